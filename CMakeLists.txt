@@ -1,0 +1,37 @@
+cmake_minimum_required(VERSION 3.25)
+project(lanewise VERSION 0.1.0 LANGUAGES C CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+
+option(LANEWISE_WERROR "Treat warnings as errors" OFF)
+option(LANEWISE_TESTS "Build the tests and benchmarks" ON)
+
+find_program(CCACHE ccache)
+if(CCACHE)
+  set(CMAKE_CXX_COMPILER_LAUNCHER ${CCACHE})
+endif()
+
+add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers $<$<BOOL:${LANEWISE_WERROR}>:-Werror>)
+# The interpreter defines the IR's arithmetic, so the host compiler must not fuse it.
+add_compile_options(-ffp-contract=off)
+
+find_package(fmt REQUIRED)
+
+# lanewise_library(FOLDER DEPENDENCY...) builds src/FOLDER/*.cpp as lanewise_FOLDER.
+function(lanewise_library folder)
+  string(REPLACE "/" "_" name "lanewise_${folder}")
+  file(GLOB sources CONFIGURE_DEPENDS src/${folder}/*.cpp)
+  add_library(${name} STATIC ${sources})
+  target_include_directories(${name} PUBLIC src)
+  target_link_libraries(${name} PUBLIC ${ARGN})
+endfunction()
+
+lanewise_library(support fmt::fmt)
+lanewise_library(ir lanewise_support)

@@ -1,0 +1,16 @@
+// What each arithmetic operation means. The constant folder and the interpreter share this one definition.
+#pragma once
+
+#include <array>
+
+#include "ir/opcode.h"
+
+namespace lanewise {
+
+// `source` is the type of the first operand.
+Bits evaluate(Op op, Type result, Type source, const std::array<Bits, 3>& operands);
+
+// The value that leaves any other unchanged under a combiner, or nothing if `op` cannot combine this type.
+std::optional<Bits> identity_of(Op op, Type type);
+
+}  // namespace lanewise

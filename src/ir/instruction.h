@@ -1,0 +1,130 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <ranges>
+#include <span>
+#include <string_view>
+
+#include "ir/opcode.h"
+
+namespace lanewise {
+
+// An index into its function's values.
+enum class Value : uint32_t {};
+constexpr uint32_t index_of(Value value) { return static_cast<uint32_t>(value); }
+
+// Consecutively numbered values.
+class ValueRange {
+ public:
+  class Iterator {
+   public:
+    using value_type = Value;
+    using difference_type = std::ptrdiff_t;
+    Iterator() = default;
+    explicit Iterator(uint32_t index) : index_(index) {}
+    Value operator*() const { return Value{index_}; }
+    Iterator& operator++() { return *this = Iterator(index_ + 1); }
+    Iterator operator++(int) { return Iterator(index_++); }
+    bool operator==(const Iterator&) const = default;
+
+   private:
+    uint32_t index_ = 0;
+  };
+
+  ValueRange() = default;
+  ValueRange(size_t first, size_t count) : first_(static_cast<uint32_t>(first)), count_(static_cast<uint32_t>(count)) {}
+
+  size_t size() const { return count_; }
+  bool empty() const { return count_ == 0; }
+  Value operator[](size_t i) const { return Value{first_ + static_cast<uint32_t>(i)}; }
+  size_t position_of(Value value) const { return index_of(value) - first_; }
+  Iterator begin() const { return Iterator(first_); }
+  Iterator end() const { return Iterator(first_ + count_); }
+
+ private:
+  uint32_t first_ = 0;
+  uint32_t count_ = 0;
+};
+
+// An instruction's place in its function. Positions follow program order, and a construct's contents follow it.
+using Position = uint32_t;
+inline constexpr Position kNowhere = ~Position{0};
+
+struct Region {
+  Position begin = 0;
+  Position end = 0;
+
+  uint32_t size() const { return end - begin; }
+  bool contains(Position position) const { return position >= begin && position < end; }
+};
+
+enum class Space : uint8_t { buffer, constant, shared, private_ };
+enum class Scope : uint8_t { invocation, subgroup, workgroup, device };
+enum class Ordering : uint8_t { relaxed, acquire, release, acq_rel, seq_cst };
+enum class Unrolling : uint8_t { unspecified, wanted, unwanted };
+
+inline constexpr std::array<std::string_view, 4> kSpaceNames = {"buffer", "constant", "shared", "private"};
+inline constexpr std::array<std::string_view, 4> kScopeNames = {"invocation", "subgroup", "workgroup", "device"};
+inline constexpr std::array<std::string_view, 5> kOrderingNames = {"relaxed", "acquire", "release", "acq_rel",
+                                                                   "seq_cst"};
+inline constexpr std::array<std::string_view, 3> kUnrollingNames = {"", "unroll", "no_unroll"};
+
+// The operation's properties say which of these it uses; the rest keep their defaults.
+struct Attributes {
+  uint32_t index = 0;
+  uint32_t displacement = 0;
+  Space space = Space::buffer;
+  Op combiner = Op::iadd;
+  Scope scope = Scope::device;
+  Ordering ordering = Ordering::relaxed;
+  Unrolling unrolling = Unrolling::unspecified;
+  bool exact = false;
+  bool is_volatile = false;  // each access reaches memory, where other invocations may change it
+  bool read_only = false;    // nothing changes this memory before the load, during the dispatch
+
+  bool operator==(const Attributes&) const = default;
+};
+
+struct Location {
+  uint32_t file = 0;    // in the module's files; meaningful with a line
+  uint32_t line = 0;    // 0 if unknown
+  uint32_t offset = 0;  // in bytes, in the binary that was read
+
+  bool operator==(const Location&) const = default;
+};
+
+struct Instruction {
+  Op op = Op::unreachable;
+  Attributes attributes;
+  Location location;
+  std::span<const Value> operands;  // of an `if`: the condition; of a loop: its parameters' first values
+  ValueRange results;
+  ValueRange parameters;  // of a loop or function
+
+  Position position = 0;
+  Position parent = kNowhere;          // the innermost enclosing construct
+  Position end = 0;                    // just past this instruction and all that it holds
+  Position else_begin = 0;             // `end`, but for an `if`
+  Position target = kNowhere;          // the construct that a break leaves
+  Position previous_break = kNowhere;  // links the breaks to one construct, starting at the construct
+
+  Value result() const { return results[0]; }
+  Value base() const { return operands[0]; }
+  Value offset() const { return operands[1]; }
+  std::span<const Value> data() const { return operands.subspan(2); }
+
+  Region body() const { return {position + 1, else_begin}; }
+  Region else_body() const { return {else_begin, end}; }
+  Region contents() const { return {position + 1, end}; }
+
+  bool breaks_to(const Instruction& construct) const { return op == Op::break_ && target == construct.position; }
+  // Whether it may run where its result is not needed.
+  bool is_speculatable() const { return has(op, Property::arithmetic | Property::query); }
+  bool has_effects() const { return has(op, Property::writes | Property::atomic) || attributes.is_volatile; }
+  bool is_invariant_load() const {
+    return op == Op::load && !attributes.is_volatile && (attributes.read_only || attributes.space == Space::constant);
+  }
+};
+
+}  // namespace lanewise

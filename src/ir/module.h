@@ -1,0 +1,84 @@
+#pragma once
+
+#include <array>
+#include <string>
+#include <vector>
+
+#include "ir/function.h"
+
+namespace lanewise {
+
+enum class Stage : uint8_t { compute, kernel, vertex, fragment };
+inline constexpr std::array<std::string_view, 4> kStageNames = {"compute", "kernel", "vertex", "fragment"};
+
+// Memory that the shader declares: shared, private or constant.
+struct Variable {
+  std::string name;
+  Space space = Space::private_;
+  uint32_t size = 0;
+  bool is_local = false;          // its contents end with each call of the one function that uses it
+  std::vector<uint8_t> contents;  // of a constant
+};
+
+inline constexpr uint32_t kVariableAlignment = 8;
+
+// An array of buffers that the host binds.
+struct Resource {
+  std::string name;
+  uint32_t set = 0;
+  uint32_t binding = 0;
+  uint32_t count = 1;
+};
+
+// What a `print` says: a printf format with an operand for each component that it converts.
+struct Message {
+  enum class Kind : uint8_t { output, finding };
+  Kind kind = Kind::output;
+  std::string format;
+  std::vector<Type> operands;
+};
+
+// What the host needs to know to run a shader.
+struct Interface {
+  Stage stage = Stage::compute;
+  std::array<uint32_t, 3> workgroup_size = {1, 1, 1};
+  std::vector<Resource> resources;
+  std::vector<Message> messages;
+
+  uint32_t invocations() const { return workgroup_size[0] * workgroup_size[1] * workgroup_size[2]; }
+};
+
+// One entry point and all that it uses.
+struct Module {
+  std::string name;  // of the input, for messages
+  Interface interface;
+  std::vector<std::string> files;
+  std::vector<Variable> variables;
+  std::vector<Function> functions;  // each calls only earlier ones; the entry point is the last
+
+  const Function& entry() const { return functions.back(); }
+
+  uint32_t add_variable(Variable variable) {
+    variables.push_back(std::move(variable));
+    return static_cast<uint32_t>(variables.size() - 1);
+  }
+
+  // `shader.comp:12`, or `shader.spv: byte 480` without line information.
+  std::string describe(const Location& location) const;
+};
+
+// Where the variables that a module uses lie, in one block of memory for each space.
+class VariableLayout {
+ public:
+  // Fails if shared or private memory exceeds its limit.
+  explicit VariableLayout(const Module& module);
+
+  uint32_t offset(uint32_t variable) const { return offsets_[variable]; }
+  uint32_t size(Space space) const { return sizes_[static_cast<size_t>(space)]; }
+
+ private:
+  std::vector<uint32_t> offsets_;
+  std::array<uint32_t, kSpaceNames.size()> sizes_{};
+};
+
+}  // namespace lanewise

@@ -1,0 +1,86 @@
+#pragma once
+
+#include <functional>
+
+#include "ir/builder.h"
+#include "ir/module.h"
+
+namespace lanewise {
+
+// Copies a function into a Builder. A pass overrides visit() to emit something else for some instructions.
+// On the way, constants fold, an `if` on a constant becomes its taken arm, and unreachable code is dropped.
+class Rewriter {
+ public:
+  // Builds a new function with the same signature.
+  explicit Rewriter(const Function& source);
+  // Adds to a function that is being built; the caller binds the parameters.
+  Rewriter(const Function& source, Builder& out);
+  Rewriter(const Rewriter&) = delete;
+  Rewriter& operator=(const Rewriter&) = delete;
+  virtual ~Rewriter() = default;
+
+  Function run();
+
+  // The new function's counterpart of a value of the source.
+  Value map(Value value);
+  template <class Values>
+  std::vector<Value> map_all(const Values& values) {
+    std::vector<Value> mapped;
+    mapped.reserve(values.size());
+    for (const Value value : values) mapped.push_back(map(value));
+    return mapped;
+  }
+  void bind(Value old_value, Value new_value) { values_[old_value] = new_value; }
+  template <class Values>
+  void bind_all(ValueRange old_values, const Values& new_values) {
+    for (size_t i = 0; i < old_values.size(); ++i) bind(old_values[i], new_values[i]);
+  }
+
+  // Puts one region of a construct in its place, with a block around it only if a nested break needs one.
+  void splice(const Instruction& construct, Region region);
+
+ protected:
+  virtual void visit(const Instruction& instruction) { copy(instruction); }
+  virtual Value map_variable(uint32_t variable) { return out_.address(variable); }
+
+  void visit_region(Region region);
+  // The instruction as it is; what it holds is visited.
+  void copy(const Instruction& instruction);
+  // Begins a construct like `construct`, but with these operands and result types.
+  const Instruction& open_like(const Instruction& construct, std::span<const Value> operands,
+                               std::span<const Type> results);
+  // Makes breaks to `old_construct` leave `new_construct`.
+  void redirect(const Instruction& old_construct, const Instruction& new_construct) {
+    constructs_[old_construct.position] = &new_construct;
+  }
+  const Instruction& target_of(const Instruction& jump) const { return *constructs_[jump.target]; }
+
+  const Function& source() const { return source_; }
+  Builder& out() { return out_; }
+
+ private:
+  void copy_construct(const Instruction& construct);
+
+  const Function& source_;
+  std::optional<Builder> own_builder_;
+  Builder& out_;
+  ValueMap<Value> values_;
+  std::vector<const Instruction*> constructs_;
+  std::vector<Value> operands_;  // reused, to spare an allocation for each instruction
+};
+
+// Runs a Rewriter, constructed from each function and `arguments`, over a module.
+template <std::derived_from<Rewriter> Pass, class... Arguments>
+void rewrite_functions(Module& module, Arguments&... arguments) {
+  for (Function& function : module.functions) function = Pass(function, arguments...).run();
+}
+
+// Returns what replaces the result of an instruction, or nothing to keep it. `operands` are already the new ones.
+using Replacement =
+    std::function<std::optional<Value>(Builder& out, const Instruction& instruction, std::span<const Value> operands)>;
+
+// Offers `replace` each instruction that has one result and holds no region.
+Function replace_values(const Function& function, const Replacement& replace);
+void replace_values(Module& module, const Replacement& replace);
+
+}  // namespace lanewise

@@ -1,0 +1,177 @@
+// Builder guarantees the shape of regions. These rules check the rest, one function each.
+
+#include "ir/validate.h"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <bit>
+
+#include "ir/evaluate.h"
+#include "ir/limits.h"
+
+namespace lanewise {
+namespace {
+
+using Problem = std::optional<std::string>;
+
+struct Subject {
+  const Module& module;
+  size_t function_index;
+  const Function& function;
+  const Instruction& instruction;
+};
+
+std::string list(std::span<const Type> types) {
+  std::vector<std::string_view> names;
+  for (const Type type : types) names.push_back(name_of(type));
+  return fmt::format("({})", fmt::join(names, " "));
+}
+
+Problem expect_types(std::span<const Type> actual, std::span<const Type> expected) {
+  if (std::ranges::equal(actual, expected)) return std::nullopt;
+  return fmt::format("has {} where {} is needed", list(actual), list(expected));
+}
+
+Problem operands_are_in_scope(const Subject& s) {
+  for (size_t i = 0; i < s.instruction.operands.size(); ++i) {
+    const Value operand = s.instruction.operands[i];
+    if (!s.function.is_in_scope(operand, s.instruction.position)) return fmt::format("operand {} is out of scope", i);
+    const std::optional<uint32_t> variable = s.function.variable(operand);
+    if (variable && *variable >= s.module.variables.size()) return "names an unknown variable";
+  }
+  return std::nullopt;
+}
+
+Problem index_is_in_range(const Subject& s) {
+  const uint32_t index = s.instruction.attributes.index;
+  const auto below = [&](size_t limit) -> Problem {
+    if (index < limit) return std::nullopt;
+    return fmt::format("has index {}, which is not below {}", index, limit);
+  };
+  switch (s.instruction.op) {
+    case Op::call: return below(s.function_index);
+    case Op::local_id:
+    case Op::workgroup_id:
+    case Op::workgroup_count: return below(3);
+    case Op::buffer:
+    case Op::buffer_size: return below(s.module.interface.resources.size());
+    case Op::print: return below(s.module.interface.messages.size());
+    case Op::ballot: return below(kMaxSubgroupSize / 32);
+    case Op::reduce_cluster: return std::has_single_bit(index) ? Problem() : "has a size that is not a power of two";
+    default: return std::nullopt;
+  }
+}
+
+Problem types_match(const Subject& s) {
+  const auto& [module, function_index, function, instruction] = s;
+  if (!info(instruction.op).signature.is_special()) return check_types(function, instruction);
+  const std::vector<Type> operands = function.types(instruction.operands);
+  switch (instruction.op) {
+    case Op::if_: return expect_types(operands, std::array{Type::i1});
+    case Op::break_: return expect_types(operands, function.types(function[instruction.target].results));
+    case Op::continue_:
+      if (function[instruction.parent].op != Op::loop) return "does not end a loop's body";
+      return expect_types(operands, function.types(function[instruction.parent].parameters));
+    case Op::print:
+      if (!instruction.results.empty()) return "has a result";
+      return expect_types(operands, module.interface.messages[instruction.attributes.index].operands);
+    case Op::call: {
+      const Function& callee = module.functions[instruction.attributes.index];
+      if (Problem problem = expect_types(operands, callee.types(callee.root().parameters))) return problem;
+      return expect_types(function.types(instruction.results), callee.types(callee.root().results));
+    }
+    default: return std::nullopt;
+  }
+}
+
+Problem break_leaves_an_enclosing_construct(const Subject& s) {
+  if (s.instruction.op != Op::break_) return std::nullopt;
+  if (s.function[s.instruction.target].contents().contains(s.instruction.position)) return std::nullopt;
+  return "names a construct that does not enclose it";
+}
+
+Problem access_suits_its_space(const Subject& s) {
+  const Instruction& access = s.instruction;
+  if (!has(access.op, Property::access)) return std::nullopt;
+  const Space space = access.attributes.space;
+  if (Function::access_count(access) > kMaxAccessValues) return "moves too many values";
+  if (access.attributes.displacement >= kMaxBufferBytes) return "has a displacement past any buffer's end";
+  if (space == Space::constant && has(access.op, Property::writes)) return "writes constant memory";
+  if (const std::optional<uint32_t> variable = s.function.variable(access.base())) {
+    if (s.module.variables[*variable].space != space) return "is not in its variable's space";
+  }
+  if (has(access.op, Property::atomic)) {
+    const Type type = s.function.access_type(access);
+    if (space == Space::private_) return "is in private memory";
+    if (bit_width(type) < 32 || type == Type::ptr) return fmt::format("is not defined on {}", name_of(type));
+  }
+  return std::nullopt;
+}
+
+bool widths_suit_conversion(Op op, Type from, Type to) {
+  switch (op) {
+    case Op::zext:
+    case Op::sext: return bit_width(from) < bit_width(to);
+    case Op::itrunc: return bit_width(from) > bit_width(to);
+    case Op::fconvert: return from != to;
+    case Op::bitcast: return bit_width(from) == bit_width(to);
+    default: return true;
+  }
+}
+
+// Later rules rely on earlier ones.
+constexpr std::array kRules = {operands_are_in_scope, index_is_in_range, break_leaves_an_enclosing_construct,
+                               types_match, access_suits_its_space};
+
+Problem check_interface(const Module& module) {
+  if (module.functions.empty()) return "there is no function";
+  const auto [x, y, z] = module.interface.workgroup_size;
+  const auto [smallest, largest] = std::minmax({x, y, z});
+  if (smallest == 0 || largest > kMaxInvocations || module.interface.invocations() > kMaxInvocations) {
+    return fmt::format("the workgroup is {}x{}x{}; it must have 1 to {} invocations", x, y, z, kMaxInvocations);
+  }
+  for (const Variable& variable : module.variables) {
+    if (variable.space == Space::buffer) return fmt::format("variable '{}' is in buffer space", variable.name);
+    if (variable.contents.size() != (variable.space == Space::constant ? variable.size : 0)) {
+      return fmt::format("the contents of '{}' do not suit its size and space", variable.name);
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+Problem check_types(const Function& function, const Instruction& instruction) {
+  const Signature& signature = info(instruction.op).signature;
+  const std::vector<Type> operands = function.types(instruction.operands);
+  const std::vector<Type> results = function.types(instruction.results);
+  if (!signature.accepts(operands, results)) {
+    return fmt::format("has {} -> {} where {} is needed", list(operands), list(results), signature.text);
+  }
+  if (has(instruction.op, Property::arithmetic) && !widths_suit_conversion(instruction.op, operands[0], results[0])) {
+    return fmt::format("cannot turn {} into {}", name_of(operands[0]), name_of(results[0]));
+  }
+  if (has(instruction.op, Property::combines) && !identity_of(instruction.attributes.combiner, results[0])) {
+    return fmt::format("cannot combine {} by {}", name_of(results[0]), name_of(instruction.attributes.combiner));
+  }
+  return std::nullopt;
+}
+
+std::optional<Violation> validate(const Module& module) {
+  if (const Problem problem = check_interface(module)) return Violation{.cause = *problem};
+  for (size_t index = 0; index < module.functions.size(); ++index) {
+    const Function& function = module.functions[index];
+    for (const Instruction& instruction : function) {
+      for (const auto rule : kRules) {
+        if (const Problem problem = rule({module, index, function, instruction})) {
+          return Violation{instruction.location,
+                           fmt::format("in '{}', {} {}", function.name(), name_of(instruction.op), *problem)};
+        }
+      }
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace lanewise

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <charconv>
+#include <optional>
+#include <string_view>
+#include <type_traits>
+
+namespace lanewise {
+
+// The whole of `text` as a number; unsigned integers may be written `0x...`.
+template <class Number>
+std::optional<Number> parse_number(std::string_view text) {
+  Number number{};
+  const char* const begin = std::to_address(text.begin());
+  const char* const end = std::to_address(text.end());
+  std::from_chars_result result{};
+  if constexpr (std::is_unsigned_v<Number>) {
+    const bool hexadecimal = text.starts_with("0x") || text.starts_with("0X");
+    result = hexadecimal ? std::from_chars(begin + 2, end, number, 16) : std::from_chars(begin, end, number);
+  } else {
+    result = std::from_chars(begin, end, number);
+  }
+  if (result.ec != std::errc{} || result.ptr != end) return std::nullopt;
+  return number;
+}
+
+inline std::string_view without_byte_order_mark(std::string_view text) {
+  constexpr std::string_view kMark = "\xEF\xBB\xBF";
+  return text.starts_with(kMark) ? text.substr(kMark.size()) : text;
+}
+
+}  // namespace lanewise
