@@ -35,3 +35,4 @@ endfunction()
 
 lanewise_library(support fmt::fmt)
 lanewise_library(ir lanewise_support)
+lanewise_library(analysis lanewise_ir)

@@ -1,0 +1,52 @@
+#include "analysis/slice.h"
+
+namespace lanewise {
+
+void Slice::mark(const Instruction& instruction) {
+  if (has_instruction_[instruction.position]) return;
+  has_instruction_[instruction.position] = true;
+  pending_instructions_.push_back(instruction.position);
+}
+
+void Slice::mark(Value value) {
+  if (has_value_[value]) return;
+  has_value_[value] = true;
+  pending_values_.push_back(value);
+}
+
+// A jump's operands are needed one by one, as the results or parameters that they become are.
+void Slice::follow(Value value) {
+  const ValueInfo& about = function_.info(value);
+  if (about.definition == kNowhere) return;
+  const Instruction& definition = function_[about.definition];
+  mark(definition);
+  if (about.kind == ValueInfo::Kind::result) {
+    const size_t index = definition.results.position_of(value);
+    for (const Instruction* jump : function_.breaks_to(definition)) mark(jump->operands[index]);
+  } else if (definition.op == Op::loop) {
+    const size_t index = definition.parameters.position_of(value);
+    const Instruction& last = function_.terminator(definition.body());
+    mark(definition.operands[index]);
+    if (last.op == Op::continue_) mark(last.operands[index]);
+  }
+}
+
+void Slice::add(const Instruction& instruction) {
+  mark(instruction);
+  while (!pending_values_.empty() || !pending_instructions_.empty()) {
+    if (!pending_values_.empty()) {
+      const Value value = pending_values_.back();
+      pending_values_.pop_back();
+      follow(value);
+      continue;
+    }
+    const Instruction& next = function_[pending_instructions_.back()];
+    pending_instructions_.pop_back();
+    if (next.parent != kNowhere) mark(function_[next.parent]);
+    for (const Instruction* jump : function_.breaks_to(next)) mark(*jump);
+    if (next.op == Op::loop || has(next.op, Property::terminator)) continue;
+    for (const Value operand : next.operands) mark(operand);
+  }
+}
+
+}  // namespace lanewise
