@@ -33,6 +33,15 @@ void Slice::follow(Value value) {
 
 void Slice::add(const Instruction& instruction) {
   mark(instruction);
+  complete();
+}
+
+void Slice::add(Value value) {
+  mark(value);
+  complete();
+}
+
+void Slice::complete() {
   while (!pending_values_.empty() || !pending_instructions_.empty()) {
     if (!pending_values_.empty()) {
       const Value value = pending_values_.back();

@@ -12,6 +12,7 @@ class Slice {
       : function_(function), has_instruction_(function.size()), has_value_(function, false) {}
 
   void add(const Instruction& instruction);
+  void add(Value value);
 
   bool contains(const Instruction& instruction) const { return has_instruction_[instruction.position]; }
   bool contains(Value value) const { return has_value_[value]; }
@@ -20,6 +21,7 @@ class Slice {
   void mark(const Instruction& instruction);
   void mark(Value value);
   void follow(Value value);
+  void complete();
 
   const Function& function_;
   std::vector<bool> has_instruction_;

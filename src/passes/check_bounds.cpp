@@ -1,0 +1,104 @@
+// Before: calls are inlined, so each access names its buffer or variable.
+// After: if the target asks, an access outside it does not happen: a read gives 0. It may be reported as a finding.
+
+#include "ir/expression.h"
+#include "ir/rewriter.h"
+#include "passes/passes.h"
+#include "support/error.h"
+
+namespace lanewise {
+namespace {
+
+std::string escape_for_printf(std::string_view text) {
+  std::string escaped;
+  for (const char character : text) escaped.append(character == '%' ? 2 : 1, character);
+  return escaped;
+}
+
+class BoundsChecker final : public Rewriter {
+ public:
+  BoundsChecker(const Function& source, Module& module, const Target& target)
+      : Rewriter(source), module_(module), reports_(target.bounds_checks == BoundsChecks::reported) {}
+
+ protected:
+  void visit(const Instruction& instruction) override {
+    if (instruction.op == Op::buffer || instruction.op == Op::buffer_size) {
+      bind(instruction.result(), ask_descriptor(instruction.op, instruction));
+    } else if (has(instruction.op, Property::access)) {
+      guard(instruction);
+    } else {
+      copy(instruction);
+    }
+  }
+
+ private:
+  struct Extent {
+    std::string name;
+    Value size;
+  };
+
+  // An element past the end of an array of buffers is an empty buffer.
+  Value ask_descriptor(Op op, const Instruction& like) {
+    const uint32_t count = module_.interface.resources[like.attributes.index].count;
+    const Expr element(out(), map(like.operands[0]));
+    const Value answer = out().emit(op, {element.apply(Op::umin, count - 1)}, like.attributes);
+    return op == Op::buffer ? answer : select(element < count, element.with(answer), 0);
+  }
+
+  Extent extent_of(Value base) {
+    if (const std::optional<uint32_t> index = source().variable(base)) {
+      const Variable& variable = module_.variables[*index];
+      return {variable.name.empty() ? "an array" : fmt::format("'{}'", variable.name), out().i32(variable.size)};
+    }
+    if (const Instruction* buffer = source().producer(base, Op::buffer)) {
+      const Resource& resource = module_.interface.resources[buffer->attributes.index];
+      return {fmt::format("buffer '{}' (set {}, binding {})", resource.name, resource.set, resource.binding),
+              ask_descriptor(Op::buffer_size, *buffer)};
+    }
+    if (source().producer(base, Op::push_constants) == nullptr) fail("the bounds of a computed pointer are unknown");
+    return {"the push constants", out().i32(kMaxPushConstantBytes)};
+  }
+
+  void guard(const Instruction& access) {
+    const Extent extent = extent_of(access.base());
+    const uint32_t overhang = source().access_bytes(access) - 1;
+    const Expr start = Expr(out(), map(access.offset())) + access.attributes.displacement;
+    const Expr fits = start < start.with(extent.size).apply(Op::umax, overhang) - overhang;
+    if (out().function().constant(fits) == 1) {
+      copy(access);
+      return;
+    }
+    const std::vector<Type> types = source().types(access.results);
+    out().begin_if(fits, types);
+    copy(access);
+    out().emit_yield(map_all(access.results));
+    out().begin_else();
+    if (reports_) report(access, extent, start);
+    std::vector<Value> zeros;
+    zeros.reserve(types.size());
+    for (const Type type : types) zeros.push_back(out().constant(type, 0));
+    out().emit_yield(zeros);
+    bind_all(access.results, out().end());
+  }
+
+  void report(const Instruction& access, const Extent& extent, Value start) {
+    std::vector<Message>& messages = module_.interface.messages;
+    const std::string format = fmt::format(
+        "{}: {} of {} bytes at byte %u is outside {}, which has %u bytes",
+        escape_for_printf(module_.describe(access.location)), has(access.op, Property::writes) ? "a write" : "a read",
+        source().access_bytes(access), escape_for_printf(extent.name));
+    out().append(Op::print, std::array{start, extent.size}, {}, {.index = static_cast<uint32_t>(messages.size())});
+    messages.push_back({Message::Kind::finding, format, {Type::i32, Type::i32}});
+  }
+
+  Module& module_;
+  bool reports_;
+};
+
+}  // namespace
+
+void check_bounds(Module& module, const Target& target) {
+  if (target.bounds_checks != BoundsChecks::none) rewrite_functions<BoundsChecker>(module, module, target);
+}
+
+}  // namespace lanewise

@@ -1,0 +1,100 @@
+// Before: anything.
+// After: nothing is computed, or loaded from unchanged memory, while an equal value is in scope.
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "ir/rewriter.h"
+#include "passes/passes.h"
+
+namespace lanewise {
+namespace {
+
+struct Key {
+  Op op;
+  Type type;
+  size_t result_count;
+  uint32_t epoch;  // of the memory that a load reads
+  Attributes attributes;
+  std::array<Value, 3> operands{};
+
+  bool operator==(const Key&) const = default;
+
+  struct Hash {
+    size_t operator()(const Key& key) const {
+      constexpr size_t kMultiplier = 0x9e3779b97f4a7c15;
+      size_t hash = static_cast<size_t>(key.op);
+      for (const uint32_t part : {key.epoch, key.attributes.index, key.attributes.displacement,
+                                  index_of(key.operands[0]), index_of(key.operands[1]), index_of(key.operands[2])}) {
+        hash = (hash + part) * kMultiplier;
+      }
+      return hash;
+    }
+  };
+};
+
+class ValueNumberer final : public Rewriter {
+ public:
+  explicit ValueNumberer(const Function& source) : Rewriter(source), effects_before_(source.size() + 1) {
+    for (const Instruction& instruction : source) {
+      effects_before_[instruction.position + 1] =
+          effects_before_[instruction.position] + (instruction.has_effects() ? 1 : 0);
+    }
+  }
+
+ protected:
+  void visit(const Instruction& instruction) override {
+    if (is_repeatable(instruction)) {
+      reuse_or_copy(instruction);
+      return;
+    }
+    const bool loops_over_effects =
+        instruction.op == Op::loop && effects_before_[instruction.end] != effects_before_[instruction.position];
+    if (instruction.op == Op::store && !instruction.attributes.is_volatile) {
+      ++epochs_[static_cast<size_t>(instruction.attributes.space)];
+    } else if (instruction.has_effects() || loops_over_effects) {
+      for (uint32_t& epoch : epochs_) ++epoch;
+    }
+    copy(instruction);
+  }
+
+ private:
+  static bool is_repeatable(const Instruction& instruction) {
+    return instruction.is_speculatable() || instruction.op == Op::buffer || instruction.op == Op::buffer_size ||
+           (instruction.op == Op::load && !instruction.attributes.is_volatile);
+  }
+
+  Key key_of(const Instruction& instruction) {
+    const bool may_change = instruction.op == Op::load && !instruction.is_invariant_load();
+    Key key{.op = instruction.op,
+            .type = source().type(instruction.result()),
+            .result_count = instruction.results.size(),
+            .epoch = may_change ? epochs_[static_cast<size_t>(instruction.attributes.space)] : 0,
+            .attributes = instruction.attributes};
+    std::ranges::transform(instruction.operands, key.operands.begin(), [&](Value value) { return map(value); });
+    if (has(instruction.op, Property::commutative) && key.operands[0] > key.operands[1]) {
+      std::swap(key.operands[0], key.operands[1]);
+    }
+    return key;
+  }
+
+  void reuse_or_copy(const Instruction& instruction) {
+    const Instruction*& earlier = known_[key_of(instruction)];
+    if (earlier != nullptr && source().is_in_scope(earlier->result(), instruction.position)) {
+      bind_all(instruction.results, map_all(earlier->results));
+      return;
+    }
+    earlier = &instruction;
+    copy(instruction);
+  }
+
+  std::unordered_map<Key, const Instruction*, Key::Hash> known_;
+  std::vector<uint32_t> effects_before_;
+  std::array<uint32_t, kSpaceNames.size()> epochs_{};
+};
+
+}  // namespace
+
+void number_values(Module& module, const Target& /*target*/) { rewrite_functions<ValueNumberer>(module); }
+
+}  // namespace lanewise

@@ -1,0 +1,185 @@
+// Before: private variables are loaded and stored.
+// After: those accessed only at constant offsets are SSA values, passed on as constructs' results and loops'
+// parameters. A read before any write gives 0.
+
+#include <map>
+
+#include "ir/rewriter.h"
+#include "passes/passes.h"
+#include "passes/private_accesses.h"
+
+namespace lanewise {
+namespace {
+
+// One scalar of a variable.
+struct Slot {
+  Type type = Type::i32;
+  Position first = kNowhere;
+  Position last = 0;  // of its accesses, or of the loop that carries it past them
+  bool starts_with_store = false;
+  std::vector<Position> stores;
+};
+
+using SlotIndex = uint32_t;
+
+// Which slots there are, and which constructs change them.
+class Slots {
+ public:
+  Slots(const Module& module, const Function& function)
+      : function_(function), first_slot_(function.size(), kNone), stored_in_(function.size()) {
+    const auto accesses = private_accesses(module, function);
+    for (size_t i = 0; i < accesses.size(); ++i) add_variable(module.variables[i], accesses[i]);
+    for (SlotIndex index = 0; index < slots_.size(); ++index) place(index);
+  }
+
+  size_t size() const { return slots_.size(); }
+  Type type(SlotIndex index) const { return slots_[index].type; }
+  // The slot of an access's first value; the others follow it.
+  std::optional<SlotIndex> first_of(const Instruction& access) const {
+    const SlotIndex index = first_slot_[access.position];
+    return index == kNone ? std::nullopt : std::optional(index);
+  }
+  std::span<const SlotIndex> stored_in(const Instruction& construct) const { return stored_in_[construct.position]; }
+  bool outlives(SlotIndex index, const Instruction& construct) const { return slots_[index].last >= construct.end; }
+  bool may_enter(SlotIndex index, const Instruction& loop) const {
+    return !slots_[index].starts_with_store || slots_[index].first < loop.position;
+  }
+
+ private:
+  static constexpr SlotIndex kNone = ~SlotIndex{0};
+
+  void add_variable(const Variable& variable, std::span<const Instruction* const> accesses) {
+    std::map<uint32_t, Slot> by_offset;
+    std::vector<uint32_t> starts;
+    for (const Instruction* access : accesses) {
+      const std::optional<uint32_t> start = fixed_offset(function_, *access, variable);
+      if (!start) return;
+      starts.push_back(*start);
+      const Type type = function_.access_type(*access);
+      const bool is_store = access->op == Op::store;
+      for (uint32_t i = 0; i < Function::access_count(*access); ++i) {
+        Slot& slot = by_offset[*start + (i * byte_size(type))];
+        if (slot.first == kNowhere) slot = {.type = type, .first = access->position, .starts_with_store = is_store};
+        if (slot.type != type) return;
+        slot.last = access->position;
+        if (is_store) slot.stores.push_back(access->position);
+      }
+    }
+    uint32_t end = 0;
+    for (const auto& [offset, slot] : by_offset) {
+      if (std::exchange(end, offset + byte_size(slot.type)) > offset) return;
+    }
+    std::map<uint32_t, SlotIndex> indices;
+    for (auto& [offset, slot] : by_offset) {
+      indices[offset] = static_cast<SlotIndex>(slots_.size());
+      slots_.push_back(std::move(slot));
+    }
+    for (size_t i = 0; i < accesses.size(); ++i) first_slot_[accesses[i]->position] = indices[starts[i]];
+  }
+
+  // Keeps the slot's life short: a value that passes through a divergent construct is no longer known to be uniform.
+  void place(SlotIndex index) {
+    Slot& slot = slots_[index];
+    const Instruction& home = function_[function_[slot.first].parent];
+    slot.starts_with_store &= Function::region_around(home, slot.first).contains(slot.last);
+    for (Position at = function_[slot.last].parent; at != 0; at = function_[at].parent) {
+      if (function_[at].op == Op::loop && may_enter(index, function_[at])) slot.last = function_[at].end - 1;
+    }
+    for (const Position store : slot.stores) {
+      for (Position at = function_[store].parent; at != 0; at = function_[at].parent) {
+        if (!stored_in_[at].empty() && stored_in_[at].back() == index) break;
+        stored_in_[at].push_back(index);
+      }
+    }
+  }
+
+  const Function& function_;
+  std::vector<Slot> slots_;
+  std::vector<SlotIndex> first_slot_;
+  std::vector<std::vector<SlotIndex>> stored_in_;
+};
+
+class Promoter final : public Rewriter {
+ public:
+  Promoter(const Function& source, const Slots& slots) : Rewriter(source), slots_(slots), passed_(source.size()) {
+    for (SlotIndex index = 0; index < slots.size(); ++index) current_.push_back(out().constant(slots.type(index), 0));
+  }
+
+ protected:
+  void visit(const Instruction& instruction) override {
+    if (const std::optional<SlotIndex> first = slots_.first_of(instruction)) {
+      visit_access(instruction, *first);
+    } else if (has(instruction.op, Property::construct)) {
+      visit_construct(instruction);
+    } else if (instruction.op == Op::break_) {
+      out().emit_break(target_of(instruction), with_slots(instruction.operands, passed_[instruction.target].results));
+    } else if (instruction.op == Op::continue_) {
+      out().emit_continue(with_slots(instruction.operands, passed_[instruction.parent].parameters));
+    } else {
+      copy(instruction);
+    }
+  }
+
+ private:
+  // The slots that follow a construct's own results and parameters.
+  struct Passed {
+    std::vector<SlotIndex> results;
+    std::vector<SlotIndex> parameters;
+  };
+
+  void visit_access(const Instruction& access, SlotIndex first) {
+    if (access.op == Op::load) {
+      bind_all(access.results, std::span(current_).subspan(first));
+    } else {
+      std::ranges::copy(map_all(access.data()), current_.begin() + first);
+    }
+  }
+
+  std::vector<Value> with_slots(std::span<const Value> operands, std::span<const SlotIndex> slots) {
+    std::vector<Value> values = map_all(operands);
+    for (const SlotIndex index : slots) values.push_back(current_[index]);
+    return values;
+  }
+
+  void receive(ValueRange own, std::span<const SlotIndex> slots, const auto& values) {
+    bind_all(own, values);
+    for (size_t i = 0; i < slots.size(); ++i) current_[slots[i]] = values[own.size() + i];
+  }
+
+  void visit_construct(const Instruction& construct) {
+    const std::span<const SlotIndex> stored = slots_.stored_in(construct);
+    Passed& passed = passed_[construct.position];
+    std::vector<Type> types = source().types(construct.results);
+    for (const SlotIndex index : stored) {
+      if (construct.op == Op::loop && slots_.may_enter(index, construct)) passed.parameters.push_back(index);
+      if (!slots_.outlives(index, construct)) continue;
+      passed.results.push_back(index);
+      types.push_back(slots_.type(index));
+    }
+    const std::vector<Value> on_entry = with_slots({}, stored);
+    const Instruction& opened = open_like(construct, with_slots(construct.operands, passed.parameters), types);
+    receive(construct.parameters, passed.parameters, opened.parameters);
+    visit_region(construct.body());
+    if (construct.op == Op::if_) {
+      receive({}, stored, on_entry);
+      out().begin_else();
+      visit_region(construct.else_body());
+    }
+    receive(construct.results, passed.results, out().end());
+  }
+
+  const Slots& slots_;
+  std::vector<Passed> passed_;
+  std::vector<Value> current_;
+};
+
+}  // namespace
+
+void promote_variables(Module& module, const Target& /*target*/) {
+  for (Function& function : module.functions) {
+    const Slots slots(module, function);
+    if (slots.size() != 0) function = Promoter(function, slots).run();
+  }
+}
+
+}  // namespace lanewise
