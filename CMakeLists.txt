@@ -22,7 +22,12 @@ add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers $<$<B
 # The interpreter defines the IR's arithmetic, so the host compiler must not fuse it.
 add_compile_options(-ffp-contract=off)
 
+find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
+find_package(SPIRV-Headers REQUIRED)
+find_package(SPIRV-Tools REQUIRED)
+find_package(SPIRV-Tools-opt REQUIRED)
+find_package(glslang REQUIRED)
 
 # lanewise_library(FOLDER DEPENDENCY...) builds src/FOLDER/*.cpp as lanewise_FOLDER.
 function(lanewise_library folder)
@@ -37,3 +42,11 @@ lanewise_library(support fmt::fmt)
 lanewise_library(ir lanewise_support)
 lanewise_library(analysis lanewise_ir)
 lanewise_library(passes lanewise_analysis)
+lanewise_library(frontend/source lanewise_ir glslang::glslang glslang::SPIRV glslang::glslang-default-resource-limits
+                 SPIRV-Tools-opt)
+lanewise_library(frontend/spirv lanewise_passes SPIRV-Headers::SPIRV-Headers)
+
+include(cmake/SpirvNames.cmake)
+find_file(SPIRV_HEADER spirv/unified1/spirv.hpp REQUIRED)
+lanewise_spirv_names(${SPIRV_HEADER} ${PROJECT_BINARY_DIR}/generated)
+target_include_directories(lanewise_frontend_spirv PRIVATE ${PROJECT_BINARY_DIR}/generated)

@@ -1,0 +1,50 @@
+#include "frontend/spirv/annotations.h"
+
+namespace lanewise::spirv {
+
+bool Annotations::read(const Words& words) {
+  using enum spv::Op;
+  switch (words.op) {
+    case OpName: names_[{words[0]}] = words.text(1); break;
+    case OpMemberName: names_[{words[0], words[1]}] = words.text(2); break;
+    case OpDecorate: decorate({words[0]}, words, 1); break;
+    case OpMemberDecorate: decorate({words[0], words[1]}, words, 2); break;
+    case OpGroupDecorate:
+      for (const Id id : words.from(1)) copy_group(words[0], {id});
+      break;
+    case OpGroupMemberDecorate:
+      for (size_t i = 1; i < words.size(); i += 2) copy_group(words[0], {words[i], words[i + 1]});
+      break;
+    case OpDecorationGroup:
+    case OpDecorateId:
+    case OpDecorateString:
+    case OpMemberDecorateString: break;
+    default: return false;
+  }
+  return true;
+}
+
+void Annotations::decorate(Subject subject, const Words& words, size_t first) {
+  // No later decoration means anything here, and leaving them out bounds what a group can hand on.
+  const auto decoration = words.as<spv::Decoration>(first);
+  if (words[first] > static_cast<uint32_t>(spv::Decoration::Alignment)) return;
+  decorations_[subject][decoration] = words.size() > first + 1 ? words[first + 1] : 0;
+}
+
+void Annotations::copy_group(Id group, Subject subject) {
+  for (const auto& [decoration, operand] : decorations_[{group}]) decorations_[subject][decoration] = operand;
+}
+
+std::string Annotations::name(Subject subject) const {
+  const auto found = names_.find(subject);
+  return found != names_.end() ? found->second : "";
+}
+
+std::optional<uint32_t> Annotations::find(Subject subject, spv::Decoration decoration) const {
+  const auto all = decorations_.find(subject);
+  if (all == decorations_.end()) return std::nullopt;
+  const auto found = all->second.find(decoration);
+  return found != all->second.end() ? std::optional(found->second) : std::nullopt;
+}
+
+}  // namespace lanewise::spirv

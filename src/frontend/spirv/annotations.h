@@ -1,0 +1,38 @@
+#pragma once
+
+#include <map>
+#include <optional>
+
+#include "frontend/spirv/binary.h"
+
+namespace lanewise::spirv {
+
+// An id, or one member of a struct type.
+struct Subject {
+  static constexpr uint32_t kWhole = ~0U;
+  Id id = 0;
+  uint32_t member = kWhole;
+
+  auto operator<=>(const Subject&) const = default;
+};
+
+// Names and decorations.
+class Annotations {
+ public:
+  // Whether it was an annotation.
+  bool read(const Words& words);
+
+  std::string name(Subject subject) const;
+  // The decoration's first operand, or 0 if it has none.
+  std::optional<uint32_t> find(Subject subject, spv::Decoration decoration) const;
+  bool has(Subject subject, spv::Decoration decoration) const { return find(subject, decoration).has_value(); }
+
+ private:
+  void decorate(Subject subject, const Words& words, size_t first);
+  void copy_group(Id group, Subject subject);
+
+  std::map<Subject, std::string> names_;
+  std::map<Subject, std::map<spv::Decoration, uint32_t>> decorations_;
+};
+
+}  // namespace lanewise::spirv

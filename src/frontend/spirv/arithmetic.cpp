@@ -1,0 +1,265 @@
+// The core instructions on numbers and booleans.
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "frontend/spirv/translator.h"
+
+namespace lanewise::spirv {
+namespace {
+
+using enum spv::Op;
+using C = const Components&;
+
+constexpr double kInfinity = std::numeric_limits<double>::infinity();
+
+Formula swapped(Op op) {
+  return [op](C c) { return c[1].apply(op, c[0]); };
+}
+
+Formula negated(Formula formula) {
+  return [formula = std::move(formula)](C c) { return ~formula(c); };
+}
+
+Formula shift(Op op) {
+  return [op](C c) { return c[0].apply(op, c[1].resize_unsigned(Type::i32)); };
+}
+
+Expr ordered_and_different(C c) {
+  const Expr less = c[0] < c[1];
+  return less | (c[1] < c[0]);
+}
+
+Expr signed_modulo(C c) {
+  const Expr remainder = c[0].apply(Op::srem, c[1]);
+  const Expr has_other_sign = is_negative(remainder ^ c[1]);
+  return select(has_other_sign & differs(remainder, 0), remainder + c[1], remainder);
+}
+
+// Of magnitudes. It is exact while the quotient is a whole number that the type can hold.
+Expr float_remainder(Expr dividend, Expr divisor) {
+  const Expr x = abs(dividend);
+  const Expr y = abs(divisor);
+  x.builder().set_exact(true);
+  const Expr rest = fma(-(x / y).apply(Op::trunc), y, x);
+  return select(x < y, x, select(rest < 0, rest + y, rest));
+}
+
+Expr float_modulo(C c) {
+  const Expr rest = float_remainder(c[0], c[1]);
+  const Expr wraps = is_negative(c[0].as_integer() ^ c[1].as_integer()) & differs(rest, 0);
+  return copy_sign(select(wraps, abs(c[1]) - rest, rest), c[1]);
+}
+
+Expr quantize_to_half(C c) {
+  constexpr double kSmallestNormalHalf = 0x1p-14;
+  const Expr rounded = c[0].convert(Op::fconvert, Type::f16).convert(Op::fconvert, c.result);
+  return select(abs(rounded) < kSmallestNormalHalf, copy_sign(rounded.number(0), rounded), rounded);
+}
+
+// The low `count` bits, up to all of them.
+Expr low_mask(Expr like, Expr count) {
+  const Expr wide_count = count.resize_unsigned(Type::i32);
+  return select(wide_count < bit_width(like.type()), (like.number(1) << wide_count) - 1, -1);
+}
+
+Expr insert_bits(C c) {
+  const Expr field = low_mask(c[0], c[3]) << c[2];
+  return (c[0] & ~field) | ((c[1] << c[2]) & field);
+}
+
+Expr extract_unsigned(C c) { return (c[0] >> c[1]) & low_mask(c[0], c[2]); }
+
+Expr extract_signed(C c) {
+  const Expr unused = bit_width(c.result) - c[2].resize_unsigned(Type::i32);
+  return (extract_unsigned(c) << unused).apply(Op::ashr, unused);
+}
+
+std::vector<std::pair<spv::Op, Formula>> formulas() {
+  return {
+      {OpIAdd, operation(Op::iadd)},
+      {OpISub, operation(Op::isub)},
+      {OpIMul, operation(Op::imul)},
+      {OpUDiv, operation(Op::udiv)},
+      {OpSDiv, operation(Op::sdiv)},
+      {OpUMod, operation(Op::urem)},
+      {OpSRem, operation(Op::srem)},
+      {OpSMod, signed_modulo},
+      {OpSNegate, [](C c) { return c[0].number(0).apply(Op::isub, c[0]); }},
+
+      {OpFAdd, operation(Op::fadd)},
+      {OpFSub, operation(Op::fsub)},
+      {OpFMul, operation(Op::fmul)},
+      {OpFDiv, operation(Op::fdiv)},
+      {OpFNegate, operation(Op::fneg)},
+      {OpFRem, [](C c) { return copy_sign(float_remainder(c[0], c[1]), c[0]); }},
+      {OpFMod, float_modulo},
+      {OpVectorTimesScalar, operation(Op::fmul)},
+      {OpMatrixTimesScalar, operation(Op::fmul)},
+
+      {OpBitwiseAnd, operation(Op::iand)},
+      {OpBitwiseOr, operation(Op::ior)},
+      {OpBitwiseXor, operation(Op::ixor)},
+      {OpNot, [](C c) { return ~c[0]; }},
+      {OpShiftLeftLogical, shift(Op::shl)},
+      {OpShiftRightLogical, shift(Op::lshr)},
+      {OpShiftRightArithmetic, shift(Op::ashr)},
+      {OpBitReverse, operation(Op::bit_reverse)},
+      {OpBitCount, [](C c) { return c[0].apply(Op::bit_count).resize_unsigned(c.result); }},
+      {OpBitFieldInsert, insert_bits},
+      {OpBitFieldUExtract, extract_unsigned},
+      {OpBitFieldSExtract, extract_signed},
+
+      {OpLogicalAnd, operation(Op::iand)},
+      {OpLogicalOr, operation(Op::ior)},
+      {OpLogicalNot, [](C c) { return ~c[0]; }},
+      {OpLogicalEqual, operation(Op::ieq)},
+      {OpLogicalNotEqual, operation(Op::ine)},
+      {OpSelect, operation(Op::select)},
+
+      {OpIEqual, operation(Op::ieq)},
+      {OpINotEqual, operation(Op::ine)},
+      {OpULessThan, operation(Op::ult)},
+      {OpULessThanEqual, operation(Op::ule)},
+      {OpUGreaterThan, swapped(Op::ult)},
+      {OpUGreaterThanEqual, swapped(Op::ule)},
+      {OpSLessThan, operation(Op::slt)},
+      {OpSLessThanEqual, operation(Op::sle)},
+      {OpSGreaterThan, swapped(Op::slt)},
+      {OpSGreaterThanEqual, swapped(Op::sle)},
+
+      {OpFOrdEqual, operation(Op::feq)},
+      {OpFOrdNotEqual, ordered_and_different},
+      {OpFOrdLessThan, operation(Op::flt)},
+      {OpFOrdLessThanEqual, operation(Op::fle)},
+      {OpFOrdGreaterThan, swapped(Op::flt)},
+      {OpFOrdGreaterThanEqual, swapped(Op::fle)},
+      {OpFUnordEqual, negated(ordered_and_different)},
+      {OpFUnordNotEqual, operation(Op::fne)},
+      {OpFUnordLessThan, negated(swapped(Op::fle))},
+      {OpFUnordLessThanEqual, negated(swapped(Op::flt))},
+      {OpFUnordGreaterThan, negated(operation(Op::fle))},
+      {OpFUnordGreaterThanEqual, negated(operation(Op::flt))},
+      {OpIsNan, [](C c) { return is_nan(c[0]); }},
+      {OpIsInf, [](C c) { return equal(abs(c[0]), kInfinity); }},
+
+      {OpConvertFToU, operation(Op::f_to_u)},
+      {OpConvertFToS, operation(Op::f_to_s)},
+      {OpConvertUToF, operation(Op::u_to_f)},
+      {OpConvertSToF, operation(Op::s_to_f)},
+      {OpUConvert, [](C c) { return c[0].resize_unsigned(c.result); }},
+      {OpSConvert, [](C c) { return c[0].resize_signed(c.result); }},
+      {OpQuantizeToF16, quantize_to_half},
+  };
+}
+
+// Rounds to nearest, then steps to the neighbour if that went the wrong way.
+Expr convert_float(C c, spv::FPRoundingMode mode) {
+  using enum spv::FPRoundingMode;
+  const Expr nearest = c[0].convert(Op::fconvert, c.result);
+  if (mode == RTE) return nearest;
+  const Expr back = abs(nearest.convert(Op::fconvert, c[0].type()));
+  const Expr negative = is_negative(c[0]);
+  const Expr away = mode == RTZ ? negative.bits(0) : equal(negative, negative.bits(mode == RTN ? 1 : 0));
+  const Expr bits = nearest.as_integer();
+  const Expr shrunk = select(~away & (abs(c[0]) < back), bits - 1, bits);
+  return select(away & (back < abs(c[0])), bits + 1, shrunk).as(c.result);
+}
+
+void float_conversion(Translator& translator, const Words& words) {
+  const auto mode = static_cast<spv::FPRoundingMode>(
+      translator.context.annotations.find({words.result()}, spv::Decoration::FPRoundingMode).value_or(0));
+  define_componentwise(translator, words, 2, [mode](C c) { return convert_float(c, mode); });
+}
+
+// The result is a struct of two vectors.
+Handler extended(spv::Op op, Op low, Formula high) {
+  return {op, [low, high = std::move(high)](Translator& translator, const Words& words) {
+            const Leaves a = translator.operand(words[2]);
+            const Leaves b = translator.operand(words[3]);
+            if (a.size() != b.size()) fail("its operands' sizes differ");
+            Leaves results;
+            for (size_t i = 0; i < a.size(); ++i) results.push_back(a[i].apply(low, b[i]));
+            for (size_t i = 0; i < a.size(); ++i) results.push_back(high({{a[i], b[i]}, a[i].type()}));
+            translator.define(words, results);
+          }};
+}
+
+struct DotProduct {
+  bool left_is_signed;
+  bool right_is_signed;
+  bool accumulates;
+
+  Leaves widened(Translator& translator, const Words& words, size_t index, bool is_signed) const {
+    Leaves leaves = translator.operand(words[index]);
+    if (leaves.size() == 1) leaves = reinterpret(leaves, Type::i8);
+    const Type type = translator.result_type(words).scalar.type;
+    for (Expr& leaf : leaves) leaf = is_signed ? leaf.resize_signed(type) : leaf.resize_unsigned(type);
+    return leaves;
+  }
+
+  Expr add_saturating(Expr a, Expr b) const {
+    const Expr sum = a + b;
+    if (!left_is_signed) return select(sum < a, -1, sum);
+    const Expr extreme = select(is_negative(a), a.bits(sign_bit(a.type())), a.bits(sign_bit(a.type()) - 1));
+    return select(is_negative((sum ^ a) & (sum ^ b)), extreme, sum);
+  }
+
+  void operator()(Translator& translator, const Words& words) const {
+    const Leaves left = widened(translator, words, 2, left_is_signed);
+    const Expr sum = dot(left, widened(translator, words, 3, right_is_signed));
+    translator.define(words, accumulates ? add_saturating(sum, translator.scalar(words[4])) : sum);
+  }
+};
+
+}  // namespace
+
+Leaves reinterpret(const Leaves& leaves, Type type) {
+  if (leaves.empty() || leaves[0].type() == Type::i1 || type == Type::i1) fail("it reinterprets what is not a number");
+  const unsigned from = bit_width(leaves[0].type());
+  const unsigned to = bit_width(type);
+  if (leaves.size() * from % to != 0) fail("its operand and result have different sizes");
+  Leaves results;
+  for (size_t bit = 0; bit < leaves.size() * from; bit += to) {
+    const Expr first = leaves[bit / from];
+    if (from == to) {
+      results.push_back(first.as(type));
+      continue;
+    }
+    Expr bits = (first.as_integer() >> static_cast<unsigned>(bit % from)).resize_unsigned(integer_type(to));
+    for (unsigned filled = from; filled < to; filled += from) {
+      bits = bits | (leaves[(bit + filled) / from].as_integer().resize_unsigned(bits.type()) << filled);
+    }
+    results.push_back(bits.as(type));
+  }
+  return results;
+}
+
+std::vector<Handler> arithmetic_handlers() {
+  std::vector<Handler> handlers = {
+      {OpFConvert, float_conversion},
+      {OpBitcast,
+       [](Translator& t, const Words& words) {
+         t.define(words, reinterpret(t.operand(words[2]), t.result_type(words).scalar.type));
+       }},
+      extended(OpIAddCarry, Op::iadd, [](C c) { return (c[0] + c[1] < c[0]).convert(Op::zext, c.result); }),
+      extended(OpISubBorrow, Op::isub, [](C c) { return (c[0] < c[1]).convert(Op::zext, c.result); }),
+      extended(OpUMulExtended, Op::imul, operation(Op::umul_high)),
+      extended(OpSMulExtended, Op::imul, operation(Op::smul_high)),
+      {OpSDot, DotProduct{true, true, false}},
+      {OpUDot, DotProduct{false, false, false}},
+      {OpSUDot, DotProduct{true, false, false}},
+      {OpSDotAccSat, DotProduct{true, true, true}},
+      {OpUDotAccSat, DotProduct{false, false, true}},
+      {OpSUDotAccSat, DotProduct{true, false, true}},
+  };
+  for (auto& [op, formula] : formulas()) {
+    handlers.push_back({op, [each = std::move(formula)](Translator& translator, const Words& words) {
+                          define_componentwise(translator, words, 2, each);
+                        }});
+  }
+  return handlers;
+}
+
+}  // namespace lanewise::spirv

@@ -1,0 +1,63 @@
+#include "frontend/spirv/binary.h"
+
+#include <cstring>
+#include <string_view>
+
+#include "frontend/spirv/reader.h"
+#include "support/error.h"
+
+namespace lanewise::spirv {
+namespace {
+
+constexpr size_t kHeaderWords = 5;
+constexpr uint32_t kOldestVersion = 0x10000;
+constexpr uint32_t kNewestVersion = 0x10600;
+
+}  // namespace
+
+bool has_magic_number(std::span<const std::byte> bytes) {
+  uint32_t first = 0;
+  if (bytes.size() >= sizeof(first)) std::memcpy(&first, bytes.data(), sizeof(first));
+  return first == spv::MagicNumber || __builtin_bswap32(first) == spv::MagicNumber;
+}
+
+std::span<const uint32_t> Words::from(size_t index, size_t at_least) const {
+  if (index + at_least > size()) fail("it has too few operands");
+  return operands.subspan(index);
+}
+
+std::string Words::text(size_t index) const {
+  const std::span<const uint32_t> rest = from(index, 1);
+  const std::string_view characters(reinterpret_cast<const char*>(rest.data()), rest.size_bytes());
+  const size_t length = characters.find('\0');
+  if (length == std::string_view::npos) fail("its string does not end");
+  return std::string(characters.substr(0, length));
+}
+
+Binary::Binary(std::span<const std::byte> bytes) {
+  if (bytes.empty()) fail("the module is empty");
+  if (!has_magic_number(bytes)) fail("byte 0: this is not SPIR-V: the magic number is missing");
+  if (bytes.size() > kMaxModuleBytes) fail("the module exceeds the limit of {} bytes", kMaxModuleBytes);
+  if (bytes.size() % 4 != 0 || bytes.size() < kHeaderWords * 4) {
+    fail("byte {}: the module is truncated: it ends within {}", bytes.size(),
+         bytes.size() < kHeaderWords * 4 ? "the header" : "a word");
+  }
+  words_.resize(bytes.size() / 4);
+  std::memcpy(words_.data(), bytes.data(), bytes.size());
+  if (words_[0] != spv::MagicNumber) {
+    for (uint32_t& word : words_) word = __builtin_bswap32(word);
+  }
+  if (words_[1] < kOldestVersion || words_[1] > kNewestVersion) {
+    fail("byte 4: SPIR-V {}.{} is not supported; 1.0 to 1.6 are", words_[1] >> 16, (words_[1] >> 8) & 0xff);
+  }
+  for (size_t at = kHeaderWords; at < words_.size();) {
+    const size_t count = words_[at] >> spv::WordCountShift;
+    const auto op = static_cast<spv::Op>(words_[at] & spv::OpCodeMask);
+    if (count == 0) fail("byte {}: an instruction has a length of 0", at * 4);
+    if (count > words_.size() - at) fail("byte {}: the module is truncated: it ends within {}", at * 4, name_of(op));
+    instructions_.push_back({op, std::span(words_).subspan(at + 1, count - 1), static_cast<uint32_t>(at * 4)});
+    at += count;
+  }
+}
+
+}  // namespace lanewise::spirv

@@ -1,0 +1,168 @@
+// Types, constants and global variables.
+
+#include <algorithm>
+
+#include "frontend/spirv/translator.h"
+#include "support/bits.h"
+
+namespace lanewise::spirv {
+namespace {
+
+using enum spv::Op;
+using Kind = SpvType::Kind;
+
+SpvType scalar_type(const Words& words) {
+  if (words.op == OpTypeBool) return {.kind = Kind::scalar, .scalar = {Type::i1}};
+  const bool floating = words.op == OpTypeFloat;
+  if (floating && words.size() > 2) fail("only IEEE 754 floats are supported");
+  for (const Type type : {Type::i8, Type::i16, Type::i32, Type::i64, Type::f16, Type::f32, Type::f64}) {
+    if (is_float(type) == floating && bit_width(type) == words[1]) {
+      return {.kind = Kind::scalar, .scalar = {type, !floating && words[2] != 0}};
+    }
+  }
+  fail("a width of {} bits is not supported", words[1]);
+}
+
+SpvType vector_or_matrix_type(Context& context, const Words& words) {
+  const bool is_vector = words.op == OpTypeVector;
+  const SpvType& element = context.type(words[1]);
+  if (element.kind != (is_vector ? Kind::scalar : Kind::vector)) fail("its elements have the wrong type");
+  if (words[2] < 2 || words[2] > 4) fail("it has {} elements; 2 to 4 are allowed", words[2]);
+  return {.kind = is_vector ? Kind::vector : Kind::matrix, .element = &element, .count = words[2]};
+}
+
+SpvType array_type(Context& context, const Words& words) {
+  const bool is_sized = words.op == OpTypeArray;
+  if (is_sized && context.number(words[2]) == 0) fail("its length is 0");
+  return {.kind = is_sized ? Kind::array : Kind::runtime_array,
+          .element = &context.type(words[1]),
+          .count = is_sized ? context.number(words[2]) : 0,
+          .array_stride = context.annotations.find({words[0]}, spv::Decoration::ArrayStride).value_or(0)};
+}
+
+SpvType struct_type(Context& context, const Words& words) {
+  const Annotations& annotations = context.annotations;
+  SpvType type{.kind = Kind::struct_, .is_buffer_block = annotations.has({words[0]}, spv::Decoration::BufferBlock)};
+  for (const Id member : words.from(1)) {
+    const Subject subject{words[0], static_cast<uint32_t>(type.members.size())};
+    type.members.push_back({&context.type(member), annotations.name(subject),
+                            annotations.find(subject, spv::Decoration::Offset), traits_of(annotations, subject)});
+  }
+  return type;
+}
+
+SpvType function_type(Context& context, const Words& words) {
+  SpvType type{.kind = Kind::function, .element = &context.type(words[1])};
+  for (const Id parameter : words.from(2)) type.members.push_back({&context.type(parameter)});
+  return type;
+}
+
+std::optional<SpvType> read_type(Context& context, const Words& words) {
+  switch (words.op) {
+    case OpTypeVoid: return SpvType{};
+    case OpTypeBool:
+    case OpTypeInt:
+    case OpTypeFloat: return scalar_type(words);
+    case OpTypeVector:
+    case OpTypeMatrix: return vector_or_matrix_type(context, words);
+    case OpTypeArray:
+    case OpTypeRuntimeArray: return array_type(context, words);
+    case OpTypeStruct: return struct_type(context, words);
+    case OpTypeFunction: return function_type(context, words);
+    case OpTypePointer:
+      return SpvType{
+          .kind = Kind::pointer, .element = &context.type(words[2]), .storage = words.as<spv::StorageClass>(1)};
+    default: return std::nullopt;
+  }
+}
+
+Bits scalar_constant(Context& context, const Words& words) {
+  const SpvType& type = context.type(words.result_type());
+  const bool is_number = words.op == OpConstant || words.op == OpSpecConstant;
+  if (type.kind != Kind::scalar || is_number == (type.scalar.type == Type::i1)) fail("it has the wrong type");
+  const unsigned width = bit_width(type.scalar.type);
+  Bits bits = words.op == OpConstantTrue || words.op == OpSpecConstantTrue ? 1 : 0;
+  if (is_number) bits = words[2] | (width > 32 ? Bits{words[3]} << 32 : 0);
+  if (const std::optional<uint32_t> id = context.annotations.find({words.result()}, spv::Decoration::SpecId)) {
+    const SpecializationConstant about{*id, context.annotations.name({words.result()}), type.scalar};
+    context.shader.reflection.specialization_constants.push_back(about);
+    if (context.options.specialize) bits = context.options.specialize(about).value_or(bits);
+  }
+  return is_number ? bits & low_bits(width) : Bits{bits != 0};
+}
+
+// Runs an ordinary instruction on constants; the builder folds it.
+std::vector<Bits> fold_instruction(Context& context, const Words& words) {
+  Builder scratch("", {}, {});
+  Translator translator(context, scratch);
+  translator.translate(words);
+  std::vector<Bits> leaves;
+  for (const Expr leaf : translator.operand(words.result())) {
+    const std::optional<Bits> known = scratch.function().constant(leaf);
+    if (!known) fail("its result is not a constant");
+    leaves.push_back(*known);
+  }
+  return leaves;
+}
+
+std::vector<Bits> constant_operation(Context& context, const Words& words) {
+  std::vector<uint32_t> operands = {words.result_type(), words.result()};
+  std::ranges::copy(words.from(3), std::back_inserter(operands));
+  return fold_instruction(context, {words.as<spv::Op>(2), operands, words.offset});
+}
+
+std::optional<std::vector<Bits>> read_constant(Context& context, const Words& words) {
+  if (words.op == kOpConstantCompositeReplicate || words.op == kOpSpecConstantCompositeReplicate) {
+    return fold_instruction(context, {kOpCompositeConstructReplicate, words.operands, words.offset});
+  }
+  switch (words.op) {
+    case OpConstantTrue:
+    case OpConstantFalse:
+    case OpConstant:
+    case OpSpecConstantTrue:
+    case OpSpecConstantFalse:
+    case OpSpecConstant: return std::vector{scalar_constant(context, words)};
+    case OpConstantComposite:
+    case OpSpecConstantComposite:
+      return fold_instruction(context, {OpCompositeConstruct, words.operands, words.offset});
+    case OpConstantNull:
+    case OpUndef: return fold_instruction(context, {OpUndef, words.operands, words.offset});
+    case OpSpecConstantOp: return constant_operation(context, words);
+    default: return std::nullopt;
+  }
+}
+
+void read_variable(Context& context, const Words& words) {
+  const SpvType& type = context.type(words.result_type());
+  if (type.kind != Kind::pointer || !type.element->is_data()) fail("its type is not a pointer to data");
+  context.declare(words.result(), GlobalVariable{&type, words.size() > 3 ? std::optional(words[3]) : std::nullopt});
+  context.global_variables.push_back(words.result());
+  reflect_variable(context, words.result());
+}
+
+}  // namespace
+
+MemberTraits traits_of(const Annotations& annotations, Subject subject) {
+  using enum spv::Decoration;
+  return {.matrix_stride = annotations.find(subject, MatrixStride).value_or(0),
+          .row_major = annotations.has(subject, RowMajor),
+          .is_volatile = annotations.has(subject, Volatile) || annotations.has(subject, Coherent),
+          .read_only = annotations.has(subject, NonWritable) && !annotations.has(subject, Aliased)};
+}
+
+bool read_declaration(Context& context, const Words& words) {
+  if (std::optional<SpvType> type = read_type(context, words)) {
+    type->name = context.annotations.name({words[0]});
+    type->complete();
+    context.declare(words[0], std::move(*type));
+  } else if (std::optional<std::vector<Bits>> leaves = read_constant(context, words)) {
+    context.declare(words.result(), Constant{&context.type(words.result_type()), std::move(*leaves)});
+  } else if (words.op == OpVariable) {
+    read_variable(context, words);
+  } else {
+    return false;
+  }
+  return true;
+}
+
+}  // namespace lanewise::spirv

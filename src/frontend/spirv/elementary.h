@@ -1,0 +1,33 @@
+// Elementary functions, built from the IR's few.
+#pragma once
+
+#include "ir/expression.h"
+
+namespace lanewise::elementary {
+
+// On f32.
+Expr exp(Expr x);
+Expr log(Expr x);
+Expr pow(Expr x, Expr y);
+Expr tan(Expr x);
+Expr asin(Expr x);
+Expr acos(Expr x);
+Expr atan(Expr x);
+Expr atan2(Expr y, Expr x);
+Expr sinh(Expr x);
+Expr cosh(Expr x);
+Expr tanh(Expr x);
+Expr asinh(Expr x);
+Expr acosh(Expr x);
+Expr atanh(Expr x);
+
+// On any float; exponents are i32.
+Expr ldexp(Expr x, Expr exponent);
+struct Decomposed {
+  Expr fraction;
+  Expr rest;
+};
+Decomposed frexp(Expr x);
+Decomposed modf(Expr x);
+
+}  // namespace lanewise::elementary

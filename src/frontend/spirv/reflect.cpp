@@ -1,0 +1,89 @@
+// Describes buffers and push constants for tools that fill them by name.
+
+#include <unordered_set>
+
+#include "frontend/spirv/context.h"
+#include "ir/limits.h"
+
+namespace lanewise::spirv {
+namespace {
+
+using Kind = SpvType::Kind;
+
+std::optional<ScalarType> common_scalar(const SpvType& block) {
+  std::optional<ScalarType> common;
+  std::unordered_set<const SpvType*> seen;
+  std::vector<const SpvType*> pending = {&block};
+  while (!pending.empty()) {
+    const SpvType* type = pending.back();
+    pending.pop_back();
+    if (!seen.insert(type).second) continue;
+    if (type->kind == Kind::scalar && std::exchange(common, type->scalar).value_or(type->scalar) != type->scalar) {
+      return std::nullopt;
+    }
+    if (type->element != nullptr) pending.push_back(type->element);
+    for (const SpvType::Member& member : type->members) pending.push_back(member.type);
+  }
+  return common;
+}
+
+void reflect_buffer(Context& context, Id id) {
+  const SpvType& block = block_of(context.get<GlobalVariable>(id));
+  const bool ends_unsized = !block.members.empty() && !block.members.back().type->is_sized;
+  context.shader.reflection.buffers.push_back({
+      .set = context.annotations.find({id}, spv::Decoration::DescriptorSet).value_or(0),
+      .binding = context.annotations.find({id}, spv::Decoration::Binding).value_or(0),
+      .names = names_of_buffer(context, id),
+      .fixed_size = static_cast<uint32_t>(Layout{&block, true}.extent()),
+      .element = common_scalar(ends_unsized ? *block.members.back().type : block),
+  });
+}
+
+void reflect_push_constants(Context& context, const SpvType& block) {
+  const Layout layout{&block, true};
+  if (layout.extent() > kMaxPushConstantBytes || block.leaves > kMaxPushConstantBytes) {
+    fail("the push constants take {} bytes; the limit is {}", layout.extent(), kMaxPushConstantBytes);
+  }
+  for (uint32_t i = 0; i < block.members.size(); ++i) {
+    PushConstant constant{block.members[i].name};
+    const auto add = [&](const Layout::Run& run) {
+      for (uint64_t k = 0; k < run.count; ++k) {
+        const uint64_t offset = run.offset + (k * byte_size(run.scalar.type));
+        if (offset + byte_size(run.scalar.type) > kMaxPushConstantBytes) fail("push constants overlap");
+        constant.scalars.push_back({run.scalar, static_cast<uint32_t>(offset)});
+      }
+    };
+    layout.member(i).for_each_run(add, layout.offset_of(i));
+    context.shader.reflection.push_constants.push_back(std::move(constant));
+  }
+}
+
+}  // namespace
+
+const SpvType& block_of(const GlobalVariable& variable) {
+  const SpvType& pointee = *variable.pointer_type->element;
+  const SpvType& block = pointee.is_array() ? *pointee.element : pointee;
+  if (block.kind != Kind::struct_) fail("a buffer is not a struct or an array of structs");
+  return block;
+}
+
+std::vector<std::string> names_of_buffer(Context& context, Id variable) {
+  const SpvType& block = block_of(context.get<GlobalVariable>(variable));
+  std::vector<std::string> names = {context.annotations.name({variable})};
+  if (block.members.size() == 1 || !block.is_sized) names.push_back(block.members.back().name);
+  names.push_back(block.name);
+  std::erase(names, "");
+  return names;
+}
+
+void reflect_variable(Context& context, Id variable) {
+  const GlobalVariable& about = context.get<GlobalVariable>(variable);
+  switch (about.pointer_type->storage) {
+    case spv::StorageClass::Uniform:
+    case spv::StorageClass::StorageBuffer: reflect_buffer(context, variable); break;
+    case spv::StorageClass::PushConstant: reflect_push_constants(context, block_of(about)); break;
+    default: break;
+  }
+}
+
+}  // namespace lanewise::spirv

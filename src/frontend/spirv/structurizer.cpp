@@ -1,0 +1,245 @@
+// Every branch either continues the current region, or is a break to a construct that ends just before its target.
+//
+//   selection   if c { ... } else { ... }  merge
+//   loop        loop { block { block { header ... }  continue target ... }  continue }  merge
+//   switch      block { if case1 { ... }  if case2 or fell through { ... } ... }  merge
+//
+// A phi is a local variable, which each predecessor sets.
+
+#include "frontend/spirv/structurizer.h"
+
+#include <algorithm>
+#include <map>
+#include <unordered_set>
+
+#include "frontend/spirv/flow_graph.h"
+#include "frontend/spirv/memory.h"
+
+namespace lanewise::spirv {
+namespace {
+
+using enum spv::Op;
+
+class Structurizer {
+ public:
+  Structurizer(Translator& translator, std::span<const Words> instructions)
+      : translator_(translator), out_(translator.out), graph_(translator.context, instructions) {
+    for (const Block& block : graph_.blocks()) {
+      for (const Words& words : block.body) {
+        if (words.op == OpPhi) declare_phi(words);
+      }
+    }
+  }
+
+  void run() { emit_from(&graph_.entry()); }
+
+ private:
+  struct PhiInput {
+    const Words* phi;
+    Id value;
+  };
+
+  // A switch's target.
+  struct Case {
+    const Block* block;
+    Expr is_selected;
+  };
+
+  // How lanes get into a later case.
+  struct FallThrough {
+    Pointer flag;
+    const Instruction* const* current_case;
+  };
+
+  void focus_on(const Words& words) {
+    translator_.context.current = &words;
+    out_.set_location({out_.location().file, out_.location().line, words.offset});
+  }
+
+  void declare_phi(const Words& phi) {
+    focus_on(phi);
+    phis_.emplace(&phi, add_local(translator_, translator_.result_type(phi)));
+    for (size_t i = 2; i < phi.size(); i += 2) phi_inputs_[phi[i + 1]].push_back({&phi, phi[i]});
+  }
+
+  // Until every path has left the current region.
+  void emit_from(const Block* block) {
+    while (block != nullptr) {
+      if (!emitted_.insert(block).second) fail("control flow is not structured: block {} is entered again", block->label);
+      block = block->continue_target != nullptr ? emit_loop(*block) : emit_block(*block, block->merge);
+    }
+  }
+
+  // Branches to `target`, and returns it if it belongs to the current region.
+  const Block* branch_to(const Block& target) {
+    if (const auto exit = exits_.find(&target); exit != exits_.end()) {
+      out_.emit_break(*exit->second);
+    } else if (const auto later = cases_.find(&target); later != cases_.end()) {
+      store(translator_, later->second.flag, {translator_.expr(out_.boolean(true))});
+      out_.emit_break(**later->second.current_case);
+    } else {
+      return &target;
+    }
+    return nullptr;
+  }
+
+  bool is_exit(const Block& target) const { return exits_.contains(&target) || cases_.contains(&target); }
+
+  // Fills `construct`, with branches to `follower` leaving it; then goes on to that block.
+  const Block* fill(const Instruction& construct, const Block& follower, const std::invocable auto& contents) {
+    const bool is_new = exits_.emplace(&follower, &construct).second;
+    contents();
+    if (is_new) exits_.erase(&follower);
+    out_.end();
+    return out_.is_reachable() ? branch_to(follower) : nullptr;
+  }
+
+  const Block* emit_loop(const Block& header) {
+    const uint32_t control = (*header.merge_instruction)[2];
+    Attributes attributes;
+    if ((control & static_cast<uint32_t>(spv::LoopControlMask::Unroll)) != 0) attributes.unrolling = Unrolling::wanted;
+    if ((control & static_cast<uint32_t>(spv::LoopControlMask::DontUnroll)) != 0) {
+      attributes.unrolling = Unrolling::unwanted;
+    }
+    return fill(out_.begin_loop({}, {}, attributes), *header.merge, [&] {
+      const auto iteration = [&] {
+        const auto body = [&] { emit_from(emit_block(header, nullptr)); };
+        emit_from(fill(out_.begin_block(), *header.continue_target, body));
+      };
+      if (fill(out_.begin_block(), header, iteration) != nullptr) out_.emit_continue();
+    });
+  }
+
+  // Returns the block that follows it in the current region, if any.
+  const Block* emit_block(const Block& block, const Block* merge) {
+    for (const Words& words : block.body) {
+      focus_on(words);
+      if (words.op == OpPhi) {
+        translator_.define(words, load(translator_, phis_.at(&words)));
+      } else {
+        translator_.translate(words);
+      }
+    }
+    for (const auto& [phi, value] : phi_inputs_[block.label]) {
+      focus_on(*phi);
+      store(translator_, phis_.at(phi), translator_.operand(value));
+    }
+    focus_on(*block.terminator);
+    if (merge == nullptr) return emit_joined(block, block.joins);
+    if (block.terminator->op == OpBranchConditional && block.joins.empty()) {
+      return fill(out_.begin_if(condition_of(block)), *merge, [&] { emit_arms(block); });
+    }
+    return fill(out_.begin_block(), *merge, [&] { emit_from(emit_joined(block, block.joins)); });
+  }
+
+  // The terminator, inside one block for each undeclared join.
+  const Block* emit_joined(const Block& block, std::span<Block* const> joins) {
+    if (joins.empty()) return emit_terminator(block);
+    return fill(out_.begin_block(), *joins.back(),
+                [&] { emit_from(emit_joined(block, joins.first(joins.size() - 1))); });
+  }
+
+  Expr condition_of(const Block& block) { return translator_.scalar((*block.terminator)[0]); }
+
+  void emit_arms(const Block& block) {
+    emit_from(branch_to(*block.successors[0]));
+    out_.begin_else();
+    emit_from(branch_to(*block.successors[1]));
+  }
+
+  const Block* emit_terminator(const Block& block) {
+    const Words& words = *block.terminator;
+    switch (words.op) {
+      case OpBranch: return branch_to(*block.successors[0]);
+      case OpBranchConditional: return emit_conditional(block);
+      case OpSwitch: emit_switch(block); break;
+      case OpReturn: out_.emit_break(out_.function().root()); break;
+      case OpReturnValue: {
+        const Leaves leaves = translator_.operand(words[0]);
+        out_.emit_break(out_.function().root(), std::vector<Value>(leaves.begin(), leaves.end()));
+        break;
+      }
+      case OpUnreachable: out_.emit_unreachable(); break;
+      default: fail("it is not allowed in a compute shader");
+    }
+    return nullptr;
+  }
+
+  // One without a merge block. Usually one side breaks, and the other need not nest.
+  const Block* emit_conditional(const Block& block) {
+    const bool leaves_if_true = is_exit(*block.successors[0]);
+    if (!leaves_if_true && !is_exit(*block.successors[1])) {
+      out_.begin_if(condition_of(block));
+      emit_arms(block);
+      out_.end();
+      return nullptr;
+    }
+    out_.begin_if(leaves_if_true ? condition_of(block) : ~condition_of(block));
+    branch_to(*block.successors[leaves_if_true ? 0 : 1]);
+    out_.end();
+    return branch_to(*block.successors[leaves_if_true ? 1 : 0]);
+  }
+
+  // By block order, in which a case that falls through comes before its target.
+  std::map<uint32_t, Case> cases_of(const Block& block) {
+    const Words& words = *block.terminator;
+    const Expr selector = condition_of(block);
+    const Block* fallback = block.successors[0];
+    const bool is_wide = selector.type() == Type::i64;
+    const Expr never = translator_.expr(out_.boolean(false));
+    std::map<uint32_t, Case> cases;
+    Expr any = never;
+    for (size_t i = 1; i < block.successors.size(); ++i) {
+      const Block* target = block.successors[i];
+      if (target == fallback) continue;
+      const size_t literal = 2 + ((i - 1) * (is_wide ? 3 : 2));
+      const Expr matches = equal(selector, selector.bits(words[literal] | (is_wide ? Bits{words[literal + 1]} << 32 : 0)));
+      Expr& is_selected = cases.try_emplace(target->order, Case{target, never}).first->second.is_selected;
+      is_selected = is_selected | matches;
+      any = any | matches;
+    }
+    cases.emplace(fallback->order, Case{fallback, ~any});
+    return cases;
+  }
+
+  void emit_switch(const Block& block) {
+    const std::map<uint32_t, Case> cases = cases_of(block);
+    const Instruction* current_case = nullptr;
+    for (const auto& [order, target] : cases) {
+      if (is_exit(*target.block)) continue;
+      const Pointer flag = add_local(translator_, boolean_);
+      store(translator_, flag, {target.is_selected});
+      cases_.emplace(target.block, FallThrough{flag, &current_case});
+    }
+    size_t remaining = cases.size();
+    for (const auto& [order, target] : cases) {
+      const auto found = cases_.find(target.block);
+      const bool is_own = found != cases_.end() && found->second.current_case == &current_case;
+      const Expr is_entered = is_own ? load(translator_, found->second.flag)[0] : target.is_selected;
+      if (is_own) cases_.erase(found);
+      // Whoever is left at the last case belongs there.
+      const bool is_last = --remaining == 0;
+      if (!is_last) current_case = &out_.begin_if(is_entered);
+      emit_from(branch_to(*target.block));
+      if (!is_last) out_.end();
+    }
+  }
+
+  Translator& translator_;
+  Builder& out_;
+  FlowGraph graph_;
+  const SpvType boolean_{.kind = SpvType::Kind::scalar, .scalar = {Type::i1}, .leaves = 1, .packed_size = 1};
+  std::unordered_map<const Words*, Pointer> phis_;
+  std::unordered_map<Id, std::vector<PhiInput>> phi_inputs_;  // by predecessor
+  std::unordered_map<const Block*, const Instruction*> exits_;
+  std::unordered_map<const Block*, FallThrough> cases_;
+  std::unordered_set<const Block*> emitted_;
+};
+
+}  // namespace
+
+void translate_blocks(Translator& translator, std::span<const Words> instructions) {
+  Structurizer(translator, instructions).run();
+}
+
+}  // namespace lanewise::spirv

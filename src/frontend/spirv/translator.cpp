@@ -1,0 +1,171 @@
+#include "frontend/spirv/translator.h"
+
+#include <algorithm>
+
+#include "frontend/spirv/memory.h"
+
+namespace lanewise::spirv {
+namespace {
+
+using enum spv::Op;
+
+constexpr size_t kFirstExtendedOperand = 4;
+constexpr uint32_t kDebugLine = 103;
+
+void set_line(Translator& translator, uint32_t file, uint32_t line) {
+  translator.out.set_location({file, line, translator.out.location().offset});
+}
+
+void print(Translator& translator, const Words& words) {
+  std::vector<Value> operands;
+  for (const Id id : words.from(kFirstExtendedOperand + 1)) {
+    std::ranges::copy(translator.operand(id), std::back_inserter(operands));
+  }
+  std::vector<Message>& messages = translator.context.shader.module.interface.messages;
+  translator.out.append(Op::print, operands, {}, {.index = static_cast<uint32_t>(messages.size())});
+  messages.push_back({.format = translator.context.get<std::string>(words[kFirstExtendedOperand]),
+                      .operands = translator.out.function().types(operands)});
+}
+
+void extended_instruction(Translator& translator, const Words& words) {
+  Context& context = translator.context;
+  switch (context.get<InstructionSet>(words[2])) {
+    case InstructionSet::glsl: translate_glsl(translator, words); break;
+    case InstructionSet::debug_printf: print(translator, words); break;
+    case InstructionSet::debug_info:
+      if (words[3] == kDebugLine) set_line(translator, context.file(words[4]), context.number(words[5]));
+      break;
+    case InstructionSet::ignored: break;
+  }
+}
+
+void call(Translator& translator, const Words& words) {
+  const FunctionBody& callee = translator.context.get<FunctionBody>(words[2]);
+  if (!callee.index) fail("a call is not allowed here");
+  const std::span<const Id> ids = words.from(3);
+  const std::vector<SpvType::Member>& parameters = callee.type->members;
+  if (ids.size() != parameters.size()) fail("it passes {} arguments for {} parameters", ids.size(), parameters.size());
+  std::vector<Value> arguments;
+  for (size_t i = 0; i < ids.size(); ++i) {
+    if (!translator.is_pointer(ids[i])) {
+      std::ranges::copy(translator.operand(ids[i]), std::back_inserter(arguments));
+      continue;
+    }
+    const Pointer pointer = translator.pointer(ids[i]);
+    if (pointer.storage != parameters[i].type->storage || pointer.layout.type != parameters[i].type->element) {
+      fail("argument {} has the wrong type", i);
+    }
+    arguments.insert(arguments.end(), {base_of(translator, pointer), pointer.offset});
+  }
+  Leaves results;
+  for (const Value result :
+       translator.out.append(Op::call, arguments, callee.type->element->leaf_types(), {.index = *callee.index})) {
+    results.push_back(translator.expr(result));
+  }
+  translator.define(words, results);
+}
+
+std::vector<Handler> general_handlers() {
+  const auto ignore = [](Translator&, const Words&) {};
+  return {
+      {OpNop, ignore},
+      {OpAssumeTrueKHR, ignore},
+      {kOpExtInstWithForwardRefs, ignore},
+      {OpLine, [](Translator& t, const Words& words) { set_line(t, t.context.file(words[0]), words[1]); }},
+      {OpNoLine, [](Translator& t, const Words&) { set_line(t, 0, 0); }},
+      {OpExtInst, extended_instruction},
+      {OpFunctionCall, call},
+  };
+}
+
+auto all_handlers() {
+  std::unordered_map<spv::Op, decltype(Handler::translate)> handlers;
+  for (const auto family : {general_handlers, arithmetic_handlers, atomic_handlers, composite_handlers, memory_handlers,
+                            subgroup_handlers}) {
+    for (Handler& handler : family()) handlers.emplace(handler.op, std::move(handler.translate));
+  }
+  return handlers;
+}
+
+}  // namespace
+
+void Translator::translate(const Words& words) {
+  static const auto kHandlers = all_handlers();
+  const auto handler = kHandlers.find(words.op);
+  if (handler == kHandlers.end()) fail("this instruction is not supported here");
+  out.set_location({out.location().file, out.location().line, words.offset});
+  out.set_exact(words.size() > 1 && context.annotations.has({words.result()}, spv::Decoration::NoContraction));
+  handler->second(*this, words);
+}
+
+Leaves Translator::operand(Id id) {
+  if (const auto found = objects_.find(id); found != objects_.end()) {
+    context.account_for(found->second.leaves.size() / 16);
+    return found->second.leaves;
+  }
+  if (is_pointer(id)) fail("id {} is a pointer, and variable pointers are not supported", id);
+  const Constant& constant = context.get<Constant>(id);
+  const std::vector<Type> types = constant.type->leaf_types();
+  context.account_for(types.size());
+  Leaves leaves;
+  for (size_t i = 0; i < types.size(); ++i) leaves.push_back(expr(out.constant(types[i], constant.leaves[i])));
+  return leaves;
+}
+
+Expr Translator::scalar(Id id) {
+  const Leaves leaves = operand(id);
+  if (leaves.size() != 1) fail("id {} is not a scalar", id);
+  return leaves[0];
+}
+
+const SpvType& Translator::type_of(Id id) {
+  const auto found = objects_.find(id);
+  return found != objects_.end() ? *found->second.type : *context.get<Constant>(id).type;
+}
+
+Pointer Translator::pointer(Id id) {
+  if (objects_.contains(id)) fail("id {} is not a pointer", id);
+  const auto found = pointers_.find(id);
+  return found != pointers_.end() ? found->second : pointer_to_global(*this, id);
+}
+
+void Translator::define(const Words& words, Leaves leaves) {
+  const SpvType& type = result_type(words);
+  if (!std::ranges::equal(leaves, type.leaf_types(), {}, &Expr::type)) fail("its result and operand types disagree");
+  context.account_for(leaves.size());
+  if (!objects_.try_emplace(words.result(), Object{&type, std::move(leaves)}).second) {
+    fail("id {} is defined twice", words.result());
+  }
+}
+
+void Translator::define_pointer(const Words& words, const Pointer& pointer) {
+  if (!pointers_.try_emplace(words.result(), pointer).second) fail("id {} is defined twice", words.result());
+}
+
+void define_componentwise(Translator& translator, const Words& words, size_t first, const Formula& formula) {
+  const SpvType& type = translator.result_type(words);
+  std::vector<Leaves> operands;
+  for (const Id id : words.from(first, 1)) {
+    operands.push_back(translator.operand(id));
+    const size_t size = operands.back().size();
+    if (size != type.leaves && size != 1) fail("id {} has {} components where {} are needed", id, size, type.leaves);
+  }
+  Leaves results;
+  for (const Type leaf : type.leaf_types()) {
+    Components components{.result = leaf};
+    for (const Leaves& operand : operands) components.operands.push_back(operand[results.size() % operand.size()]);
+    results.push_back(formula(components));
+  }
+  translator.define(words, results);
+}
+
+Formula operation(Op op) {
+  return [op](const Components& c) {
+    const Signature& signature = info(op).signature;
+    if (signature.result && signature.result->primed) return c[0].convert(op, c.result);
+    if (signature.operand_count == 1) return c[0].apply(op);
+    return signature.operand_count == 2 ? c[0].apply(op, c[1]) : c[0].apply(op, c[1], c[2]);
+  };
+}
+
+}  // namespace lanewise::spirv

@@ -1,0 +1,94 @@
+// Translates the instructions within one function's blocks. Each family of them has a file with a table of handlers.
+#pragma once
+
+#include "frontend/spirv/context.h"
+#include "ir/expression.h"
+
+namespace lanewise::spirv {
+
+using Leaves = std::vector<Expr>;
+
+struct Pointer {
+  spv::StorageClass storage{};
+  Layout layout;
+  Value offset{};
+
+  // What the offset counts from: one of these.
+  std::optional<Value> base;
+  std::optional<uint32_t> resource;
+  std::optional<spv::BuiltIn> built_in;
+
+  // Which of the resource's buffers; nothing while it points at the whole array of them.
+  std::optional<Value> element;
+};
+
+class Translator {
+ public:
+  Translator(Context& module_context, Builder& builder) : context(module_context), out(builder) {}
+
+  // Any instruction but control flow.
+  void translate(const Words& words);
+
+  Leaves operand(Id id);
+  Expr scalar(Id id);
+  const SpvType& type_of(Id id);
+  Pointer pointer(Id id);
+  bool is_pointer(Id id) { return pointers_.contains(id) || context.find<GlobalVariable>(id) != nullptr; }
+  const SpvType& result_type(const Words& words) { return context.type(words.result_type()); }
+
+  // Gives the instruction its result, which must have the type that it declares.
+  void define(const Words& words, Leaves leaves);
+  void define(const Words& words, Expr leaf) { define(words, Leaves{leaf}); }
+  void define_pointer(const Words& words, const Pointer& pointer);
+
+  Expr expr(Value value) { return {out, value}; }
+  Expr i32(uint32_t number) { return expr(out.i32(number)); }
+  Expr query(Op op, uint32_t index = 0) { return expr(out.emit(op, {}, {.index = index})); }
+
+  Context& context;
+  Builder& out;
+
+ private:
+  struct Object {
+    const SpvType* type;
+    Leaves leaves;
+  };
+
+  std::unordered_map<Id, Object> objects_;
+  std::unordered_map<Id, Pointer> pointers_;
+};
+
+struct Handler {
+  spv::Op op;
+  std::function<void(Translator&, const Words&)> translate;
+};
+
+std::vector<Handler> arithmetic_handlers();
+std::vector<Handler> atomic_handlers();
+std::vector<Handler> composite_handlers();
+std::vector<Handler> memory_handlers();
+std::vector<Handler> subgroup_handlers();
+void translate_glsl(Translator& translator, const Words& words);
+
+// One component of each operand of an instruction, and the type of its result's.
+struct Components {
+  Leaves operands;
+  Type result = Type::i32;
+
+  Expr operator[](size_t index) const {
+    if (index >= operands.size()) fail("it has too few operands");
+    return operands[index];
+  }
+};
+using Formula = std::function<Expr(const Components&)>;
+
+// Applies a formula to each component of the operands from `first` on. A scalar operand serves for all.
+void define_componentwise(Translator& translator, const Words& words, size_t first, const Formula& formula);
+// The formula that is this one operation.
+Formula operation(Op op);
+
+Expr dot(const Leaves& a, const Leaves& b);
+// The same bits as other leaves, the first being the least significant.
+Leaves reinterpret(const Leaves& leaves, Type type);
+
+}  // namespace lanewise::spirv

@@ -1,0 +1,92 @@
+// SPIR-V's types and their layouts. The IR has only scalars, so a value is the list of its type's scalars: its leaves.
+#pragma once
+
+#include <functional>
+#include <span>
+
+#include "frontend/spirv/spirv.h"
+#include "ir/reflection.h"
+
+namespace lanewise::spirv {
+
+inline constexpr uint64_t kMaxLeaves = 1 << 18;  // of a value; types in memory may have more
+inline constexpr uint32_t kMaxTypeDepth = 255;
+
+// The decorations of a struct member that apply to all within it.
+struct MemberTraits {
+  uint32_t matrix_stride = 0;
+  bool row_major = false;
+  bool is_volatile = false;
+  bool read_only = false;
+};
+
+struct SpvType {
+  enum class Kind : uint8_t { void_, scalar, vector, matrix, array, runtime_array, struct_, pointer, function };
+
+  struct Member {
+    const SpvType* type = nullptr;
+    std::string name;
+    std::optional<uint32_t> explicit_offset;
+    MemberTraits traits;
+    uint64_t packed_offset = 0;
+    uint64_t first_leaf = 0;
+  };
+
+  Kind kind = Kind::void_;
+  std::string name;
+  ScalarType scalar;                 // of a scalar, vector or matrix
+  const SpvType* element = nullptr;  // also a pointer's pointee, and a function's result
+  uint32_t count = 0;                // of elements
+  uint32_t array_stride = 0;
+  std::vector<Member> members;  // also a function's parameters
+  spv::StorageClass storage{};
+  bool is_buffer_block = false;
+
+  // Set by complete(). Sizes saturate far above every limit.
+  uint64_t leaves = 0;
+  uint64_t packed_size = 0;
+  uint32_t packed_alignment = 1;
+  uint32_t depth = 1;
+  bool is_sized = true;
+
+  void complete();
+
+  bool is_data() const { return kind >= Kind::scalar && kind <= Kind::struct_; }
+  bool is_array() const { return kind == Kind::array || kind == Kind::runtime_array; }
+  // Fails unless a value can have this type.
+  std::vector<Type> leaf_types() const;
+};
+
+// A part of a value.
+struct Part {
+  const SpvType* type = nullptr;
+  uint64_t first_leaf = 0;
+};
+Part part_of(const SpvType& whole, std::span<const uint32_t> indices);
+
+// A type as it lies in memory: by its decorations where the host sees it, packed elsewhere.
+struct Layout {
+  const SpvType* type = nullptr;
+  bool is_explicit = false;
+  MemberTraits traits;
+
+  // The elements of an array, matrix or vector, and the bytes from one to the next.
+  Layout element() const;
+  uint64_t stride() const;
+  Layout member(uint32_t index) const;
+  uint64_t offset_of(uint32_t member) const;
+  // Where its last byte ends, if an unsized array is empty.
+  uint64_t extent() const;
+
+  // `count` scalars that lie side by side.
+  struct Run {
+    ScalarType scalar;
+    uint32_t count = 1;
+    uint64_t offset = 0;
+    MemberTraits traits;
+  };
+  // In the order of the leaves.
+  void for_each_run(const std::function<void(const Run&)>& action, uint64_t offset = 0) const;
+};
+
+}  // namespace lanewise::spirv
