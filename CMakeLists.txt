@@ -24,10 +24,13 @@ add_compile_options(-ffp-contract=off)
 
 find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(nlohmann_json REQUIRED)
 find_package(SPIRV-Headers REQUIRED)
 find_package(SPIRV-Tools REQUIRED)
 find_package(SPIRV-Tools-opt REQUIRED)
 find_package(glslang REQUIRED)
+find_package(LLVM 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22)
 
 # lanewise_library(FOLDER DEPENDENCY...) builds src/FOLDER/*.cpp as lanewise_FOLDER.
 function(lanewise_library folder)
@@ -45,6 +48,19 @@ lanewise_library(passes lanewise_analysis)
 lanewise_library(frontend/source lanewise_ir glslang::glslang glslang::SPIRV glslang::glslang-default-resource-limits
                  SPIRV-Tools-opt)
 lanewise_library(frontend/spirv lanewise_passes SPIRV-Headers::SPIRV-Headers)
+lanewise_library(backend/cpu lanewise_passes LLVM)
+lanewise_library(engine lanewise_ir Threads::Threads)
+lanewise_library(engine/interp lanewise_engine lanewise_passes)
+lanewise_library(engine/cpu lanewise_engine lanewise_backend_cpu)
+lanewise_library(api lanewise_engine_cpu lanewise_engine_interp lanewise_frontend_source lanewise_frontend_spirv)
+add_subdirectory(src/driver/vulkan)
+
+file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.cpp)
+add_executable(lanewise ${cli_sources})
+target_link_libraries(lanewise PRIVATE lanewise_api CLI11::CLI11 nlohmann_json::nlohmann_json)
+target_compile_definitions(lanewise PRIVATE LANEWISE_VERSION="${PROJECT_VERSION}")
+
+target_include_directories(lanewise_backend_cpu SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
 
 include(cmake/SpirvNames.cmake)
 find_file(SPIRV_HEADER spirv/unified1/spirv.hpp REQUIRED)

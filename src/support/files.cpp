@@ -2,15 +2,14 @@
 
 #include <unistd.h>
 
-#include <algorithm>
 #include <array>
-#include <cctype>
 #include <cerrno>
 #include <deque>
 #include <fstream>
 #include <system_error>
 
 #include "support/error.h"
+#include "support/text.h"
 
 namespace lanewise {
 namespace {
@@ -90,10 +89,6 @@ void write_files(std::span<const OutputFile> files) {
   for (const StagedFile& file : staged) file.commit();
 }
 
-std::string extension_of(const fs::path& path) {
-  std::string extension = path.extension().string();
-  std::ranges::transform(extension, extension.begin(), [](unsigned char c) { return std::tolower(c); });
-  return extension;
-}
+std::string extension_of(const fs::path& path) { return lower_case(path.extension().string()); }
 
 }  // namespace lanewise

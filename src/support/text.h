@@ -1,7 +1,9 @@
 #pragma once
 
+#include <cctype>
 #include <charconv>
 #include <optional>
+#include <string>
 #include <string_view>
 #include <type_traits>
 
@@ -22,6 +24,12 @@ std::optional<Number> parse_number(std::string_view text) {
   }
   if (result.ec != std::errc{} || result.ptr != end) return std::nullopt;
   return number;
+}
+
+inline std::string lower_case(std::string_view text) {
+  std::string lower;
+  for (const char character : text) lower += static_cast<char>(std::tolower(static_cast<unsigned char>(character)));
+  return lower;
 }
 
 inline std::string_view without_byte_order_mark(std::string_view text) {

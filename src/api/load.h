@@ -1,0 +1,18 @@
+#pragma once
+
+#include "frontend/source/source.h"
+#include "frontend/spirv/reader.h"
+
+namespace lanewise {
+
+struct LoadOptions {
+  std::vector<std::filesystem::path> include_directories;
+  std::vector<std::string> definitions;
+  spirv::ReadOptions spirv;  // its name is set from the path
+};
+
+// SPIR-V is known by its contents. Otherwise the extension says: .hlsl, .spvasm, .lw for the IR, or else GLSL.
+spirv::Shader load_shader(const std::filesystem::path& path, LoadOptions options = {});
+spirv::Shader load_shader(const std::filesystem::path& path, std::string_view contents, LoadOptions options);
+
+}  // namespace lanewise

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "backend/cpu/isa.h"
+#include "engine/kernel.h"
+#include "passes/pipeline.h"
+
+namespace lanewise {
+
+enum class Engine : uint8_t { cpu, interp };
+
+// What the LANEWISE_* variables say. The drivers and the command line share them.
+struct Settings {
+  std::optional<uint32_t> subgroup_size;
+  Engine engine = Engine::cpu;
+  cpu::Isa isa = cpu::Isa::sse42;
+  uint32_t threads = 0;  // 0 for one on each processor
+  bool poses_as_gpu = false;
+
+  // Fails on a bad value.
+  static Settings from_environment();
+};
+
+// `origin` names the variable or option, for the message if the text is wrong.
+uint32_t parse_subgroup_size(std::string_view text, std::string_view origin);
+Engine parse_engine(std::string_view text, std::string_view origin);
+bool is_subgroup_size(uint32_t size);
+
+std::unique_ptr<Kernel> make_kernel(Module module, const Settings& settings, const Target& target,
+                                    const PassOptions& options = {});
+
+}  // namespace lanewise

@@ -1,0 +1,40 @@
+#include "backend/cpu/backend.h"
+
+#include <llvm/IR/Module.h>
+#include <llvm/IR/Verifier.h>
+
+#include "backend/cpu/emit.h"
+#include "backend/cpu/machine_code.h"
+#include "support/error.h"
+
+namespace lanewise::cpu {
+namespace {
+
+constexpr std::array kLowering = {
+    pass::widen_half,       pass::lower_math,    pass::lower_invocation_ids, pass::fold_ranges,   pass::fold,
+    pass::hoist_invariants, pass::number_values, pass::remove_dead_code,     pass::insert_pauses,
+};
+
+}  // namespace
+
+Program compile(Module& module, const Target& target, const Options& options, const PassOptions& pass_options) {
+  optimize(module, target, pass_options);
+  run_passes(module, kLowering, target, pass_options);
+  if (module.functions.size() != 1) fail("{}: the CPU target needs its calls inlined", module.name);
+  const Plan plan = make_plan(module, target.subgroup_size, options.isa);
+
+  llvm::LLVMContext context;
+  context.setDiscardValueNames(options.output != Output::llvm);
+  llvm::Module code("lanewise", context);
+  CodeGenerator generator(code, options.isa);
+  Program program{.scratch_size = emit_kernel(code, module, plan), .width = plan.width, .polls = plan.polls};
+  if (pass_options.validate) {
+    std::string problem;
+    llvm::raw_string_ostream stream(problem);
+    if (llvm::verifyModule(code, &stream)) internal_error("{}: the LLVM IR is invalid: {}", module.name, problem);
+  }
+  generator.run(options.output, program);
+  return program;
+}
+
+}  // namespace lanewise::cpu

@@ -1,0 +1,23 @@
+// The little that is done to LLVM IR. Lanewise's own passes have optimised, where vectors were still scalars.
+#pragma once
+
+#include <cstdint>
+
+namespace llvm {
+class Function;
+class Value;
+}  // namespace llvm
+
+namespace lanewise::cpu {
+
+void promote_allocas(llvm::Function& function);
+// Dead cycles too. It leaves the blocks as they are, and `kept` in any case.
+void remove_dead_code(llvm::Function& function, llvm::Value* kept);
+// Gives each value that leaves a loop a phi at the exit.
+void close_loops(llvm::Function& function);
+// Passes each value that does not dominate a use through `frame`, from `offset` on. Returns where those slots end.
+uint64_t keep_in_frame(llvm::Function& function, llvm::Value* frame, uint64_t offset);
+// Merges blocks and repeated instructions, and sinks what only a slow path needs.
+void tidy(llvm::Function& function);
+
+}  // namespace lanewise::cpu

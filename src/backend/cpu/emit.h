@@ -1,0 +1,60 @@
+// From the IR to LLVM's. Each family of instructions has a file.
+#pragma once
+
+#include "analysis/uses.h"
+#include "backend/cpu/schedule.h"
+#include "backend/cpu/values.h"
+
+namespace lanewise::cpu {
+
+// Adds the entry point to `code`, and returns the bytes of scratch memory that it needs.
+uint64_t emit_kernel(llvm::Module& code, const Module& module, const Plan& plan);
+
+struct Emitter {
+  const Module& module;
+  const Function& function;
+  const Uniformity& uniformity;
+  const Uses& uses;
+  Gang& gang;
+  Values& values;
+  Schedule& schedule;
+};
+
+void emit_body(const Emitter& emitter);
+// Any but control flow.
+void emit_instruction(const Emitter& emitter, const Instruction& instruction);
+void emit_arithmetic(const Emitter& emitter, const Instruction& instruction);
+void emit_atomic(const Emitter& emitter, const Instruction& instruction);
+void emit_cross_lane(const Emitter& emitter, const Instruction& instruction);
+
+// One arithmetic operation, on scalars or on vectors of any length. `source` is the first operand's type.
+struct Operation {
+  Op op = Op::iadd;
+  Type result = Type::i32;
+  Type source = Type::i32;
+  bool exact = false;
+};
+Code compute(Gang& gang, const Operation& operation, llvm::ArrayRef<Code> operands);
+
+// Combines the active lanes within each cluster of a gang.
+class Combiner {
+ public:
+  Combiner(Gang& gang, Op op, Type type, uint32_t cluster) : gang_(gang), op_(op), type_(type), cluster_(cluster) {}
+
+  Code combine(Code a, Code b) const { return compute(gang_, {op_, type_, type_, true}, {a, b}); }
+  // A vector with an element for each cluster.
+  Code reduce(Code vector) const;
+  Code inclusive_scan(Code vector) const;
+  Code exclusive_scan(Code vector) const { return shifted(inclusive_scan(vector), 1); }
+
+ private:
+  Code identity() const;
+  Code shifted(Code vector, uint32_t distance) const;
+
+  Gang& gang_;
+  Op op_;
+  Type type_;
+  uint32_t cluster_;
+};
+
+}  // namespace lanewise::cpu

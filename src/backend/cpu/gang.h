@@ -1,0 +1,72 @@
+#pragma once
+
+#include <llvm/IR/IRBuilder.h>
+
+#include "backend/cpu/plan.h"
+
+namespace lanewise::cpu {
+
+using Code = llvm::Value*;
+using Codes = llvm::SmallVector<Code, 4>;
+
+// Writes LLVM IR for a gang: vectors with an element for each lane, and the mask of the active lanes.
+//
+// An f16 is held as an i16. Without mask registers, a vector of booleans is held as 0 or -1 in 32 bits, which is what
+// the processor's comparisons give; LLVM would pack and unpack it between blocks.
+class Gang {
+ public:
+  Gang(llvm::Function& function, const Plan& gang_plan);
+
+  llvm::Type* scalar_type(Type type);
+  llvm::VectorType* vector_type(Type type);
+  // `element`, in a vector if `like` is one.
+  static llvm::Type* shaped_like(Code like, llvm::Type* element) { return like->getType()->getWithNewType(element); }
+  llvm::Constant* constant(Type type, Bits bits);
+  // Lane k holds k * step.
+  static llvm::Constant* steps(llvm::Type* element, int64_t step, uint32_t count);
+
+  // Between booleans as they are held, and as LLVM's i1.
+  Code to_condition(Code booleans);
+  Code from_condition(Code condition);
+  // Between booleans and an integer with a bit for each lane.
+  Code to_bits(Code booleans);
+  Code from_bits(Code bits);
+
+  Code splat(Code scalar, uint32_t count);
+  // Element k of the result is element source(k) of `a` followed by `b`.
+  Code shuffle(Code a, Code b, uint32_t count, llvm::function_ref<uint32_t(uint32_t)> source);
+  Code slice(Code vector, uint32_t first, uint32_t count);
+  Code concatenate(Codes parts);
+
+  Code active_lanes() { return mask != nullptr ? mask : llvm::Constant::getAllOnesValue(vector_type(Type::i1)); }
+  Code among_active(Code booleans) { return mask != nullptr ? ir.CreateAnd(mask, booleans) : booleans; }
+  Code any(Code booleans) { return ir.CreateIsNotNull(to_bits(booleans)); }
+  // `updated` in the active lanes, `old` in the others.
+  Code blend(Code updated, Code old) { return mask != nullptr ? ir.CreateSelect(to_condition(mask), updated, old) : updated; }
+
+  llvm::BasicBlock* new_block(const char* name);
+  // Its loads and stores become SSA values in the end.
+  llvm::AllocaInst* new_variable(llvm::Type* type);
+  Code read(llvm::AllocaInst* variable) { return ir.CreateLoad(variable->getAllocatedType(), variable); }
+  // The values of one of two pieces of code; the first is the likely one.
+  Codes either(Code condition, llvm::function_ref<Codes()> likely, llvm::function_ref<Codes()> otherwise);
+
+  // Replaces a lane's elements of the input vectors by its elements of the results.
+  using LaneAction = llvm::function_ref<Codes(const Codes& elements)>;
+  // A loop over the active lanes, in order. Inputs that are scalars are passed as they are.
+  Codes for_each_lane(const Codes& inputs, llvm::ArrayRef<llvm::Type*> results, LaneAction action);
+  // Stack memory for a vector. One instruction's code may use it, then the next.
+  Code temporary(size_t index);
+
+  llvm::IRBuilder<> ir;
+  const Plan plan;
+  const uint32_t width;
+  // Null if all lanes are known to be active. No code runs while none is, so scalar code needs no guard.
+  Code mask = nullptr;
+
+ private:
+  llvm::Function& function_;
+  std::vector<Code> temporaries_;
+};
+
+}  // namespace lanewise::cpu

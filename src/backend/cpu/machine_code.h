@@ -1,0 +1,33 @@
+#pragma once
+
+#include "backend/cpu/backend.h"
+
+namespace llvm {
+class Module;
+class TargetMachine;
+}  // namespace llvm
+
+namespace lanewise::cpu {
+
+// From LLVM IR to x86-64.
+class CodeGenerator {
+ public:
+  // Sets the module's target, so it comes before any code is added.
+  CodeGenerator(llvm::Module& code, Isa isa);
+  CodeGenerator(const CodeGenerator&) = delete;
+  CodeGenerator& operator=(const CodeGenerator&) = delete;
+  ~CodeGenerator();
+
+  // Sets the program's code and statistics.
+  void run(Output output, Program& program);
+
+ private:
+  llvm::Module& code_;
+  Isa isa_;
+  std::unique_ptr<llvm::TargetMachine> machine_;
+};
+
+// Idempotent.
+void initialize_llvm();
+
+}  // namespace lanewise::cpu

@@ -1,0 +1,284 @@
+// Loads and stores take the cheapest form that the offset's pattern allows: one scalar for each run of lanes, one
+// vector for each, or a gather or scatter. An inactive lane's address is never touched.
+//
+// Private memory is interleaved: the scalar at offset k lies at k * width, one for each lane. So a uniform index into a
+// private array reads a vector.
+
+#include "backend/cpu/memory.h"
+
+#include <bit>
+
+namespace lanewise::cpu {
+namespace {
+
+// In elements. Further apart, picking lanes out of whole vectors costs more than a gather.
+constexpr int64_t kLongestStep = 4;
+
+class Accessor {
+ public:
+  Accessor(const Emitter& emitter, const Access& access)
+      : gang_(emitter.gang),
+        ir_(emitter.gang.ir),
+        values_(emitter.values),
+        schedule_(emitter.schedule),
+        access_(access),
+        size_(byte_size(access.type)),
+        element_(gang_.scalar_type(access.type == Type::i1 ? Type::i8 : access.type)),
+        runs_(static_cast<uint32_t>(std::max(access.base.firsts.size(), access.offset.firsts.size()))),
+        span_(gang_.width / std::max(runs_, 1U)) {}
+
+  std::vector<Lanes> load() {
+    std::vector<Lanes> results(access_.count);
+    if (has_runs() && access_.offset.stride == 0 && access_.offset.holds == nullptr && !access_.is_private) {
+      for (uint32_t i = 0; i < access_.count; ++i) results[i].firsts = load_scalars(i);
+      return results;
+    }
+    const Codes vectors = by_pattern([&] { return load_runs(); }, [&] { return gather(); });
+    for (uint32_t i = 0; i < access_.count; ++i) results[i].vector = from_memory(vectors[i]);
+    return results;
+  }
+
+  void store(std::span<const Value> data) {
+    Codes stored;
+    if (!access_.is_private && access_.base.is_uniform() && access_.offset.is_uniform()) {
+      for (const Value value : data) stored.push_back(to_memory(of_one_active_lane(value)));
+      store_scalars(run_address(0), stored);
+      return;
+    }
+    for (const Value value : data) stored.push_back(to_memory(values_.vector(value)));
+    if (!access_.is_private && access_.offset.stride == 0) {
+      scatter(stored);
+    } else {
+      by_pattern([&] { return store_runs(stored); }, [&] { return scatter(stored); });
+    }
+  }
+
+ private:
+  bool has_runs() const { return !access_.base.firsts.empty() && !access_.offset.firsts.empty(); }
+  uint32_t step() const { return static_cast<uint32_t>(access_.offset.stride) / size_; }
+  // From one of a lane's values to its next.
+  uint32_t pitch() const { return access_.is_private ? size_ * gang_.width : size_; }
+  bool has_masked_moves() const { return gang_.plan.isa == Isa::avx512 || has_gathers(); }
+  bool has_gathers() const { return gang_.plan.isa != Isa::sse42 && size_ >= 4; }
+  llvm::Type* vector_of(uint32_t count) const { return llvm::FixedVectorType::get(element_, count); }
+
+  bool suits_runs() const {
+    const int64_t stride = access_.offset.stride;
+    if (!has_runs()) return false;
+    if (access_.is_private) return stride == 0 && runs_ == 1 && access_.offset.holds == nullptr;
+    if (stride == 0) return true;
+    const bool is_dense = stride == int64_t{size_} * access_.count;
+    return is_dense || (has_masked_moves() && stride % size_ == 0 && stride / size_ > access_.count &&
+                        stride / size_ <= kLongestStep);
+  }
+
+  Codes by_pattern(llvm::function_ref<Codes()> by_runs, llvm::function_ref<Codes()> by_lanes) {
+    if (!suits_runs()) return by_lanes();
+    Code condition = access_.offset.holds;
+    const bool needs_all = !access_.is_private && access_.offset.stride != 0 && !has_masked_moves();
+    if (needs_all && gang_.mask != nullptr) {
+      Code all_active = ir_.CreateNot(gang_.any(ir_.CreateNot(gang_.mask)));
+      condition = condition != nullptr ? ir_.CreateAnd(condition, all_active) : all_active;
+    }
+    const auto likely = [&] {
+      Code mask = std::exchange(gang_.mask, needs_all ? nullptr : gang_.mask);
+      const Codes results = by_runs();
+      gang_.mask = mask;
+      return results;
+    };
+    return condition != nullptr ? gang_.either(condition, likely, by_lanes) : likely();
+  }
+
+  Code from_memory(Code loaded) {
+    return access_.type == Type::i1 ? gang_.from_condition(ir_.CreateIsNotNull(loaded)) : loaded;
+  }
+
+  Code to_memory(Code value) {
+    if (access_.type != Type::i1) return value;
+    return ir_.CreateZExt(gang_.to_condition(value), Gang::shaped_like(value, element_));
+  }
+
+  Code plus(Code address, uint32_t bytes) { return ir_.CreatePtrAdd(address, ir_.getInt64(bytes)); }
+
+  Code run_address(uint32_t run) {
+    Code base = values_.lane(access_.base, run * span_);
+    Code offset = values_.lane(access_.offset, run * span_);
+    if (!access_.is_private) return address_at(gang_, base, offset, access_.displacement);
+    return address_at(gang_, base, ir_.CreateMul(offset, ir_.getInt32(gang_.width)), access_.displacement * gang_.width);
+  }
+
+  // Which of the elements that a run spans are its active lanes' values; null if all are.
+  Code run_mask(uint32_t run) {
+    if (gang_.mask == nullptr && step() == access_.count) return nullptr;
+    Code lanes = gang_.active_lanes();
+    const auto source = [&](uint32_t k) {
+      return k % step() < access_.count ? (run * span_) + (k / step()) : gang_.width;
+    };
+    return gang_.to_condition(gang_.shuffle(lanes, llvm::Constant::getNullValue(lanes->getType()), span_ * step(), source));
+  }
+
+  Code load_one(llvm::Type* type, Code address) { return ir_.CreateAlignedLoad(type, address, llvm::Align(1)); }
+
+  Codes load_scalars(uint32_t component) {
+    Codes scalars;
+    for (uint32_t run = 0; run < runs_; ++run) {
+      Code address = run_address(run);
+      if (runs_ > 1 && gang_.mask != nullptr) {
+        Code bits = ir_.CreateTrunc(ir_.CreateLShr(gang_.to_bits(gang_.mask), run * span_), ir_.getIntNTy(span_));
+        address = ir_.CreateSelect(ir_.CreateIsNotNull(bits), address, schedule_.arguments());
+      }
+      scalars.push_back(from_memory(load_one(element_, plus(address, component * size_))));
+    }
+    return scalars;
+  }
+
+  void store_scalars(Code address, llvm::ArrayRef<Code> scalars) {
+    for (uint32_t i = 0; i < access_.count; ++i) {
+      ir_.CreateAlignedStore(scalars[i], plus(address, i * pitch()), llvm::Align(1));
+    }
+  }
+
+  // The last, as if the lanes stored in order.
+  Code of_one_active_lane(Value value) {
+    if (values_[value].is_uniform()) return values_[value].firsts[0];
+    Code above = ir_.CreateBinaryIntrinsic(llvm::Intrinsic::ctlz, gang_.to_bits(gang_.active_lanes()), ir_.getTrue());
+    Code lane = ir_.CreateSub(ir_.getInt32(gang_.width - 1), ir_.CreateZExtOrTrunc(above, ir_.getInt32Ty()));
+    return ir_.CreateExtractElement(values_.vector(value), lane);
+  }
+
+  Codes load_runs() {
+    Codes vectors;
+    if (access_.is_private || step() == 0) {
+      for (uint32_t i = 0; i < access_.count; ++i) {
+        Lanes scalars{access_.is_private ? Codes() : load_scalars(i)};
+        vectors.push_back(access_.is_private ? load_one(vector_of(gang_.width), plus(run_address(0), i * pitch()))
+                                             : to_memory(values_.vector(scalars)));
+      }
+      return vectors;
+    }
+    Codes spanned;
+    for (uint32_t run = 0; run < runs_; ++run) {
+      llvm::Type* type = vector_of(span_ * step());
+      Code mask = run_mask(run);
+      spanned.push_back(mask == nullptr ? load_one(type, run_address(run))
+                                        : ir_.CreateMaskedLoad(type, run_address(run), llvm::Align(1), mask,
+                                                               llvm::Constant::getNullValue(type)));
+    }
+    Code all = gang_.concatenate(spanned);
+    if (step() == 1) return {all};
+    for (uint32_t i = 0; i < access_.count; ++i) {
+      vectors.push_back(gang_.shuffle(all, nullptr, gang_.width, [&](uint32_t k) { return (k * step()) + i; }));
+    }
+    return vectors;
+  }
+
+  Codes store_runs(Codes vectors) {
+    if (access_.is_private) {
+      const Codes old = load_runs();
+      for (uint32_t i = 0; i < access_.count; ++i) vectors[i] = gang_.blend(vectors[i], old[i]);
+      store_scalars(run_address(0), vectors);
+      return {};
+    }
+    vectors.resize(std::bit_ceil(access_.count), vectors[0]);
+    Code all = gang_.concatenate(vectors);
+    for (uint32_t run = 0; run < runs_; ++run) {
+      const auto source = [&](uint32_t k) {
+        return (std::min(k % step(), access_.count - 1) * gang_.width) + (run * span_) + (k / step());
+      };
+      Code spanned = gang_.shuffle(all, nullptr, span_ * step(), source);
+      if (Code mask = run_mask(run)) {
+        ir_.CreateMaskedStore(spanned, run_address(run), llvm::Align(1), mask);
+      } else {
+        ir_.CreateAlignedStore(spanned, run_address(run), llvm::Align(1));
+      }
+    }
+    return {};
+  }
+
+  Code lane_offsets() {
+    Code offsets = values_.vector(access_.offset);
+    if (!access_.is_private) return offsets;
+    Code rows = ir_.CreateMul(offsets, llvm::ConstantInt::get(offsets->getType(), gang_.width));
+    return ir_.CreateAdd(rows, Gang::steps(ir_.getInt32Ty(), size_, gang_.width));
+  }
+
+  Code displaced_base() {
+    return plus(values_.simplest(access_.base), access_.displacement * (access_.is_private ? gang_.width : 1));
+  }
+
+  Codes gather() {
+    Code base = displaced_base();
+    Code offsets = lane_offsets();
+    if (gang_.mask != nullptr && !has_gathers()) {
+      const llvm::SmallVector<llvm::Type*, 4> types(access_.count, element_);
+      return gang_.for_each_lane({base, offsets}, types, [&](const Codes& lane) {
+        Codes scalars;
+        for (uint32_t i = 0; i < access_.count; ++i) {
+          scalars.push_back(load_one(element_, address_at(gang_, lane[0], lane[1], i * pitch())));
+        }
+        return scalars;
+      });
+    }
+    Codes vectors;
+    llvm::Type* type = vector_of(gang_.width);
+    for (uint32_t i = 0; i < access_.count; ++i) {
+      Code addresses = ir_.CreateGEP(ir_.getInt8Ty(), plus(base, i * pitch()), offsets);
+      vectors.push_back(ir_.CreateMaskedGather(type, addresses, llvm::Align(size_),
+                                               gang_.to_condition(gang_.active_lanes()),
+                                               llvm::Constant::getNullValue(type)));
+    }
+    return vectors;
+  }
+
+  Codes scatter(const Codes& vectors) {
+    Code base = displaced_base();
+    Code offsets = lane_offsets();
+    if (gang_.plan.isa == Isa::avx512 && has_gathers()) {
+      for (uint32_t i = 0; i < access_.count; ++i) {
+        Code addresses = ir_.CreateGEP(ir_.getInt8Ty(), plus(base, i * pitch()), offsets);
+        ir_.CreateMaskedScatter(vectors[i], addresses, llvm::Align(size_), gang_.active_lanes());
+      }
+      return {};
+    }
+    Codes inputs = {base, offsets};
+    inputs.append(vectors);
+    return gang_.for_each_lane(inputs, {}, [&](const Codes& lane) {
+      store_scalars(address_at(gang_, lane[0], lane[1], 0), llvm::ArrayRef(lane).drop_front(2));
+      return Codes();
+    });
+  }
+
+  Gang& gang_;
+  llvm::IRBuilder<>& ir_;
+  Values& values_;
+  Schedule& schedule_;
+  const Access& access_;
+  uint32_t size_;
+  llvm::Type* element_;
+  uint32_t runs_;
+  uint32_t span_;
+};
+
+}  // namespace
+
+Code address_at(Gang& gang, Code base, Code offset, uint32_t displacement) {
+  llvm::IRBuilder<>& ir = gang.ir;
+  return ir.CreatePtrAdd(ir.CreatePtrAdd(base, ir.CreateSExt(offset, ir.getInt64Ty())), ir.getInt64(displacement));
+}
+
+Access access_of(const Emitter& emitter, const Instruction& instruction) {
+  return {.base = emitter.values[instruction.base()],
+          .offset = emitter.values[instruction.offset()],
+          .displacement = instruction.attributes.displacement,
+          .type = emitter.function.access_type(instruction),
+          .count = Function::access_count(instruction),
+          .is_private = instruction.attributes.space == Space::private_};
+}
+
+std::vector<Lanes> emit_load(const Emitter& emitter, const Access& access) { return Accessor(emitter, access).load(); }
+
+void emit_store(const Emitter& emitter, const Access& access, std::span<const Value> data) {
+  Accessor(emitter, access).store(data);
+}
+
+}  // namespace lanewise::cpu

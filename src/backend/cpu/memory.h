@@ -1,0 +1,24 @@
+#pragma once
+
+#include "backend/cpu/emit.h"
+
+namespace lanewise::cpu {
+
+// Each lane's `count` values of `type`, side by side at base + offset + displacement.
+struct Access {
+  Lanes& base;
+  Lanes& offset;
+  uint32_t displacement = 0;
+  Type type = Type::i32;
+  uint32_t count = 1;
+  bool is_private = false;
+};
+
+Access access_of(const Emitter& emitter, const Instruction& instruction);
+std::vector<Lanes> emit_load(const Emitter& emitter, const Access& access);
+void emit_store(const Emitter& emitter, const Access& access, std::span<const Value> data);
+
+// Of scalars or vectors.
+Code address_at(Gang& gang, Code base, Code offset, uint32_t displacement);
+
+}  // namespace lanewise::cpu

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "backend/cpu/isa.h"
+#include "ir/module.h"
+
+namespace lanewise::cpu {
+
+// A value that is regular within runs of lanes has a scalar for each, if a gang has at most this many.
+inline constexpr uint32_t kMaxRuns = 8;
+
+// How a workgroup is cut into gangs: the invocations that run in lock step, one in each element of a vector.
+struct Plan {
+  Isa isa = Isa::sse42;
+  uint32_t subgroup_size = 0;
+  uint32_t width = 0;
+  uint32_t gangs = 0;
+  bool polls = false;
+  bool suspends = false;  // gangs take turns, at barriers or pauses
+};
+
+Plan make_plan(const Module& module, uint32_t subgroup_size, Isa isa);
+
+}  // namespace lanewise::cpu

@@ -1,0 +1,63 @@
+#include "backend/cpu/values.h"
+
+namespace lanewise::cpu {
+
+uint32_t Values::runs_of(Value value) const {
+  const uint32_t span = std::min(uniformity_.pattern(value).span, gang_.width);
+  return span >= 4 && gang_.width / span <= kMaxRuns ? gang_.width / span : 0;
+}
+
+Code Values::spread(Code first, int64_t stride, uint32_t span) {
+  Code same = gang_.splat(first, span);
+  return stride == 0 ? same : gang_.ir.CreateAdd(same, Gang::steps(first->getType(), stride, span));
+}
+
+Code Values::vector(Lanes& lanes) {
+  if (lanes.vector != nullptr) return lanes.vector;
+  // Beside the scalars, it serves every use and stays out of the loops that they are out of.
+  const llvm::IRBuilderBase::InsertPointGuard guard(gang_.ir);
+  llvm::Instruction* latest = nullptr;
+  bool share_block = true;
+  for (Code first : lanes.firsts) {
+    auto* definition = llvm::dyn_cast<llvm::Instruction>(first);
+    if (definition == nullptr) continue;
+    share_block &= latest == nullptr || latest->getParent() == definition->getParent();
+    if (share_block && (latest == nullptr || latest->comesBefore(definition))) latest = definition;
+  }
+  llvm::BasicBlock* entry = &gang_.ir.GetInsertBlock()->getParent()->getEntryBlock();
+  if (latest == nullptr) {
+    gang_.ir.SetInsertPoint(entry->getTerminator());
+  } else if (share_block) {
+    llvm::BasicBlock* block = latest->getParent();
+    gang_.ir.SetInsertPoint(block, llvm::isa<llvm::PHINode>(latest) ? block->getFirstNonPHIIt()
+                                                                    : std::next(latest->getIterator()));
+  }
+  Codes parts;
+  const auto span = static_cast<uint32_t>(gang_.width / lanes.firsts.size());
+  for (Code first : lanes.firsts) parts.push_back(spread(first, lanes.stride, span));
+  Code whole = gang_.concatenate(parts);
+  if (share_block) lanes.vector = whole;
+  return whole;
+}
+
+Code Values::lane(const Lanes& lanes, uint32_t index) {
+  const size_t span = gang_.width / lanes.firsts.size();
+  Code first = lanes.firsts[index / span];
+  const llvm::APInt distance(64, (index % span) * static_cast<uint64_t>(lanes.stride));
+  if (distance.isZero()) return first;
+  return gang_.ir.CreateAdd(first, gang_.ir.getInt(distance.trunc(first->getType()->getIntegerBitWidth())));
+}
+
+void Values::define(Value value, Lanes lanes) {
+  const uint32_t runs = runs_of(value);
+  if (lanes.firsts.empty()) {
+    lanes.stride = uniformity_.pattern(value).stride;
+    for (uint32_t run = 0; run < runs; ++run) {
+      Code first = gang_.ir.CreateExtractElement(lanes.vector, run * (gang_.width / runs));
+      lanes.firsts.push_back(function_.type(value) == Type::i1 ? gang_.to_condition(first) : first);
+    }
+  }
+  lanes_[value] = std::move(lanes);
+}
+
+}  // namespace lanewise::cpu

@@ -1,0 +1,47 @@
+#pragma once
+
+#include "analysis/uniformity.h"
+#include "backend/cpu/gang.h"
+
+namespace lanewise::cpu {
+
+// One value in all the lanes of a gang. Both forms are emitted where both exist; the one that goes unused is dead code.
+struct Lanes {
+  Codes firsts;           // of each run of lanes, if the value is regular within runs
+  int64_t stride = 0;     // from lane to lane in a run
+  Code holds = nullptr;   // if not null, `firsts` and `stride` are right only when this is true
+  Code vector = nullptr;  // if null, it is made from `firsts` when needed
+
+  bool is_uniform() const { return firsts.size() == 1 && stride == 0 && holds == nullptr; }
+};
+
+// What each value of the function has become.
+class Values {
+ public:
+  Values(Gang& gang, const Function& function, const Uniformity& uniformity)
+      : gang_(gang), function_(function), uniformity_(uniformity), lanes_(function) {}
+
+  // How many runs the value's pattern has in a gang; 0 if it has too many, or no pattern.
+  uint32_t runs_of(Value value) const;
+
+  Lanes& operator[](Value value) { return lanes_[value]; }
+  Code vector(Value value) { return vector(lanes_[value]); }
+  Code vector(Lanes& lanes);
+  // A scalar if uniform, or else the vector.
+  Code simplest(Lanes& lanes) { return lanes.is_uniform() ? lanes.firsts[0] : vector(lanes); }
+  // One lane of a value with runs, by scalar arithmetic.
+  Code lane(const Lanes& lanes, uint32_t index);
+
+  // Completes the forms that the value's pattern promises.
+  void define(Value value, Lanes lanes);
+
+ private:
+  Code spread(Code first, int64_t stride, uint32_t span);
+
+  Gang& gang_;
+  const Function& function_;
+  const Uniformity& uniformity_;
+  ValueMap<Lanes> lanes_;
+};
+
+}  // namespace lanewise::cpu

@@ -1,0 +1,34 @@
+// A buffer's contents, as the command line reads, makes and writes them.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "ir/reflection.h"
+
+namespace lanewise::cli {
+
+struct Array {
+  std::string bytes;
+  std::optional<ScalarType> element;
+  std::vector<uint64_t> shape;  // empty if flat
+};
+
+// `u8` to `i64`, `f16` to `f64`, and `bool`.
+std::string name_of(ScalarType type);
+// Fails if the text is not a number that the type can hold.
+Bits parse_value(ScalarType type, std::string_view text);
+std::vector<std::string_view> split(std::string_view text, char separator);
+
+// A generator, a .npy file or a raw file. `expected` is the type that the shader declares.
+Array make_array(const std::string& source, std::optional<ScalarType> expected);
+
+// These take an array of no known type as u32, or as u8 if its size calls for that.
+std::string to_npy(const Array& array);
+std::string to_text(const Array& array, char separator);
+ScalarType element_of(const Array& array);
+
+Array from_npy(std::string contents, const std::string& name);
+
+}  // namespace lanewise::cli

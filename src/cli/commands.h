@@ -1,0 +1,53 @@
+#pragma once
+
+#include "api/load.h"
+#include "api/settings.h"
+
+namespace lanewise::cli {
+
+enum class Exit : uint8_t { success = 0, failed = 1, bad_input = 2 };
+
+// What every command that takes a shader has.
+struct ShaderOptions {
+  std::string subgroup_size;
+  std::string target;
+  std::string entry_point;
+  std::vector<std::string> include_directories;
+  std::vector<std::string> definitions;
+  std::vector<std::string> specializations;
+  PassOptions passes;
+
+  Target target_for(const Settings& settings, BoundsChecks checks) const;
+  spirv::Shader load(const std::string& path, BoundsChecks checks) const;
+};
+
+struct RunOptions : ShaderOptions {
+  std::string shader;
+  std::string workgroups = "1";
+  std::vector<std::string> buffers;
+  std::vector<std::string> push_constants;
+  std::vector<std::string> outputs;
+};
+
+struct CompileOptions : ShaderOptions {
+  std::vector<std::string> inputs;
+  std::string stage = "compute";
+  std::string emit = "asm";
+  std::string output;
+  bool prints_statistics = false;
+};
+
+Exit run(const RunOptions& options);
+Exit compile(const CompileOptions& options);
+
+// NAME=VALUE
+struct Assignment {
+  std::string name;
+  std::string value;
+
+  Assignment(const std::string& text, std::string_view option);
+};
+
+void write_standard_output(std::string_view text);
+
+}  // namespace lanewise::cli

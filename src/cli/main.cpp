@@ -1,0 +1,94 @@
+#include <CLI/CLI.hpp>
+#include <iostream>
+
+#include "cli/commands.h"
+#include "support/error.h"
+
+namespace lanewise::cli {
+namespace {
+
+// It may be repeated, and takes one value each time, as it is written.
+CLI::Option* add_list(CLI::App& command, const std::string& names, std::vector<std::string>& values,
+                      const std::string& form, const std::string& help) {
+  return command.add_option(names, values, help)->type_name(form)->allow_extra_args(false);
+}
+
+void add_shader_options(CLI::App& command, ShaderOptions& options) {
+  command.add_option("--subgroup-size", options.subgroup_size, "4, 8, 16, 32 (the default), 64 or 128")->type_name("N");
+  command.add_option("-e,--entry", options.entry_point, "The entry point")->type_name("NAME");
+  add_list(command, "-c,--spec", options.specializations, "NAME=VALUE", "Set a specialisation constant, by name or id");
+  add_list(command, "-I", options.include_directories, "FOLDER", "Search here for #include");
+  add_list(command, "-D", options.definitions, "NAME[=VALUE]", "Define a macro");
+
+  const std::string group = "For work on the compiler";
+  options.passes.log = &std::cerr;
+  command.add_flag("--validate", options.passes.validate, "Check the IR after each pass")->group(group);
+  command.add_flag("--time-passes", options.passes.time, "Print each pass's time")->group(group);
+  add_list(command, "--dump-after", options.passes.dump_after, "PASS", "Print the IR after a pass")->group(group);
+  add_list(command, "--skip", options.passes.skip, "PASS", "Leave a pass out")->group(group);
+}
+
+CLI::App* add_run(CLI::App& app, RunOptions& options) {
+  CLI::App* command = app.add_subcommand("run", "Run a compute shader, with every access bounds-checked");
+  command->add_option("shader", options.shader, "GLSL, .hlsl, .spvasm or SPIR-V")->required()->type_name("FILE");
+  command->add_option("-g,--groups", options.workgroups, "How many workgroups (default 1)")->type_name("X[,Y[,Z]]");
+  add_list(*command, "-b,--buffer", options.buffers, "NAME=SOURCE",
+           "Bind a .npy or raw file, zeros:N, iota:N, random:N or values:A,B; NAME may be SET.BINDING");
+  add_list(*command, "-p,--push", options.push_constants, "NAME=VALUE[,...]", "Set a push constant, by name or offset");
+  add_list(*command, "-o,--output", options.outputs, "NAME[=FILE]", "Print a buffer, or write it as .npy, .txt or raw");
+  command->add_option("--target", options.target, "cpu (the default) or interp")->type_name("TARGET");
+  add_shader_options(*command, options);
+  return command;
+}
+
+void add_compile(CLI::App& app, CompileOptions& options) {
+  CLI::App* command = app.add_subcommand("compile", "Compile shaders without running them");
+  command->add_option("inputs", options.inputs, "GLSL, .hlsl, .spvasm, SPIR-V or .lw")->required()->type_name("FILE");
+  command->add_option("--target", options.target)->required()->check(CLI::IsMember({"ir", "cpu"}));
+  command->add_option("--stage", options.stage)->check(CLI::IsMember({"compute"}));
+  command->add_option("--emit", options.emit, "Default: asm")->check(CLI::IsMember({"asm", "elf", "llvm"}));
+  command->add_option("-o,--output", options.output, "A file, or a folder for several inputs")->type_name("PATH");
+  command->add_flag("--stats", options.prints_statistics, "Print one line of JSON for each input, instead of its code");
+  add_shader_options(*command, options);
+}
+
+Exit run_command(int count, const char* const* arguments) {
+  CLI::App app("Runs and compiles GPU shaders on the CPU, at any subgroup size.", "lanewise");
+  app.set_version_flag("--version", "lanewise " LANEWISE_VERSION);
+  app.require_subcommand(1);
+  RunOptions run_options;
+  CompileOptions compile_options;
+  const CLI::App* running = add_run(app, run_options);
+  add_compile(app, compile_options);
+  try {
+    app.parse(count, arguments);
+  } catch (const CLI::Success& help) {
+    app.exit(help);
+    return Exit::success;
+  } catch (const CLI::ParseError& error) {
+    fail("{} (see --help)", error.what());
+  }
+  return running->parsed() ? run(run_options) : compile(compile_options);
+}
+
+int report(Exit status, const char* prefix, const std::exception& error) noexcept {
+  std::fprintf(stderr, "lanewise: %s%s\n", prefix, error.what());
+  return static_cast<int>(status);
+}
+
+}  // namespace
+}  // namespace lanewise::cli
+
+int main(int count, char** arguments) {
+  using namespace lanewise;
+  using cli::Exit;
+  try {
+    return static_cast<int>(cli::run_command(count, arguments));
+  } catch (const InputError& error) {
+    return cli::report(Exit::bad_input, "", error);
+  } catch (const InternalError& error) {
+    return cli::report(Exit::failed, "internal error: ", error);
+  } catch (const std::exception& error) {
+    return cli::report(Exit::failed, "", error);
+  }
+}

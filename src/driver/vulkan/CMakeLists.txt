@@ -1,0 +1,31 @@
+find_package(VulkanHeaders REQUIRED)
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+find_file(VULKAN_REGISTRY vk.xml PATH_SUFFIXES share/vulkan/registry REQUIRED)
+
+set(generated ${PROJECT_BINARY_DIR}/generated)
+set(tables prototypes.inc commands.inc features.inc properties.inc)
+list(TRANSFORM tables PREPEND ${generated}/vulkan_tables/)
+add_custom_command(
+  OUTPUT ${tables}
+  COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/generate_tables.py ${VULKAN_REGISTRY} ${generated}/vulkan_tables
+  DEPENDS generate_tables.py ${VULKAN_REGISTRY})
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_library(lanewise_vulkan MODULE ${sources} ${tables})
+set_target_properties(lanewise_vulkan PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+target_include_directories(lanewise_vulkan SYSTEM PRIVATE ${generated})
+target_link_libraries(lanewise_vulkan PRIVATE lanewise_api Vulkan::Headers)
+math(EXPR version_number "${PROJECT_VERSION_MAJOR} << 22 | ${PROJECT_VERSION_MINOR} << 12 | ${PROJECT_VERSION_PATCH}")
+target_compile_definitions(lanewise_vulkan PRIVATE LANEWISE_VERSION="${PROJECT_VERSION}"
+                                                   LANEWISE_VERSION_NUMBER=${version_number})
+# A command whose parameters are wrong would be an overload that nothing calls.
+target_compile_options(lanewise_vulkan PRIVATE -Wmissing-declarations $<$<CXX_COMPILER_ID:Clang>:-Wmissing-prototypes>)
+# The thread pool outlives every instance, so the library is never unloaded.
+target_link_options(lanewise_vulkan PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map
+                    LINKER:-z,nodelete LINKER:--as-needed)
+
+file(GENERATE OUTPUT ${PROJECT_BINARY_DIR}/lanewise_icd.json CONTENT [[{
+  "file_format_version": "1.0.0",
+  "ICD": {"library_path": "./$<TARGET_FILE_NAME:lanewise_vulkan>", "api_version": "1.3.239"}
+}
+]])

@@ -1,0 +1,87 @@
+// What every file of the driver needs: the commands' prototypes, handles, and the API's conventions.
+#pragma once
+
+#include <vulkan/vk_icd.h>
+#include <vulkan/vulkan_core.h>
+
+#include <algorithm>
+#include <memory>
+#include <span>
+#include <string_view>
+#include <type_traits>
+
+namespace lanewise::vulkan {
+
+// Each command, without its `vk`. One that no file defines is null.
+#include "vulkan_tables/prototypes.inc"
+
+// Thrown to make the command return this.
+struct Failure {
+  VkResult result;
+};
+
+void log(std::string_view message);
+// The result that stands for the exception in flight; a message is logged if there is more to say.
+VkResult result_of_exception(VkResult for_bad_input) noexcept;
+
+// The loader keeps its table in an object's first word, so this comes first and nothing is virtual.
+struct Dispatchable {
+  VK_LOADER_DATA loader_data{ICD_LOADER_MAGIC};
+};
+
+#define LANEWISE_HANDLE(Name)                                                         \
+  struct Name;                                                                        \
+  inline Name* unwrap(Vk##Name handle) { return reinterpret_cast<Name*>(handle); }    \
+  inline Vk##Name handle_of(Name* object) { return reinterpret_cast<Vk##Name>(object); }
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument is a type
+LANEWISE_HANDLE(Instance)
+LANEWISE_HANDLE(PhysicalDevice)
+LANEWISE_HANDLE(Device)
+LANEWISE_HANDLE(Queue)
+LANEWISE_HANDLE(DeviceMemory)
+LANEWISE_HANDLE(Buffer)
+LANEWISE_HANDLE(DescriptorSetLayout)
+LANEWISE_HANDLE(DescriptorPool)
+LANEWISE_HANDLE(DescriptorSet)
+LANEWISE_HANDLE(PipelineLayout)
+LANEWISE_HANDLE(ShaderModule)
+LANEWISE_HANDLE(Pipeline)
+LANEWISE_HANDLE(CommandPool)
+LANEWISE_HANDLE(CommandBuffer)
+LANEWISE_HANDLE(Fence)
+LANEWISE_HANDLE(Semaphore)
+// NOLINTEND(bugprone-macro-parentheses)
+#undef LANEWISE_HANDLE
+
+template <class Object, class Handle>
+VkResult publish(std::unique_ptr<Object> object, Handle* handle) {
+  *handle = handle_of(object.release());
+  return VK_SUCCESS;
+}
+
+template <class Handle>
+void destroy(Handle handle) {
+  delete unwrap(handle);
+}
+
+template <class Extension>
+auto* find_next(const void* chain, VkStructureType type) {
+  const auto* link = static_cast<const VkBaseInStructure*>(chain);
+  while (link != nullptr && link->sType != type) link = link->pNext;
+  return reinterpret_cast<const Extension*>(link);
+}
+
+void for_each_next(void* chain, const std::invocable<VkBaseOutStructure&> auto& fill) {
+  for (auto* link = static_cast<VkBaseOutStructure*>(chain); link != nullptr; link = link->pNext) fill(*link);
+}
+
+// Gives the count if `out` is null, and otherwise as many as fit.
+template <class Items, class Item>
+VkResult enumerate(const Items& items, uint32_t* count, Item* out) {
+  const auto available = static_cast<uint32_t>(std::size(items));
+  *count = out != nullptr ? std::min(*count, available) : available;
+  if (out != nullptr) std::copy_n(std::begin(items), *count, out);
+  return *count < available ? VK_INCOMPLETE : VK_SUCCESS;
+}
+
+}  // namespace lanewise::vulkan

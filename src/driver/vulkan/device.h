@@ -1,0 +1,72 @@
+#pragma once
+
+#include <condition_variable>
+#include <deque>
+#include <functional>
+#include <mutex>
+#include <thread>
+
+#include "api/settings.h"
+#include "driver/vulkan/common.h"
+
+namespace lanewise::vulkan {
+
+inline constexpr uint32_t kApiVersion = VK_MAKE_API_VERSION(0, 1, 3, VK_HEADER_VERSION);
+inline constexpr uint32_t kMaxBoundSets = 32;
+inline constexpr VkDeviceSize kMemoryAlignment = 64;
+
+struct PhysicalDevice : Dispatchable {
+  Settings settings;
+
+  uint32_t default_subgroup_size() const { return settings.subgroup_size.value_or(kDefaultSubgroupSize); }
+  uint32_t min_subgroup_size() const { return settings.subgroup_size.value_or(kMinSubgroupSize); }
+  uint32_t max_subgroup_size() const { return settings.subgroup_size.value_or(kMaxSubgroupSize); }
+};
+
+struct Instance : Dispatchable {
+  PhysicalDevice physical_device;
+};
+
+// Runs submissions in order, on a thread of its own.
+struct Queue : Dispatchable {
+  explicit Queue(Device& owner);
+  Queue(const Queue&) = delete;
+  Queue& operator=(const Queue&) = delete;
+  ~Queue();
+
+  void submit(std::function<void()> work);
+  VkResult wait_until_idle();
+
+  Device& device;
+
+ private:
+  void serve();
+
+  std::deque<std::function<void()>> pending_;  // the first may be running
+  std::thread thread_;
+};
+
+struct Device : Dispatchable {
+  explicit Device(const PhysicalDevice& physical_device) : physical(physical_device) {}
+
+  // Fences, semaphores and queues change only in here, which wakes all who wait.
+  void update(const std::function<void()>& change);
+  // VK_TIMEOUT, VK_ERROR_DEVICE_LOST, or success once the condition holds.
+  VkResult wait_for(const std::function<bool()>& condition, uint64_t nanoseconds = UINT64_MAX);
+
+  const PhysicalDevice& physical;
+  bool has_robust_buffer_access = false;
+  std::atomic<bool> is_lost = false;  // it also cancels the running dispatch
+  std::mutex mutex;
+  std::condition_variable changed;
+  Queue queue{*this};
+};
+
+// Fails unless the device has all that the program enables.
+void check_features(const VkDeviceCreateInfo& info);
+void check_extensions(const VkDeviceCreateInfo& info);
+VkDeviceSize heap_size();
+// Makes vkEndCommandBuffer return this.
+void fail_recording(VkCommandBuffer commands, VkResult result);
+
+}  // namespace lanewise::vulkan

@@ -1,0 +1,128 @@
+// What the loader sees: the table of commands, each behind a guard that lets no exception reach the host.
+
+#include <cstdio>
+
+#include "driver/vulkan/device.h"
+#include "support/error.h"
+
+namespace lanewise::vulkan {
+namespace {
+
+constexpr uint32_t kNewestLoaderInterface = 5;
+
+enum class Level : uint8_t { global, instance, physical_device, device };
+
+template <class Signature>
+struct Guard;
+
+template <class Result, class... Parameters>
+struct Guard<Result(Parameters...)> {
+  static Result failed(VkResult result) {
+    if constexpr (std::is_same_v<Result, VkResult>) return result;
+    return Result();
+  }
+
+  template <Result (*kFunction)(Parameters...)>
+  static Result call(Parameters... arguments) noexcept {
+    try {
+      return kFunction(arguments...);
+    } catch (...) {
+      const VkResult result = result_of_exception(VK_ERROR_INITIALIZATION_FAILED);
+      (note_failure(arguments, result), ...);
+      return failed(result);
+    }
+  }
+
+  static Result unsupported(Parameters... arguments) noexcept {
+    log("the program called a Vulkan command that is not supported");
+    (note_failure(arguments, VK_ERROR_FEATURE_NOT_PRESENT), ...);
+    return failed(VK_ERROR_FEATURE_NOT_PRESENT);
+  }
+
+  template <class Argument>
+  static void note_failure(Argument argument, VkResult result) {
+    if constexpr (std::is_same_v<Argument, VkCommandBuffer>) fail_recording(argument, result);
+  }
+};
+
+struct Command {
+  std::string_view name;
+  Level level;
+  PFN_vkVoidFunction function;
+};
+
+template <auto* kFunction>
+PFN_vkVoidFunction guarded() {
+  using Guarded = Guard<std::remove_pointer_t<decltype(kFunction)>>;
+  return reinterpret_cast<PFN_vkVoidFunction>(kFunction != nullptr ? Guarded::template call<kFunction> : Guarded::unsupported);
+}
+
+const Command* find_command(std::string_view name) {
+  static const std::array kCommands = std::to_array<Command>({
+#define CORE(name, function, level, major, minor) {name, Level::level, guarded<function>()},
+#define EXTENSION(name, function, level, extension)
+#include "vulkan_tables/commands.inc"
+#undef CORE
+#undef EXTENSION
+  });
+  const auto* found = std::ranges::find(kCommands, name, &Command::name);
+  return found != kCommands.end() ? found : nullptr;
+}
+
+PFN_vkVoidFunction function_if(const char* name, const std::predicate<Level> auto& is_wanted) {
+  const Command* command = find_command(name);
+  return command != nullptr && is_wanted(command->level) ? command->function : nullptr;
+}
+
+}  // namespace
+
+void log(std::string_view message) {
+  std::fprintf(stderr, "lanewise: %.*s\n", static_cast<int>(message.size()), message.data());
+}
+
+VkResult result_of_exception(VkResult for_bad_input) noexcept {
+  try {
+    throw;
+  } catch (const Failure& failure) {
+    return failure.result;
+  } catch (const std::bad_alloc&) {
+    return VK_ERROR_OUT_OF_HOST_MEMORY;
+  } catch (const InputError& error) {
+    log(error.what());
+    return for_bad_input;
+  } catch (const std::exception& error) {
+    log(error.what());
+    return VK_ERROR_UNKNOWN;
+  }
+}
+
+PFN_vkVoidFunction GetInstanceProcAddr(VkInstance instance, const char* name) {
+  return function_if(name, [&](Level level) { return instance != nullptr || level == Level::global; });
+}
+
+PFN_vkVoidFunction GetDeviceProcAddr(VkDevice /*device*/, const char* name) {
+  return function_if(name, [](Level level) { return level == Level::device; });
+}
+
+}  // namespace lanewise::vulkan
+
+// NOLINTBEGIN(readability-identifier-naming, readability-inconsistent-declaration-parameter-name): the loader's names
+#pragma GCC visibility push(default)
+extern "C" {
+
+VkResult vk_icdNegotiateLoaderICDInterfaceVersion(uint32_t* version) {
+  *version = std::min(*version, lanewise::vulkan::kNewestLoaderInterface);
+  return VK_SUCCESS;
+}
+
+PFN_vkVoidFunction vk_icdGetInstanceProcAddr(VkInstance instance, const char* name) {
+  return lanewise::vulkan::GetInstanceProcAddr(instance, name);
+}
+
+PFN_vkVoidFunction vk_icdGetPhysicalDeviceProcAddr(VkInstance /*instance*/, const char* name) {
+  using lanewise::vulkan::Level;
+  return lanewise::vulkan::function_if(name, [](Level level) { return level == Level::physical_device; });
+}
+}
+#pragma GCC visibility pop
+// NOLINTEND(readability-identifier-naming, readability-inconsistent-declaration-parameter-name)

@@ -1,0 +1,91 @@
+"""Writes the driver's tables of commands, features and properties from vk.xml.
+
+Usage: generate_tables.py VK_XML OUTPUT_DIRECTORY
+"""
+
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from xml.etree.ElementTree import Element, parse
+
+LEVELS = {"VkInstance": "instance", "VkPhysicalDevice": "physical_device", "VkDevice": "device", "VkQueue": "device",
+          "VkCommandBuffer": "device"}
+
+
+def for_vulkan(elements: list[Element], attribute: str = "api") -> list[Element]:
+    return [element for element in elements if "vulkan" in element.get(attribute, "vulkan").split(",")]
+
+
+def text_of(element: Element, path: str) -> str:
+    return element.findtext(path) or ""
+
+
+class Registry:
+    def __init__(self, path: Path) -> None:
+        self.root = parse(path).getroot()
+        self.commands = {command.get("name") or text_of(command, "proto/name"): command
+                         for command in for_vulkan(self.root.findall("commands/command"))}
+        self.versions = for_vulkan(self.root.findall("feature"))
+        self.extensions = [extension for extension in for_vulkan(self.root.findall("extensions/extension"), "supported")
+                           if "platform" not in extension.attrib]
+
+    def providers(self, kind: str) -> Iterator[tuple[str, Element]]:
+        """Each command's or type's name, with each version or extension that has it."""
+        for provider in self.versions + self.extensions:
+            for required in for_vulkan(provider.findall("require")):
+                for item in required.findall(kind):
+                    yield item.attrib["name"], provider
+
+    def definition(self, command: str) -> Element:
+        alias = self.commands[command].get("alias")
+        return self.definition(alias) if alias else self.commands[command]
+
+    def structs_extending(self, base: str) -> Iterator[tuple[str, str, list[str]]]:
+        """The name, sType and members of each."""
+        provided = {name for name, _ in self.providers("type")}
+        for struct in self.root.findall("types/type"):
+            if base in struct.get("structextends", "").split(",") and struct.get("name") in provided:
+                stype, _, *members = for_vulkan(struct.findall("member"))
+                yield struct.attrib["name"], stype.attrib["values"], [text_of(member, "name") for member in members]
+
+
+def prototypes(registry: Registry) -> Iterator[str]:
+    names = {text_of(registry.definition(name), "proto/name") for name, _ in registry.providers("command")}
+    for name in sorted(names):
+        yield f"[[gnu::weak]] std::remove_pointer_t<PFN_{name}> {name[2:]};"
+
+
+def commands(registry: Registry) -> Iterator[str]:
+    for name, provider in registry.providers("command"):
+        definition = registry.definition(name)
+        function = text_of(definition, "proto/name")[2:]
+        level = LEVELS.get(text_of(definition, "param/type"), "global")
+        if provider.tag == "feature":
+            major, minor = provider.attrib["number"].split(".")
+            yield f'CORE("{name}", {function}, {level}, {major}, {minor})'
+        else:
+            yield f'EXTENSION("{name}", {function}, {level}, "{provider.attrib["name"]}")'
+
+
+def features(registry: Registry) -> Iterator[str]:
+    core = registry.root.findall("types/type[@name='VkPhysicalDeviceFeatures']/member/name")
+    yield f'CORE_FEATURES("{" ".join(member.text or "" for member in core)}")'
+    for _, stype, members in registry.structs_extending("VkPhysicalDeviceFeatures2"):
+        yield f'FEATURES({stype}, "{" ".join(members)}")'
+
+
+def properties(registry: Registry) -> Iterator[str]:
+    for name, stype, members in registry.structs_extending("VkPhysicalDeviceProperties2"):
+        yield f'PROPERTIES({stype}, {name}, {" ".join(f"MEMBER({member})" for member in members)})'
+
+
+def main() -> None:
+    registry = Registry(Path(sys.argv[1]))
+    directory = Path(sys.argv[2])
+    directory.mkdir(parents=True, exist_ok=True)
+    for table in (prototypes, commands, features, properties):
+        (directory / f"{table.__name__}.inc").write_text("\n".join(table(registry)) + "\n")
+
+
+if __name__ == "__main__":
+    main()

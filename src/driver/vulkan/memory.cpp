@@ -1,0 +1,83 @@
+// Memory and buffers. Device memory is host memory.
+
+#include "driver/vulkan/memory.h"
+
+#include <cstdlib>
+
+#include "driver/vulkan/device.h"
+#include "support/bits.h"
+
+namespace lanewise::vulkan {
+
+struct DeviceMemory {
+  std::unique_ptr<void, decltype(&std::free)> block;
+  std::byte* address;  // aligned, within the block
+};
+
+namespace {
+
+void fill_requirements(VkDeviceSize size, VkMemoryRequirements2& requirements) {
+  requirements.memoryRequirements = {align_up(size, kMemoryAlignment), kMemoryAlignment, 1};
+  for_each_next(requirements.pNext, [](VkBaseOutStructure& link) {
+    if (link.sType == VK_STRUCTURE_TYPE_MEMORY_DEDICATED_REQUIREMENTS) {
+      reinterpret_cast<VkMemoryDedicatedRequirements&>(link) = {link.sType, link.pNext};
+    }
+  });
+}
+
+}  // namespace
+
+VkResult AllocateMemory(VkDevice, const VkMemoryAllocateInfo* info, const VkAllocationCallbacks*, VkDeviceMemory* out) {
+  if (info->allocationSize > heap_size()) return VK_ERROR_OUT_OF_DEVICE_MEMORY;
+  // Zeroed, so that a shader that reads what nobody wrote does the same on every run. calloc touches no large block.
+  size_t size = info->allocationSize + kMemoryAlignment;
+  std::unique_ptr<void, decltype(&std::free)> block(std::calloc(size, 1), std::free);
+  void* start = block.get();
+  if (start == nullptr) return VK_ERROR_OUT_OF_DEVICE_MEMORY;
+  auto* address = static_cast<std::byte*>(std::align(kMemoryAlignment, info->allocationSize, start, size));
+  return publish(std::make_unique<DeviceMemory>(std::move(block), address), out);
+}
+
+void FreeMemory(VkDevice, VkDeviceMemory memory, const VkAllocationCallbacks*) { destroy(memory); }
+
+VkResult MapMemory(VkDevice, VkDeviceMemory memory, VkDeviceSize offset, VkDeviceSize, VkMemoryMapFlags, void** out) {
+  *out = unwrap(memory)->address + offset;
+  return VK_SUCCESS;
+}
+
+void UnmapMemory(VkDevice, VkDeviceMemory) {}
+VkResult FlushMappedMemoryRanges(VkDevice, uint32_t, const VkMappedMemoryRange*) { return VK_SUCCESS; }
+VkResult InvalidateMappedMemoryRanges(VkDevice, uint32_t, const VkMappedMemoryRange*) { return VK_SUCCESS; }
+
+VkResult CreateBuffer(VkDevice, const VkBufferCreateInfo* info, const VkAllocationCallbacks*, VkBuffer* out) {
+  if (info->size > heap_size()) return VK_ERROR_OUT_OF_DEVICE_MEMORY;
+  return publish(std::make_unique<Buffer>(info->size), out);
+}
+
+void DestroyBuffer(VkDevice, VkBuffer buffer, const VkAllocationCallbacks*) { destroy(buffer); }
+
+void GetBufferMemoryRequirements(VkDevice, VkBuffer buffer, VkMemoryRequirements* out) {
+  VkMemoryRequirements2 requirements{};
+  fill_requirements(unwrap(buffer)->size, requirements);
+  *out = requirements.memoryRequirements;
+}
+
+void GetBufferMemoryRequirements2(VkDevice, const VkBufferMemoryRequirementsInfo2* info, VkMemoryRequirements2* out) {
+  fill_requirements(unwrap(info->buffer)->size, *out);
+}
+
+void GetDeviceBufferMemoryRequirements(VkDevice, const VkDeviceBufferMemoryRequirements* info, VkMemoryRequirements2* out) {
+  fill_requirements(info->pCreateInfo->size, *out);
+}
+
+VkResult BindBufferMemory(VkDevice, VkBuffer buffer, VkDeviceMemory memory, VkDeviceSize offset) {
+  unwrap(buffer)->address = unwrap(memory)->address + offset;
+  return VK_SUCCESS;
+}
+
+VkResult BindBufferMemory2(VkDevice device, uint32_t count, const VkBindBufferMemoryInfo* infos) {
+  for (const auto& info : std::span(infos, count)) BindBufferMemory(device, info.buffer, info.memory, info.memoryOffset);
+  return VK_SUCCESS;
+}
+
+}  // namespace lanewise::vulkan

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "driver/vulkan/common.h"
+
+namespace lanewise::vulkan {
+
+struct Buffer {
+  VkDeviceSize size = 0;
+  std::byte* address = nullptr;
+
+  std::span<std::byte> bytes(VkDeviceSize offset, VkDeviceSize length = VK_WHOLE_SIZE) const {
+    return {address + offset, length == VK_WHOLE_SIZE ? size - offset : length};
+  }
+};
+
+}  // namespace lanewise::vulkan

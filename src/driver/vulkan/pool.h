@@ -1,0 +1,38 @@
+#pragma once
+
+#include <unordered_map>
+
+#include "driver/vulkan/common.h"
+
+namespace lanewise::vulkan {
+
+// Owns descriptor sets or command buffers.
+template <class Object>
+struct Pool {
+  // All of them, or none.
+  template <class Handle>
+  VkResult allocate(std::span<Handle> handles, const std::invocable<size_t> auto& make) {
+    std::ranges::fill(handles, nullptr);
+    try {
+      for (size_t i = 0; i < handles.size(); ++i) {
+        std::unique_ptr<Object> object = make(i);
+        handles[i] = handle_of(object.get());
+        objects.emplace(unwrap(handles[i]), std::move(object));
+      }
+    } catch (const std::bad_alloc&) {
+      free(handles);
+      std::ranges::fill(handles, nullptr);
+      return VK_ERROR_OUT_OF_HOST_MEMORY;
+    }
+    return VK_SUCCESS;
+  }
+
+  template <class Handle>
+  void free(std::span<Handle> handles) {
+    for (const Handle handle : handles) objects.erase(unwrap(handle));
+  }
+
+  std::unordered_map<const Object*, std::unique_ptr<Object>> objects;
+};
+
+}  // namespace lanewise::vulkan

@@ -1,0 +1,138 @@
+// The device's properties and limits.
+
+#include <unistd.h>
+
+#include <cstring>
+
+#include "driver/vulkan/device.h"
+#include "support/error.h"
+
+namespace lanewise::vulkan {
+namespace {
+
+constexpr VkSubgroupFeatureFlags kSubgroupOperations =
+    VK_SUBGROUP_FEATURE_BASIC_BIT | VK_SUBGROUP_FEATURE_VOTE_BIT | VK_SUBGROUP_FEATURE_ARITHMETIC_BIT |
+    VK_SUBGROUP_FEATURE_BALLOT_BIT | VK_SUBGROUP_FEATURE_SHUFFLE_BIT | VK_SUBGROUP_FEATURE_SHUFFLE_RELATIVE_BIT |
+    VK_SUBGROUP_FEATURE_CLUSTERED_BIT | VK_SUBGROUP_FEATURE_QUAD_BIT;
+
+constexpr VkPhysicalDeviceLimits kLimits = {
+    .maxUniformBufferRange = kMaxBufferBytes,
+    .maxStorageBufferRange = kMaxBufferBytes,
+    .maxPushConstantsSize = kMaxPushConstantBytes,
+    .maxMemoryAllocationCount = UINT32_MAX,
+    .bufferImageGranularity = 1,
+    .maxBoundDescriptorSets = kMaxBoundSets,
+    .maxPerStageDescriptorUniformBuffers = kMaxDescriptorsPerBinding,
+    .maxPerStageDescriptorStorageBuffers = kMaxDescriptorsPerBinding,
+    .maxPerStageResources = kMaxDescriptorsPerBinding,
+    .maxDescriptorSetUniformBuffers = kMaxDescriptorsPerBinding,
+    .maxDescriptorSetUniformBuffersDynamic = kMaxDescriptorsPerBinding,
+    .maxDescriptorSetStorageBuffers = kMaxDescriptorsPerBinding,
+    .maxDescriptorSetStorageBuffersDynamic = kMaxDescriptorsPerBinding,
+    .maxComputeSharedMemorySize = kMaxSharedBytes,
+    .maxComputeWorkGroupCount = {kMaxWorkgroupsPerAxis, UINT16_MAX, UINT16_MAX},
+    .maxComputeWorkGroupInvocations = kMaxInvocations,
+    .maxComputeWorkGroupSize = {kMaxInvocations, kMaxInvocations, kMaxInvocations},
+    .minMemoryMapAlignment = kMemoryAlignment,
+    .minTexelBufferOffsetAlignment = 16,
+    .minUniformBufferOffsetAlignment = 16,
+    .minStorageBufferOffsetAlignment = 16,
+    .discreteQueuePriorities = 2,
+    .optimalBufferCopyOffsetAlignment = 1,
+    .optimalBufferCopyRowPitchAlignment = 1,
+    .nonCoherentAtomSize = kMemoryAlignment,
+};
+
+// Every structure of properties takes its members from here, by name.
+struct Properties : VkPhysicalDeviceVulkan11Properties, VkPhysicalDeviceVulkan12Properties, VkPhysicalDeviceVulkan13Properties {
+  // NOLINTBEGIN(readability-identifier-naming): VkPhysicalDeviceSubgroupProperties names these differently
+  VkShaderStageFlags supportedStages = VK_SHADER_STAGE_COMPUTE_BIT;
+  VkSubgroupFeatureFlags supportedOperations = kSubgroupOperations;
+  VkBool32 quadOperationsInAllStages = VK_FALSE;
+  // NOLINTEND(readability-identifier-naming)
+};
+
+template <size_t kSize>
+void set_text(auto (&field)[kSize], std::string_view text) {  // NOLINT(*-avoid-c-arrays): Vulkan's fields are arrays
+  std::ranges::copy(text.substr(0, kSize - 1), field);
+}
+
+Properties properties_of(const PhysicalDevice& device) {
+  Properties p{};
+  set_text(p.deviceUUID, "lanewise device");
+  set_text(p.driverUUID, "lanewise " LANEWISE_VERSION);
+  set_text(p.driverName, "Lanewise");
+  set_text(p.driverInfo, LANEWISE_VERSION);
+  p.subgroupSize = device.default_subgroup_size();
+  p.minSubgroupSize = device.min_subgroup_size();
+  p.maxSubgroupSize = device.max_subgroup_size();
+  p.subgroupSupportedStages = p.requiredSubgroupSizeStages = p.supportedStages;
+  p.subgroupSupportedOperations = p.supportedOperations;
+  p.maxComputeWorkgroupSubgroups = kMaxInvocations / p.minSubgroupSize;
+  p.maxPerSetDescriptors = kMaxDescriptorsPerBinding;
+  p.maxMemoryAllocationSize = p.maxBufferSize = heap_size();
+  p.maxTimelineSemaphoreValueDifference = UINT64_MAX;
+  p.denormBehaviorIndependence = p.roundingModeIndependence = VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_ALL;
+  p.shaderSignedZeroInfNanPreserveFloat16 = p.shaderRoundingModeRTEFloat16 = VK_TRUE;
+  p.shaderSignedZeroInfNanPreserveFloat32 = p.shaderRoundingModeRTEFloat32 = VK_TRUE;
+  p.shaderSignedZeroInfNanPreserveFloat64 = p.shaderRoundingModeRTEFloat64 = VK_TRUE;
+  p.storageTexelBufferOffsetAlignmentBytes = p.uniformTexelBufferOffsetAlignmentBytes = kLimits.minTexelBufferOffsetAlignment;
+  return p;
+}
+
+// A template, so that a member that `from` lacks is passed over.
+void fill(VkBaseOutStructure& link, const auto& from) {
+#define MEMBER(name) \
+  if constexpr (requires { from.name; }) std::memcpy(&to.name, &from.name, std::min(sizeof(to.name), sizeof(from.name)));
+#define PROPERTIES(type, Structure, members)                       \
+  if (link.sType == (type)) {                                      \
+    [[maybe_unused]] auto& to = reinterpret_cast<Structure&>(link); \
+    members                                                        \
+  }
+#include "vulkan_tables/properties.inc"
+#undef MEMBER
+#undef PROPERTIES
+}
+
+}  // namespace
+
+// Half of the machine's memory, to leave the host its share.
+VkDeviceSize heap_size() { return static_cast<VkDeviceSize>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE) / 2); }
+
+void GetPhysicalDeviceProperties(VkPhysicalDevice physical, VkPhysicalDeviceProperties* properties) {
+  const Settings& settings = unwrap(physical)->settings;
+  *properties = {.apiVersion = kApiVersion,
+                 .driverVersion = LANEWISE_VERSION_NUMBER,
+                 .deviceType = settings.poses_as_gpu ? VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU : VK_PHYSICAL_DEVICE_TYPE_CPU,
+                 .limits = kLimits};
+  const std::string_view engine = settings.engine == Engine::interp ? "interpreter" : cpu::kIsaNames[static_cast<size_t>(settings.isa)];
+  set_text(properties->deviceName, fmt::format("Lanewise ({})", engine));
+  set_text(properties->pipelineCacheUUID, "lanewise " LANEWISE_VERSION);
+}
+
+void GetPhysicalDeviceProperties2(VkPhysicalDevice physical, VkPhysicalDeviceProperties2* properties) {
+  GetPhysicalDeviceProperties(physical, &properties->properties);
+  const Properties all = properties_of(*unwrap(physical));
+  for_each_next(properties->pNext, [&](VkBaseOutStructure& link) { fill(link, all); });
+}
+
+void GetPhysicalDeviceQueueFamilyProperties(VkPhysicalDevice, uint32_t* count, VkQueueFamilyProperties* out) {
+  constexpr VkQueueFamilyProperties kFamily{VK_QUEUE_COMPUTE_BIT | VK_QUEUE_TRANSFER_BIT, 1, 0, {1, 1, 1}};
+  enumerate(std::array{kFamily}, count, out);
+}
+
+void GetPhysicalDeviceQueueFamilyProperties2(VkPhysicalDevice physical, uint32_t* count, VkQueueFamilyProperties2* out) {
+  GetPhysicalDeviceQueueFamilyProperties(physical, count, out != nullptr ? &out->queueFamilyProperties : nullptr);
+}
+
+void GetPhysicalDeviceMemoryProperties(VkPhysicalDevice, VkPhysicalDeviceMemoryProperties* properties) {
+  constexpr VkMemoryPropertyFlags kFlags = VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT | VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT |
+                                           VK_MEMORY_PROPERTY_HOST_COHERENT_BIT | VK_MEMORY_PROPERTY_HOST_CACHED_BIT;
+  *properties = {1, {{kFlags, 0}}, 1, {{heap_size(), VK_MEMORY_HEAP_DEVICE_LOCAL_BIT}}};
+}
+
+void GetPhysicalDeviceMemoryProperties2(VkPhysicalDevice physical, VkPhysicalDeviceMemoryProperties2* properties) {
+  GetPhysicalDeviceMemoryProperties(physical, &properties->memoryProperties);
+}
+
+}  // namespace lanewise::vulkan

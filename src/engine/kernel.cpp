@@ -1,0 +1,116 @@
+#include "engine/kernel.h"
+
+#include <algorithm>
+#include <mutex>
+
+#include "engine/messages.h"
+#include "engine/thread_pool.h"
+#include "support/bits.h"
+#include "support/error.h"
+
+namespace lanewise {
+namespace {
+
+// Small shares even out the threads' finishing times; large ones cost less to hand out.
+constexpr uint64_t kSharesPerThread = 8;
+constexpr uint64_t kLargestShare = 1024;
+// More than this may not be left on the host's thread.
+constexpr uint64_t kHostStackBudget = 32 << 10;
+
+class Printer {
+ public:
+  Printer(const Interface& interface, Sink* sink) : interface_(interface), sink_(sink), was_reported_(interface.messages.size()) {}
+
+  static void print(const Arguments& arguments, uint32_t message, const Bits* operands) noexcept {
+    static_cast<Printer*>(arguments.print_context)->print(message, operands);
+  }
+
+  void rethrow() const {
+    if (failure_) std::rethrow_exception(failure_);
+  }
+
+ private:
+  void print(uint32_t index, const Bits* operands) noexcept {
+    const Message& message = interface_.messages[index];
+    const bool is_finding = message.kind == Message::Kind::finding;
+    if (sink_ == nullptr || (is_finding && was_reported_[index].exchange(true))) return;
+    const std::scoped_lock lock(mutex_);
+    try {
+      const std::string text = format_message(message, {operands, message.operands.size()});
+      is_finding ? sink_->report(text) : sink_->print(text);
+    } catch (...) {
+      failure_ = std::current_exception();  // it cannot unwind through generated code
+    }
+  }
+
+  const Interface& interface_;
+  Sink* sink_;
+  std::vector<std::atomic<bool>> was_reported_;
+  std::mutex mutex_;
+  std::exception_ptr failure_;
+};
+
+std::byte* scratch_of_this_thread(uint64_t size) {
+  struct alignas(64) Line {
+    std::array<std::byte, 64> bytes;
+  };
+  thread_local std::vector<Line> lines;
+  lines.resize(std::max(lines.size(), divide_up(size, sizeof(Line)) + 1));
+  return lines[0].bytes.data();
+}
+
+uint64_t total_of(const Dispatch& dispatch) {
+  const auto [x, y, z] = dispatch.workgroup_count;
+  for (size_t axis = 0; axis < 3; ++axis) {
+    if (uint64_t{dispatch.first_workgroup[axis]} + dispatch.workgroup_count[axis] > kMaxWorkgroupsPerAxis) {
+      fail("{}x{}x{} workgroups exceed the limit of {} on an axis", x, y, z, kMaxWorkgroupsPerAxis);
+    }
+  }
+  if (z != 0 && uint64_t{x} * y > uint64_t{INT64_MAX} / z) fail("{}x{}x{} workgroups are 2^63 or more", x, y, z);
+  return uint64_t{x} * y * z;
+}
+
+}  // namespace
+
+void Kernel::run_range(const Dispatch& dispatch, const Arguments& arguments, uint64_t begin, uint64_t end) const {
+  std::byte* scratch = scratch_of_this_thread(needs_.scratch_size);
+  const auto [width, height, depth] = dispatch.workgroup_count;
+  const auto [first_x, first_y, first_z] = dispatch.first_workgroup;
+  while (begin < end) {
+    const auto x = static_cast<uint32_t>(begin % width);
+    const auto length = static_cast<uint32_t>(std::min<uint64_t>(width - x, end - begin));
+    const uint64_t row = begin / width;
+    run_row(arguments, scratch,
+            {first_x + x, first_x + x + length, first_y + static_cast<uint32_t>(row % height),
+             first_z + static_cast<uint32_t>(row / height)});
+    begin += length;
+  }
+}
+
+void Kernel::run(const Dispatch& dispatch) const {
+  const uint64_t total = total_of(dispatch);
+  if (total == 0) return;
+  if (dispatch.resources.size() != interface_.resources.size() || dispatch.push_constants.size() > kMaxPushConstantBytes) {
+    fail("the dispatch's resources or push constants do not suit the kernel");
+  }
+  Printer printer(interface_, dispatch.sink);
+  Arguments arguments{dispatch.resources.data(), Printer::print, &printer, dispatch.workgroup_count};
+  std::ranges::copy(dispatch.push_constants, arguments.push_constants.begin());
+
+  const uint64_t threads = std::min<uint64_t>(dispatch.threads != 0 ? dispatch.threads : processor_count(), total);
+  std::atomic<uint64_t> next = 0;
+  const auto work = [&] {
+    while (dispatch.cancelled == nullptr || !*dispatch.cancelled) {
+      const uint64_t remaining = total - std::min(total, next.load());
+      const uint64_t share = needs_.polls ? 1 : std::clamp<uint64_t>(remaining / (threads * kSharesPerThread), 1, kLargestShare);
+      const uint64_t begin = next.fetch_add(share);
+      if (begin >= total) return;
+      run_range(dispatch, arguments, begin, std::min(begin + share, total));
+    }
+  };
+  if (needs_.stack_size > kWorkerStackSize / 2) fail("the shader needs {} bytes of stack, which is too much", needs_.stack_size);
+  share_work({work, static_cast<uint32_t>(threads), needs_.stack_size <= kHostStackBudget});
+  printer.rethrow();
+}
+
+}  // namespace lanewise

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <atomic>
+#include <span>
+#include <string_view>
+
+#include "ir/arguments.h"
+#include "ir/module.h"
+
+namespace lanewise {
+
+// Receives what a dispatch says, one call at a time.
+class Sink {
+ public:
+  virtual ~Sink() = default;
+  virtual void print(std::string_view text) = 0;
+  // Each of the module's findings is reported at most once in a dispatch.
+  virtual void report(std::string_view finding) = 0;
+};
+
+struct Dispatch {
+  // For each of the kernel's resources, its descriptors.
+  std::span<const Descriptor* const> resources;
+  std::span<const std::byte> push_constants;
+  std::array<uint32_t, 3> workgroup_count = {1, 1, 1};
+  std::array<uint32_t, 3> first_workgroup = {0, 0, 0};
+  Sink* sink = nullptr;
+  uint32_t threads = 0;                          // 0 for one on each processor
+  const std::atomic<bool>* cancelled = nullptr;  // once it is set, no more workgroups are handed out
+};
+
+// A compiled shader. Several threads may dispatch it at once.
+class Kernel {
+ public:
+  virtual ~Kernel() = default;
+
+  const Interface& interface() const { return interface_; }
+  // Returns when all workgroups have run. They start in order of their index.
+  void run(const Dispatch& dispatch) const;
+
+ protected:
+  struct Needs {
+    uint64_t scratch_size = 0;
+    uint64_t stack_size = 0;
+    bool polls = false;  // a workgroup may wait for an earlier one, so none may be held back
+  };
+
+  // Workgroups that lie side by side.
+  struct Row {
+    uint32_t x_begin;
+    uint32_t x_end;
+    uint32_t y;
+    uint32_t z;
+  };
+
+  Kernel(Interface interface, const Needs& needs) : interface_(std::move(interface)), needs_(needs) {}
+  virtual void run_row(const Arguments& arguments, std::byte* scratch, const Row& row) const = 0;
+
+ private:
+  void run_range(const Dispatch& dispatch, const Arguments& arguments, uint64_t begin, uint64_t end) const;
+
+  Interface interface_;
+  Needs needs_;
+};
+
+}  // namespace lanewise

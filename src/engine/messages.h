@@ -1,0 +1,13 @@
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "ir/module.h"
+
+namespace lanewise {
+
+// As printf, with GL_EXT_debug_printf's vectors: `%v3f`. A conversion that is malformed, or has no operand, stays text.
+std::string format_message(const Message& message, std::span<const Bits> operands);
+
+}  // namespace lanewise

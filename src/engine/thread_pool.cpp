@@ -1,0 +1,157 @@
+#include "engine/thread_pool.h"
+
+#include <pthread.h>
+#include <sched.h>
+
+#include <algorithm>
+#include <atomic>
+#include <chrono>
+#include <condition_variable>
+#include <csignal>
+#include <fstream>
+#include <list>
+#include <mutex>
+#include <system_error>
+
+#include "support/bits.h"
+#include "support/float_mode.h"
+
+namespace lanewise {
+namespace {
+
+// Dispatches come in bursts, and waking a thread takes about this long.
+constexpr std::chrono::microseconds kSpinTime{100};
+
+void spin_until(const std::predicate auto& is_ready) {
+  const auto deadline = std::chrono::steady_clock::now() + kSpinTime;
+  while (!is_ready() && std::chrono::steady_clock::now() < deadline) _mm_pause();
+}
+
+class Pool {
+ public:
+  void run(const Job& job) {
+    Running running{job, job.threads - (job.may_use_caller ? 1 : 0)};
+    std::unique_lock lock(mutex_);
+    while (threads_ < running.vacancies) start_thread();
+    open_.push_back(&running);
+    ++posted_;
+    has_work_.notify_all();
+    if (job.may_use_caller) take_part(running, lock);
+    const auto is_done = [&] { return running.is_exhausted && running.busy == 0; };
+    lock.unlock();
+    spin_until(is_done);
+    lock.lock();
+    job_done_.wait(lock, is_done);
+    if (running.failure) std::rethrow_exception(running.failure);
+  }
+
+ private:
+  struct Running {
+    const Job& job;
+    uint32_t vacancies;
+    std::atomic<uint32_t> busy = 0;
+    std::atomic<bool> is_exhausted = false;
+    std::exception_ptr failure;
+  };
+
+  void take_part(Running& running, std::unique_lock<std::mutex>& lock) {
+    ++running.busy;
+    lock.unlock();
+    std::exception_ptr failure;
+    try {
+      const DefaultFloatMode mode;
+      running.job.work();
+    } catch (...) {
+      failure = std::current_exception();
+    }
+    lock.lock();
+    if (failure) running.failure = failure;
+    open_.remove(&running);
+    running.is_exhausted = true;
+    if (--running.busy == 0) job_done_.notify_all();
+  }
+
+  [[noreturn]] void serve() {
+    std::unique_lock lock(mutex_);
+    while (true) {
+      const auto found = std::ranges::find_if(open_, [](const Running* running) { return running->vacancies != 0; });
+      if (found != open_.end()) {
+        --(*found)->vacancies;
+        take_part(**found, lock);
+        continue;
+      }
+      const auto has_news = [this, seen = posted_.load()] { return posted_ != seen; };
+      lock.unlock();
+      spin_until(has_news);
+      lock.lock();
+      has_work_.wait(lock, has_news);
+    }
+  }
+
+  // std::thread cannot choose its stack's size.
+  void start_thread() {
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, kWorkerStackSize);
+    pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
+    // The host's signals are for its own threads, but faults go to whoever caused them.
+    sigset_t blocked;
+    sigfillset(&blocked);
+    for (const int fault : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGPROF}) sigdelset(&blocked, fault);
+    pthread_attr_setsigmask_np(&attributes, &blocked);
+    pthread_t thread{};
+    const int error = pthread_create(&thread, &attributes, [](void* pool) -> void* { static_cast<Pool*>(pool)->serve(); }, this);
+    pthread_attr_destroy(&attributes);
+    if (error != 0) throw std::system_error(error, std::generic_category(), "a worker thread cannot start");
+    ++threads_;
+  }
+
+  std::mutex mutex_;
+  std::condition_variable has_work_;
+  std::condition_variable job_done_;
+  std::list<Running*> open_;
+  std::atomic<uint64_t> posted_ = 0;
+  uint32_t threads_ = 0;
+};
+
+// Never destroyed, as its threads never end. The child of a fork has none of them, so it gets a new pool.
+Pool& pool() {
+  static Pool* current = [] {
+    pthread_atfork(nullptr, nullptr, [] { new (&pool()) Pool; });
+    return new Pool;
+  }();
+  return *current;
+}
+
+uint32_t quota_of_control_group() {
+  int64_t quota = 0;
+  int64_t period = 0;
+  if (!(std::ifstream("/sys/fs/cgroup/cpu.max") >> quota >> period)) {
+    std::ifstream("/sys/fs/cgroup/cpu/cpu.cfs_quota_us") >> quota;
+    std::ifstream("/sys/fs/cgroup/cpu/cpu.cfs_period_us") >> period;
+  }
+  if (quota <= 0 || period <= 0) return kMaxThreads;
+  return static_cast<uint32_t>(std::min<uint64_t>(divide_up<uint64_t>(quota, period), kMaxThreads));
+}
+
+}  // namespace
+
+uint32_t processor_count() {
+  static const uint32_t kCount = [] {
+    cpu_set_t allowed;
+    const int count = sched_getaffinity(0, sizeof(allowed), &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
+    return std::min(static_cast<uint32_t>(count), quota_of_control_group());
+  }();
+  return kCount;
+}
+
+void share_work(const Job& job) {
+  if (job.threads == 1 && job.may_use_caller) {
+    const DefaultFloatMode mode;
+    job.work();
+  } else {
+    pool().run(job);
+  }
+}
+
+}  // namespace lanewise
