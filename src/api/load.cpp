@@ -27,7 +27,8 @@ spirv::Shader load_shader(const std::filesystem::path& path, std::string_view co
   if (extension == ".spv" || spirv::has_magic_number(bytes)) return spirv::read(bytes, options.spirv);
   if (extension == ".lw") return from_ir(contents, path.string());
 
-  SourceOptions source{.path = path, .include_directories = options.include_directories, .definitions = options.definitions};
+  SourceOptions source{
+      .path = path, .include_directories = options.include_directories, .definitions = options.definitions};
   if (extension == ".hlsl") source.language = Language::hlsl;
   if (extension == ".spvasm") source.language = Language::spirv_text;
   if (!options.spirv.entry_point.empty()) source.entry_point = options.spirv.entry_point;

@@ -46,7 +46,8 @@ Engine parse_engine(std::string_view text, std::string_view origin) {
 
 Settings Settings::from_environment() {
   Settings settings{.isa = cpu::host_isa()};
-  if_set("LANEWISE_SUBGROUP_SIZE", [&](auto text, auto name) { settings.subgroup_size = parse_subgroup_size(text, name); });
+  if_set("LANEWISE_SUBGROUP_SIZE",
+         [&](auto text, auto name) { settings.subgroup_size = parse_subgroup_size(text, name); });
   if_set("LANEWISE_TARGET", [&](auto text, auto name) { settings.engine = parse_engine(text, name); });
   if_set("LANEWISE_CPU", [&](auto text, auto name) {
     settings.isa = static_cast<cpu::Isa>(choice(text, cpu::kIsaNames, name));

@@ -56,7 +56,9 @@ Array generate(std::span<const std::string_view> fields, std::optional<ScalarTyp
   const uint64_t count = parse_value({Type::i64}, fields[1]);
   if (kind == "zeros") return tabulate(element, count, [](uint64_t) { return Bits{0}; });
   if (kind == "iota") {
-    return tabulate(element, count, [&](uint64_t i) { return is_float(element.type) ? from_double(element.type, static_cast<double>(i)) : i; });
+    return tabulate(element, count, [&](uint64_t i) {
+      return is_float(element.type) ? from_double(element.type, static_cast<double>(i)) : i;
+    });
   }
   std::mt19937_64 generator(fields.size() > 3 ? parse_value({Type::i64}, fields[3]) : 0);
   return tabulate(element, count, [&](uint64_t) { return random_value(generator, element.type); });

@@ -20,12 +20,14 @@ bool is_named(const BufferInfo& buffer, std::string_view name) {
 }
 
 std::string name_of(const PushConstant& constant) {
-  return constant.name.empty() && !constant.scalars.empty() ? std::to_string(constant.scalars[0].offset) : constant.name;
+  return constant.name.empty() && !constant.scalars.empty() ? std::to_string(constant.scalars[0].offset)
+                                                            : constant.name;
 }
 
 void set_push_constant(std::span<std::byte> bytes, const PushConstant& constant, std::string_view text) {
   const std::vector<std::string_view> values = split(text, ',');
-  if (values.size() != constant.scalars.size()) fail("it has {} values, not {}", constant.scalars.size(), values.size());
+  if (values.size() != constant.scalars.size())
+    fail("it has {} values, not {}", constant.scalars.size(), values.size());
   for (size_t i = 0; i < values.size(); ++i) {
     const auto& [type, offset] = constant.scalars[i];
     // GLSL declares a bool in a block as a uint.
@@ -46,7 +48,8 @@ Bindings::Bindings(const spirv::Shader& shader, std::span<const std::string> ass
     resources_.push_back(array.data());
     const auto past = arrays_.lower_bound({resource.set, resource.binding, resource.count});
     if (past != arrays_.end() && past->first.set == resource.set && past->first.binding == resource.binding) {
-      fail("{}: '{}' has {} buffers, so none has index {}", shader_name_, resource.name, resource.count, past->first.element);
+      fail("{}: '{}' has {} buffers, so none has index {}", shader_name_, resource.name, resource.count,
+           past->first.element);
     }
   }
 }
@@ -60,7 +63,8 @@ std::pair<Bindings::Slot, const BufferInfo*> Bindings::find(std::string_view nam
   const BufferInfo* found = nullptr;
   std::vector<std::string> known;
   for (const BufferInfo& buffer : declared_) {
-    known.push_back(buffer.names.empty() ? number_of(buffer) : fmt::format("{} ({})", buffer.names[0], number_of(buffer)));
+    known.push_back(buffer.names.empty() ? number_of(buffer)
+                                         : fmt::format("{} ({})", buffer.names[0], number_of(buffer)));
     if (!is_named(buffer, name)) continue;
     if (found == nullptr) found = &buffer;
     if (number_of(*found) != number_of(buffer)) {

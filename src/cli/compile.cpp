@@ -25,7 +25,8 @@ Compiled compile_module(Module& module, const CompileOptions& options, const Set
     return {print_module(module), module.entry().size()};
   }
   const cpu::Output text = options.emit == "llvm" ? cpu::Output::llvm : cpu::Output::assembly;
-  cpu::Program program = cpu::compile(module, target, {settings.isa, options.emit == "elf" ? cpu::Output::object : text}, options.passes);
+  cpu::Program program =
+      cpu::compile(module, target, {settings.isa, options.emit == "elf" ? cpu::Output::object : text}, options.passes);
   return {std::move(program.code), program.instructions, program.spills};
 }
 
@@ -65,7 +66,8 @@ Exit compile(const CompileOptions& options) {
     }
     if (!options.output.empty()) {
       const std::filesystem::path path = output_path(options, input);
-      if (std::ranges::find(files, path, &OutputFile::path) != files.end()) fail("{}: two outputs go there", path.string());
+      if (std::ranges::find(files, path, &OutputFile::path) != files.end())
+        fail("{}: two outputs go there", path.string());
       files.push_back({path, std::move(compiled.code)});
     } else if (!options.prints_statistics) {
       printed += compiled.code;

@@ -64,7 +64,8 @@ Array parse(std::string contents) {
   if (field(header, "fortran_order", "(True|False)") == "True") {
     fail("it is in Fortran order; save numpy.ascontiguousarray() of it");
   }
-  for (size_t at = 0; at < bytes && description[0] == '>'; at += size) std::reverse(&array.bytes[at], &array.bytes[at + size]);
+  for (size_t at = 0; at < bytes && description[0] == '>'; at += size)
+    std::reverse(&array.bytes[at], &array.bytes[at + size]);
   return array;
 }
 
@@ -86,7 +87,8 @@ std::string to_npy(const Array& array) {
   const size_t start = kLengthOffset + 2;
   header.resize(align_up(start + header.size() + 1, kDataAlignment) - start, ' ');
   header.back() = '\n';
-  const std::string version_and_length = {1, 0, static_cast<char>(header.size()), static_cast<char>(header.size() >> 8)};
+  const std::string version_and_length = {1, 0, static_cast<char>(header.size()),
+                                          static_cast<char>(header.size() >> 8)};
   return std::string(kMagic) + version_and_length + header + array.bytes;
 }
 

@@ -19,7 +19,8 @@ constexpr uint64_t kHostStackBudget = 32 << 10;
 
 class Printer {
  public:
-  Printer(const Interface& interface, Sink* sink) : interface_(interface), sink_(sink), was_reported_(interface.messages.size()) {}
+  Printer(const Interface& interface, Sink* sink)
+      : interface_(interface), sink_(sink), was_reported_(interface.messages.size()) {}
 
   static void print(const Arguments& arguments, uint32_t message, const Bits* operands) noexcept {
     static_cast<Printer*>(arguments.print_context)->print(message, operands);
@@ -90,7 +91,8 @@ void Kernel::run_range(const Dispatch& dispatch, const Arguments& arguments, uin
 void Kernel::run(const Dispatch& dispatch) const {
   const uint64_t total = total_of(dispatch);
   if (total == 0) return;
-  if (dispatch.resources.size() != interface_.resources.size() || dispatch.push_constants.size() > kMaxPushConstantBytes) {
+  if (dispatch.resources.size() != interface_.resources.size() ||
+      dispatch.push_constants.size() > kMaxPushConstantBytes) {
     fail("the dispatch's resources or push constants do not suit the kernel");
   }
   Printer printer(interface_, dispatch.sink);
@@ -102,13 +104,15 @@ void Kernel::run(const Dispatch& dispatch) const {
   const auto work = [&] {
     while (dispatch.cancelled == nullptr || !*dispatch.cancelled) {
       const uint64_t remaining = total - std::min(total, next.load());
-      const uint64_t share = needs_.polls ? 1 : std::clamp<uint64_t>(remaining / (threads * kSharesPerThread), 1, kLargestShare);
+      const uint64_t share =
+          needs_.polls ? 1 : std::clamp<uint64_t>(remaining / (threads * kSharesPerThread), 1, kLargestShare);
       const uint64_t begin = next.fetch_add(share);
       if (begin >= total) return;
       run_range(dispatch, arguments, begin, std::min(begin + share, total));
     }
   };
-  if (needs_.stack_size > kWorkerStackSize / 2) fail("the shader needs {} bytes of stack, which is too much", needs_.stack_size);
+  if (needs_.stack_size > kWorkerStackSize / 2)
+    fail("the shader needs {} bytes of stack, which is too much", needs_.stack_size);
   share_work({work, static_cast<uint32_t>(threads), needs_.stack_size <= kHostStackBudget});
   printer.rethrow();
 }

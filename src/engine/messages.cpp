@@ -22,7 +22,8 @@ std::string convert(const std::string& flags, char conversion, Type type, Bits b
 
 std::string format_message(const Message& message, std::span<const Bits> operands) {
   // Flags, width and precision; a vector's length; the conversion. An operand's own type says how wide it is.
-  static const std::regex kConversion(R"(%%|%([-+ #0]{0,5}\d{0,3}(?:\.\d{1,3})?)(?:v([234]))?(?:ul\b|l{0,2}([diouxXaAeEfFgG])))");
+  static const std::regex kConversion(
+      R"(%%|%([-+ #0]{0,5}\d{0,3}(?:\.\d{1,3})?)(?:v([234]))?(?:ul\b|l{0,2}([diouxXaAeEfFgG])))");
   std::string text;
   size_t used = 0;
   auto rest = message.format.cbegin();

@@ -100,7 +100,8 @@ class Pool {
     for (const int fault : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGPROF}) sigdelset(&blocked, fault);
     pthread_attr_setsigmask_np(&attributes, &blocked);
     pthread_t thread{};
-    const int error = pthread_create(&thread, &attributes, [](void* pool) -> void* { static_cast<Pool*>(pool)->serve(); }, this);
+    const int error =
+        pthread_create(&thread, &attributes, [](void* pool) -> void* { static_cast<Pool*>(pool)->serve(); }, this);
     pthread_attr_destroy(&attributes);
     if (error != 0) throw std::system_error(error, std::generic_category(), "a worker thread cannot start");
     ++threads_;

@@ -83,10 +83,10 @@ class BoundsChecker final : public Rewriter {
 
   void report(const Instruction& access, const Extent& extent, Value start) {
     std::vector<Message>& messages = module_.interface.messages;
-    const std::string format = fmt::format(
-        "{}: {} of {} bytes at byte %u is outside {}, which has %u bytes",
-        escape_for_printf(module_.describe(access.location)), has(access.op, Property::writes) ? "a write" : "a read",
-        source().access_bytes(access), escape_for_printf(extent.name));
+    const std::string format = fmt::format("{}: {} of {} bytes at byte %u is outside {}, which has %u bytes",
+                                           escape_for_printf(module_.describe(access.location)),
+                                           has(access.op, Property::writes) ? "a write" : "a read",
+                                           source().access_bytes(access), escape_for_printf(extent.name));
     out().append(Op::print, std::array{start, extent.size}, {}, {.index = static_cast<uint32_t>(messages.size())});
     messages.push_back({Message::Kind::finding, format, {Type::i32, Type::i32}});
   }

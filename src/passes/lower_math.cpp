@@ -26,7 +26,8 @@ Expr limit(Expr x, double low, double high) {
 }
 
 Expr exp2_of(Expr x) {
-  constexpr std::array kOnUnitInterval = {1.0, 0.693147044, 0.240229306, 0.0554852807, 0.00967545143, 0.00124678479, 0.000216129092};
+  constexpr std::array kOnUnitInterval = {1.0,           0.693147044,   0.240229306,   0.0554852807,
+                                          0.00967545143, 0.00124678479, 0.000216129092};
   const Expr limited = limit(x, -127, 128);
   const Expr whole = limited.apply(Op::floor);
   const Expr scale = ((whole + (kShifter + 127)).as_integer() << kMantissaBits).as(Type::f32);

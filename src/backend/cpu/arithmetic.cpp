@@ -40,7 +40,8 @@ class ArithmeticEmitter {
   }
 
   void require(Lanes& result, Code condition) {
-    if (condition != nullptr) result.holds = result.holds != nullptr ? gang_.ir.CreateAnd(result.holds, condition) : condition;
+    if (condition != nullptr)
+      result.holds = result.holds != nullptr ? gang_.ir.CreateAnd(result.holds, condition) : condition;
   }
 
   void add_run(Lanes& result, uint32_t run, uint32_t span) {

@@ -35,7 +35,8 @@ Code on_shared(Gang& gang, const Instruction& atomic, Type type, Code address, l
   Code old = ir.CreateLoad(gang.scalar_type(type), address);
   if (atomic.op == Op::atomic_load) return old;
   Code updated = data.back();
-  if (atomic.op == Op::atomic_update) updated = compute(gang, {atomic.attributes.combiner, type, type, true}, {old, updated});
+  if (atomic.op == Op::atomic_update)
+    updated = compute(gang, {atomic.attributes.combiner, type, type, true}, {old, updated});
   if (atomic.op == Op::atomic_swap_if) updated = ir.CreateSelect(ir.CreateICmpEQ(old, data[0]), updated, old);
   ir.CreateStore(updated, address);
   return old;
@@ -82,7 +83,8 @@ void emit_atomic(const Emitter& emitter, const Instruction& instruction) {
     const Combiner lanes(gang, instruction.attributes.combiner, access.type, gang.width);
     Code data = values.vector(instruction.data()[0]);
     Code old = perform(inputs[0], inputs[1], gang.ir.CreateExtractElement(lanes.reduce(data), uint64_t{0}));
-    values.define(instruction.result(), {.vector = lanes.combine(gang.splat(old, gang.width), lanes.exclusive_scan(data))});
+    values.define(instruction.result(),
+                  {.vector = lanes.combine(gang.splat(old, gang.width), lanes.exclusive_scan(data))});
   } else {
     const bool returns = !instruction.results.empty() && !emitter.uses.of(instruction.result()).empty();
     const llvm::SmallVector<llvm::Type*, 1> types(returns ? 1 : 0, gang.scalar_type(access.type));

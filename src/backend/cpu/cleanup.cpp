@@ -29,7 +29,8 @@ llvm::Instruction* place_of(const llvm::Use& use) {
 // The scalar that a vector repeats, which is cheaper to keep.
 llvm::Value* repeated_scalar(llvm::Instruction& instruction) {
   const auto* shuffle = llvm::dyn_cast<llvm::ShuffleVectorInst>(&instruction);
-  if (shuffle == nullptr || !llvm::all_of(shuffle->getShuffleMask(), [](int source) { return source == 0; })) return nullptr;
+  if (shuffle == nullptr || !llvm::all_of(shuffle->getShuffleMask(), [](int source) { return source == 0; }))
+    return nullptr;
   const auto* insert = llvm::dyn_cast<llvm::InsertElementInst>(shuffle->getOperand(0));
   return insert != nullptr ? insert->getOperand(1) : nullptr;
 }
@@ -129,8 +130,8 @@ uint64_t keep_in_frame(llvm::Function& function, llvm::Value* frame, uint64_t of
     offset = llvm::alignTo(offset, alignment);
     const auto slot = [&] { return ir.CreatePtrAdd(frame, ir.getInt64(offset)); };
     llvm::BasicBlock* block = definition->getParent();
-    ir.SetInsertPoint(block, llvm::isa<llvm::PHINode>(definition) ? block->getFirstNonPHIIt()
-                                                                  : std::next(definition->getIterator()));
+    ir.SetInsertPoint(
+        block, llvm::isa<llvm::PHINode>(definition) ? block->getFirstNonPHIIt() : std::next(definition->getIterator()));
     ir.CreateAlignedStore(kept, slot(), alignment);
     for (llvm::Use* use : cut_off) {
       ir.SetInsertPoint(place_of(*use));

@@ -61,7 +61,8 @@ class ControlFlow {
     for (const Value value : range) {
       Variable& variable = variables.emplace_back(Variable{value});
       const Type type = function_.type(value);
-      for (uint32_t run = 0; run < values_.runs_of(value); ++run) variable.parts.push_back(new_cleared(gang_.scalar_type(type)));
+      for (uint32_t run = 0; run < values_.runs_of(value); ++run)
+        variable.parts.push_back(new_cleared(gang_.scalar_type(type)));
       if (needs_vector(variable)) variable.parts.push_back(new_cleared(gang_.vector_type(type)));
     }
     return variables;

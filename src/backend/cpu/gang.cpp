@@ -83,14 +83,17 @@ Code Gang::concatenate(Codes parts) {
   return parts[0];
 }
 
-llvm::BasicBlock* Gang::new_block(const char* name) { return llvm::BasicBlock::Create(ir.getContext(), name, &function_); }
+llvm::BasicBlock* Gang::new_block(const char* name) {
+  return llvm::BasicBlock::Create(ir.getContext(), name, &function_);
+}
 
 llvm::AllocaInst* Gang::new_variable(llvm::Type* type) {
   return new llvm::AllocaInst(type, 0, nullptr, llvm::Align(kScratchAlignment), "", function_.getEntryBlock().begin());
 }
 
 Code Gang::temporary(size_t index) {
-  while (temporaries_.size() <= index) temporaries_.push_back(new_variable(llvm::ArrayType::get(ir.getInt64Ty(), width)));
+  while (temporaries_.size() <= index)
+    temporaries_.push_back(new_variable(llvm::ArrayType::get(ir.getInt64Ty(), width)));
   return temporaries_[index];
 }
 
@@ -140,7 +143,8 @@ Codes Gang::for_each_lane(const Codes& inputs, llvm::ArrayRef<llvm::Type*> resul
   Code next = mask != nullptr ? ir.CreateAnd(state, ir.CreateSub(state, one)) : ir.CreateAdd(state, one);
   ir.CreateStore(next, progress);
   llvm::BasicBlock* done = new_block("lanes_done");
-  ir.CreateCondBr(ir.CreateICmpNE(next, llvm::ConstantInt::get(next->getType(), mask != nullptr ? 0 : width)), body, done);
+  ir.CreateCondBr(ir.CreateICmpNE(next, llvm::ConstantInt::get(next->getType(), mask != nullptr ? 0 : width)), body,
+                  done);
   ir.SetInsertPoint(done);
   Codes vectors;
   for (size_t i = 0; i < results.size(); ++i) {

@@ -42,7 +42,9 @@ class Gang {
   Code among_active(Code booleans) { return mask != nullptr ? ir.CreateAnd(mask, booleans) : booleans; }
   Code any(Code booleans) { return ir.CreateIsNotNull(to_bits(booleans)); }
   // `updated` in the active lanes, `old` in the others.
-  Code blend(Code updated, Code old) { return mask != nullptr ? ir.CreateSelect(to_condition(mask), updated, old) : updated; }
+  Code blend(Code updated, Code old) {
+    return mask != nullptr ? ir.CreateSelect(to_condition(mask), updated, old) : updated;
+  }
 
   llvm::BasicBlock* new_block(const char* name);
   // Its loads and stores become SSA values in the end.

@@ -16,7 +16,8 @@ Lanes read_descriptor(const Emitter& emitter, const Instruction& instruction) {
   Gang& gang = emitter.gang;
   llvm::IRBuilder<>& ir = gang.ir;
   Code tables = load_argument(emitter, ir.getPtrTy(), offsetof(Arguments, resources));
-  Lanes table{{ir.CreateLoad(ir.getPtrTy(), ir.CreateConstGEP1_32(ir.getPtrTy(), tables, instruction.attributes.index))}};
+  Lanes table{
+      {ir.CreateLoad(ir.getPtrTy(), ir.CreateConstGEP1_32(ir.getPtrTy(), tables, instruction.attributes.index))}};
 
   Lanes& element = emitter.values[instruction.operands[0]];
   const auto scaled = [&](Code index) {
@@ -39,13 +40,15 @@ void print(const Emitter& emitter, const Instruction& instruction) {
   for (const Value operand : instruction.operands) {
     const Type type = emitter.function.type(operand);
     Code value = emitter.values.simplest(emitter.values[operand]);
-    value = type == Type::i1 ? gang.to_condition(value)
-                             : ir.CreateBitOrPointerCast(value, Gang::shaped_like(value, ir.getIntNTy(bit_width(type))));
+    value = type == Type::i1
+                ? gang.to_condition(value)
+                : ir.CreateBitOrPointerCast(value, Gang::shaped_like(value, ir.getIntNTy(bit_width(type))));
     operands.push_back(ir.CreateZExt(value, Gang::shaped_like(value, ir.getInt64Ty())));
   }
   Code array = gang.new_variable(llvm::ArrayType::get(ir.getInt64Ty(), operands.size()));
   gang.for_each_lane(operands, {}, [&](const Codes& lane) {
-    for (unsigned i = 0; i < lane.size(); ++i) ir.CreateStore(lane[i], ir.CreateConstGEP1_32(ir.getInt64Ty(), array, i));
+    for (unsigned i = 0; i < lane.size(); ++i)
+      ir.CreateStore(lane[i], ir.CreateConstGEP1_32(ir.getInt64Ty(), array, i));
     auto* type = llvm::FunctionType::get(ir.getVoidTy(), {ir.getPtrTy(), ir.getInt32Ty(), ir.getPtrTy()}, false);
     ir.CreateCall(type, load_argument(emitter, ir.getPtrTy(), offsetof(Arguments, print)),
                   {emitter.schedule.arguments(), ir.getInt32(instruction.attributes.index), array});
@@ -72,7 +75,8 @@ Lanes answer(const Emitter& emitter, const Instruction& query) {
     case Op::local_index: return {{emitter.schedule.first_invocation()}, 1};
     case Op::workgroup_id: return {{emitter.schedule.workgroup_id(axis)}};
     case Op::workgroup_count:
-      return {{load_argument(emitter, ir.getInt32Ty(), offsetof(Arguments, workgroup_count) + (axis * sizeof(uint32_t)))}};
+      return {
+          {load_argument(emitter, ir.getInt32Ty(), offsetof(Arguments, workgroup_count) + (axis * sizeof(uint32_t)))}};
     case Op::push_constants:
       return {{ir.CreatePtrAdd(emitter.schedule.arguments(), ir.getInt64(offsetof(Arguments, push_constants)))}};
     case Op::buffer:

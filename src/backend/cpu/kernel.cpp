@@ -10,8 +10,8 @@ llvm::Function& declare_entry_point(llvm::Module& code) {
   llvm::LLVMContext& context = code.getContext();
   llvm::Type* pointer = llvm::PointerType::getUnqual(context);
   llvm::Type* number = llvm::Type::getInt32Ty(context);
-  auto* type =
-      llvm::FunctionType::get(llvm::Type::getVoidTy(context), {pointer, pointer, number, number, number, number}, false);
+  auto* type = llvm::FunctionType::get(llvm::Type::getVoidTy(context),
+                                       {pointer, pointer, number, number, number, number}, false);
   llvm::Function& function = *llvm::Function::Create(type, llvm::GlobalValue::ExternalLinkage, kEntryName, code);
   function.setDoesNotThrow();
   function.addFnAttr("prefer-vector-width", "512");

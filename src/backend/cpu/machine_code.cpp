@@ -99,7 +99,8 @@ void initialize_llvm() {
   });
 }
 
-CodeGenerator::CodeGenerator(llvm::Module& code, Isa isa) : code_(code), isa_(isa), machine_(idle_machines().take(isa)) {
+CodeGenerator::CodeGenerator(llvm::Module& code, Isa isa)
+    : code_(code), isa_(isa), machine_(idle_machines().take(isa)) {
   code.setTargetTriple(machine_->getTargetTriple());
   code.setDataLayout(machine_->createDataLayout());
 }
@@ -122,7 +123,8 @@ void CodeGenerator::run(Output output, Program& program) {
     configuration->addMachinePasses();
     configuration->setInitialized();
     passes.add(new Statistics(program));
-    const auto kind = output == Output::object ? llvm::CodeGenFileType::ObjectFile : llvm::CodeGenFileType::AssemblyFile;
+    const auto kind =
+        output == Output::object ? llvm::CodeGenFileType::ObjectFile : llvm::CodeGenFileType::AssemblyFile;
     if (machine_->addAsmPrinter(passes, stream, nullptr, kind, machine_code->getMMI().getContext())) {
       internal_error("LLVM cannot emit x86-64 code");
     }

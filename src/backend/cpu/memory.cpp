@@ -104,7 +104,8 @@ class Accessor {
     Code base = values_.lane(access_.base, run * span_);
     Code offset = values_.lane(access_.offset, run * span_);
     if (!access_.is_private) return address_at(gang_, base, offset, access_.displacement);
-    return address_at(gang_, base, ir_.CreateMul(offset, ir_.getInt32(gang_.width)), access_.displacement * gang_.width);
+    return address_at(gang_, base, ir_.CreateMul(offset, ir_.getInt32(gang_.width)),
+                      access_.displacement * gang_.width);
   }
 
   // Which of the elements that a run spans are its active lanes' values; null if all are.
@@ -114,7 +115,8 @@ class Accessor {
     const auto source = [&](uint32_t k) {
       return k % step() < access_.count ? (run * span_) + (k / step()) : gang_.width;
     };
-    return gang_.to_condition(gang_.shuffle(lanes, llvm::Constant::getNullValue(lanes->getType()), span_ * step(), source));
+    return gang_.to_condition(
+        gang_.shuffle(lanes, llvm::Constant::getNullValue(lanes->getType()), span_ * step(), source));
   }
 
   Code load_one(llvm::Type* type, Code address) { return ir_.CreateAlignedLoad(type, address, llvm::Align(1)); }

@@ -97,7 +97,8 @@ Rule divide(Binary op) {
     const Cast widen = is_signed ? Cast::SIToFP : Cast::UIToFP;
     Code ratio = s.ir.CreateFDiv(s.ir.CreateCast(widen, s.a(), floats), s.ir.CreateCast(widen, divisor, floats));
     Code quotient = s.ir.CreateCast(is_signed ? Cast::FPToSI : Cast::FPToUI, ratio, s.result_type());
-    return op == Binary::SDiv || op == Binary::UDiv ? quotient : s.ir.CreateSub(s.a(), s.ir.CreateMul(quotient, divisor));
+    return op == Binary::SDiv || op == Binary::UDiv ? quotient
+                                                    : s.ir.CreateSub(s.a(), s.ir.CreateMul(quotient, divisor));
   };
 }
 
@@ -111,9 +112,9 @@ Code to_unsigned(S s) {
 Code to_signed(S s) {
   const double limit = std::exp2(s.width() - 1);
   Code raised = s.ir.CreateSelect(s.ir.CreateFCmpOGT(s.a(), s.real(-limit)), s.a(), s.real(-limit));
-  Code saturated = s.ir.CreateSelect(s.ir.CreateFCmpOGE(s.a(), s.real(limit)),
-                                     s.integer(llvm::APInt::getSignedMaxValue(s.width())),
-                                     s.ir.CreateFPToSI(raised, s.result_type()));
+  Code saturated =
+      s.ir.CreateSelect(s.ir.CreateFCmpOGE(s.a(), s.real(limit)), s.integer(llvm::APInt::getSignedMaxValue(s.width())),
+                        s.ir.CreateFPToSI(raised, s.result_type()));
   return s.ir.CreateSelect(s.ir.CreateFCmpORD(s.a(), s.a()), saturated, s.integer(0));
 }
 

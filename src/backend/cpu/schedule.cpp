@@ -105,7 +105,8 @@ void Schedule::suspend(Until until) {
   if (!gang_.plan.suspends) return;
   const uint32_t flags = kUnfinished | (until == Until::next_turn ? kPaused : 0);
   llvm::BasicBlock* resumed = gang_.new_block("resume");
-  suspensions_.push_back({ir_.CreateBr(resumed), (static_cast<uint32_t>(suspensions_.size() + 1) << kFlagBits) | flags});
+  suspensions_.push_back(
+      {ir_.CreateBr(resumed), (static_cast<uint32_t>(suspensions_.size() + 1) << kFlagBits) | flags});
   ir_.SetInsertPoint(resumed);
 }
 

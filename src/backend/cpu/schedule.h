@@ -58,7 +58,7 @@ class Schedule {
   llvm::BinaryOperator* frame_offset_ = nullptr;
 
   llvm::SwitchInst* resume_ = nullptr;
-  llvm::AllocaInst* states_seen_ = nullptr;    // this round's, or'ed together
+  llvm::AllocaInst* states_seen_ = nullptr;  // this round's, or'ed together
   Code states_seen_before_ = nullptr;
   std::vector<Suspension> suspensions_;
 };

@@ -27,7 +27,8 @@ class CrossLaneEmitter {
     switch (instruction_.op) {
       case Op::elect: return elect();
       case Op::vote_any: return from_ballot(operand(), [&](Code bits) { return ir_.CreateIsNotNull(bits); });
-      case Op::vote_all: return from_ballot(ir_.CreateNot(operand()), [&](Code bits) { return ir_.CreateIsNull(bits); });
+      case Op::vote_all:
+        return from_ballot(ir_.CreateNot(operand()), [&](Code bits) { return ir_.CreateIsNull(bits); });
       case Op::ballot: return from_ballot(operand(), [&](Code bits) { return word_of(bits, attributes.index); });
       case Op::broadcast_first: return broadcast_first();
       case Op::shuffle: return shuffle();
@@ -63,7 +64,9 @@ class CrossLaneEmitter {
     return lanes;
   }
 
-  Code subgroup_bits(Code bits, uint32_t first) { return ir_.CreateTrunc(ir_.CreateLShr(bits, first), ir_.getIntNTy(size_)); }
+  Code subgroup_bits(Code bits, uint32_t first) {
+    return ir_.CreateTrunc(ir_.CreateLShr(bits, first), ir_.getIntNTy(size_));
+  }
 
   Lanes from_ballot(Code booleans, llvm::function_ref<Code(Code)> summary) {
     Code bits = gang_.to_bits(gang_.among_active(booleans));

@@ -29,8 +29,8 @@ Code Values::vector(Lanes& lanes) {
     gang_.ir.SetInsertPoint(entry->getTerminator());
   } else if (share_block) {
     llvm::BasicBlock* block = latest->getParent();
-    gang_.ir.SetInsertPoint(block, llvm::isa<llvm::PHINode>(latest) ? block->getFirstNonPHIIt()
-                                                                    : std::next(latest->getIterator()));
+    gang_.ir.SetInsertPoint(
+        block, llvm::isa<llvm::PHINode>(latest) ? block->getFirstNonPHIIt() : std::next(latest->getIterator()));
   }
   Codes parts;
   const auto span = static_cast<uint32_t>(gang_.width / lanes.firsts.size());

@@ -27,7 +27,9 @@ VkResult ResetCommandPool(VkDevice, VkCommandPool pool, VkCommandPoolResetFlags)
 void TrimCommandPool(VkDevice, VkCommandPool, VkCommandPoolTrimFlags) {}
 
 VkResult AllocateCommandBuffers(VkDevice, const VkCommandBufferAllocateInfo* info, VkCommandBuffer* out) {
-  return unwrap(info->commandPool)->allocate(std::span(out, info->commandBufferCount), [](size_t) { return std::make_unique<CommandBuffer>(); });
+  return unwrap(info->commandPool)->allocate(std::span(out, info->commandBufferCount), [](size_t) {
+    return std::make_unique<CommandBuffer>();
+  });
 }
 
 void FreeCommandBuffers(VkDevice, VkCommandPool pool, uint32_t count, const VkCommandBuffer* buffers) {
@@ -39,7 +41,9 @@ VkResult ResetCommandBuffer(VkCommandBuffer buffer, VkCommandBufferResetFlags) {
   return VK_SUCCESS;
 }
 
-VkResult BeginCommandBuffer(VkCommandBuffer buffer, const VkCommandBufferBeginInfo*) { return ResetCommandBuffer(buffer, 0); }
+VkResult BeginCommandBuffer(VkCommandBuffer buffer, const VkCommandBufferBeginInfo*) {
+  return ResetCommandBuffer(buffer, 0);
+}
 
 VkResult EndCommandBuffer(VkCommandBuffer buffer) { return unwrap(buffer)->status; }
 
@@ -51,7 +55,8 @@ void CmdExecuteCommands(VkCommandBuffer buffer, uint32_t count, const VkCommandB
 
 // Each command finishes before the next begins, so barriers have nothing to do.
 void CmdPipelineBarrier(VkCommandBuffer, VkPipelineStageFlags, VkPipelineStageFlags, VkDependencyFlags, uint32_t,
-                        const VkMemoryBarrier*, uint32_t, const VkBufferMemoryBarrier*, uint32_t, const VkImageMemoryBarrier*) {}
+                        const VkMemoryBarrier*, uint32_t, const VkBufferMemoryBarrier*, uint32_t,
+                        const VkImageMemoryBarrier*) {}
 void CmdPipelineBarrier2(VkCommandBuffer, const VkDependencyInfo*) {}
 
 }  // namespace lanewise::vulkan

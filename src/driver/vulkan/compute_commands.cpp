@@ -45,8 +45,9 @@ void CmdBindPipeline(VkCommandBuffer buffer, VkPipelineBindPoint, VkPipeline pip
   record(buffer, [pipeline](ExecutionState& state) { state.pipeline = unwrap(pipeline); });
 }
 
-void CmdBindDescriptorSets(VkCommandBuffer buffer, VkPipelineBindPoint, VkPipelineLayout, uint32_t first, uint32_t count,
-                           const VkDescriptorSet* sets, uint32_t /*offset_count*/, const uint32_t* offsets) {
+void CmdBindDescriptorSets(VkCommandBuffer buffer, VkPipelineBindPoint, VkPipelineLayout, uint32_t first,
+                           uint32_t count, const VkDescriptorSet* sets, uint32_t /*offset_count*/,
+                           const uint32_t* offsets) {
   for (uint32_t i = 0; i < count; ++i) {
     const DescriptorSet* set = unwrap(sets[i]);
     const ExecutionState::BoundSet bound{set, {offsets, offsets + set->layout->dynamic.size()}};
@@ -55,19 +56,24 @@ void CmdBindDescriptorSets(VkCommandBuffer buffer, VkPipelineBindPoint, VkPipeli
   }
 }
 
-void CmdPushConstants(VkCommandBuffer buffer, VkPipelineLayout, VkShaderStageFlags, uint32_t offset, uint32_t size, const void* values) {
-  if (uint64_t{offset} + size > kMaxPushConstantBytes) fail("push constants exceed the limit of {} bytes", kMaxPushConstantBytes);
+void CmdPushConstants(VkCommandBuffer buffer, VkPipelineLayout, VkShaderStageFlags, uint32_t offset, uint32_t size,
+                      const void* values) {
+  if (uint64_t{offset} + size > kMaxPushConstantBytes)
+    fail("push constants exceed the limit of {} bytes", kMaxPushConstantBytes);
   const auto* bytes = static_cast<const std::byte*>(values);
   record(buffer, [offset, copy = std::vector(bytes, bytes + size)](ExecutionState& state) {
     std::ranges::copy(copy, state.push_constants.begin() + offset);
   });
 }
 
-void CmdDispatchBase(VkCommandBuffer buffer, uint32_t first_x, uint32_t first_y, uint32_t first_z, uint32_t x, uint32_t y, uint32_t z) {
+void CmdDispatchBase(VkCommandBuffer buffer, uint32_t first_x, uint32_t first_y, uint32_t first_z, uint32_t x,
+                     uint32_t y, uint32_t z) {
   record(buffer, [=](ExecutionState& state) { dispatch(state, {first_x, first_y, first_z}, {x, y, z}); });
 }
 
-void CmdDispatch(VkCommandBuffer buffer, uint32_t x, uint32_t y, uint32_t z) { CmdDispatchBase(buffer, 0, 0, 0, x, y, z); }
+void CmdDispatch(VkCommandBuffer buffer, uint32_t x, uint32_t y, uint32_t z) {
+  CmdDispatchBase(buffer, 0, 0, 0, x, y, z);
+}
 
 void CmdDispatchIndirect(VkCommandBuffer buffer, VkBuffer counts, VkDeviceSize offset) {
   record(buffer, [=](ExecutionState& state) {

@@ -27,30 +27,36 @@ VkResult CreateDescriptorSetLayout(VkDevice, const VkDescriptorSetLayoutCreateIn
   auto layout = std::make_shared<SetLayout>();
   for (const VkDescriptorSetLayoutBinding& binding : bindings) {
     const VkDescriptorType type = binding.descriptorType;
-    const bool is_buffer = is_dynamic(type) || type == VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER || type == VK_DESCRIPTOR_TYPE_STORAGE_BUFFER;
+    const bool is_buffer =
+        is_dynamic(type) || type == VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER || type == VK_DESCRIPTOR_TYPE_STORAGE_BUFFER;
     if (!is_buffer && binding.descriptorCount != 0) {
       log("only uniform and storage buffers are supported as descriptors");
       return VK_ERROR_FEATURE_NOT_PRESENT;
     }
     layout->bindings[binding.binding] = {binding.descriptorCount, layout->size};
-    for (uint32_t i = 0; i < binding.descriptorCount && is_dynamic(type); ++i) layout->dynamic.push_back(layout->size + i);
+    for (uint32_t i = 0; i < binding.descriptorCount && is_dynamic(type); ++i)
+      layout->dynamic.push_back(layout->size + i);
     layout->size += binding.descriptorCount;
   }
   return publish(std::make_unique<DescriptorSetLayout>(layout), out);
 }
 
-void DestroyDescriptorSetLayout(VkDevice, VkDescriptorSetLayout layout, const VkAllocationCallbacks*) { destroy(layout); }
+void DestroyDescriptorSetLayout(VkDevice, VkDescriptorSetLayout layout, const VkAllocationCallbacks*) {
+  destroy(layout);
+}
 
 VkResult CreatePipelineLayout(VkDevice, const VkPipelineLayoutCreateInfo* info, const VkAllocationCallbacks*,
                               VkPipelineLayout* out) {
   auto layout = std::make_unique<PipelineLayout>();
-  for (VkDescriptorSetLayout set : std::span(info->pSetLayouts, info->setLayoutCount)) layout->sets.push_back(unwrap(set)->shared);
+  for (VkDescriptorSetLayout set : std::span(info->pSetLayouts, info->setLayoutCount))
+    layout->sets.push_back(unwrap(set)->shared);
   return publish(std::move(layout), out);
 }
 
 void DestroyPipelineLayout(VkDevice, VkPipelineLayout layout, const VkAllocationCallbacks*) { destroy(layout); }
 
-VkResult CreateDescriptorPool(VkDevice, const VkDescriptorPoolCreateInfo*, const VkAllocationCallbacks*, VkDescriptorPool* out) {
+VkResult CreateDescriptorPool(VkDevice, const VkDescriptorPoolCreateInfo*, const VkAllocationCallbacks*,
+                              VkDescriptorPool* out) {
   return publish(std::make_unique<DescriptorPool>(), out);
 }
 

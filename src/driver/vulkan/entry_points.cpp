@@ -54,7 +54,8 @@ struct Command {
 template <auto* kFunction>
 PFN_vkVoidFunction guarded() {
   using Guarded = Guard<std::remove_pointer_t<decltype(kFunction)>>;
-  return reinterpret_cast<PFN_vkVoidFunction>(kFunction != nullptr ? Guarded::template call<kFunction> : Guarded::unsupported);
+  return reinterpret_cast<PFN_vkVoidFunction>(kFunction != nullptr ? Guarded::template call<kFunction>
+                                                                   : Guarded::unsupported);
 }
 
 const Command* find_command(std::string_view name) {

@@ -9,12 +9,14 @@ void GetPhysicalDeviceFormatProperties(VkPhysicalDevice, VkFormat, VkFormatPrope
 void GetPhysicalDeviceFormatProperties2(VkPhysicalDevice, VkFormat, VkFormatProperties2* properties) {
   properties->formatProperties = {};
   for_each_next(properties->pNext, [](VkBaseOutStructure& link) {
-    if (link.sType == VK_STRUCTURE_TYPE_FORMAT_PROPERTIES_3) reinterpret_cast<VkFormatProperties3&>(link) = {link.sType, link.pNext};
+    if (link.sType == VK_STRUCTURE_TYPE_FORMAT_PROPERTIES_3)
+      reinterpret_cast<VkFormatProperties3&>(link) = {link.sType, link.pNext};
   });
 }
 
-VkResult GetPhysicalDeviceImageFormatProperties(VkPhysicalDevice, VkFormat, VkImageType, VkImageTiling, VkImageUsageFlags,
-                                                VkImageCreateFlags, VkImageFormatProperties* properties) {
+VkResult GetPhysicalDeviceImageFormatProperties(VkPhysicalDevice, VkFormat, VkImageType, VkImageTiling,
+                                                VkImageUsageFlags, VkImageCreateFlags,
+                                                VkImageFormatProperties* properties) {
   *properties = {};
   return VK_ERROR_FORMAT_NOT_SUPPORTED;
 }

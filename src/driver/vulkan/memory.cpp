@@ -66,7 +66,8 @@ void GetBufferMemoryRequirements2(VkDevice, const VkBufferMemoryRequirementsInfo
   fill_requirements(unwrap(info->buffer)->size, *out);
 }
 
-void GetDeviceBufferMemoryRequirements(VkDevice, const VkDeviceBufferMemoryRequirements* info, VkMemoryRequirements2* out) {
+void GetDeviceBufferMemoryRequirements(VkDevice, const VkDeviceBufferMemoryRequirements* info,
+                                       VkMemoryRequirements2* out) {
   fill_requirements(info->pCreateInfo->size, *out);
 }
 
@@ -76,7 +77,8 @@ VkResult BindBufferMemory(VkDevice, VkBuffer buffer, VkDeviceMemory memory, VkDe
 }
 
 VkResult BindBufferMemory2(VkDevice device, uint32_t count, const VkBindBufferMemoryInfo* infos) {
-  for (const auto& info : std::span(infos, count)) BindBufferMemory(device, info.buffer, info.memory, info.memoryOffset);
+  for (const auto& info : std::span(infos, count))
+    BindBufferMemory(device, info.buffer, info.memory, info.memoryOffset);
   return VK_SUCCESS;
 }
 

@@ -60,7 +60,8 @@ std::unique_ptr<Pipeline> compile(const Device& device, const VkComputePipelineC
   };
   Module module = spirv::read(unwrap(stage.module)->code, {"shader module", stage.pName, specialize}).module;
   auto pipeline = std::make_unique<Pipeline>();
-  for (const Resource& resource : module.interface.resources) pipeline->places.push_back(place_of(resource, *unwrap(info.layout)));
+  for (const Resource& resource : module.interface.resources)
+    pipeline->places.push_back(place_of(resource, *unwrap(info.layout)));
   const Target target{subgroup_size_of(device.physical, stage),
                       device.has_robust_buffer_access ? BoundsChecks::silent : BoundsChecks::none};
   pipeline->kernel = make_kernel(std::move(module), device.physical.settings, target);
@@ -69,15 +70,17 @@ std::unique_ptr<Pipeline> compile(const Device& device, const VkComputePipelineC
 
 }  // namespace
 
-VkResult CreateShaderModule(VkDevice, const VkShaderModuleCreateInfo* info, const VkAllocationCallbacks*, VkShaderModule* out) {
+VkResult CreateShaderModule(VkDevice, const VkShaderModuleCreateInfo* info, const VkAllocationCallbacks*,
+                            VkShaderModule* out) {
   const auto* bytes = reinterpret_cast<const std::byte*>(info->pCode);
   return publish(std::make_unique<ShaderModule>(std::vector(bytes, bytes + info->codeSize)), out);
 }
 
 void DestroyShaderModule(VkDevice, VkShaderModule module, const VkAllocationCallbacks*) { destroy(module); }
 
-VkResult CreateComputePipelines(VkDevice device, VkPipelineCache, uint32_t count, const VkComputePipelineCreateInfo* infos,
-                                const VkAllocationCallbacks*, VkPipeline* out) {
+VkResult CreateComputePipelines(VkDevice device, VkPipelineCache, uint32_t count,
+                                const VkComputePipelineCreateInfo* infos, const VkAllocationCallbacks*,
+                                VkPipeline* out) {
   VkResult result = VK_SUCCESS;
   for (uint32_t i = 0; i < count; ++i) {
     out[i] = nullptr;

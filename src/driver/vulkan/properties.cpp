@@ -44,7 +44,9 @@ constexpr VkPhysicalDeviceLimits kLimits = {
 };
 
 // Every structure of properties takes its members from here, by name.
-struct Properties : VkPhysicalDeviceVulkan11Properties, VkPhysicalDeviceVulkan12Properties, VkPhysicalDeviceVulkan13Properties {
+struct Properties : VkPhysicalDeviceVulkan11Properties,
+                    VkPhysicalDeviceVulkan12Properties,
+                    VkPhysicalDeviceVulkan13Properties {
   // NOLINTBEGIN(readability-identifier-naming): VkPhysicalDeviceSubgroupProperties names these differently
   VkShaderStageFlags supportedStages = VK_SHADER_STAGE_COMPUTE_BIT;
   VkSubgroupFeatureFlags supportedOperations = kSubgroupOperations;
@@ -76,18 +78,20 @@ Properties properties_of(const PhysicalDevice& device) {
   p.shaderSignedZeroInfNanPreserveFloat16 = p.shaderRoundingModeRTEFloat16 = VK_TRUE;
   p.shaderSignedZeroInfNanPreserveFloat32 = p.shaderRoundingModeRTEFloat32 = VK_TRUE;
   p.shaderSignedZeroInfNanPreserveFloat64 = p.shaderRoundingModeRTEFloat64 = VK_TRUE;
-  p.storageTexelBufferOffsetAlignmentBytes = p.uniformTexelBufferOffsetAlignmentBytes = kLimits.minTexelBufferOffsetAlignment;
+  p.storageTexelBufferOffsetAlignmentBytes = p.uniformTexelBufferOffsetAlignmentBytes =
+      kLimits.minTexelBufferOffsetAlignment;
   return p;
 }
 
 // A template, so that a member that `from` lacks is passed over.
 void fill(VkBaseOutStructure& link, const auto& from) {
-#define MEMBER(name) \
-  if constexpr (requires { from.name; }) std::memcpy(&to.name, &from.name, std::min(sizeof(to.name), sizeof(from.name)));
-#define PROPERTIES(type, Structure, members)                       \
-  if (link.sType == (type)) {                                      \
+#define MEMBER(name)                     \
+  if constexpr (requires { from.name; }) \
+    std::memcpy(&to.name, &from.name, std::min(sizeof(to.name), sizeof(from.name)));
+#define PROPERTIES(type, Structure, members)                        \
+  if (link.sType == (type)) {                                       \
     [[maybe_unused]] auto& to = reinterpret_cast<Structure&>(link); \
-    members                                                        \
+    members                                                         \
   }
 #include "vulkan_tables/properties.inc"
 #undef MEMBER
@@ -101,11 +105,13 @@ VkDeviceSize heap_size() { return static_cast<VkDeviceSize>(sysconf(_SC_PHYS_PAG
 
 void GetPhysicalDeviceProperties(VkPhysicalDevice physical, VkPhysicalDeviceProperties* properties) {
   const Settings& settings = unwrap(physical)->settings;
-  *properties = {.apiVersion = kApiVersion,
-                 .driverVersion = LANEWISE_VERSION_NUMBER,
-                 .deviceType = settings.poses_as_gpu ? VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU : VK_PHYSICAL_DEVICE_TYPE_CPU,
-                 .limits = kLimits};
-  const std::string_view engine = settings.engine == Engine::interp ? "interpreter" : cpu::kIsaNames[static_cast<size_t>(settings.isa)];
+  *properties = {
+      .apiVersion = kApiVersion,
+      .driverVersion = LANEWISE_VERSION_NUMBER,
+      .deviceType = settings.poses_as_gpu ? VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU : VK_PHYSICAL_DEVICE_TYPE_CPU,
+      .limits = kLimits};
+  const std::string_view engine =
+      settings.engine == Engine::interp ? "interpreter" : cpu::kIsaNames[static_cast<size_t>(settings.isa)];
   set_text(properties->deviceName, fmt::format("Lanewise ({})", engine));
   set_text(properties->pipelineCacheUUID, "lanewise " LANEWISE_VERSION);
 }
@@ -121,7 +127,8 @@ void GetPhysicalDeviceQueueFamilyProperties(VkPhysicalDevice, uint32_t* count, V
   enumerate(std::array{kFamily}, count, out);
 }
 
-void GetPhysicalDeviceQueueFamilyProperties2(VkPhysicalDevice physical, uint32_t* count, VkQueueFamilyProperties2* out) {
+void GetPhysicalDeviceQueueFamilyProperties2(VkPhysicalDevice physical, uint32_t* count,
+                                             VkQueueFamilyProperties2* out) {
   GetPhysicalDeviceQueueFamilyProperties(physical, count, out != nullptr ? &out->queueFamilyProperties : nullptr);
 }
 

@@ -30,24 +30,32 @@ struct Batch {
 };
 
 Batch batch_of(const VkSubmitInfo& info) {
-  const auto* chained = find_next<VkTimelineSemaphoreSubmitInfo>(info.pNext, VK_STRUCTURE_TYPE_TIMELINE_SEMAPHORE_SUBMIT_INFO);
+  const auto* chained =
+      find_next<VkTimelineSemaphoreSubmitInfo>(info.pNext, VK_STRUCTURE_TYPE_TIMELINE_SEMAPHORE_SUBMIT_INFO);
   const VkTimelineSemaphoreSubmitInfo values = chained != nullptr ? *chained : VkTimelineSemaphoreSubmitInfo{};
   const auto points = [](std::span<const VkSemaphore> semaphores, std::span<const uint64_t> timeline) {
     std::vector<Point> list;
-    for (size_t i = 0; i < semaphores.size(); ++i) list.emplace_back(semaphores[i], i < timeline.size() ? timeline[i] : 0);
+    for (size_t i = 0; i < semaphores.size(); ++i)
+      list.emplace_back(semaphores[i], i < timeline.size() ? timeline[i] : 0);
     return list;
   };
-  Batch batch{.waits = points({info.pWaitSemaphores, info.waitSemaphoreCount}, {values.pWaitSemaphoreValues, values.waitSemaphoreValueCount}),
-              .signals = points({info.pSignalSemaphores, info.signalSemaphoreCount}, {values.pSignalSemaphoreValues, values.signalSemaphoreValueCount})};
-  for (VkCommandBuffer buffer : std::span(info.pCommandBuffers, info.commandBufferCount)) batch.buffers.push_back(unwrap(buffer));
+  Batch batch{.waits = points({info.pWaitSemaphores, info.waitSemaphoreCount},
+                              {values.pWaitSemaphoreValues, values.waitSemaphoreValueCount}),
+              .signals = points({info.pSignalSemaphores, info.signalSemaphoreCount},
+                                {values.pSignalSemaphoreValues, values.signalSemaphoreValueCount})};
+  for (VkCommandBuffer buffer : std::span(info.pCommandBuffers, info.commandBufferCount))
+    batch.buffers.push_back(unwrap(buffer));
   return batch;
 }
 
 Batch batch_of(const VkSubmitInfo2& info) {
   Batch batch;
-  for (const auto& wait : std::span(info.pWaitSemaphoreInfos, info.waitSemaphoreInfoCount)) batch.waits.emplace_back(wait.semaphore, wait.value);
-  for (const auto& buffer : std::span(info.pCommandBufferInfos, info.commandBufferInfoCount)) batch.buffers.push_back(unwrap(buffer.commandBuffer));
-  for (const auto& signal : std::span(info.pSignalSemaphoreInfos, info.signalSemaphoreInfoCount)) batch.signals.emplace_back(signal.semaphore, signal.value);
+  for (const auto& wait : std::span(info.pWaitSemaphoreInfos, info.waitSemaphoreInfoCount))
+    batch.waits.emplace_back(wait.semaphore, wait.value);
+  for (const auto& buffer : std::span(info.pCommandBufferInfos, info.commandBufferInfoCount))
+    batch.buffers.push_back(unwrap(buffer.commandBuffer));
+  for (const auto& signal : std::span(info.pSignalSemaphoreInfos, info.signalSemaphoreInfoCount))
+    batch.signals.emplace_back(signal.semaphore, signal.value);
   return batch;
 }
 

@@ -9,7 +9,8 @@ VkResult wait_for_several(VkDevice device, uint32_t count, bool needs_all, uint6
                           const std::predicate<uint32_t> auto& is_ready) {
   const auto indices = std::views::iota(0U, count);
   return unwrap(device)->wait_for(
-      [&] { return needs_all ? std::ranges::all_of(indices, is_ready) : std::ranges::any_of(indices, is_ready); }, timeout);
+      [&] { return needs_all ? std::ranges::all_of(indices, is_ready) : std::ranges::any_of(indices, is_ready); },
+      timeout);
 }
 
 }  // namespace
@@ -42,7 +43,8 @@ VkResult ResetFences(VkDevice device, uint32_t count, const VkFence* fences) {
 }
 
 VkResult WaitForFences(VkDevice device, uint32_t count, const VkFence* fences, VkBool32 needs_all, uint64_t timeout) {
-  return wait_for_several(device, count, needs_all != VK_FALSE, timeout, [&](uint32_t i) { return unwrap(fences[i])->is_signaled; });
+  return wait_for_several(device, count, needs_all != VK_FALSE, timeout,
+                          [&](uint32_t i) { return unwrap(fences[i])->is_signaled; });
 }
 
 VkResult GetFenceStatus(VkDevice device, VkFence fence) {

@@ -6,7 +6,8 @@ namespace {
 class CpuKernel final : public Kernel {
  public:
   CpuKernel(Interface interface, const cpu::Program& program)
-      : Kernel(std::move(interface), {program.scratch_size, program.stack_size, program.polls}), loaded_(program.code) {}
+      : Kernel(std::move(interface), {program.scratch_size, program.stack_size, program.polls}),
+        loaded_(program.code) {}
 
  protected:
   void run_row(const Arguments& arguments, std::byte* scratch, const Row& row) const override {

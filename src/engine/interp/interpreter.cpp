@@ -28,7 +28,8 @@ class InterpretedKernel final : public Kernel {
   void run_workgroup(const interp::Workgroup& workgroup) const {
     std::list<interp::Subgroup> running;
     std::list<interp::Subgroup> waiting;
-    for (uint32_t id = 0; id * subgroup_size_ < module_.interface.invocations(); ++id) running.emplace_back(workgroup, id);
+    for (uint32_t id = 0; id * subgroup_size_ < module_.interface.invocations(); ++id)
+      running.emplace_back(workgroup, id);
     while (!running.empty()) {
       switch (running.front().run()) {
         case interp::Stop::finished: running.pop_front(); break;

@@ -30,9 +30,9 @@ Bits perform(const Instruction& atomic, Type type, std::byte* address, Bits firs
 Bits Subgroup::address_of(uint32_t variable, uint32_t lane) {
   const Variable& about = workgroup_.module.variables[variable];
   if (about.space == Space::constant) return std::bit_cast<Bits>(about.contents.data());
-  const Bits start = about.space == Space::shared
-                         ? std::bit_cast<Bits>(workgroup_.shared)
-                         : std::bit_cast<Bits>(private_memory_.data()) + (Bits{lane} * workgroup_.layout.size(Space::private_));
+  const Bits start = about.space == Space::shared ? std::bit_cast<Bits>(workgroup_.shared)
+                                                  : std::bit_cast<Bits>(private_memory_.data()) +
+                                                        (Bits{lane} * workgroup_.layout.size(Space::private_));
   return start + workgroup_.layout.offset(variable);
 }
 
@@ -60,7 +60,8 @@ Bits Subgroup::in_lane(const Instruction& instruction, uint32_t lane) {
   if (!has(instruction.op, Property::arithmetic)) return query(instruction, lane);
   std::array<Bits, 3> operands{};
   for (size_t i = 0; i < instruction.operands.size(); ++i) operands[i] = at(instruction.operands[i], lane);
-  return evaluate(instruction.op, function().type(instruction.result()), function().type(instruction.operands[0]), operands);
+  return evaluate(instruction.op, function().type(instruction.result()), function().type(instruction.operands[0]),
+                  operands);
 }
 
 Bits Subgroup::query(const Instruction& instruction, uint32_t lane) {
@@ -71,7 +72,8 @@ Bits Subgroup::query(const Instruction& instruction, uint32_t lane) {
   const auto descriptor = [&] { return arguments.resources[index][at(instruction.operands[0], lane)]; };
   switch (instruction.op) {
     case Op::local_index: return invocation;
-    case Op::local_id: return std::array{invocation % width, invocation / width % height, invocation / width / height}[index];
+    case Op::local_id:
+      return std::array{invocation % width, invocation / width % height, invocation / width / height}[index];
     case Op::lane_id: return lane;
     case Op::subgroup_id: return id_;
     case Op::subgroup_size: return workgroup_.subgroup_size;

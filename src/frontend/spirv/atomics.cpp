@@ -18,10 +18,11 @@ Scope scope_of(Context& context, Id id) {
 
 Ordering ordering_of(Context& context, Id id) {
   using Mask = spv::MemorySemanticsMask;
-  constexpr std::array<std::pair<Mask, Ordering>, 4> kStrongestFirst = {{{Mask::SequentiallyConsistent, Ordering::seq_cst},
-                                                                         {Mask::AcquireRelease, Ordering::acq_rel},
-                                                                         {Mask::Release, Ordering::release},
-                                                                         {Mask::Acquire, Ordering::acquire}}};
+  constexpr std::array<std::pair<Mask, Ordering>, 4> kStrongestFirst = {
+      {{Mask::SequentiallyConsistent, Ordering::seq_cst},
+       {Mask::AcquireRelease, Ordering::acq_rel},
+       {Mask::Release, Ordering::release},
+       {Mask::Acquire, Ordering::acquire}}};
   for (const auto& [mask, ordering] : kStrongestFirst) {
     if ((context.number(id) & static_cast<uint32_t>(mask)) != 0) return ordering;
   }

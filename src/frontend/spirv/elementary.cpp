@@ -54,9 +54,9 @@ Expr atan2(Expr y, Expr x) {
   const Expr ratio = select(is_steep, abs(x), abs(y)) / select(is_steep, abs(y), abs(x));
   const Expr on_diagonal = select(equal(y, 0), 0, y.number(1));
   // A minimax fit on [0, 1].
-  const Expr octant = odd_series(select(equal(abs(x), abs(y)), on_diagonal, ratio),
-                                 {-0.33333167, 0.199941372, -0.142142091, 0.106789401, -0.07580578, 0.0435535398,
-                                  -0.0165811856, 0.00297459111});
+  const Expr octant = odd_series(
+      select(equal(abs(x), abs(y)), on_diagonal, ratio),
+      {-0.33333167, 0.199941372, -0.142142091, 0.106789401, -0.07580578, 0.0435535398, -0.0165811856, 0.00297459111});
   const Expr quadrant = select(is_steep, (pi / 2) - octant, octant);
   return copy_sign(select(is_negative(x), pi - quadrant, quadrant), y);
 }

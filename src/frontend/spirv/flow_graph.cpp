@@ -40,8 +40,8 @@ void FlowGraph::split(std::span<const Words> instructions) {
       open = &blocks_.emplace_back(Block{.label = words[0], .body = {&words + 1, 0}});
       if (!by_label_.emplace(words[0], open).second) fail("id {} is defined twice", words[0]);
     } else if (open == nullptr) {
-      const bool may_be_outside = words.op == OpFunctionParameter || words.op == OpLine || words.op == OpNoLine ||
-                                  words.op == OpExtInst;
+      const bool may_be_outside =
+          words.op == OpFunctionParameter || words.op == OpLine || words.op == OpNoLine || words.op == OpExtInst;
       if (!may_be_outside) fail("it is outside any block");
     } else if (ends_block(words.op)) {
       std::exchange(open, nullptr)->terminator = &words;

@@ -108,7 +108,8 @@ void array_length(Translator& translator, const Words& words) {
   if (!pointer.resource || !pointer.element) fail("its operand is not a buffer");
   const uint64_t stride = pointer.layout.member(words[3]).stride();
   const auto start = static_cast<double>(pointer.layout.offset_of(words[3]));
-  const Expr size = translator.expr(translator.out.emit(Op::buffer_size, {*pointer.element}, {.index = *pointer.resource}));
+  const Expr size =
+      translator.expr(translator.out.emit(Op::buffer_size, {*pointer.element}, {.index = *pointer.resource}));
   const Expr length = (size.apply(Op::umax, start) - start) / static_cast<double>(stride);
   translator.define(words, length.resize_unsigned(translator.result_type(words).scalar.type));
 }
@@ -151,8 +152,8 @@ Pointer pointer_to_global(Translator& translator, Id id) {
   auto& variable = context.get<GlobalVariable>(id);
   const Storage storage = variable.pointer_type->storage;
   const SpvType& pointee = *variable.pointer_type->element;
-  Pointer pointer{storage, {&pointee, has_explicit_layout(storage), traits_of(context.annotations, {id})},
-                  translator.i32(0)};
+  Pointer pointer{
+      storage, {&pointee, has_explicit_layout(storage), traits_of(context.annotations, {id})}, translator.i32(0)};
   if (storage == Storage::Input) {
     const std::optional<uint32_t> built_in = context.annotations.find({id}, spv::Decoration::BuiltIn);
     if (!built_in) fail("the input '{}' is not a built-in", context.annotations.name({id}));

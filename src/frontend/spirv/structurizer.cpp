@@ -65,7 +65,8 @@ class Structurizer {
   // Until every path has left the current region.
   void emit_from(const Block* block) {
     while (block != nullptr) {
-      if (!emitted_.insert(block).second) fail("control flow is not structured: block {} is entered again", block->label);
+      if (!emitted_.insert(block).second)
+        fail("control flow is not structured: block {} is entered again", block->label);
       block = block->continue_target != nullptr ? emit_loop(*block) : emit_block(*block, block->merge);
     }
   }
@@ -193,7 +194,8 @@ class Structurizer {
       const Block* target = block.successors[i];
       if (target == fallback) continue;
       const size_t literal = 2 + ((i - 1) * (is_wide ? 3 : 2));
-      const Expr matches = equal(selector, selector.bits(words[literal] | (is_wide ? Bits{words[literal + 1]} << 32 : 0)));
+      const Expr matches =
+          equal(selector, selector.bits(words[literal] | (is_wide ? Bits{words[literal + 1]} << 32 : 0)));
       Expr& is_selected = cases.try_emplace(target->order, Case{target, never}).first->second.is_selected;
       is_selected = is_selected | matches;
       any = any | matches;

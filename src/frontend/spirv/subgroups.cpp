@@ -149,7 +149,8 @@ std::vector<Handler> subgroup_handlers() {
       scoped(OpGroupNonUniformAllEqual, all_equal),
 
       scoped(OpGroupNonUniformBallot, ballot),
-      scoped(OpGroupNonUniformInverseBallot, [](Translator& t, W w) { return ballot_bit(t, w[0], t.query(Op::lane_id)); }),
+      scoped(OpGroupNonUniformInverseBallot,
+             [](Translator& t, W w) { return ballot_bit(t, w[0], t.query(Op::lane_id)); }),
       scoped(OpGroupNonUniformBallotBitExtract,
              [](Translator& t, W w) { return ballot_bit(t, w[0], lane_operand(t, w[1])); }),
       scoped(OpGroupNonUniformBallotBitCount, count_ballot),

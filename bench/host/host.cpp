@@ -1,0 +1,174 @@
+#include "host/host.h"
+
+#include <algorithm>
+#include <cstdlib>
+
+namespace lanewise::host {
+namespace {
+
+constexpr uint32_t kPushBytes = 128;
+
+VkBool32 note_complaint(VkDebugUtilsMessageSeverityFlagBitsEXT, VkDebugUtilsMessageTypeFlagsEXT,
+                        const VkDebugUtilsMessengerCallbackDataEXT* data, void* complaints) {
+  static_cast<std::vector<std::string>*>(complaints)->emplace_back(data->pMessage);
+  return VK_FALSE;
+}
+
+}  // namespace
+
+void check(VkResult result) {
+  if (result < VK_SUCCESS) throw Error(result);
+}
+
+void barrier(VkCommandBuffer commands) {
+  const VkMemoryBarrier memory{VK_STRUCTURE_TYPE_MEMORY_BARRIER, nullptr, VK_ACCESS_MEMORY_WRITE_BIT,
+                               VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT};
+  vkCmdPipelineBarrier(commands, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT,
+                       VK_PIPELINE_STAGE_ALL_COMMANDS_BIT | VK_PIPELINE_STAGE_HOST_BIT, 0, 1, &memory, 0, nullptr, 0,
+                       nullptr);
+}
+
+void Pipeline::bind(VkCommandBuffer commands, std::span<const uint32_t> push, std::span<const uint32_t> offsets) const {
+  vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, handle);
+  vkCmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_COMPUTE, layout, 0, 1, &set, offsets.size(), offsets.data());
+  if (!push.empty())
+    vkCmdPushConstants(commands, layout, VK_SHADER_STAGE_COMPUTE_BIT, 0, push.size_bytes(), push.data());
+}
+
+void Session::Cleanup::run() {
+  for (; !steps.empty(); steps.pop_back()) steps.back()();
+}
+
+Session::Session(const SessionOptions& options) {
+  create_instance(options);
+  create_device(options);
+  pool_ = make(vkCreateCommandPool, vkDestroyCommandPool, {VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO});
+}
+
+std::vector<std::string> Session::close() {
+  cleanup_.run();
+  return complaints_;
+}
+
+void Session::create_instance(const SessionOptions& options) {
+  setenv("VK_DRIVER_FILES", options.manifest.c_str(), 1);  // NOLINT(concurrency-mt-unsafe): the loader's only switch
+  const VkApplicationInfo application{.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO, .apiVersion = VK_API_VERSION_1_3};
+  const VkDebugUtilsMessengerCreateInfoEXT listener{.sType = VK_STRUCTURE_TYPE_DEBUG_UTILS_MESSENGER_CREATE_INFO_EXT,
+                                                    .messageSeverity = VK_DEBUG_UTILS_MESSAGE_SEVERITY_ERROR_BIT_EXT,
+                                                    .messageType = VK_DEBUG_UTILS_MESSAGE_TYPE_VALIDATION_BIT_EXT,
+                                                    .pfnUserCallback = note_complaint,
+                                                    .pUserData = &complaints_};
+  const char* layer = "VK_LAYER_KHRONOS_validation";
+  const char* extension = VK_EXT_DEBUG_UTILS_EXTENSION_NAME;
+  const uint32_t extras = options.validates ? 1 : 0;
+  const VkInstanceCreateInfo info{
+      VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO, nullptr, 0, &application, extras, &layer, extras, &extension};
+  VkInstance instance = nullptr;
+  check(vkCreateInstance(&info, nullptr, &instance));
+  cleanup_.steps.emplace_back([instance] { vkDestroyInstance(instance, nullptr); });
+  if (options.validates) {
+    const auto find = [instance](const char* name) { return vkGetInstanceProcAddr(instance, name); };
+    const auto create = reinterpret_cast<PFN_vkCreateDebugUtilsMessengerEXT>(find("vkCreateDebugUtilsMessengerEXT"));
+    const auto destroy = reinterpret_cast<PFN_vkDestroyDebugUtilsMessengerEXT>(find("vkDestroyDebugUtilsMessengerEXT"));
+    VkDebugUtilsMessengerEXT messenger = nullptr;
+    check(create(instance, &listener, nullptr, &messenger));
+    cleanup_.steps.emplace_back([=] { destroy(instance, messenger, nullptr); });
+  }
+  uint32_t count = 1;
+  check(vkEnumeratePhysicalDevices(instance, &count, &physical));
+}
+
+void Session::create_device(const SessionOptions& options) {
+  VkPhysicalDeviceVulkan13Features newest{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES};
+  VkPhysicalDeviceVulkan12Features newer{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES, &newest};
+  VkPhysicalDeviceVulkan11Features older{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_FEATURES, &newer};
+  VkPhysicalDeviceFeatures2 features{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, &older};
+  vkGetPhysicalDeviceFeatures2(physical, &features);
+  features.features.robustBufferAccess = options.is_robust ? VK_TRUE : VK_FALSE;
+  newest.robustImageAccess = VK_FALSE;
+  const float priority = 1;
+  const VkDeviceQueueCreateInfo queues{VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO, nullptr, 0, 0, 1, &priority};
+  const VkDeviceCreateInfo info{VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO, &features, 0, 1, &queues};
+  check(vkCreateDevice(physical, &info, nullptr, &device));
+  cleanup_.steps.emplace_back([this] { vkDestroyDevice(device, nullptr); });
+  vkGetDeviceQueue(device, 0, 0, &queue);
+}
+
+Buffer Session::make_buffer(std::span<const uint32_t> contents) {
+  constexpr VkBufferUsageFlags kUsage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_TRANSFER_SRC_BIT |
+                                        VK_BUFFER_USAGE_TRANSFER_DST_BIT | VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT;
+  VkBuffer buffer = make(vkCreateBuffer, vkDestroyBuffer,
+                         {VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO, nullptr, 0, contents.size_bytes(), kUsage});
+  VkMemoryRequirements needs;
+  vkGetBufferMemoryRequirements(device, buffer, &needs);
+  // On a driver for the CPU, the first type of memory is the host's.
+  VkDeviceMemory memory =
+      make(vkAllocateMemory, vkFreeMemory, {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, nullptr, needs.size, 0});
+  check(vkBindBufferMemory(device, buffer, memory, 0));
+  void* mapped = nullptr;
+  check(vkMapMemory(device, memory, 0, VK_WHOLE_SIZE, 0, &mapped));
+  std::ranges::copy(contents, static_cast<uint32_t*>(mapped));
+  return {buffer, {static_cast<uint32_t*>(mapped), contents.size()}};
+}
+
+Pipeline Session::make_pipeline(std::span<const uint32_t> spirv, std::span<const VkDescriptorBufferInfo> buffers,
+                                const PipelineOptions& options) {
+  const auto type =
+      options.has_dynamic_offsets ? VK_DESCRIPTOR_TYPE_STORAGE_BUFFER_DYNAMIC : VK_DESCRIPTOR_TYPE_STORAGE_BUFFER;
+  const auto count = static_cast<uint32_t>(buffers.size());
+  std::vector<VkDescriptorSetLayoutBinding> bindings(count);
+  for (uint32_t i = 0; i < count; ++i) bindings[i] = {i, type, 1, VK_SHADER_STAGE_COMPUTE_BIT};
+  VkDescriptorSetLayout set_layout =
+      make(vkCreateDescriptorSetLayout, vkDestroyDescriptorSetLayout,
+           {VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO, nullptr, 0, count, bindings.data()});
+  const VkDescriptorPoolSize size{type, count};
+  VkDescriptorPool pool = make(vkCreateDescriptorPool, vkDestroyDescriptorPool,
+                               {VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO, nullptr, 0, 1, 1, &size});
+  Pipeline pipeline;
+  const VkDescriptorSetAllocateInfo allocation{VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO, nullptr, pool, 1,
+                                               &set_layout};
+  check(vkAllocateDescriptorSets(device, &allocation, &pipeline.set));
+  const VkWriteDescriptorSet write{
+      VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET, nullptr, pipeline.set, 0, 0, count, type, nullptr, buffers.data()};
+  vkUpdateDescriptorSets(device, 1, &write, 0, nullptr);
+
+  const VkPushConstantRange push{VK_SHADER_STAGE_COMPUTE_BIT, 0, kPushBytes};
+  pipeline.layout = make(vkCreatePipelineLayout, vkDestroyPipelineLayout,
+                         {VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO, nullptr, 0, 1, &set_layout, 1, &push});
+  VkShaderModule module =
+      make(vkCreateShaderModule, vkDestroyShaderModule,
+           {VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, nullptr, 0, spirv.size_bytes(), spirv.data()});
+  const VkPipelineShaderStageRequiredSubgroupSizeCreateInfo required{
+      VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO, nullptr, options.subgroup_size};
+  const VkComputePipelineCreateInfo info{
+      .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
+      .stage = {VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO, options.subgroup_size != 0 ? &required : nullptr,
+                0, VK_SHADER_STAGE_COMPUTE_BIT, module, "main", options.specialization},
+      .layout = pipeline.layout};
+  check(vkCreateComputePipelines(device, nullptr, 1, &info, nullptr, &pipeline.handle));
+  cleanup_.steps.emplace_back([this, pipeline] { vkDestroyPipeline(device, pipeline.handle, nullptr); });
+  return pipeline;
+}
+
+VkCommandBuffer Session::record(const std::function<void(VkCommandBuffer)>& commands, VkCommandBufferLevel level) {
+  const VkCommandBufferAllocateInfo allocation{VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO, nullptr, pool_, level,
+                                               1};
+  VkCommandBuffer buffer = nullptr;
+  check(vkAllocateCommandBuffers(device, &allocation, &buffer));
+  const VkCommandBufferInheritanceInfo inheritance{VK_STRUCTURE_TYPE_COMMAND_BUFFER_INHERITANCE_INFO};
+  const VkCommandBufferBeginInfo begin{VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO, nullptr, 0, &inheritance};
+  check(vkBeginCommandBuffer(buffer, &begin));
+  commands(buffer);
+  barrier(buffer);
+  check(vkEndCommandBuffer(buffer));
+  return buffer;
+}
+
+void Session::run(VkCommandBuffer commands) const {
+  const VkSubmitInfo submission{
+      .sType = VK_STRUCTURE_TYPE_SUBMIT_INFO, .commandBufferCount = 1, .pCommandBuffers = &commands};
+  check(vkQueueSubmit(queue, 1, &submission, nullptr));
+  check(vkQueueWaitIdle(queue));
+}
+
+}  // namespace lanewise::host

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+namespace lanewise::bench::native {
+
+struct Inputs {
+  std::vector<void*> buffers;
+  std::vector<uint32_t> push;
+  uint32_t groups = 0;  // along x
+
+  template <class T>
+  T* buffer(size_t binding) const {
+    return static_cast<T*>(buffers[binding]);
+  }
+};
+
+void saxpy(const Inputs& in);
+void reduce(const Inputs& in);
+void scan(const Inputs& in);
+void sgemm(const Inputs& in);
+void mandelbrot(const Inputs& in);
+void nbody(const Inputs& in);
+void blur(const Inputs& in);
+void histogram(const Inputs& in);
+void bitonic(const Inputs& in);
+void options(const Inputs& in);
+void spmv(const Inputs& in);
+void hash(const Inputs& in);
+
+}  // namespace lanewise::bench::native

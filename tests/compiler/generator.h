@@ -1,0 +1,20 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+namespace lanewise::test {
+
+// A GLSL shader whose results Vulkan and maximal reconvergence define to the bit. It reads kInputWords of any values
+// at binding 1, and writes kOutputWords for each invocation at binding 0.
+struct RandomShader {
+  static constexpr uint32_t kInputWords = 1024;
+  static constexpr uint32_t kOutputWords = 8;
+
+  std::string text;
+  uint32_t invocations = 0;
+};
+
+RandomShader random_shader(uint32_t seed, bool uses_subgroups);
+
+}  // namespace lanewise::test

@@ -1,0 +1,164 @@
+#include "compiler/harness.h"
+
+#include <sys/mman.h>
+
+#include <deque>
+#include <spirv-tools/optimizer.hpp>
+
+#include "ir/text.h"
+#include "support/bits.h"
+
+namespace lanewise::test {
+namespace {
+
+class GuardedBuffer {
+ public:
+  explicit GuardedBuffer(const Bytes& contents)
+      : usable_(align_up(contents.size(), kPage)),
+        start_(static_cast<std::byte*>(
+            mmap(nullptr, usable_ + (2 * kPage), PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0))),
+        descriptor_{start_ + kPage + usable_ - contents.size(), static_cast<uint32_t>(contents.size())} {
+    mprotect(start_ + kPage, usable_, PROT_READ | PROT_WRITE);
+    std::ranges::copy(contents, descriptor_.address);
+  }
+  GuardedBuffer(const GuardedBuffer&) = delete;
+  GuardedBuffer& operator=(const GuardedBuffer&) = delete;
+  ~GuardedBuffer() { munmap(start_, usable_ + (2 * kPage)); }
+
+  const Descriptor& descriptor() const { return descriptor_; }
+
+ private:
+  static constexpr size_t kPage = 4096;
+  size_t usable_;
+  std::byte* start_;
+  Descriptor descriptor_;
+};
+
+class Recorder final : public Sink {
+ public:
+  void print(std::string_view text) override { outcome.printed.emplace_back(text); }
+  void report(std::string_view finding) override { outcome.findings.emplace_back(finding); }
+  Outcome outcome;
+};
+
+}  // namespace
+
+Machine interpreter() { return {"interp", {.engine = Engine::interp}}; }
+
+std::vector<Machine> compilers() {
+  std::vector<Machine> all;
+  for (size_t isa = 0; isa <= static_cast<size_t>(cpu::host_isa()); ++isa) {
+    all.push_back({std::string(cpu::kIsaNames[isa]), {.isa = static_cast<cpu::Isa>(isa)}});
+  }
+  return all;
+}
+
+std::vector<Machine> machines() {
+  std::vector<Machine> all = compilers();
+  all.push_back(interpreter());
+  return all;
+}
+
+Outcome run(const Module& module, const Machine& machine, const Launch& launch) {
+  // The copy goes through the text form, so every test checks that too.
+  const std::unique_ptr<Kernel> kernel = make_kernel(parse_module(print_module(module), module.name), machine.settings,
+                                                     {launch.subgroup_size, launch.checks}, {.validate = true});
+  std::deque<GuardedBuffer> buffers;
+  std::vector<Descriptor> descriptors;
+  for (const Bytes& contents : launch.buffers) descriptors.push_back(buffers.emplace_back(contents).descriptor());
+  std::vector<const Descriptor*> resources;
+  for (const Resource& resource : module.interface.resources) resources.push_back(&descriptors.at(resource.binding));
+  Recorder recorder;
+  kernel->run({resources, launch.push_constants, launch.workgroups, {}, &recorder});
+  for (const auto [address, size] : descriptors) recorder.outcome.buffers.emplace_back(address, address + size);
+  return recorder.outcome;
+}
+
+std::vector<uint32_t> glsl_to_spirv(const std::string& text) {
+  std::string source = "#version 460\n";
+  for (const char* name : {"KHR_shader_subgroup_vote",
+                           "KHR_shader_subgroup_ballot",
+                           "KHR_shader_subgroup_arithmetic",
+                           "KHR_shader_subgroup_shuffle",
+                           "KHR_shader_subgroup_shuffle_relative",
+                           "KHR_shader_subgroup_clustered",
+                           "KHR_shader_subgroup_quad",
+                           "KHR_memory_scope_semantics",
+                           "EXT_shader_explicit_arithmetic_types",
+                           "EXT_shader_subgroup_extended_types_int8",
+                           "EXT_shader_subgroup_extended_types_int16",
+                           "EXT_shader_subgroup_extended_types_int64",
+                           "EXT_shader_subgroup_extended_types_float16",
+                           "EXT_shader_atomic_int64",
+                           "EXT_shader_atomic_float",
+                           "EXT_scalar_block_layout",
+                           "EXT_debug_printf",
+                           "EXT_nonuniform_qualifier",
+                           "EXT_null_initializer",
+                           "EXT_control_flow_attributes"}) {
+    source += fmt::format("#extension GL_{} : require\n", name);
+  }
+  return compile_source(source + "#line 1\n" + text, {.path = "test.comp"});
+}
+
+Module from_spirv(std::span<const uint32_t> words, spirv::ReadOptions options) {
+  options.name = "test.spv";
+  return spirv::read(std::as_bytes(words), options).module;
+}
+
+Module from_glsl(const std::string& text, spirv::ReadOptions options) {
+  return from_spirv(glsl_to_spirv(text), std::move(options));
+}
+
+Module from_assembly(const std::string& declarations, const std::string& blocks) {
+  std::string text = R"(
+    OpCapability Shader
+    %glsl = OpExtInstImport "GLSL.std.450"
+    OpMemoryModel Logical GLSL450
+    OpEntryPoint GLCompute %main "main" %index_in %out
+    OpExecutionMode %main LocalSize 8 1 1
+    OpDecorate %index_in BuiltIn LocalInvocationIndex
+    OpDecorate %out Binding 0
+    OpDecorate %words ArrayStride 4
+    OpMemberDecorate %block 0 Offset 0
+    %void = OpTypeVoid
+    %procedure = OpTypeFunction %void
+    %bool = OpTypeBool
+    %uint = OpTypeInt 32 0
+    %float = OpTypeFloat 32
+    %words = OpTypeRuntimeArray %uint
+    %block = OpTypeStruct %words
+    %to_block = OpTypePointer StorageBuffer %block
+    %to_word = OpTypePointer StorageBuffer %uint
+    %to_input = OpTypePointer Input %uint
+    %out = OpVariable %to_block StorageBuffer
+    %index_in = OpVariable %to_input Input
+  )";
+  for (int number = 0; number <= 10; ++number) text += fmt::format("%c{0} = OpConstant %uint {0}\n", number);
+  text += declarations + R"(
+    %main = OpFunction %void None %procedure
+    %entry = OpLabel
+    %i = OpLoad %uint %index_in
+    %mine = OpAccessChain %to_word %out %c0 %i
+  )" + blocks +
+          "\nOpFunctionEnd\n";
+  return load_shader("test.spvasm", text, {}).module;
+}
+
+std::vector<uint32_t> optimized_by_spirv_tools(std::vector<uint32_t> words) {
+  spvtools::Optimizer optimizer(SPV_ENV_VULKAN_1_3);
+  optimizer.RegisterPerformancePasses();
+  EXPECT_TRUE(optimizer.Run(words.data(), words.size(), &words));
+  return words;
+}
+
+void expect_refusal(const std::function<void()>& action, const std::vector<std::string>& parts) {
+  try {
+    action();
+    ADD_FAILURE() << "accepted, where this was expected: " << parts.back();
+  } catch (const InputError& error) {
+    for (const std::string& part : parts) EXPECT_PRED_FORMAT2(testing::IsSubstring, part, error.what());
+  }
+}
+
+}  // namespace lanewise::test

@@ -1,0 +1,86 @@
+#pragma once
+
+#include <gtest/gtest.h>
+
+#include <cstring>
+
+#include "api/load.h"
+#include "api/settings.h"
+#include "support/error.h"
+
+namespace lanewise::test {
+
+inline constexpr std::array<uint32_t, 6> kSubgroupSizes = {4, 8, 16, 32, 64, 128};
+
+struct Machine {
+  std::string name;
+  Settings settings;
+};
+
+Machine interpreter();
+// One for each instruction set that this processor has.
+std::vector<Machine> compilers();
+std::vector<Machine> machines();
+
+using Bytes = std::vector<std::byte>;
+
+template <class T>
+Bytes bytes_of(const std::vector<T>& values) {
+  const std::span<const std::byte> bytes = std::as_bytes(std::span(values));
+  return {bytes.begin(), bytes.end()};
+}
+
+struct Launch {
+  std::vector<Bytes> buffers;  // by binding
+  uint32_t subgroup_size = kDefaultSubgroupSize;
+  std::array<uint32_t, 3> workgroups = {1, 1, 1};
+  Bytes push_constants;
+  BoundsChecks checks = BoundsChecks::none;
+};
+
+struct Outcome {
+  std::vector<Bytes> buffers;
+  std::vector<std::string> printed;
+  std::vector<std::string> findings;
+
+  template <class T = uint32_t>
+  std::vector<T> values(size_t binding = 0) const {
+    std::vector<T> all(buffers[binding].size() / sizeof(T));
+    std::memcpy(all.data(), buffers[binding].data(), all.size() * sizeof(T));
+    return all;
+  }
+};
+
+// The IR is validated after each pass. A buffer ends at a page that faults.
+Outcome run(const Module& module, const Machine& machine, const Launch& launch);
+
+// The version and the extensions go before the text.
+std::vector<uint32_t> glsl_to_spirv(const std::string& text);
+Module from_spirv(std::span<const uint32_t> words, spirv::ReadOptions options = {});
+Module from_glsl(const std::string& text, spirv::ReadOptions options = {});
+// After a prelude that names common types and constants, and an array of uint at binding 0.
+Module from_assembly(const std::string& declarations, const std::string& blocks);
+std::vector<uint32_t> optimized_by_spirv_tools(std::vector<uint32_t> words);
+
+// On every machine, the buffer at binding 0 ends up holding this.
+template <class T = uint32_t>
+void expect_result(const Module& module, Launch launch, const std::vector<T>& expected) {
+  if (launch.buffers.empty()) launch.buffers.emplace_back();
+  launch.buffers[0].resize(expected.size() * sizeof(T));
+  for (const Machine& machine : machines()) {
+    EXPECT_EQ(run(module, machine, launch).values<T>(), expected)
+        << machine.name << " at size " << launch.subgroup_size;
+  }
+}
+
+template <class T = uint32_t>
+std::vector<T> tabulate(uint32_t count, const std::invocable<uint32_t> auto& value) {
+  std::vector<T> values(count);
+  for (uint32_t i = 0; i < count; ++i) values[i] = static_cast<T>(value(i));
+  return values;
+}
+
+// The action must fail with a message that has each of these in it.
+void expect_refusal(const std::function<void()>& action, const std::vector<std::string>& parts);
+
+}  // namespace lanewise::test

@@ -1,0 +1,63 @@
+// Random shaders give the same results on every machine as in the interpreter, which runs them unoptimised.
+// LANEWISE_TEST_SEEDS sets how many each test tries.
+
+#include <random>
+
+#include "compiler/generator.h"
+#include "compiler/harness.h"
+#include "support/text.h"
+
+namespace lanewise::test {
+namespace {
+
+uint32_t seed_count() {
+  const char* text = std::getenv("LANEWISE_TEST_SEEDS");  // NOLINT(concurrency-mt-unsafe)
+  return parse_number<uint32_t>(text != nullptr ? text : "").value_or(25);
+}
+
+Launch launch_for(const RandomShader& shader, uint32_t seed, uint32_t subgroup_size) {
+  std::mt19937 random(seed);
+  return {.buffers = {Bytes(size_t{2} * shader.invocations * RandomShader::kOutputWords * 4),
+                      bytes_of(tabulate(RandomShader::kInputWords, [&](uint32_t) { return random(); }))},
+          .subgroup_size = subgroup_size,
+          .workgroups = {2, 1, 1},
+          .push_constants = bytes_of(std::vector{seed % 39})};
+}
+
+class RandomShaders : public testing::TestWithParam<uint32_t> {};
+
+TEST_P(RandomShaders, AgreeWithTheInterpreter) {
+  for (uint32_t i = 0; i < seed_count(); ++i) {
+    const uint32_t seed = (i * 256) + GetParam();
+    const RandomShader shader = random_shader(seed, true);
+    const Module module = from_glsl(shader.text);
+    Launch launch = launch_for(shader, seed, GetParam());
+    const std::vector<uint32_t> expected = run(module, interpreter(), launch).values();
+    launch.checks = i % 5 == 4 ? BoundsChecks::reported : BoundsChecks::none;
+    for (const Machine& machine : compilers()) {
+      ASSERT_EQ(run(module, machine, launch).values(), expected) << machine.name << ", seed " << seed << '\n'
+                                                                 << shader.text;
+    }
+  }
+}
+
+// spirv-opt brings phis and merged blocks. It may change which lanes run together, so these use no subgroups.
+TEST_P(RandomShaders, MeanTheSameAfterSpirvOpt) {
+  for (uint32_t i = 0; i < seed_count() / 2; ++i) {
+    const uint32_t seed = (i * 256) + GetParam() + 1;
+    const RandomShader shader = random_shader(seed, false);
+    const std::vector<uint32_t> words = glsl_to_spirv(shader.text);
+    const Module optimized = from_spirv(optimized_by_spirv_tools(words));
+    const Launch launch = launch_for(shader, seed, GetParam());
+    const std::vector<uint32_t> expected = run(from_spirv(words), interpreter(), launch).values();
+    for (const Machine& machine : {interpreter(), compilers().back()}) {
+      ASSERT_EQ(run(optimized, machine, launch).values(), expected) << machine.name << ", seed " << seed << '\n'
+                                                                    << shader.text;
+    }
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Sizes, RandomShaders, testing::ValuesIn(kSubgroupSizes), testing::PrintToStringParamName());
+
+}  // namespace
+}  // namespace lanewise::test

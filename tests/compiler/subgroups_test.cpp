@@ -1,0 +1,139 @@
+// Subgroup operations against the specification. The shader works out what each should give, by loops over the lanes
+// that use no subgroup operation.
+
+#include "compiler/harness.h"
+
+namespace lanewise::test {
+namespace {
+
+constexpr uint32_t kInvocations = 150;  // the last subgroup is partial at every size
+
+constexpr std::string_view kFrame = R"(
+  layout(local_size_x = 150) in;
+  layout(binding = 0) buffer Out { uint failed_line[]; };
+  #define id gl_LocalInvocationIndex
+  #define size gl_SubgroupSize
+  uint lane, first;
+  bool takes_part(uint other) { return other < size && first + other < 150u && (first + other) % 7u != 1u; }
+  T value(uint other) { return VALUE(first + other); }
+  #define CHECK(truth) if (!(truth)) failed_line[id] = __LINE__;
+  #define READS(result, source) { T got = result; CHECK(!takes_part(source) || got == value(source)) }
+  #define FOLD(result, begin, end, combined) { \
+    T got = result, a; bool any = false; \
+    for (uint k = begin; k < end; ++k) if (takes_part(k)) { T b = value(k); a = any ? combined : b; any = true; } \
+    CHECK(!any || got == a) }
+  #define COMBINES(Op, combined) \
+    FOLD(subgroup##Op(x), 0u, size, combined) FOLD(subgroupInclusive##Op(x), 0u, lane + 1u, combined) \
+    FOLD(subgroupExclusive##Op(x), 0u, lane, combined) FOLD(subgroupClustered##Op(x, 4), lane & ~3u, (lane | 3u) + 1u, combined)
+  void main() {
+    lane = id % size; first = id - lane;
+    if (!takes_part(lane)) return;
+    T x = value(lane);
+    uint lowest = takes_part(0u) ? 0u : 1u;
+)";
+
+constexpr std::string_view kMoves = R"(
+    READS(subgroupBroadcastFirst(x), lowest) READS(subgroupBroadcast(x, 3), 3u)
+    READS(subgroupShuffle(x, lane * 5u % size), lane * 5u % size) READS(subgroupShuffleXor(x, size - 2u), lane ^ (size - 2u))
+    READS(subgroupShuffleXor(x, lane & 2u), lane & ~2u)
+    READS(subgroupShuffleUp(x, 2u), lane - 2u) READS(subgroupShuffleDown(x, 3u), lane + 3u)
+    READS(subgroupQuadBroadcast(x, 2), lane & ~3u | 2u) READS(subgroupQuadSwapHorizontal(x), lane ^ 1u)
+    READS(subgroupQuadSwapVertical(x), lane ^ 2u) READS(subgroupQuadSwapDiagonal(x), lane ^ 3u)
+    CHECK(subgroupAllEqual(value(0u)))
+)";
+constexpr std::string_view kSums = "COMBINES(Add, a + b) COMBINES(Min, min(a, b)) COMBINES(Max, max(a, b))\n";
+constexpr std::string_view kBits =
+    "COMBINES(Mul, a * b) COMBINES(And, a & b) COMBINES(Or, a | b) COMBINES(Xor, a ^ b)\n";
+constexpr std::string_view kLogic = "COMBINES(And, (a && b)) COMBINES(Or, (a || b)) COMBINES(Xor, (a != b))\n";
+
+constexpr std::string_view kBallots = R"(
+    uvec4 expected = uvec4(0); uint below = 0u, count = 0u, highest = 0u; bool every = true;
+    for (uint k = 0u; k < size; ++k) if (takes_part(k)) {
+      every = every && value(k); highest = k;
+      if (value(k)) { expected[k / 32u] |= 1u << k % 32u; ++count; below += uint(k < lane); }
+    }
+    uvec4 ballot = subgroupBallot(x), present = subgroupBallot(true);
+    CHECK(ballot == expected && subgroupInverseBallot(ballot) == x && subgroupBallotBitExtract(ballot, lane) == x)
+    CHECK(subgroupBallotBitCount(ballot) == count && subgroupBallotExclusiveBitCount(ballot) == below)
+    CHECK(subgroupBallotInclusiveBitCount(ballot) == below + uint(x) && subgroupBallotBitCount(uvec4(~0u)) == size)
+    CHECK(subgroupBallotFindLSB(present) == lowest && subgroupBallotFindMSB(present) == highest)
+    CHECK(subgroupAny(x) == (count != 0u))
+    CHECK(subgroupAll(x) == every)
+    CHECK(subgroupAllEqual(x) == (every || count == 0u))
+    CHECK(subgroupElect() == (lane == lowest))
+    CHECK(gl_SubgroupInvocationID == lane && gl_SubgroupID == id / size && gl_NumSubgroups == (149u + size) / size)
+    for (uint k = 0u; k < 128u; ++k) {
+      #define BIT(mask) ((mask[k / 32u] >> k % 32u & 1u) != 0u)
+      CHECK(BIT(gl_SubgroupEqMask) == (k == lane) && BIT(gl_SubgroupLtMask) == (k < lane) && BIT(gl_SubgroupLeMask) == (k <= lane))
+      CHECK(BIT(gl_SubgroupGtMask) == (k > lane && k < size) && BIT(gl_SubgroupGeMask) == (k >= lane && k < size))
+    }
+)";
+
+struct Subject {
+  const char* type;
+  const char* value;  // of invocation n; sums of floats are exact in any order
+  std::array<std::string_view, 2> checks;
+};
+
+constexpr auto kSubjects = std::to_array<Subject>({
+    {"bool", "((n) % 5u != 0u)", {kLogic, kBallots}},
+    {"int8_t", "int8_t((n) * 37u | 1u)", {kSums, kBits}},
+    {"uint16_t", "uint16_t((n) * 1237u | 1u)", {kSums, kBits}},
+    {"int", "int((n) * 2654435761u | 1u)", {kSums, kBits}},
+    {"uint64_t", "(uint64_t(n) * 0x9e3779b9ffffffffUL | 1UL)", {kSums, kBits}},
+    {"float16_t", "float16_t(int((n) % 9u) - 4)", {kSums}},
+    {"float", "((n) % 3u == 0u ? -2.0 : (n) % 3u == 1u ? 0.5 : 1.0)", {kSums, "COMBINES(Mul, a * b)"}},
+    {"dvec2", "dvec2(n, 1e10lf - double(n))", {kSums}},
+    {"uvec3", "uvec3(n, ~(n), 7u * (n))", {kSums}},
+});
+
+class Subgroups : public testing::TestWithParam<Subject> {};
+
+TEST_P(Subgroups, FollowTheSpecification) {
+  const auto& [type, value, checks] = GetParam();
+  const Module module = from_glsl(
+      fmt::format("#define T {}\n#define VALUE(n) {}\n{}{}{}{}}}", type, value, kFrame, kMoves, checks[0], checks[1]));
+  for (const uint32_t size : kSubgroupSizes)
+    expect_result(module, {.subgroup_size = size}, std::vector<uint32_t>(kInvocations));
+}
+
+INSTANTIATE_TEST_SUITE_P(Types, Subgroups, testing::ValuesIn(kSubjects),
+                         [](const auto& about) { return about.param.type; });
+
+TEST(SubgroupOperations, ExclusiveScansStartWithTheIdentity) {
+  const Module module = from_glsl(R"(
+    layout(binding = 0) buffer Out { uint r[]; };
+    void main() {
+      r[0] = subgroupExclusiveMin(r[0]); r[1] = subgroupExclusiveMax(int(r[1])); r[2] = subgroupExclusiveMul(r[2]);
+      r[3] = floatBitsToUint(subgroupExclusiveMin(float(r[3]))); r[4] = floatBitsToUint(subgroupExclusiveAdd(float(r[4])));
+    })");
+  expect_result(module, {}, {0xffffffff, 0x80000000, 1, 0x7f800000, 0});
+}
+
+TEST(SubgroupOperations, Rotate) {
+  const Module module = from_assembly("", R"(
+    %whole = OpGroupNonUniformRotateKHR %uint %c3 %i %c3
+    %paired = OpGroupNonUniformRotateKHR %uint %c3 %i %c1 %c2
+    %tens = OpIMul %uint %whole %c10
+    %both = OpIAdd %uint %tens %paired
+    OpStore %mine %both
+    OpReturn)");
+  expect_result(module, {.subgroup_size = 4}, {31, 0, 13, 22, 75, 44, 57, 66});
+  expect_result(module, {.subgroup_size = 8}, {31, 40, 53, 62, 75, 4, 17, 26});
+}
+
+TEST(SubgroupOperations, ALoopPeelsOffEqualValues) {
+  const Module module = from_glsl(R"(
+    layout(local_size_x = 128) in;
+    layout(binding = 0) buffer Out { uint r[]; };
+    void main() {
+      uint key = gl_LocalInvocationIndex % 2u;
+      for (;;) if (subgroupBroadcastFirst(key) == key) { r[gl_LocalInvocationIndex] = subgroupAdd(key + 1u); break; }
+    })");
+  for (const uint32_t size : kSubgroupSizes) {
+    expect_result(module, {.subgroup_size = size}, tabulate(128, [&](uint32_t i) { return ((i % 2) + 1) * size / 2; }));
+  }
+}
+
+}  // namespace
+}  // namespace lanewise::test

@@ -1,0 +1,26 @@
+"""Each folder of src/ includes only the folders before it, and only the CPU back end sees LLVM."""
+
+import re
+import unittest
+from pathlib import Path
+
+SOURCE = Path(__file__).resolve().parent.parent / "src"
+ORDER = ["support", "ir", "analysis", "passes", "frontend/source", "frontend/spirv", "backend/cpu", "engine",
+         "engine/interp", "engine/cpu", "api", "driver/vulkan", "cli"]
+
+
+class Layers(unittest.TestCase):
+    def test_includes(self):
+        files = [path for path in SOURCE.rglob("*") if path.suffix in (".h", ".cpp")]
+        self.assertTrue(files)
+        for path in files:
+            folder = str(path.parent.relative_to(SOURCE))
+            text = path.read_text()
+            with self.subTest(str(path)):
+                for included in re.findall(r'#include "(.+)/[^/]+\.h"', text):
+                    self.assertLessEqual(ORDER.index(included), ORDER.index(folder), included)
+                self.assertTrue(folder == "backend/cpu" or "#include <llvm/" not in text)
+
+
+if __name__ == "__main__":
+    unittest.main()
