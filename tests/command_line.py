@@ -51,12 +51,12 @@ class CommandLine(unittest.TestCase):
     def test_every_way_to_name_things(self):
         for name in ("data", "Data", "x", "1.2"):
             for constants in ("-p factor=2 -c bias=-1", "-p 0=2 -c 3=-1"):
-                self.assertEqual(self.call(f"run scale.comp -b {name}=iota:4 {constants} -o x"), "x: -1.0 1.0 3.0 5.0\n")
+                self.assertEqual(self.call(f"run scale.comp -b {name}=iota:4 {constants} -o x"), "x: -1 1 3 5\n")
 
     def test_every_engine(self):
         run = "run scale.comp -b x=values:1,2,3,4.5 -p factor=2 -o x"
         for output in (self.call(run + " --target interp"), self.call(run, LANEWISE_CPU="sse4.2", LANEWISE_THREADS="3")):
-            self.assertEqual(output, "x: 2.0 4.0 6.0 9.0\n")
+            self.assertEqual(output, "x: 2 4 6 9\n")
 
     def test_files_in_and_out(self):
         values = np.arange(8, dtype=np.float32).reshape(2, 4)

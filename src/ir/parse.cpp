@@ -97,11 +97,11 @@ void apply_modifier(Attributes& attributes, Op op, std::string_view word) {
     return applies && value;
   };
   const auto flag = [&](std::string_view name) { return word == name ? std::optional(true) : std::nullopt; };
-  const bool known = set(attributes.combiner, has(op, Property::combines), op_named(word)) ||
-                     set(attributes.space, has(op, Property::access), find_name<Space>(kSpaceNames, word)) ||
+  const bool known = set(attributes.space, has(op, Property::access), find_name<Space>(kSpaceNames, word)) ||
                      set(attributes.scope, has(op, Property::atomic), find_name<Scope>(kScopeNames, word)) ||
                      set(attributes.ordering, has(op, Property::atomic), find_name<Ordering>(kOrderingNames, word)) ||
                      set(attributes.unrolling, op == Op::loop, find_name<Unrolling>(kUnrollingNames, word)) ||
+                     set(attributes.combiner, has(op, Property::combines), op_named(word)) ||
                      set(attributes.exact, has(op, Property::arithmetic), flag("exact")) ||
                      set(attributes.is_volatile, has(op, Property::access), flag("volatile")) ||
                      set(attributes.read_only, op == Op::load, flag("read_only"));

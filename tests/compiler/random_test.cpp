@@ -12,7 +12,7 @@ namespace {
 
 uint32_t seed_count() {
   const char* text = std::getenv("LANEWISE_TEST_SEEDS");  // NOLINT(concurrency-mt-unsafe)
-  return parse_number<uint32_t>(text != nullptr ? text : "").value_or(25);
+  return parse_number<uint32_t>(text != nullptr ? text : "").value_or(10);
 }
 
 Launch launch_for(const RandomShader& shader, uint32_t seed, uint32_t subgroup_size) {

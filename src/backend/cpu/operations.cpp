@@ -125,7 +125,9 @@ Code convert_float(S s) {
   return s.ir.CreateFPCast(s.a(), s.result_type());
 }
 
-Code reinterpret(S s) { return s.ir.CreateBitOrPointerCast(s.a(), s.result_type()); }
+Code reinterpret(S s) {
+  return s.operation.result == s.operation.source ? s.a() : s.ir.CreateBitOrPointerCast(s.a(), s.result_type());
+}
 
 Code multiply_add(S s) { return call(s.operation.exact ? intrinsic::fma : intrinsic::fmuladd)(s); }
 

@@ -55,7 +55,6 @@ Plan make_plan(const Module& module, uint32_t subgroup_size, Isa isa) {
   const auto contains = [&](Op op) { return std::ranges::find(function, op, &Instruction::op) != function.end(); };
   Plan plan{.isa = isa, .subgroup_size = subgroup_size, .polls = contains(Op::pause)};
   plan.width = std::min(best_width(function, subgroup_size, isa), std::bit_ceil(std::max(invocations, 4U)));
-  if (const char* w = getenv("LW_W")) plan.width = atoi(w);
   if (plan.polls) {
     plan.width = subgroup_size;  // subgroups in one gang could not wait for each other
   } else if (std::ranges::any_of(function, crosses_lanes)) {

@@ -71,7 +71,14 @@ Properties properties_of(const PhysicalDevice& device) {
   p.subgroupSupportedStages = p.requiredSubgroupSizeStages = p.supportedStages;
   p.subgroupSupportedOperations = p.supportedOperations;
   p.maxComputeWorkgroupSubgroups = kMaxInvocations / p.minSubgroupSize;
-  p.maxPerSetDescriptors = kMaxDescriptorsPerBinding;
+  p.maxPerSetDescriptors = p.maxPerStageUpdateAfterBindResources = kMaxDescriptorsPerBinding;
+  // These count all descriptors, whether they are updated after binding or not.
+  p.maxPerStageDescriptorUpdateAfterBindUniformBuffers = p.maxPerStageDescriptorUpdateAfterBindStorageBuffers =
+      p.maxPerSetDescriptors;
+  p.maxDescriptorSetUpdateAfterBindUniformBuffers = p.maxDescriptorSetUpdateAfterBindStorageBuffers =
+      p.maxPerSetDescriptors;
+  p.maxDescriptorSetUpdateAfterBindUniformBuffersDynamic = p.maxPerSetDescriptors;
+  p.maxDescriptorSetUpdateAfterBindStorageBuffersDynamic = p.maxPerSetDescriptors;
   p.maxMemoryAllocationSize = p.maxBufferSize = heap_size();
   p.maxTimelineSemaphoreValueDifference = UINT64_MAX;
   p.denormBehaviorIndependence = p.roundingModeIndependence = VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_ALL;

@@ -7,6 +7,8 @@
 
 #include <algorithm>
 #include <deque>
+#include <glslang/SPIRV/spirv.hpp>
+#include <span>
 #include <spirv-tools/libspirv.hpp>
 #include <spirv-tools/optimizer.hpp>
 #include <sstream>
@@ -90,9 +92,21 @@ void legalize(std::vector<uint32_t>& words, const std::string& name) {
   optimizer.RegisterLegalizationPasses();
   spvtools::OptimizerOptions options;
   options.set_run_validator(false);
-  options.set_preserve_bindings(true);
   options.set_preserve_spec_constants(true);
   if (!optimizer.Run(words.data(), words.size(), &words, options)) fail("{}: {}", name, problem);
+}
+
+// HLSL's WavePrefix functions all leave out the lane's own value, but glslang includes it.
+void make_scans_exclusive(std::span<uint32_t> words) {
+  constexpr size_t kHeaderWords = 5;
+  constexpr size_t kGroupOperation = 4;
+  constexpr std::array kScans = {spv::OpGroupNonUniformIAdd, spv::OpGroupNonUniformFAdd, spv::OpGroupNonUniformIMul,
+                                 spv::OpGroupNonUniformFMul, spv::OpGroupNonUniformBallotBitCount};
+  for (size_t at = kHeaderWords; at < words.size(); at += words[at] >> spv::WordCountShift) {
+    if (std::ranges::count(kScans, words[at] & spv::OpCodeMask) == 0) continue;
+    uint32_t& operation = words[at + kGroupOperation];
+    if (operation == spv::GroupOperationInclusiveScan) operation = spv::GroupOperationExclusiveScan;
+  }
 }
 
 std::vector<uint32_t> run_glslang(std::string_view text, const SourceOptions& options) {
@@ -114,7 +128,8 @@ std::vector<uint32_t> run_glslang(std::string_view text, const SourceOptions& op
   shader.setEnvInput(is_hlsl ? glslang::EShSourceHlsl : glslang::EShSourceGlsl, EShLangCompute,
                      glslang::EShClientVulkan, 100);
   shader.setEnvClient(glslang::EShClientVulkan, glslang::EShTargetVulkan_1_3);
-  shader.setEnvTarget(glslang::EShTargetSpv, glslang::EShTargetSpv_1_6);
+  // glslang declares HLSL's buffers in a way that later versions forbid.
+  shader.setEnvTarget(glslang::EShTargetSpv, is_hlsl ? glslang::EShTargetSpv_1_3 : glslang::EShTargetSpv_1_6);
 
   TBuiltInResource limits = *GetDefaultResources();
   limits.maxComputeWorkGroupSizeZ = kMaxInvocations;
@@ -127,11 +142,13 @@ std::vector<uint32_t> run_glslang(std::string_view text, const SourceOptions& op
   }
   glslang::TProgram program;
   program.addShader(&shader);
-  if (!program.link(rules) || !program.mapIO()) fail_with_first_error(program.getInfoLog(), name);
-  // For HLSL, glslang only warns, and makes an empty shader.
+  const bool is_linked = program.link(rules) && program.mapIO();
+  // For HLSL, this is only a warning.
   if (std::string_view(program.getInfoLog()).find("Entry point not found") != std::string_view::npos) {
     fail("{}: there is no entry point '{}'", name, options.entry_point);
   }
+
+  if (!is_linked) fail_with_first_error(program.getInfoLog(), name);
 
   glslang::TIntermediate& tree = *program.getIntermediate(EShLangCompute);
   tree.setSourceFile(name.c_str());
@@ -139,7 +156,10 @@ std::vector<uint32_t> run_glslang(std::string_view text, const SourceOptions& op
   spirv_options.generateDebugInfo = true;
   std::vector<uint32_t> words;
   glslang::GlslangToSpv(tree, words, &spirv_options);
-  if (is_hlsl) legalize(words, name);
+  if (is_hlsl) {
+    legalize(words, name);
+    make_scans_exclusive(words);
+  }
   return words;
 }
 

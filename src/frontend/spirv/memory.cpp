@@ -43,15 +43,16 @@ uint32_t add_resource(Context& context, Id id, const SpvType& pointee) {
   return static_cast<uint32_t>(resources.size() - 1);
 }
 
+// SPIR-V reads an index as signed, but a negative one is out of bounds, and glslang means a uint8_t as unsigned.
 void advance(Translator& translator, Pointer& pointer, Expr index, uint64_t stride) {
   const auto step = static_cast<uint32_t>(std::min<uint64_t>(stride, kPastAnyBuffer));
   const Expr offset = translator.expr(pointer.offset);
   if (!is_integer(index.type())) fail("an index is not an integer");
   if (!translator.context.options.saturate_offsets || step == 0) {
-    pointer.offset = offset + (index.resize_signed(Type::i32) * step);
+    pointer.offset = offset + (index.resize_unsigned(Type::i32) * step);
     return;
   }
-  const Expr wide = index.type() == Type::i64 ? index : index.resize_signed(Type::i32);
+  const Expr wide = index.type() == Type::i64 ? index : index.resize_unsigned(Type::i32);
   const Expr limited = wide.apply(Op::umin, kMaxBufferBytes / step).resize_unsigned(Type::i32);
   pointer.offset = (offset + (limited * step)).apply(Op::umin, kPastAnyBuffer);
 }
