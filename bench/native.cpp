@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-// NOLINTBEGIN(*-avoid-c-arrays, bugprone-implicit-widening-*, *-narrowing-conversions): ordinary numerical code
+// NOLINTBEGIN(*-avoid-c-arrays, *-implicit-*, *-narrowing-conversions): ordinary numerical code
 namespace lanewise::bench::native {
 
 void saxpy(const Inputs& in) {
@@ -194,4 +194,4 @@ void hash(const Inputs& in) {
 }
 
 }  // namespace lanewise::bench::native
-// NOLINTEND(*-avoid-c-arrays, bugprone-implicit-widening-*, *-narrowing-conversions)
+// NOLINTEND(*-avoid-c-arrays, *-implicit-*, *-narrowing-conversions)

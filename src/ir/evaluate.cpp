@@ -53,12 +53,12 @@ Bits evaluate_integer(Op op, Type type, Bits a, Bits b) {
     case Op::bit_reverse: return reversed(a, width);
     case Op::leading_zeros: return width - static_cast<Bits>(std::bit_width(a));
     case Op::trailing_zeros: return std::min(trailing_zeros(a), width);
-    case Op::ieq: return a == b;
-    case Op::ine: return a != b;
-    case Op::ult: return a < b;
-    case Op::ule: return a <= b;
-    case Op::slt: return signed_a < signed_b;
-    case Op::sle: return signed_a <= signed_b;
+    case Op::ieq: return Bits{a == b};
+    case Op::ine: return Bits{a != b};
+    case Op::ult: return Bits{a < b};
+    case Op::ule: return Bits{a <= b};
+    case Op::slt: return Bits{signed_a < signed_b};
+    case Op::sle: return Bits{signed_a <= signed_b};
     case Op::zext:
     case Op::itrunc: return a;
     case Op::sext: return static_cast<Bits>(signed_a);
@@ -117,10 +117,10 @@ Bits evaluate_on_floats(Op op, Type result, Type source, const std::array<Bits, 
   switch (op) {
     case Op::fneg: return operands[0] ^ sign_bit(source);
     case Op::fabs: return operands[0] & ~sign_bit(source);
-    case Op::feq: return a == b;
-    case Op::fne: return a != b;
-    case Op::flt: return a < b;
-    case Op::fle: return a <= b;
+    case Op::feq: return Bits{a == b};
+    case Op::fne: return Bits{a != b};
+    case Op::flt: return Bits{a < b};
+    case Op::fle: return Bits{a <= b};
     case Op::f_to_u: return float_to_unsigned(result, a);
     case Op::f_to_s: return float_to_signed(result, a);
     default: return from_double(result, evaluate_float(op, source, a, b, to_double(source, operands[2])));

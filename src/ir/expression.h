@@ -45,6 +45,7 @@ class Expr {
 };
 
 // An operator is the float operation on floats, and the unsigned one on integers.
+// NOLINTBEGIN(bugprone-macro-parentheses, bugprone-branch-clone)
 #define LANEWISE_OPERATOR(symbol, on_integers, on_floats)                                                          \
   inline Expr operator symbol(Expr a, Expr b) { return a.apply(is_float(a.type()) ? on_floats : on_integers, b); } \
   inline Expr operator symbol(Expr a, double b) { return a symbol a.number(b); }                                   \
@@ -59,6 +60,7 @@ LANEWISE_OPERATOR(&, Op::iand, Op::iand)
 LANEWISE_OPERATOR(|, Op::ior, Op::ior)
 LANEWISE_OPERATOR(^, Op::ixor, Op::ixor)
 #undef LANEWISE_OPERATOR
+// NOLINTEND(bugprone-macro-parentheses, bugprone-branch-clone)
 
 inline Expr operator-(Expr a) { return is_float(a.type()) ? a.apply(Op::fneg) : 0 - a; }
 inline Expr operator~(Expr a) { return a ^ a.bits(~Bits{0}); }

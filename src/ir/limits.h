@@ -1,4 +1,4 @@
-// Input beyond these is refused. docs/limits.md lists them for users.
+// Input beyond these is refused. docs/shaders.md lists them for users.
 #pragma once
 
 #include <cstdint>

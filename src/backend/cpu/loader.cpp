@@ -60,19 +60,20 @@ Linker& linker() {
 
 class LoadedProgram::Library {
  public:
-  Library() : symbols_(linker().session.createBareJITDylib(std::to_string(linker().libraries++))) {
-    symbols_.addToLinkOrder(linker().runtime);
+  Library() : linker_(linker()), symbols_(linker_.session.createBareJITDylib(std::to_string(linker_.libraries++))) {
+    symbols_.addToLinkOrder(linker_.runtime);
   }
   Library(const Library&) = delete;
   Library& operator=(const Library&) = delete;
-  ~Library() { llvm::consumeError(linker().session.removeJITDylib(symbols_)); }
+  ~Library() { llvm::consumeError(linker_.session.removeJITDylib(symbols_)); }
 
   EntryPoint load(std::string_view object) {
-    check(linker().layer.add(symbols_, llvm::MemoryBuffer::getMemBufferCopy(object)));
-    return checked(linker().session.lookup({&symbols_}, kEntryName)).toPtr<EntryPoint>();
+    check(linker_.layer.add(symbols_, llvm::MemoryBuffer::getMemBufferCopy(object)));
+    return checked(linker_.session.lookup({&symbols_}, kEntryName)).toPtr<EntryPoint>();
   }
 
  private:
+  Linker& linker_;
   orc::JITDylib& symbols_;
 };
 

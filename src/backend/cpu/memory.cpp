@@ -126,7 +126,8 @@ class Accessor {
     for (uint32_t run = 0; run < runs_; ++run) {
       Code address = run_address(run);
       if (runs_ > 1 && gang_.mask != nullptr) {
-        Code bits = ir_.CreateTrunc(ir_.CreateLShr(gang_.to_bits(gang_.mask), run * span_), ir_.getIntNTy(span_));
+        Code bits =
+            ir_.CreateTrunc(ir_.CreateLShr(gang_.to_bits(gang_.mask), uint64_t{run} * span_), ir_.getIntNTy(span_));
         address = ir_.CreateSelect(ir_.CreateIsNotNull(bits), address, schedule_.arguments());
       }
       scalars.push_back(from_memory(load_one(element_, plus(address, component * size_))));

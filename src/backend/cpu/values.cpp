@@ -53,7 +53,7 @@ void Values::define(Value value, Lanes lanes) {
   if (lanes.firsts.empty()) {
     lanes.stride = uniformity_.pattern(value).stride;
     for (uint32_t run = 0; run < runs; ++run) {
-      Code first = gang_.ir.CreateExtractElement(lanes.vector, run * (gang_.width / runs));
+      Code first = gang_.ir.CreateExtractElement(lanes.vector, uint64_t{run} * (gang_.width / runs));
       lanes.firsts.push_back(function_.type(value) == Type::i1 ? gang_.to_condition(first) : first);
     }
   }

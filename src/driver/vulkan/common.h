@@ -29,11 +29,12 @@ struct Dispatchable {
   VK_LOADER_DATA loader_data{ICD_LOADER_MAGIC};
 };
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument is a type
 #define LANEWISE_HANDLE(Name)                                                      \
   struct Name;                                                                     \
   inline Name* unwrap(Vk##Name handle) { return reinterpret_cast<Name*>(handle); } \
   inline Vk##Name handle_of(Name* object) { return reinterpret_cast<Vk##Name>(object); }
-// NOLINTBEGIN(bugprone-macro-parentheses): the argument is a type
+
 LANEWISE_HANDLE(Instance)
 LANEWISE_HANDLE(PhysicalDevice)
 LANEWISE_HANDLE(Device)

@@ -91,6 +91,7 @@ Properties properties_of(const PhysicalDevice& device) {
 }
 
 // A template, so that a member that `from` lacks is passed over.
+// NOLINTNEXTLINE(readability-function-size): a generated table
 void fill(VkBaseOutStructure& link, const auto& from) {
 #define MEMBER(name)                     \
   if constexpr (requires { from.name; }) \

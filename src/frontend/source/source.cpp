@@ -115,7 +115,7 @@ std::vector<uint32_t> run_glslang(std::string_view text, const SourceOptions& op
   const bool is_hlsl = options.language == Language::hlsl;
   const std::string name = options.path.string();
   const std::string preamble = preamble_of(options);
-  const std::array strings = {text.data()};
+  const std::array strings = {text.data()};  // NOLINT(bugprone-suspicious-stringview-data-usage): see lengths
   const std::array lengths = {static_cast<int>(text.size())};
   const std::array names = {name.c_str()};
 

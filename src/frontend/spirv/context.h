@@ -49,9 +49,9 @@ class Context {
 
   template <class T>
   T& declare(Id id, T declared) {
-    const auto [entry, is_new] = declarations_.try_emplace(id, std::move(declared));
+    const auto [entry, is_new] = declarations_.try_emplace(id);
     if (!is_new) fail("id {} is defined twice", id);
-    return std::get<T>(entry->second);
+    return entry->second.template emplace<T>(std::move(declared));
   }
   template <class T>
   T* find(Id id) {

@@ -23,9 +23,10 @@ void bind_parameters(Translator& translator, const FunctionBody& body) {
     if (words.op != spv::Op::OpFunctionParameter) continue;
     translator.context.current = &words;
     const SpvType& type = translator.result_type(words);
-    if (count == body.type->members.size() || body.type->members[count++].type != &type) {
+    if (count == body.type->members.size() || body.type->members[count].type != &type) {
       fail("it does not match the function's type");
     }
+    ++count;
     Leaves leaves;
     for (size_t i = passed_as(type).size(); i > 0; --i) leaves.push_back(translator.expr(*next++));
     if (type.kind == SpvType::Kind::pointer) {

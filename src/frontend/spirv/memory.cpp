@@ -53,7 +53,8 @@ void advance(Translator& translator, Pointer& pointer, Expr index, uint64_t stri
     return;
   }
   const Expr wide = index.type() == Type::i64 ? index : index.resize_unsigned(Type::i32);
-  const Expr limited = wide.apply(Op::umin, kMaxBufferBytes / step).resize_unsigned(Type::i32);
+  const uint32_t past_end = kMaxBufferBytes / step;
+  const Expr limited = wide.apply(Op::umin, past_end).resize_unsigned(Type::i32);
   pointer.offset = (offset + (limited * step)).apply(Op::umin, kPastAnyBuffer);
 }
 

@@ -91,7 +91,7 @@ class Reader {
       case OpMemoryModel:
         if (words.as<spv::AddressingModel>(0) != spv::AddressingModel::Logical) fail("addressing must be logical");
         break;
-      case OpEntryPoint: entry_points_.push_back({words.text(2), &words}); break;
+      case OpEntryPoint: entry_points_.emplace_back(words.text(2), &words); break;
       case OpExecutionMode:
       case OpExecutionModeId: modes_.push_back(&words); break;
       case OpString: context_.declare(words[0], words.text(1)); break;

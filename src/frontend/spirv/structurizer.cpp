@@ -42,7 +42,8 @@ class Structurizer {
   // A switch's target.
   struct Case {
     const Block* block;
-    Expr is_selected;
+    bool is_default = false;
+    std::vector<Bits> literals;  // that select it; of the default, those that do not
   };
 
   // How lanes get into a later case.
@@ -184,24 +185,24 @@ class Structurizer {
   // By block order, in which a case that falls through comes before its target.
   std::map<uint32_t, Case> cases_of(const Block& block) {
     const Words& words = *block.terminator;
-    const Expr selector = condition_of(block);
+    const bool is_wide = condition_of(block).type() == Type::i64;
     const Block* fallback = block.successors[0];
-    const bool is_wide = selector.type() == Type::i64;
-    const Expr never = translator_.expr(out_.boolean(false));
-    std::map<uint32_t, Case> cases;
-    Expr any = never;
+    std::map<uint32_t, Case> cases = {{fallback->order, {fallback, true}}};
     for (size_t i = 1; i < block.successors.size(); ++i) {
       const Block* target = block.successors[i];
       if (target == fallback) continue;
-      const size_t literal = 2 + ((i - 1) * (is_wide ? 3 : 2));
-      const Expr matches =
-          equal(selector, selector.bits(words[literal] | (is_wide ? Bits{words[literal + 1]} << 32 : 0)));
-      Expr& is_selected = cases.try_emplace(target->order, Case{target, never}).first->second.is_selected;
-      is_selected = is_selected | matches;
-      any = any | matches;
+      const size_t at = 2 + ((i - 1) * (is_wide ? 3 : 2));
+      const Bits literal = words[at] | (is_wide ? Bits{words[at + 1]} << 32 : 0);
+      cases.try_emplace(target->order, Case{target}).first->second.literals.push_back(literal);
+      cases.at(fallback->order).literals.push_back(literal);
     }
-    cases.emplace(fallback->order, Case{fallback, ~any});
     return cases;
+  }
+
+  Expr is_selected(const Case& target, Expr selector) {
+    Expr matches = translator_.expr(out_.boolean(false));
+    for (const Bits literal : target.literals) matches = matches | equal(selector, selector.bits(literal));
+    return target.is_default ? ~matches : matches;
   }
 
   void emit_switch(const Block& block) {
@@ -210,15 +211,17 @@ class Structurizer {
     for (const auto& [order, target] : cases) {
       if (is_exit(*target.block)) continue;
       const Pointer flag = add_local(translator_, boolean_);
-      store(translator_, flag, {target.is_selected});
+      store(translator_, flag, {translator_.expr(out_.boolean(false))});
       cases_.emplace(target.block, FallThrough{flag, &current_case});
     }
     size_t remaining = cases.size();
     for (const auto& [order, target] : cases) {
-      const auto found = cases_.find(target.block);
-      const bool is_own = found != cases_.end() && found->second.current_case == &current_case;
-      const Expr is_entered = is_own ? load(translator_, found->second.flag)[0] : target.is_selected;
-      if (is_own) cases_.erase(found);
+      Expr is_entered = is_selected(target, condition_of(block));
+      const auto own = cases_.find(target.block);
+      if (own != cases_.end() && own->second.current_case == &current_case) {
+        is_entered = is_entered | load(translator_, own->second.flag)[0];
+        cases_.erase(own);
+      }
       // Whoever is left at the last case belongs there.
       const bool is_last = --remaining == 0;
       if (!is_last) current_case = &out_.begin_if(is_entered);
