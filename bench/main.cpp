@@ -122,6 +122,7 @@ int run(int count, const char* const* arguments) {
                 [&](const Workload& each) { return !only.empty() && std::ranges::count(only, each.name) == 0; });
   if (chosen.size() < only.size()) fail("--only names a kernel that is not in {}", LANEWISE_KERNELS);
   setenv("MESA_SHADER_CACHE_DISABLE", "true", 1);  // NOLINT(concurrency-mt-unsafe): no other thread runs yet
+  setenv("LANEWISE_CACHE", "off", 1);              // NOLINT(concurrency-mt-unsafe)
   return compare(std::vector<Driver>(drivers.begin(), drivers.end()), chosen, runs) ? 0 : 1;
 }
 

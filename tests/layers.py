@@ -5,7 +5,7 @@ import unittest
 from pathlib import Path
 
 SOURCE = Path(__file__).resolve().parent.parent / "src"
-ORDER = ["support", "ir", "analysis", "passes", "frontend/source", "frontend/spirv", "backend/cpu", "engine",
+ORDER = ["support", "ir", "analysis", "format", "passes", "frontend/source", "frontend/spirv", "backend/cpu", "engine",
          "engine/interp", "engine/cpu", "api", "driver/vulkan", "cli"]
 
 

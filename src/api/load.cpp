@@ -9,7 +9,7 @@ namespace {
 spirv::Shader from_ir(std::string_view text, const std::string& name) {
   spirv::Shader shader{parse_module(text, name)};
   for (const Resource& resource : shader.module.interface.resources) {
-    shader.reflection.buffers.push_back({resource.set, resource.binding, {resource.name}});
+    shader.reflection.bindings.push_back({resource.set, resource.binding, {resource.name}});
   }
   return shader;
 }

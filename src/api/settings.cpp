@@ -45,7 +45,7 @@ Engine parse_engine(std::string_view text, std::string_view origin) {
 }
 
 Settings Settings::from_environment() {
-  Settings settings{.isa = cpu::host_isa()};
+  Settings settings{.isa = cpu::host_isa(), .threads = processor_count()};
   if_set("LANEWISE_SUBGROUP_SIZE",
          [&](auto text, auto name) { settings.subgroup_size = parse_subgroup_size(text, name); });
   if_set("LANEWISE_TARGET", [&](auto text, auto name) { settings.engine = parse_engine(text, name); });
@@ -63,6 +63,16 @@ Settings Settings::from_environment() {
     constexpr std::array<std::string_view, 2> kTypes = {"cpu", "gpu"};
     settings.poses_as_gpu = choice(text, kTypes, name) == 1;
   });
+  if_set("HOME", [&](auto text, auto) { settings.cache_folder = std::filesystem::path(text) / ".cache/lanewise"; });
+  if_set("XDG_CACHE_HOME", [&](auto text, auto) { settings.cache_folder = std::filesystem::path(text) / "lanewise"; });
+  if_set("LANEWISE_CACHE", [&](auto text, auto name) {
+    settings.cache_folder.clear();
+    if (lower_case(text) == "off") return;
+    settings.cache_folder = std::filesystem::absolute(text);
+    std::error_code error;
+    std::filesystem::create_directories(settings.cache_folder, error);
+    if (error) fail("{} is '{}'; it must be off or a folder: {}", name, text, error.message());
+  });
   if_set("LANEWISE_SANITIZE", [](std::string_view text, auto name) {
     if (text != "0") fail("{} is '{}', but this version has no sanitizer", name, text);
   });
@@ -70,9 +80,12 @@ Settings Settings::from_environment() {
 }
 
 std::unique_ptr<Kernel> make_kernel(Module module, const Settings& settings, const Target& target,
-                                    const PassOptions& options) {
+                                    const PassOptions& options, CodeCache* cache) {
   if (settings.engine == Engine::interp) return make_interpreted_kernel(std::move(module), target, options);
-  return make_cpu_kernel(std::move(module), target, settings.isa, options);
+  DiskCache disk(settings.cache_folder);
+  std::vector<CodeCache*> caches = {cache, settings.cache_folder.empty() ? nullptr : &disk};
+  std::erase(caches, nullptr);
+  return make_cpu_kernel(std::move(module), target, settings.isa, options, caches);
 }
 
 }  // namespace lanewise

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <memory>
 #include <optional>
 
@@ -9,6 +10,8 @@
 
 namespace lanewise {
 
+class CodeCache;
+
 enum class Engine : uint8_t { cpu, interp };
 
 // What the LANEWISE_* variables say. The drivers and the command line share them.
@@ -16,8 +19,9 @@ struct Settings {
   std::optional<uint32_t> subgroup_size;
   Engine engine = Engine::cpu;
   cpu::Isa isa = cpu::Isa::sse42;
-  uint32_t threads = 0;  // 0 for one on each processor
+  uint32_t threads = 1;
   bool poses_as_gpu = false;
+  std::filesystem::path cache_folder;  // empty for none
 
   // Fails on a bad value.
   static Settings from_environment();
@@ -28,7 +32,8 @@ uint32_t parse_subgroup_size(std::string_view text, std::string_view origin);
 Engine parse_engine(std::string_view text, std::string_view origin);
 bool is_subgroup_size(uint32_t size);
 
+// `cache` is tried before the one on disk.
 std::unique_ptr<Kernel> make_kernel(Module module, const Settings& settings, const Target& target,
-                                    const PassOptions& options = {});
+                                    const PassOptions& options = {}, CodeCache* cache = nullptr);
 
 }  // namespace lanewise

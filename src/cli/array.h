@@ -31,4 +31,8 @@ ScalarType element_of(const Array& array);
 
 Array from_npy(std::string contents, const std::string& name);
 
+// Rows of texels, each four u8 or u16.
+Array from_png(std::string_view contents);
+std::string to_png(Array array);
+
 }  // namespace lanewise::cli

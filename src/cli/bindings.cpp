@@ -6,15 +6,23 @@
 #include <cstring>
 #include <set>
 
-#include "cli/commands.h"
 #include "support/error.h"
+#include "support/files.h"
 
 namespace lanewise::cli {
 namespace {
 
-std::string number_of(const BufferInfo& buffer) { return fmt::format("{}.{}", buffer.set, buffer.binding); }
+using Kind = Resource::Kind;
 
-bool is_named(const BufferInfo& buffer, std::string_view name) {
+std::string serialize(const Array& array, const std::string& name, const std::string& path) {
+  if (path.empty()) return fmt::format("{}: {}", name, to_text(array, ' '));
+  if (extension_of(path) == ".npy") return to_npy(array);
+  return extension_of(path) == ".txt" ? to_text(array, '\n') : array.bytes;
+}
+
+std::string number_of(const BindingInfo& buffer) { return fmt::format("{}.{}", buffer.set, buffer.binding); }
+
+bool is_named(const BindingInfo& buffer, std::string_view name) {
   return name == number_of(buffer) || fmt::format("0.{}", name) == number_of(buffer) ||
          std::ranges::find(buffer.names, name) != buffer.names.end();
 }
@@ -39,73 +47,107 @@ void set_push_constant(std::span<std::byte> bytes, const PushConstant& constant,
 
 }  // namespace
 
-Bindings::Bindings(const spirv::Shader& shader, std::span<const std::string> assignments)
-    : shader_name_(shader.module.name), declared_(shader.reflection.buffers) {
-  for (const std::string& assignment : assignments) add(assignment);
-  for (const Resource& resource : shader.module.interface.resources) {
-    std::vector<Descriptor>& array = descriptors_.emplace_back();
-    for (uint32_t element = 0; element < resource.count; ++element) array.push_back(descriptor_for(resource, element));
-    resources_.push_back(array.data());
-    const auto past = arrays_.lower_bound({resource.set, resource.binding, resource.count});
-    if (past != arrays_.end() && past->first.set == resource.set && past->first.binding == resource.binding) {
-      fail("{}: '{}' has {} buffers, so none has index {}", shader_name_, resource.name, resource.count,
-           past->first.element);
-    }
-  }
+Bindings::Bindings(spirv::Shader& shader, const RunOptions& options, const Settings& settings)
+    : shader_name_(shader.module.name), declared_(shader.reflection.bindings), blitter_(settings) {
+  for (const std::string& text : options.buffers) add(text, Kind::buffer);
+  for (const std::string& text : options.images) add(text, Kind::image);
+  for (const std::string& text : options.samplers) add(text, Kind::sampler);
+  for (Resource& resource : shader.module.interface.resources) bind(resource);
 }
 
-std::pair<Bindings::Slot, const BufferInfo*> Bindings::find(std::string_view name) const {
+void Bindings::bind(Resource& resource) {
+  uint32_t given = 0;
+  for (const auto& [slot, bound] : bound_) {
+    if (slot.set == resource.set && slot.binding == resource.binding) given = slot.element + 1;
+  }
+  if (resource.count == 0) resource.count = std::max(given, 1U);
+  if (given > resource.count) {
+    fail("{}: '{}' has {} {}s, so none has index {}", shader_name_, resource.name, resource.count,
+         name_of(resource.kind), given - 1);
+  }
+  std::vector<Descriptor>& array = descriptors_.emplace_back();
+  for (uint32_t element = 0; element < resource.count; ++element) array.push_back(descriptor_for(resource, element));
+  resources_.push_back(array.data());
+}
+
+std::pair<Bindings::Slot, const BindingInfo*> Bindings::find(std::string_view name, std::string_view noun) const {
   uint32_t element = 0;
   if (const size_t bracket = name.find('['); bracket != std::string_view::npos && name.ends_with(']')) {
     element = static_cast<uint32_t>(parse_value({Type::i32}, name.substr(bracket + 1, name.size() - bracket - 2)));
+    if (element >= kMaxDescriptorsPerBinding) fail("'{}' is past the limit of {}", name, kMaxDescriptorsPerBinding);
     name = name.substr(0, bracket);
   }
-  const BufferInfo* found = nullptr;
+  const BindingInfo* found = nullptr;
   std::vector<std::string> known;
-  for (const BufferInfo& buffer : declared_) {
-    known.push_back(buffer.names.empty() ? number_of(buffer)
-                                         : fmt::format("{} ({})", buffer.names[0], number_of(buffer)));
-    if (!is_named(buffer, name)) continue;
-    if (found == nullptr) found = &buffer;
-    if (number_of(*found) != number_of(buffer)) {
-      fail("{}: '{}' names both buffer {} and {}", shader_name_, name, number_of(*found), number_of(buffer));
+  for (const BindingInfo& binding : declared_) {
+    known.push_back(binding.names.empty() ? number_of(binding)
+                                          : fmt::format("{} ({})", binding.names[0], number_of(binding)));
+    if (!is_named(binding, name)) continue;
+    if (found == nullptr) found = &binding;
+    if (number_of(*found) != number_of(binding)) {
+      fail("{}: '{}' names both {} and {}", shader_name_, name, number_of(*found), number_of(binding));
     }
   }
   if (known.empty()) known = {"none"};
-  if (found == nullptr) fail("{}: there is no buffer '{}'; it has: {}", shader_name_, name, fmt::join(known, ", "));
-  return {{found->set, found->binding, element}, found};
+  if (found == nullptr) fail("{}: there is no {} '{}'; it has: {}", shader_name_, noun, name, fmt::join(known, ", "));
+  return {{found->set, found->binding, element, found->image ? Kind::image : Kind::buffer}, found};
 }
 
-void Bindings::add(const std::string& text) {
-  const Assignment assignment(text, "--buffer");
-  const auto [slot, buffer] = find(assignment.name);
+Bindings::Bound Bindings::make(const std::string& source, const BindingInfo& binding, Kind kind) {
+  if (kind == Kind::sampler && binding.has_sampler) return make_sampler(source);
+  if (kind == Kind::image && binding.image) return Image::make(source, *binding.image, blitter_);
+  if (kind != Kind::buffer || !binding.is_buffer()) {
+    fail("the shader declares it otherwise; use --{}",
+         binding.is_buffer() ? "buffer" : (binding.image ? "image" : "sampler"));
+  }
+  Array array = make_array(source, binding.element);
+  if (array.bytes.size() < binding.fixed_size) {
+    fail("it has {} bytes, and the shader needs at least {}", array.bytes.size(), binding.fixed_size);
+  }
+  return array;
+}
+
+void Bindings::add(const std::string& text, Kind kind) {
+  const Assignment assignment(text, fmt::format("--{}", name_of(kind)));
+  auto [slot, binding] = find(assignment.name, name_of(kind));
+  slot.kind = kind;
   try {
-    if (arrays_.contains(slot)) fail("it is given twice");
-    const Array& array = arrays_[slot] = make_array(assignment.value, buffer->element);
-    if (array.bytes.size() < buffer->fixed_size) {
-      fail("it has {} bytes, and the shader needs at least {}", array.bytes.size(), buffer->fixed_size);
-    }
+    if (bound_.contains(slot)) fail("it is given twice");
+    bound_.emplace(slot, make(assignment.value, *binding, kind));
   } catch (const InputError& error) {
-    fail("{}: buffer '{}': {}", shader_name_, assignment.name, error.what());
+    fail("{}: {} '{}': {}", shader_name_, name_of(kind), assignment.name, error.what());
   }
 }
 
 Descriptor Bindings::descriptor_for(const Resource& resource, uint32_t element) {
-  const auto found = arrays_.find({resource.set, resource.binding, element});
-  if (found == arrays_.end()) {
+  const Slot slot{resource.set, resource.binding, element, resource.kind};
+  if (resource.kind == Kind::sampler) {
+    return descriptor_of(std::get<SamplerState>(bound_.try_emplace(slot, make_sampler("")).first->second));
+  }
+  const auto found = bound_.find(slot);
+  if (found == bound_.end()) {
     std::string name = resource.name.empty() ? fmt::format("{}.{}", resource.set, resource.binding) : resource.name;
     if (resource.count > 1) name += fmt::format("[{}]", element);
-    fail("{}: buffer '{}' (set {}, binding {}) is missing; give it with --buffer {}=SOURCE", shader_name_, name,
-         resource.set, resource.binding, name);
+    fail("{0}: {1} '{2}' (set {3}, binding {4}) is missing; give it with --{1} {2}=SOURCE", shader_name_,
+         name_of(resource.kind), name, resource.set, resource.binding);
   }
-  std::string& bytes = found->second.bytes;
+  if (auto* image = std::get_if<Image>(&found->second)) return image->descriptor();
+  std::string& bytes = std::get<Array>(found->second).bytes;
   return {reinterpret_cast<std::byte*>(bytes.data()), static_cast<uint32_t>(bytes.size())};
 }
 
-const Array& Bindings::operator[](const std::string& name) const {
-  const auto found = arrays_.find(find(name).first);
-  if (found == arrays_.end()) fail("{}: buffer '{}' is an output, but no --buffer gives it", shader_name_, name);
-  return found->second;
+std::function<std::string()> Bindings::output(const std::string& name, const std::string& path) {
+  const Slot slot = find(name, "buffer or image").first;
+  if (!bound_.contains(slot))
+    fail("{}: '{}' is an output, but no --{} gives it", shader_name_, name, name_of(slot.kind));
+  Bound& bound = bound_.at(slot);
+  auto* image = std::get_if<Image>(&bound);
+  if (extension_of(path) == ".png") {
+    if (image == nullptr) fail("{}: '{}' is a buffer, and only an image can be written as PNG", path, name);
+    return [=, this] { return image->to_png(blitter_); };
+  }
+  if (image != nullptr) return [=, this] { return serialize(image->to_array(blitter_), name, path); };
+  return [=, &bound] { return serialize(std::get<Array>(bound), name, path); };
 }
 
 std::vector<std::byte> make_push_constants(const spirv::Shader& shader, std::span<const std::string> assignments) {

@@ -25,6 +25,8 @@ struct RunOptions : ShaderOptions {
   std::string shader;
   std::string workgroups = "1";
   std::vector<std::string> buffers;
+  std::vector<std::string> images;
+  std::vector<std::string> samplers;
   std::vector<std::string> push_constants;
   std::vector<std::string> outputs;
 };
@@ -37,6 +39,13 @@ struct CompileOptions : ShaderOptions {
   bool prints_statistics = false;
 };
 
+struct ExecOptions {
+  std::string subgroup_size;
+  std::string target;
+  std::vector<std::string> command;
+};
+
+[[noreturn]] void exec(const ExecOptions& options);
 Exit run(const RunOptions& options);
 Exit compile(const CompileOptions& options);
 

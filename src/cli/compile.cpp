@@ -20,6 +20,9 @@ struct Compiled {
 
 Compiled compile_module(Module& module, const CompileOptions& options, const Settings& settings) {
   const Target target = options.target_for(settings, BoundsChecks::none);
+  for (Resource& resource : module.interface.resources) {
+    if (resource.count == 0) resource.count = kMaxDescriptorsPerBinding;
+  }
   if (options.target == "ir") {
     optimize(module, target, options.passes);
     return {print_module(module), module.entry().size()};

@@ -29,13 +29,17 @@ void add_shader_options(CLI::App& command, ShaderOptions& options) {
 }
 
 CLI::App* add_run(CLI::App& app, RunOptions& options) {
-  CLI::App* command = app.add_subcommand("run", "Run a compute shader, with every access bounds-checked");
+  CLI::App* command = app.add_subcommand("run", "Run a compute shader, with its buffers and arrays bounds-checked");
   command->add_option("shader", options.shader, "GLSL, .hlsl, .spvasm or SPIR-V")->required()->type_name("FILE");
   command->add_option("-g,--groups", options.workgroups, "How many workgroups (default 1)")->type_name("X[,Y[,Z]]");
   add_list(*command, "-b,--buffer", options.buffers, "NAME=SOURCE",
            "Bind a .npy or raw file, zeros:N, iota:N, random:N or values:A,B; NAME may be SET.BINDING");
+  add_list(*command, "-i,--image", options.images, "NAME=SOURCE", "Bind a .png or .npy file, or zeros:WxH[:FORMAT]");
+  add_list(*command, "-s,--sampler", options.samplers, "NAME=WORD[,...]",
+           "Such as linear,repeat; default nearest,clamp");
   add_list(*command, "-p,--push", options.push_constants, "NAME=VALUE[,...]", "Set a push constant, by name or offset");
-  add_list(*command, "-o,--output", options.outputs, "NAME[=FILE]", "Print a buffer, or write it as .npy, .txt or raw");
+  add_list(*command, "-o,--output", options.outputs, "NAME[=FILE]",
+           "Print a buffer or image, or write it as .npy, .png, .txt or raw");
   command->add_option("--target", options.target, "cpu (the default) or interp")->type_name("TARGET");
   add_shader_options(*command, options);
   return command;
@@ -52,6 +56,14 @@ void add_compile(CLI::App& app, CompileOptions& options) {
   add_shader_options(*command, options);
 }
 
+CLI::App* add_exec(CLI::App& app, ExecOptions& options) {
+  CLI::App* command = app.add_subcommand("exec", "Run a Vulkan program on Lanewise");
+  command->add_option("--subgroup-size", options.subgroup_size, "The device's only subgroup size")->type_name("N");
+  command->add_option("--target", options.target, "cpu (the default) or interp")->type_name("TARGET");
+  command->footer("After the options: -- PROGRAM [ARGUMENT...]");
+  return command;
+}
+
 Exit run_command(int count, const char* const* arguments) {
   CLI::App app("Runs and compiles GPU shaders on the CPU, at any subgroup size.", "lanewise");
   app.set_version_flag("--version", "lanewise " LANEWISE_VERSION);
@@ -60,6 +72,14 @@ Exit run_command(int count, const char* const* arguments) {
   CompileOptions compile_options;
   const CLI::App* running = add_run(app, run_options);
   add_compile(app, compile_options);
+  ExecOptions exec_options;
+  const CLI::App* executing = add_exec(app, exec_options);
+  // What follows `exec ... --` is the program's, and must reach it as it is.
+  if (count > 1 && std::string_view(arguments[1]) == "exec") {
+    const char* const* dashes = std::find(arguments, arguments + count, std::string_view("--"));
+    if (dashes != arguments + count) exec_options.command.assign(dashes + 1, arguments + count);
+    count = static_cast<int>(dashes - arguments);
+  }
   try {
     app.parse(count, arguments);
   } catch (const CLI::Success& help) {
@@ -68,6 +88,7 @@ Exit run_command(int count, const char* const* arguments) {
   } catch (const CLI::ParseError& error) {
     fail("{} (see --help)", error.what());
   }
+  if (executing->parsed()) exec(exec_options);
   return running->parsed() ? run(run_options) : compile(compile_options);
 }
 

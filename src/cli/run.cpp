@@ -35,33 +35,29 @@ std::array<uint32_t, 3> parse_workgroups(const std::string& text) {
 }
 
 struct Output {
-  std::string name;
-  const Array& array;
   std::string path;  // empty for the terminal
+  std::function<std::string()> contents;
 };
 
-std::vector<Output> parse_outputs(const Bindings& bindings, std::span<const std::string> texts) {
+std::vector<Output> parse_outputs(Bindings& bindings, std::span<const std::string> texts) {
   std::vector<Output> outputs;
   for (const std::string& text : texts) {
     const Assignment assignment(text.find('=') == std::string::npos ? text + "=" : text, "--output");
     for (const Output& earlier : outputs) {
       if (!earlier.path.empty() && earlier.path == assignment.value) fail("{}: two outputs go there", earlier.path);
     }
-    outputs.push_back({assignment.name, bindings[assignment.name], assignment.value});
+    outputs.push_back({assignment.value, bindings.output(assignment.name, assignment.value)});
   }
   return outputs;
 }
 
 void write(std::span<const Output> outputs) {
   std::vector<OutputFile> files;
-  for (const auto& [name, array, path] : outputs) {
-    const std::string extension = extension_of(path);
+  for (const auto& [path, contents] : outputs) {
     if (path.empty()) {
-      write_standard_output(fmt::format("{}: {}", name, to_text(array, ' ')));
-    } else if (extension == ".npy") {
-      files.push_back({path, to_npy(array)});
+      write_standard_output(contents());
     } else {
-      files.push_back({path, extension == ".txt" ? to_text(array, '\n') : array.bytes});
+      files.push_back({path, contents()});
     }
   }
   write_files(files);
@@ -72,10 +68,13 @@ void write(std::span<const Output> outputs) {
 Exit run(const RunOptions& options) {
   Settings settings = Settings::from_environment();
   if (!options.target.empty()) settings.engine = parse_engine(options.target, "--target");
-  const Target target = options.target_for(settings, BoundsChecks::reported);
+  Target target = options.target_for(settings, BoundsChecks::reported);
   const std::array<uint32_t, 3> workgroups = parse_workgroups(options.workgroups);
   spirv::Shader shader = options.load(options.shader, target.bounds_checks);
-  const Bindings bindings(shader, options.buffers);
+  if (shader.reflection.uses_addresses)
+    fail("{}: it uses device addresses, which only a Vulkan program can give", options.shader);
+  Bindings bindings(shader, options, settings);
+  target.known_states = known_states(shader.module.interface, bindings.resources());
   const std::vector<std::byte> push_constants = make_push_constants(shader, options.push_constants);
   const std::vector<Output> outputs = parse_outputs(bindings, options.outputs);
 

@@ -35,6 +35,13 @@ class Kernel {
   virtual ~Kernel() = default;
 
   const Interface& interface() const { return interface_; }
+  struct Statistic {
+    std::string_view name;
+    std::string_view description;
+    uint64_t value;
+  };
+  virtual std::span<const Statistic> statistics() const { return {}; }
+
   // Returns when all workgroups have run. They start in order of their index.
   void run(const Dispatch& dispatch) const;
 

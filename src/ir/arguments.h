@@ -15,6 +15,12 @@ struct Descriptor {
   uint32_t size = 0;
 };
 
+// Of an image or a sampler: see format/state.h.
+template <class State>
+Descriptor descriptor_of(State& state) {
+  return {reinterpret_cast<std::byte*>(&state), sizeof(State)};
+}
+
 struct Arguments {
   using Print = void (*)(const Arguments& arguments, uint32_t message, const Bits* operands) noexcept;
 

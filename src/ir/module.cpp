@@ -1,10 +1,17 @@
 #include "ir/module.h"
 
 #include "ir/limits.h"
+#include "ir/rewriter.h"
 #include "support/bits.h"
 #include "support/error.h"
 
 namespace lanewise {
+
+Module Module::clone() const {
+  Module copy{name, interface, files, variables};
+  for (const Function& function : functions) copy.functions.push_back(Rewriter(function).run());
+  return copy;
+}
 
 std::string Module::describe(const Location& location) const {
   if (location.line != 0) return fmt::format("{}:{}", files[location.file], location.line);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <string>
 #include <vector>
@@ -22,13 +23,17 @@ struct Variable {
 
 inline constexpr uint32_t kVariableAlignment = 8;
 
-// An array of buffers that the host binds.
+// An array of descriptors that the host binds. A combined image and sampler is two resources with one binding.
 struct Resource {
+  enum class Kind : uint8_t { buffer, image, sampler };
   std::string name;
   uint32_t set = 0;
   uint32_t binding = 0;
-  uint32_t count = 1;
+  uint32_t count = 1;  // 0 if the shader leaves it open; the host then sets it before compiling
+  Kind kind = Kind::buffer;
 };
+inline constexpr std::array<std::string_view, 3> kResourceKindNames = {"buffer", "image", "sampler"};
+constexpr std::string_view name_of(Resource::Kind kind) { return kResourceKindNames[static_cast<size_t>(kind)]; }
 
 // What a `print` says: a printf format with an operand for each component that it converts.
 struct Message {
@@ -46,6 +51,9 @@ struct Interface {
   std::vector<Message> messages;
 
   uint32_t invocations() const { return workgroup_size[0] * workgroup_size[1] * workgroup_size[2]; }
+  bool has_images() const {
+    return std::ranges::find(resources, Resource::Kind::image, &Resource::kind) != resources.end();
+  }
 };
 
 // One entry point and all that it uses.
@@ -57,6 +65,8 @@ struct Module {
   std::vector<Function> functions;  // each calls only earlier ones; the entry point is the last
 
   const Function& entry() const { return functions.back(); }
+
+  Module clone() const;
 
   uint32_t add_variable(Variable variable) {
     variables.push_back(std::move(variable));

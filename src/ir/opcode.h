@@ -30,6 +30,7 @@ enum class Property : uint16_t {
   atomic = 1 << 10,     // has a scope and an ordering
   combines = 1 << 11,   // has a combiner
   indexed = 1 << 12,    // has an index
+  image = 1 << 13,      // starts with an image
 };
 
 constexpr Property operator|(Property a, Property b) {

@@ -333,6 +333,8 @@ class ModuleParser {
       return tokens.number();
     };
     module_.interface.resources.push_back({tokens.string(), field("set"), field("binding"), field("count")});
+    if (!tokens.empty())
+      module_.interface.resources.back().kind = tokens.one_of<Resource::Kind>(kResourceKindNames, "a kind");
   }
 
   template <Message::Kind kKind>

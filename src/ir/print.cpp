@@ -164,8 +164,8 @@ std::string print_interface(const Interface& interface) {
   const auto [x, y, z] = interface.workgroup_size;
   std::string text = fmt::format("stage {} {} {} {}\n", kStageNames[static_cast<size_t>(interface.stage)], x, y, z);
   for (const Resource& resource : interface.resources) {
-    text += fmt::format("resource {} set {} binding {} count {}\n", quote(resource.name), resource.set,
-                        resource.binding, resource.count);
+    text += fmt::format("resource {} set {} binding {} count {} {}\n", quote(resource.name), resource.set,
+                        resource.binding, resource.count, name_of(resource.kind));
   }
   for (const Message& message : interface.messages) {
     text += fmt::format("{} {}", message.kind == Message::Kind::output ? "message" : "finding", quote(message.format));

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "ir/image.h"
 #include "ir/type.h"
 
 namespace lanewise {
@@ -16,12 +17,24 @@ struct ScalarType {
   bool operator==(const ScalarType&) const = default;
 };
 
-struct BufferInfo {
+struct ImageInfo {
+  SampleMode::Shape shape{};
+  bool is_array = false;
+  ScalarType component;
+  std::string_view format;  // its name in Vulkan; empty if the shader takes any
+};
+
+// A buffer, or else an image, a sampler or both.
+struct BindingInfo {
   uint32_t set = 0;
   uint32_t binding = 0;
   std::vector<std::string> names;     // of the variable, its block, and a sole or unsized member
   uint32_t fixed_size = 0;            // in bytes, without an unsized array at the end
   std::optional<ScalarType> element;  // if all its scalars have one type
+  std::optional<ImageInfo> image;
+  bool has_sampler = false;
+
+  bool is_buffer() const { return !image && !has_sampler; }
 };
 
 struct PushConstant {
@@ -40,9 +53,10 @@ struct SpecializationConstant {
 };
 
 struct Reflection {
-  std::vector<BufferInfo> buffers;  // all that are declared, used or not
+  std::vector<BindingInfo> bindings;  // all that are declared, used or not
   std::vector<PushConstant> push_constants;
   std::vector<SpecializationConstant> specialization_constants;
+  bool uses_addresses = false;
 };
 
 }  // namespace lanewise

@@ -8,6 +8,7 @@
 #include <bit>
 
 #include "ir/evaluate.h"
+#include "ir/image.h"
 #include "ir/limits.h"
 
 namespace lanewise {
@@ -57,16 +58,37 @@ Problem index_is_in_range(const Subject& s) {
     case Op::buffer:
     case Op::buffer_size: return below(s.module.interface.resources.size());
     case Op::print: return below(s.module.interface.messages.size());
+    case Op::image_size: return below(static_cast<size_t>(ImageSize::samples) + 1);
+    case Op::image_sample:
+    case Op::image_gather: return below(SampleMode::kCount);
     case Op::ballot: return below(kMaxSubgroupSize / 32);
     case Op::reduce_cluster: return std::has_single_bit(index) ? Problem() : "has a size that is not a power of two";
     default: return std::nullopt;
   }
 }
 
+Problem image_types_match(Op op, std::span<const Type> operands, std::span<const Type> results) {
+  using enum Type;
+  const std::span<const Type> with_colour = op == Op::image_store ? operands : results;
+  const std::vector colour(4, !with_colour.empty() && with_colour.back() == i32 ? i32 : f32);
+  std::vector wanted_operands = {ptr, i32, i32, i32, i32, i32};
+  std::vector wanted_results = op == Op::image_texel ? std::vector{ptr, i32, i1} : colour;
+  if (op == Op::image_store) {
+    wanted_operands.insert(wanted_operands.end(), colour.begin(), colour.end());
+    wanted_results.clear();
+  }
+  if (op == Op::image_sample || op == Op::image_gather)
+    wanted_operands = {ptr, ptr, f32, f32, f32, f32, f32, f32, i32, i32, i32};
+  if (Problem problem = expect_types(operands, wanted_operands)) return problem;
+  return expect_types(results, wanted_results);
+}
+
 Problem types_match(const Subject& s) {
   const auto& [module, function_index, function, instruction] = s;
   if (!info(instruction.op).signature.is_special()) return check_types(function, instruction);
   const std::vector<Type> operands = function.types(instruction.operands);
+  if (has(instruction.op, Property::image))
+    return image_types_match(instruction.op, operands, function.types(instruction.results));
   switch (instruction.op) {
     case Op::if_: return expect_types(operands, std::array{Type::i1});
     case Op::break_: return expect_types(operands, function.types(function[instruction.target].results));

@@ -1,4 +1,4 @@
-// Before: calls are inlined, so each access names its buffer or variable.
+// Before: calls are inlined, so most accesses name their buffer or variable.
 // After: if the target asks, an access outside it does not happen: a read gives 0. It may be reported as a finding.
 
 #include "ir/expression.h"
@@ -24,7 +24,7 @@ class BoundsChecker final : public Rewriter {
   void visit(const Instruction& instruction) override {
     if (instruction.op == Op::buffer || instruction.op == Op::buffer_size) {
       bind(instruction.result(), ask_descriptor(instruction.op, instruction));
-    } else if (has(instruction.op, Property::access)) {
+    } else if (has(instruction.op, Property::access) && has_bounds(instruction.base())) {
       guard(instruction);
     } else {
       copy(instruction);
@@ -37,6 +37,31 @@ class BoundsChecker final : public Rewriter {
     Value size;
   };
 
+  // A physical address has none, and a texel has been checked already.
+  bool has_bounds(Value base) const {
+    return source().producer(base, Op::bitcast) == nullptr && source().producer(base, Op::image_texel) == nullptr;
+  }
+
+  // A pointer that was chosen at run time has the size of whatever starts at its base.
+  Value size_at(Value base, Space space) {
+    const Expr address = Expr(out(), map(base)).as(Type::i64);
+    Expr size(out(), out().i32(0));
+    const auto consider = [&](Value start, Value bytes) {
+      size = size.apply(Op::umax, select(equal(address, address.with(start).as(Type::i64)), size.with(bytes), 0));
+    };
+    for (uint32_t i = 0; i < module_.variables.size(); ++i) {
+      if (module_.variables[i].space == space) consider(out().address(i), out().i32(module_.variables[i].size));
+    }
+    for (uint32_t i = 0; i < module_.interface.resources.size() && space == Space::buffer; ++i) {
+      for (uint32_t element = 0; element < module_.interface.resources[i].count; ++element) {
+        const auto ask = [&](Op op) { return out().emit(op, {out().i32(element)}, {.index = i}); };
+        const Value start = ask(Op::buffer);
+        consider(start, ask(Op::buffer_size));
+      }
+    }
+    return size;
+  }
+
   // An element past the end of an array of buffers is an empty buffer.
   Value ask_descriptor(Op op, const Instruction& like) {
     const uint32_t count = module_.interface.resources[like.attributes.index].count;
@@ -45,7 +70,7 @@ class BoundsChecker final : public Rewriter {
     return op == Op::buffer ? answer : select(element < count, element.with(answer), 0);
   }
 
-  Extent extent_of(Value base) {
+  Extent extent_of(Value base, Space space) {
     if (const std::optional<uint32_t> index = source().variable(base)) {
       const Variable& variable = module_.variables[*index];
       return {variable.name.empty() ? "an array" : fmt::format("'{}'", variable.name), out().i32(variable.size)};
@@ -55,12 +80,12 @@ class BoundsChecker final : public Rewriter {
       return {fmt::format("buffer '{}' (set {}, binding {})", resource.name, resource.set, resource.binding),
               ask_descriptor(Op::buffer_size, *buffer)};
     }
-    if (source().producer(base, Op::push_constants) == nullptr) fail("the bounds of a computed pointer are unknown");
+    if (source().producer(base, Op::push_constants) == nullptr) return {"what it points into", size_at(base, space)};
     return {"the push constants", out().i32(kMaxPushConstantBytes)};
   }
 
   void guard(const Instruction& access) {
-    const Extent extent = extent_of(access.base());
+    const Extent extent = extent_of(access.base(), access.attributes.space);
     const uint32_t overhang = source().access_bytes(access) - 1;
     const Expr start = Expr(out(), map(access.offset())) + access.attributes.displacement;
     const Expr fits = start < start.with(extent.size).apply(Op::umax, overhang) - overhang;

@@ -23,6 +23,7 @@ constexpr std::array kPreparation = {
     pass::specialize_subgroups,
     pass::promote_variables,
     pass::check_bounds,
+    pass::lower_images,
 };
 
 constexpr std::array kOptimization = {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <vector>
 
 #include "ir/limits.h"
 
@@ -13,10 +14,14 @@ enum class BoundsChecks : uint8_t {
   reported,  // the same, with a finding
 };
 
+// By resource: the deciding words that all its images or samplers share (see format/state.h), or none.
+using KnownStates = std::vector<std::vector<uint32_t>>;
+
 // What a module is compiled for.
 struct Target {
   uint32_t subgroup_size = kDefaultSubgroupSize;
   BoundsChecks bounds_checks = BoundsChecks::none;
+  KnownStates known_states;
 };
 
 }  // namespace lanewise

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <array>
+#include <atomic>
 #include <cerrno>
 #include <deque>
 #include <fstream>
@@ -28,9 +29,9 @@ void write_directly(const fs::path& path, const OutputFile& file) {
 // A file beside its destination that disappears unless it is committed.
 class StagedFile {
  public:
-  StagedFile(fs::path destination, size_t serial)
+  explicit StagedFile(fs::path destination)
       : destination_(std::move(destination)),
-        path_(destination_.parent_path() / fmt::format(".lanewise-{}-{}.tmp", getpid(), serial)) {}
+        path_(destination_.parent_path() / fmt::format(".lanewise-{}-{}.tmp", getpid(), serial++)) {}
   StagedFile(const StagedFile&) = delete;
   StagedFile& operator=(const StagedFile&) = delete;
   ~StagedFile() {
@@ -47,6 +48,7 @@ class StagedFile {
   }
 
  private:
+  static inline std::atomic<uint64_t> serial = 0;
   fs::path destination_;
   fs::path path_;
 };
@@ -82,7 +84,7 @@ void write_files(std::span<const OutputFile> files) {
     if (fs::exists(status) && !fs::is_regular_file(status)) {
       write_directly(file.path, file);  // renaming would replace the pipe or device itself
     } else {
-      staged.emplace_back(fs::exists(status) ? fs::canonical(file.path) : file.path, staged.size());
+      staged.emplace_back(fs::exists(status) ? fs::canonical(file.path) : file.path);
       write_directly(staged.back().path(), file);
     }
   }

@@ -119,8 +119,10 @@ TEST(Driver, RefusesBadModulesAndGoesOn) {
 
 TEST(Driver, RefusesWhatItLacks) {
   Client client(false);
-  const auto sampler = [&] { client.make(vkCreateSampler, vkDestroySampler, {VK_STRUCTURE_TYPE_SAMPLER_CREATE_INFO}); };
-  EXPECT_PRED_FORMAT2(testing::IsSubstring, "not supported", complaint_about(sampler));
+  const auto render_pass = [&] {
+    client.make(vkCreateRenderPass, vkDestroyRenderPass, {VK_STRUCTURE_TYPE_RENDER_PASS_CREATE_INFO});
+  };
+  EXPECT_PRED_FORMAT2(testing::IsSubstring, "not supported", complaint_about(render_pass));
   const VkMemoryAllocateInfo huge{VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, nullptr, VkDeviceSize{1} << 60};
   VkDeviceMemory memory = nullptr;
   EXPECT_EQ(vkAllocateMemory(client.device, &huge, nullptr, &memory), VK_ERROR_OUT_OF_DEVICE_MEMORY);

@@ -3,7 +3,7 @@ find_package(Python3 REQUIRED COMPONENTS Interpreter)
 find_file(VULKAN_REGISTRY vk.xml PATH_SUFFIXES share/vulkan/registry REQUIRED)
 
 set(generated ${PROJECT_BINARY_DIR}/generated)
-set(tables prototypes.inc commands.inc features.inc properties.inc)
+set(tables prototypes.inc commands.inc features.inc properties.inc formats.inc)
 list(TRANSFORM tables PREPEND ${generated}/vulkan_tables/)
 add_custom_command(
   OUTPUT ${tables}

@@ -23,9 +23,11 @@ using Command = std::function<void(ExecutionState&)>;
 struct CommandBuffer : Dispatchable {
   std::vector<Command> commands;
   VkResult status = VK_SUCCESS;
+  std::shared_ptr<const DescriptorSet> pushed;  // the next push changes a copy of it
 
   void reset() {
     commands.clear();
+    pushed.reset();
     status = VK_SUCCESS;
   }
   void execute(Device& device) const;

@@ -49,8 +49,17 @@ LANEWISE_HANDLE(ShaderModule)
 LANEWISE_HANDLE(Pipeline)
 LANEWISE_HANDLE(CommandPool)
 LANEWISE_HANDLE(CommandBuffer)
+LANEWISE_HANDLE(BufferView)
+LANEWISE_HANDLE(Image)
+LANEWISE_HANDLE(ImageView)
+LANEWISE_HANDLE(Sampler)
+LANEWISE_HANDLE(DescriptorUpdateTemplate)
+LANEWISE_HANDLE(PipelineCache)
+LANEWISE_HANDLE(QueryPool)
+LANEWISE_HANDLE(Event)
 LANEWISE_HANDLE(Fence)
 LANEWISE_HANDLE(Semaphore)
+LANEWISE_HANDLE(PrivateDataSlot)
 // NOLINTEND(bugprone-macro-parentheses)
 #undef LANEWISE_HANDLE
 
@@ -60,8 +69,11 @@ VkResult publish(std::unique_ptr<Object> object, Handle* handle) {
   return VK_SUCCESS;
 }
 
+void forget_private_data(const void* object);
+
 template <class Handle>
 void destroy(Handle handle) {
+  forget_private_data(handle);
   delete unwrap(handle);
 }
 
@@ -75,6 +87,17 @@ auto* find_next(const void* chain, VkStructureType type) {
 void for_each_next(void* chain, const std::invocable<VkBaseOutStructure&> auto& fill) {
   for (auto* link = static_cast<VkBaseOutStructure*>(chain); link != nullptr; link = link->pNext) fill(*link);
 }
+
+// Sets the members of one structure in the chain, if it is there.
+template <class Extension>
+void fill_next(void* chain, VkStructureType type, auto... members) {
+  for_each_next(chain, [&](VkBaseOutStructure& link) {
+    if (link.sType == type) reinterpret_cast<Extension&>(link) = {type, link.pNext, members...};
+  });
+}
+
+// The field is an array of zeros.
+void set_text(auto& field, std::string_view text) { std::ranges::copy(text.substr(0, std::size(field) - 1), field); }
 
 // Gives the count if `out` is null, and otherwise as many as fit.
 template <class Items, class Item>

@@ -27,6 +27,10 @@ void dispatch(const ExecutionState& state, const Triple& first, const Triple& co
   for (const Pipeline::Place& place : state.pipeline->places) {
     const auto& [set, offsets] = state.sets.at(place.set);
     if (set == nullptr) fail("a dispatch uses descriptor set {}, which is not bound", place.set);
+    if (place.is_sampler) {
+      resources.push_back(&set->samplers.at(place.first));
+      continue;
+    }
     std::vector<Descriptor>& copy = with_offsets[place.set];
     if (!offsets.empty() && copy.empty()) {
       copy = set->descriptors;
@@ -35,11 +39,35 @@ void dispatch(const ExecutionState& state, const Triple& first, const Triple& co
     resources.push_back(&(offsets.empty() ? set->descriptors : copy).at(place.first));
   }
   StandardStreams sink;
-  state.pipeline->kernel->run({resources, state.push_constants, count, first, &sink,
-                               state.device.physical.settings.threads, &state.device.is_lost});
+  state.pipeline->variants->kernel_for(resources).run({resources, state.push_constants, count, first, &sink,
+                                                       state.device.physical.settings.threads, &state.device.is_lost});
+}
+
+void push_descriptors(VkCommandBuffer buffer, VkPipelineLayout pipeline_layout, uint32_t index,
+                      const std::invocable<DescriptorSet&> auto& update) {
+  const std::shared_ptr<const SetLayout>& layout = unwrap(pipeline_layout)->sets.at(index);
+  std::shared_ptr<const DescriptorSet>& last = unwrap(buffer)->pushed;
+  const bool carries_over = last && last->layout->bindings == layout->bindings &&
+                            last->layout->immutable_samplers == layout->immutable_samplers;
+  const auto set = carries_over ? std::make_shared<DescriptorSet>(*last) : std::make_shared<DescriptorSet>(layout);
+  update(*set);
+  last = set;
+  record(buffer, [set, index](ExecutionState& state) { state.sets.at(index) = {set.get()}; });
 }
 
 }  // namespace
+
+void CmdPushDescriptorSetKHR(VkCommandBuffer buffer, VkPipelineBindPoint, VkPipelineLayout layout, uint32_t index,
+                             uint32_t count, const VkWriteDescriptorSet* writes) {
+  push_descriptors(buffer, layout, index, [&](DescriptorSet& set) {
+    for (const VkWriteDescriptorSet& write : std::span(writes, count)) set.write(write);
+  });
+}
+
+void CmdPushDescriptorSetWithTemplateKHR(VkCommandBuffer buffer, VkDescriptorUpdateTemplate updates,
+                                         VkPipelineLayout layout, uint32_t index, const void* data) {
+  push_descriptors(buffer, layout, index, [&](DescriptorSet& set) { set.write(*unwrap(updates), data); });
+}
 
 void CmdBindPipeline(VkCommandBuffer buffer, VkPipelineBindPoint, VkPipeline pipeline) {
   record(buffer, [pipeline](ExecutionState& state) { state.pipeline = unwrap(pipeline); });

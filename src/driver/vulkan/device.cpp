@@ -9,14 +9,9 @@ VkResult EnumerateInstanceVersion(uint32_t* version) {
   return VK_SUCCESS;
 }
 
-VkResult EnumerateInstanceExtensionProperties(const char* layer, uint32_t* count, VkExtensionProperties* /*out*/) {
-  *count = 0;
-  return layer != nullptr ? VK_ERROR_LAYER_NOT_PRESENT : VK_SUCCESS;
-}
-
 VkResult CreateInstance(const VkInstanceCreateInfo* info, const VkAllocationCallbacks*, VkInstance* out) {
-  if (info->enabledExtensionCount != 0) return VK_ERROR_EXTENSION_NOT_PRESENT;
   auto instance = std::make_unique<Instance>();
+  instance->extensions = enable_extensions(*info);
   instance->physical_device.settings = Settings::from_environment();
   return publish(std::move(instance), out);
 }
@@ -36,25 +31,29 @@ VkResult EnumeratePhysicalDeviceGroups(VkInstance instance, uint32_t* count, VkP
 
 VkResult CreateDevice(VkPhysicalDevice physical, const VkDeviceCreateInfo* info, const VkAllocationCallbacks*,
                       VkDevice* out) {
-  check_extensions(*info);
-  check_features(*info);
-  const auto* chained = find_next<VkPhysicalDeviceFeatures2>(info->pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2);
-  const VkPhysicalDeviceFeatures* features = chained != nullptr ? &chained->features : info->pEnabledFeatures;
   auto device = std::make_unique<Device>(*unwrap(physical));
-  device->has_robust_buffer_access = features != nullptr && features->robustBufferAccess != VK_FALSE;
+  device->extensions = enable_extensions(*info);
+  const std::set<std::string_view> features = enable_features(*info);
+  // A null descriptor is an empty buffer.
+  if (features.contains("robustBufferAccess") || features.contains("nullDescriptor"))
+    device->bounds_checks = BoundsChecks::silent;
   return publish(std::move(device), out);
 }
 
 void DestroyDevice(VkDevice device, const VkAllocationCallbacks*) { destroy(device); }
 
-void GetDeviceQueue(VkDevice device, uint32_t /*family*/, uint32_t /*index*/, VkQueue* out) {
-  *out = handle_of(&unwrap(device)->queue);
+void GetDeviceQueue(VkDevice device, uint32_t family, uint32_t /*index*/, VkQueue* out) {
+  *out = handle_of(&unwrap(device)->queues.at(family));
 }
 
 void GetDeviceQueue2(VkDevice device, const VkDeviceQueueInfo2* info, VkQueue* out) {
-  *out = info->flags == 0 ? handle_of(&unwrap(device)->queue) : nullptr;
+  *out = info->flags == 0 ? handle_of(&unwrap(device)->queues.at(info->queueFamilyIndex)) : nullptr;
 }
 
-VkResult DeviceWaitIdle(VkDevice device) { return unwrap(device)->queue.wait_until_idle(); }
+VkResult DeviceWaitIdle(VkDevice device) {
+  VkResult result = VK_SUCCESS;
+  for (Queue& queue : unwrap(device)->queues) result = queue.wait_until_idle();
+  return result;
+}
 
 }  // namespace lanewise::vulkan

@@ -4,9 +4,10 @@
 #include <deque>
 #include <functional>
 #include <mutex>
+#include <set>
 #include <thread>
 
-#include "api/settings.h"
+#include "api/blitter.h"
 #include "driver/vulkan/common.h"
 
 namespace lanewise::vulkan {
@@ -14,6 +15,11 @@ namespace lanewise::vulkan {
 inline constexpr uint32_t kApiVersion = VK_MAKE_API_VERSION(0, 1, 3, VK_HEADER_VERSION);
 inline constexpr uint32_t kMaxBoundSets = 32;
 inline constexpr VkDeviceSize kMemoryAlignment = 64;
+
+inline constexpr uint32_t kMaxImageSlices = 2048;
+inline constexpr VkSampleCountFlags kSampleCounts = VK_SAMPLE_COUNT_1_BIT | VK_SAMPLE_COUNT_4_BIT;
+
+using Extensions = std::set<std::string, std::less<>>;
 
 struct PhysicalDevice : Dispatchable {
   Settings settings;
@@ -25,6 +31,7 @@ struct PhysicalDevice : Dispatchable {
 
 struct Instance : Dispatchable {
   PhysicalDevice physical_device;
+  Extensions extensions;
 };
 
 // Runs submissions in order, on a thread of its own.
@@ -55,16 +62,20 @@ struct Device : Dispatchable {
   VkResult wait_for(const std::function<bool()>& condition, uint64_t nanoseconds = UINT64_MAX);
 
   const PhysicalDevice& physical;
-  bool has_robust_buffer_access = false;
+  Extensions extensions;
+  BoundsChecks bounds_checks = BoundsChecks::none;
+  Blitter blitter{physical.settings};
   std::atomic<bool> is_lost = false;  // it also cancels the running dispatch
   std::mutex mutex;
   std::condition_variable changed;
-  Queue queue{*this};
+  std::array<Queue, 2> queues{Queue(*this), Queue(*this)};  // one in each family
 };
 
-// Fails unless the device has all that the program enables.
-void check_features(const VkDeviceCreateInfo& info);
-void check_extensions(const VkDeviceCreateInfo& info);
+// These fail unless all that the program asks for is there.
+std::set<std::string_view> enable_features(const VkDeviceCreateInfo& info);
+Extensions enable_extensions(const VkInstanceCreateInfo& info);
+Extensions enable_extensions(const VkDeviceCreateInfo& info);
+bool is_device_extension(std::string_view name);
 VkDeviceSize heap_size();
 // Makes vkEndCommandBuffer return this.
 void fail_recording(VkCommandBuffer commands, VkResult result);

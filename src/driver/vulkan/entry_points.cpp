@@ -49,6 +49,7 @@ struct Command {
   std::string_view name;
   Level level;
   PFN_vkVoidFunction function;
+  std::string_view extension;  // empty if it is in the core
 };
 
 template <auto* kFunction>
@@ -58,21 +59,27 @@ PFN_vkVoidFunction guarded() {
                                                                    : Guarded::unsupported);
 }
 
-const Command* find_command(std::string_view name) {
-  static const std::array kCommands = std::to_array<Command>({
+const std::vector<Command>& commands() {
+  static const std::vector<Command> kCommands = {
 #define CORE(name, function, level, major, minor) {name, Level::level, guarded<function>()},
-#define EXTENSION(name, function, level, extension)
+#define EXTENSION(name, function, level, extension) {name, Level::level, guarded<function>(), extension},
 #include "vulkan_tables/commands.inc"
 #undef CORE
 #undef EXTENSION
-  });
-  const auto* found = std::ranges::find(kCommands, name, &Command::name);
-  return found != kCommands.end() ? found : nullptr;
+  };
+  return kCommands;
 }
 
-PFN_vkVoidFunction function_if(const char* name, const std::predicate<Level> auto& is_wanted) {
-  const Command* command = find_command(name);
-  return command != nullptr && is_wanted(command->level) ? command->function : nullptr;
+PFN_vkVoidFunction function_if(std::string_view name, const std::predicate<const Command&> auto& is_wanted) {
+  const auto found =
+      std::ranges::find_if(commands(), [&](const Command& each) { return each.name == name && is_wanted(each); });
+  return found != commands().end() ? found->function : nullptr;
+}
+
+bool is_available(VkInstance instance, const Command& command) {
+  if (instance == nullptr) return command.level == Level::global;
+  return command.extension.empty() || is_device_extension(command.extension) ||
+         unwrap(instance)->extensions.contains(command.extension);
 }
 
 }  // namespace
@@ -98,11 +105,14 @@ VkResult result_of_exception(VkResult for_bad_input) noexcept {
 }
 
 PFN_vkVoidFunction GetInstanceProcAddr(VkInstance instance, const char* name) {
-  return function_if(name, [&](Level level) { return instance != nullptr || level == Level::global; });
+  return function_if(name, [&](const Command& command) { return is_available(instance, command); });
 }
 
-PFN_vkVoidFunction GetDeviceProcAddr(VkDevice /*device*/, const char* name) {
-  return function_if(name, [](Level level) { return level == Level::device; });
+PFN_vkVoidFunction GetDeviceProcAddr(VkDevice device, const char* name) {
+  return function_if(name, [&](const Command& command) {
+    return command.level == Level::device &&
+           (command.extension.empty() || unwrap(device)->extensions.contains(command.extension));
+  });
 }
 
 }  // namespace lanewise::vulkan
@@ -120,9 +130,11 @@ PFN_vkVoidFunction vk_icdGetInstanceProcAddr(VkInstance instance, const char* na
   return lanewise::vulkan::GetInstanceProcAddr(instance, name);
 }
 
-PFN_vkVoidFunction vk_icdGetPhysicalDeviceProcAddr(VkInstance /*instance*/, const char* name) {
-  using lanewise::vulkan::Level;
-  return lanewise::vulkan::function_if(name, [](Level level) { return level == Level::physical_device; });
+PFN_vkVoidFunction vk_icdGetPhysicalDeviceProcAddr(VkInstance instance, const char* name) {
+  using namespace lanewise::vulkan;
+  return function_if(name, [&](const Command& command) {
+    return command.level == Level::physical_device && is_available(instance, command);
+  });
 }
 }
 #pragma GCC visibility pop

@@ -1,8 +1,9 @@
-// The features and extensions that the device has.
+// The features that the device has.
 
 #include <ranges>
 
 #include "driver/vulkan/device.h"
+#include "driver/vulkan/newer.h"
 #include "support/error.h"
 
 namespace lanewise::vulkan {
@@ -10,26 +11,45 @@ namespace {
 
 // clang-format off
 constexpr auto kFeatures = std::to_array<std::string_view>({
-    "robustBufferAccess", "shaderUniformBufferArrayDynamicIndexing", "shaderStorageBufferArrayDynamicIndexing",
-    "shaderUniformBufferArrayNonUniformIndexing", "shaderStorageBufferArrayNonUniformIndexing",
+    "robustBufferAccess", "robustBufferAccess2", "robustImageAccess", "robustImageAccess2", "nullDescriptor",
+    "timelineSemaphore", "synchronization2", "hostQueryReset", "maintenance4", "pipelineExecutableInfo",
+    "privateData", "pipelineCreationCacheControl", "texelBufferAlignment",
+
     "shaderFloat16", "shaderFloat64", "shaderInt8", "shaderInt16", "shaderInt64", "shaderIntegerDotProduct",
     "storageBuffer8BitAccess", "uniformAndStorageBuffer8BitAccess", "storagePushConstant8",
     "storageBuffer16BitAccess", "uniformAndStorageBuffer16BitAccess", "storagePushConstant16",
-    "scalarBlockLayout", "uniformBufferStandardLayout",
-    "shaderBufferInt64Atomics", "shaderSharedInt64Atomics",
-    "shaderBufferFloat32Atomics", "shaderBufferFloat32AtomicAdd", "shaderSharedFloat32Atomics", "shaderSharedFloat32AtomicAdd",
-    "shaderBufferFloat64Atomics", "shaderBufferFloat64AtomicAdd", "shaderSharedFloat64Atomics", "shaderSharedFloat64AtomicAdd",
-    "vulkanMemoryModel", "vulkanMemoryModelDeviceScope", "shaderZeroInitializeWorkgroupMemory",
-    "shaderSubgroupExtendedTypes", "subgroupBroadcastDynamicId", "subgroupSizeControl", "computeFullSubgroups",
-    "timelineSemaphore", "synchronization2", "maintenance4",
+    "scalarBlockLayout", "uniformBufferStandardLayout", "shaderZeroInitializeWorkgroupMemory", "shaderExpectAssume",
+    "bufferDeviceAddress", "variablePointers", "variablePointersStorageBuffer",
+
+    "vulkanMemoryModel", "vulkanMemoryModelDeviceScope", "vulkanMemoryModelAvailabilityVisibilityChains",
+    "shaderBufferInt64Atomics", "shaderSharedInt64Atomics", "shaderImageFloat32Atomics", "shaderImageFloat32AtomicAdd",
+    "shaderBufferFloat32Atomics", "shaderBufferFloat32AtomicAdd", "shaderBufferFloat64Atomics",
+    "shaderBufferFloat64AtomicAdd", "shaderSharedFloat32Atomics", "shaderSharedFloat32AtomicAdd",
+    "shaderSharedFloat64Atomics", "shaderSharedFloat64AtomicAdd", "shaderImageFloat32AtomicMinMax",
+    "shaderBufferFloat32AtomicMinMax", "shaderBufferFloat64AtomicMinMax", "shaderSharedFloat32AtomicMinMax",
+    "shaderSharedFloat64AtomicMinMax",
+
+    "subgroupSizeControl", "computeFullSubgroups", "shaderSubgroupExtendedTypes", "subgroupBroadcastDynamicId",
+    "shaderSubgroupRotate", "shaderSubgroupRotateClustered", "shaderSubgroupUniformControlFlow",
+    "shaderMaximalReconvergence",
+
+    "imageCubeArray", "samplerMirrorClampToEdge", "shaderImageGatherExtended", "shaderStorageImageExtendedFormats",
+    "shaderStorageImageMultisample", "shaderStorageImageReadWithoutFormat", "shaderStorageImageWriteWithoutFormat",
+
+    "descriptorIndexing", "runtimeDescriptorArray", "inlineUniformBlock",
+    "shaderUniformBufferArrayDynamicIndexing", "shaderUniformBufferArrayNonUniformIndexing",
+    "shaderStorageBufferArrayDynamicIndexing", "shaderStorageBufferArrayNonUniformIndexing",
+    "shaderSampledImageArrayDynamicIndexing", "shaderSampledImageArrayNonUniformIndexing",
+    "shaderStorageImageArrayDynamicIndexing", "shaderStorageImageArrayNonUniformIndexing",
+    "shaderUniformTexelBufferArrayDynamicIndexing", "shaderUniformTexelBufferArrayNonUniformIndexing",
+    "shaderStorageTexelBufferArrayDynamicIndexing", "shaderStorageTexelBufferArrayNonUniformIndexing",
+    "descriptorBindingUniformBufferUpdateAfterBind", "descriptorBindingStorageBufferUpdateAfterBind",
+    "descriptorBindingSampledImageUpdateAfterBind", "descriptorBindingStorageImageUpdateAfterBind",
+    "descriptorBindingUniformTexelBufferUpdateAfterBind", "descriptorBindingStorageTexelBufferUpdateAfterBind",
+    "descriptorBindingInlineUniformBlockUpdateAfterBind", "descriptorBindingUpdateUnusedWhilePending",
+    "descriptorBindingPartiallyBound", "descriptorBindingVariableDescriptorCount",
 });
 // clang-format on
-
-constexpr auto kExtensions = std::to_array<VkExtensionProperties>({
-    {VK_EXT_SHADER_ATOMIC_FLOAT_EXTENSION_NAME, VK_EXT_SHADER_ATOMIC_FLOAT_SPEC_VERSION},
-    {VK_EXT_SUBGROUP_SIZE_CONTROL_EXTENSION_NAME, VK_EXT_SUBGROUP_SIZE_CONTROL_SPEC_VERSION},
-    {VK_KHR_SHADER_NON_SEMANTIC_INFO_EXTENSION_NAME, VK_KHR_SHADER_NON_SEMANTIC_INFO_SPEC_VERSION},
-});
 
 // A structure of features has only booleans after its header. `members` names them, with spaces between.
 struct FeatureStructure {
@@ -43,6 +63,9 @@ constexpr auto kStructures = std::to_array<FeatureStructure>({
 #include "vulkan_tables/features.inc"
 #undef CORE_FEATURES
 #undef FEATURES
+    {newer::kSubgroupRotateFeatures, "shaderSubgroupRotate shaderSubgroupRotateClustered"},
+    {newer::kMaximalReconvergenceFeatures, "shaderMaximalReconvergence"},
+    {newer::kExpectAssumeFeatures, "shaderExpectAssume"},
 });
 
 // Visits nothing if it is another kind of structure.
@@ -59,28 +82,19 @@ void for_each_feature(Header& header, const auto& visit) {
 
 }  // namespace
 
-void check_features(const VkDeviceCreateInfo& info) {
+std::set<std::string_view> enable_features(const VkDeviceCreateInfo& info) {
+  std::set<std::string_view> enabled;
   VkPhysicalDeviceFeatures2 core{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, const_cast<void*>(info.pNext)};
   if (info.pEnabledFeatures != nullptr) core.features = *info.pEnabledFeatures;
   for (const auto* link = reinterpret_cast<const VkBaseInStructure*>(&core); link != nullptr; link = link->pNext) {
-    for_each_feature(*link, [](std::string_view name, bool is_supported, VkBool32 is_enabled) {
+    for_each_feature(*link, [&](std::string_view name, bool is_supported, VkBool32 is_enabled) {
+      if (is_enabled != VK_FALSE) enabled.insert(name);
       if (is_supported || is_enabled == VK_FALSE) return;
       log(fmt::format("the feature {} is not supported", name));
       throw Failure{VK_ERROR_FEATURE_NOT_PRESENT};
     });
   }
-}
-
-void check_extensions(const VkDeviceCreateInfo& info) {
-  for (const std::string_view name : std::span(info.ppEnabledExtensionNames, info.enabledExtensionCount)) {
-    const auto is_named = [&](const VkExtensionProperties& extension) { return name == extension.extensionName; };
-    if (std::ranges::none_of(kExtensions, is_named)) throw Failure{VK_ERROR_EXTENSION_NOT_PRESENT};
-  }
-}
-
-VkResult EnumerateDeviceExtensionProperties(VkPhysicalDevice, const char* layer, uint32_t* count,
-                                            VkExtensionProperties* out) {
-  return layer != nullptr ? VK_ERROR_LAYER_NOT_PRESENT : enumerate(kExtensions, count, out);
+  return enabled;
 }
 
 void GetPhysicalDeviceFeatures2(VkPhysicalDevice, VkPhysicalDeviceFeatures2* features) {

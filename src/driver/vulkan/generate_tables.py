@@ -1,4 +1,4 @@
-"""Writes the driver's tables of commands, features and properties from vk.xml.
+"""Writes the driver's tables of commands, features, properties and formats from vk.xml.
 
 Usage: generate_tables.py VK_XML OUTPUT_DIRECTORY
 """
@@ -79,11 +79,17 @@ def properties(registry: Registry) -> Iterator[str]:
         yield f'PROPERTIES({stype}, {name}, {" ".join(f"MEMBER({member})" for member in members)})'
 
 
+def formats(registry: Registry) -> Iterator[str]:
+    for enum in registry.root.findall("enums[@name='VkFormat']/enum") + registry.root.findall(
+            "feature/require/enum[@extends='VkFormat']"):
+        yield f'FORMAT({enum.attrib["name"].removeprefix("VK_FORMAT_")})'
+
+
 def main() -> None:
     registry = Registry(Path(sys.argv[1]))
     directory = Path(sys.argv[2])
     directory.mkdir(parents=True, exist_ok=True)
-    for table in (prototypes, commands, features, properties):
+    for table in (prototypes, commands, features, properties, formats):
         (directory / f"{table.__name__}.inc").write_text("\n".join(table(registry)) + "\n")
 
 

@@ -1,10 +1,11 @@
-// Memory and buffers. Device memory is host memory.
+// Memory, buffers, and the binding of images. Device memory is host memory.
 
 #include "driver/vulkan/memory.h"
 
 #include <cstdlib>
 
 #include "driver/vulkan/device.h"
+#include "driver/vulkan/images.h"
 #include "support/bits.h"
 
 namespace lanewise::vulkan {
@@ -18,11 +19,7 @@ namespace {
 
 void fill_requirements(VkDeviceSize size, VkMemoryRequirements2& requirements) {
   requirements.memoryRequirements = {align_up(size, kMemoryAlignment), kMemoryAlignment, 1};
-  for_each_next(requirements.pNext, [](VkBaseOutStructure& link) {
-    if (link.sType == VK_STRUCTURE_TYPE_MEMORY_DEDICATED_REQUIREMENTS) {
-      reinterpret_cast<VkMemoryDedicatedRequirements&>(link) = {link.sType, link.pNext};
-    }
-  });
+  fill_next<VkMemoryDedicatedRequirements>(requirements.pNext, VK_STRUCTURE_TYPE_MEMORY_DEDICATED_REQUIREMENTS);
 }
 
 }  // namespace
@@ -79,6 +76,35 @@ VkResult BindBufferMemory(VkDevice, VkBuffer buffer, VkDeviceMemory memory, VkDe
 VkResult BindBufferMemory2(VkDevice device, uint32_t count, const VkBindBufferMemoryInfo* infos) {
   for (const auto& info : std::span(infos, count))
     BindBufferMemory(device, info.buffer, info.memory, info.memoryOffset);
+  return VK_SUCCESS;
+}
+
+VkDeviceAddress GetBufferDeviceAddress(VkDevice, const VkBufferDeviceAddressInfo* info) {
+  return reinterpret_cast<VkDeviceAddress>(unwrap(info->buffer)->address);
+}
+
+void GetImageMemoryRequirements(VkDevice, VkImage image, VkMemoryRequirements* out) {
+  VkMemoryRequirements2 requirements{};
+  fill_requirements(unwrap(image)->size, requirements);
+  *out = requirements.memoryRequirements;
+}
+
+void GetImageMemoryRequirements2(VkDevice, const VkImageMemoryRequirementsInfo2* info, VkMemoryRequirements2* out) {
+  fill_requirements(unwrap(info->image)->size, *out);
+}
+
+void GetDeviceImageMemoryRequirements(VkDevice, const VkDeviceImageMemoryRequirements* info,
+                                      VkMemoryRequirements2* out) {
+  fill_requirements(Image(*info->pCreateInfo).size, *out);
+}
+
+VkResult BindImageMemory(VkDevice, VkImage image, VkDeviceMemory memory, VkDeviceSize offset) {
+  unwrap(image)->whole.memory = unwrap(memory)->address + offset;
+  return VK_SUCCESS;
+}
+
+VkResult BindImageMemory2(VkDevice device, uint32_t count, const VkBindImageMemoryInfo* infos) {
+  for (const auto& info : std::span(infos, count)) BindImageMemory(device, info.image, info.memory, info.memoryOffset);
   return VK_SUCCESS;
 }
 

@@ -1,12 +1,13 @@
 #include "driver/vulkan/pipeline.h"
 
+#include <chrono>
 #include <cstring>
 
 #include "driver/vulkan/descriptors.h"
 #include "driver/vulkan/device.h"
+#include "engine/thread_pool.h"
 #include "frontend/spirv/reader.h"
 #include "support/error.h"
-#include "support/float_mode.h"
 
 namespace lanewise::vulkan {
 
@@ -42,30 +43,57 @@ uint32_t subgroup_size_of(const PhysicalDevice& device, const VkPipelineShaderSt
   return size;
 }
 
-Pipeline::Place place_of(const Resource& resource, const PipelineLayout& layout) {
+bool suits(const SetLayout::Binding& binding, const Resource& resource) {
+  if (binding.count < resource.count) return false;
+  if (resource.kind == Resource::Kind::buffer) return !binding.has_images() && !binding.has_samplers();
+  return resource.kind == Resource::Kind::image ? binding.has_images() : binding.has_samplers();
+}
+
+// It also gives an unsized array its size.
+Pipeline::Place place_of(Resource& resource, const PipelineLayout& layout) {
   if (resource.set < layout.sets.size()) {
     const auto& bindings = layout.sets[resource.set]->bindings;
     const auto found = bindings.find(resource.binding);
-    if (found != bindings.end() && found->second.count >= resource.count) return {resource.set, found->second.first};
+    if (found != bindings.end() && found->second.count != 0 && suits(found->second, resource)) {
+      if (resource.count == 0) resource.count = found->second.count;
+      return {resource.set, found->second.first, resource.kind == Resource::Kind::sampler};
+    }
   }
-  fail("the pipeline layout lacks '{}' (set {}, binding {}, {} descriptors)", resource.name, resource.set,
-       resource.binding, resource.count);
+  fail("the pipeline layout lacks the {} '{}' (set {}, binding {}, {} descriptors)", name_of(resource.kind),
+       resource.name, resource.set, resource.binding, resource.count);
 }
 
-std::unique_ptr<Pipeline> compile(const Device& device, const VkComputePipelineCreateInfo& info) {
-  const DefaultFloatMode mode;  // constants are folded with the host's arithmetic
+std::unique_ptr<Pipeline> compile(const Device& device, PipelineCache* cache, const VkComputePipelineCreateInfo& info) {
   const VkPipelineShaderStageCreateInfo& stage = info.stage;
   const auto specialize = [&](const SpecializationConstant& constant) {
     return specialization_of(stage.pSpecializationInfo, constant.id);
   };
   Module module = spirv::read(unwrap(stage.module)->code, {"shader module", stage.pName, specialize}).module;
   auto pipeline = std::make_unique<Pipeline>();
-  for (const Resource& resource : module.interface.resources)
+  for (Resource& resource : module.interface.resources)
     pipeline->places.push_back(place_of(resource, *unwrap(info.layout)));
-  const Target target{subgroup_size_of(device.physical, stage),
-                      device.has_robust_buffer_access ? BoundsChecks::silent : BoundsChecks::none};
-  pipeline->kernel = make_kernel(std::move(module), device.physical.settings, target);
+  const Settings& settings = device.physical.settings;
+  const Target target{subgroup_size_of(device.physical, stage), device.bounds_checks};
+  CodeCache* code = cache != nullptr ? &cache->code : nullptr;
+  if ((info.flags & VK_PIPELINE_CREATE_FAIL_ON_PIPELINE_COMPILE_REQUIRED_BIT) != 0 &&
+      (code == nullptr || !code->find(cache_key(module, target, settings.isa)))) {
+    throw Failure{VK_PIPELINE_COMPILE_REQUIRED};
+  }
+  pipeline->variants = std::make_unique<Variants>(std::move(module), settings, target, code);
   return pipeline;
+}
+
+void give_feedback(const VkComputePipelineCreateInfo& info, std::chrono::nanoseconds time) {
+  const auto* wanted = find_next<VkPipelineCreationFeedbackCreateInfo>(
+      info.pNext, VK_STRUCTURE_TYPE_PIPELINE_CREATION_FEEDBACK_CREATE_INFO);
+  if (wanted == nullptr) return;
+  *wanted->pPipelineCreationFeedback = {VK_PIPELINE_CREATION_FEEDBACK_VALID_BIT, static_cast<uint64_t>(time.count())};
+  std::fill_n(wanted->pPipelineStageCreationFeedbacks, wanted->pipelineStageCreationFeedbackCount,
+              *wanted->pPipelineCreationFeedback);
+}
+
+bool stops_at_failure(const VkComputePipelineCreateInfo& info) {
+  return (info.flags & VK_PIPELINE_CREATE_EARLY_RETURN_ON_FAILURE_BIT) != 0;
 }
 
 }  // namespace
@@ -78,19 +106,30 @@ VkResult CreateShaderModule(VkDevice, const VkShaderModuleCreateInfo* info, cons
 
 void DestroyShaderModule(VkDevice, VkShaderModule module, const VkAllocationCallbacks*) { destroy(module); }
 
-VkResult CreateComputePipelines(VkDevice device, VkPipelineCache, uint32_t count,
+VkResult CreateComputePipelines(VkDevice device, VkPipelineCache cache, uint32_t count,
                                 const VkComputePipelineCreateInfo* infos, const VkAllocationCallbacks*,
                                 VkPipeline* out) {
-  VkResult result = VK_SUCCESS;
-  for (uint32_t i = 0; i < count; ++i) {
-    out[i] = nullptr;
-    try {
-      publish(compile(*unwrap(device), infos[i]), &out[i]);
-    } catch (...) {
-      result = result_of_exception(VK_ERROR_UNKNOWN);
+  if (count == 0) return VK_SUCCESS;
+  std::fill_n(out, count, nullptr);
+  std::vector<VkResult> results(count, VK_SUCCESS);
+  std::atomic<uint32_t> next = 0;
+  const auto work = [&] {
+    for (uint32_t i = next++; i < count; i = next++) {
+      try {
+        const auto start = std::chrono::steady_clock::now();
+        publish(compile(*unwrap(device), unwrap(cache), infos[i]), &out[i]);
+        give_feedback(infos[i], std::chrono::steady_clock::now() - start);
+      } catch (...) {
+        results[i] = result_of_exception(VK_ERROR_UNKNOWN);
+        if (stops_at_failure(infos[i])) return;
+      }
     }
-  }
-  return result;
+  };
+  const bool keeps_order = std::ranges::any_of(std::span(infos, count), stops_at_failure);
+  share_work({work, keeps_order ? 1 : std::clamp(count, 1U, unwrap(device)->physical.settings.threads)});
+  // An error outweighs VK_PIPELINE_COMPILE_REQUIRED.
+  const auto [least, greatest] = std::ranges::minmax(results);
+  return least < VK_SUCCESS ? least : greatest;
 }
 
 void DestroyPipeline(VkDevice, VkPipeline pipeline, const VkAllocationCallbacks*) { destroy(pipeline); }

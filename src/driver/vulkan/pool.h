@@ -9,13 +9,18 @@ namespace lanewise::vulkan {
 // Owns descriptor sets or command buffers.
 template <class Object>
 struct Pool {
+  struct Destroy {
+    void operator()(Object* object) const { destroy(handle_of(object)); }
+  };
+  using Owned = std::unique_ptr<Object, Destroy>;
+
   // All of them, or none.
   template <class Handle>
   VkResult allocate(std::span<Handle> handles, const std::invocable<size_t> auto& make) {
     std::ranges::fill(handles, nullptr);
     try {
       for (size_t i = 0; i < handles.size(); ++i) {
-        std::unique_ptr<Object> object = make(i);
+        Owned object(make(i).release());
         handles[i] = handle_of(object.get());
         objects.emplace(unwrap(handles[i]), std::move(object));
       }
@@ -32,7 +37,7 @@ struct Pool {
     for (const Handle handle : handles) objects.erase(unwrap(handle));
   }
 
-  std::unordered_map<const Object*, std::unique_ptr<Object>> objects;
+  std::unordered_map<const Object*, Owned> objects;
 };
 
 }  // namespace lanewise::vulkan

@@ -5,6 +5,8 @@
 #include <cstring>
 
 #include "driver/vulkan/device.h"
+#include "driver/vulkan/newer.h"
+#include "engine/cpu/code_cache.h"
 #include "support/error.h"
 
 namespace lanewise::vulkan {
@@ -13,30 +15,61 @@ namespace {
 constexpr VkSubgroupFeatureFlags kSubgroupOperations =
     VK_SUBGROUP_FEATURE_BASIC_BIT | VK_SUBGROUP_FEATURE_VOTE_BIT | VK_SUBGROUP_FEATURE_ARITHMETIC_BIT |
     VK_SUBGROUP_FEATURE_BALLOT_BIT | VK_SUBGROUP_FEATURE_SHUFFLE_BIT | VK_SUBGROUP_FEATURE_SHUFFLE_RELATIVE_BIT |
-    VK_SUBGROUP_FEATURE_CLUSTERED_BIT | VK_SUBGROUP_FEATURE_QUAD_BIT;
+    VK_SUBGROUP_FEATURE_CLUSTERED_BIT | VK_SUBGROUP_FEATURE_QUAD_BIT | newer::kSubgroupRotations;
+
+constexpr VkQueueFamilyProperties kQueueFamily{VK_QUEUE_COMPUTE_BIT | VK_QUEUE_TRANSFER_BIT, 1, 64, {1, 1, 1}};
+constexpr uint32_t kMany = kMaxDescriptorsPerBinding;
 
 constexpr VkPhysicalDeviceLimits kLimits = {
+    .maxImageDimension1D = kMaxImageExtent,
+    .maxImageDimension2D = kMaxImageExtent,
+    .maxImageDimension3D = kMaxImageSlices,
+    .maxImageDimensionCube = kMaxImageExtent,
+    .maxImageArrayLayers = kMaxImageSlices,
+    .maxTexelBufferElements = kMaxBufferBytes / 16,
     .maxUniformBufferRange = kMaxBufferBytes,
     .maxStorageBufferRange = kMaxBufferBytes,
     .maxPushConstantsSize = kMaxPushConstantBytes,
     .maxMemoryAllocationCount = UINT32_MAX,
+    .maxSamplerAllocationCount = kMany,
     .bufferImageGranularity = 1,
     .maxBoundDescriptorSets = kMaxBoundSets,
-    .maxPerStageDescriptorUniformBuffers = kMaxDescriptorsPerBinding,
-    .maxPerStageDescriptorStorageBuffers = kMaxDescriptorsPerBinding,
-    .maxPerStageResources = kMaxDescriptorsPerBinding,
-    .maxDescriptorSetUniformBuffers = kMaxDescriptorsPerBinding,
-    .maxDescriptorSetUniformBuffersDynamic = kMaxDescriptorsPerBinding,
-    .maxDescriptorSetStorageBuffers = kMaxDescriptorsPerBinding,
-    .maxDescriptorSetStorageBuffersDynamic = kMaxDescriptorsPerBinding,
+    .maxPerStageDescriptorSamplers = kMany,
+    .maxPerStageDescriptorUniformBuffers = kMany,
+    .maxPerStageDescriptorStorageBuffers = kMany,
+    .maxPerStageDescriptorSampledImages = kMany,
+    .maxPerStageDescriptorStorageImages = kMany,
+    .maxPerStageResources = kMany,
+    .maxDescriptorSetSamplers = kMany,
+    .maxDescriptorSetUniformBuffers = kMany,
+    .maxDescriptorSetUniformBuffersDynamic = kMany,
+    .maxDescriptorSetStorageBuffers = kMany,
+    .maxDescriptorSetStorageBuffersDynamic = kMany,
+    .maxDescriptorSetSampledImages = kMany,
+    .maxDescriptorSetStorageImages = kMany,
     .maxComputeSharedMemorySize = kMaxSharedBytes,
     .maxComputeWorkGroupCount = {kMaxWorkgroupsPerAxis, UINT16_MAX, UINT16_MAX},
     .maxComputeWorkGroupInvocations = kMaxInvocations,
     .maxComputeWorkGroupSize = {kMaxInvocations, kMaxInvocations, kMaxInvocations},
+    .subTexelPrecisionBits = 8,
+    .mipmapPrecisionBits = 8,
+    .maxSamplerLodBias = 16,
+    .maxSamplerAnisotropy = 1,
     .minMemoryMapAlignment = kMemoryAlignment,
     .minTexelBufferOffsetAlignment = 16,
     .minUniformBufferOffsetAlignment = 16,
     .minStorageBufferOffsetAlignment = 16,
+    .minTexelOffset = -32,
+    .maxTexelOffset = 31,
+    .minTexelGatherOffset = -32,
+    .maxTexelGatherOffset = 31,
+    .sampledImageColorSampleCounts = kSampleCounts,
+    .sampledImageIntegerSampleCounts = kSampleCounts,
+    .sampledImageDepthSampleCounts = kSampleCounts,
+    .sampledImageStencilSampleCounts = kSampleCounts,
+    .storageImageSampleCounts = kSampleCounts,
+    .timestampComputeAndGraphics = VK_TRUE,
+    .timestampPeriod = 1,
     .discreteQueuePriorities = 2,
     .optimalBufferCopyOffsetAlignment = 1,
     .optimalBufferCopyRowPitchAlignment = 1,
@@ -46,18 +79,15 @@ constexpr VkPhysicalDeviceLimits kLimits = {
 // Every structure of properties takes its members from here, by name.
 struct Properties : VkPhysicalDeviceVulkan11Properties,
                     VkPhysicalDeviceVulkan12Properties,
-                    VkPhysicalDeviceVulkan13Properties {
+                    VkPhysicalDeviceVulkan13Properties,
+                    VkPhysicalDeviceRobustness2PropertiesEXT,
+                    VkPhysicalDevicePushDescriptorPropertiesKHR {
   // NOLINTBEGIN(readability-identifier-naming): VkPhysicalDeviceSubgroupProperties names these differently
   VkShaderStageFlags supportedStages = VK_SHADER_STAGE_COMPUTE_BIT;
   VkSubgroupFeatureFlags supportedOperations = kSubgroupOperations;
   VkBool32 quadOperationsInAllStages = VK_FALSE;
   // NOLINTEND(readability-identifier-naming)
 };
-
-template <size_t kSize>
-void set_text(auto (&field)[kSize], std::string_view text) {  // NOLINT(*-avoid-c-arrays): Vulkan's fields are arrays
-  std::ranges::copy(text.substr(0, kSize - 1), field);
-}
 
 Properties properties_of(const PhysicalDevice& device) {
   Properties p{};
@@ -71,14 +101,32 @@ Properties properties_of(const PhysicalDevice& device) {
   p.subgroupSupportedStages = p.requiredSubgroupSizeStages = p.supportedStages;
   p.subgroupSupportedOperations = p.supportedOperations;
   p.maxComputeWorkgroupSubgroups = kMaxInvocations / p.minSubgroupSize;
-  p.maxPerSetDescriptors = p.maxPerStageUpdateAfterBindResources = kMaxDescriptorsPerBinding;
-  // These count all descriptors, whether they are updated after binding or not.
-  p.maxPerStageDescriptorUpdateAfterBindUniformBuffers = p.maxPerStageDescriptorUpdateAfterBindStorageBuffers =
-      p.maxPerSetDescriptors;
-  p.maxDescriptorSetUpdateAfterBindUniformBuffers = p.maxDescriptorSetUpdateAfterBindStorageBuffers =
-      p.maxPerSetDescriptors;
-  p.maxDescriptorSetUpdateAfterBindUniformBuffersDynamic = p.maxPerSetDescriptors;
-  p.maxDescriptorSetUpdateAfterBindStorageBuffersDynamic = p.maxPerSetDescriptors;
+  for (uint32_t* limit : {&p.maxPerSetDescriptors,
+                          &p.maxPerStageUpdateAfterBindResources,
+                          &p.maxUpdateAfterBindDescriptorsInAllPools,
+                          &p.maxPerStageDescriptorUpdateAfterBindSamplers,
+                          &p.maxDescriptorSetUpdateAfterBindSamplers,
+                          &p.maxPerStageDescriptorUpdateAfterBindUniformBuffers,
+                          &p.maxDescriptorSetUpdateAfterBindUniformBuffers,
+                          &p.maxPerStageDescriptorUpdateAfterBindStorageBuffers,
+                          &p.maxDescriptorSetUpdateAfterBindStorageBuffers,
+                          &p.maxPerStageDescriptorUpdateAfterBindSampledImages,
+                          &p.maxDescriptorSetUpdateAfterBindSampledImages,
+                          &p.maxPerStageDescriptorUpdateAfterBindStorageImages,
+                          &p.maxDescriptorSetUpdateAfterBindStorageImages,
+                          &p.maxPerStageDescriptorUpdateAfterBindInlineUniformBlocks,
+                          &p.maxDescriptorSetUpdateAfterBindInlineUniformBlocks,
+                          &p.maxDescriptorSetUpdateAfterBindUniformBuffersDynamic,
+                          &p.maxDescriptorSetUpdateAfterBindStorageBuffersDynamic,
+                          &p.maxPerStageDescriptorInlineUniformBlocks,
+                          &p.maxDescriptorSetInlineUniformBlocks,
+                          &p.maxInlineUniformTotalSize}) {
+    *limit = kMany;
+  }
+  p.maxInlineUniformBlockSize = 4096;
+  p.maxPushDescriptors = 32;
+  p.robustStorageBufferAccessSizeAlignment = p.robustUniformBufferAccessSizeAlignment = 1;
+  p.robustBufferAccessUpdateAfterBind = p.shaderDenormPreserveFloat16 = p.shaderDenormPreserveFloat64 = VK_TRUE;
   p.maxMemoryAllocationSize = p.maxBufferSize = heap_size();
   p.maxTimelineSemaphoreValueDifference = UINT64_MAX;
   p.denormBehaviorIndependence = p.roundingModeIndependence = VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_ALL;
@@ -121,7 +169,7 @@ void GetPhysicalDeviceProperties(VkPhysicalDevice physical, VkPhysicalDeviceProp
   const std::string_view engine =
       settings.engine == Engine::interp ? "interpreter" : cpu::kIsaNames[static_cast<size_t>(settings.isa)];
   set_text(properties->deviceName, fmt::format("Lanewise ({})", engine));
-  set_text(properties->pipelineCacheUUID, "lanewise " LANEWISE_VERSION);
+  std::memcpy(properties->pipelineCacheUUID, key_of_this_build().data(), VK_UUID_SIZE);
 }
 
 void GetPhysicalDeviceProperties2(VkPhysicalDevice physical, VkPhysicalDeviceProperties2* properties) {
@@ -130,14 +178,14 @@ void GetPhysicalDeviceProperties2(VkPhysicalDevice physical, VkPhysicalDevicePro
   for_each_next(properties->pNext, [&](VkBaseOutStructure& link) { fill(link, all); });
 }
 
+// Two alike, for programs that want a second one for transfers.
 void GetPhysicalDeviceQueueFamilyProperties(VkPhysicalDevice, uint32_t* count, VkQueueFamilyProperties* out) {
-  constexpr VkQueueFamilyProperties kFamily{VK_QUEUE_COMPUTE_BIT | VK_QUEUE_TRANSFER_BIT, 1, 0, {1, 1, 1}};
-  enumerate(std::array{kFamily}, count, out);
+  enumerate(std::array{kQueueFamily, kQueueFamily}, count, out);
 }
 
-void GetPhysicalDeviceQueueFamilyProperties2(VkPhysicalDevice physical, uint32_t* count,
-                                             VkQueueFamilyProperties2* out) {
-  GetPhysicalDeviceQueueFamilyProperties(physical, count, out != nullptr ? &out->queueFamilyProperties : nullptr);
+void GetPhysicalDeviceQueueFamilyProperties2(VkPhysicalDevice, uint32_t* count, VkQueueFamilyProperties2* out) {
+  *count = out != nullptr ? std::min(*count, 2U) : 2;
+  for (uint32_t i = 0; out != nullptr && i < *count; ++i) out[i].queueFamilyProperties = kQueueFamily;
 }
 
 void GetPhysicalDeviceMemoryProperties(VkPhysicalDevice, VkPhysicalDeviceMemoryProperties* properties) {

@@ -1,5 +1,6 @@
 #include "driver/vulkan/command_buffer.h"
 #include "driver/vulkan/sync.h"
+#include "support/float_mode.h"
 
 namespace lanewise::vulkan {
 namespace {
@@ -80,6 +81,7 @@ Queue::~Queue() {
 }
 
 void Queue::serve() {
+  const DefaultFloatMode mode;  // variants are compiled here, and constants fold in the host's arithmetic
   const std::function<void()>* work = nullptr;
   const auto find_work = [&] { return (work = pending_.empty() ? nullptr : &pending_.front()) != nullptr; };
   while (device.wait_for(find_work) == VK_SUCCESS) {

@@ -2,13 +2,13 @@
 
 #include <memory>
 
-#include "backend/cpu/backend.h"
+#include "engine/cpu/code_cache.h"
 #include "engine/kernel.h"
 
 namespace lanewise {
 
-// Compiles a module to machine code, and loads it.
-std::unique_ptr<Kernel> make_cpu_kernel(Module module, const Target& target, cpu::Isa isa,
-                                        const PassOptions& options = {});
+// Compiles a module to machine code, unless one of the caches has it, and loads it.
+std::unique_ptr<Kernel> make_cpu_kernel(Module module, const Target& target, cpu::Isa isa, const PassOptions& options,
+                                        std::span<CodeCache* const> caches);
 
 }  // namespace lanewise

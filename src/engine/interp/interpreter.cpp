@@ -48,9 +48,7 @@ class InterpretedKernel final : public Kernel {
 }  // namespace
 
 std::unique_ptr<Kernel> make_interpreted_kernel(Module module, const Target& target, const PassOptions& options) {
-  if (target.bounds_checks != BoundsChecks::none) {
-    run_passes(module, std::array{pass::inline_calls, pass::check_bounds}, target, options);
-  }
+  if (target.bounds_checks != BoundsChecks::none || module.interface.has_images()) prepare(module, target, options);
   VariableLayout layout(module);
   return std::make_unique<InterpretedKernel>(std::move(module), std::move(layout), target.subgroup_size);
 }

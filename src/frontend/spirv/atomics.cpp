@@ -39,12 +39,18 @@ void emit_atomic(Translator& translator, const Words& words, Op op, const Leaves
                               .ordering = ordering_of(translator.context, words[first + 2])};
   std::vector<Value> operands = {base_of(translator, pointer), pointer.offset};
   operands.insert(operands.end(), data.begin(), data.end());
-  if (op == Op::atomic_store) {
-    translator.out.append(op, operands, {}, attributes);
-  } else {
-    translator.define(words,
-                      translator.expr(translator.out.emit(op, pointer.layout.type->scalar.type, operands, attributes)));
+  std::vector<Type> types;
+  if (op != Op::atomic_store) types.push_back(pointer.layout.type->scalar.type);
+  Builder& out = translator.out;
+  if (pointer.is_valid) out.begin_if(*pointer.is_valid, types);
+  ValueRange results = out.append(op, operands, types, attributes);
+  if (pointer.is_valid) {
+    out.emit_yield(std::vector(results.begin(), results.end()));
+    out.begin_else();
+    out.emit_yield(types.empty() ? std::vector<Value>() : std::vector{out.constant(types[0], 0)});
+    results = out.end();
   }
+  if (!results.empty()) translator.define(words, translator.expr(results[0]));
 }
 
 Handler update(spv::Op op, Op combiner) {

@@ -89,7 +89,7 @@ class Context {
 // Reads a type, constant or variable; false if it is none of those.
 bool read_declaration(Context& context, const Words& words);
 MemberTraits traits_of(const Annotations& annotations, Subject subject);
-// Adds a buffer or the push constants to the reflection.
+// Adds a buffer, an image, a sampler or the push constants to the reflection.
 void reflect_variable(Context& context, Id variable);
 // The block that a buffer variable holds, or holds an array of.
 const SpvType& block_of(const GlobalVariable& variable);

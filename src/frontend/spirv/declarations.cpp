@@ -57,6 +57,38 @@ SpvType function_type(Context& context, const Words& words) {
   return type;
 }
 
+SpvType pointer_type(Context& context, const Words& words) {
+  context.shader.reflection.uses_addresses |=
+      words.as<spv::StorageClass>(1) == spv::StorageClass::PhysicalStorageBuffer;
+  return {.kind = Kind::pointer,
+          .element = words.op == OpTypePointer ? &context.type(words[2]) : nullptr,
+          .array_stride = context.annotations.find({words[0]}, spv::Decoration::ArrayStride).value_or(0),
+          .storage = words.as<spv::StorageClass>(1)};
+}
+
+// By their numbers in SPIR-V.
+// clang-format off
+constexpr auto kImageFormats = std::to_array<std::string_view>({
+    "", "R32G32B32A32_SFLOAT", "R16G16B16A16_SFLOAT", "R32_SFLOAT", "R8G8B8A8_UNORM", "R8G8B8A8_SNORM",
+    "R32G32_SFLOAT", "R16G16_SFLOAT", "B10G11R11_UFLOAT_PACK32", "R16_SFLOAT", "R16G16B16A16_UNORM",
+    "A2B10G10R10_UNORM_PACK32", "R16G16_UNORM", "R8G8_UNORM", "R16_UNORM", "R8_UNORM", "R16G16B16A16_SNORM",
+    "R16G16_SNORM", "R8G8_SNORM", "R16_SNORM", "R8_SNORM", "R32G32B32A32_SINT", "R16G16B16A16_SINT", "R8G8B8A8_SINT",
+    "R32_SINT", "R32G32_SINT", "R16G16_SINT", "R8G8_SINT", "R16_SINT", "R8_SINT", "R32G32B32A32_UINT",
+    "R16G16B16A16_UINT", "R8G8B8A8_UINT", "R32_UINT", "A2B10G10R10_UINT_PACK32", "R32G32_UINT", "R16G16_UINT",
+    "R8G8_UINT", "R16_UINT", "R8_UINT",
+});
+// clang-format on
+
+SpvType image_type(Context& context, const Words& words) {
+  if (words[7] >= kImageFormats.size()) fail("image format {} is not supported", words[7]);
+  const auto dimension = words.as<spv::Dim>(2);
+  if (words[2] > static_cast<uint32_t>(spv::Dim::Cube) && dimension != spv::Dim::Buffer) {
+    fail("only 1D, 2D, 3D, cube and buffer images are supported");
+  }
+  const auto shape = dimension == spv::Dim::Buffer ? SampleMode::Shape::line : words.as<SampleMode::Shape>(2);
+  return {.kind = Kind::image, .image = {shape, words[4] != 0, context.type(words[1]).scalar, kImageFormats[words[7]]}};
+}
+
 std::optional<SpvType> read_type(Context& context, const Words& words) {
   switch (words.op) {
     case OpTypeVoid: return SpvType{};
@@ -70,8 +102,10 @@ std::optional<SpvType> read_type(Context& context, const Words& words) {
     case OpTypeStruct: return struct_type(context, words);
     case OpTypeFunction: return function_type(context, words);
     case OpTypePointer:
-      return SpvType{
-          .kind = Kind::pointer, .element = &context.type(words[2]), .storage = words.as<spv::StorageClass>(1)};
+    case OpTypeForwardPointer: return pointer_type(context, words);
+    case OpTypeImage: return image_type(context, words);
+    case OpTypeSampler: return SpvType{.kind = Kind::sampler};
+    case OpTypeSampledImage: return SpvType{.kind = Kind::sampled_image, .element = &context.type(words[1])};
     default: return std::nullopt;
   }
 }
@@ -134,7 +168,8 @@ std::optional<std::vector<Bits>> read_constant(Context& context, const Words& wo
 
 void read_variable(Context& context, const Words& words) {
   const SpvType& type = context.type(words.result_type());
-  if (type.kind != Kind::pointer || !type.element->is_data()) fail("its type is not a pointer to data");
+  if (type.kind != Kind::pointer || type.element == nullptr || !type.element->is_data())
+    fail("its type is not a pointer to data");
   context.declare(words.result(), GlobalVariable{&type, words.size() > 3 ? std::optional(words[3]) : std::nullopt});
   context.global_variables.push_back(words.result());
   reflect_variable(context, words.result());
@@ -154,7 +189,13 @@ bool read_declaration(Context& context, const Words& words) {
   if (std::optional<SpvType> type = read_type(context, words)) {
     type->name = context.annotations.name({words[0]});
     type->complete();
-    context.declare(words[0], std::move(*type));
+    auto* forward = context.find<SpvType>(words[0]);
+    if (forward != nullptr && words.op == OpTypePointer && forward->element == nullptr &&
+        forward->storage == type->storage && forward->handles == type->handles) {
+      *forward = std::move(*type);
+    } else {
+      context.declare(words[0], std::move(*type));
+    }
   } else if (std::optional<std::vector<Bits>> leaves = read_constant(context, words)) {
     context.declare(words.result(), Constant{&context.type(words.result_type()), std::move(*leaves)});
   } else if (words.op == OpVariable) {

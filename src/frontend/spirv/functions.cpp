@@ -11,11 +11,6 @@
 namespace lanewise::spirv {
 namespace {
 
-// A pointer is passed as its base and its offset.
-std::vector<Type> passed_as(const SpvType& type) {
-  return type.kind == SpvType::Kind::pointer ? std::vector{Type::ptr, Type::i32} : type.leaf_types();
-}
-
 void bind_parameters(Translator& translator, const FunctionBody& body) {
   auto next = translator.out.function().root().parameters.begin();
   size_t count = 0;
@@ -28,12 +23,8 @@ void bind_parameters(Translator& translator, const FunctionBody& body) {
     }
     ++count;
     Leaves leaves;
-    for (size_t i = passed_as(type).size(); i > 0; --i) leaves.push_back(translator.expr(*next++));
-    if (type.kind == SpvType::Kind::pointer) {
-      translator.define_pointer(words, pointer_from(type, leaves[0], leaves[1]));
-    } else {
-      translator.define(words, leaves);
-    }
+    for (size_t i = type.leaf_types().size(); i > 0; --i) leaves.push_back(translator.expr(*next++));
+    translator.define(words, leaves);
   }
 }
 
@@ -84,7 +75,7 @@ void translate_function(Context& context, Id id, std::vector<Id>& callers) {
 
   std::vector<Type> parameters;
   for (const SpvType::Member& parameter : body.type->members) {
-    const std::vector<Type> types = passed_as(*parameter.type);
+    const std::vector<Type> types = parameter.type->leaf_types();
     context.account_for(types.size());
     parameters.insert(parameters.end(), types.begin(), types.end());
   }

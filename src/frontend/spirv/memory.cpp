@@ -14,10 +14,6 @@ using Storage = spv::StorageClass;
 
 constexpr uint32_t kPastAnyBuffer = kMaxBufferBytes - 1;
 
-bool has_explicit_layout(Storage storage) {
-  return storage == Storage::Uniform || storage == Storage::StorageBuffer || storage == Storage::PushConstant;
-}
-
 Variable make_variable(const std::string& name, Space space, const SpvType& type) {
   const uint32_t limit = space == Space::shared ? kMaxSharedBytes : kMaxPrivateBytes;
   if (!type.is_data() || !type.is_sized) fail("variable '{}' has no fixed size", name);
@@ -29,18 +25,36 @@ Variable make_variable(const std::string& name, Space space, const SpvType& type
 }
 
 uint32_t add_resource(Context& context, Id id, const SpvType& pointee) {
-  const std::vector<std::string> names = names_of_buffer(context, id);
+  const SpvType::Kind kind = pointee.is_array() ? pointee.element->kind : pointee.kind;
+  const bool is_opaque = context.get<GlobalVariable>(id).pointer_type->storage == Storage::UniformConstant;
+  const std::vector<std::string> names =
+      is_opaque ? std::vector{context.annotations.name({id})} : names_of_buffer(context, id);
   Resource resource{.name = names.empty() ? "" : names[0], .count = pointee.is_array() ? pointee.count : 1};
   const std::optional<uint32_t> binding = context.annotations.find({id}, spv::Decoration::Binding);
-  if (!binding) fail("buffer '{}' has no binding", resource.name);
-  if (resource.count == 0 || resource.count > kMaxDescriptorsPerBinding) {
-    fail("the array of buffers '{}' must have a size of 1 to {}", resource.name, kMaxDescriptorsPerBinding);
-  }
+  if (!binding) fail("'{}' has no binding", resource.name);
+  if (resource.count > kMaxDescriptorsPerBinding)
+    fail("'{}' exceeds the limit of {} descriptors", resource.name, kMaxDescriptorsPerBinding);
+  if (is_opaque && kind < SpvType::Kind::image)
+    fail("'{}' is not an image, a sampler, or one array of them", resource.name);
   resource.set = context.annotations.find({id}, spv::Decoration::DescriptorSet).value_or(0);
   resource.binding = *binding;
   std::vector<Resource>& resources = context.shader.module.interface.resources;
-  resources.push_back(std::move(resource));
-  return static_cast<uint32_t>(resources.size() - 1);
+  const auto first = static_cast<uint32_t>(resources.size());
+  const auto add = [&](Resource::Kind part) { resources.emplace_back(resource).kind = part; };
+  if (kind != SpvType::Kind::sampler) add(is_opaque ? Resource::Kind::image : Resource::Kind::buffer);
+  if (kind == SpvType::Kind::sampler || kind == SpvType::Kind::sampled_image) add(Resource::Kind::sampler);
+  return first;
+}
+
+Leaves load_handles(Translator& translator, const Pointer& pointer) {
+  if (!pointer.resource) return pointer.handles;
+  if (!pointer.element) fail("a whole array of images or samplers cannot be a value");
+  Leaves handles;
+  for (uint32_t i = 0; i < pointer.layout.type->leaves; ++i) {
+    handles.push_back(
+        translator.expr(translator.out.emit(Op::buffer, {*pointer.element}, {.index = *pointer.resource + i})));
+  }
+  return handles;
 }
 
 // SPIR-V reads an index as signed, but a negative one is out of bounds, and glslang means a uint8_t as unsigned.
@@ -60,7 +74,9 @@ void advance(Translator& translator, Pointer& pointer, Expr index, uint64_t stri
 
 void access_chain(Translator& translator, const Words& words) {
   Pointer pointer = translator.pointer(words[2]);
-  for (const Id index : words.from(3)) {
+  const bool has_element = words.op == OpPtrAccessChain || words.op == OpInBoundsPtrAccessChain;
+  if (has_element) step_over_elements(translator, pointer, translator.scalar(words[3]));
+  for (const Id index : words.from(has_element ? 4 : 3)) {
     const Layout outer = pointer.layout;
     if (outer.type->kind == SpvType::Kind::struct_) {
       const uint32_t member = translator.context.number(index);
@@ -118,13 +134,18 @@ void array_length(Translator& translator, const Words& words) {
 
 void local_variable(Translator& translator, const Words& words) {
   const SpvType& type = translator.result_type(words);
-  if (type.kind != SpvType::Kind::pointer) fail("its type is not a pointer");
+  if (type.kind != SpvType::Kind::pointer || type.element == nullptr) fail("its type is not a pointer");
   const Pointer pointer = add_local(translator, *type.element, translator.context.annotations.name({words.result()}));
   translator.define_pointer(words, pointer);
   if (words.size() > 3) store(translator, pointer, translator.operand(words[3]));
 }
 
 }  // namespace
+
+bool has_explicit_layout(Storage storage) {
+  return storage == Storage::Uniform || storage == Storage::StorageBuffer || storage == Storage::PushConstant ||
+         storage == Storage::PhysicalStorageBuffer;
+}
 
 Space space_of(Storage storage) {
   switch (storage) {
@@ -133,6 +154,9 @@ Space space_of(Storage storage) {
     case Storage::Workgroup: return Space::shared;
     case Storage::PushConstant: return Space::constant;
     case Storage::Uniform:
+    case Storage::UniformConstant:
+    case Storage::Image:
+    case Storage::PhysicalStorageBuffer:
     case Storage::StorageBuffer: return Space::buffer;
     default: fail("the storage class {} is not supported here", name_of(storage));
   }
@@ -143,10 +167,6 @@ Pointer add_local(Translator& translator, const SpvType& type, const std::string
   variable.is_local = true;
   const uint32_t index = translator.context.shader.module.add_variable(std::move(variable));
   return {Storage::Function, {&type}, translator.i32(0), translator.out.address(index)};
-}
-
-Pointer pointer_from(const SpvType& pointer_type, Value base, Value offset) {
-  return {pointer_type.storage, {pointer_type.element, has_explicit_layout(pointer_type.storage)}, offset, base};
 }
 
 Pointer pointer_to_global(Translator& translator, Id id) {
@@ -185,6 +205,7 @@ Value base_of(Translator& translator, const Pointer& pointer) {
 
 Leaves load(Translator& translator, const Pointer& pointer) {
   if (pointer.built_in) return load_built_in(translator, pointer, *pointer.built_in);
+  if (pointer.storage == Storage::UniformConstant) return load_handles(translator, pointer);
   Leaves leaves;
   leaves.reserve(pointer.layout.type->leaf_types().size());
   const std::array address = {base_of(translator, pointer), pointer.offset};
@@ -216,6 +237,8 @@ std::vector<Handler> memory_handlers() {
       {OpVariable, local_variable},
       {OpAccessChain, access_chain},
       {OpInBoundsAccessChain, access_chain},
+      {OpPtrAccessChain, access_chain},
+      {OpInBoundsPtrAccessChain, access_chain},
       {OpArrayLength, array_length},
       {OpLoad, [](Translator& t, const Words& words) { t.define(words, load(t, accessed(t, words, 2, 3))); }},
       {OpStore, [](Translator& t, const Words& words) { store(t, accessed(t, words, 0, 2), t.operand(words[1])); }},

@@ -6,11 +6,14 @@ namespace lanewise::spirv {
 
 // A new variable that lives for one call of the function being translated.
 Pointer add_local(Translator& translator, const SpvType& type, const std::string& name = "");
-// A pointer of this type, from the base and offset that a caller passed.
-Pointer pointer_from(const SpvType& pointer_type, Value base, Value offset);
+// Between pointers and values.
+Pointer pointer_from(Translator& translator, const SpvType& type, const Leaves& leaves);
+Leaves value_of(Translator& translator, const Pointer& pointer);
+void step_over_elements(Translator& translator, Pointer& pointer, Expr count);
 Pointer pointer_to_global(Translator& translator, Id variable);
 
 Value base_of(Translator& translator, const Pointer& pointer);
+bool has_explicit_layout(spv::StorageClass storage);
 Space space_of(spv::StorageClass storage);
 
 Leaves load(Translator& translator, const Pointer& pointer);

@@ -32,7 +32,14 @@ bool is_supported(spv::Capability capability) {
       GroupNonUniformShuffleRelative, GroupNonUniformClustered, GroupNonUniformQuad, GroupNonUniformRotateKHR,
       SubgroupBallotKHR, SubgroupVoteKHR, kCapabilityQuadControl,
       DotProduct, DotProductInputAll, DotProductInput4x8Bit, DotProductInput4x8BitPacked,
-      SignedZeroInfNanPreserve, RoundingModeRTE, kCapabilityReplicatedComposites,
+      SignedZeroInfNanPreserve, RoundingModeRTE, DenormPreserve, kCapabilityReplicatedComposites,
+      VariablePointers, VariablePointersStorageBuffer, PhysicalStorageBufferAddresses, RuntimeDescriptorArray,
+      Sampled1D, Image1D, SampledBuffer, ImageBuffer, SampledCubeArray, ImageCubeArray, ImageMSArray, ImageQuery,
+      ImageGatherExtended, StorageImageMultisample, StorageImageExtendedFormats, StorageImageReadWithoutFormat,
+      StorageImageWriteWithoutFormat, SampledImageArrayDynamicIndexing, StorageImageArrayDynamicIndexing,
+      UniformTexelBufferArrayDynamicIndexing, StorageTexelBufferArrayDynamicIndexing,
+      SampledImageArrayNonUniformIndexing, StorageImageArrayNonUniformIndexing,
+      UniformTexelBufferArrayNonUniformIndexing, StorageTexelBufferArrayNonUniformIndexing,
   };
   // clang-format on
   return std::ranges::find(kSupported, capability) != kSupported.end();
@@ -88,17 +95,17 @@ class Reader {
           fail("the capability {} is not supported", name_of(capability));
         }
         break;
-      case OpMemoryModel:
-        if (words.as<spv::AddressingModel>(0) != spv::AddressingModel::Logical) fail("addressing must be logical");
-        break;
       case OpEntryPoint: entry_points_.emplace_back(words.text(2), &words); break;
       case OpExecutionMode:
       case OpExecutionModeId: modes_.push_back(&words); break;
       case OpString: context_.declare(words[0], words.text(1)); break;
       case OpExtInstImport: context_.declare(words[0], instruction_set(words.text(1))); break;
       case OpExtInst: read_debug_source(words); break;
-      case OpFunction: read_function(words); break;
-      // An extension is judged by the capabilities and instructions that come with it.
+      case OpFunction:
+        read_function(words);
+        break;
+        // These are judged by the capabilities and instructions that come with them.
+      case OpMemoryModel:
       case OpExtension:
       case OpSource:
       case OpSourceContinued:
@@ -153,6 +160,8 @@ class Reader {
       declared_size_ = {words[2], words[3], words[4]};
     } else if (mode == LocalSizeId) {
       declared_size_ = {context_.number(words[2]), context_.number(words[3]), context_.number(words[4])};
+    } else if (mode == DenormPreserve) {
+      if (words[2] == 32) fail("subnormals of 32 bits are not kept by exp and log");
     } else if (std::ranges::find(kGranted, mode) == kGranted.end()) {
       fail("the execution mode {} is not supported", name_of(mode));
     }

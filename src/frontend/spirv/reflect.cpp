@@ -1,4 +1,4 @@
-// Describes buffers and push constants for tools that fill them by name.
+// Describes buffers, images, samplers and push constants for tools that fill them by name.
 
 #include <unordered_set>
 
@@ -18,25 +18,37 @@ std::optional<ScalarType> common_scalar(const SpvType& block) {
     const SpvType* type = pending.back();
     pending.pop_back();
     if (!seen.insert(type).second) continue;
-    if (type->kind == Kind::scalar && std::exchange(common, type->scalar).value_or(type->scalar) != type->scalar) {
+    if (!type->is_composite() && std::exchange(common, type->scalar).value_or(type->scalar) != type->scalar) {
       return std::nullopt;
     }
-    if (type->element != nullptr) pending.push_back(type->element);
+    if (type->is_composite() && type->element != nullptr) pending.push_back(type->element);
     for (const SpvType::Member& member : type->members) pending.push_back(member.type);
   }
   return common;
 }
 
+BindingInfo& add_binding(Context& context, Id id, std::vector<std::string> names) {
+  return context.shader.reflection.bindings.emplace_back(
+      context.annotations.find({id}, spv::Decoration::DescriptorSet).value_or(0),
+      context.annotations.find({id}, spv::Decoration::Binding).value_or(0), std::move(names));
+}
+
+void reflect_opaque(Context& context, Id id, const SpvType& pointee) {
+  const SpvType& type = pointee.is_array() ? *pointee.element : pointee;
+  std::vector names = {context.annotations.name({id})};
+  std::erase(names, "");
+  BindingInfo& binding = add_binding(context, id, names);
+  binding.has_sampler = type.kind != Kind::image;
+  if (type.kind == Kind::image) binding.image = type.image;
+  if (type.kind == Kind::sampled_image) binding.image = type.element->image;
+}
+
 void reflect_buffer(Context& context, Id id) {
   const SpvType& block = block_of(context.get<GlobalVariable>(id));
   const bool ends_unsized = !block.members.empty() && !block.members.back().type->is_sized;
-  context.shader.reflection.buffers.push_back({
-      .set = context.annotations.find({id}, spv::Decoration::DescriptorSet).value_or(0),
-      .binding = context.annotations.find({id}, spv::Decoration::Binding).value_or(0),
-      .names = names_of_buffer(context, id),
-      .fixed_size = static_cast<uint32_t>(Layout{&block, true}.extent()),
-      .element = common_scalar(ends_unsized ? *block.members.back().type : block),
-  });
+  BindingInfo& binding = add_binding(context, id, names_of_buffer(context, id));
+  binding.fixed_size = static_cast<uint32_t>(Layout{&block, true}.extent());
+  binding.element = common_scalar(ends_unsized ? *block.members.back().type : block);
 }
 
 void reflect_push_constants(Context& context, const SpvType& block) {
@@ -81,6 +93,7 @@ void reflect_variable(Context& context, Id variable) {
   switch (about.pointer_type->storage) {
     case spv::StorageClass::Uniform:
     case spv::StorageClass::StorageBuffer: reflect_buffer(context, variable); break;
+    case spv::StorageClass::UniformConstant: reflect_opaque(context, variable, *about.pointer_type->element); break;
     case spv::StorageClass::PushConstant: reflect_push_constants(context, block_of(about)); break;
     default: break;
   }

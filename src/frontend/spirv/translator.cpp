@@ -46,17 +46,7 @@ void call(Translator& translator, const Words& words) {
   const std::vector<SpvType::Member>& parameters = callee.type->members;
   if (ids.size() != parameters.size()) fail("it passes {} arguments for {} parameters", ids.size(), parameters.size());
   std::vector<Value> arguments;
-  for (size_t i = 0; i < ids.size(); ++i) {
-    if (!translator.is_pointer(ids[i])) {
-      std::ranges::copy(translator.operand(ids[i]), std::back_inserter(arguments));
-      continue;
-    }
-    const Pointer pointer = translator.pointer(ids[i]);
-    if (pointer.storage != parameters[i].type->storage || pointer.layout.type != parameters[i].type->element) {
-      fail("argument {} has the wrong type", i);
-    }
-    arguments.insert(arguments.end(), {base_of(translator, pointer), pointer.offset});
-  }
+  for (const Id id : ids) std::ranges::copy(translator.operand(id), std::back_inserter(arguments));
   Leaves results;
   for (const Value result :
        translator.out.append(Op::call, arguments, callee.type->element->leaf_types(), {.index = *callee.index})) {
@@ -80,8 +70,8 @@ std::vector<Handler> general_handlers() {
 
 auto all_handlers() {
   std::unordered_map<spv::Op, decltype(Handler::translate)> handlers;
-  for (const auto family : {general_handlers, arithmetic_handlers, atomic_handlers, composite_handlers, memory_handlers,
-                            subgroup_handlers}) {
+  for (const auto family : {general_handlers, arithmetic_handlers, atomic_handlers, composite_handlers, image_handlers,
+                            memory_handlers, pointer_handlers, subgroup_handlers}) {
     for (Handler& handler : family()) handlers.emplace(handler.op, std::move(handler.translate));
   }
   return handlers;
@@ -103,7 +93,7 @@ Leaves Translator::operand(Id id) {
     context.account_for(found->second.leaves.size() / 16);
     return found->second.leaves;
   }
-  if (is_pointer(id)) fail("id {} is a pointer, and variable pointers are not supported", id);
+  if (is_pointer(id)) return value_of(*this, pointer(id));
   const Constant& constant = context.get<Constant>(id);
   const std::vector<Type> types = constant.type->leaf_types();
   context.account_for(types.size());
@@ -124,9 +114,8 @@ const SpvType& Translator::type_of(Id id) {
 }
 
 Pointer Translator::pointer(Id id) {
-  if (objects_.contains(id)) fail("id {} is not a pointer", id);
-  const auto found = pointers_.find(id);
-  return found != pointers_.end() ? found->second : pointer_to_global(*this, id);
+  if (const auto found = pointers_.find(id); found != pointers_.end()) return found->second;
+  return is_pointer(id) ? pointer_to_global(*this, id) : pointer_from(*this, type_of(id), operand(id));
 }
 
 void Translator::define(const Words& words, Leaves leaves) {
@@ -138,8 +127,9 @@ void Translator::define(const Words& words, Leaves leaves) {
   }
 }
 
-void Translator::define_pointer(const Words& words, const Pointer& pointer) {
-  if (!pointers_.try_emplace(words.result(), pointer).second) fail("id {} is defined twice", words.result());
+void Translator::define_pointer(const Words& words, Pointer pointer) {
+  pointer.array_stride = result_type(words).array_stride;
+  if (!pointers_.try_emplace(words.result(), std::move(pointer)).second) fail("id {} is defined twice", words.result());
 }
 
 void define_componentwise(Translator& translator, const Words& words, size_t first, const Formula& formula) {

@@ -18,8 +18,14 @@ struct Pointer {
   std::optional<uint32_t> resource;
   std::optional<spv::BuiltIn> built_in;
 
-  // Which of the resource's buffers; nothing while it points at the whole array of them.
+  // Which of the resource's descriptors; nothing while it points at the whole array of them.
   std::optional<Value> element;
+
+  Leaves handles;                 // of an image or a sampler that was passed to a function
+  std::optional<Value> is_valid;  // of a texel
+  uint32_t array_stride = 0;      // of its own type
+
+  uint64_t stride() const { return layout.is_explicit ? array_stride : layout.type->packed_size; }
 };
 
 class Translator {
@@ -39,7 +45,7 @@ class Translator {
   // Gives the instruction its result, which must have the type that it declares.
   void define(const Words& words, Leaves leaves);
   void define(const Words& words, Expr leaf) { define(words, Leaves{leaf}); }
-  void define_pointer(const Words& words, const Pointer& pointer);
+  void define_pointer(const Words& words, Pointer pointer);
 
   Expr expr(Value value) { return {out, value}; }
   Expr i32(uint32_t number) { return expr(out.i32(number)); }
@@ -66,7 +72,9 @@ struct Handler {
 std::vector<Handler> arithmetic_handlers();
 std::vector<Handler> atomic_handlers();
 std::vector<Handler> composite_handlers();
+std::vector<Handler> image_handlers();
 std::vector<Handler> memory_handlers();
+std::vector<Handler> pointer_handlers();
 std::vector<Handler> subgroup_handlers();
 void translate_glsl(Translator& translator, const Words& words);
 

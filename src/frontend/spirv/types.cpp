@@ -13,11 +13,21 @@ using Kind = SpvType::Kind;
 // A product with any 32-bit count still fits.
 uint64_t saturate(uint64_t size) { return std::min<uint64_t>(size, UINT32_MAX); }
 
+constexpr uint32_t kHandleSize = 8;
+
+std::vector<Type> handles_of(const SpvType& type) {
+  if (type.kind != Kind::pointer) return std::vector(type.kind == Kind::sampled_image ? 2 : 1, Type::ptr);
+  if (type.storage == spv::StorageClass::PhysicalStorageBuffer) return {Type::i64};
+  const bool is_opaque =
+      type.storage == spv::StorageClass::UniformConstant && type.element != nullptr && !type.element->handles.empty();
+  return is_opaque ? type.element->handles : std::vector{Type::ptr, Type::i32};
+}
+
 }  // namespace
 
 void SpvType::complete() {
   const auto contain = [&](const SpvType& part) {
-    if (!part.is_data()) fail("it holds something other than numbers and booleans");
+    if (!part.is_data()) fail("it holds something that is not data");
     if (part.leaves == 0 && part.is_sized && kind != Kind::struct_) fail("its elements are empty");
     packed_alignment = std::max(packed_alignment, part.packed_alignment);
     depth = std::max(depth, part.depth + 1);
@@ -35,6 +45,12 @@ void SpvType::complete() {
       packed_size = saturate(member.packed_offset + member.type->packed_size);
     }
     packed_size = saturate(align_up<uint64_t>(packed_size, packed_alignment));
+  } else if (is_data() && !is_composite()) {
+    handles = handles_of(*this);
+    scalar = {handles[0]};
+    leaves = handles.size();
+    packed_alignment = kHandleSize;
+    packed_size = leaves * kHandleSize;
   } else if (is_data()) {
     contain(*element);
     is_sized &= kind != Kind::runtime_array;
@@ -47,7 +63,7 @@ void SpvType::complete() {
 
 std::vector<Type> SpvType::leaf_types() const {
   if (kind == Kind::void_) return {};
-  if (!is_data() || !is_sized) fail("pointers and unsized arrays cannot be values here");
+  if (!is_data() || !is_sized) fail("functions and unsized arrays cannot be values");
   if (leaves > kMaxLeaves) fail("a value exceeds the limit of {} scalars", kMaxLeaves);
   std::vector<Type> types;
   Layout{this}.for_each_run([&](const Layout::Run& run) { types.insert(types.end(), run.count, run.scalar.type); });
@@ -67,7 +83,7 @@ Part part_of(const SpvType& whole, std::span<const uint32_t> indices) {
 }
 
 Layout Layout::element() const {
-  if (type->element == nullptr || !type->is_data()) fail("it indexes something that has no elements");
+  if (type->element == nullptr || !type->is_composite()) fail("it indexes something that has no elements");
   Layout inner{type->element, is_explicit, traits};
   // Only a matrix's own columns have their components a matrix stride apart.
   if (type->is_array() && inner.type->kind == Kind::vector) inner.traits.row_major = false;
@@ -102,7 +118,7 @@ uint64_t Layout::offset_of(uint32_t member) const {
 }
 
 uint64_t Layout::extent() const {
-  if (type->kind == Kind::scalar) return type->packed_size;
+  if (!type->is_composite()) return type->packed_size;
   if (type->kind != Kind::struct_) {
     return type->count == 0 ? 0 : saturate(((type->count - 1) * stride()) + element().extent());
   }
@@ -118,6 +134,8 @@ void Layout::for_each_run(const std::function<void(const Run&)>& action, uint64_
   if (type->leaves == 0) return;
   if (type->kind == Kind::scalar) {
     action({type->scalar, 1, offset, traits});
+  } else if (!type->is_composite()) {
+    for (uint64_t i = 0; i < type->leaves; ++i) action({{type->handles[i]}, 1, offset + (i * kHandleSize), traits});
   } else if (type->kind == Kind::struct_) {
     for (uint32_t i = 0; i < type->members.size(); ++i) member(i).for_each_run(action, offset + offset_of(i));
   } else if (type->kind == Kind::vector && stride() == type->element->packed_size) {

@@ -5,6 +5,7 @@
 #include <span>
 
 #include "frontend/spirv/spirv.h"
+
 #include "ir/reflection.h"
 
 namespace lanewise::spirv {
@@ -21,7 +22,20 @@ struct MemberTraits {
 };
 
 struct SpvType {
-  enum class Kind : uint8_t { void_, scalar, vector, matrix, array, runtime_array, struct_, pointer, function };
+  enum class Kind : uint8_t {
+    void_,
+    scalar,
+    vector,
+    matrix,
+    array,
+    runtime_array,
+    struct_,
+    pointer,
+    image,
+    sampler,
+    sampled_image,
+    function
+  };
 
   struct Member {
     const SpvType* type = nullptr;
@@ -35,12 +49,13 @@ struct SpvType {
   Kind kind = Kind::void_;
   std::string name;
   ScalarType scalar;                 // of a scalar, vector or matrix
-  const SpvType* element = nullptr;  // also a pointer's pointee, and a function's result
+  const SpvType* element = nullptr;  // also a pointer's pointee, a sampled image's image, a function's result
   uint32_t count = 0;                // of elements
   uint32_t array_stride = 0;
   std::vector<Member> members;  // also a function's parameters
   spv::StorageClass storage{};
   bool is_buffer_block = false;
+  ImageInfo image;
 
   // Set by complete(). Sizes saturate far above every limit.
   uint64_t leaves = 0;
@@ -48,10 +63,12 @@ struct SpvType {
   uint32_t packed_alignment = 1;
   uint32_t depth = 1;
   bool is_sized = true;
+  std::vector<Type> handles;  // the leaves of a pointer, an image or a sampler
 
   void complete();
 
-  bool is_data() const { return kind >= Kind::scalar && kind <= Kind::struct_; }
+  bool is_data() const { return kind >= Kind::scalar && kind <= Kind::sampled_image; }
+  bool is_composite() const { return kind >= Kind::vector && kind <= Kind::struct_; }
   bool is_array() const { return kind == Kind::array || kind == Kind::runtime_array; }
   // Fails unless a value can have this type.
   std::vector<Type> leaf_types() const;

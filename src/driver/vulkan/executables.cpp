@@ -1,0 +1,36 @@
+// VK_KHR_pipeline_executable_properties. Of a shader with images, it describes the kernel that handles any format.
+
+#include "driver/vulkan/pipeline.h"
+
+namespace lanewise::vulkan {
+
+VkResult GetPipelineExecutablePropertiesKHR(VkDevice, const VkPipelineInfoKHR* info, uint32_t* count,
+                                            VkPipelineExecutablePropertiesKHR* out) {
+  const VkPipelineExecutablePropertiesKHR kernel{.sType = VK_STRUCTURE_TYPE_PIPELINE_EXECUTABLE_PROPERTIES_KHR,
+                                                 .stages = VK_SHADER_STAGE_COMPUTE_BIT,
+                                                 .name = "kernel",
+                                                 .description = "The compute shader",
+                                                 .subgroupSize = unwrap(info->pipeline)->variants->subgroup_size()};
+  return enumerate(std::array{kernel}, count, out);
+}
+
+VkResult GetPipelineExecutableStatisticsKHR(VkDevice, const VkPipelineExecutableInfoKHR* info, uint32_t* count,
+                                            VkPipelineExecutableStatisticKHR* out) {
+  std::vector<VkPipelineExecutableStatisticKHR> all;
+  for (const Kernel::Statistic& statistic : unwrap(info->pipeline)->variants->kernel_for({}).statistics()) {
+    all.push_back({.sType = VK_STRUCTURE_TYPE_PIPELINE_EXECUTABLE_STATISTIC_KHR,
+                   .format = VK_PIPELINE_EXECUTABLE_STATISTIC_FORMAT_UINT64_KHR,
+                   .value = {.u64 = statistic.value}});
+    set_text(all.back().name, statistic.name);
+    set_text(all.back().description, statistic.description);
+  }
+  return enumerate(all, count, out);
+}
+
+VkResult GetPipelineExecutableInternalRepresentationsKHR(VkDevice, const VkPipelineExecutableInfoKHR*, uint32_t* count,
+                                                         VkPipelineExecutableInternalRepresentationKHR*) {
+  *count = 0;
+  return VK_SUCCESS;
+}
+
+}  // namespace lanewise::vulkan

@@ -1,0 +1,56 @@
+// Few programs use private data, so it is kept beside the objects, and they pay nothing for it.
+
+#include <atomic>
+#include <map>
+#include <mutex>
+
+#include "driver/vulkan/common.h"
+
+namespace lanewise::vulkan {
+
+struct PrivateDataSlot {};
+
+namespace {
+
+struct Registry {
+  std::mutex mutex;
+  std::map<VkPrivateDataSlot, std::map<uint64_t, uint64_t>> slots;
+  std::atomic<bool> is_used = false;
+};
+
+// Never destroyed: a host may destroy its objects while it exits.
+Registry& registry() {
+  static auto* const all = new Registry;
+  return *all;
+}
+
+}  // namespace
+
+void forget_private_data(const void* object) {
+  if (!registry().is_used) return;
+  const std::scoped_lock lock(registry().mutex);
+  registry().slots.erase(static_cast<VkPrivateDataSlot>(const_cast<void*>(object)));
+  for (auto& [slot, data] : registry().slots) data.erase(reinterpret_cast<uint64_t>(object));
+}
+
+VkResult CreatePrivateDataSlot(VkDevice, const VkPrivateDataSlotCreateInfo*, const VkAllocationCallbacks*,
+                               VkPrivateDataSlot* out) {
+  registry().is_used = true;
+  return publish(std::make_unique<PrivateDataSlot>(), out);
+}
+
+void DestroyPrivateDataSlot(VkDevice, VkPrivateDataSlot slot, const VkAllocationCallbacks*) { destroy(slot); }
+
+VkResult SetPrivateData(VkDevice, VkObjectType, uint64_t object, VkPrivateDataSlot slot, uint64_t data) {
+  const std::scoped_lock lock(registry().mutex);
+  registry().slots[slot][object] = data;
+  return VK_SUCCESS;
+}
+
+void GetPrivateData(VkDevice, VkObjectType, uint64_t object, VkPrivateDataSlot slot, uint64_t* data) {
+  const std::scoped_lock lock(registry().mutex);
+  const auto& all = registry().slots[slot];
+  *data = all.contains(object) ? all.at(object) : 0;
+}
+
+}  // namespace lanewise::vulkan

@@ -1,0 +1,220 @@
+// Filtering, as the "Image Operations" chapter of the Vulkan specification defines it.
+
+#include "format/image.h"
+#include "format/state.h"
+#include "ir/image.h"
+
+namespace lanewise::format {
+namespace {
+
+using Shape = SampleMode::Shape;
+
+constexpr double kMaxLodBias = 16;
+constexpr uint32_t kFaces = 6;
+
+Expr to_float(Expr integer) { return integer.convert(Op::s_to_f, Type::f32); }
+Expr to_integer(Expr whole) { return whole.convert(Op::f_to_s, Type::i32); }
+Expr clamp_index(Expr index, Expr count) { return index.apply(Op::smin, count - 1).apply(Op::smax, 0); }
+
+Expr modulo(Expr index, Expr period) {
+  const Expr rest = index.apply(Op::srem, period);
+  return select(is_negative(rest), rest + period, rest);
+}
+
+Expr mirrored(Expr index) { return index ^ shift_right_signed(index, 31); }
+
+// A face, and a point on it from 0 to 1.
+Exprs project(Expr x, Expr y, Expr z) {
+  const Expr on_z = (abs(x) <= abs(z)) & (abs(y) <= abs(z));
+  const Expr on_y = abs(x) <= abs(y);
+  const auto by_axis = [&](Expr if_x, Expr if_y, Expr if_z) { return select(on_z, if_z, select(on_y, if_y, if_x)); };
+  const Expr major = by_axis(x, y, z);
+  const Expr backwards = major < 0;
+  const Expr s = by_axis(select(backwards, z, -z), x, select(backwards, -x, x));
+  const Expr t = by_axis(-y, select(backwards, -z, z), -y);
+  const Expr side = backwards.convert(Op::zext, Type::i32);
+  return {(0.5 * (s / abs(major))) + 0.5, (0.5 * (t / abs(major))) + 0.5, by_axis(side, side + 2, side + 4)};
+}
+
+// A texel past a face's edge is on the neighbouring face, in the direction of its centre.
+Exprs across_edge(Expr i, Expr j, Expr face, Expr size) {
+  const Expr one = to_float(size);
+  const Expr s = to_float((2 * i) + 1 - size);
+  const Expr t = to_float((2 * j) + 1 - size);
+  const Exprs on = project(choose(Exprs{one, -one, s, s, s, -s}, face), choose(Exprs{-t, -t, one, -one, -t, -t}, face),
+                           choose(Exprs{-s, s, t, -t, one, -one}, face));
+  return {clamp_index(to_integer(on[0] * one), size), clamp_index(to_integer(on[1] * one), size), on[2]};
+}
+
+class Sampler {
+ public:
+  Sampler(const Image& image, const StateReader& state, const SampleRequest& request)
+      : image_(image),
+        state_(state),
+        request_(request),
+        mode_(SampleMode::from(request.mode)),
+        axes_(mode_.shape == Shape::cube ? 2 : static_cast<uint32_t>(mode_.shape) + 1),
+        point_(request.coordinates.begin(), request.coordinates.end()),
+        no_(equal(image.number(0), 1)) {
+    if (mode_.shape == Shape::cube) point_ = project(point_[0], point_[1], point_[2]);
+  }
+
+  Exprs sample() const {
+    const auto real = [&](size_t offset) { return state_.field(offset, Type::f32); };
+    const Expr biased = request_.lod + clamp(real(offsetof(SamplerState, lod_bias)), -kMaxLodBias, kMaxLodBias);
+    const Expr lod = biased.apply(Op::fmin, real(offsetof(SamplerState, max_lod)))
+                         .apply(Op::fmax, real(offsetof(SamplerState, min_lod)));
+    const Expr depth = lod.apply(Op::fmin, to_float(image_.level_count() - 1)).apply(Op::fmax, 0);
+    const Expr nearest_level = to_integer((depth + 0.5).apply(Op::ceil)) - 1;
+    if (request_.type != Type::f32) return filter(nearest_level, no_, no_);
+
+    const Expr magnifies = flag(offsetof(SamplerState, magnifies_linearly));
+    const Expr minifies = flag(offsetof(SamplerState, minifies_linearly));
+    const Expr is_linear = select(lod <= 0, magnifies, minifies);
+    const Expr blends = flag(offsetof(SamplerState, blends_levels));
+    const Expr first = select(blends, to_integer(depth), nearest_level);
+    const Expr fraction = select(blends, depth - depth.apply(Op::floor), 0);
+    return repeat(blends.convert(Op::zext, Type::i32) + 1, zeros(), [&](Expr trip, const Exprs& sum) {
+      const Expr weight = select(equal(trip, 0), 1 - fraction, fraction);
+      return when(equal(trip, 0) | select(equal(trip, 0), no_, 0 < fraction), sum,
+                  [&] { return accumulate(sum, weight, filter(first + trip, magnifies | minifies, is_linear)); });
+    });
+  }
+
+  Exprs gather() const {
+    const Footprint footprint = footprint_on(image_.number(0), ~no_);
+    Exprs gathered;
+    for (const uint32_t corner : {2, 3, 1, 0})
+      gathered.push_back(texel(footprint, image_.number(corner))[mode_.component]);
+    return gathered;
+  }
+
+ private:
+  struct Footprint {
+    Image::Level level;
+    Exprs first;      // on each axis, the first texel
+    Exprs fractions;  // and the weight of the second
+  };
+
+  Expr flag(size_t offset) const { return differs(state_.field(offset), 0); }
+  Exprs zeros() const { return Exprs(4, image_.number(0).as(request_.type)); }
+
+  // A texel without weight must not bring in its infinity or NaN.
+  static Exprs accumulate(Exprs sum, Expr weight, const Exprs& colour) {
+    for (size_t i = 0; i < sum.size(); ++i) {
+      const Expr part = weight * colour[i];
+      sum[i] = known(sum[i]) == 0 ? part : select(equal(weight, 0), sum[i], sum[i] + part);
+    }
+    return sum;
+  }
+
+  Footprint footprint_on(Expr level, Expr is_linear) const {
+    Footprint footprint{image_.level(level)};
+    for (uint32_t axis = 0; axis < axes_; ++axis) {
+      const Expr scale =
+          select(flag(offsetof(SamplerState, is_unnormalized)), 1, to_float(footprint.level.extent[axis]));
+      const Expr scaled = point_[axis] * scale;
+      const Expr position = select(is_linear, scaled - 0.5, scaled);
+      const Expr whole = position.apply(Op::floor);
+      footprint.first.push_back(to_integer(clamp(whole, -0x1p30, 0x1p30)) + request_.offsets[axis]);
+      footprint.fractions.push_back(select(is_linear, position - whole, 0));
+    }
+    return footprint;
+  }
+
+  Exprs filter(Expr level, Expr may_be_linear, Expr is_linear) const {
+    const Footprint footprint = footprint_on(level, known(may_be_linear) == 0 ? no_ : is_linear);
+    if (known(may_be_linear) == 0) return texel(footprint, image_.number(0));
+    return repeat(select(may_be_linear, image_.number(1U << axes_), 1), zeros(), [&](Expr corner, const Exprs& sum) {
+      Expr weight = sum[0].number(1);
+      for (uint32_t axis = 0; axis < axes_; ++axis) {
+        const Expr fraction = footprint.fractions[axis];
+        weight = weight * select(equal((corner >> axis) & 1, 0), 1 - fraction, fraction);
+      }
+      return accumulate(sum, weight, texel(footprint, corner));
+    });
+  }
+
+  Expr wrap_mode(uint32_t axis) const {
+    return state_.field(offsetof(SamplerState, wraps) + (axis * sizeof(uint32_t)));
+  }
+
+  Expr wrap(Expr index, Expr size, Expr mode) const {
+    Expr wrapped = when(is(mode, Wrap::repeat), index, [&] { return modulo(index, size); });
+    wrapped =
+        when(is(mode, Wrap::mirror), wrapped, [&] { return size - 1 - mirrored(modulo(index, 2 * size) - size); });
+    wrapped = when(is(mode, Wrap::clamp_to_edge), wrapped, [&] { return clamp_index(index, size); });
+    return when(is(mode, Wrap::mirror_once), wrapped, [&] { return clamp_index(mirrored(index), size); });
+  }
+
+  Exprs position_of(const Footprint& footprint, Expr corner) const {
+    const auto& [width, height, slices] = footprint.level.extent;
+    const Expr layer = to_integer(request_.layer.apply(Op::round_even));
+    Exprs position = {image_.number(0), image_.number(0), clamp_index(layer, slices)};
+    for (uint32_t axis = 0; axis < axes_; ++axis) {
+      position[axis] = footprint.first[axis] + ((corner >> axis) & 1);
+      if (mode_.shape != Shape::cube)
+        position[axis] = wrap(position[axis], footprint.level.extent[axis], wrap_mode(axis));
+    }
+    if (mode_.shape != Shape::cube) return position;
+    position[2] = point_[2];
+    // Without filtering, only a point right on the far edge can be outside, and it belongs to the face.
+    const Expr is_filtered = 0 < footprint.fractions[0] + footprint.fractions[1];
+    const Expr is_outside = (width <= position[0]) | (width <= position[1]);
+    position = when(is_outside & is_filtered, position,
+                    [&] { return across_edge(position[0], position[1], position[2], width); });
+    return {clamp_index(position[0], width), clamp_index(position[1], width),
+            position[2] + (clamp_index(layer, slices / kFaces) * kFaces)};
+  }
+
+  Exprs texel(const Footprint& footprint, Expr corner) const {
+    const Image::Place place = image_.place(footprint.level, position_of(footprint, corner), image_.number(0));
+    Exprs colour = image_.read(place, request_.type);
+    Expr has_border = no_;
+    for (uint32_t axis = 0; axis < axes_; ++axis) has_border = has_border | is(wrap_mode(axis), Wrap::clamp_to_border);
+    colour = when(has_border, colour, [&] { return with_border(colour, place.is_inside); });
+    if (mode_.compares) colour[0] = compare(colour[0]);
+    return colour;
+  }
+
+  Exprs with_border(Exprs colour, Expr is_inside) const {
+    for (size_t i = 0; i < colour.size(); ++i) {
+      const Image::ChannelState channel = image_.channel(i);
+      const Expr border =
+          state_.field(offsetof(SamplerState, border), channel.component * sizeof(uint32_t), request_.type);
+      colour[i] = select(is_inside | equal(channel.bits, 0), colour[i], border);
+    }
+    return colour;
+  }
+
+  Expr compare(Expr depth) const {
+    const Expr reference =
+        select(is(image_.channel(0).encoding, Encoding::unorm), clamp(request_.reference, 0, 1), request_.reference);
+    const auto allows = [&](Comparison outcome) {
+      return differs(state_.field(offsetof(SamplerState, comparison)) & static_cast<int>(outcome), 0);
+    };
+    const Expr passes = select(reference < depth, allows(Comparison::less),
+                               select(equal(reference, depth), allows(Comparison::equal), allows(Comparison::greater)));
+    return select(passes, 1, depth.number(0));
+  }
+
+  const Image& image_;
+  const StateReader& state_;
+  const SampleRequest& request_;
+  SampleMode mode_;
+  uint32_t axes_;
+  Exprs point_;
+  Expr no_;
+};
+
+}  // namespace
+
+Exprs sample(const Image& image, const StateReader& sampler, const SampleRequest& request) {
+  return Sampler(image, sampler, request).sample();
+}
+
+Exprs gather(const Image& image, const StateReader& sampler, const SampleRequest& request) {
+  return Sampler(image, sampler, request).gather();
+}
+
+}  // namespace lanewise::format

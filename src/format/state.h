@@ -1,0 +1,78 @@
+// What the descriptor of an image or a sampler points to. Generated code reads these.
+//
+// Each starts with the words that decide which code is needed. A kernel may be specialised on those.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+namespace lanewise {
+
+inline constexpr uint32_t kMaxImageLevels = 15;
+inline constexpr uint32_t kMaxImageExtent = 1 << (kMaxImageLevels - 1);
+
+enum class Encoding : uint8_t { zero, one, unorm, snorm, uint, sint, sfloat, ufloat, srgb, shared_exponent };
+
+// Where one component of a colour comes from.
+struct Channel {
+  Encoding encoding = Encoding::zero;
+  uint8_t first_bit = 0;
+  uint8_t bits = 0;
+  uint8_t component = 0;  // of the format, before any swizzle
+
+  bool operator==(const Channel&) const = default;
+};
+
+struct TexelFormat {
+  uint32_t bytes = 1;  // a power of two, up to 16
+  std::array<Channel, 4> channels{};
+
+  // From a name as in Vulkan: `R8G8_UNORM`, `A2B10G10R10_UINT_PACK32`, `D32_SFLOAT`. Nothing if it is not supported.
+  static std::optional<TexelFormat> named(std::string_view name);
+  bool operator==(const TexelFormat&) const = default;
+  bool is_integer() const { return channels[0].encoding == Encoding::uint || channels[0].encoding == Encoding::sint; }
+};
+
+struct ImageState {
+  // A slice is a layer of an array, a face of a cube, or a plane of a volume. A texel's samples lie side by side.
+  struct Level {
+    uint32_t width = 0;
+    uint32_t height = 0;
+    uint32_t slices = 0;
+    uint32_t offset = 0;
+    uint32_t row_pitch = 0;
+    uint32_t slice_pitch = 0;
+  };
+
+  TexelFormat format;
+  uint32_t samples = 0;
+  uint32_t level_count = 0;
+  std::byte* memory = nullptr;
+  std::array<Level, kMaxImageLevels> levels{};
+
+  static constexpr uint32_t kDecidingWords = 6;
+};
+
+// These have Vulkan's numbers.
+enum class Wrap : uint8_t { repeat, mirror, clamp_to_edge, clamp_to_border, mirror_once };
+enum class Comparison : uint8_t { never = 0, less = 1, equal = 2, greater = 4 };  // bits, to be combined
+
+struct SamplerState {
+  uint32_t magnifies_linearly = 0;
+  uint32_t minifies_linearly = 0;
+  uint32_t blends_levels = 0;
+  uint32_t is_unnormalized = 0;
+  std::array<uint32_t, 3> wraps{};
+  uint32_t comparison = 0;
+  float lod_bias = 0;
+  float min_lod = 0;
+  float max_lod = 0;
+  std::array<uint32_t, 4> border{};
+
+  static constexpr uint32_t kDecidingWords = 8;
+};
+
+}  // namespace lanewise

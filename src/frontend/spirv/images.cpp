@@ -1,0 +1,249 @@
+// Images and samplers. Their values are the addresses in their descriptors.
+
+#include <algorithm>
+
+#include "frontend/spirv/memory.h"
+#include "ir/image.h"
+
+namespace lanewise::spirv {
+namespace {
+
+using enum spv::Op;
+using Shape = SampleMode::Shape;
+using Shift = spv::ImageOperandsShift;
+
+// An image or a sampled image, and what its type says.
+struct Image {
+  Leaves handles;
+  const SpvType& type;
+
+  Image(Leaves leaves, const SpvType& declared)
+      : handles(std::move(leaves)), type(declared.kind == SpvType::Kind::sampled_image ? *declared.element : declared) {
+    if (type.kind != SpvType::Kind::image) fail("its operand is not an image");
+  }
+  Image(Translator& translator, Id id) : Image(translator.operand(id), translator.type_of(id)) {}
+
+  Shape shape() const { return type.image.shape; }
+  uint32_t axes() const { return std::min(static_cast<uint32_t>(shape()) + 1, 3U); }
+  Expr size(ImageSize what, Expr level) const {
+    return level.with(
+        level.builder().emit(Op::image_size, {handles[0], level}, {.index = static_cast<uint32_t>(what)}));
+  }
+};
+
+// The optional operands at the end of an instruction.
+class Options {
+ public:
+  Options(Translator& translator, const Words& words, size_t mask_index) : translator_(translator) {
+    constexpr uint32_t kWithOperand = 0x3ff | static_cast<uint32_t>(spv::ImageOperandsMask::Offsets);
+    const uint32_t mask = words.size() > mask_index ? words[mask_index] & kWithOperand : 0;
+    size_t next = mask_index + 1;
+    for (uint32_t bit = 0; (mask >> bit) != 0; ++bit) {
+      if ((mask >> bit & 1) == 0) continue;
+      const auto option = static_cast<Shift>(bit);
+      for (int i = option == Shift::Grad ? 2 : 1; i > 0; --i) {
+        std::ranges::copy(translator.operand(words[next++]), std::back_inserter(values_[option]));
+      }
+    }
+  }
+
+  // Empty if it is not given.
+  Leaves operator[](Shift option) const {
+    const auto found = values_.find(option);
+    return found != values_.end() ? found->second : Leaves();
+  }
+
+  Expr integer(Shift option, size_t index = 0) const {
+    const Leaves leaves = (*this)[option];
+    return index < leaves.size() ? leaves[index].resize_signed(Type::i32) : translator_.i32(0);
+  }
+  Expr offset(size_t axis) const { return integer(Shift::ConstOffset, axis) + integer(Shift::Offset, axis); }
+
+ private:
+  Translator& translator_;
+  std::map<Shift, Leaves> values_;
+};
+
+Leaves emit(Translator& translator, Op op, const Leaves& operands, std::span<const Type> results, uint32_t index = 0) {
+  Leaves leaves;
+  for (const Value value :
+       translator.out.append(op, std::vector<Value>(operands.begin(), operands.end()), results, {.index = index})) {
+    leaves.push_back(translator.expr(value));
+  }
+  return leaves;
+}
+
+Expr to_width(Expr value, Type type, bool is_signed) {
+  if (is_float(type)) return value.convert(Op::fconvert, type);
+  return is_signed ? value.resize_signed(type) : value.resize_unsigned(type);
+}
+
+Type colour_type(Type component) { return is_float(component) ? Type::f32 : Type::i32; }
+
+std::vector<Type> colour_types(Translator& translator, const Words& words) {
+  return std::vector(4, colour_type(translator.result_type(words).scalar.type));
+}
+
+void define_resized(Translator& translator, const Words& words, Leaves leaves) {
+  const SpvType& type = translator.result_type(words);
+  while (leaves.size() > type.leaves) leaves.pop_back();
+  for (Expr& leaf : leaves) leaf = to_width(leaf, type.scalar.type, type.scalar.is_signed);
+  translator.define(words, leaves);
+}
+
+// The operands that name a texel: the image, x, y, the slice, the level and the sample.
+Leaves texel_at(Translator& translator, const Image& image, Id coordinate, const Options& options) {
+  const Components given{translator.operand(coordinate)};
+  Leaves operands = {image.handles[0],  translator.i32(0),           translator.i32(0),
+                     translator.i32(0), options.integer(Shift::Lod), options.integer(Shift::Sample)};
+  for (uint32_t axis = 0; axis < image.axes(); ++axis)
+    operands[axis + 1] = given[axis].resize_signed(Type::i32) + options.offset(axis);
+  if (image.type.image.is_array && image.axes() < 3) operands[3] = given[image.axes()].resize_signed(Type::i32);
+  return operands;
+}
+
+void read_texel(Translator& translator, const Words& words) {
+  const Leaves operands = texel_at(translator, {translator, words[2]}, words[3], {translator, words, 4});
+  define_resized(translator, words, emit(translator, Op::image_load, operands, colour_types(translator, words)));
+}
+
+void write_texel(Translator& translator, const Words& words) {
+  Leaves operands = texel_at(translator, {translator, words[0]}, words[1], {translator, words, 3});
+  const Leaves colour = translator.operand(words[2]);
+  const ScalarType type = translator.type_of(words[2]).scalar;
+  for (size_t i = 0; i < 4; ++i) {
+    const Type wide = colour_type(type.type);
+    operands.push_back(i < colour.size() ? to_width(colour[i], wide, type.is_signed) : translator.i32(0).as(wide));
+  }
+  emit(translator, Op::image_store, operands, {});
+}
+
+void texel_pointer(Translator& translator, const Words& words) {
+  const Pointer variable = translator.pointer(words[2]);
+  Leaves operands = texel_at(translator, {load(translator, variable), *variable.layout.type}, words[3],
+                             {translator, words, words.size()});
+  operands.back() = translator.scalar(words[4]).resize_unsigned(Type::i32);
+  const Leaves place = emit(translator, Op::image_texel, operands, std::array{Type::ptr, Type::i32, Type::i1});
+  Pointer pointer = pointer_from(translator, translator.result_type(words), place);
+  pointer.is_valid = place[2];
+  translator.define_pointer(words, pointer);
+}
+
+void query_size(Translator& translator, const Words& words) {
+  const Image image(translator, words[2]);
+  const Expr level =
+      words.op == OpImageQuerySizeLod ? translator.scalar(words[3]).resize_unsigned(Type::i32) : translator.i32(0);
+  const bool is_cube = image.shape() == Shape::cube;
+  Leaves sizes;
+  for (uint32_t axis = 0; axis < (is_cube ? 2 : image.axes()); ++axis)
+    sizes.push_back(image.size(static_cast<ImageSize>(axis), level));
+  if (image.type.image.is_array) sizes.push_back(image.size(ImageSize::slices, level) / (is_cube ? 6 : 1));
+  define_resized(translator, words, sizes);
+}
+
+Handler query(spv::Op op, ImageSize what) {
+  return {op, [what](Translator& t, const Words& words) {
+            define_resized(t, words, {Image(t, words[2]).size(what, t.i32(0))});
+          }};
+}
+
+// How far a step on the screen moves on the face, for a face from 0 to 1.
+Leaves gradient_on_cube(const Components& direction, const Components& step) {
+  const Expr on_z = (abs(direction[0]) <= abs(direction[2])) & (abs(direction[1]) <= abs(direction[2]));
+  const Expr on_y = abs(direction[0]) <= abs(direction[1]);
+  const auto major = [&](const Components& v) { return select(on_z, v[2], select(on_y, v[1], v[0])); };
+  const Expr depth = major(direction);
+  Leaves projected;
+  for (size_t i = 0; i < 3; ++i)
+    projected.push_back(0.5 * ((step[i] * depth) - (direction[i] * major(step))) / (depth * depth));
+  return projected;
+}
+
+Expr lod_from_gradients(Translator& translator, const Image& image, const Components& coordinates, const Leaves& both) {
+  const auto middle = both.begin() + (std::ssize(both) / 2);
+  const bool is_cube = image.shape() == Shape::cube;
+  Expr longest = coordinates[0].number(0);
+  for (Components step : {Components{{both.begin(), middle}}, Components{{middle, both.end()}}}) {
+    if (is_cube) step.operands = gradient_on_cube(coordinates, step);
+    Leaves in_texels;
+    for (uint32_t axis = 0; axis < image.axes(); ++axis) {
+      const Expr size = image.size(static_cast<ImageSize>(is_cube ? 0 : axis), translator.i32(0));
+      in_texels.push_back(step[axis] * size.convert(Op::s_to_f, Type::f32));
+    }
+    longest = longest.apply(Op::fmax, dot(in_texels, in_texels));
+  }
+  return 0.5 * longest.apply(Op::log2);
+}
+
+struct Sampling {
+  Op op = Op::image_sample;
+  bool compares = false;
+  bool projects = false;
+
+  void operator()(Translator& translator, const Words& words) const {
+    const Image image(translator, words[2]);
+    const bool gathers = op == Op::image_gather;
+    const Options options(translator, words, compares || gathers ? 5 : 4);
+    Leaves operands = operands_of(translator, words, image, options);
+    const uint32_t component = gathers && !compares ? translator.context.number(words[4]) : 0;
+    const auto run = [&] {
+      return emit(translator, op, operands, colour_types(translator, words),
+                  SampleMode{image.shape(), compares, component % 4}.index());
+    };
+    const Shift several = options[Shift::Offsets].empty() ? Shift::ConstOffsets : Shift::Offsets;
+    if (options[several].empty()) {
+      define_resized(translator, words, run());
+      return;
+    }
+    // Each offset gives the first texel of its own square.
+    Leaves gathered;
+    for (size_t i = 0; i < 4; ++i) {
+      for (size_t axis = 0; axis < 2; ++axis)
+        operands[operands.size() - 3 + axis] = options.integer(several, (2 * i) + axis);
+      gathered.push_back(run()[3]);
+    }
+    define_resized(translator, words, gathered);
+  }
+
+  Leaves operands_of(Translator& translator, const Words& words, const Image& image, const Options& options) const {
+    const Expr zero = translator.i32(0).as(Type::f32);
+    Components point{translator.operand(words[3])};
+    for (Expr& coordinate : point.operands) coordinate = coordinate.convert(Op::fconvert, Type::f32);
+    const Expr divisor = projects ? point[image.axes()] : zero.number(1);
+    Leaves operands = image.handles;
+    for (uint32_t axis = 0; axis < 3; ++axis) operands.push_back(axis < image.axes() ? point[axis] / divisor : zero);
+    operands.push_back(image.type.image.is_array ? point[image.axes()] : zero);
+    const Leaves gradients = options[Shift::Grad];
+    const Leaves lod = options[Shift::Lod];
+    operands.push_back(lod.empty() ? zero : lod[0].convert(Op::fconvert, Type::f32));
+    if (!gradients.empty()) operands.back() = lod_from_gradients(translator, image, point, gradients);
+    operands.push_back(compares ? translator.scalar(words[4]) / divisor : zero);
+    for (size_t axis = 0; axis < 3; ++axis) operands.push_back(options.offset(axis));
+    return operands;
+  }
+};
+
+}  // namespace
+
+std::vector<Handler> image_handlers() {
+  return {
+      {OpSampledImage, [](Translator& t, const Words& w) { t.define(w, Leaves{t.scalar(w[2]), t.scalar(w[3])}); }},
+      {OpImage, [](Translator& t, const Words& w) { t.define(w, Image(t, w[2]).handles[0]); }},
+      {OpImageRead, read_texel},
+      {OpImageFetch, read_texel},
+      {OpImageWrite, write_texel},
+      {OpImageTexelPointer, texel_pointer},
+      {OpImageQuerySize, query_size},
+      {OpImageQuerySizeLod, query_size},
+      query(OpImageQueryLevels, ImageSize::levels),
+      query(OpImageQuerySamples, ImageSize::samples),
+      {OpImageSampleExplicitLod, Sampling{}},
+      {OpImageSampleDrefExplicitLod, Sampling{.compares = true}},
+      {OpImageSampleProjExplicitLod, Sampling{.projects = true}},
+      {OpImageSampleProjDrefExplicitLod, Sampling{.compares = true, .projects = true}},
+      {OpImageGather, Sampling{Op::image_gather}},
+      {OpImageDrefGather, Sampling{Op::image_gather, true}},
+  };
+}
+
+}  // namespace lanewise::spirv

@@ -1,0 +1,73 @@
+// Before: calls are inlined. There may be image operations.
+// After: they are arithmetic and accesses to memory, specialised on the formats and samplers that the target knows.
+
+#include "format/image.h"
+#include "ir/image.h"
+#include "ir/rewriter.h"
+#include "passes/passes.h"
+
+namespace lanewise {
+namespace {
+
+using format::Exprs;
+
+class ImageLowerer final : public Rewriter {
+ public:
+  ImageLowerer(const Function& source, const Target& target) : Rewriter(source), target_(target) {}
+
+ protected:
+  void visit(const Instruction& instruction) override {
+    if (!has(instruction.op, Property::image)) {
+      copy(instruction);
+      return;
+    }
+    Exprs operands;
+    for (const Value operand : instruction.operands) operands.emplace_back(out(), map(operand));
+    bind_all(instruction.results, lower(instruction, {operands[0], known_state(instruction.operands[0])}, operands));
+  }
+
+ private:
+  std::span<const uint32_t> known_state(Value handle) const {
+    const Instruction* descriptor = source().producer(handle, Op::buffer);
+    if (descriptor == nullptr || descriptor->attributes.index >= target_.known_states.size()) return {};
+    return target_.known_states[descriptor->attributes.index];
+  }
+
+  static Expr size_of(const format::Image& image, ImageSize what, Expr level) {
+    if (what == ImageSize::levels) return image.level_count();
+    return what == ImageSize::samples ? image.samples() : image.level(level).extent[static_cast<size_t>(what)];
+  }
+
+  Exprs lower(const Instruction& instruction, const format::Image& image, std::span<const Expr> operands) const {
+    const auto place = [&] { return image.place(image.level(operands[4]), operands.subspan(1, 3), operands[5]); };
+    switch (instruction.op) {
+      case Op::image_size: return {size_of(image, static_cast<ImageSize>(instruction.attributes.index), operands[1])};
+      case Op::image_load: return image.read(place(), source().type(instruction.result()));
+      case Op::image_store: image.write(place(), operands.subspan(6)); return {};
+      case Op::image_texel: {
+        const auto [is_inside, offset] = place();
+        return {image.memory(), offset, is_inside};
+      }
+      default: break;
+    }
+    const format::SampleRequest request{instruction.attributes.index,
+                                        source().type(instruction.result()),
+                                        operands.subspan(2, 3),
+                                        operands[5],
+                                        operands[6],
+                                        operands[7],
+                                        operands.subspan(8)};
+    const format::StateReader sampler(operands[1], known_state(instruction.operands[1]));
+    return (instruction.op == Op::image_sample ? format::sample : format::gather)(image, sampler, request);
+  }
+
+  const Target& target_;
+};
+
+}  // namespace
+
+void lower_images(Module& module, const Target& target) {
+  if (module.interface.has_images()) rewrite_functions<ImageLowerer>(module, target);
+}
+
+}  // namespace lanewise
