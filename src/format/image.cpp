@@ -84,14 +84,20 @@ Expr encode_channel(const Image::ChannelState& channel, Expr value) {
   return result.value() & largest;
 }
 
-// A texel of each size, as one access.
-struct Size {
-  uint32_t bytes;
-  Type type;
-  uint32_t count;
-};
-constexpr auto kSizes = std::to_array<Size>(
-    {{1, Type::i8, 1}, {2, Type::i16, 1}, {4, Type::i32, 1}, {8, Type::i32, 2}, {16, Type::i32, 4}});
+// Three mantissas of 9 bits, scaled alike so that the largest fits.
+Expr encode_shared_exponent(std::span<const Expr> colour) {
+  constexpr double kLargest = 65408;
+  constexpr int kSmallestExponent = 127 - 16;
+  Exprs limited;
+  for (const Expr component : colour.first(3)) limited.push_back(clamp(component, 0, kLargest));
+  const Expr largest = limited[0].apply(Op::fmax, limited[1]).apply(Op::fmax, limited[2]).as_integer();
+  // Adding half of the mantissa's last place finds where rounding would carry.
+  const Expr exponent = ((largest + (1 << 14)) >> 23U).apply(Op::umax, kSmallestExponent);
+  const Expr scale = (((2 * 127) + 8 - exponent) << 23U).as(Type::f32);
+  Expr word = (exponent - kSmallestExponent) << 27U;
+  for (unsigned i = 0; i < 3; ++i) word = word | (((limited[i] * scale) + 0.5).convert(Op::f_to_s, Type::i32) << (9 * i));
+  return word;
+}
 
 }  // namespace
 
@@ -135,11 +141,15 @@ Exprs Image::read(const Place& place, Type type) const {
   const std::array<Value, 2> source = {memory(), place.offset};
   const Exprs words = when(place.is_inside, zeros, [&] {
     Exprs loaded = zeros;
-    for (const Size& size : kSizes) {
+    for (const TexelSize& size : kTexelSizes) {
       loaded = when(equal(texel_bytes(), size.bytes), loaded, [&] {
         Exprs parts = zeros;
-        const ValueRange values = out.append(Op::load, source, std::vector(size.count, size.type));
-        for (size_t i = 0; i < size.count; ++i) parts[i] = Expr(out, values[i]).resize_unsigned(Type::i32);
+        uint32_t bit = 0;
+        for (const Value part : out.append(Op::load, source, std::vector(size.parts, integer_type(size.bits_in_part())))) {
+          const Expr wide = Expr(out, part).resize_unsigned(Type::i32);
+          parts[bit / 32] = bit % 32 == 0 ? wide : parts[bit / 32] | (wide << (bit % 32));
+          bit += size.bits_in_part();
+        }
         return parts;
       });
     }
@@ -157,6 +167,8 @@ Exprs Image::encode(std::span<const Expr> colour) const {
     const Expr bits = encode_channel(about, colour[i]) << about.first_bit;
     for (uint32_t k = 0; k < kWords; ++k) words[k] = words[k] | select(equal(about.first_bit >> 5U, k), bits, 0);
   }
+  if (colour[0].type() != Type::f32) return words;
+  words[0] = when(is(channel(0).encoding, Encoding::shared_exponent), words[0], [&] { return encode_shared_exponent(colour); });
   return words;
 }
 
@@ -177,10 +189,12 @@ void Image::write(const Place& place, std::span<const Expr> colour) const {
   const Exprs words = encode(colour);
   const Expr base = memory();
   when(place.is_inside, Exprs(), [&] {
-    for (const Size& size : kSizes) {
+    for (const TexelSize& size : kTexelSizes) {
       when(equal(texel_bytes(), size.bytes), Exprs(), [&] {
         std::vector<Value> parts;
-        for (size_t i = 0; i < size.count; ++i) parts.push_back(words[i].resize_unsigned(size.type));
+        for (uint32_t bit = 0; parts.size() < size.parts; bit += size.bits_in_part()) {
+          parts.push_back((words[bit / 32] >> (bit % 32)).resize_unsigned(integer_type(size.bits_in_part())));
+        }
         base.builder().store(base, place.offset, parts, {});
         return Exprs();
       });

@@ -1,7 +1,6 @@
 #include "format/state.h"
 
 #include <algorithm>
-#include <bit>
 #include <regex>
 
 namespace lanewise {
@@ -12,6 +11,7 @@ std::optional<TexelFormat> TexelFormat::named(std::string_view name) {
   static const std::regex kField(R"(([A-Z])(\d+))");
   constexpr auto kEncodings =
       std::to_array<std::string_view>({"", "", "UNORM", "SNORM", "UINT", "SINT", "SFLOAT", "UFLOAT", "SRGB"});
+  if (name == "R64_UINT" || name == "R64_SINT") name = "R32G32_UINT";
   std::cmatch parts;
   if (!std::regex_match(name.begin(), name.end(), parts, kName)) return std::nullopt;
   auto encoding = static_cast<Encoding>(std::ranges::find(kEncodings, parts.str(2)) - kEncodings.begin());
@@ -36,7 +36,8 @@ std::optional<TexelFormat> TexelFormat::named(std::string_view name) {
     position += bits;
   }
   format.bytes = position / 8;
-  return std::has_single_bit(format.bytes) ? std::optional(format) : std::nullopt;
+  const bool has_size = std::ranges::find(kTexelSizes, format.bytes, &TexelSize::bytes) != kTexelSizes.end();
+  return has_size ? std::optional(format) : std::nullopt;
 }
 
 }  // namespace lanewise

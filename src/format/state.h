@@ -26,11 +26,22 @@ struct Channel {
   bool operator==(const Channel&) const = default;
 };
 
+// A texel of each size is read and written as one access.
+struct TexelSize {
+  uint32_t bytes;
+  uint32_t parts;
+
+  uint32_t bits_in_part() const { return 8 * bytes / parts; }
+};
+inline constexpr auto kTexelSizes =
+    std::to_array<TexelSize>({{1, 1}, {2, 1}, {3, 3}, {4, 1}, {6, 3}, {8, 2}, {12, 3}, {16, 4}});
+
 struct TexelFormat {
-  uint32_t bytes = 1;  // a power of two, up to 16
+  uint32_t bytes = 1;
   std::array<Channel, 4> channels{};
 
   // From a name as in Vulkan: `R8G8_UNORM`, `A2B10G10R10_UINT_PACK32`, `D32_SFLOAT`. Nothing if it is not supported.
+  // A 64-bit integer is two channels, its low and its high word.
   static std::optional<TexelFormat> named(std::string_view name);
   bool operator==(const TexelFormat&) const = default;
   bool is_integer() const { return channels[0].encoding == Encoding::uint || channels[0].encoding == Encoding::sint; }

@@ -19,7 +19,7 @@ constexpr auto kFeatures = std::to_array<std::string_view>({
     "storageBuffer8BitAccess", "uniformAndStorageBuffer8BitAccess", "storagePushConstant8",
     "storageBuffer16BitAccess", "uniformAndStorageBuffer16BitAccess", "storagePushConstant16",
     "scalarBlockLayout", "uniformBufferStandardLayout", "shaderZeroInitializeWorkgroupMemory", "shaderExpectAssume",
-    "bufferDeviceAddress", "variablePointers", "variablePointersStorageBuffer",
+    "bufferDeviceAddress", "variablePointers", "variablePointersStorageBuffer", "shaderReplicatedComposites",
 
     "vulkanMemoryModel", "vulkanMemoryModelDeviceScope", "vulkanMemoryModelAvailabilityVisibilityChains",
     "shaderBufferInt64Atomics", "shaderSharedInt64Atomics", "shaderImageFloat32Atomics", "shaderImageFloat32AtomicAdd",
@@ -27,7 +27,7 @@ constexpr auto kFeatures = std::to_array<std::string_view>({
     "shaderBufferFloat64AtomicAdd", "shaderSharedFloat32Atomics", "shaderSharedFloat32AtomicAdd",
     "shaderSharedFloat64Atomics", "shaderSharedFloat64AtomicAdd", "shaderImageFloat32AtomicMinMax",
     "shaderBufferFloat32AtomicMinMax", "shaderBufferFloat64AtomicMinMax", "shaderSharedFloat32AtomicMinMax",
-    "shaderSharedFloat64AtomicMinMax",
+    "shaderSharedFloat64AtomicMinMax", "shaderImageInt64Atomics",
 
     "subgroupSizeControl", "computeFullSubgroups", "shaderSubgroupExtendedTypes", "subgroupBroadcastDynamicId",
     "shaderSubgroupRotate", "shaderSubgroupRotateClustered", "shaderSubgroupUniformControlFlow",
@@ -66,6 +66,7 @@ constexpr auto kStructures = std::to_array<FeatureStructure>({
     {newer::kSubgroupRotateFeatures, "shaderSubgroupRotate shaderSubgroupRotateClustered"},
     {newer::kMaximalReconvergenceFeatures, "shaderMaximalReconvergence"},
     {newer::kExpectAssumeFeatures, "shaderExpectAssume"},
+    {newer::kReplicatedCompositesFeatures, "shaderReplicatedComposites"},
 });
 
 // Visits nothing if it is another kind of structure.

@@ -1,5 +1,7 @@
-// The device has every uncompressed format with one plane and one aspect, whose texel is 1, 2, 4, 8 or 16 bytes and
-// whose channels have at most 32 bits.
+// The device has every uncompressed format with one plane whose channels have at most 32 bits, and R64_UINT and R64_SINT.
+//
+// Vulkan requires the attachment and vertex features of every device, and allows several samples only with them. With
+// no graphics queue, they just say which usages an image may be created with.
 
 #include "driver/vulkan/formats.h"
 
@@ -11,67 +13,112 @@
 namespace lanewise::vulkan {
 namespace {
 
+using Features = VkFormatFeatureFlags2;
+
+constexpr Features kCopies = VK_FORMAT_FEATURE_2_TRANSFER_SRC_BIT | VK_FORMAT_FEATURE_2_TRANSFER_DST_BIT;
+constexpr Features kSampling = VK_FORMAT_FEATURE_2_SAMPLED_IMAGE_BIT | VK_FORMAT_FEATURE_2_BLIT_SRC_BIT;
+constexpr Features kWithoutFormat =
+    VK_FORMAT_FEATURE_2_STORAGE_READ_WITHOUT_FORMAT_BIT | VK_FORMAT_FEATURE_2_STORAGE_WRITE_WITHOUT_FORMAT_BIT;
+constexpr Features kAttachments =
+    VK_FORMAT_FEATURE_2_COLOR_ATTACHMENT_BIT | VK_FORMAT_FEATURE_2_DEPTH_STENCIL_ATTACHMENT_BIT;
+
 struct Format {
-  TexelFormat texel;
-  VkFormatFeatureFlags2 of_images = 0;
-  VkFormatFeatureFlags2 of_buffers = 0;
+  std::vector<TexelFormat> planes;
+  Features of_images = 0;
+  Features of_buffers = 0;
 };
 
-Format describe(std::string_view name, const TexelFormat& texel) {
-  constexpr VkFormatFeatureFlags2 kWithoutFormat =
-      VK_FORMAT_FEATURE_2_STORAGE_READ_WITHOUT_FORMAT_BIT | VK_FORMAT_FEATURE_2_STORAGE_WRITE_WITHOUT_FORMAT_BIT;
-  const Encoding encoding = texel.channels[0].encoding;
-  Format format{texel, VK_FORMAT_FEATURE_2_SAMPLED_IMAGE_BIT | VK_FORMAT_FEATURE_2_BLIT_SRC_BIT |
-                           VK_FORMAT_FEATURE_2_TRANSFER_SRC_BIT | VK_FORMAT_FEATURE_2_TRANSFER_DST_BIT};
-  if (!texel.is_integer()) format.of_images |= VK_FORMAT_FEATURE_2_SAMPLED_IMAGE_FILTER_LINEAR_BIT;
-  if (encoding == Encoding::shared_exponent) return format;
-  format.of_images |= VK_FORMAT_FEATURE_2_BLIT_DST_BIT;
-  if (name.starts_with('D') || name.starts_with('X'))
-    format.of_images |= VK_FORMAT_FEATURE_2_SAMPLED_IMAGE_DEPTH_COMPARISON_BIT;
-  if (name.find_first_of("RGBA") != 0 || encoding == Encoding::srgb) return format;
+void allow_storage(Format& format, std::string_view name) {
   format.of_images |= VK_FORMAT_FEATURE_2_STORAGE_IMAGE_BIT | kWithoutFormat;
-  format.of_buffers =
-      VK_FORMAT_FEATURE_2_UNIFORM_TEXEL_BUFFER_BIT | VK_FORMAT_FEATURE_2_STORAGE_TEXEL_BUFFER_BIT | kWithoutFormat;
-  if (name.starts_with("R32_")) {
-    format.of_images |= VK_FORMAT_FEATURE_2_STORAGE_IMAGE_ATOMIC_BIT;
-    format.of_buffers |= VK_FORMAT_FEATURE_2_STORAGE_TEXEL_BUFFER_ATOMIC_BIT;
+  format.of_buffers |= VK_FORMAT_FEATURE_2_STORAGE_TEXEL_BUFFER_BIT | kWithoutFormat;
+  if (!name.starts_with("R32_") && !name.starts_with("R64_")) return;
+  format.of_images |= VK_FORMAT_FEATURE_2_STORAGE_IMAGE_ATOMIC_BIT;
+  format.of_buffers |= VK_FORMAT_FEATURE_2_STORAGE_TEXEL_BUFFER_ATOMIC_BIT;
+}
+
+Format describe_colour(std::string_view name, const TexelFormat& texel) {
+  Format format{{texel}, kCopies};
+  const Encoding encoding = texel.channels[0].encoding;
+  if (encoding != Encoding::srgb) allow_storage(format, name);
+  if (name.starts_with("R64_")) return format;
+  format.of_images |= kSampling | VK_FORMAT_FEATURE_2_BLIT_DST_BIT | VK_FORMAT_FEATURE_2_COLOR_ATTACHMENT_BIT;
+  if (!texel.is_integer()) {
+    format.of_images |= VK_FORMAT_FEATURE_2_SAMPLED_IMAGE_FILTER_LINEAR_BIT | VK_FORMAT_FEATURE_2_COLOR_ATTACHMENT_BLEND_BIT;
+  }
+  if (encoding != Encoding::srgb) {
+    format.of_buffers |= VK_FORMAT_FEATURE_2_UNIFORM_TEXEL_BUFFER_BIT | VK_FORMAT_FEATURE_2_VERTEX_BUFFER_BIT;
   }
   return format;
 }
 
-// With no features, if it is not supported.
-const Format& format_of(VkFormat format) {
-  static const std::map<VkFormat, Format> kFormats = [] {
-    constexpr auto kNames = std::to_array<std::pair<VkFormat, std::string_view>>({
+Format describe_depth_or_stencil(const TexelFormat& texel) {
+  Format format{{texel}, kCopies | kSampling | VK_FORMAT_FEATURE_2_BLIT_DST_BIT | VK_FORMAT_FEATURE_2_DEPTH_STENCIL_ATTACHMENT_BIT};
+  if (!texel.is_integer()) {
+    format.of_images |= VK_FORMAT_FEATURE_2_SAMPLED_IMAGE_FILTER_LINEAR_BIT | VK_FORMAT_FEATURE_2_SAMPLED_IMAGE_DEPTH_COMPARISON_BIT;
+  }
+  return format;
+}
+
+std::map<VkFormat, Format> describe_all() {
+  constexpr auto kNames = std::to_array<std::pair<VkFormat, std::string_view>>({
 #define FORMAT(name) {VK_FORMAT_##name, #name},
 #include "vulkan_tables/formats.inc"
 #undef FORMAT
-    });
-    std::map<VkFormat, Format> formats = {{VK_FORMAT_UNDEFINED, {}}};
-    for (const auto& [number, name] : kNames) {
-      if (const std::optional<TexelFormat> texel = TexelFormat::named(name)) formats[number] = describe(name, *texel);
+  });
+  constexpr auto kDepthOfCombined = std::to_array<std::pair<VkFormat, VkFormat>>({
+      {VK_FORMAT_D16_UNORM_S8_UINT, VK_FORMAT_D16_UNORM},
+      {VK_FORMAT_D24_UNORM_S8_UINT, VK_FORMAT_X8_D24_UNORM_PACK32},
+      {VK_FORMAT_D32_SFLOAT_S8_UINT, VK_FORMAT_D32_SFLOAT},
+  });
+  std::map<VkFormat, Format> formats = {{VK_FORMAT_UNDEFINED, {}}};
+  for (const auto& [number, name] : kNames) {
+    if (const std::optional<TexelFormat> texel = TexelFormat::named(name)) {
+      formats[number] = name.find_first_of("DSX") == 0 ? describe_depth_or_stencil(*texel) : describe_colour(name, *texel);
     }
-    return formats;
-  }();
+  }
+  for (const auto& [combined, depth] : kDepthOfCombined) {
+    formats[combined] = formats.at(depth);
+    formats[combined].planes.push_back(formats.at(VK_FORMAT_S8_UINT).planes[0]);
+  }
+  return formats;
+}
+
+// With no features, if it is not supported.
+const Format& format_of(VkFormat format) {
+  static const std::map<VkFormat, Format> kFormats = describe_all();
   return kFormats.at(kFormats.contains(format) ? format : VK_FORMAT_UNDEFINED);
 }
 
-bool allows(VkFormatFeatureFlags2 features, VkImageUsageFlags usage) {
-  VkImageUsageFlags allowed =
-      VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT | VK_IMAGE_USAGE_SAMPLED_BIT;
-  if ((features & VK_FORMAT_FEATURE_2_STORAGE_IMAGE_BIT) != 0) allowed |= VK_IMAGE_USAGE_STORAGE_BIT;
-  return features != 0 && (usage & ~allowed) == 0;
+VkImageUsageFlags usages_with(Features features) {
+  constexpr auto kNeeds = std::to_array<std::pair<VkImageUsageFlags, Features>>({
+      {VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT, kCopies},
+      {VK_IMAGE_USAGE_SAMPLED_BIT, VK_FORMAT_FEATURE_2_SAMPLED_IMAGE_BIT},
+      {VK_IMAGE_USAGE_STORAGE_BIT, VK_FORMAT_FEATURE_2_STORAGE_IMAGE_BIT},
+      {VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT, VK_FORMAT_FEATURE_2_COLOR_ATTACHMENT_BIT},
+      {VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT, VK_FORMAT_FEATURE_2_DEPTH_STENCIL_ATTACHMENT_BIT},
+      {VK_IMAGE_USAGE_INPUT_ATTACHMENT_BIT | VK_IMAGE_USAGE_TRANSIENT_ATTACHMENT_BIT, kAttachments},
+  });
+  VkImageUsageFlags usages = 0;
+  for (const auto& [usage, needs] : kNeeds) usages |= (features & needs) != 0 ? usage : 0;
+  return usages;
+}
+
+// Those of the format, or of any other that can view the same texels.
+Features features_of_views(VkFormat format) {
+  const Features own = format_of(format).of_images;
+  const bool is_colour = own != 0 && (own & VK_FORMAT_FEATURE_2_DEPTH_STENCIL_ATTACHMENT_BIT) == 0;
+  return is_colour ? own | format_of(VK_FORMAT_R32_UINT).of_images : own;
 }
 
 }  // namespace
 
-const TexelFormat& texel_format(VkFormat format) {
+std::span<const TexelFormat> planes_of(VkFormat format) {
   if (format_of(format).of_images == 0) throw Failure{VK_ERROR_FORMAT_NOT_SUPPORTED};
-  return format_of(format).texel;
+  return format_of(format).planes;
 }
 
 void GetPhysicalDeviceFormatProperties(VkPhysicalDevice, VkFormat format, VkFormatProperties* properties) {
-  const auto older = [](VkFormatFeatureFlags2 features) {
+  const auto older = [](Features features) {
     return static_cast<VkFormatFeatureFlags>(features & INT32_MAX);
   };
   const Format& about = format_of(format);
@@ -92,15 +139,13 @@ VkResult GetPhysicalDeviceImageFormatProperties(VkPhysicalDevice, VkFormat forma
                                         VK_IMAGE_CREATE_ALIAS_BIT | VK_IMAGE_CREATE_2D_ARRAY_COMPATIBLE_BIT |
                                         VK_IMAGE_CREATE_EXTENDED_USAGE_BIT;
   *properties = {};
-  VkFormatFeatureFlags2 features = format_of(format).of_images;
-  // Some other format of its size can be stored to.
-  if (features != 0 && (flags & VK_IMAGE_CREATE_EXTENDED_USAGE_BIT) != 0)
-    features |= VK_FORMAT_FEATURE_2_STORAGE_IMAGE_BIT;
-  if (!allows(features, usage) || (flags & ~kFlags) != 0) return VK_ERROR_FORMAT_NOT_SUPPORTED;
+  const Features own = format_of(format).of_images;
+  const Features usable = (flags & VK_IMAGE_CREATE_EXTENDED_USAGE_BIT) != 0 ? features_of_views(format) : own;
+  if (own == 0 || (usage & ~usages_with(usable)) != 0 || (flags & ~kFlags) != 0) return VK_ERROR_FORMAT_NOT_SUPPORTED;
   const bool is_volume = type == VK_IMAGE_TYPE_3D;
   const uint32_t extent = is_volume ? kMaxImageSlices : kMaxImageExtent;
   const bool has_samples = type == VK_IMAGE_TYPE_2D && tiling == VK_IMAGE_TILING_OPTIMAL &&
-                           (flags & VK_IMAGE_CREATE_CUBE_COMPATIBLE_BIT) == 0;
+                           (flags & VK_IMAGE_CREATE_CUBE_COMPATIBLE_BIT) == 0 && (own & kAttachments) != 0;
   *properties = {.maxExtent = {extent, type == VK_IMAGE_TYPE_1D ? 1 : extent, is_volume ? extent : 1},
                  .maxMipLevels = static_cast<uint32_t>(std::bit_width(extent)),
                  .maxArrayLayers = is_volume ? 1 : kMaxImageSlices,

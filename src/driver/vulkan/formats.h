@@ -5,7 +5,7 @@
 
 namespace lanewise::vulkan {
 
-// Fails with VK_ERROR_FORMAT_NOT_SUPPORTED.
-const TexelFormat& texel_format(VkFormat format);
+// One, or depth and then stencil, which are stored apart. It fails if the format is not supported.
+std::span<const TexelFormat> planes_of(VkFormat format);
 
 }  // namespace lanewise::vulkan

@@ -1,11 +1,13 @@
 // Copies, clears and blits of images.
 
+#include <bit>
 #include <cstring>
 
 #include "driver/vulkan/command_buffer.h"
 #include "driver/vulkan/images.h"
 #include "driver/vulkan/memory.h"
 #include "format/image.h"
+#include "support/fill.h"
 
 namespace lanewise::vulkan {
 namespace {
@@ -16,6 +18,20 @@ struct Box {
   size_t row_pitch;
   size_t slice_pitch;
 };
+
+// The regions, with one that names both depth and stencil made into two.
+template <class Region>
+std::vector<Region> by_aspect(std::span<const Region> regions) {
+  std::vector<Region> single;
+  for (Region region : regions) {
+    if (region.srcSubresource.aspectMask == (VK_IMAGE_ASPECT_DEPTH_BIT | VK_IMAGE_ASPECT_STENCIL_BIT)) {
+      single.push_back(region);
+      region.srcSubresource.aspectMask = region.dstSubresource.aspectMask = VK_IMAGE_ASPECT_STENCIL_BIT;
+    }
+    single.push_back(region);
+  }
+  return single;
+}
 
 size_t texel_size(const ImageState& image) { return size_t{image.format.bytes} * image.samples; }
 
@@ -39,7 +55,7 @@ void copy_box(VkCommandBuffer buffer, const Box& from, const Box& to, size_t row
 }
 
 void copy_images(VkCommandBuffer buffer, VkImage source, VkImage destination, const auto& regions) {
-  for (const auto& region : regions) {
+  for (const auto& region : by_aspect(regions)) {
     const ImageState from = unwrap(source)->view(region.srcSubresource);
     const ImageState to = unwrap(destination)->view(region.dstSubresource);
     copy_box(buffer, box_in(from, region.srcOffset), box_in(to, region.dstOffset),
@@ -70,7 +86,7 @@ void blit(VkCommandBuffer buffer, VkImage source, VkImage destination, VkFilter 
     const auto end = image.is_volume ? offsets[1].z : static_cast<int32_t>(view.levels[0].slices);
     return Blitter::Corners{{{offsets[0].x, offsets[0].y, offsets[0].z}, {offsets[1].x, offsets[1].y, end}}};
   };
-  for (const auto& region : regions) {
+  for (const auto& region : by_aspect(regions)) {
     Blitter::Request request{unwrap(source)->view(region.srcSubresource),
                              unwrap(destination)->view(region.dstSubresource)};
     request.from = corners(*unwrap(source), request.source, region.srcOffsets);
@@ -78,6 +94,15 @@ void blit(VkCommandBuffer buffer, VkImage source, VkImage destination, VkFilter 
     request.is_linear = filter == VK_FILTER_LINEAR;
     record(buffer, [request](ExecutionState& state) { state.device.blitter.blit(request); });
   }
+}
+
+void clear(VkCommandBuffer buffer, const ImageState& view, const std::array<uint32_t, 4>& colour) {
+  record(buffer, [view, texel = format::encode_texel(view.format, colour)](ExecutionState&) {
+    for (const ImageState::Level& level : std::span(view.levels).first(view.level_count)) {
+      fill_with_pattern({view.memory + level.offset, size_t{level.slice_pitch} * level.slices},
+                        std::as_bytes(std::span(texel)).first(view.format.bytes));
+    }
+  });
 }
 
 }  // namespace
@@ -122,24 +147,24 @@ void CmdBlitImage2(VkCommandBuffer buffer, const VkBlitImageInfo2* info) {
 
 void CmdClearColorImage(VkCommandBuffer buffer, VkImage image, VkImageLayout, const VkClearColorValue* colour,
                         uint32_t count, const VkImageSubresourceRange* ranges) {
-  const auto texel = format::encode_texel(unwrap(image)->whole.format, std::to_array(colour->uint32));
   for (const VkImageSubresourceRange& range : std::span(ranges, count)) {
-    record(buffer, [texel, view = unwrap(image)->view(range)](ExecutionState&) {
-      for (const ImageState::Level& level : view.levels) {
-        const size_t size = size_t{level.slice_pitch} * level.slices;
-        for (size_t at = 0; at < size; at += view.format.bytes)
-          std::memcpy(view.memory + level.offset + at, texel.data(), view.format.bytes);
-      }
-    });
+    clear(buffer, unwrap(image)->view(range), std::to_array(colour->uint32));
   }
 }
 
-void CmdClearDepthStencilImage(VkCommandBuffer buffer, VkImage image, VkImageLayout layout,
+void CmdClearDepthStencilImage(VkCommandBuffer buffer, VkImage image, VkImageLayout,
                                const VkClearDepthStencilValue* value, uint32_t count,
                                const VkImageSubresourceRange* ranges) {
-  VkClearColorValue colour{.float32 = {value->depth}};
-  if (unwrap(image)->whole.format.is_integer()) colour.uint32[0] = value->stencil & UINT8_MAX;
-  CmdClearColorImage(buffer, image, layout, &colour, count, ranges);
+  const auto values = std::to_array<std::pair<VkImageAspectFlags, uint32_t>>({
+      {VK_IMAGE_ASPECT_DEPTH_BIT, std::bit_cast<uint32_t>(value->depth)},
+      {VK_IMAGE_ASPECT_STENCIL_BIT, value->stencil & UINT8_MAX},
+  });
+  for (const auto& [aspect, bits] : values) {
+    for (VkImageSubresourceRange range : std::span(ranges, count)) {
+      range.aspectMask &= aspect;
+      if (range.aspectMask != 0) clear(buffer, unwrap(image)->view(range), {bits});
+    }
+  }
 }
 
 }  // namespace lanewise::vulkan

@@ -31,23 +31,26 @@ std::array<uint32_t, 4> border_of(VkBorderColor colour) {
 
 }  // namespace
 
-Image::Image(const VkImageCreateInfo& info)
-    : whole{texel_format(info.format), info.samples, info.mipLevels}, is_volume(info.imageType == VK_IMAGE_TYPE_3D) {
-  for (uint32_t i = 0; i < info.mipLevels; ++i) {
-    const auto shrunk = [i](uint32_t extent) { return std::max(extent >> i, 1U); };
-    ImageState::Level& level = whole.levels.at(i);
-    level = {shrunk(info.extent.width), shrunk(info.extent.height), shrunk(info.extent.depth) * info.arrayLayers,
-             static_cast<uint32_t>(size)};
-    level.row_pitch = level.width * whole.samples * whole.format.bytes;
-    level.slice_pitch = level.row_pitch * level.height;
-    size += VkDeviceSize{level.row_pitch} * level.height * level.slices;
-    if (size > kMaxBufferBytes) throw Failure{VK_ERROR_OUT_OF_DEVICE_MEMORY};
+Image::Image(const VkImageCreateInfo& info) : is_volume(info.imageType == VK_IMAGE_TYPE_3D) {
+  for (const TexelFormat& format : planes_of(info.format)) {
+    ImageState& plane = planes.emplace_back(format, info.samples, info.mipLevels);
+    for (uint32_t i = 0; i < info.mipLevels; ++i) {
+      const auto shrunk = [i](uint32_t extent) { return std::max(extent >> i, 1U); };
+      ImageState::Level& level = plane.levels.at(i);
+      level = {shrunk(info.extent.width), shrunk(info.extent.height), shrunk(info.extent.depth) * info.arrayLayers,
+               static_cast<uint32_t>(size)};
+      level.row_pitch = level.width * plane.samples * format.bytes;
+      level.slice_pitch = level.row_pitch * level.height;
+      size += VkDeviceSize{level.row_pitch} * level.height * level.slices;
+      if (size > kMaxBufferBytes) throw Failure{VK_ERROR_OUT_OF_DEVICE_MEMORY};
+    }
   }
 }
 
 ImageState Image::view(const VkImageSubresourceRange& range) const {
+  const ImageState& whole = range.aspectMask == VK_IMAGE_ASPECT_STENCIL_BIT ? planes.back() : planes.front();
   ImageState state{whole.format, whole.samples, std::min(range.levelCount, whole.level_count - range.baseMipLevel),
-                   whole.memory};
+                   memory};
   for (uint32_t i = 0; i < state.level_count; ++i) {
     ImageState::Level& level = state.levels[i] = whole.levels.at(range.baseMipLevel + i);
     if (is_volume) continue;
@@ -73,7 +76,8 @@ void GetImageSubresourceLayout(VkDevice, VkImage image, const VkImageSubresource
 VkResult CreateImageView(VkDevice, const VkImageViewCreateInfo* info, const VkAllocationCallbacks*, VkImageView* out) {
   Image image = *unwrap(info->image);
   image.is_volume = info->viewType == VK_IMAGE_VIEW_TYPE_3D;
-  image.whole.format = swizzled(texel_format(info->format), info->components);
+  const std::span<const TexelFormat> formats = planes_of(info->format);
+  for (size_t i = 0; i < formats.size(); ++i) image.planes.at(i).format = swizzled(formats[i], info->components);
   return publish(std::make_unique<ImageView>(std::make_shared<ImageState>(image.view(info->subresourceRange))), out);
 }
 
@@ -82,7 +86,7 @@ void DestroyImageView(VkDevice, VkImageView view, const VkAllocationCallbacks*) 
 VkResult CreateBufferView(VkDevice, const VkBufferViewCreateInfo* info, const VkAllocationCallbacks*,
                           VkBufferView* out) {
   const std::span<std::byte> bytes = unwrap(info->buffer)->bytes(info->offset, info->range);
-  auto state = std::make_shared<ImageState>(texel_format(info->format), 1, 1, bytes.data());
+  auto state = std::make_shared<ImageState>(planes_of(info->format)[0], 1, 1, bytes.data());
   state->levels[0] = {static_cast<uint32_t>(std::min<size_t>(bytes.size(), kMaxBufferBytes) / state->format.bytes), 1,
                       1};
   return publish(std::make_unique<BufferView>(state), out);

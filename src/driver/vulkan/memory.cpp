@@ -99,7 +99,7 @@ void GetDeviceImageMemoryRequirements(VkDevice, const VkDeviceImageMemoryRequire
 }
 
 VkResult BindImageMemory(VkDevice, VkImage image, VkDeviceMemory memory, VkDeviceSize offset) {
-  unwrap(image)->whole.memory = unwrap(memory)->address + offset;
+  unwrap(image)->memory = unwrap(memory)->address + offset;
   return VK_SUCCESS;
 }
 

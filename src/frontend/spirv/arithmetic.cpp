@@ -37,13 +37,15 @@ Expr signed_modulo(C c) {
   return select(has_other_sign & differs(remainder, 0), remainder + c[1], remainder);
 }
 
-// Of magnitudes. It is exact while the quotient is a whole number that the type can hold.
+// Of magnitudes. It is exact while the quotient is a whole number that the type can hold, and always below the divisor.
 Expr float_remainder(Expr dividend, Expr divisor) {
   const Expr x = abs(dividend);
   const Expr y = abs(divisor);
   x.builder().set_exact(true);
   const Expr rest = fma(-(x / y).apply(Op::trunc), y, x);
-  return select(x < y, x, select(rest < 0, rest + y, rest));
+  const Expr raised = select(rest < 0, rest + y, rest);
+  const Expr is_too_low = raised < 0;
+  return select(x < y, x, select(is_too_low | (y <= raised), 0, raised));
 }
 
 Expr float_modulo(C c) {

@@ -104,13 +104,19 @@ Leaves texel_at(Translator& translator, const Image& image, Id coordinate, const
 
 void read_texel(Translator& translator, const Words& words) {
   const Leaves operands = texel_at(translator, {translator, words[2]}, words[3], {translator, words, 4});
-  define_resized(translator, words, emit(translator, Op::image_load, operands, colour_types(translator, words)));
+  Leaves colour = emit(translator, Op::image_load, operands, colour_types(translator, words));
+  if (translator.result_type(words).scalar.type == Type::i64) {
+    const auto wide = [&](size_t i) { return colour[i].resize_unsigned(Type::i64); };
+    colour = {wide(0) | (wide(1) << 32U), wide(2), wide(2), wide(3)};
+  }
+  define_resized(translator, words, colour);
 }
 
 void write_texel(Translator& translator, const Words& words) {
   Leaves operands = texel_at(translator, {translator, words[0]}, words[1], {translator, words, 3});
-  const Leaves colour = translator.operand(words[2]);
+  Leaves colour = translator.operand(words[2]);
   const ScalarType type = translator.type_of(words[2]).scalar;
+  if (type.type == Type::i64) colour = {colour.at(0), colour[0] >> 32U};
   for (size_t i = 0; i < 4; ++i) {
     const Type wide = colour_type(type.type);
     operands.push_back(i < colour.size() ? to_width(colour[i], wide, type.is_signed) : translator.i32(0).as(wide));

@@ -39,7 +39,7 @@ bool is_supported(spv::Capability capability) {
       StorageImageWriteWithoutFormat, SampledImageArrayDynamicIndexing, StorageImageArrayDynamicIndexing,
       UniformTexelBufferArrayDynamicIndexing, StorageTexelBufferArrayDynamicIndexing,
       SampledImageArrayNonUniformIndexing, StorageImageArrayNonUniformIndexing,
-      UniformTexelBufferArrayNonUniformIndexing, StorageTexelBufferArrayNonUniformIndexing,
+      UniformTexelBufferArrayNonUniformIndexing, StorageTexelBufferArrayNonUniformIndexing, Int64ImageEXT,
   };
   // clang-format on
   return std::ranges::find(kSupported, capability) != kSupported.end();
