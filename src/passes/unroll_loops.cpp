@@ -2,6 +2,7 @@
 // After: a loop that ends after a known, small number of trips is that many copies of its body.
 //
 // The trips are counted by running the loop's constant arithmetic, so any counter will do: halving, shifting, floats.
+// A loop's size includes its inner loops unrolled, so of a nest that is too large, the outer loops stay.
 
 #include <algorithm>
 #include <unordered_map>
@@ -13,12 +14,117 @@
 namespace lanewise {
 namespace {
 
-// In instructions of the unrolled loop. Unrolling costs compile time, so more is spent only where it may take an array
-// out of memory, or where the author asks.
-constexpr uint32_t kUsualBudget = 320;
-constexpr uint32_t kLargeBudget = 2048;
-// Bounds what nested loops, each within its budget, add together.
-constexpr uint32_t kMostGrowth = 4 * kLargeBudget;
+// In instructions that remain of the unrolled loop. Unrolling costs compile time, so more is spent only where it may
+// take an array out of memory, or where the author asks.
+constexpr uint32_t kUsualBudget = 256;
+constexpr uint32_t kLargeBudget = 1024;
+// Bounds what all of a function's loops add together.
+constexpr uint32_t kMostGrowth = 8 * kLargeBudget;
+// Instructions that fold away cost time here too.
+constexpr uint32_t kStepsPerInstruction = 16;
+
+uint32_t budget_for(const Function& function, const Instruction& loop) {
+  if (loop.attributes.unrolling == Unrolling::unwanted || loop.contents().size() > 2 * kLargeBudget) return 0;
+  if (loop.attributes.unrolling == Unrolling::wanted) return kLargeBudget;
+  uint32_t budget = kUsualBudget;
+  for (const Instruction& inner : function.all_in(loop.contents())) {
+    if (inner.op == Op::barrier) return 0;
+    const bool is_private = has(inner.op, Property::access) && inner.attributes.space == Space::private_;
+    if (is_private && !function.constant(inner.offset())) budget = kLargeBudget;
+  }
+  return budget;
+}
+
+struct Unrolled {
+  uint32_t trips = 0;  // that repeat
+  uint32_t size = 0;
+};
+
+// Runs what is constant in a loop and in those within it.
+class Rehearsal {
+ public:
+  using Known = std::optional<Bits>;
+
+  Rehearsal(const Function& function, const Instruction& outermost, std::function<Known(Value)> from_outside)
+      : function_(function),
+        outermost_(outermost),
+        from_outside_(std::move(from_outside)),
+        steps_left_(int64_t{budget_for(function, outermost)} * kStepsPerInstruction) {}
+
+  // Nothing if the trips are unknown, or too many.
+  std::optional<Unrolled> run(const Instruction& loop) {
+    const Instruction& repeat = function_.terminator(loop.body());
+    if (repeat.op != Op::continue_) return std::nullopt;
+    const uint32_t budget = budget_for(function_, loop);
+    std::span<const Value> arriving = loop.operands;
+    for (Unrolled unrolled; unrolled.size < budget && steps_left_ > 0; ++unrolled.trips) {
+      std::vector<Known> parameters;
+      for (const Value value : arriving) parameters.push_back(value_of(value));
+      for (size_t i = 0; i < parameters.size(); ++i) known_[loop.parameters[i]] = parameters[i];
+      bool has_known_test = false;
+      for (const Instruction& instruction : function_.children(loop.body())) {
+        unrolled.size += size_of(instruction);
+        const std::optional<Region> taken = arm_taken(instruction);
+        if (taken && leaves(instruction, *taken)) return unrolled;
+        has_known_test |= taken.has_value();
+      }
+      if (!has_known_test) break;
+      arriving = repeat.operands;
+    }
+    return std::nullopt;
+  }
+
+ private:
+  std::optional<Region> arm_taken(const Instruction& instruction) {
+    const Known condition = instruction.op == Op::if_ ? value_of(instruction.operands[0]) : std::nullopt;
+    if (!condition) return std::nullopt;
+    return *condition != 0 ? instruction.body() : instruction.else_body();
+  }
+
+  bool leaves(const Instruction& branch, Region arm) const {
+    return std::ranges::none_of(function_.breaks_to(branch),
+                                [&](const Instruction* jump) { return arm.contains(jump->position); });
+  }
+
+  uint32_t size_of(Region region) {
+    uint32_t size = 0;
+    for (const Instruction& instruction : function_.children(region)) size += size_of(instruction);
+    return size;
+  }
+
+  uint32_t size_of(const Instruction& instruction) {
+    --steps_left_;
+    if (has(instruction.op, Property::arithmetic)) return (known_[instruction.result()] = compute(instruction)) ? 0 : 1;
+    if (has(instruction.op, Property::access)) {
+      return instruction.attributes.space == Space::private_ && value_of(instruction.offset()) ? 0 : 1;
+    }
+    if (instruction.op == Op::loop) return run(instruction).value_or(Unrolled{0, instruction.contents().size()}).size;
+    if (const std::optional<Region> taken = arm_taken(instruction)) return size_of(*taken);
+    return has(instruction.op, Property::terminator) ? 0 : 1 + size_of(instruction.contents());
+  }
+
+  Known compute(const Instruction& instruction) {
+    std::array<Bits, 3> operands{};
+    for (size_t i = 0; i < instruction.operands.size(); ++i) {
+      const Known operand = value_of(instruction.operands[i]);
+      if (!operand) return std::nullopt;
+      operands[i] = *operand;
+    }
+    return evaluate(instruction.op, function_.type(instruction.result()), function_.type(instruction.operands[0]),
+                    operands);
+  }
+
+  Known value_of(Value value) {
+    const Position definition = function_.info(value).definition;
+    return definition == kNowhere || definition < outermost_.position ? from_outside_(value) : known_[value];
+  }
+
+  const Function& function_;
+  const Instruction& outermost_;
+  std::function<Known(Value)> from_outside_;
+  int64_t steps_left_;
+  std::unordered_map<Value, Known> known_;
+};
 
 class Unroller final : public Rewriter {
  public:
@@ -26,84 +132,30 @@ class Unroller final : public Rewriter {
 
  protected:
   void visit(const Instruction& instruction) override {
-    const std::optional<uint32_t> trips = instruction.op == Op::loop ? trip_count(instruction) : std::nullopt;
-    if (!trips) {
+    const std::optional<Unrolled> unrolled = instruction.op == Op::loop ? plan(instruction) : std::nullopt;
+    if (!unrolled) {
       copy(instruction);
       return;
     }
-    growth_ += *trips * instruction.contents().size();
+    const uint32_t growth_after = growth_ + unrolled->size + unrolled->trips;
     const Instruction& repeat = source().terminator(instruction.body());
     redirect(instruction, out().begin_block(source().types(instruction.results)));
     bind_all(instruction.parameters, map_all(instruction.operands));
-    for (uint32_t trip = 0; trip <= *trips && out().is_reachable(); ++trip) {
+    for (uint32_t trip = 0; trip <= unrolled->trips && out().is_reachable(); ++trip) {
       visit_region({instruction.position + 1, repeat.position});
       bind_all(instruction.parameters, map_all(repeat.operands));
     }
     bind_all(instruction.results, out().end());
+    growth_ = std::max(growth_, growth_after);
   }
 
  private:
-  uint32_t budget_for(const Instruction& loop) const {
-    if (loop.attributes.unrolling == Unrolling::unwanted || growth_ > kMostGrowth + source().size()) return 0;
-    if (loop.attributes.unrolling == Unrolling::wanted) return kLargeBudget;
-    uint32_t budget = kUsualBudget;
-    for (const Instruction& inner : source().all_in(loop.contents())) {
-      if (inner.op == Op::barrier) return 0;
-      const bool is_private = has(inner.op, Property::access) && inner.attributes.space == Space::private_;
-      if (is_private && !source().constant(inner.offset())) budget = kLargeBudget;
-    }
-    return budget;
+  std::optional<Unrolled> plan(const Instruction& loop) {
+    if (growth_ > kMostGrowth + source().size()) return std::nullopt;
+    // A value from outside may have become a constant as an enclosing loop was unrolled.
+    return Rehearsal(source(), loop, [this](Value value) { return out().function().constant(map(value)); }).run(loop);
   }
 
-  // How often the loop repeats, if that is known and within its budget.
-  std::optional<uint32_t> trip_count(const Instruction& loop) {
-    const Instruction& repeat = source().terminator(loop.body());
-    if (repeat.op != Op::continue_ || loop.contents().size() > kLargeBudget) return std::nullopt;
-    const uint32_t most_trips = budget_for(loop) / loop.contents().size();
-    std::span<const Value> arriving = loop.operands;
-    known_.clear();
-    for (uint32_t trips = 0; trips <= most_trips && most_trips != 0; ++trips) {
-      std::vector<std::optional<Bits>> parameters;
-      for (const Value value : arriving) parameters.push_back(value_of(loop, value));
-      for (size_t i = 0; i < parameters.size(); ++i) known_[loop.parameters[i]] = parameters[i];
-      if (trip_leaves(loop)) return trips;
-      arriving = repeat.operands;
-    }
-    return std::nullopt;
-  }
-
-  bool trip_leaves(const Instruction& loop) {
-    for (const Instruction& instruction : source().children(loop.body())) {
-      if (has(instruction.op, Property::arithmetic)) known_[instruction.result()] = compute(loop, instruction);
-      if (instruction.op != Op::if_) continue;
-      const std::optional<Bits> condition = value_of(loop, instruction.operands[0]);
-      if (!condition) continue;
-      const Region taken = *condition != 0 ? instruction.body() : instruction.else_body();
-      const auto stays = [&](const Instruction* jump) { return taken.contains(jump->position); };
-      if (std::ranges::none_of(source().breaks_to(instruction), stays)) return true;
-    }
-    return false;
-  }
-
-  std::optional<Bits> compute(const Instruction& loop, const Instruction& instruction) {
-    std::array<Bits, 3> operands{};
-    for (size_t i = 0; i < instruction.operands.size(); ++i) {
-      const std::optional<Bits> operand = value_of(loop, instruction.operands[i]);
-      if (!operand) return std::nullopt;
-      operands[i] = *operand;
-    }
-    return evaluate(instruction.op, source().type(instruction.result()), source().type(instruction.operands[0]),
-                    operands);
-  }
-
-  // A value from outside may have become a constant as an enclosing loop was unrolled.
-  std::optional<Bits> value_of(const Instruction& loop, Value value) {
-    const Position definition = source().info(value).definition;
-    if (definition == kNowhere || definition < loop.position) return out().function().constant(map(value));
-    return known_[value];
-  }
-
-  std::unordered_map<Value, std::optional<Bits>> known_;
   uint32_t growth_ = 0;
 };
 

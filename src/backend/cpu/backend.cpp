@@ -10,10 +10,22 @@
 namespace lanewise::cpu {
 namespace {
 
+// clang-format off
 constexpr std::array kLowering = {
-    pass::widen_half,       pass::lower_math,    pass::lower_invocation_ids, pass::fold_ranges,   pass::fold,
-    pass::hoist_invariants, pass::number_values, pass::remove_dead_code,     pass::insert_pauses,
+    pass::widen_half,
+    pass::lower_math,
+    pass::lower_invocation_ids,
+    pass::fold_ranges,
+    pass::fold,
+    pass::number_values,
+    pass::merge_loads,
+    pass::pack_narrow_accesses,
+    pass::hoist_invariants,
+    pass::number_values,
+    pass::remove_dead_code,
+    pass::insert_pauses,
 };
+// clang-format on
 
 }  // namespace
 

@@ -8,6 +8,8 @@
 
 #include <bit>
 
+#include "backend/cpu/backend.h"
+
 namespace lanewise::cpu {
 namespace {
 
@@ -49,7 +51,7 @@ class Accessor {
     if (!access_.is_private && access_.offset.stride == 0) {
       scatter(stored);
     } else {
-      by_pattern([&] { return store_runs(stored); }, [&] { return scatter(stored); });
+      by_pattern([&] { return store_runs_quickly(stored); }, [&] { return scatter(stored); });
     }
   }
 
@@ -72,20 +74,31 @@ class Accessor {
                         stride / size_ <= kLongestStep);
   }
 
+  Code all_active() { return ir_.CreateNot(gang_.any(ir_.CreateNot(gang_.mask))); }
+
+  Codes without_mask(llvm::function_ref<Codes()> emit) {
+    Code mask = std::exchange(gang_.mask, nullptr);
+    const Codes results = emit();
+    gang_.mask = mask;
+    return results;
+  }
+
+  // AVX2's masked stores are microcoded on AMD's processors, and most masks are full.
+  Codes store_runs_quickly(const Codes& vectors) {
+    const auto store = [&] { return store_runs(vectors); };
+    if (gang_.mask == nullptr || gang_.plan.isa != Isa::avx2 || access_.is_private || step() != access_.count)
+      return store();
+    return gang_.either(all_active(), [&] { return without_mask(store); }, store);
+  }
+
   Codes by_pattern(llvm::function_ref<Codes()> by_runs, llvm::function_ref<Codes()> by_lanes) {
     if (!suits_runs()) return by_lanes();
     Code condition = access_.offset.holds;
     const bool needs_all = !access_.is_private && access_.offset.stride != 0 && !has_masked_moves();
     if (needs_all && gang_.mask != nullptr) {
-      Code all_active = ir_.CreateNot(gang_.any(ir_.CreateNot(gang_.mask)));
-      condition = condition != nullptr ? ir_.CreateAnd(condition, all_active) : all_active;
+      condition = condition != nullptr ? ir_.CreateAnd(condition, all_active()) : all_active();
     }
-    const auto likely = [&] {
-      Code mask = std::exchange(gang_.mask, needs_all ? nullptr : gang_.mask);
-      const Codes results = by_runs();
-      gang_.mask = mask;
-      return results;
-    };
+    const auto likely = [&] { return needs_all ? without_mask(by_runs) : by_runs(); };
     return condition != nullptr ? gang_.either(condition, likely, by_lanes) : likely();
   }
 
@@ -209,9 +222,41 @@ class Accessor {
     return plus(values_.simplest(access_.base), access_.displacement * (access_.is_private ? gang_.width : 1));
   }
 
+  // One load fetches all of a lane's values, where gathers would take one for each.
+  Codes load_and_transpose(Code base, Code offsets) {
+    if (gang_.mask != nullptr) {
+      Code active = ir_.CreateBinaryIntrinsic(llvm::Intrinsic::cttz, gang_.to_bits(gang_.mask), ir_.getTrue());
+      offsets = gang_.blend(offsets, gang_.splat(ir_.CreateExtractElement(offsets, active), gang_.width));
+    }
+    ir_.CreateAlignedStore(offsets, gang_.temporary(0), llvm::Align(kScratchAlignment));
+    std::array<Codes, 4> rows;
+    for (uint32_t lane = 0; lane < gang_.width; ++lane) {
+      Code offset = ir_.CreateLoad(ir_.getInt32Ty(), plus(gang_.temporary(0), lane * sizeof(uint32_t)));
+      Code values = load_one(vector_of(access_.count), address_at(gang_, base, offset, 0));
+      rows[lane % 4].push_back(gang_.shuffle(values, nullptr, 4, std::identity()));
+    }
+    // The low or high halves of each four elements of two vectors, interleaved in groups of `run`.
+    const auto unpack = [&](Code a, Code b, uint32_t run, uint32_t half) {
+      return gang_.shuffle(a, b, gang_.width, [&](uint32_t k) {
+        return (k & ~3U) + (2 * half) + (run == 1 ? k / 2 % 2 : k % 2) + (k / run % 2 * gang_.width);
+      });
+    };
+    Codes vectors;
+    for (const Codes& row : rows) vectors.push_back(gang_.concatenate(row));
+    Codes components;
+    for (uint32_t i = 0; i < access_.count; ++i) {
+      components.push_back(
+          unpack(unpack(vectors[0], vectors[1], 1, i / 2), unpack(vectors[2], vectors[3], 1, i / 2), 2, i % 2));
+    }
+    return components;
+  }
+
   Codes gather() {
     Code base = displaced_base();
     Code offsets = lane_offsets();
+    if (size_ == 4 && access_.count > 2 && !access_.is_private && access_.base.is_uniform()) {
+      return load_and_transpose(base, offsets);
+    }
     if (gang_.mask != nullptr && !has_gathers()) {
       const llvm::SmallVector<llvm::Type*, 4> types(access_.count, element_);
       return gang_.for_each_lane({base, offsets}, types, [&](const Codes& lane) {
