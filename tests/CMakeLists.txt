@@ -11,14 +11,14 @@ function(lanewise_test folder)
   target_compile_definitions(${folder}_tests PRIVATE LANEWISE_TESTS="${CMAKE_CURRENT_SOURCE_DIR}"
                                                      LANEWISE_MANIFEST="${PROJECT_BINARY_DIR}/lanewise_icd.json")
   gtest_discover_tests(${folder}_tests NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 900
-                       ENVIRONMENT LANEWISE_CACHE=off)
+                       LABELS ${folder} ENVIRONMENT LANEWISE_CACHE=off)
 endfunction()
 
 lanewise_test(compiler lanewise_api)
 lanewise_test(driver lanewise_host lanewise_frontend_source)
 add_dependencies(driver_tests lanewise_vulkan)
 
-add_test(NAME command_line COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/command_line.py)
+add_test(NAME command_line COMMAND Python3::Interpreter -B -m unittest discover ${CMAKE_CURRENT_SOURCE_DIR}/command_line)
 add_test(NAME layers COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/layers.py)
 add_test(NAME benchmark_results COMMAND lanewise_bench --runs 1 lanewise=${PROJECT_BINARY_DIR}/lanewise_icd.json)
 set_tests_properties(command_line benchmark_results PROPERTIES ENVIRONMENT "LANEWISE=$<TARGET_FILE:lanewise>;LANEWISE_CACHE=off")

@@ -35,14 +35,18 @@ void Pipeline::bind(VkCommandBuffer commands, std::span<const uint32_t> push, st
     vkCmdPushConstants(commands, layout, VK_SHADER_STAGE_COMPUTE_BIT, 0, push.size_bytes(), push.data());
 }
 
+void Session::Cleanup::add(std::function<void()> step) {
+  const std::scoped_lock lock(mutex_);
+  steps_.push_back(std::move(step));
+}
+
 void Session::Cleanup::run() {
-  for (; !steps.empty(); steps.pop_back()) steps.back()();
+  for (; !steps_.empty(); steps_.pop_back()) steps_.back()();
 }
 
 Session::Session(const SessionOptions& options) {
   create_instance(options);
   create_device(options);
-  pool_ = make(vkCreateCommandPool, vkDestroyCommandPool, {VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO});
 }
 
 std::vector<std::string> Session::close() {
@@ -65,21 +69,22 @@ void Session::create_instance(const SessionOptions& options) {
       VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO, nullptr, 0, &application, extras, &layer, extras, &extension};
   VkInstance instance = nullptr;
   check(vkCreateInstance(&info, nullptr, &instance));
-  cleanup_.steps.emplace_back([instance] { vkDestroyInstance(instance, nullptr); });
+  cleanup_.add([instance] { vkDestroyInstance(instance, nullptr); });
   if (options.validates) {
     const auto find = [instance](const char* name) { return vkGetInstanceProcAddr(instance, name); };
     const auto create = reinterpret_cast<PFN_vkCreateDebugUtilsMessengerEXT>(find("vkCreateDebugUtilsMessengerEXT"));
     const auto destroy = reinterpret_cast<PFN_vkDestroyDebugUtilsMessengerEXT>(find("vkDestroyDebugUtilsMessengerEXT"));
     VkDebugUtilsMessengerEXT messenger = nullptr;
     check(create(instance, &listener, nullptr, &messenger));
-    cleanup_.steps.emplace_back([=] { destroy(instance, messenger, nullptr); });
+    cleanup_.add([=] { destroy(instance, messenger, nullptr); });
   }
   uint32_t count = 1;
   check(vkEnumeratePhysicalDevices(instance, &count, &physical));
 }
 
 void Session::create_device(const SessionOptions& options) {
-  VkPhysicalDeviceVulkan13Features newest{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES};
+  VkPhysicalDeviceVulkan13Features newest{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES,
+                                          options.extension_features};
   VkPhysicalDeviceVulkan12Features newer{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES, &newest};
   VkPhysicalDeviceVulkan11Features older{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_FEATURES, &newer};
   VkPhysicalDeviceFeatures2 features{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, &older};
@@ -87,23 +92,40 @@ void Session::create_device(const SessionOptions& options) {
   features.features.robustBufferAccess = options.is_robust ? VK_TRUE : VK_FALSE;
   newest.robustImageAccess = VK_FALSE;
   const float priority = 1;
-  const VkDeviceQueueCreateInfo queues{VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO, nullptr, 0, 0, 1, &priority};
-  const VkDeviceCreateInfo info{VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO, &features, 0, 1, &queues};
+  uint32_t families = 0;
+  vkGetPhysicalDeviceQueueFamilyProperties(physical, &families, nullptr);
+  std::vector<VkDeviceQueueCreateInfo> queues(families);
+  for (uint32_t i = 0; i < families; ++i)
+    queues[i] = {VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO, nullptr, 0, i, 1, &priority};
+  const VkDeviceCreateInfo info{.sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
+                                .pNext = &features,
+                                .queueCreateInfoCount = families,
+                                .pQueueCreateInfos = queues.data(),
+                                .enabledExtensionCount = static_cast<uint32_t>(options.extensions.size()),
+                                .ppEnabledExtensionNames = options.extensions.data()};
   check(vkCreateDevice(physical, &info, nullptr, &device));
-  cleanup_.steps.emplace_back([this] { vkDestroyDevice(device, nullptr); });
+  cleanup_.add([this] { vkDestroyDevice(device, nullptr); });
   vkGetDeviceQueue(device, 0, 0, &queue);
+}
+
+// On a driver for the CPU, the first type of memory is the host's.
+VkDeviceMemory Session::make_memory(VkDeviceSize size) {
+  const VkMemoryAllocateFlagsInfo flags{VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO, nullptr,
+                                        VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT};
+  return make(vkAllocateMemory, vkFreeMemory, {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, &flags, size, 0});
 }
 
 Buffer Session::make_buffer(std::span<const uint32_t> contents) {
   constexpr VkBufferUsageFlags kUsage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_TRANSFER_SRC_BIT |
-                                        VK_BUFFER_USAGE_TRANSFER_DST_BIT | VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT;
+                                        VK_BUFFER_USAGE_TRANSFER_DST_BIT | VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT |
+                                        VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT | VK_BUFFER_USAGE_UNIFORM_TEXEL_BUFFER_BIT |
+                                        VK_BUFFER_USAGE_STORAGE_TEXEL_BUFFER_BIT |
+                                        VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT;
   VkBuffer buffer = make(vkCreateBuffer, vkDestroyBuffer,
                          {VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO, nullptr, 0, contents.size_bytes(), kUsage});
   VkMemoryRequirements needs;
   vkGetBufferMemoryRequirements(device, buffer, &needs);
-  // On a driver for the CPU, the first type of memory is the host's.
-  VkDeviceMemory memory =
-      make(vkAllocateMemory, vkFreeMemory, {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, nullptr, needs.size, 0});
+  VkDeviceMemory memory = make_memory(needs.size);
   check(vkBindBufferMemory(device, buffer, memory, 0));
   void* mapped = nullptr;
   check(vkMapMemory(device, memory, 0, VK_WHOLE_SIZE, 0, &mapped));
@@ -118,23 +140,40 @@ Pipeline Session::make_pipeline(std::span<const uint32_t> spirv, std::span<const
   const auto count = static_cast<uint32_t>(buffers.size());
   std::vector<VkDescriptorSetLayoutBinding> bindings(count);
   for (uint32_t i = 0; i < count; ++i) bindings[i] = {i, type, 1, VK_SHADER_STAGE_COMPUTE_BIT};
-  VkDescriptorSetLayout set_layout =
-      make(vkCreateDescriptorSetLayout, vkDestroyDescriptorSetLayout,
-           {VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO, nullptr, 0, count, bindings.data()});
-  const VkDescriptorPoolSize size{type, count};
-  VkDescriptorPool pool = make(vkCreateDescriptorPool, vkDestroyDescriptorPool,
-                               {VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO, nullptr, 0, 1, 1, &size});
-  Pipeline pipeline;
-  const VkDescriptorSetAllocateInfo allocation{VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO, nullptr, pool, 1,
-                                               &set_layout};
-  check(vkAllocateDescriptorSets(device, &allocation, &pipeline.set));
+  const Pipeline pipeline = make_pipeline(
+      spirv, {VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO, nullptr, 0, count, bindings.data()}, options);
   const VkWriteDescriptorSet write{
       VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET, nullptr, pipeline.set, 0, 0, count, type, nullptr, buffers.data()};
   vkUpdateDescriptorSets(device, 1, &write, 0, nullptr);
+  return pipeline;
+}
 
+VkDescriptorSet Session::make_set(VkDescriptorSetLayout layout,
+                                  std::span<const VkDescriptorSetLayoutBinding> bindings) {
+  const auto count = static_cast<uint32_t>(bindings.size());
+  std::vector<VkDescriptorPoolSize> sizes(count);
+  for (uint32_t i = 0; i < count; ++i) sizes[i] = {bindings[i].descriptorType, bindings[i].descriptorCount};
+  const VkDescriptorPoolInlineUniformBlockCreateInfo blocks{
+      VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_INLINE_UNIFORM_BLOCK_CREATE_INFO, nullptr, count};
+  VkDescriptorPool pool = make(vkCreateDescriptorPool, vkDestroyDescriptorPool,
+                               {VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO, &blocks, 0, 1, count, sizes.data()});
+  const VkDescriptorSetAllocateInfo allocation{VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO, nullptr, pool, 1,
+                                               &layout};
+  VkDescriptorSet set = nullptr;
+  check(vkAllocateDescriptorSets(device, &allocation, &set));
+  return set;
+}
+
+Pipeline Session::make_pipeline(std::span<const uint32_t> spirv, const VkDescriptorSetLayoutCreateInfo& set,
+                                const PipelineOptions& options) {
+  Pipeline pipeline{.set_layout = make(vkCreateDescriptorSetLayout, vkDestroyDescriptorSetLayout, set)};
+  if ((set.flags & VK_DESCRIPTOR_SET_LAYOUT_CREATE_PUSH_DESCRIPTOR_BIT_KHR) == 0) {
+    pipeline.set = make_set(pipeline.set_layout, {set.pBindings, set.bindingCount});
+  }
   const VkPushConstantRange push{VK_SHADER_STAGE_COMPUTE_BIT, 0, kPushBytes};
-  pipeline.layout = make(vkCreatePipelineLayout, vkDestroyPipelineLayout,
-                         {VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO, nullptr, 0, 1, &set_layout, 1, &push});
+  pipeline.layout =
+      make(vkCreatePipelineLayout, vkDestroyPipelineLayout,
+           {VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO, nullptr, 0, 1, &pipeline.set_layout, 1, &push});
   VkShaderModule module =
       make(vkCreateShaderModule, vkDestroyShaderModule,
            {VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, nullptr, 0, spirv.size_bytes(), spirv.data()});
@@ -142,17 +181,18 @@ Pipeline Session::make_pipeline(std::span<const uint32_t> spirv, std::span<const
       VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO, nullptr, options.subgroup_size};
   const VkComputePipelineCreateInfo info{
       .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
+      .flags = options.flags,
       .stage = {VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO, options.subgroup_size != 0 ? &required : nullptr,
                 0, VK_SHADER_STAGE_COMPUTE_BIT, module, "main", options.specialization},
       .layout = pipeline.layout};
-  check(vkCreateComputePipelines(device, nullptr, 1, &info, nullptr, &pipeline.handle));
-  cleanup_.steps.emplace_back([this, pipeline] { vkDestroyPipeline(device, pipeline.handle, nullptr); });
+  check(vkCreateComputePipelines(device, options.cache, 1, &info, nullptr, &pipeline.handle));
+  cleanup_.add([this, pipeline] { vkDestroyPipeline(device, pipeline.handle, nullptr); });
   return pipeline;
 }
 
 VkCommandBuffer Session::record(const std::function<void(VkCommandBuffer)>& commands, VkCommandBufferLevel level) {
-  const VkCommandBufferAllocateInfo allocation{VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO, nullptr, pool_, level,
-                                               1};
+  VkCommandPool pool = make(vkCreateCommandPool, vkDestroyCommandPool, {VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO});
+  const VkCommandBufferAllocateInfo allocation{VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO, nullptr, pool, level, 1};
   VkCommandBuffer buffer = nullptr;
   check(vkAllocateCommandBuffers(device, &allocation, &buffer));
   const VkCommandBufferInheritanceInfo inheritance{VK_STRUCTURE_TYPE_COMMAND_BUFFER_INHERITANCE_INFO};

@@ -4,6 +4,7 @@
 #include <vulkan/vulkan.h>
 
 #include <functional>
+#include <mutex>
 #include <span>
 #include <stdexcept>
 #include <string>
@@ -28,11 +29,14 @@ struct PipelineOptions {
   uint32_t subgroup_size = 0;  // 0 for the driver's own
   const VkSpecializationInfo* specialization = nullptr;
   bool has_dynamic_offsets = false;
+  VkPipelineCache cache = nullptr;
+  VkPipelineCreateFlags flags = 0;
 };
 
 struct Pipeline {
   VkPipeline handle = nullptr;
   VkPipelineLayout layout = nullptr;
+  VkDescriptorSetLayout set_layout = nullptr;
   VkDescriptorSet set = nullptr;
 
   void bind(VkCommandBuffer commands, std::span<const uint32_t> push = {},
@@ -43,14 +47,20 @@ struct SessionOptions {
   std::string manifest;
   bool validates = false;  // with Khronos's layer
   bool is_robust = false;
+  std::vector<const char*> extensions;
+  void* extension_features = nullptr;  // a chain of structures, to be filled and enabled
 };
 
-// A device with all its features, and everything made on it.
+// A device with all its features, and everything made on it. Any thread may make things and record.
 class Session {
  public:
   explicit Session(const SessionOptions& options);
 
+  VkDeviceMemory make_memory(VkDeviceSize size);
   Buffer make_buffer(std::span<const uint32_t> contents);
+  // It has one set, for the caller to fill or push.
+  Pipeline make_pipeline(std::span<const uint32_t> spirv, const VkDescriptorSetLayoutCreateInfo& set,
+                         const PipelineOptions& options = {});
   // The buffers are bound in order, in set 0.
   Pipeline make_pipeline(std::span<const uint32_t> spirv, std::span<const VkDescriptorBufferInfo> buffers,
                          const PipelineOptions& options = {});
@@ -64,7 +74,7 @@ class Session {
               void (*destroy)(VkDevice, Handle, const VkAllocationCallbacks*), const Info& info) {
     Handle handle = nullptr;
     check(create(device, &info, nullptr, &handle));
-    cleanup_.steps.emplace_back([=, this] { destroy(device, handle, nullptr); });
+    cleanup_.add([=, this] { destroy(device, handle, nullptr); });
     return handle;
   }
 
@@ -73,19 +83,24 @@ class Session {
 
   VkPhysicalDevice physical = nullptr;
   VkDevice device = nullptr;
-  VkQueue queue = nullptr;
+  VkQueue queue = nullptr;  // of the first family; the device has one of each
 
  private:
-  struct Cleanup {
-    std::vector<std::function<void()>> steps;
-    void run();
+  class Cleanup {
+   public:
     ~Cleanup() { run(); }
+    void add(std::function<void()> step);
+    void run();
+
+   private:
+    std::mutex mutex_;
+    std::vector<std::function<void()>> steps_;
   };
 
   void create_instance(const SessionOptions& options);
   void create_device(const SessionOptions& options);
+  VkDescriptorSet make_set(VkDescriptorSetLayout layout, std::span<const VkDescriptorSetLayoutBinding> bindings);
 
-  VkCommandPool pool_ = nullptr;
   std::vector<std::string> complaints_;
   Cleanup cleanup_;
 };

@@ -46,8 +46,10 @@ TexelFormat format_named(std::string name) {
 // Channels side by side. Integers are fractions of their range, unless they are to be read as integers.
 TexelFormat plain_format(ScalarType element, size_t channels, bool is_integer) {
   const unsigned bits = bit_width(element.type);
-  if (bits == 64) fail("it holds {}; a channel has at most 32 bits", name_of(element));
-  if (is_float(element.type) ? is_integer : !is_integer && bits == 32) {
+  if (bits == 64 && (channels != 1 || is_float(element.type))) {
+    fail("it holds {}; the only 64-bit texel is a single integer", name_of(element));
+  }
+  if (is_float(element.type) ? is_integer : !is_integer && bits >= 32) {
     fail("it holds {}, but the shader takes {}", name_of(element), is_integer ? "integers" : "floats");
   }
   std::string name;
@@ -56,17 +58,7 @@ TexelFormat plain_format(ScalarType element, size_t channels, bool is_integer) {
   return format_named(fmt::format("{}_{}{}", name, element.is_signed ? 'S' : 'U', is_integer ? "INT" : "NORM"));
 }
 
-void add_alpha(Array& array, bool is_integer) {
-  const auto [type, is_signed] = element_of(array);
-  const size_t size = byte_size(type);
-  Bits one = is_signed ? sign_bit(type) - 1 : ~Bits{0};
-  if (is_integer || is_float(type)) one = is_integer ? 1 : from_double(type, 1);
-  std::string bytes;
-  for (size_t at = 0; at < array.bytes.size(); at += 3 * size) {
-    bytes.append(array.bytes, at, 3 * size).append(reinterpret_cast<const char*>(&one), size);
-  }
-  array.bytes = std::move(bytes);
-}
+bool is_64_bit(const ImageInfo& image) { return image.component.type == Type::i64; }
 
 Array read_png(const std::string& path, const ImageInfo& declared) {
   const std::string contents = read_file(path);
@@ -110,10 +102,10 @@ Image Image::zeros(std::span<const std::string_view> fields, const ImageInfo& de
   for (const std::string_view extent : split(fields[1], 'x')) extents.push_back(parse_value({Type::i32}, extent));
   const bool is_integer = !is_float(declared.component.type);
   const std::string name(fields.size() > 2 ? fields[2] : declared.format);
-  const TexelFormat format = name.empty() ? plain_format(declared.component, 4, is_integer) : format_named(name);
+  const TexelFormat format =
+      name.empty() ? plain_format(declared.component, is_64_bit(declared) ? 1 : 4, is_integer) : format_named(name);
   if (format.is_integer() != is_integer)
     fail("the shader takes {}, which {} does not hold", is_integer ? "integers" : "floats", name);
-  if (format.channels[0].encoding == Encoding::shared_exponent) fail("{} cannot be written", name);
   return {format, declared, extents_of(declared, extents)};
 }
 
@@ -125,10 +117,11 @@ Image Image::from_array(Array array, const ImageInfo& declared) {
     array.shape.pop_back();
   }
   if (channels == 0 || channels > 4) fail("its last axis has {} channels; 1 to 4 are allowed", channels);
-  if (channels == 3) add_alpha(array, is_integer);
+  if (is_64_bit(declared) != (element_of(array).type == Type::i64)) {
+    fail("it holds {}, but the shader takes {}", name_of(element_of(array)), name_of(declared.component));
+  }
   std::ranges::reverse(array.shape);
-  Image image(plain_format(element_of(array), channels == 3 ? 4 : channels, is_integer), declared,
-              extents_of(declared, array.shape));
+  Image image(plain_format(element_of(array), channels, is_integer), declared, extents_of(declared, array.shape));
   image.bytes_ = std::move(array.bytes);
   return image;
 }
@@ -171,7 +164,8 @@ Array Image::to_array(Blitter& blitter) {
   ScalarType element{integer_type(is_plain ? bits : 32), encoding == Encoding::sint || encoding == Encoding::snorm};
   if (encoding == Encoding::sfloat || (!is_plain && !format.is_integer()))
     element = {bits == 16 ? Type::f16 : Type::f32};
-  const size_t channels = is_plain ? format.bytes * 8 / bits : 4;
+  if (is_64_bit(declared_)) element = declared_.component;
+  const size_t channels = is_plain ? format.bytes / byte_size(element.type) : 4;
   Array array{converted(plain_format(element, channels, format.is_integer()), blitter).bytes_, element};
   const ImageState::Level& level = state_.levels[0];
   for (const size_t axis : axes_of(declared_)) {
@@ -184,7 +178,9 @@ Array Image::to_array(Blitter& blitter) {
 // The slices lie one below another.
 std::string Image::to_png(Blitter& blitter) {
   const Channel& red = state_.format.channels[0];
-  if (red.encoding == Encoding::sint) fail("a PNG file cannot hold signed integers; write .npy");
+  if (red.encoding == Encoding::sint || is_64_bit(declared_)) {
+    fail("a PNG file cannot hold signed or 64-bit integers; write .npy");
+  }
   const bool is_wide = red.bits > 8 && (red.encoding == Encoding::unorm || red.encoding == Encoding::uint);
   const ScalarType element{is_wide ? Type::i16 : Type::i8};
   const ImageState::Level& level = state_.levels[0];

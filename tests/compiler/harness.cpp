@@ -120,6 +120,7 @@ Module from_assembly(const std::string& declarations, const std::string& blocks)
     OpDecorate %index_in BuiltIn LocalInvocationIndex
     OpDecorate %out Binding 0
     OpDecorate %words ArrayStride 4
+    OpDecorate %to_word ArrayStride 4
     OpMemberDecorate %block 0 Offset 0
     %void = OpTypeVoid
     %procedure = OpTypeFunction %void

@@ -225,6 +225,36 @@ TEST(Assembly, RemaindersTakeTheRightSign) {
   remainders("OpFMod", {1.5, 0.5, -0.5, -1.5, 0, -0.0F, 0, 1});
 }
 
+TEST(Assembly, ARemainderStaysBelowItsDivisorWhenTheQuotientIsHuge) {
+  const Module module = from_assembly("%huge = OpConstant %float 3e38\n%small = OpConstant %float 1e-3", R"(
+    %next = OpIAdd %uint %i %c1
+    %count = OpConvertUToF %float %next
+    %y = OpFMul %float %count %small
+    %z = OpFRem %float %huge %y
+    %magnitude = OpExtInst %float %glsl FAbs %z
+    %is_below = OpFOrdLessThan %bool %magnitude %y
+    %result = OpSelect %uint %is_below %c1 %c0
+    OpStore %mine %result
+    OpReturn)");
+  expect_result(module, {}, std::vector<uint32_t>(8, 1));
+}
+
+TEST(Assembly, PointersAreChosenSteppedAndCompared) {
+  const Module module = from_assembly("", R"(
+    %first = OpAccessChain %to_word %out %c0 %c0
+    %is_low = OpULessThan %bool %i %c3
+    %base = OpSelect %to_word %is_low %mine %first
+    %stepped = OpPtrAccessChain %to_word %base %c2
+    %distance = OpPtrDiff %uint %stepped %first
+    %is_mine = OpPtrEqual %bool %base %mine
+    %bonus = OpSelect %uint %is_mine %c10 %c0
+    %result = OpIAdd %uint %distance %bonus
+    %same = OpPtrAccessChain %to_word %first %i
+    OpStore %same %result
+    OpReturn)");
+  expect_result(module, {}, {12U, 13, 14, 2, 2, 2, 2, 2});
+}
+
 TEST(Assembly, PhisSwapAndValuesOutliveTheirLoop) {
   const Module module = from_assembly("", R"(
     OpBranch %loop

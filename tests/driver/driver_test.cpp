@@ -1,78 +1,18 @@
-// The Vulkan driver, through Khronos's loader and under its validation layer.
+// The Vulkan driver's settings, errors and dispatches.
 
-#include <gtest/gtest.h>
-
-#include <array>
-
-#include "frontend/source/source.h"
-#include "host/host.h"
+#include "driver/client.h"
 
 namespace lanewise::test {
 namespace {
 
-using Words = std::vector<uint32_t>;
-
-class Variable {
- public:
-  // NOLINTBEGIN(concurrency-mt-unsafe): no driver is running
-  Variable(const char* name, const char* value) : name_(name) { setenv(name, value, 1); }
-  Variable(const Variable&) = delete;
-  Variable& operator=(const Variable&) = delete;
-  ~Variable() { unsetenv(name_); }
-  // NOLINTEND(concurrency-mt-unsafe)
-
- private:
-  const char* name_;
-};
-
-Words shader(const std::string& text) {
-  return compile_source(
-      "#version 450\n#extension GL_KHR_shader_subgroup_arithmetic : require\n"
-      "#extension GL_EXT_debug_printf : require\nlayout(binding = 0) buffer B { uint r[]; };\n" +
-          text,
-      {.path = "test.comp"});
-}
-
-Words contents(const host::Buffer& buffer) { return {buffer.words.begin(), buffer.words.end()}; }
-
-class Client : public host::Session {
- public:
-  explicit Client(bool validates = true, bool is_robust = false) : Session({LANEWISE_MANIFEST, validates, is_robust}) {}
-  Client(const Client&) = delete;
-  Client& operator=(const Client&) = delete;
-  ~Client() { EXPECT_EQ(close(), std::vector<std::string>()); }
-
-  host::Pipeline pipeline_on(const host::Buffer& buffer, const Words& spirv,
-                             const host::PipelineOptions& options = {}) {
-    return make_pipeline(spirv, std::array{VkDescriptorBufferInfo{buffer.handle, 0, VK_WHOLE_SIZE}}, options);
-  }
-
-  Words compute(const Words& spirv, const Words& initial, const host::PipelineOptions& options = {}) {
-    const host::Buffer buffer = make_buffer(initial);
-    const host::Pipeline pipeline = pipeline_on(buffer, spirv, options);
-    run(record([&](VkCommandBuffer commands) {
-      pipeline.bind(commands);
-      vkCmdDispatch(commands, 1, 1, 1);
-    }));
-    return contents(buffer);
-  }
-
-  // The default, the smallest and the largest.
-  Words subgroup_sizes() {
-    VkPhysicalDeviceSubgroupSizeControlProperties control{
-        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_PROPERTIES};
-    VkPhysicalDeviceSubgroupProperties subgroups{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_PROPERTIES, &control};
-    VkPhysicalDeviceProperties2 properties{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, &subgroups};
-    vkGetPhysicalDeviceProperties2(physical, &properties);
-    return {subgroups.subgroupSize, control.minSubgroupSize, control.maxSubgroupSize};
-  }
-};
-
-// The action must fail with a Vulkan error; this is what the driver said.
-std::string complaint_about(const std::function<void()>& action) {
-  testing::internal::CaptureStderr();
-  EXPECT_THROW(action(), host::Error);
-  return testing::internal::GetCapturedStderr();
+// The default, the smallest and the largest.
+Words subgroup_sizes(const Client& client) {
+  VkPhysicalDeviceSubgroupSizeControlProperties control{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_PROPERTIES};
+  VkPhysicalDeviceSubgroupProperties subgroups{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_PROPERTIES, &control};
+  VkPhysicalDeviceProperties2 properties{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, &subgroups};
+  vkGetPhysicalDeviceProperties2(client.physical, &properties);
+  return {subgroups.subgroupSize, control.minSubgroupSize, control.maxSubgroupSize};
 }
 
 constexpr const char* kCountLanes = "layout(local_size_x = 128) in; void main() { r[0] = subgroupAdd(1u); }";
@@ -81,7 +21,7 @@ TEST(Driver, RunsAtAnyRequiredSubgroupSize) {
   for (const char* target : {"cpu", "interp"}) {
     const Variable variable("LANEWISE_TARGET", target);
     Client client;
-    EXPECT_EQ(client.subgroup_sizes(), (Words{32, 4, 128}));
+    EXPECT_EQ(subgroup_sizes(client), (Words{32, 4, 128}));
     EXPECT_EQ(client.compute(shader(kCountLanes), {0}), Words{32});
     for (uint32_t size = 4; size <= 128; size *= 2)
       EXPECT_EQ(client.compute(shader(kCountLanes), {0}, {size}), Words{size});
@@ -90,8 +30,8 @@ TEST(Driver, RunsAtAnyRequiredSubgroupSize) {
 
 TEST(Driver, HasOneSubgroupSizeWhenTold) {
   const Variable variable("LANEWISE_SUBGROUP_SIZE", "64");
-  Client client(false);
-  EXPECT_EQ(client.subgroup_sizes(), (Words{64, 64, 64}));
+  Client client({.validates = false});
+  EXPECT_EQ(subgroup_sizes(client), (Words{64, 64, 64}));
   EXPECT_EQ(client.compute(shader(kCountLanes), {0}), Words{64});
   EXPECT_PRED_FORMAT2(testing::IsSubstring, "subgroups of 32",
                       complaint_about([&] { client.compute(shader(kCountLanes), {0}, {32}); }));
@@ -107,7 +47,7 @@ TEST(Driver, ReportsBadSettings) {
 }
 
 TEST(Driver, RefusesBadModulesAndGoesOn) {
-  Client client(false);
+  Client client({.validates = false});
   Words cut = shader(kCountLanes);
   cut.pop_back();
   EXPECT_PRED_FORMAT2(testing::IsSubstring, "truncated", complaint_about([&] { client.compute(cut, {0}); }));
@@ -118,7 +58,7 @@ TEST(Driver, RefusesBadModulesAndGoesOn) {
 }
 
 TEST(Driver, RefusesWhatItLacks) {
-  Client client(false);
+  Client client({.validates = false});
   const auto render_pass = [&] {
     client.make(vkCreateRenderPass, vkDestroyRenderPass, {VK_STRUCTURE_TYPE_RENDER_PASS_CREATE_INFO});
   };
@@ -142,7 +82,7 @@ TEST(Driver, SpecializesAndPrints) {
 TEST(Driver, GivesRobustBufferAccess) {
   const Words spirv =
       shader("layout(local_size_x = 64) in; void main() { r[gl_LocalInvocationIndex << 20] = r[1u << 27] + 5u; }");
-  EXPECT_EQ(Client(true, true).compute(spirv, {1, 2}), (Words{5, 2}));
+  EXPECT_EQ(Client({.validates = true, .is_robust = true}).compute(spirv, {1, 2}), (Words{5, 2}));
 }
 
 TEST(Driver, RunsTransfersAndEveryKindOfDispatchInOrder) {
@@ -173,33 +113,53 @@ TEST(Driver, RunsTransfersAndEveryKindOfDispatchInOrder) {
   EXPECT_EQ(contents(data), (Words{400, 401, 41, 1, 41, 41, 41, 1}));
 }
 
-TEST(Driver, WaitsForTheHostToSignal) {
+TEST(Driver, FollowsDeviceAddresses) {
   Client client;
-  const host::Buffer data = client.make_buffer(Words{0});
-  const VkSemaphoreTypeCreateInfo timeline{VK_STRUCTURE_TYPE_SEMAPHORE_TYPE_CREATE_INFO, nullptr,
-                                           VK_SEMAPHORE_TYPE_TIMELINE};
-  VkSemaphore semaphore =
-      client.make(vkCreateSemaphore, vkDestroySemaphore, {VK_STRUCTURE_TYPE_SEMAPHORE_CREATE_INFO, &timeline});
-  VkFence fence = client.make(vkCreateFence, vkDestroyFence, {VK_STRUCTURE_TYPE_FENCE_CREATE_INFO});
-  const VkCommandBufferSubmitInfo fill{
-      VK_STRUCTURE_TYPE_COMMAND_BUFFER_SUBMIT_INFO, nullptr,
-      client.record([&](VkCommandBuffer commands) { vkCmdFillBuffer(commands, data.handle, 0, 4, 9); })};
-  const VkSemaphoreSubmitInfo wait{VK_STRUCTURE_TYPE_SEMAPHORE_SUBMIT_INFO, nullptr, semaphore, 5,
-                                   VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT};
-  VkSemaphoreSubmitInfo signal = wait;
-  signal.value = 6;
-  const VkSubmitInfo2 submission{VK_STRUCTURE_TYPE_SUBMIT_INFO_2, nullptr, 0, 1, &wait, 1, &fill, 1, &signal};
-  ASSERT_EQ(vkQueueSubmit2(client.queue, 1, &submission, fence), VK_SUCCESS);
-  EXPECT_EQ(vkWaitForFences(client.device, 1, &fence, VK_TRUE, 1'000'000), VK_TIMEOUT);
-  EXPECT_EQ(contents(data), Words{0});
+  const auto address_of = [&](const host::Buffer& buffer) {
+    const VkBufferDeviceAddressInfo info{VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO, nullptr, buffer.handle};
+    return std::bit_cast<std::array<uint32_t, 2>>(vkGetBufferDeviceAddress(client.device, &info));
+  };
+  const host::Buffer tail = client.make_buffer(Words{0, 0, 30, 0});
+  const auto [tail_low, tail_high] = address_of(tail);
+  const host::Buffer head = client.make_buffer(Words{tail_low, tail_high, 4, 0});
+  const auto [head_low, head_high] = address_of(head);
+  const Words spirv = shader(R"(
+      layout(local_size_x = 2) in;
+      layout(buffer_reference) buffer Node;
+      layout(buffer_reference, buffer_reference_align = 8) buffer Node { Node next; uint value; uint visits; };
+      void main() {
+        uint i = gl_LocalInvocationIndex, sum = 0u;
+        for (Node node = Node(pack64(uvec2(r[2 * i], r[2 * i + 1]))); uint64_t(node) != 0ul; node = node.next) {
+          sum += node.value;
+          atomicAdd(node.visits, 1u);
+        }
+        r[2 * i] = sum;
+        r[2 * i + 1] = 0u;
+      })");
+  EXPECT_EQ(client.compute(spirv, {head_low, head_high, tail_low, tail_high}), (Words{34, 0, 30, 0}));
+  EXPECT_EQ(head.words[3], 1);
+  EXPECT_EQ(tail.words[3], 2);
+}
 
-  const VkSemaphoreSignalInfo release{VK_STRUCTURE_TYPE_SEMAPHORE_SIGNAL_INFO, nullptr, semaphore, 5};
-  vkSignalSemaphore(client.device, &release);
-  EXPECT_EQ(vkWaitForFences(client.device, 1, &fence, VK_TRUE, UINT64_MAX), VK_SUCCESS);
-  uint64_t value = 0;
-  vkGetSemaphoreCounterValue(client.device, semaphore, &value);
-  EXPECT_EQ(value, 6);
-  EXPECT_EQ(contents(data), Words{9});
+TEST(Driver, KeepsPrivateData) {
+  Client client;
+  VkPrivateDataSlot slot =
+      client.make(vkCreatePrivateDataSlot, vkDestroyPrivateDataSlot, {VK_STRUCTURE_TYPE_PRIVATE_DATA_SLOT_CREATE_INFO});
+  const auto read = [&](VkEvent event) {
+    uint64_t value = 1;
+    vkGetPrivateData(client.device, VK_OBJECT_TYPE_EVENT, std::bit_cast<uint64_t>(event), slot, &value);
+    return value;
+  };
+  // A new object may get the handle of one that was destroyed.
+  for (int round = 0; round < 3; ++round) {
+    const VkEventCreateInfo info{VK_STRUCTURE_TYPE_EVENT_CREATE_INFO};
+    VkEvent event = nullptr;
+    host::check(vkCreateEvent(client.device, &info, nullptr, &event));
+    EXPECT_EQ(read(event), 0);
+    host::check(vkSetPrivateData(client.device, VK_OBJECT_TYPE_EVENT, std::bit_cast<uint64_t>(event), slot, 77));
+    EXPECT_EQ(read(event), 77);
+    vkDestroyEvent(client.device, event, nullptr);
+  }
 }
 
 }  // namespace

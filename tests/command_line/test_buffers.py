@@ -1,15 +1,12 @@
-"""The lanewise command, as a user runs it. NumPy judges the .npy files."""
+"""`run` with buffers, and `compile`. NumPy judges the .npy files."""
 
 import json
-import os
-import subprocess
-import tempfile
-import unittest
 from pathlib import Path
 
 import numpy as np
+from harness import CommandTest
 
-EXAMPLES = Path(__file__).resolve().parent.parent / "examples"
+EXAMPLES = Path(__file__).resolve().parents[2] / "examples"
 SCALE = """#version 450
 layout(local_size_x = 4) in;
 layout(constant_id = 3) const int bias = 0;
@@ -19,28 +16,10 @@ void main() { data.x[gl_GlobalInvocationID.x] = data.x[gl_GlobalInvocationID.x] 
 """
 
 
-class CommandLine(unittest.TestCase):
+class Buffers(CommandTest):
     def setUp(self):
-        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory(prefix="odd, näme %s ")))
+        super().setUp()
         self.write("scale.comp", SCALE)
-
-    def write(self, name, text):
-        (self.folder / name).parent.mkdir(exist_ok=True)
-        (self.folder / name).write_bytes(text.encode())
-
-    def call(self, words, status=0, **environment):
-        done = subprocess.run([os.environ["LANEWISE"], *words.split()], cwd=self.folder, capture_output=True, text=True,
-                              env=os.environ | environment)
-        self.assertEqual(done.returncode, status, done.stderr)
-        return done.stdout if status == 0 else done.stderr
-
-    def refused(self, words, *parts, status=2, **environment):
-        before = sorted(self.folder.iterdir())
-        message = self.call(words, status, **environment)
-        self.assertEqual(message.count("\n"), 1, message)
-        for part in parts:
-            self.assertIn(part, message)
-        self.assertEqual(sorted(self.folder.iterdir()), before)
 
     def test_the_example_is_right_at_32_and_wrong_at_64(self):
         self.write("sum.comp", (EXAMPLES / "sum.comp").read_text())
@@ -126,7 +105,3 @@ class CommandLine(unittest.TestCase):
     def test_one_bad_input_leaves_no_output(self):
         self.write("bad.comp", "#version 450\nvoid main() {\n  oops;\n}")
         self.refused("compile scale.comp bad.comp --target cpu -o .", "bad.comp:3", "oops")
-
-
-if __name__ == "__main__":
-    unittest.main()

@@ -1,0 +1,32 @@
+"""Runs the lanewise command as a user does, in a folder with an awkward name."""
+
+import os
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+LANEWISE = Path(os.environ["LANEWISE"])
+
+
+class CommandTest(unittest.TestCase):
+    def setUp(self):
+        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory(prefix="odd, näme %s ")))
+
+    def write(self, name, text):
+        (self.folder / name).parent.mkdir(exist_ok=True)
+        (self.folder / name).write_bytes(text.encode())
+
+    def call(self, words, status=0, **environment):
+        done = subprocess.run([LANEWISE, *words.split()], cwd=self.folder, capture_output=True, text=True,
+                              env=os.environ | environment)
+        self.assertEqual(done.returncode, status, done.stderr)
+        return done.stdout if status == 0 else done.stderr
+
+    def refused(self, words, *parts, status=2, **environment):
+        before = sorted(self.folder.iterdir())
+        message = self.call(words, status, **environment)
+        self.assertEqual(message.count("\n"), 1, message)
+        for part in parts:
+            self.assertIn(part, message)
+        self.assertEqual(sorted(self.folder.iterdir()), before)

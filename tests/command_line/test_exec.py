@@ -1,0 +1,41 @@
+"""`exec`, and the driver as a guest in other programs. vulkaninfo is the client."""
+
+import os
+import signal
+import subprocess
+from pathlib import Path
+
+from harness import LANEWISE, CommandTest
+
+
+class Exec(CommandTest):
+    def test_a_vulkan_program_finds_the_driver(self):
+        report = self.call("exec --subgroup-size 64 -- vulkaninfo")
+        self.assertRegex(report, r"deviceName += Lanewise")
+        self.assertRegex(report, r"maxSubgroupSize += 64")
+        self.assertRegex(report, r"deviceType += \w+_GPU")
+        self.assertRegex(self.call("exec -- vulkaninfo --summary", LANEWISE_DEVICE_TYPE="cpu"), r"deviceType += \w+_CPU")
+
+    def test_arguments_status_and_signals_pass_through(self):
+        self.assertEqual(self.call("exec -- echo --subgroup-size $HOME --"), "--subgroup-size $HOME --\n")
+        for script, status in (("exit 7", 7), ("kill -TERM $$", -signal.SIGTERM)):
+            self.assertEqual(subprocess.run([LANEWISE, "exec", "--", "sh", "-c", script]).returncode, status)
+
+    def test_mistakes_are_named(self):
+        self.refused("exec", "program")
+        self.refused("exec -- no-such-program", "no-such-program")
+        self.refused("exec --subgroup-size 3 -- true", "--subgroup-size is '3'")
+
+    def test_the_library_exports_only_what_the_loader_needs(self):
+        library = LANEWISE.with_name("liblanewise_vulkan.so")
+        names = subprocess.check_output(["nm", "--dynamic", "--defined-only", "--just-symbols", library], text=True).split()
+        self.assertIn("vk_icdGetInstanceProcAddr", names)
+        self.assertEqual([name for name in names if not name.startswith("vk_icd")], [])
+
+    def test_it_shares_a_process_with_lavapipe(self):
+        """Each brings its own version of LLVM. The benchmark checks the results of both."""
+        lavapipe = Path(f"/usr/share/vulkan/icd.d/lvp_icd.{os.uname().machine}.json")
+        ours = LANEWISE.with_name("lanewise_icd.json")
+        for first, second in ((lavapipe, ours), (ours, lavapipe)):
+            subprocess.run([LANEWISE.with_name("lanewise_bench"), "--runs", "1", "--only", "saxpy", f"a={first}", f"b={second}"],
+                           check=True, capture_output=True)

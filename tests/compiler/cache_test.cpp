@@ -1,0 +1,92 @@
+// The cache of compiled kernels on disk.
+
+#include <cstdlib>
+
+#include "compiler/harness.h"
+#include "engine/cpu/code_cache.h"
+#include "support/files.h"
+
+namespace lanewise::test {
+namespace {
+
+namespace fs = std::filesystem;
+
+class Cache : public testing::Test {
+ protected:
+  void SetUp() override {
+    std::string pattern = fs::temp_directory_path() / "lanewise cache XXXXXX";
+    ASSERT_NE(mkdtemp(pattern.data()), nullptr);
+    folder_ = pattern;
+  }
+  void TearDown() override { fs::remove_all(folder_); }
+
+  const fs::path& folder() const { return folder_; }
+
+  std::vector<fs::path> entries() const {
+    std::vector<fs::path> files;
+    for (const fs::directory_entry& entry : fs::recursive_directory_iterator(folder_)) {
+      if (entry.is_regular_file()) files.push_back(entry);
+    }
+    return files;
+  }
+
+ private:
+  fs::path folder_;
+};
+
+uint32_t size_plus(uint32_t addend, const fs::path& folder, uint32_t subgroup_size = 32) {
+  Machine machine = compilers().front();
+  machine.settings.cache_folder = folder;
+  const Module module = from_glsl(
+      fmt::format("layout(binding = 0) buffer B {{ uint r; }}; void main() {{ r = gl_SubgroupSize + {}u; }}", addend));
+  return run(module, machine, {{Bytes(4)}, subgroup_size}).values()[0];
+}
+
+void overwrite(const fs::path& path, std::string contents) {
+  write_files(std::array{OutputFile{path, std::move(contents)}});
+}
+
+TEST_F(Cache, HasAnEntryForEachShaderAndSize) {
+  for (int round = 0; round < 2; ++round) {
+    EXPECT_EQ(size_plus(1, folder()), 33);
+    EXPECT_EQ(size_plus(2, folder()), 34);
+    EXPECT_EQ(size_plus(1, folder(), 8), 9);
+    EXPECT_EQ(entries().size(), 3);
+  }
+}
+
+TEST_F(Cache, ReplacesADamagedEntry) {
+  size_plus(1, folder());
+  const fs::path entry = entries().at(0);
+  const std::string intact = read_file(entry);
+  std::string garbled = intact;
+  garbled[garbled.size() / 2] ^= 1;
+  for (const std::string& damaged : {garbled, intact.substr(0, intact.size() - 1), std::string()}) {
+    overwrite(entry, damaged);
+    EXPECT_EQ(size_plus(1, folder()), 33);
+    EXPECT_EQ(read_file(entry), intact);
+  }
+}
+
+TEST_F(Cache, ThatCannotBeWrittenDoesNoHarm) {
+  overwrite(folder() / "file", "");
+  EXPECT_EQ(size_plus(1, folder() / "file"), 33);
+}
+
+TEST_F(Cache, KeepsWithinItsCapacityAndKeepsWhatIsInUse) {
+  constexpr uintmax_t kCapacity = 1 << 20;
+  DiskCache cache(folder(), kCapacity);
+  const cpu::Program program{std::string(2000, 'x')};
+  cache.store({0, 0}, program);
+  for (uint64_t i = 1; i < 1000; ++i) {
+    cache.store({i, i}, program);
+    ASSERT_TRUE(cache.find({0, 0}).has_value());
+  }
+  uintmax_t total = 0;
+  for (const fs::path& entry : entries()) total += fs::file_size(entry);
+  EXPECT_LE(total, kCapacity);
+  EXPECT_GT(total, kCapacity / 2);
+}
+
+}  // namespace
+}  // namespace lanewise::test

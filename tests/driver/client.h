@@ -1,0 +1,70 @@
+// The driver's tests go through Khronos's loader, and under its validation layer unless they break a rule on purpose.
+#pragma once
+
+#include <gtest/gtest.h>
+
+#include <array>
+#include <bit>
+
+#include "host/host.h"
+
+namespace lanewise::test {
+
+using Words = std::vector<uint32_t>;
+
+// An environment variable, set for a while.
+class Variable {
+ public:
+  // NOLINTBEGIN(concurrency-mt-unsafe): no driver is running
+  Variable(const char* name, const char* value) : name_(name) { setenv(name, value, 1); }
+  Variable(const Variable&) = delete;
+  Variable& operator=(const Variable&) = delete;
+  ~Variable() { unsetenv(name_); }
+  // NOLINTEND(concurrency-mt-unsafe)
+
+ private:
+  const char* name_;
+};
+
+// GLSL, after a prelude that puts `uint r[]` at binding 0.
+Words shader(const std::string& text);
+Words contents(const host::Buffer& buffer);
+
+// What one binding holds. The list that suits its type has an element for each descriptor.
+struct Binding {
+  VkDescriptorType type;
+  std::vector<VkDescriptorImageInfo> images;
+  std::vector<VkDescriptorBufferInfo> buffers;
+  std::vector<VkBufferView> texels;
+};
+
+Binding storage(const host::Buffer& buffer);
+
+class Client : public host::Session {
+ public:
+  explicit Client(host::SessionOptions options = {.validates = true});
+  Client(const Client&) = delete;
+  Client& operator=(const Client&) = delete;
+  ~Client();
+
+  // Vulkan keeps blits, and writes of depth and stencil, for a graphics queue. The driver runs them on any.
+  void excuse_lack_of_graphics_queue() { excuses_graphics_ = true; }
+
+  host::Pipeline pipeline_on(const host::Buffer& buffer, const Words& spirv, const host::PipelineOptions& options = {});
+  host::Pipeline pipeline_on(const std::vector<Binding>& bindings, const Words& spirv,
+                             const host::PipelineOptions& options = {});
+  void write_descriptors(VkDescriptorSet set, uint32_t number, const Binding& binding);
+  void dispatch(const host::Pipeline& pipeline);
+
+  // Runs one workgroup, and returns `r`. The other bindings start at 1.
+  Words compute(const Words& spirv, const Words& initial, const host::PipelineOptions& options = {});
+  Words compute_with(std::vector<Binding> others, const Words& spirv, const Words& initial);
+
+ private:
+  bool excuses_graphics_ = false;
+};
+
+// The action must fail with a Vulkan error; this is what the driver said.
+std::string complaint_about(const std::function<void()>& action);
+
+}  // namespace lanewise::test

@@ -1,0 +1,134 @@
+// The kinds of descriptor that are not images, and the ways to write them.
+
+#include "driver/client.h"
+
+namespace lanewise::test {
+namespace {
+
+constexpr VkShaderStageFlags kCompute = VK_SHADER_STAGE_COMPUTE_BIT;
+
+VkDescriptorBufferInfo whole(const host::Buffer& buffer) { return {buffer.handle, 0, VK_WHOLE_SIZE}; }
+
+VkDescriptorSetLayoutCreateInfo layout_of(std::span<const VkDescriptorSetLayoutBinding> bindings,
+                                          VkDescriptorSetLayoutCreateFlags flags = 0) {
+  return {VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO, nullptr, flags, static_cast<uint32_t>(bindings.size()),
+          bindings.data()};
+}
+
+TEST(Descriptors, OfAnUnsizedArrayTakeAnyIndex) {
+  Client client;
+  Binding inputs{VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER};
+  for (const uint32_t value : {10U, 20U, 30U}) inputs.buffers.push_back(whole(client.make_buffer(Words{value})));
+  const Words spirv = shader(R"(layout(local_size_x = 5) in;
+      layout(binding = 1) uniform U { uint value; } inputs[];
+      void main() { r[gl_LocalInvocationIndex] = inputs[nonuniformEXT(r[gl_LocalInvocationIndex])].value; })");
+  EXPECT_EQ(client.compute_with({inputs}, spirv, {2, 0, 1, 2, 0}), (Words{30, 10, 20, 30, 10}));
+}
+
+TEST(Descriptors, ViewABufferAsTexels) {
+  Client client;
+  const host::Buffer data = client.make_buffer(Words{0, 0, 0, 0, 0x04030201, 0x08070605, 0});
+  const auto view = [&](VkFormat format, VkDeviceSize offset, VkDeviceSize size) {
+    return client.make(vkCreateBufferView, vkDestroyBufferView,
+                       {VK_STRUCTURE_TYPE_BUFFER_VIEW_CREATE_INFO, nullptr, 0, data.handle, format, offset, size});
+  };
+  const Words spirv = shader(R"(
+      layout(binding = 1) uniform usamplerBuffer source;
+      layout(binding = 2, rgba8) uniform imageBuffer destination;
+      void main() {
+        r[0] = textureSize(source);
+        r[1] = texelFetch(source, 3).g;
+        imageStore(destination, 1, vec4(1, 0.2, -1, 7));
+      })");
+  const Binding source{.type = VK_DESCRIPTOR_TYPE_UNIFORM_TEXEL_BUFFER,
+                       .texels = {view(VK_FORMAT_R8G8_UINT, 16, VK_WHOLE_SIZE)}};
+  const Binding destination{.type = VK_DESCRIPTOR_TYPE_STORAGE_TEXEL_BUFFER,
+                            .texels = {view(VK_FORMAT_R8G8B8A8_UNORM, 0, 8)}};
+  EXPECT_EQ(client.compute_with({source, destination}, spirv, {0, 0}), (Words{6, 8}));
+  EXPECT_EQ(data.words[1], 0xff0033ff);
+}
+
+TEST(Descriptors, ComeFromTemplatesInlineBlocksAndCopies) {
+  Client client;
+  const host::Buffer result = client.make_buffer(Words{0});
+  const Words spirv = shader("layout(binding = 4) uniform U { uint a; uint b; }; void main() { r[0] = a - b; }");
+  const std::array<VkDescriptorSetLayoutBinding, 2> bindings = {
+      {{4, VK_DESCRIPTOR_TYPE_INLINE_UNIFORM_BLOCK, 8, kCompute}, {0, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, 1, kCompute}}};
+  const host::Pipeline written = client.make_pipeline(spirv, layout_of(bindings));
+  const host::Pipeline copied = client.make_pipeline(spirv, layout_of(bindings));
+
+  struct Data {
+    VkDescriptorBufferInfo buffer;
+    std::array<uint32_t, 2> block;
+  };
+  const std::array<VkDescriptorUpdateTemplateEntry, 2> entries = {
+      {{0, 0, 1, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, offsetof(Data, buffer)},
+       {4, 0, 8, VK_DESCRIPTOR_TYPE_INLINE_UNIFORM_BLOCK, offsetof(Data, block)}}};
+  VkDescriptorUpdateTemplate updates =
+      client.make(vkCreateDescriptorUpdateTemplate, vkDestroyDescriptorUpdateTemplate,
+                  {VK_STRUCTURE_TYPE_DESCRIPTOR_UPDATE_TEMPLATE_CREATE_INFO, nullptr, 0, 2, entries.data(),
+                   VK_DESCRIPTOR_UPDATE_TEMPLATE_TYPE_DESCRIPTOR_SET, written.set_layout});
+  Data data{whole(result), {50, 8}};
+  vkUpdateDescriptorSetWithTemplate(client.device, written.set, updates, &data);
+  const std::array<VkCopyDescriptorSet, 2> copies = {
+      {{VK_STRUCTURE_TYPE_COPY_DESCRIPTOR_SET, nullptr, written.set, 0, 0, copied.set, 0, 0, 1},
+       {VK_STRUCTURE_TYPE_COPY_DESCRIPTOR_SET, nullptr, written.set, 4, 0, copied.set, 4, 0, 8}}};
+  vkUpdateDescriptorSets(client.device, 0, nullptr, 2, copies.data());
+  data.block = {9, 2};
+  vkUpdateDescriptorSetWithTemplate(client.device, written.set, updates, &data);
+
+  client.dispatch(copied);
+  EXPECT_EQ(contents(result), Words{42});
+  client.dispatch(written);
+  EXPECT_EQ(contents(result), Words{7});
+}
+
+TEST(Descriptors, ThatArePushedStayUntilReplaced) {
+  Client client({.validates = true, .extensions = {VK_KHR_PUSH_DESCRIPTOR_EXTENSION_NAME}});
+  const auto push =
+      reinterpret_cast<PFN_vkCmdPushDescriptorSetKHR>(vkGetDeviceProcAddr(client.device, "vkCmdPushDescriptorSetKHR"));
+  const std::array<VkDescriptorSetLayoutBinding, 2> bindings = {
+      {{0, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, 1, kCompute}, {1, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, 1, kCompute}}};
+  const host::Pipeline pipeline =
+      client.make_pipeline(shader("layout(binding = 1) buffer C { uint amount; }; void main() { r[0] += amount; }"),
+                           layout_of(bindings, VK_DESCRIPTOR_SET_LAYOUT_CREATE_PUSH_DESCRIPTOR_BIT_KHR));
+  const host::Buffer sum = client.make_buffer(Words{0});
+  client.run(client.record([&](VkCommandBuffer commands) {
+    const auto push_buffer = [&](uint32_t binding, const VkDescriptorBufferInfo& buffer) {
+      const VkWriteDescriptorSet write{VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET, nullptr, nullptr, binding, 0, 1,
+                                       VK_DESCRIPTOR_TYPE_STORAGE_BUFFER,      nullptr, &buffer};
+      push(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline.layout, 0, 1, &write);
+    };
+    vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline.handle);
+    push_buffer(0, whole(sum));
+    for (const uint32_t amount : {1U, 20U}) {
+      push_buffer(1, whole(client.make_buffer(Words{amount})));
+      vkCmdDispatch(commands, 1, 1, 1);
+      host::barrier(commands);
+    }
+  }));
+  EXPECT_EQ(contents(sum), Words{21});
+}
+
+TEST(Descriptors, ThatAreNullReadAsZero) {
+  VkPhysicalDeviceRobustness2FeaturesEXT features{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ROBUSTNESS_2_FEATURES_EXT};
+  Client client({.validates = true,
+                 .is_robust = true,
+                 .extensions = {VK_EXT_ROBUSTNESS_2_EXTENSION_NAME},
+                 .extension_features = &features});
+  const Words spirv = shader(R"(
+      layout(binding = 1) buffer C { uint absent[]; };
+      layout(binding = 2, r32ui) uniform uimage2D image;
+      void main() {
+        absent[0] = 5u;
+        imageStore(image, ivec2(0), uvec4(5));
+        r[0] = absent.length() + atomicAdd(absent[0], 1u);
+        r[1] = imageSize(image).x + imageLoad(image, ivec2(0)).x + imageAtomicAdd(image, ivec2(0), 1u);
+      })");
+  const Binding buffer{.type = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, .buffers = {whole({})}};
+  const Binding image{VK_DESCRIPTOR_TYPE_STORAGE_IMAGE, {{}}};
+  EXPECT_EQ(client.compute_with({buffer, image}, spirv, {9, 9}), (Words{0, 0}));
+}
+
+}  // namespace
+}  // namespace lanewise::test
