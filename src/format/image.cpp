@@ -95,7 +95,8 @@ Expr encode_shared_exponent(std::span<const Expr> colour) {
   const Expr exponent = ((largest + (1 << 14)) >> 23U).apply(Op::umax, kSmallestExponent);
   const Expr scale = (((2 * 127) + 8 - exponent) << 23U).as(Type::f32);
   Expr word = (exponent - kSmallestExponent) << 27U;
-  for (unsigned i = 0; i < 3; ++i) word = word | (((limited[i] * scale) + 0.5).convert(Op::f_to_s, Type::i32) << (9 * i));
+  for (unsigned i = 0; i < 3; ++i)
+    word = word | (((limited[i] * scale) + 0.5).convert(Op::f_to_s, Type::i32) << (9 * i));
   return word;
 }
 
@@ -145,7 +146,8 @@ Exprs Image::read(const Place& place, Type type) const {
       loaded = when(equal(texel_bytes(), size.bytes), loaded, [&] {
         Exprs parts = zeros;
         uint32_t bit = 0;
-        for (const Value part : out.append(Op::load, source, std::vector(size.parts, integer_type(size.bits_in_part())))) {
+        for (const Value part :
+             out.append(Op::load, source, std::vector(size.parts, integer_type(size.bits_in_part())))) {
           const Expr wide = Expr(out, part).resize_unsigned(Type::i32);
           parts[bit / 32] = bit % 32 == 0 ? wide : parts[bit / 32] | (wide << (bit % 32));
           bit += size.bits_in_part();
@@ -168,7 +170,8 @@ Exprs Image::encode(std::span<const Expr> colour) const {
     for (uint32_t k = 0; k < kWords; ++k) words[k] = words[k] | select(equal(about.first_bit >> 5U, k), bits, 0);
   }
   if (colour[0].type() != Type::f32) return words;
-  words[0] = when(is(channel(0).encoding, Encoding::shared_exponent), words[0], [&] { return encode_shared_exponent(colour); });
+  words[0] = when(is(channel(0).encoding, Encoding::shared_exponent), words[0],
+                  [&] { return encode_shared_exponent(colour); });
   return words;
 }
 

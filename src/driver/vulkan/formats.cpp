@@ -1,4 +1,5 @@
-// The device has every uncompressed format with one plane whose channels have at most 32 bits, and R64_UINT and R64_SINT.
+// The device has every uncompressed format with one plane whose channels have at most 32 bits, and R64_UINT and
+// R64_SINT.
 //
 // Vulkan requires the attachment and vertex features of every device, and allows several samples only with them. With
 // no graphics queue, they just say which usages an image may be created with.
@@ -43,7 +44,8 @@ Format describe_colour(std::string_view name, const TexelFormat& texel) {
   if (name.starts_with("R64_")) return format;
   format.of_images |= kSampling | VK_FORMAT_FEATURE_2_BLIT_DST_BIT | VK_FORMAT_FEATURE_2_COLOR_ATTACHMENT_BIT;
   if (!texel.is_integer()) {
-    format.of_images |= VK_FORMAT_FEATURE_2_SAMPLED_IMAGE_FILTER_LINEAR_BIT | VK_FORMAT_FEATURE_2_COLOR_ATTACHMENT_BLEND_BIT;
+    format.of_images |=
+        VK_FORMAT_FEATURE_2_SAMPLED_IMAGE_FILTER_LINEAR_BIT | VK_FORMAT_FEATURE_2_COLOR_ATTACHMENT_BLEND_BIT;
   }
   if (encoding != Encoding::srgb) {
     format.of_buffers |= VK_FORMAT_FEATURE_2_UNIFORM_TEXEL_BUFFER_BIT | VK_FORMAT_FEATURE_2_VERTEX_BUFFER_BIT;
@@ -52,9 +54,12 @@ Format describe_colour(std::string_view name, const TexelFormat& texel) {
 }
 
 Format describe_depth_or_stencil(const TexelFormat& texel) {
-  Format format{{texel}, kCopies | kSampling | VK_FORMAT_FEATURE_2_BLIT_DST_BIT | VK_FORMAT_FEATURE_2_DEPTH_STENCIL_ATTACHMENT_BIT};
+  Format format{
+      {texel},
+      kCopies | kSampling | VK_FORMAT_FEATURE_2_BLIT_DST_BIT | VK_FORMAT_FEATURE_2_DEPTH_STENCIL_ATTACHMENT_BIT};
   if (!texel.is_integer()) {
-    format.of_images |= VK_FORMAT_FEATURE_2_SAMPLED_IMAGE_FILTER_LINEAR_BIT | VK_FORMAT_FEATURE_2_SAMPLED_IMAGE_DEPTH_COMPARISON_BIT;
+    format.of_images |=
+        VK_FORMAT_FEATURE_2_SAMPLED_IMAGE_FILTER_LINEAR_BIT | VK_FORMAT_FEATURE_2_SAMPLED_IMAGE_DEPTH_COMPARISON_BIT;
   }
   return format;
 }
@@ -73,7 +78,8 @@ std::map<VkFormat, Format> describe_all() {
   std::map<VkFormat, Format> formats = {{VK_FORMAT_UNDEFINED, {}}};
   for (const auto& [number, name] : kNames) {
     if (const std::optional<TexelFormat> texel = TexelFormat::named(name)) {
-      formats[number] = name.find_first_of("DSX") == 0 ? describe_depth_or_stencil(*texel) : describe_colour(name, *texel);
+      formats[number] =
+          name.find_first_of("DSX") == 0 ? describe_depth_or_stencil(*texel) : describe_colour(name, *texel);
     }
   }
   for (const auto& [combined, depth] : kDepthOfCombined) {
@@ -118,9 +124,7 @@ std::span<const TexelFormat> planes_of(VkFormat format) {
 }
 
 void GetPhysicalDeviceFormatProperties(VkPhysicalDevice, VkFormat format, VkFormatProperties* properties) {
-  const auto older = [](Features features) {
-    return static_cast<VkFormatFeatureFlags>(features & INT32_MAX);
-  };
+  const auto older = [](Features features) { return static_cast<VkFormatFeatureFlags>(features & INT32_MAX); };
   const Format& about = format_of(format);
   *properties = {older(about.of_images), older(about.of_images), older(about.of_buffers)};
 }
