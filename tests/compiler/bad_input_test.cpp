@@ -67,7 +67,7 @@ TEST(BadInput, GarbledModulesDoNoHarm) {
   uint32_t refused = 0;
   uint32_t accepted = 0;
   for (uint32_t seed = 0; seed < 4; ++seed) {
-    const std::vector<uint32_t> plain = glsl_to_spirv(random_shader(seed, true).text);
+    const std::vector<uint32_t> plain = glsl_to_spirv(random_shader(seed, SubgroupUse::often).text);
     const std::vector<uint32_t> original = seed % 2 == 0 ? plain : optimized_by_spirv_tools(plain);
     std::mt19937 random(seed);
     for (int trial = 0; trial < 500; ++trial) {

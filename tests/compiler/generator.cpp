@@ -66,6 +66,11 @@ constexpr auto kAssignments = std::to_array<std::string_view>({
     "u0 = $u;", "u1 += $u;", "u2 ^= $u;", "i0 = $i;", "i1 -= $i;", "f0 = $f;", "f1 = add(f1, $f);", "b0 = $b;", "l0 += $l;",
     "s0 += $s;", "c0 += $c;", "own[$u & 3u] += 1u;", "own[trip & 3u] = $u;", "result[slot + 7u] += $u;", "atomicAdd(total, $u);",
     "atomicXor(bins[$x & 3u], $u);"});
+
+constexpr auto kMeetings = std::to_array<std::string_view>({
+    "u1 += subgroupAdd($u);", "l0 ^= subgroupMax($l);", "c0 += subgroupMin($c);", "f0 = subgroupMax($f) + 0.5;",
+    "b0 = b0 != subgroupAny($b);", "u2 += uint(subgroupAll($b));", "u2 += uint(subgroupElect());",
+    "s0 += subgroupBroadcastFirst($s);", "u1 ^= subgroupClusteredAdd($u, 4);"});
 // clang-format on
 
 constexpr std::string_view kDeclarations = R"(
@@ -114,7 +119,7 @@ constexpr std::string_view kEnd = R"(
 
 class Generator {
  public:
-  Generator(uint32_t seed, bool uses_subgroups) : random_(seed), uses_subgroups_(uses_subgroups) {}
+  Generator(uint32_t seed, SubgroupUse use) : random_(seed), use_(use) {}
 
   RandomShader shader() {
     constexpr std::array<std::array<uint32_t, 2>, 8> kShapes = {
@@ -156,12 +161,14 @@ class Generator {
     if (kind == 'n') return fmt::format("{}u", below(40));
     const Grammar& grammar = *std::ranges::find(grammars(), kind, &Grammar::kind);
     if (depth <= 0 || below(4) == 0) return expand(any_of(grammar.leaves), 0);
-    return expand(any_of(uses_subgroups_ && below(6) == 0 ? grammar.across_lanes : grammar.operations), depth - 1);
+    return expand(any_of(use_ == SubgroupUse::often && below(6) == 0 ? grammar.across_lanes : grammar.operations),
+                  depth - 1);
   }
 
   std::string statements(const Place& place) {
     std::string text;
     for (size_t count = 1 + below(3); count > 0; --count) text += statement(place) + "\n";
+    if (use_ == SubgroupUse::seldom && (place.is_uniform || below(30) == 0)) text += expand(any_of(kMeetings)) + "\n";
     return text;
   }
 
@@ -233,11 +240,11 @@ class Generator {
   }
 
   std::mt19937 random_;
-  bool uses_subgroups_;
+  SubgroupUse use_;
 };
 
 }  // namespace
 
-RandomShader random_shader(uint32_t seed, bool uses_subgroups) { return Generator(seed, uses_subgroups).shader(); }
+RandomShader random_shader(uint32_t seed, SubgroupUse use) { return Generator(seed, use).shader(); }
 
 }  // namespace lanewise::test

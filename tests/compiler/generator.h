@@ -15,6 +15,9 @@ struct RandomShader {
   uint32_t invocations = 0;
 };
 
-RandomShader random_shader(uint32_t seed, bool uses_subgroups);
+// `seldom` gives a few reductions and shuffles, most of them where all invocations come.
+enum class SubgroupUse : uint8_t { never, seldom, often };
+
+RandomShader random_shader(uint32_t seed, SubgroupUse use);
 
 }  // namespace lanewise::test

@@ -32,7 +32,7 @@ function "main" () {{
 }}
 )";
 
-const Target kTarget{.subgroup_size = 8, .bounds_checks = BoundsChecks::silent};
+const Target kTarget{.subgroup_size = 8, .bounds_checks = BoundsChecks::silent, .piece_size = 4};
 
 // Only the entry point is compared.
 std::string entry_text(Module& module, const Pass& pass) {

@@ -29,7 +29,7 @@ class RandomShaders : public testing::TestWithParam<uint32_t> {};
 TEST_P(RandomShaders, AgreeWithTheInterpreter) {
   for (uint32_t i = 0; i < seed_count(); ++i) {
     const uint32_t seed = (i * 256) + GetParam();
-    const RandomShader shader = random_shader(seed, true);
+    const RandomShader shader = random_shader(seed, SubgroupUse::often);
     const Module module = from_glsl(shader.text);
     Launch launch = launch_for(shader, seed, GetParam());
     const std::vector<uint32_t> expected = run(module, interpreter(), launch).values();
@@ -41,11 +41,33 @@ TEST_P(RandomShaders, AgreeWithTheInterpreter) {
   }
 }
 
+// The back end splits subgroups only where that pays. This does so wherever it is allowed.
+TEST(RandomShadersInPieces, AgreeWithWholeSubgroups) {
+  for (uint32_t seed = 0, split_count = 0; split_count < seed_count(); ++seed) {
+    ASSERT_LT(seed, 50 * seed_count()) << "too few shaders can be split";
+    const RandomShader shader = random_shader(seed, SubgroupUse::seldom);
+    const Target target{.subgroup_size = 16U << (seed % 3), .piece_size = 4U << (seed % 2)};
+    const Launch launch = launch_for(shader, seed, target.subgroup_size);
+    const Module whole = from_glsl(shader.text);
+    Module module = whole.clone();
+    optimize(module, target, {});
+    const size_t variables = module.variables.size();
+    run_passes(module, std::array{pass::lower_invocation_ids, pass::split_subgroups}, target, {.validate = true});
+    if (module.variables.size() == variables) continue;
+    ++split_count;
+    const std::vector<uint32_t> expected = run(whole, interpreter(), launch).values();
+    for (const Machine& machine : {interpreter(), compilers().back()}) {
+      ASSERT_EQ(run(module, machine, launch).values(), expected) << machine.name << ", seed " << seed << '\n'
+                                                                 << shader.text;
+    }
+  }
+}
+
 // spirv-opt brings phis and merged blocks. It may change which lanes run together, so these use no subgroups.
 TEST_P(RandomShaders, MeanTheSameAfterSpirvOpt) {
   for (uint32_t i = 0; i < seed_count() / 2; ++i) {
     const uint32_t seed = (i * 256) + GetParam() + 1;
-    const RandomShader shader = random_shader(seed, false);
+    const RandomShader shader = random_shader(seed, SubgroupUse::never);
     const std::vector<uint32_t> words = glsl_to_spirv(shader.text);
     const Module optimized = from_spirv(optimized_by_spirv_tools(words));
     const Launch launch = launch_for(shader, seed, GetParam());

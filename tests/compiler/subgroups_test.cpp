@@ -135,5 +135,32 @@ TEST(SubgroupOperations, ALoopPeelsOffEqualValues) {
   }
 }
 
+// So many values are live that the CPU runs a wide subgroup in pieces.
+TEST(SubgroupOperations, CrossThePiecesOfASubgroup) {
+  const Module module = from_glsl(R"(
+    layout(local_size_x = 256) in;
+    layout(binding = 0) buffer Out { uint r[]; };
+    shared uint posted[256];
+    void main() {
+      uint id = gl_LocalInvocationIndex, lane = gl_SubgroupInvocationID, last = gl_SubgroupSize - 1u, state[24], wrong = 0u;
+      [[unroll]] for (uint k = 0u; k < 24u; ++k) state[k] = r[id] * k;
+      [[dont_unroll]] for (uint turn = 0u; turn < 3u; ++turn) {
+        [[dont_unroll]] for (uint n = 0u; n < 9u; ++n) {
+          [[unroll]] for (uint k = 0u; k < 24u; ++k) state[k] += state[(k + 1u) % 24u] * n;
+        }
+        uint x = state[0] + id + turn, first = id - lane + turn;
+        wrong |= subgroupShuffle(x, last - lane) ^ (first + last - lane);
+        wrong |= subgroupShuffleXor(x, last) ^ (first + (lane ^ last));
+        wrong |= subgroupAdd(x) ^ (first * (last + 1u) + last * (last + 1u) / 2u);
+        posted[id] = x;
+        subgroupBarrier();
+        wrong |= posted[id ^ last] ^ (first + (lane ^ last));
+        subgroupBarrier();
+      }
+      r[id] = wrong;
+    })");
+  for (const uint32_t size : kSubgroupSizes) expect_result(module, {.subgroup_size = size}, std::vector<uint32_t>(256));
+}
+
 }  // namespace
 }  // namespace lanewise::test

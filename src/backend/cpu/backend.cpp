@@ -33,6 +33,9 @@ Program compile(Module& module, const Target& target, const Options& options, co
   optimize(module, target, pass_options);
   run_passes(module, kLowering, target, pass_options);
   if (module.functions.size() != 1) fail("{}: the CPU target needs its calls inlined", module.name);
+  Target in_pieces = target;
+  in_pieces.piece_size = best_piece_size(module.entry(), target.subgroup_size, options.isa);
+  run_passes(module, {&pass::split_subgroups, 1}, in_pieces, pass_options);
   const Plan plan = make_plan(module, target.subgroup_size, options.isa);
 
   llvm::LLVMContext context;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "analysis/reach.h"
 #include "analysis/uniformity.h"
 #include "analysis/uses.h"
 #include "support/bits.h"
@@ -13,10 +14,9 @@ namespace {
 // Several registers for each value hide latency and share the scalar work, but take longer to compile.
 constexpr uint32_t kLongestInterleaved = 1500;
 
-bool crosses_lanes(const Instruction& instruction) {
-  const bool waits_for_workgroup = instruction.op == Op::barrier && instruction.attributes.scope == Scope::workgroup;
-  return has(instruction.op, Property::convergent) && !waits_for_workgroup;
-}
+// An exchange between pieces of a subgroup costs about as much as this many instructions that spill.
+constexpr double kExchangeCost = 50;
+constexpr double kGuessedIterations = 8;
 
 // The most registers that vectors need at once, if each 32-bit vector takes one.
 uint32_t register_pressure(const Function& function, const Uniformity& uniformity) {
@@ -47,18 +47,45 @@ uint32_t best_width(const Function& function, uint32_t subgroup_size, Isa isa) {
   return register_pressure(function, uniformity) * 2 <= register_count(isa) ? 2 * native : native;
 }
 
+// How many instructions run for each one that reaches beyond `width` lanes.
+double work_for_each_exchange(const Function& function, uint32_t subgroup_size, uint32_t width) {
+  std::vector<double> repeats(function.size(), 1);
+  double work = 0;
+  double exchanges = 0;
+  for (const Instruction& instruction : function.all_in(function.root().contents())) {
+    const double count = repeats[instruction.parent];
+    repeats[instruction.position] = instruction.op == Op::loop ? count * kGuessedIterations : count;
+    work += count;
+    if (instruction.op != Op::elect && reach_of(function, instruction, subgroup_size) > width) exchanges += count;
+  }
+  return work / std::max(exchanges, 1.0);
+}
+
 }  // namespace
+
+uint32_t best_piece_size(const Function& function, uint32_t subgroup_size, Isa isa) {
+  const uint32_t native = native_lanes(isa);
+  const auto is_wide = [&](const Instruction& each) { return reach_of(function, each, subgroup_size) > native; };
+  if (std::ranges::none_of(function, is_wide)) return subgroup_size;
+  const uint32_t pressure = register_pressure(function, Uniformity(function, subgroup_size, native));
+  if (pressure * (subgroup_size / native) <= register_count(isa)) return subgroup_size;
+  const uint32_t width = best_width(function, subgroup_size, isa);
+  return work_for_each_exchange(function, subgroup_size, width) >= kExchangeCost ? width : subgroup_size;
+}
 
 Plan make_plan(const Module& module, uint32_t subgroup_size, Isa isa) {
   const Function& function = module.entry();
   const uint32_t invocations = module.interface.invocations();
   const auto contains = [&](Op op) { return std::ranges::find(function, op, &Instruction::op) != function.end(); };
+  uint32_t reach = 1;
+  for (const Instruction& each : function) reach = std::max(reach, reach_of(function, each, subgroup_size));
   Plan plan{.isa = isa, .subgroup_size = subgroup_size, .polls = contains(Op::pause)};
   plan.width = std::min(best_width(function, subgroup_size, isa), std::bit_ceil(std::max(invocations, 4U)));
   if (plan.polls) {
     plan.width = subgroup_size;  // subgroups in one gang could not wait for each other
-  } else if (std::ranges::any_of(function, crosses_lanes)) {
-    plan.width = std::clamp(plan.width, subgroup_size, subgroup_size * kMaxRuns);
+  } else if (reach > 1) {
+    plan.subgroup_size = reach;
+    plan.width = std::clamp(plan.width, plan.subgroup_size, plan.subgroup_size * kMaxRuns);
   }
   plan.gangs = divide_up(invocations, plan.width);
   plan.suspends = plan.gangs > 1 && (plan.polls || contains(Op::barrier));

@@ -1,4 +1,4 @@
-// Operations across lanes. A gang holds a whole number of subgroups.
+// Operations across lanes. A gang holds a whole number of the plan's subgroups.
 
 #include <llvm/IR/IntrinsicsX86.h>
 

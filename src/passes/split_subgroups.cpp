@@ -1,0 +1,151 @@
+// Before: calls are inlined, and invocations know only their local_index.
+// After: no operation reaches further than the target's piece of a subgroup; pieces meet in shared memory.
+//
+//   reduce(x)  ->  slots[local_index] = reduce_cluster(x); barrier; combine one slot of each piece
+//
+// The barrier is the whole workgroup's, so every invocation must come to each such operation. Otherwise, or if there is
+// one with no rule here, nothing changes.
+
+#include <bit>
+
+#include "analysis/reach.h"
+#include "analysis/uniformity.h"
+#include "ir/expression.h"
+#include "ir/rewriter.h"
+#include "passes/passes.h"
+#include "support/bits.h"
+
+namespace lanewise {
+namespace {
+
+constexpr Attributes kShared = {.space = Space::shared};
+constexpr Attributes kWorkgroupBarrier = {.scope = Scope::workgroup, .ordering = Ordering::acq_rel};
+
+bool is_too_wide(const Function& function, const Instruction& instruction, const Target& target) {
+  return reach_of(function, instruction, target.subgroup_size) > target.piece_size;
+}
+
+// By position: whether a workgroup's invocations all come there together.
+std::vector<bool> find_meetings(const Function& function, uint32_t subgroup_size, uint32_t invocations) {
+  const Uniformity uniformity(function, subgroup_size, std::bit_ceil(invocations));
+  std::vector<bool> meets(function.size());
+  std::vector<bool> holds_all(function.size());  // of a construct, so far
+  holds_all[0] = true;
+  for (const Instruction& instruction : function.all_in(function.root().contents())) {
+    meets[instruction.position] = holds_all[instruction.parent];
+    if (!has(instruction.op, Property::construct)) continue;
+    const bool leaks = uniformity.leaks(instruction);
+    const bool parts = instruction.op == Op::if_
+                           ? !uniformity.is_uniform(instruction.operands[0])
+                           : instruction.op == Op::loop && (leaks || uniformity.is_divergent(instruction));
+    holds_all[instruction.position] = meets[instruction.position] && !parts;
+    if (leaks) holds_all[instruction.parent] = false;
+  }
+  return meets;
+}
+
+bool can_split(const Module& module, const Target& target) {
+  const Function& function = module.entry();
+  const uint32_t invocations = module.interface.invocations();
+  if (target.piece_size >= target.subgroup_size || invocations % target.subgroup_size != 0) return false;
+  const std::vector<bool> meets = find_meetings(function, target.subgroup_size, invocations);
+  uint64_t shared_bytes = VariableLayout(module).size(Space::shared);
+  for (const Instruction& instruction : function) {
+    // Pieces run at different times, so they could disagree about such memory, and go different ways.
+    if (instruction.op == Op::pause || instruction.attributes.is_volatile) return false;
+    if (!is_too_wide(function, instruction, target)) continue;
+    const bool has_rule =
+        instruction.op != Op::ballot && instruction.op != Op::inclusive_scan && instruction.op != Op::exclusive_scan;
+    if (!has_rule || !meets[instruction.position]) return false;
+    if (instruction.operands.empty()) continue;
+    shared_bytes += align_up(invocations * byte_size(function.type(instruction.result())), kVariableAlignment);
+  }
+  return shared_bytes <= kMaxSharedBytes;
+}
+
+class Splitter final : public Rewriter {
+ public:
+  Splitter(const Function& source, Module& module, const Target& target)
+      : Rewriter(source), module_(module), target_(target) {}
+
+ protected:
+  void visit(const Instruction& instruction) override {
+    if (!is_too_wide(source(), instruction, target_)) {
+      copy(instruction);
+    } else if (instruction.op == Op::barrier) {
+      out().append(Op::barrier, {}, {}, kWorkgroupBarrier);
+    } else {
+      bind(instruction.result(), result_of(instruction));
+    }
+  }
+
+ private:
+  Value result_of(const Instruction& instruction) {
+    const uint32_t size = target_.subgroup_size;
+    const Expr index(out(), out().emit(Op::local_index));
+    const auto lane = [&] { return index.with(map(instruction.operands[1])) & (size - 1); };
+    switch (instruction.op) {
+      case Op::elect: return equal(index & (size - 1), 0);
+      case Op::broadcast_first: return read_from(instruction, first_of(index, size));
+      case Op::shuffle: return read_from(instruction, first_of(index, size) + lane());
+      case Op::shuffle_xor: return read_from(instruction, index ^ lane());
+      case Op::vote_any: return reduce(instruction, Op::ior, index);
+      case Op::vote_all: return reduce(instruction, Op::iand, index);
+      default: return reduce(instruction, instruction.attributes.combiner, index);
+    }
+  }
+
+  static Expr first_of(Expr index, uint32_t run) { return index & index.bits(~Bits{run - 1}); }
+
+  Value read_from(const Instruction& instruction, Expr invocation) {
+    const Value own = map(instruction.operands[0]);
+    return read(publish(instruction, own), out().type(own), invocation);
+  }
+
+  Value reduce(const Instruction& instruction, Op combiner, Expr index) {
+    const Value own = out().emit(Op::reduce_cluster, {map(instruction.operands[0])},
+                                 {.index = target_.piece_size, .combiner = combiner});
+    const Value slots = publish(instruction, own);
+    const uint32_t reach = reach_of(source(), instruction, target_.subgroup_size);
+    const Expr first = first_of(index, reach);
+    Value total = read(slots, out().type(own), first);
+    for (uint32_t lane = target_.piece_size; lane < reach; lane += target_.piece_size) {
+      total = out().emit(combiner, {total, read(slots, out().type(own), first + lane)});
+    }
+    return total;
+  }
+
+  // Returns the address of an array with every invocation's value.
+  Value publish(const Instruction& instruction, Value own) {
+    const uint32_t size = byte_size(out().type(own));
+    const Value slots =
+        out().address(module_.add_variable({"exchange", Space::shared, module_.interface.invocations() * size}));
+    // Some pieces may not have read the last iteration's values yet.
+    if (is_in_loop(instruction)) out().append(Op::barrier, {}, {}, kWorkgroupBarrier);
+    out().store(slots, Expr(out(), out().emit(Op::local_index)) * size, {&own, 1}, kShared);
+    out().append(Op::barrier, {}, {}, kWorkgroupBarrier);
+    return slots;
+  }
+
+  Value read(Value slots, Type type, Expr invocation) {
+    return out().load(type, slots, invocation * byte_size(type), kShared);
+  }
+
+  bool is_in_loop(const Instruction& instruction) const {
+    for (Position at = instruction.parent; at != kNowhere; at = source()[at].parent) {
+      if (source()[at].op == Op::loop) return true;
+    }
+    return false;
+  }
+
+  Module& module_;
+  const Target& target_;
+};
+
+}  // namespace
+
+void split_subgroups(Module& module, const Target& target) {
+  if (can_split(module, target)) rewrite_functions<Splitter>(module, module, target);
+}
+
+}  // namespace lanewise
