@@ -24,7 +24,7 @@ auto state_of(Handle handle) {
 }
 
 template <class Held>
-typename Held::mapped_type held_at(const Held& held, uint32_t index) {
+Held::mapped_type held_at(const Held& held, uint32_t index) {
   return held.contains(index) ? held.at(index) : nullptr;
 }
 
