@@ -162,5 +162,25 @@ TEST(SubgroupOperations, CrossThePiecesOfASubgroup) {
   for (const uint32_t size : kSubgroupSizes) expect_result(module, {.subgroup_size = size}, std::vector<uint32_t>(256));
 }
 
+// At the widest sizes this is one block of thousands of machine instructions, which the CPU compiles in pieces.
+TEST(SubgroupOperations, BroadcastsFillALargeArray) {
+  const Module module = from_glsl(R"(
+    layout(local_size_x = 128) in;
+    layout(binding = 0) buffer Out { uint r[]; };
+    #define TWO(k) seen[k] = subgroupBroadcast(mine, k); seen[k + 1] = subgroupBroadcast(mine, k + 1);
+    #define EIGHT(k) TWO(k) TWO(k + 2) TWO(k + 4) TWO(k + 6)
+    void main() {
+      uint id = gl_LocalInvocationIndex;
+      u64vec4 mine = u64vec4(r[id] + id) * u64vec4(1, 10, 100, 1000), seen[32];
+      EIGHT(0) EIGHT(8) EIGHT(16) EIGHT(24)
+      u64vec4 picked = seen[id * 7u % 32u];
+      r[id] = uint(picked.x + picked.y + picked.z + picked.w);
+    })");
+  for (const uint32_t size : {64U, 128U}) {
+    expect_result(module, {.subgroup_size = size},
+                  tabulate(128, [&](uint32_t i) { return 1111 * (i - (i % size) + (i * 7 % 32)); }));
+  }
+}
+
 }  // namespace
 }  // namespace lanewise::test

@@ -20,6 +20,8 @@
 namespace lanewise::cpu {
 namespace {
 
+constexpr uint64_t kLongestBlock = 2000;
+
 llvm::Instruction* place_of(const llvm::Use& use) {
   auto* user = llvm::cast<llvm::Instruction>(use.getUser());
   const auto* phi = llvm::dyn_cast<llvm::PHINode>(user);
@@ -64,6 +66,17 @@ void sink(llvm::Function& function) {
       if (home != block) instruction.moveBefore(home->getFirstInsertionPt());
     }
   }
+}
+
+// Roughly how many machine instructions it becomes: one for each register of its widest value.
+uint64_t length_of(const llvm::Instruction& instruction, uint32_t register_bytes) {
+  uint64_t widest = 1;
+  const auto measure = [&](llvm::Type* type) {
+    if (type->isVectorTy()) widest = std::max<uint64_t>(widest, instruction.getDataLayout().getTypeStoreSize(type));
+  };
+  measure(instruction.getType());
+  for (const llvm::Value* operand : instruction.operands()) measure(operand->getType());
+  return llvm::divideCeil(widest, register_bytes);
 }
 
 }  // namespace
@@ -151,6 +164,21 @@ void tidy(llvm::Function& function) {
   merge_repeats(function);
   remove_dead_code(function, nullptr);
   sink(function);
+}
+
+void cut_long_blocks(llvm::Function& function, uint32_t register_bytes) {
+  std::vector<llvm::Instruction*> cuts;
+  for (llvm::BasicBlock& block : function) {
+    uint64_t length = 0;
+    for (llvm::Instruction& instruction : llvm::make_range(block.getFirstNonPHIOrDbgOrAlloca(), block.end())) {
+      length += length_of(instruction, register_bytes);
+      if (length <= kLongestBlock || instruction.isTerminator()) continue;
+      cuts.push_back(&instruction);
+      length = 0;
+    }
+  }
+  // LLVM would join the pieces again, unless their addresses are taken.
+  for (llvm::Instruction* cut : llvm::reverse(cuts)) llvm::BlockAddress::get(cut->getParent()->splitBasicBlock(cut));
 }
 
 }  // namespace lanewise::cpu

@@ -19,5 +19,7 @@ void close_loops(llvm::Function& function);
 uint64_t keep_in_frame(llvm::Function& function, llvm::Value* frame, uint64_t offset);
 // Merges blocks and repeated instructions, and sinks what only a slow path needs.
 void tidy(llvm::Function& function);
+// LLVM's time to select and schedule a block's instructions grows with the square of their number.
+void cut_long_blocks(llvm::Function& function, uint32_t register_bytes);
 
 }  // namespace lanewise::cpu

@@ -1,6 +1,7 @@
 #include <llvm/IR/Module.h>
 
 #include "backend/cpu/backend.h"
+#include "backend/cpu/cleanup.h"
 #include "backend/cpu/emit.h"
 
 namespace lanewise::cpu {
@@ -26,7 +27,8 @@ uint64_t emit_kernel(llvm::Module& code, const Module& module, const Plan& plan)
   const Function& function = module.entry();
   const Uniformity uniformity(function, plan.subgroup_size, plan.width);
   const Uses uses(function);
-  Gang gang(declare_entry_point(code), plan);
+  llvm::Function& entry_point = declare_entry_point(code);
+  Gang gang(entry_point, plan);
   Schedule schedule(gang, module);
   Values values(gang, function, uniformity);
   for (const Value value : ValueRange(0, function.value_count())) {
@@ -37,7 +39,9 @@ uint64_t emit_kernel(llvm::Module& code, const Module& module, const Plan& plan)
     }
   }
   emit_body({module, function, uniformity, uses, gang, values, schedule});
-  return schedule.finish();
+  const uint64_t scratch_size = schedule.finish();
+  cut_long_blocks(entry_point, native_lanes(plan.isa) * sizeof(uint32_t));
+  return scratch_size;
 }
 
 }  // namespace lanewise::cpu
