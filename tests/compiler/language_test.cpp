@@ -239,6 +239,14 @@ TEST(Assembly, ARemainderStaysBelowItsDivisorWhenTheQuotientIsHuge) {
   expect_result(module, {}, std::vector<uint32_t>(8, 1));
 }
 
+TEST(Assembly, AnUndefinedUnsizedArrayIsIgnored) {
+  const Module module = from_assembly("%global = OpUndef %words", R"(
+    %local = OpUndef %words
+    OpStore %mine %c7
+    OpReturn)");
+  expect_result(module, {}, std::vector<uint32_t>(8, 7));
+}
+
 TEST(Assembly, PointersAreChosenSteppedAndCompared) {
   const Module module = from_assembly("", R"(
     %first = OpAccessChain %to_word %out %c0 %c0

@@ -11,10 +11,10 @@ namespace {
 using enum spv::Op;
 
 void undefined(Translator& translator, const Words& words) {
+  const SpvType& result = translator.result_type(words);
+  if (!result.is_sized) return;  // valid, though nothing can use it
   Leaves zeros;
-  for (const Type type : translator.result_type(words).leaf_types()) {
-    zeros.push_back(translator.expr(translator.out.constant(type, 0)));
-  }
+  for (const Type type : result.leaf_types()) zeros.push_back(translator.expr(translator.out.constant(type, 0)));
   translator.define(words, zeros);
 }
 

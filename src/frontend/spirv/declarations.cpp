@@ -196,6 +196,8 @@ bool read_declaration(Context& context, const Words& words) {
     } else {
       context.declare(words[0], std::move(*type));
     }
+  } else if (words.op == OpUndef && !context.type(words.result_type()).is_sized) {
+    // Valid, though nothing can use it.
   } else if (std::optional<std::vector<Bits>> leaves = read_constant(context, words)) {
     context.declare(words.result(), Constant{&context.type(words.result_type()), std::move(*leaves)});
   } else if (words.op == OpVariable) {

@@ -22,8 +22,8 @@ Expr odd_series(Expr x, std::initializer_list<double> coefficients) {
   return fma(x * square, polynomial(square, coefficients), x);
 }
 
-// exp(x) / 2, finite for as long as that is.
-Expr half_exp(Expr x) { return fma(x, x.number(std::numbers::log2e), x.number(-1)).apply(Op::exp2); }
+// Vulkan defines sinh and cosh by exp, so they overflow where it does: a little before their true values would.
+Expr half_exp(Expr x) { return 0.5 * exp(x); }
 
 // log(x + sqrt(x * x + sign))
 Expr area(Expr x, double sign) {

@@ -110,7 +110,17 @@ Handle whole(std::function<Leaves(V)> function) {
   };
 }
 
-Leaves length(const Leaves& v) { return {v.size() == 1 ? abs(v[0]) : sqrt(dot(v, v))}; }
+Leaves convert_all(Leaves leaves, Type type) {
+  for (Expr& leaf : leaves) leaf = leaf.convert(Op::fconvert, type);
+  return leaves;
+}
+
+Leaves length(const Leaves& v) {
+  if (v.size() == 1) return {abs(v[0])};
+  // The squares of small halves are subnormal, and keep only a few bits.
+  if (!v.empty() && v[0].type() == Type::f16) return convert_all(length(convert_all(v, Type::f32)), Type::f16);
+  return {sqrt(dot(v, v))};
+}
 
 Leaves normalize(V v) {
   const Expr scale = dot(v[0], v[0]).apply(Op::rsqrt);
@@ -169,11 +179,6 @@ Handle unpacking(Normalized format) {
     for (Expr& part : parts) part = format.unpack(part);
     return parts;
   });
-}
-
-Leaves convert_all(Leaves leaves, Type type) {
-  for (Expr& leaf : leaves) leaf = leaf.convert(Op::fconvert, type);
-  return leaves;
 }
 
 std::unordered_map<uint32_t, Handle> handlers() {
