@@ -1,6 +1,7 @@
 // The kinds of descriptor that are not images, and the ways to write them.
 
 #include "driver/client.h"
+#include "driver/picture.h"
 
 namespace lanewise::test {
 namespace {
@@ -108,6 +109,21 @@ TEST(Descriptors, ThatArePushedStayUntilReplaced) {
     }
   }));
   EXPECT_EQ(contents(sum), Words{21});
+}
+
+TEST(Descriptors, OfAnInputAttachmentShareASetWithBuffers) {
+  Client client;
+  const host::Buffer result = client.make_buffer(Words{0});
+  const std::array<VkDescriptorSetLayoutBinding, 2> bindings = {
+      {{0, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, 1, kCompute},
+       {1, VK_DESCRIPTOR_TYPE_INPUT_ATTACHMENT, 1, VK_SHADER_STAGE_FRAGMENT_BIT}}};
+  const host::Pipeline pipeline = client.make_pipeline(shader("void main() { r[0] = 7u; }"), layout_of(bindings));
+  const Picture picture(client, {.usage = VK_IMAGE_USAGE_INPUT_ATTACHMENT_BIT});
+  client.write_descriptors(pipeline.set, 0, storage(result));
+  client.write_descriptors(pipeline.set, 1,
+                           {VK_DESCRIPTOR_TYPE_INPUT_ATTACHMENT, {{nullptr, picture.view(), Picture::kLayout}}});
+  client.dispatch(pipeline);
+  EXPECT_EQ(contents(result), Words{7});
 }
 
 TEST(Descriptors, ThatAreNullReadAsZero) {

@@ -63,7 +63,7 @@ void DescriptorSet::set_sampler(uint32_t index, const std::shared_ptr<SamplerSta
 
 void DescriptorSet::write_one(VkDescriptorType type, uint32_t index, const void* info) {
   const SetLayout::Binding kind{type};
-  if (type == VK_DESCRIPTOR_TYPE_UNIFORM_TEXEL_BUFFER || type == VK_DESCRIPTOR_TYPE_STORAGE_TEXEL_BUFFER) {
+  if (kind.has_texel_buffers()) {
     set_image(index, state_of(read_as<VkBufferView>(info)));
   } else if (kind.has_images() || kind.has_samplers()) {
     const auto image = read_as<VkDescriptorImageInfo>(info);
@@ -97,14 +97,15 @@ void DescriptorSet::write(const VkWriteDescriptorSet& update) {
   const auto from = [&](const void* data, size_t stride) {
     write({update.dstBinding, update.dstArrayElement, update.descriptorCount, update.descriptorType, 0, stride}, data);
   };
-  if (const auto* block = find_next<VkWriteDescriptorSetInlineUniformBlock>(
-          update.pNext, VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET_INLINE_UNIFORM_BLOCK);
-      update.descriptorType == VK_DESCRIPTOR_TYPE_INLINE_UNIFORM_BLOCK) {
+  const SetLayout::Binding kind{update.descriptorType};
+  if (kind.is_inline()) {
+    const auto* block = find_next<VkWriteDescriptorSetInlineUniformBlock>(
+        update.pNext, VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET_INLINE_UNIFORM_BLOCK);
     from(block->pData, 1);
-  } else if (update.descriptorType <= VK_DESCRIPTOR_TYPE_STORAGE_IMAGE) {
-    from(update.pImageInfo, sizeof(VkDescriptorImageInfo));
-  } else if (update.descriptorType <= VK_DESCRIPTOR_TYPE_STORAGE_TEXEL_BUFFER) {
+  } else if (kind.has_texel_buffers()) {
     from(static_cast<const void*>(update.pTexelBufferView), sizeof(VkBufferView));
+  } else if (kind.has_images() || kind.has_samplers()) {
+    from(update.pImageInfo, sizeof(VkDescriptorImageInfo));
   } else {
     from(update.pBufferInfo, sizeof(VkDescriptorBufferInfo));
   }

@@ -19,8 +19,12 @@ struct SetLayout {
     bool operator==(const Binding&) const = default;
     bool is_inline() const { return type == VK_DESCRIPTOR_TYPE_INLINE_UNIFORM_BLOCK; }
     bool has_samplers() const { return type <= VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER; }
+    bool has_texel_buffers() const {
+      return type == VK_DESCRIPTOR_TYPE_UNIFORM_TEXEL_BUFFER || type == VK_DESCRIPTOR_TYPE_STORAGE_TEXEL_BUFFER;
+    }
     bool has_images() const {
-      return type != VK_DESCRIPTOR_TYPE_SAMPLER && type <= VK_DESCRIPTOR_TYPE_STORAGE_TEXEL_BUFFER;
+      return type == VK_DESCRIPTOR_TYPE_INPUT_ATTACHMENT ||
+             (type != VK_DESCRIPTOR_TYPE_SAMPLER && type <= VK_DESCRIPTOR_TYPE_STORAGE_TEXEL_BUFFER);
     }
   };
 
