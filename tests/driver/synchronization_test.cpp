@@ -112,6 +112,15 @@ TEST(Timestamps, ComeInOrderAndSayWhenTheyAreMissing) {
   EXPECT_EQ(contents(copy), (Words{static_cast<uint32_t>(results[0].time), static_cast<uint32_t>(results[1].time)}));
 }
 
+TEST(OcclusionPools, AreMadeAndStayEmpty) {
+  Client client;
+  VkQueryPool pool = client.make(vkCreateQueryPool, vkDestroyQueryPool,
+                                 {VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO, nullptr, 0, VK_QUERY_TYPE_OCCLUSION, 1});
+  client.run(client.record([&](VkCommandBuffer commands) { vkCmdResetQueryPool(commands, pool, 0, 1); }));
+  uint32_t count = 0;
+  EXPECT_EQ(vkGetQueryPoolResults(client.device, pool, 0, 1, sizeof(count), &count, sizeof(count), 0), VK_NOT_READY);
+}
+
 // The `threads` preset runs this under ThreadSanitizer.
 TEST(Threads, ShareADeviceAQueueAndACache) {
   Client client;

@@ -13,7 +13,10 @@ struct QueryPool {
 };
 
 VkResult CreateQueryPool(VkDevice, const VkQueryPoolCreateInfo* info, const VkAllocationCallbacks*, VkQueryPool* out) {
-  if (info->queryType != VK_QUERY_TYPE_TIMESTAMP) return VK_ERROR_FEATURE_NOT_PRESENT;
+  // Any device can make an occlusion pool, though only a graphics queue can fill one.
+  if (info->queryType != VK_QUERY_TYPE_TIMESTAMP && info->queryType != VK_QUERY_TYPE_OCCLUSION) {
+    return VK_ERROR_FEATURE_NOT_PRESENT;
+  }
   return publish(std::make_unique<QueryPool>(std::vector<std::optional<uint64_t>>(info->queryCount)), out);
 }
 
