@@ -84,6 +84,26 @@ TEST(Descriptors, ComeFromTemplatesInlineBlocksAndCopies) {
   EXPECT_EQ(contents(result), Words{7});
 }
 
+TEST(Descriptors, OfAnInlineBlockAreSupportedUpToItsAdvertisedSize) {
+  const Client client;
+  VkPhysicalDeviceVulkan13Properties limits{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_PROPERTIES};
+  VkPhysicalDeviceProperties2 properties{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, &limits};
+  vkGetPhysicalDeviceProperties2(client.physical, &properties);
+
+  const VkDescriptorSetLayoutBinding block{0, VK_DESCRIPTOR_TYPE_INLINE_UNIFORM_BLOCK, 4, kCompute};
+  const VkDescriptorBindingFlags is_variable = VK_DESCRIPTOR_BINDING_VARIABLE_DESCRIPTOR_COUNT_BIT;
+  const VkDescriptorSetLayoutBindingFlagsCreateInfo flags{
+      VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_BINDING_FLAGS_CREATE_INFO, nullptr, 1, &is_variable};
+  VkDescriptorSetLayoutCreateInfo layout = layout_of({&block, 1});
+  layout.pNext = &flags;
+  VkDescriptorSetVariableDescriptorCountLayoutSupport most{
+      VK_STRUCTURE_TYPE_DESCRIPTOR_SET_VARIABLE_DESCRIPTOR_COUNT_LAYOUT_SUPPORT};
+  VkDescriptorSetLayoutSupport support{VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_SUPPORT, &most};
+  vkGetDescriptorSetLayoutSupport(client.device, &layout, &support);
+  EXPECT_TRUE(support.supported);
+  EXPECT_EQ(most.maxVariableDescriptorCount, limits.maxInlineUniformBlockSize);
+}
+
 TEST(Descriptors, ThatArePushedStayUntilReplaced) {
   Client client({.validates = true, .extensions = {VK_KHR_PUSH_DESCRIPTOR_EXTENSION_NAME}});
   const auto push =

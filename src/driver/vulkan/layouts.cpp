@@ -11,16 +11,32 @@ bool is_dynamic(VkDescriptorType type) {
   return type == VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER_DYNAMIC || type == VK_DESCRIPTOR_TYPE_STORAGE_BUFFER_DYNAMIC;
 }
 
+// The count of an inline block is its size in bytes.
+bool is_inline_block(const VkDescriptorSetLayoutBinding& binding) {
+  return binding.descriptorType == VK_DESCRIPTOR_TYPE_INLINE_UNIFORM_BLOCK;
+}
+
 uint64_t descriptors_in(const VkDescriptorSetLayoutCreateInfo& info) {
   uint64_t count = 0;
-  for (const auto& binding : std::span(info.pBindings, info.bindingCount)) count += binding.descriptorCount;
+  for (const auto& binding : std::span(info.pBindings, info.bindingCount)) {
+    count += is_inline_block(binding) ? 1 : binding.descriptorCount;
+  }
   return count;
+}
+
+bool is_within_limits(const VkDescriptorSetLayoutCreateInfo& info) {
+  uint32_t blocks = 0;
+  for (const auto& binding : std::span(info.pBindings, info.bindingCount)) {
+    if (!is_inline_block(binding)) continue;
+    if (++blocks > kMaxInlineBlocks || binding.descriptorCount > kMaxInlineBlockBytes) return false;
+  }
+  return descriptors_in(info) <= kMaxDescriptorsPerBinding;
 }
 
 }  // namespace
 
 SetLayout::SetLayout(const VkDescriptorSetLayoutCreateInfo& info) {
-  if (descriptors_in(info) > kMaxDescriptorsPerBinding) throw Failure{VK_ERROR_OUT_OF_HOST_MEMORY};
+  if (!is_within_limits(info)) throw Failure{VK_ERROR_OUT_OF_HOST_MEMORY};
   std::vector sorted(info.pBindings, info.pBindings + info.bindingCount);
   std::ranges::sort(sorted, {}, &VkDescriptorSetLayoutBinding::binding);
   for (const VkDescriptorSetLayoutBinding& given : sorted) {
@@ -47,14 +63,14 @@ void DestroyDescriptorSetLayout(VkDevice, VkDescriptorSetLayout layout, const Vk
 
 void GetDescriptorSetLayoutSupport(VkDevice, const VkDescriptorSetLayoutCreateInfo* info,
                                    VkDescriptorSetLayoutSupport* out) {
-  out->supported = VkBool32{descriptors_in(*info) <= kMaxDescriptorsPerBinding};
+  out->supported = VkBool32{is_within_limits(*info)};
   const auto* flags = find_next<VkDescriptorSetLayoutBindingFlagsCreateInfo>(
       info->pNext, VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_BINDING_FLAGS_CREATE_INFO);
   uint32_t most = 0;
   for (uint32_t i = 0; flags != nullptr && i < flags->bindingCount && out->supported != VK_FALSE; ++i) {
     if ((flags->pBindingFlags[i] & VK_DESCRIPTOR_BINDING_VARIABLE_DESCRIPTOR_COUNT_BIT) == 0) continue;
-    most =
-        kMaxDescriptorsPerBinding - static_cast<uint32_t>(descriptors_in(*info)) + info->pBindings[i].descriptorCount;
+    const uint32_t spare = kMaxDescriptorsPerBinding - static_cast<uint32_t>(descriptors_in(*info));
+    most = is_inline_block(info->pBindings[i]) ? kMaxInlineBlockBytes : info->pBindings[i].descriptorCount + spare;
   }
   fill_next<VkDescriptorSetVariableDescriptorCountLayoutSupport>(
       out->pNext, VK_STRUCTURE_TYPE_DESCRIPTOR_SET_VARIABLE_DESCRIPTOR_COUNT_LAYOUT_SUPPORT, most);

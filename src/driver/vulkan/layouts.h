@@ -7,6 +7,9 @@
 
 namespace lanewise::vulkan {
 
+inline constexpr uint32_t kMaxInlineBlocks = 256;
+inline constexpr uint32_t kMaxInlineBlockBytes = 4096;
+
 // A set's descriptors lie in one array, in order of their bindings. An inline block takes one.
 struct SetLayout {
   struct Binding {

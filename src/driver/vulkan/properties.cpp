@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "driver/vulkan/device.h"
+#include "driver/vulkan/layouts.h"
 #include "driver/vulkan/newer.h"
 #include "engine/cpu/code_cache.h"
 #include "support/error.h"
@@ -129,26 +130,15 @@ Properties properties_of(const PhysicalDevice& device) {
   p.subgroupSupportedStages = p.requiredSubgroupSizeStages = p.supportedStages;
   p.subgroupSupportedOperations = p.supportedOperations;
   p.maxComputeWorkgroupSubgroups = kMaxInvocations / p.minSubgroupSize;
-  for (uint32_t* limit : {&p.maxPerSetDescriptors,
-                          &p.maxPerStageUpdateAfterBindResources,
-                          &p.maxUpdateAfterBindDescriptorsInAllPools,
-                          &p.maxPerStageDescriptorUpdateAfterBindSamplers,
-                          &p.maxDescriptorSetUpdateAfterBindSamplers,
-                          &p.maxPerStageDescriptorUpdateAfterBindUniformBuffers,
-                          &p.maxDescriptorSetUpdateAfterBindUniformBuffers,
-                          &p.maxPerStageDescriptorUpdateAfterBindStorageBuffers,
-                          &p.maxDescriptorSetUpdateAfterBindStorageBuffers,
-                          &p.maxPerStageDescriptorUpdateAfterBindSampledImages,
-                          &p.maxDescriptorSetUpdateAfterBindSampledImages,
-                          &p.maxPerStageDescriptorUpdateAfterBindStorageImages,
-                          &p.maxDescriptorSetUpdateAfterBindStorageImages,
-                          &p.maxPerStageDescriptorUpdateAfterBindInlineUniformBlocks,
-                          &p.maxDescriptorSetUpdateAfterBindInlineUniformBlocks,
-                          &p.maxDescriptorSetUpdateAfterBindUniformBuffersDynamic,
-                          &p.maxDescriptorSetUpdateAfterBindStorageBuffersDynamic,
-                          &p.maxPerStageDescriptorInlineUniformBlocks,
-                          &p.maxDescriptorSetInlineUniformBlocks,
-                          &p.maxInlineUniformTotalSize}) {
+  for (uint32_t* limit :
+       {&p.maxPerSetDescriptors, &p.maxPerStageUpdateAfterBindResources, &p.maxUpdateAfterBindDescriptorsInAllPools,
+        &p.maxPerStageDescriptorUpdateAfterBindSamplers, &p.maxDescriptorSetUpdateAfterBindSamplers,
+        &p.maxPerStageDescriptorUpdateAfterBindUniformBuffers, &p.maxDescriptorSetUpdateAfterBindUniformBuffers,
+        &p.maxPerStageDescriptorUpdateAfterBindStorageBuffers, &p.maxDescriptorSetUpdateAfterBindStorageBuffers,
+        &p.maxPerStageDescriptorUpdateAfterBindSampledImages, &p.maxDescriptorSetUpdateAfterBindSampledImages,
+        &p.maxPerStageDescriptorUpdateAfterBindStorageImages, &p.maxDescriptorSetUpdateAfterBindStorageImages,
+        &p.maxDescriptorSetUpdateAfterBindUniformBuffersDynamic,
+        &p.maxDescriptorSetUpdateAfterBindStorageBuffersDynamic}) {
     *limit = kMany;
   }
   p.maxPerStageDescriptorUpdateAfterBindInputAttachments = kLimits.maxPerStageDescriptorInputAttachments;
@@ -156,7 +146,11 @@ Properties properties_of(const PhysicalDevice& device) {
   p.framebufferIntegerColorSampleCounts = kSampleCounts;
   p.maxMultiviewViewCount = 6;
   p.maxMultiviewInstanceIndex = (1 << 27) - 1;
-  p.maxInlineUniformBlockSize = 4096;
+  p.maxPerStageDescriptorInlineUniformBlocks = p.maxDescriptorSetInlineUniformBlocks = kMaxInlineBlocks;
+  p.maxPerStageDescriptorUpdateAfterBindInlineUniformBlocks = kMaxInlineBlocks;
+  p.maxDescriptorSetUpdateAfterBindInlineUniformBlocks = kMaxInlineBlocks;
+  p.maxInlineUniformBlockSize = kMaxInlineBlockBytes;
+  p.maxInlineUniformTotalSize = kMaxInlineBlocks * kMaxInlineBlockBytes;
   p.maxPushDescriptors = 32;
   p.robustStorageBufferAccessSizeAlignment = p.robustUniformBufferAccessSizeAlignment = 1;
   p.robustBufferAccessUpdateAfterBind = p.shaderDenormPreserveFloat16 = p.shaderDenormPreserveFloat64 = VK_TRUE;
