@@ -3,12 +3,17 @@
 import os
 import signal
 import subprocess
+import unittest
 from pathlib import Path
 
 from harness import LANEWISE, CommandTest
 
+LIBRARY = LANEWISE.with_name("liblanewise_vulkan.so")
+IS_SANITIZED = b"__asan_init" in LIBRARY.read_bytes()
+
 
 class Exec(CommandTest):
+    @unittest.skipIf(IS_SANITIZED, "only a sanitized program can load a sanitized driver")
     def test_a_vulkan_program_finds_the_driver(self):
         report = self.call("exec --subgroup-size 64 -- vulkaninfo")
         self.assertRegex(report, r"deviceName += Lanewise")
@@ -27,11 +32,11 @@ class Exec(CommandTest):
         self.refused("exec --subgroup-size 3 -- true", "--subgroup-size is '3'")
 
     def test_the_library_exports_only_what_the_loader_needs(self):
-        library = LANEWISE.with_name("liblanewise_vulkan.so")
-        names = subprocess.check_output(["nm", "--dynamic", "--defined-only", "--just-symbols", library], text=True).split()
+        names = subprocess.check_output(["nm", "--dynamic", "--defined-only", "--just-symbols", LIBRARY], text=True).split()
         self.assertIn("vk_icdGetInstanceProcAddr", names)
         self.assertEqual([name for name in names if not name.startswith("vk_icd")], [])
 
+    @unittest.skipIf(IS_SANITIZED, "lavapipe leaks")
     def test_it_shares_a_process_with_lavapipe(self):
         """Each brings its own version of LLVM. The benchmark checks the results of both."""
         lavapipe = Path(f"/usr/share/vulkan/icd.d/lvp_icd.{os.uname().machine}.json")

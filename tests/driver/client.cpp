@@ -5,8 +5,12 @@
 namespace lanewise::test {
 namespace {
 
-host::SessionOptions with_manifest(host::SessionOptions options) {
+host::SessionOptions for_this_build(host::SessionOptions options) {
   options.manifest = LANEWISE_MANIFEST;
+#if __has_feature(thread_sanitizer)
+  // The layer is not instrumented, so its own threads seem to race, and its locks would hide races in the driver.
+  options.validates = false;
+#endif
   return options;
 }
 
@@ -33,7 +37,7 @@ Words shader(const std::string& text) {
 
 Words contents(const host::Buffer& buffer) { return {buffer.words.begin(), buffer.words.end()}; }
 
-Client::Client(host::SessionOptions options) : Session(with_manifest(std::move(options))) {}
+Client::Client(host::SessionOptions options) : Session(for_this_build(std::move(options))) {}
 
 Client::~Client() {
   for (const std::string& complaint : close()) {

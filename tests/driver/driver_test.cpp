@@ -41,8 +41,9 @@ TEST(Driver, ReportsBadSettings) {
   for (const char* name : {"LANEWISE_SUBGROUP_SIZE", "LANEWISE_TARGET", "LANEWISE_CPU", "LANEWISE_THREADS",
                            "LANEWISE_DEVICE_TYPE", "LANEWISE_SANITIZE"}) {
     const Variable variable(name, "5x");
+    // The validation layer leaks when an instance cannot be made.
     EXPECT_PRED_FORMAT2(testing::IsSubstring, std::string(name) + " is '5x'",
-                        complaint_about([] { const Client client; }));
+                        complaint_about([] { const Client client({.validates = false}); }));
   }
 }
 
