@@ -13,7 +13,7 @@ bool is_dynamic(VkDescriptorType type) {
 
 // The count of an inline block is its size in bytes.
 bool is_inline_block(const VkDescriptorSetLayoutBinding& binding) {
-  return binding.descriptorType == VK_DESCRIPTOR_TYPE_INLINE_UNIFORM_BLOCK;
+  return SetLayout::Binding{binding.descriptorType}.is_inline();
 }
 
 uint64_t descriptors_in(const VkDescriptorSetLayoutCreateInfo& info) {
