@@ -16,7 +16,7 @@ bool can_run_anywhere(const Module& module, const Function& function, const Inst
     case Op::load:
       return function.producer(instruction.base(), Op::push_constants) != nullptr &&
              is_at_most(instruction.offset(), instruction.attributes.displacement + function.access_bytes(instruction),
-                        kMaxPushConstantBytes);
+                        kMaxArgumentBytes);
     default: return instruction.is_speculatable();
   }
 }

@@ -5,8 +5,8 @@
 
 #include "engine/messages.h"
 #include "engine/thread_pool.h"
-#include "support/bits.h"
 #include "support/error.h"
+#include "support/pages.h"
 
 namespace lanewise {
 namespace {
@@ -52,12 +52,9 @@ class Printer {
 };
 
 std::byte* scratch_of_this_thread(uint64_t size) {
-  struct alignas(64) Line {
-    std::array<std::byte, 64> bytes;
-  };
-  thread_local std::vector<Line> lines;
-  lines.resize(std::max(lines.size(), divide_up(size, sizeof(Line)) + 1));
-  return lines[0].bytes.data();
+  thread_local Pages scratch;
+  if (scratch.size() <= size) scratch = Pages(size + 1);
+  return scratch.data();
 }
 
 uint64_t total_of(const Dispatch& dispatch) {
@@ -91,8 +88,7 @@ void Kernel::run_range(const Dispatch& dispatch, const Arguments& arguments, uin
 void Kernel::run(const Dispatch& dispatch) const {
   const uint64_t total = total_of(dispatch);
   if (total == 0) return;
-  if (dispatch.resources.size() != interface_.resources.size() ||
-      dispatch.push_constants.size() > kMaxPushConstantBytes) {
+  if (dispatch.resources.size() != interface_.resources.size() || dispatch.push_constants.size() > kMaxArgumentBytes) {
     fail("the dispatch's resources or push constants do not suit the kernel");
   }
   Printer printer(interface_, dispatch.sink);

@@ -9,34 +9,56 @@
 namespace lanewise {
 namespace {
 
-std::string convert(const std::string& flags, char conversion, Type type, Bits bits) {
-  const std::string format = "%" + flags + conversion;
-  if (conversion == 'd' || conversion == 'i') {
-    return fmt::sprintf(format, type == Type::i1 ? static_cast<int64_t>(bits) : sign_extend(bits, bit_width(type)));
+// What follows a `%`.
+struct Conversion {
+  std::string flags;  // with the width and the precision
+  size_t count = 1;   // of a vector's components
+  std::string length;
+  char letter = 'x';
+};
+
+// An operand's own type says how wide it is, unless the length says that it was promoted.
+std::string convert(const Conversion& conversion, Type type, Bits bits) {
+  const std::string format = "%" + conversion.flags + conversion.letter;
+  const unsigned width = conversion.length == "hh" ? 8 : (conversion.length == "h" ? 16 : bit_width(type));
+  switch (conversion.letter) {
+    case 'd':
+    case 'i': return fmt::sprintf(format, type == Type::i1 ? static_cast<int64_t>(bits) : sign_extend(bits, width));
+    case 'o':
+    case 'u':
+    case 'x':
+    case 'X': return fmt::sprintf(format, bits & low_bits(width));
+    case 'c': return fmt::sprintf(format, static_cast<char>(bits));
+    case 'p': return fmt::sprintf(format, std::bit_cast<const void*>(bits));
+    case 's': return fmt::sprintf(format, type == Type::ptr && bits != 0 ? std::bit_cast<const char*>(bits) : "(null)");
+    default:
+      return fmt::sprintf(format, to_double(is_float(type) ? type : (type == Type::i64 ? Type::f64 : Type::f32), bits));
   }
-  if (std::string_view("ouxX").find(conversion) != std::string_view::npos) return fmt::sprintf(format, bits);
-  return fmt::sprintf(format, to_double(is_float(type) ? type : (type == Type::i64 ? Type::f64 : Type::f32), bits));
 }
 
 }  // namespace
 
 std::string format_message(const Message& message, std::span<const Bits> operands) {
-  // Flags, width and precision; a vector's length; the conversion. An operand's own type says how wide it is.
-  static const std::regex kConversion(
-      R"(%%|%([-+ #0]{0,5}\d{0,3}(?:\.\d{1,3})?)(?:v([234]))?(?:ul\b|l{0,2}([diouxXaAeEfFgG])))");
+  static const std::regex kOfGlsl(
+      R"(%%|%([-+ #0]{0,5}\d{0,3}(?:\.\d{1,3})?)(?:v([234]))?(?:ul\b|(l{0,2})([diouxXaAeEfFgG])))");
+  static const std::regex kOfC(
+      R"(%%|%([-+ #0]{0,5}\d{0,3}(?:\.\d{0,3})?)(?:v([2348]|16))?(hh|hl|h|ll|l|z|)([diouxXaAeEfFgGcsp]))");
+  const bool is_c = message.kind == Message::Kind::c_output;
   std::string text;
   size_t used = 0;
   auto rest = message.format.cbegin();
-  for (std::smatch match; std::regex_search(rest, message.format.cend(), match, kConversion); rest = match[0].second) {
+  for (std::smatch match; std::regex_search(rest, message.format.cend(), match, is_c ? kOfC : kOfGlsl);
+       rest = match[0].second) {
     text += match.prefix();
-    const size_t count = match[2].matched ? *match[2].first - '0' : 1;
-    if (match[0] == "%%" || count > operands.size() - used) {
+    const Conversion conversion{match[1], match[2].matched ? std::stoul(match[2]) : 1, match[3],
+                                match[4].matched ? *match[4].first : 'x'};
+    if (match[0] == "%%" || conversion.count > operands.size() - used) {
       text += match[0] == "%%" ? "%" : match.str();
       continue;
     }
-    for (size_t i = 0; i < count; ++i, ++used) {
-      if (i != 0) text += ", ";
-      text += convert(match[1], match[3].matched ? *match[3].first : 'x', message.operands[used], operands[used]);
+    for (size_t i = 0; i < conversion.count; ++i, ++used) {
+      if (i != 0) text += is_c ? "," : ", ";
+      text += convert(conversion, message.operands[used], operands[used]);
     }
   }
   return text.append(rest, message.format.cend());

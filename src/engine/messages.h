@@ -7,7 +7,8 @@
 
 namespace lanewise {
 
-// As printf, with GL_EXT_debug_printf's vectors: `%v3f`. A conversion that is malformed, or has no operand, stays text.
+// As printf, with the vectors of GLSL or OpenCL C: `%v3f`. A conversion that is malformed, or has no operand, stays
+// text.
 std::string format_message(const Message& message, std::span<const Bits> operands);
 
 }  // namespace lanewise

@@ -29,7 +29,7 @@ struct Arguments {
   Print print = nullptr;
   void* print_context = nullptr;
   std::array<uint32_t, 3> workgroup_count = {1, 1, 1};
-  alignas(16) std::array<std::byte, kMaxPushConstantBytes> push_constants{};
+  alignas(16) std::array<std::byte, kMaxArgumentBytes> push_constants{};
 };
 
 }  // namespace lanewise

@@ -59,12 +59,13 @@ struct Region {
   bool contains(Position position) const { return position >= begin && position < end; }
 };
 
-enum class Space : uint8_t { buffer, constant, shared, private_ };
+// A generic access may be to a buffer, to shared memory or to private memory.
+enum class Space : uint8_t { buffer, constant, shared, private_, generic };
 enum class Scope : uint8_t { invocation, subgroup, workgroup, device };
 enum class Ordering : uint8_t { relaxed, acquire, release, acq_rel, seq_cst };
 enum class Unrolling : uint8_t { unspecified, wanted, unwanted };
 
-inline constexpr std::array<std::string_view, 4> kSpaceNames = {"buffer", "constant", "shared", "private"};
+inline constexpr std::array<std::string_view, 5> kSpaceNames = {"buffer", "constant", "shared", "private", "generic"};
 inline constexpr std::array<std::string_view, 4> kScopeNames = {"invocation", "subgroup", "workgroup", "device"};
 inline constexpr std::array<std::string_view, 5> kOrderingNames = {"relaxed", "acquire", "release", "acq_rel",
                                                                    "seq_cst"};
@@ -119,6 +120,7 @@ struct Instruction {
   Region contents() const { return {position + 1, end}; }
 
   bool breaks_to(const Instruction& construct) const { return op == Op::break_ && target == construct.position; }
+  bool is_call() const { return op == Op::call || op == Op::call_pure; }
   // Whether it may run where its result is not needed.
   bool is_speculatable() const { return has(op, Property::arithmetic | Property::query); }
   bool has_effects() const { return has(op, Property::writes | Property::atomic) || attributes.is_volatile; }

@@ -14,6 +14,8 @@ inline constexpr uint32_t kMaxWorkgroupsPerAxis = (1U << 31) - 1;
 inline constexpr uint32_t kMaxSharedBytes = 64 << 10;
 inline constexpr uint32_t kMaxPrivateBytes = 256 << 10;  // for each invocation
 inline constexpr uint32_t kMaxPushConstantBytes = 256;
+inline constexpr uint32_t kMaxArgumentBytes = 4096;  // the push constants of an OpenCL kernel
+inline constexpr uint32_t kMaxAlignment = 4096;      // of a variable
 inline constexpr uint32_t kMaxBufferBytes = 1U << 31;
 inline constexpr uint32_t kMaxDescriptorsPerBinding = 1 << 20;
 

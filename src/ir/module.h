@@ -12,16 +12,27 @@ namespace lanewise {
 enum class Stage : uint8_t { compute, kernel, vertex, fragment };
 inline constexpr std::array<std::string_view, 4> kStageNames = {"compute", "kernel", "vertex", "fragment"};
 
-// Memory that the shader declares: shared, private or constant.
+inline constexpr uint32_t kVariableAlignment = 8;
+
+// Memory that the shader declares: shared, private or constant. A generic variable holds the copies of a private one
+// for a whole workgroup.
 struct Variable {
+  // A pointer in a constant's contents, which hold its offset from the start of the other constant.
+  struct Reference {
+    uint32_t offset = 0;
+    uint32_t variable = 0;
+  };
+
   std::string name;
   Space space = Space::private_;
   uint32_t size = 0;
   bool is_local = false;          // its contents end with each call of the one function that uses it
   std::vector<uint8_t> contents;  // of a constant
-};
+  uint32_t alignment = kVariableAlignment;
+  std::vector<Reference> references;  // in order
 
-inline constexpr uint32_t kVariableAlignment = 8;
+  Bits read(uint32_t offset, Type type) const;
+};
 
 // An array of descriptors that the host binds. A combined image and sampler is two resources with one binding.
 struct Resource {
@@ -37,11 +48,13 @@ constexpr std::string_view name_of(Resource::Kind kind) { return kResourceKindNa
 
 // What a `print` says: a printf format with an operand for each component that it converts.
 struct Message {
-  enum class Kind : uint8_t { output, finding };
+  enum class Kind : uint8_t { output, finding, c_output };  // the last has the rules of OpenCL C
   Kind kind = Kind::output;
   std::string format;
   std::vector<Type> operands;
 };
+
+inline constexpr std::array<std::string_view, 3> kMessageKindNames = {"message", "finding", "printf"};
 
 // What the host needs to know to run a shader.
 struct Interface {
@@ -67,6 +80,10 @@ struct Module {
   const Function& entry() const { return functions.back(); }
 
   Module clone() const;
+  // Copies in the one function of another module, and its variables. Returns its index here.
+  uint32_t import(const Module& other);
+  // By index; a variable that only such a one refers to is used too.
+  std::vector<bool> used_variables() const;
 
   uint32_t add_variable(Variable variable) {
     variables.push_back(std::move(variable));
@@ -77,7 +94,8 @@ struct Module {
   std::string describe(const Location& location) const;
 };
 
-// Where the variables that a module uses lie, in one block of memory for each space.
+// Where the variables that a module uses lie, in one block of memory for each space. Generic ones are in the shared
+// block. Each block must start at a multiple of kMaxAlignment.
 class VariableLayout {
  public:
   // Fails if shared or private memory exceeds its limit.
@@ -85,8 +103,12 @@ class VariableLayout {
 
   uint32_t offset(uint32_t variable) const { return offsets_[variable]; }
   uint32_t size(Space space) const { return sizes_[static_cast<size_t>(space)]; }
+  std::span<const uint32_t> used() const { return used_; }
+  uint32_t alignment() const { return alignment_; }  // the largest
 
  private:
+  std::vector<uint32_t> used_;
+  uint32_t alignment_ = kVariableAlignment;
   std::vector<uint32_t> offsets_;
   std::array<uint32_t, kSpaceNames.size()> sizes_{};
 };

@@ -318,6 +318,7 @@ class ModuleParser {
         {"function", &ModuleParser::parse_function},
         {"message", &ModuleParser::parse_message<Message::Kind::output>},
         {"finding", &ModuleParser::parse_message<Message::Kind::finding>},
+        {"printf", &ModuleParser::parse_message<Message::Kind::c_output>},
     };
     (this->*look_up(kDeclarations, tokens.next()))(tokens);
   }
@@ -350,6 +351,13 @@ class ModuleParser {
     Variable variable{.name = tokens.string(), .is_local = tokens.accept("local")};
     if (!variable.is_local) variable.space = tokens.one_of<Space>(kSpaceNames, "a space");
     variable.size = tokens.number();
+    if (tokens.accept("align")) variable.alignment = tokens.number();
+    while (tokens.accept("at")) {
+      // It may be declared further on, so it is named by its place among the variables.
+      const uint32_t offset = tokens.number();
+      const std::string_view other = tokens.next();
+      variable.references.push_back({offset, parse_number<uint32_t>(other.substr(1)).value_or(UINT32_MAX)});
+    }
     while (!tokens.empty()) variable.contents.push_back(static_cast<uint8_t>(tokens.number()));
     define(variables_, name, module_.add_variable(std::move(variable)));
   }

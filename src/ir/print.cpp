@@ -168,17 +168,19 @@ std::string print_interface(const Interface& interface) {
                         resource.binding, resource.count, name_of(resource.kind));
   }
   for (const Message& message : interface.messages) {
-    text += fmt::format("{} {}", message.kind == Message::Kind::output ? "message" : "finding", quote(message.format));
+    text += fmt::format("{} {}", kMessageKindNames[static_cast<size_t>(message.kind)], quote(message.format));
     for (const Type type : message.operands) text += fmt::format(" {}", name_of(type));
     text += '\n';
   }
   return text;
 }
 
-std::string print_variable(size_t number, const Variable& variable) {
+std::string print_variable(size_t number, const Variable& variable, Numbering& variables) {
   std::string text =
       fmt::format("variable @{} {} {} {}", number, quote(variable.name),
                   variable.is_local ? "local" : kSpaceNames[static_cast<size_t>(variable.space)], variable.size);
+  if (variable.alignment != kVariableAlignment) text += fmt::format(" align {}", variable.alignment);
+  for (const auto& [offset, other] : variable.references) text += fmt::format(" at {} @{}", offset, variables(other));
   for (const uint8_t byte : variable.contents) text += fmt::format(" {}", byte);
   return text + '\n';
 }
@@ -192,7 +194,8 @@ std::string print_module(const Module& module) {
 
   std::string text = print_interface(module.interface);
   for (const std::string& file : module.files) text += fmt::format("file {}\n", quote(file));
-  for (size_t i = 0; i < variables.keys().size(); ++i) text += print_variable(i, module.variables[variables.keys()[i]]);
+  for (size_t i = 0; i < variables.keys().size(); ++i)
+    text += print_variable(i, module.variables[variables.keys()[i]], variables);
   return text + functions;
 }
 

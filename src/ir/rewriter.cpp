@@ -124,6 +124,46 @@ void Rewriter::splice(const Instruction& construct, Region region) {
   }
 }
 
+std::vector<Value> Expander::expand(std::span<const Value> incoming, ValueRange receivers) {
+  std::vector<Value> parts;
+  for (size_t i = 0; i < incoming.size(); ++i) {
+    std::ranges::copy(parts_of(incoming[i], receivers[i]), std::back_inserter(parts));
+  }
+  return parts;
+}
+
+void Expander::receive(ValueRange receivers, ValueRange parts) {
+  size_t next = 0;
+  for (const Value receiver : receivers) {
+    const size_t count = part_types(receiver).size();
+    bind_parts(receiver, {index_of(parts[next]), count});
+    next += count;
+  }
+}
+
+void Expander::visit(const Instruction& instruction) {
+  if (instruction.op == Op::break_ && instruction.target != source().root().position) {
+    out().emit_break(target_of(instruction), expand(instruction.operands, source()[instruction.target].results));
+  } else if (instruction.op == Op::continue_) {
+    out().emit_continue(expand(instruction.operands, source()[instruction.parent].parameters));
+  } else if (has(instruction.op, Property::construct)) {
+    std::vector<Type> types;
+    for (const Value result : instruction.results) std::ranges::copy(part_types(result), std::back_inserter(types));
+    const std::vector<Value> operands = instruction.op == Op::loop
+                                            ? expand(instruction.operands, instruction.parameters)
+                                            : map_all(instruction.operands);
+    receive(instruction.parameters, open_like(instruction, operands, types).parameters);
+    visit_region(instruction.body());
+    if (instruction.op == Op::if_) {
+      out().begin_else();
+      visit_region(instruction.else_body());
+    }
+    receive(instruction.results, out().end());
+  } else {
+    visit_operation(instruction);
+  }
+}
+
 Function replace_values(const Function& function, const Replacement& replace) {
   return ValueReplacer(function, replace).run();
 }

@@ -69,6 +69,25 @@ class Rewriter {
   std::vector<Value> operands_;  // reused, to spare an allocation for each instruction
 };
 
+// A Rewriter in which a construct's result or a loop's parameter may become several values.
+class Expander : public Rewriter {
+ public:
+  using Rewriter::Rewriter;
+
+ protected:
+  virtual std::vector<Type> part_types(Value receiver) = 0;
+  // What is passed to `receiver` in place of `incoming`.
+  virtual std::vector<Value> parts_of(Value incoming, Value receiver) = 0;
+  virtual void bind_parts(Value receiver, ValueRange parts) = 0;
+  // For all but constructs and their jumps.
+  virtual void visit_operation(const Instruction& instruction) = 0;
+
+ private:
+  void visit(const Instruction& instruction) final;
+  std::vector<Value> expand(std::span<const Value> incoming, ValueRange receivers);
+  void receive(ValueRange receivers, ValueRange parts);
+};
+
 // Runs a Rewriter, constructed from each function and `arguments`, over a module.
 template <std::derived_from<Rewriter> Pass, class... Arguments>
 void rewrite_functions(Module& module, Arguments&... arguments) {

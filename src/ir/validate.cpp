@@ -51,7 +51,9 @@ Problem index_is_in_range(const Subject& s) {
     return fmt::format("has index {}, which is not below {}", index, limit);
   };
   switch (s.instruction.op) {
-    case Op::call: return below(s.function_index);
+    case Op::call:
+    case Op::call_pure: return below(s.function_index);
+    case Op::points_into: return below(static_cast<size_t>(Space::generic));
     case Op::local_id:
     case Op::workgroup_id:
     case Op::workgroup_count: return below(3);
@@ -98,7 +100,8 @@ Problem types_match(const Subject& s) {
     case Op::print:
       if (!instruction.results.empty()) return "has a result";
       return expect_types(operands, module.interface.messages[instruction.attributes.index].operands);
-    case Op::call: {
+    case Op::call:
+    case Op::call_pure: {
       const Function& callee = module.functions[instruction.attributes.index];
       if (Problem problem = expect_types(operands, callee.types(callee.root().parameters))) return problem;
       return expect_types(function.types(instruction.results), callee.types(callee.root().results));
@@ -121,7 +124,8 @@ Problem access_suits_its_space(const Subject& s) {
   if (access.attributes.displacement >= kMaxBufferBytes) return "has a displacement past any buffer's end";
   if (space == Space::constant && has(access.op, Property::writes)) return "writes constant memory";
   if (const std::optional<uint32_t> variable = s.function.variable(access.base())) {
-    if (s.module.variables[*variable].space != space) return "is not in its variable's space";
+    if (space != Space::generic && s.module.variables[*variable].space != space)
+      return "is not in its variable's space";
   }
   if (has(access.op, Property::atomic)) {
     const Type type = s.function.access_type(access);
@@ -157,6 +161,17 @@ Problem check_interface(const Module& module) {
     if (variable.space == Space::buffer) return fmt::format("variable '{}' is in buffer space", variable.name);
     if (variable.contents.size() != (variable.space == Space::constant ? variable.size : 0)) {
       return fmt::format("the contents of '{}' do not suit its size and space", variable.name);
+    }
+    if (!std::has_single_bit(variable.alignment) || variable.alignment > kMaxAlignment) {
+      return fmt::format("the alignment of '{}' is not a power of two up to {}", variable.name, kMaxAlignment);
+    }
+    uint64_t end = 0;
+    for (const auto& [offset, other] : variable.references) {
+      const bool is_constant = other < module.variables.size() && module.variables[other].space == Space::constant;
+      if (!is_constant || std::exchange(end, uint64_t{offset} + sizeof(Bits)) > offset ||
+          end > variable.contents.size()) {
+        return fmt::format("'{}' holds an address that is misplaced, or not that of a constant", variable.name);
+      }
     }
   }
   return std::nullopt;

@@ -37,8 +37,11 @@ class BoundsChecker final : public Rewriter {
     Value size;
   };
 
-  // A physical address has none, and a texel has been checked already.
+  // A physical address has none, and a texel has been checked already. A kernel's pointer of unknown origin may point
+  // into the middle of anything.
   bool has_bounds(Value base) const {
+    if (module_.interface.stage == Stage::kernel)
+      return source().variable(base) || source().producer(base, Op::buffer) != nullptr;
     return source().producer(base, Op::bitcast) == nullptr && source().producer(base, Op::image_texel) == nullptr;
   }
 

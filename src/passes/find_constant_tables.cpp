@@ -58,12 +58,10 @@ class TableReader final : public Rewriter {
 
 void find_constant_tables(Module& module, const Target& /*target*/) {
   for (Function& function : module.functions) {
-    const auto accesses = private_accesses(module, function);
     bool found = false;
-    for (size_t i = 0; i < accesses.size(); ++i) {
-      if (accesses[i].empty()) continue;
-      Variable& variable = module.variables[i];
-      if (auto contents = contents_of(function, variable, accesses[i])) {
+    for (const auto& [index, accesses] : private_accesses(module, function)) {
+      Variable& variable = module.variables[index];
+      if (auto contents = contents_of(function, variable, accesses)) {
         variable = {variable.name, Space::constant, variable.size, false, std::move(*contents)};
         found = true;
       }

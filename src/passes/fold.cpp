@@ -1,6 +1,7 @@
 // Before: anything.
 // After: identities are applied, constants stand on the right and move outwards through sums, and a constant added to
-// an offset is part of the displacement. Float rules change no result, so they hold for exact instructions too.
+// an offset is part of the displacement. What is read from a fixed place in a constant is a constant. Float rules
+// change no result, so they hold for exact instructions too.
 
 #include <algorithm>
 #include <bit>
@@ -8,6 +9,7 @@
 #include "ir/evaluate.h"
 #include "ir/rewriter.h"
 #include "passes/passes.h"
+#include "passes/private_accesses.h"
 #include "support/bits.h"
 
 namespace lanewise {
@@ -32,7 +34,7 @@ using Simpler = std::optional<Value>;
 
 class Folder final : public Rewriter {
  public:
-  using Rewriter::Rewriter;
+  Folder(const Function& source, const Module& module) : Rewriter(source), module_(module) {}
 
  protected:
   void visit(const Instruction& instruction) override {
@@ -57,7 +59,22 @@ class Folder final : public Rewriter {
     return right ? std::optional(Split{producer->operands[0], *right}) : std::nullopt;
   }
 
+  bool read_constant(const Instruction& load) {
+    const std::optional<uint32_t> index = source().variable(load.base());
+    if (load.op != Op::load || !index) return false;
+    const Variable& variable = module_.variables[*index];
+    std::optional<uint32_t> offset = fixed_offset(source(), load, variable);
+    if (!offset || variable.space != Space::constant || !variable.references.empty()) return false;
+    const Type type = source().access_type(load);
+    for (const Value result : load.results) {
+      bind(result, out().constant(type, variable.read(*offset, type)));
+      *offset += byte_size(type);
+    }
+    return true;
+  }
+
   void visit_access(const Instruction& access) {
+    if (read_constant(access)) return;
     std::vector<Value> operands = map_all(access.operands);
     Attributes attributes = access.attributes;
     const std::optional<Split> sum = split(operands[1], Op::iadd);
@@ -100,7 +117,21 @@ class Folder final : public Rewriter {
       const Instruction* producer = it.op == outer ? built().producer(it.a, inner) : nullptr;
       if (producer != nullptr && out().type(producer->operands[0]) == it.type) return producer->operands[0];
     }
-    return std::nullopt;
+    return it.op == Op::itrunc && it.type == Type::i32 ? half_of_pair(it.a) : std::nullopt;
+  }
+
+  // The low word of `zext(low) | zext(high) << 32`, or of that shifted right by 32.
+  Simpler half_of_pair(Value value) {
+    const std::optional<Split> shifted = split(value, Op::lshr);
+    const bool is_high = shifted && shifted->constant == 32;
+    const Instruction* pair = built().producer(is_high ? shifted->rest : value, Op::ior);
+    const std::optional<Split> raised = pair != nullptr ? split(pair->operands[1], Op::shl) : std::nullopt;
+    if (!raised || raised->constant != 32) return std::nullopt;
+    const std::array halves = {built().producer(pair->operands[0], Op::zext), built().producer(raised->rest, Op::zext)};
+    const auto is_word = [&](const Instruction* half) {
+      return half != nullptr && out().type(half->operands[0]) == Type::i32;
+    };
+    return std::ranges::all_of(halves, is_word) ? halves[is_high ? 1 : 0]->operands[0] : Simpler();
   }
 
   Simpler simplify_select(const Candidate& it) {
@@ -192,6 +223,7 @@ class Folder final : public Rewriter {
       case Op::shl:
       case Op::lshr:
       case Op::ashr: return shift(it, static_cast<uint32_t>(right % bit_width(type)));
+      case Op::advance: return right == 0 ? it.a : Simpler();
       case Op::ine: return right == 0 ? as_boolean(it.a) : std::nullopt;
       default: return std::nullopt;
     }
@@ -229,10 +261,12 @@ class Folder final : public Rewriter {
     if (widened != nullptr && out().type(widened->operands[0]) == Type::i1) return widened->operands[0];
     return std::nullopt;
   }
+
+  const Module& module_;
 };
 
 }  // namespace
 
-void fold(Module& module, const Target& /*target*/) { rewrite_functions<Folder>(module); }
+void fold(Module& module, const Target& /*target*/) { rewrite_functions<Folder>(module, module); }
 
 }  // namespace lanewise

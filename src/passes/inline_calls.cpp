@@ -1,5 +1,6 @@
 // Before: the entry point may call other functions.
-// After: it is the only function. Each call site has its own copy of the callee's local variables.
+// After: it is the only function, but for large pure ones with many calls, if the target has calls. Each call site has
+// its own copy of the callee's local variables.
 
 #include <algorithm>
 
@@ -10,23 +11,40 @@
 namespace lanewise {
 namespace {
 
+// A call spills every vector register, so it is worth that only around this many instructions...
+constexpr uint64_t kSmallestCalled = 40;
+// ...and once the copies would be this many in all.
+constexpr uint64_t kMostRepeated = 400;
+
+// For each function: its index afterwards, if it stays.
+using Kept = std::vector<std::optional<uint32_t>>;
+
 class Inliner final : public Rewriter {
  public:
-  explicit Inliner(Module& module) : Rewriter(module.entry()), module_(module), is_callee_(false) {}
-  Inliner(Module& module, const Function& callee, Builder& out) : Rewriter(callee, out), module_(module) {}
+  Inliner(Module& module, const Kept& kept)
+      : Rewriter(module.entry()), module_(module), kept_(kept), is_callee_(false) {}
+  Inliner(Module& module, const Kept& kept, const Function& callee, Builder& out)
+      : Rewriter(callee, out), module_(module), kept_(kept) {}
 
  protected:
   void visit(const Instruction& instruction) override {
-    if (instruction.op != Op::call) {
+    // A library's code has no lines of its own, so it is on that of its call.
+    if (instruction.location == Location{}) out().set_location(call_location_);
+    if (!instruction.is_call()) {
       copy(instruction);
-      return;
+    } else if (const std::optional<uint32_t> index = kept_[instruction.attributes.index]) {
+      Instruction call = instruction;
+      call.attributes.index = *index;
+      copy(call);
+    } else {
+      const Function& callee = module_.functions[instruction.attributes.index];
+      const Instruction& root = callee.root();
+      Inliner body(module_, kept_, callee, out());
+      body.call_location_ = out().location();
+      body.bind_all(root.parameters, map_all(instruction.operands));
+      body.splice(root, root.body());
+      bind_all(instruction.results, body.map_all(root.results));
     }
-    const Function& callee = module_.functions[instruction.attributes.index];
-    const Instruction& root = callee.root();
-    Inliner body(module_, callee, out());
-    body.bind_all(root.parameters, map_all(instruction.operands));
-    body.splice(root, root.body());
-    bind_all(instruction.results, body.map_all(root.results));
   }
 
   Value map_variable(uint32_t variable) override {
@@ -36,11 +54,44 @@ class Inliner final : public Rewriter {
 
  private:
   Module& module_;
+  const Kept& kept_;
   bool is_callee_ = true;
+  Location call_location_;
 };
 
+bool needs_only_its_arguments(const Function& function) {
+  return std::ranges::all_of(function, [](const Instruction& instruction) {
+    return has(instruction.op, Property::arithmetic | Property::construct | Property::terminator) ||
+           (instruction.op == Op::load && instruction.attributes.space == Space::constant);
+  });
+}
+
+Kept choose_kept(const Module& module, const Target& target) {
+  const size_t count = module.functions.size();
+  std::vector<uint64_t> copies(count);
+  std::vector<bool> is_pure(count);
+  copies.back() = 1;
+  for (size_t caller = count; caller-- > 0;) {
+    for (const Instruction& call : module.functions[caller]) {
+      if (!call.is_call()) continue;
+      uint64_t& total = copies[call.attributes.index];
+      total = std::min<uint64_t>(total + copies[caller], kMaxInstructions);
+      is_pure[call.attributes.index] = call.op == Op::call_pure;
+    }
+  }
+  Kept kept(count);
+  uint32_t next = 0;
+  for (size_t i = 0; i < count && target.has_calls; ++i) {
+    const Function& function = module.functions[i];
+    const bool is_worth_it =
+        function.size() >= kSmallestCalled && copies[i] > 1 && copies[i] * function.size() > kMostRepeated;
+    if (is_pure[i] && is_worth_it && needs_only_its_arguments(function)) kept[i] = next++;
+  }
+  return kept;
+}
+
 // A few functions that each call the next twice would take long to fail in the builder.
-void refuse_if_too_large(const Module& module) {
+void refuse_if_too_large(const Module& module, const Kept& kept) {
   struct Inlined {
     uint64_t size = 0;
     uint32_t depth = 1;
@@ -49,7 +100,7 @@ void refuse_if_too_large(const Module& module) {
   for (const Function& function : module.functions) {
     Inlined total{.size = function.size()};
     for (const Instruction& instruction : function) {
-      if (instruction.op != Op::call) continue;
+      if (!instruction.is_call() || kept[instruction.attributes.index]) continue;
       const Inlined& callee = inlined[instruction.attributes.index];
       total.size += callee.size;
       total.depth = std::max(total.depth, callee.depth + 1);
@@ -64,12 +115,17 @@ void refuse_if_too_large(const Module& module) {
 
 }  // namespace
 
-void inline_calls(Module& module, const Target& /*target*/) {
+void inline_calls(Module& module, const Target& target) {
   if (module.functions.size() == 1) return;
-  refuse_if_too_large(module);
-  Function whole = Inliner(module).run();
-  module.functions.clear();
-  module.functions.push_back(std::move(whole));
+  const Kept kept = choose_kept(module, target);
+  refuse_if_too_large(module, kept);
+  Function whole = Inliner(module, kept).run();
+  std::vector<Function> functions;
+  for (size_t i = 0; i < kept.size(); ++i) {
+    if (kept[i]) functions.push_back(std::move(module.functions[i]));
+  }
+  functions.push_back(std::move(whole));
+  module.functions = std::move(functions);
 }
 
 }  // namespace lanewise

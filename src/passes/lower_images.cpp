@@ -1,6 +1,8 @@
 // Before: calls are inlined. There may be image operations.
 // After: they are arithmetic and accesses to memory, specialised on the formats and samplers that the target knows.
 
+#include <cstring>
+
 #include "format/image.h"
 #include "ir/image.h"
 #include "ir/rewriter.h"
@@ -13,7 +15,8 @@ using format::Exprs;
 
 class ImageLowerer final : public Rewriter {
  public:
-  ImageLowerer(const Function& source, const Target& target) : Rewriter(source), target_(target) {}
+  ImageLowerer(const Function& source, const Module& module, const Target& target)
+      : Rewriter(source), module_(module), target_(target) {}
 
  protected:
   void visit(const Instruction& instruction) override {
@@ -23,11 +26,19 @@ class ImageLowerer final : public Rewriter {
     }
     Exprs operands;
     for (const Value operand : instruction.operands) operands.emplace_back(out(), map(operand));
-    bind_all(instruction.results, lower(instruction, {operands[0], known_state(instruction.operands[0])}, operands));
+    const std::vector<uint32_t> state = known_state(instruction.operands[0]);
+    bind_all(instruction.results, lower(instruction, {operands[0], state}, operands));
   }
 
  private:
-  std::span<const uint32_t> known_state(Value handle) const {
+  std::vector<uint32_t> known_state(Value handle) const {
+    if (const std::optional<uint32_t> constant = source().variable(handle)) {
+      const std::vector<uint8_t>& contents = module_.variables[*constant].contents;
+      if (contents.size() != sizeof(SamplerState)) return {};
+      std::vector<uint32_t> words(SamplerState::kDecidingWords);
+      std::memcpy(words.data(), contents.data(), std::span(words).size_bytes());
+      return words;
+    }
     const Instruction* descriptor = source().producer(handle, Op::buffer);
     if (descriptor == nullptr || descriptor->attributes.index >= target_.known_states.size()) return {};
     return target_.known_states[descriptor->attributes.index];
@@ -57,17 +68,19 @@ class ImageLowerer final : public Rewriter {
                                         operands[6],
                                         operands[7],
                                         operands.subspan(8)};
-    const format::StateReader sampler(operands[1], known_state(instruction.operands[1]));
+    const std::vector<uint32_t> state = known_state(instruction.operands[1]);
+    const format::StateReader sampler(operands[1], state);
     return (instruction.op == Op::image_sample ? format::sample : format::gather)(image, sampler, request);
   }
 
+  const Module& module_;
   const Target& target_;
 };
 
 }  // namespace
 
 void lower_images(Module& module, const Target& target) {
-  if (module.interface.has_images()) rewrite_functions<ImageLowerer>(module, target);
+  if (module.interface.has_images()) rewrite_functions<ImageLowerer>(module, module, target);
 }
 
 }  // namespace lanewise

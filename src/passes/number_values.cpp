@@ -50,8 +50,9 @@ class ValueNumberer final : public Rewriter {
     }
     const bool loops_over_effects =
         instruction.op == Op::loop && effects_before_[instruction.end] != effects_before_[instruction.position];
-    if (instruction.op == Op::store && !instruction.attributes.is_volatile) {
-      ++epochs_[static_cast<size_t>(instruction.attributes.space)];
+    const Attributes& attributes = instruction.attributes;
+    if (instruction.op == Op::store && !attributes.is_volatile && attributes.space != Space::generic) {
+      for (const Space changed : {attributes.space, Space::generic}) ++epochs_[static_cast<size_t>(changed)];
     } else if (instruction.has_effects() || loops_over_effects) {
       for (uint32_t& epoch : epochs_) ++epoch;
     }

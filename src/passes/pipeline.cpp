@@ -19,15 +19,18 @@ constexpr std::array kEveryPass = {
 
 // clang-format off
 constexpr std::array kPreparation = {
+    pass::promote_variables,  // before inlining multiplies them
     pass::inline_calls,
     pass::specialize_subgroups,
     pass::promote_variables,
+    pass::resolve_pointers,
     pass::check_bounds,
     pass::lower_images,
 };
 
 constexpr std::array kOptimization = {
     pass::simplify_regions,
+    pass::narrow_integers,
     pass::fold,
     pass::remove_dead_code,
     pass::simplify_regions,
@@ -35,7 +38,9 @@ constexpr std::array kOptimization = {
     pass::hoist_invariants,
     pass::unroll_loops,
     pass::promote_variables,  // arrays whose indices have become constants
+    pass::resolve_pointers,
     pass::find_constant_tables,
+    pass::flatten_variables,
     pass::simplify_regions,
     pass::fold_ranges,
     pass::fold,

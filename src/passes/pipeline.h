@@ -23,7 +23,8 @@ const Pass& pass_named(std::string_view name);
 
 void run_passes(Module& module, std::span<const Pass> passes, const Target& target, const PassOptions& options = {});
 
-// Leaves one function, with no image operations and with the bounds checks that the target asks for.
+// Leaves one function and the pure ones that the target keeps, with no image operations and with the bounds checks that
+// the target asks for.
 void prepare(Module& module, const Target& target, const PassOptions& options = {});
 // Prepares, then does what helps every back end.
 void optimize(Module& module, const Target& target, const PassOptions& options = {});

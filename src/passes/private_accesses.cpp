@@ -1,24 +1,26 @@
 #include "passes/private_accesses.h"
 
+#include <set>
+
 namespace lanewise {
 
-std::vector<std::vector<const Instruction*>> private_accesses(const Module& module, const Function& function) {
-  std::vector<std::vector<const Instruction*>> accesses(module.variables.size());
-  std::vector<bool> escapes(module.variables.size());
+PrivateAccesses private_accesses(const Module& module, const Function& function) {
+  PrivateAccesses accesses;
+  std::set<uint32_t> escaped;
+  // Other functions beside the entry point are pure, once calls are inlined.
+  const bool is_alone =
+      &function == &module.entry() && std::ranges::find(function, Op::call, &Instruction::op) == function.end();
   for (const Instruction& instruction : function) {
-    const bool is_plain = instruction.op == Op::load || instruction.op == Op::store;
+    const bool is_plain =
+        (instruction.op == Op::load || instruction.op == Op::store) && instruction.attributes.space == Space::private_;
     for (size_t i = 0; i < instruction.operands.size(); ++i) {
-      const std::optional<uint32_t> variable = function.variable(instruction.operands[i]);
-      if (!variable) continue;
-      accesses[*variable].push_back(&instruction);
-      if (i != 0 || !is_plain) escapes[*variable] = true;
+      const std::optional<uint32_t> index = function.variable(instruction.operands[i]);
+      if (!index || module.variables[*index].space != Space::private_) continue;
+      accesses[*index].push_back(&instruction);
+      if (i != 0 || !is_plain || !(is_alone || module.variables[*index].is_local)) escaped.insert(*index);
     }
   }
-  for (size_t i = 0; i < accesses.size(); ++i) {
-    const Variable& variable = module.variables[i];
-    const bool is_own = variable.is_local || module.functions.size() == 1;
-    if (escapes[i] || !is_own || variable.space != Space::private_) accesses[i].clear();
-  }
+  for (const uint32_t index : escaped) accesses.erase(index);
   return accesses;
 }
 

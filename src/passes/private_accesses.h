@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <vector>
 
 #include "ir/module.h"
@@ -7,8 +8,13 @@
 namespace lanewise {
 
 // For each private variable that only `function` can see, and whose address goes nowhere else: its loads and stores,
-// in program order. The lists of all other variables are empty.
-std::vector<std::vector<const Instruction*>> private_accesses(const Module& module, const Function& function);
+// in program order.
+using PrivateAccesses = std::map<uint32_t, std::vector<const Instruction*>>;
+PrivateAccesses private_accesses(const Module& module, const Function& function);
+
+// Where a variable's accesses overlap and differ in size, rewrites them as accesses of whole words. Variables with an
+// index that is not constant are left alone unless `includes_indexed`.
+void unify_accesses(Module& module, bool includes_indexed);
 
 // The access's offset in the variable, if that is a constant and the access lies within the variable.
 std::optional<uint32_t> fixed_offset(const Function& function, const Instruction& access, const Variable& variable);

@@ -27,8 +27,9 @@ class Slots {
  public:
   Slots(const Module& module, const Function& function)
       : function_(function), first_slot_(function.size(), kNone), stored_in_(function.size()) {
-    const auto accesses = private_accesses(module, function);
-    for (size_t i = 0; i < accesses.size(); ++i) add_variable(module.variables[i], accesses[i]);
+    for (const auto& [index, accesses] : private_accesses(module, function)) {
+      add_variable(module.variables[index], accesses);
+    }
     for (SlotIndex index = 0; index < slots_.size(); ++index) place(index);
   }
 
@@ -60,7 +61,9 @@ class Slots {
       for (uint32_t i = 0; i < Function::access_count(*access); ++i) {
         Slot& slot = by_offset[*start + (i * byte_size(type))];
         if (slot.first == kNowhere) slot = {.type = type, .first = access->position, .starts_with_store = is_store};
-        if (slot.type != type) return;
+        if (bit_width(slot.type) != bit_width(type)) return;
+        // The other type is as likely to come from a copy of raw memory.
+        if (is_integer(slot.type)) slot.type = type;
         slot.last = access->position;
         if (is_store) slot.stores.push_back(access->position);
       }
@@ -128,10 +131,12 @@ class Promoter final : public Rewriter {
   };
 
   void visit_access(const Instruction& access, SlotIndex first) {
-    if (access.op == Op::load) {
-      bind_all(access.results, std::span(current_).subspan(first));
-    } else {
-      std::ranges::copy(map_all(access.data()), current_.begin() + first);
+    for (const Value result : access.results) {
+      bind(result, out().convert(Op::bitcast, current_[first++], source().type(result)));
+    }
+    for (const Value stored : access.data()) {
+      current_[first] = out().convert(Op::bitcast, map(stored), slots_.type(first));
+      ++first;
     }
   }
 

@@ -22,6 +22,7 @@ struct Target {
   uint32_t subgroup_size = kDefaultSubgroupSize;
   BoundsChecks bounds_checks = BoundsChecks::none;
   KnownStates known_states;
+  bool has_calls = false;                  // of pure functions
   uint32_t piece_size = kMaxSubgroupSize;  // a back end lowers it, to run wide subgroups a piece at a time
 };
 

@@ -12,7 +12,8 @@
 namespace lanewise::test {
 namespace {
 
-constexpr std::array kTypes = {Type::i1, Type::i8, Type::i16, Type::i32, Type::i64, Type::f16, Type::f32, Type::f64};
+constexpr std::array kTypes = {Type::i1,  Type::i8,  Type::i16, Type::i32, Type::i64,
+                               Type::f16, Type::f32, Type::f64, Type::ptr};
 constexpr uint32_t kSamples = 16;
 constexpr uint32_t kCases = kSamples * kSamples;
 

@@ -30,9 +30,10 @@ constexpr std::array kLowering = {
 }  // namespace
 
 Program compile(Module& module, const Target& target, const Options& options, const PassOptions& pass_options) {
-  optimize(module, target, pass_options);
+  Target with_calls = target;
+  with_calls.has_calls = true;
+  optimize(module, with_calls, pass_options);
   run_passes(module, kLowering, target, pass_options);
-  if (module.functions.size() != 1) fail("{}: the CPU target needs its calls inlined", module.name);
   Target in_pieces = target;
   in_pieces.piece_size = best_piece_size(module.entry(), target.subgroup_size, options.isa);
   run_passes(module, {&pass::split_subgroups, 1}, in_pieces, pass_options);

@@ -23,9 +23,12 @@ class ControlFlow {
   void run() {
     llvm::BasicBlock* end = gang_.new_block("gang_done");
     Frame root{.construct = function_.root(), .end = end, .drain = end};
+    root.results = variables_for(function_.root().results);
+    root.is_divergent = emitter_.uniformity.is_divergent(function_.root());
     frames_.push_back(&root);
     emit_region(function_.root().body());
     ir_.SetInsertPoint(end);
+    receive(root.results);
   }
 
  private:
@@ -106,7 +109,7 @@ class ControlFlow {
         ir_.CreateBr(frames_.back()->drain);
       } else if (can_be_per_workgroup(instruction)) {
         const llvm::IRBuilderBase::InsertPointGuard guard(ir_);
-        ir_.SetInsertPoint(emitter_.schedule.end_of_prologue());
+        ir_.SetInsertPoint(emitter_.schedule->end_of_prologue());
         emit_instruction(emitter_, instruction);
         for (const Value result : instruction.results) is_per_workgroup_[result] = true;
       } else {
@@ -118,8 +121,8 @@ class ControlFlow {
   // Then the gangs share it, and none has to save it at a barrier.
   bool can_be_per_workgroup(const Instruction& instruction) const {
     const auto is_ready = [&](Value value) { return is_per_workgroup_[value] || function_.constant(value); };
-    return instruction.op != Op::local_index && can_run_anywhere(emitter_.module, function_, instruction) &&
-           llvm::all_of(instruction.operands, is_ready);
+    return emitter_.schedule != nullptr && instruction.op != Op::local_index &&
+           can_run_anywhere(emitter_.module, function_, instruction) && llvm::all_of(instruction.operands, is_ready);
   }
 
   void emit_construct(const Instruction& construct) {

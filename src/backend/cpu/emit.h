@@ -17,9 +17,11 @@ struct Emitter {
   const Uses& uses;
   Gang& gang;
   Values& values;
-  Schedule& schedule;
+  Schedule* schedule;  // null in a pure function
+  std::span<llvm::Function* const> callees;
 };
 
+// Defines the function's results.
 void emit_body(const Emitter& emitter);
 // Any but control flow.
 void emit_instruction(const Emitter& emitter, const Instruction& instruction);

@@ -11,17 +11,18 @@ Gang::Gang(llvm::Function& function, const Plan& gang_plan)
   ir.SetInsertPoint(new_block("entry"));
 }
 
-llvm::Type* Gang::scalar_type(Type type) {
+llvm::Type* Gang::scalar_type(llvm::LLVMContext& context, Type type) {
   switch (type) {
-    case Type::f32: return ir.getFloatTy();
-    case Type::f64: return ir.getDoubleTy();
-    case Type::ptr: return ir.getPtrTy();
-    default: return ir.getIntNTy(bit_width(type));
+    case Type::f32: return llvm::Type::getFloatTy(context);
+    case Type::f64: return llvm::Type::getDoubleTy(context);
+    case Type::ptr: return llvm::PointerType::getUnqual(context);
+    default: return llvm::Type::getIntNTy(context, bit_width(type));
   }
 }
 
-llvm::VectorType* Gang::vector_type(Type type) {
-  return llvm::FixedVectorType::get(scalar_type(type == Type::i1 && plan.isa != Isa::avx512 ? Type::i32 : type), width);
+llvm::VectorType* Gang::vector_type(llvm::LLVMContext& context, const Plan& plan, Type type) {
+  const Type held = type == Type::i1 && plan.isa != Isa::avx512 ? Type::i32 : type;
+  return llvm::FixedVectorType::get(scalar_type(context, held), plan.width);
 }
 
 llvm::Constant* Gang::constant(Type type, Bits bits) {

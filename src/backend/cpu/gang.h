@@ -17,8 +17,10 @@ class Gang {
  public:
   Gang(llvm::Function& function, const Plan& gang_plan);
 
-  llvm::Type* scalar_type(Type type);
-  llvm::VectorType* vector_type(Type type);
+  llvm::Type* scalar_type(Type type) { return scalar_type(ir.getContext(), type); }
+  llvm::VectorType* vector_type(Type type) { return vector_type(ir.getContext(), plan, type); }
+  static llvm::Type* scalar_type(llvm::LLVMContext& context, Type type);
+  static llvm::VectorType* vector_type(llvm::LLVMContext& context, const Plan& plan, Type type);
   // `element`, in a vector if `like` is one.
   static llvm::Type* shaped_like(Code like, llvm::Type* element) { return like->getType()->getWithNewType(element); }
   llvm::Constant* constant(Type type, Bits bits);

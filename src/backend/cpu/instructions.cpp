@@ -9,7 +9,7 @@ namespace {
 
 Code load_argument(const Emitter& emitter, llvm::Type* type, size_t offset) {
   llvm::IRBuilder<>& ir = emitter.gang.ir;
-  return ir.CreateLoad(type, ir.CreatePtrAdd(emitter.schedule.arguments(), ir.getInt64(offset)));
+  return ir.CreateLoad(type, ir.CreatePtrAdd(emitter.schedule->arguments(), ir.getInt64(offset)));
 }
 
 Lanes read_descriptor(const Emitter& emitter, const Instruction& instruction) {
@@ -51,9 +51,23 @@ void print(const Emitter& emitter, const Instruction& instruction) {
       ir.CreateStore(lane[i], ir.CreateConstGEP1_32(ir.getInt64Ty(), array, i));
     auto* type = llvm::FunctionType::get(ir.getVoidTy(), {ir.getPtrTy(), ir.getInt32Ty(), ir.getPtrTy()}, false);
     ir.CreateCall(type, load_argument(emitter, ir.getPtrTy(), offsetof(Arguments, print)),
-                  {emitter.schedule.arguments(), ir.getInt32(instruction.attributes.index), array});
+                  {emitter.schedule->arguments(), ir.getInt32(instruction.attributes.index), array});
     return Codes();
   });
+}
+
+// The callee runs in all lanes. Zeros keep the inactive ones out of its long loops.
+void call_pure(const Emitter& emitter, const Instruction& instruction) {
+  Gang& gang = emitter.gang;
+  Codes arguments;
+  for (const Value operand : instruction.operands) {
+    Code vector = emitter.values.vector(operand);
+    arguments.push_back(gang.blend(vector, llvm::Constant::getNullValue(vector->getType())));
+  }
+  Code results = gang.ir.CreateCall(emitter.callees[instruction.attributes.index], arguments);
+  for (unsigned i = 0; i < instruction.results.size(); ++i) {
+    emitter.values.define(instruction.results[i], {.vector = gang.ir.CreateExtractValue(results, i)});
+  }
 }
 
 // Only another thread could see the processor reorder anything.
@@ -72,13 +86,13 @@ Lanes answer(const Emitter& emitter, const Instruction& query) {
   llvm::IRBuilder<>& ir = emitter.gang.ir;
   const uint32_t axis = query.attributes.index;
   switch (query.op) {
-    case Op::local_index: return {{emitter.schedule.first_invocation()}, 1};
-    case Op::workgroup_id: return {{emitter.schedule.workgroup_id(axis)}};
+    case Op::local_index: return {{emitter.schedule->first_invocation()}, 1};
+    case Op::workgroup_id: return {{emitter.schedule->workgroup_id(axis)}};
     case Op::workgroup_count:
       return {
           {load_argument(emitter, ir.getInt32Ty(), offsetof(Arguments, workgroup_count) + (axis * sizeof(uint32_t)))}};
     case Op::push_constants:
-      return {{ir.CreatePtrAdd(emitter.schedule.arguments(), ir.getInt64(offsetof(Arguments, push_constants)))}};
+      return {{ir.CreatePtrAdd(emitter.schedule->arguments(), ir.getInt64(offsetof(Arguments, push_constants)))}};
     case Op::buffer:
     case Op::buffer_size: return read_descriptor(emitter, query);
     default: fail("the CPU target needs {} lowered", name_of(query.op));
@@ -96,10 +110,11 @@ void emit_instruction(const Emitter& emitter, const Instruction& instruction) {
       return;
     case Op::fence: fence(emitter.gang, instruction.attributes); return;
     case Op::barrier:
-      if (instruction.attributes.scope == Scope::workgroup) emitter.schedule.suspend(Schedule::Until::all_arrive);
+      if (instruction.attributes.scope == Scope::workgroup) emitter.schedule->suspend(Schedule::Until::all_arrive);
       return;
-    case Op::pause: emitter.schedule.suspend(Schedule::Until::next_turn); return;
+    case Op::pause: emitter.schedule->suspend(Schedule::Until::next_turn); return;
     case Op::print: print(emitter, instruction); return;
+    case Op::call_pure: call_pure(emitter, instruction); return;
     default: break;
   }
   if (has(instruction.op, Property::arithmetic)) {

@@ -72,7 +72,7 @@ class Statistics final : public llvm::MachineFunctionPass {
 
   bool runOnMachineFunction(llvm::MachineFunction& function) override {
     const llvm::TargetInstrInfo* instructions = function.getSubtarget().getInstrInfo();
-    program_.stack_size = function.getFrameInfo().getStackSize();
+    program_.stack_size += function.getFrameInfo().getStackSize();
     for (const llvm::MachineBasicBlock& block : function) {
       for (const llvm::MachineInstr& instruction : block) {
         program_.instructions += instruction.isMetaInstruction() ? 0 : 1;

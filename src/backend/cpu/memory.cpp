@@ -22,7 +22,6 @@ class Accessor {
       : gang_(emitter.gang),
         ir_(emitter.gang.ir),
         values_(emitter.values),
-        schedule_(emitter.schedule),
         access_(access),
         size_(byte_size(access.type)),
         element_(gang_.scalar_type(access.type == Type::i1 ? Type::i8 : access.type)),
@@ -141,7 +140,7 @@ class Accessor {
       if (runs_ > 1 && gang_.mask != nullptr) {
         Code bits =
             ir_.CreateTrunc(ir_.CreateLShr(gang_.to_bits(gang_.mask), uint64_t{run} * span_), ir_.getIntNTy(span_));
-        address = ir_.CreateSelect(ir_.CreateIsNotNull(bits), address, schedule_.arguments());
+        address = ir_.CreateSelect(ir_.CreateIsNotNull(bits), address, gang_.temporary(0));
       }
       scalars.push_back(from_memory(load_one(element_, plus(address, component * size_))));
     }
@@ -299,7 +298,6 @@ class Accessor {
   Gang& gang_;
   llvm::IRBuilder<>& ir_;
   Values& values_;
-  Schedule& schedule_;
   const Access& access_;
   uint32_t size_;
   llvm::Type* element_;

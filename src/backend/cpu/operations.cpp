@@ -215,6 +215,7 @@ std::map<Op, Rule> rules() {
       {Op::f_to_u, to_unsigned},
       {Op::f_to_s, to_signed},
       {Op::bitcast, reinterpret},
+      {Op::advance, [](S s) { return s.ir.CreateGEP(s.ir.getInt8Ty(), s.a(), s.b()); }},
   };
 }
 

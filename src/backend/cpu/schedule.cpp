@@ -1,7 +1,5 @@
 #include "backend/cpu/schedule.h"
 
-#include <llvm/IR/Module.h>
-
 #include "backend/cpu/backend.h"
 #include "backend/cpu/cleanup.h"
 #include "support/bits.h"
@@ -87,18 +85,11 @@ void Schedule::begin_turn() {
 
 Code Schedule::address_of(uint32_t variable) {
   const Variable& about = module_.variables[variable];
-  if (about.space == Space::constant) {
-    llvm::Constant* contents = llvm::ConstantDataArray::get(ir_.getContext(), about.contents);
-    auto* table = new llvm::GlobalVariable(*function_.getParent(), contents->getType(), true,
-                                           llvm::GlobalValue::PrivateLinkage, contents);
-    table->setAlignment(llvm::Align(kVariableAlignment));
-    return table;
-  }
   const llvm::IRBuilderBase::InsertPointGuard guard(ir_);
   ir_.SetInsertPoint(turn_->getTerminator());
   const uint64_t offset = layout_.offset(variable);
-  return about.space == Space::shared ? ir_.CreatePtrAdd(scratch(), ir_.getInt64(offset))
-                                      : ir_.CreatePtrAdd(frame_, ir_.getInt64(offset * gang_.width));
+  return about.space != Space::private_ ? ir_.CreatePtrAdd(scratch(), ir_.getInt64(offset))
+                                        : ir_.CreatePtrAdd(frame_, ir_.getInt64(offset * gang_.width));
 }
 
 void Schedule::suspend(Until until) {

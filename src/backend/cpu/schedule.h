@@ -22,7 +22,7 @@ class Schedule {
   Code arguments() const { return function_.getArg(0); }
   Code workgroup_id(uint32_t axis) const { return axis == 0 ? Code{x_} : function_.getArg(3 + axis); }
   Code first_invocation() const { return first_invocation_; }
-  Code address_of(uint32_t variable);
+  Code address_of(uint32_t variable);  // that is not a constant
   // Code before it runs once for each workgroup.
   llvm::Instruction* end_of_prologue() const { return end_of_prologue_; }
 

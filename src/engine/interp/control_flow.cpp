@@ -21,7 +21,7 @@ void Subgroup::start() {
   const uint32_t size = workgroup_.subgroup_size;
   const uint32_t lanes = std::min(size, workgroup_.module.interface.invocations() - (id_ * size));
   activate(~Mask() >> (kMaxSubgroupSize - lanes));
-  private_memory_.resize(size_t{workgroup_.layout.size(Space::private_)} * size);
+  private_memory_ = Pages(private_pitch() * size);
   activations_.resize(workgroup_.module.functions.size());
   call(static_cast<uint32_t>(activations_.size() - 1), {});
 }
@@ -105,7 +105,8 @@ Stop Subgroup::run() {
       case Op::loop: enter(instruction); break;
       case Op::break_: leave_to(instruction); break;
       case Op::unreachable: active_.clear(); break;
-      case Op::call: call(instruction.attributes.index, instruction.operands); break;
+      case Op::call:
+      case Op::call_pure: call(instruction.attributes.index, instruction.operands); break;
       case Op::continue_:
         pass(function()[instruction.parent].parameters, instruction.operands);
         calls_.back()->next = instruction.parent + 1;

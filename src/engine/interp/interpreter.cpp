@@ -1,6 +1,7 @@
 #include "engine/interp/interpreter.h"
 
 #include <algorithm>
+#include <cstring>
 #include <list>
 
 #include "engine/interp/subgroup.h"
@@ -14,16 +15,31 @@ class InterpretedKernel final : public Kernel {
       : Kernel(module.interface, {.scratch_size = layout.size(Space::shared), .polls = true}),
         module_(std::move(module)),
         layout_(std::move(layout)),
-        subgroup_size_(subgroup_size) {}
+        constants_(layout_.size(Space::constant)),
+        subgroup_size_(subgroup_size) {
+    for (const uint32_t index : layout_.used()) place_contents(index);
+  }
 
  protected:
   void run_row(const Arguments& arguments, std::byte* scratch, const Row& row) const override {
     for (uint32_t x = row.x_begin; x < row.x_end; ++x) {
-      run_workgroup({module_, layout_, arguments, scratch, {x, row.y, row.z}, subgroup_size_});
+      run_workgroup({module_, layout_, arguments, constants_.data(), scratch, {x, row.y, row.z}, subgroup_size_});
     }
   }
 
  private:
+  void place_contents(uint32_t index) {
+    const Variable& variable = module_.variables[index];
+    if (variable.contents.empty()) return;
+    std::byte* start = constants_.data() + layout_.offset(index);
+    std::memcpy(start, variable.contents.data(), variable.contents.size());
+    for (const auto& [offset, other] : variable.references) {
+      const Bits address =
+          std::bit_cast<Bits>(constants_.data() + layout_.offset(other)) + variable.read(offset, Type::ptr);
+      std::memcpy(start + offset, &address, sizeof(address));
+    }
+  }
+
   // Subgroups take turns. A barrier opens when all that have not finished are at one.
   void run_workgroup(const interp::Workgroup& workgroup) const {
     std::list<interp::Subgroup> running;
@@ -42,6 +58,7 @@ class InterpretedKernel final : public Kernel {
 
   Module module_;
   VariableLayout layout_;
+  Pages constants_;
   uint32_t subgroup_size_;
 };
 

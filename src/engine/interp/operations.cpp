@@ -28,12 +28,16 @@ Bits perform(const Instruction& atomic, Type type, std::byte* address, Bits firs
 }  // namespace
 
 Bits Subgroup::address_of(uint32_t variable, uint32_t lane) {
-  const Variable& about = workgroup_.module.variables[variable];
-  if (about.space == Space::constant) return std::bit_cast<Bits>(about.contents.data());
-  const Bits start = about.space == Space::shared ? std::bit_cast<Bits>(workgroup_.shared)
-                                                  : std::bit_cast<Bits>(private_memory_.data()) +
-                                                        (Bits{lane} * workgroup_.layout.size(Space::private_));
-  return start + workgroup_.layout.offset(variable);
+  const Space space = workgroup_.module.variables[variable].space;
+  const std::byte* start = space == Space::constant ? workgroup_.constants : workgroup_.shared;
+  if (space == Space::private_) start = private_memory_.data() + (lane * private_pitch());
+  return std::bit_cast<Bits>(start) + workgroup_.layout.offset(variable);
+}
+
+Space Subgroup::space_at(Bits address) const {
+  if (address - std::bit_cast<Bits>(private_memory_.data()) < private_memory_.size()) return Space::private_;
+  const bool is_shared = address - std::bit_cast<Bits>(workgroup_.shared) < workgroup_.layout.size(Space::shared);
+  return is_shared ? Space::shared : Space::buffer;
 }
 
 void Subgroup::execute(const Instruction& instruction) {
@@ -81,6 +85,7 @@ Bits Subgroup::query(const Instruction& instruction, uint32_t lane) {
     case Op::workgroup_count: return arguments.workgroup_count[index];
     case Op::buffer: return std::bit_cast<Bits>(descriptor().address);
     case Op::buffer_size: return descriptor().size;
+    case Op::points_into: return Bits{space_at(at(instruction.operands[0], lane)) == static_cast<Space>(index)};
     default: return std::bit_cast<Bits>(arguments.push_constants.data());
   }
 }
@@ -124,7 +129,7 @@ void Subgroup::access(const Instruction& instruction, uint32_t lane) {
   const Type type = function().access_type(instruction);
   const size_t size = byte_size(type);
   const uint32_t offset = static_cast<uint32_t>(at(instruction.offset(), lane)) + instruction.attributes.displacement;
-  auto* address = std::bit_cast<std::byte*>(at(instruction.base(), lane) + offset);
+  auto* address = std::bit_cast<std::byte*>(at(instruction.base(), lane) + sign_extend(offset, 32));
   if (has(instruction.op, Property::atomic)) {
     const std::span<const Value> data = instruction.data();
     const Bits first = data.empty() ? 0 : at(data.front(), lane);

@@ -4,6 +4,7 @@
 
 #include "ir/arguments.h"
 #include "ir/module.h"
+#include "support/pages.h"
 
 namespace lanewise::interp {
 
@@ -11,6 +12,7 @@ struct Workgroup {
   const Module& module;
   const VariableLayout& layout;
   const Arguments& arguments;
+  const std::byte* constants;
   std::byte* shared;
   std::array<uint32_t, 3> id;
   uint32_t subgroup_size;
@@ -63,6 +65,10 @@ class Subgroup {
   Bits across_lanes(const Instruction& instruction, uint32_t lane);
   void access(const Instruction& instruction, uint32_t lane);
   Bits address_of(uint32_t variable, uint32_t lane);
+  size_t private_pitch() const {
+    return align_up<size_t>(workgroup_.layout.size(Space::private_), workgroup_.layout.alignment());
+  }
+  Space space_at(Bits address) const;
 
   const Function& function() const { return *calls_.back()->function; }
   Bits& at(Activation& activation, Value value, uint32_t lane) const {
@@ -75,7 +81,7 @@ class Subgroup {
   Lanes active_;
   std::vector<Activation> activations_;
   std::vector<Activation*> calls_;
-  std::vector<std::byte> private_memory_;
+  Pages private_memory_;
   bool has_polled_ = false;
 };
 

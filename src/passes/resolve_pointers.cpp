@@ -1,0 +1,38 @@
+// Before: calls are inlined. A kernel's private variables may hold the addresses of others.
+// After: as many of them as can be are SSA values. Each round frees the variables whose addresses the last round's
+// held.
+
+#include <algorithm>
+
+#include "passes/passes.h"
+#include "passes/private_accesses.h"
+
+namespace lanewise {
+namespace {
+
+// Real code has a few levels of pointers. What lies deeper stays in memory.
+constexpr int kMostRounds = 16;
+
+ptrdiff_t count_candidates(const Function& function) {
+  return std::ranges::count_if(function, [](const Instruction& instruction) {
+    const Space space = instruction.attributes.space;
+    return has(instruction.op, Property::access) && (space == Space::private_ || space == Space::generic);
+  });
+}
+
+}  // namespace
+
+void resolve_pointers(Module& module, const Target& target) {
+  if (module.interface.stage != Stage::kernel) return;
+  for (int round = 0; round < kMostRounds; ++round) {
+    fold(module, target);
+    split_pointers(module, target);
+    remove_dead_code(module, target);
+    unify_accesses(module, false);
+    const ptrdiff_t before = count_candidates(module.entry());
+    promote_variables(module, target);
+    if (count_candidates(module.entry()) == before) break;
+  }
+}
+
+}  // namespace lanewise

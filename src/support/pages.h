@@ -1,0 +1,30 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <vector>
+
+#include "support/bits.h"
+
+namespace lanewise {
+
+// Cleared memory that starts at a page.
+class Pages {
+ public:
+  static constexpr size_t kPageSize = 4096;
+
+  explicit Pages(size_t size = 0) : pages_(divide_up(size, kPageSize)) {}
+
+  std::byte* data() { return reinterpret_cast<std::byte*>(pages_.data()); }
+  const std::byte* data() const { return reinterpret_cast<const std::byte*>(pages_.data()); }
+  size_t size() const { return pages_.size() * kPageSize; }
+
+ private:
+  struct alignas(kPageSize) Page {
+    std::array<std::byte, kPageSize> bytes;
+  };
+
+  std::vector<Page> pages_;
+};
+
+}  // namespace lanewise
