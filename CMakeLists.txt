@@ -50,13 +50,16 @@ lanewise_library(format lanewise_ir)
 lanewise_library(passes lanewise_analysis lanewise_format)
 lanewise_library(frontend/source lanewise_ir glslang::glslang glslang::SPIRV glslang::glslang-default-resource-limits
                  SPIRV-Tools-opt)
+lanewise_library(frontend/clang lanewise_support SPIRV-Headers::SPIRV-Headers LLVM)
 lanewise_library(frontend/spirv lanewise_passes SPIRV-Headers::SPIRV-Headers)
 lanewise_library(backend/cpu lanewise_passes LLVM)
 lanewise_library(engine lanewise_ir Threads::Threads)
 lanewise_library(engine/interp lanewise_engine lanewise_passes)
 lanewise_library(engine/cpu lanewise_engine lanewise_backend_cpu ${XXHASH} ${CMAKE_DL_LIBS})
-lanewise_library(api lanewise_engine_cpu lanewise_engine_interp lanewise_frontend_source lanewise_frontend_spirv)
+lanewise_library(api lanewise_engine_cpu lanewise_engine_interp lanewise_frontend_source lanewise_frontend_clang
+                 lanewise_frontend_spirv)
 add_subdirectory(src/driver/vulkan)
+add_subdirectory(src/driver/opencl)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.cpp)
 add_executable(lanewise ${cli_sources})
@@ -64,11 +67,17 @@ target_link_libraries(lanewise PRIVATE lanewise_api CLI11::CLI11 nlohmann_json::
 target_compile_definitions(lanewise PRIVATE LANEWISE_VERSION="${PROJECT_VERSION}")
 
 target_include_directories(lanewise_backend_cpu SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
+target_include_directories(lanewise_frontend_clang SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS} ${PROJECT_BINARY_DIR}/generated)
+# It must be the clang of the LLVM that reads its output.
+find_program(CLANG clang PATHS ${LLVM_TOOLS_BINARY_DIR} NO_DEFAULT_PATH REQUIRED)
+set_property(SOURCE src/frontend/clang/clang.cpp PROPERTY COMPILE_DEFINITIONS LANEWISE_CLANG="${CLANG}")
 
 include(cmake/SpirvNames.cmake)
 find_file(SPIRV_HEADER spirv/unified1/spirv.hpp REQUIRED)
 lanewise_spirv_names(${SPIRV_HEADER} ${PROJECT_BINARY_DIR}/generated)
 target_include_directories(lanewise_frontend_spirv PRIVATE ${PROJECT_BINARY_DIR}/generated)
+find_file(LIBCLC spirv64-mesa3d-.spv PATH_SUFFIXES lib/clc share/clc REQUIRED)
+set_property(SOURCE src/frontend/spirv/library.cpp PROPERTY COMPILE_DEFINITIONS LANEWISE_LIBCLC="${LIBCLC}")
 
 if(LANEWISE_TESTS)
   enable_testing()

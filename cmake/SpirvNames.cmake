@@ -1,9 +1,15 @@
-# Writes the names of SPIR-V's enumerants, for error messages, as `NAME(number, "name")` lines.
+# Writes the enumerants whose names start with `prefix` as `NAME(number, "name")` lines.
+function(lanewise_enumerants header prefix output)
+  file(STRINGS ${header} lines REGEX "^    ${prefix}[A-Z][A-Za-z0-9_]* = [0-9]+, *$")
+  list(TRANSFORM lines REPLACE "^    ${prefix}([A-Za-z0-9_]+) = ([0-9]+), *$" "NAME(\\2, \"\\1\")")
+  list(JOIN lines "\n" text)
+  file(CONFIGURE OUTPUT ${output} CONTENT "${text}\n")
+endfunction()
+
 function(lanewise_spirv_names header directory)
   foreach(kind Op Capability StorageClass BuiltIn ExecutionMode ExecutionModel)
-    file(STRINGS ${header} lines REGEX "^    ${kind}[A-Z][A-Za-z0-9_]* = [0-9]+,$")
-    list(TRANSFORM lines REPLACE "^    ${kind}([A-Za-z0-9_]+) = ([0-9]+),$" "NAME(\\2, \"\\1\")")
-    list(JOIN lines "\n" text)
-    file(CONFIGURE OUTPUT ${directory}/spirv_names/${kind}.inc CONTENT "${text}\n")
+    lanewise_enumerants(${header} ${kind} ${directory}/spirv_names/${kind}.inc)
   endforeach()
+  cmake_path(REPLACE_FILENAME header OpenCL.std.h)
+  lanewise_enumerants(${header} OpenCLstd_ ${directory}/spirv_names/OpenCLLIB.inc)
 endfunction()

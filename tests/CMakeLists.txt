@@ -14,7 +14,8 @@ function(lanewise_test folder)
                        LABELS ${folder} ENVIRONMENT LANEWISE_CACHE=off)
 endfunction()
 
-lanewise_test(compiler lanewise_api)
+find_library(MPFR mpfr REQUIRED)
+lanewise_test(compiler lanewise_api ${MPFR})
 lanewise_test(driver lanewise_host lanewise_frontend_source)
 add_dependencies(driver_tests lanewise_vulkan)
 

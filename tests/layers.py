@@ -1,12 +1,12 @@
-"""Each folder of src/ includes only the folders before it, and only the CPU back end sees LLVM."""
+"""Each folder of src/ includes only the folders before it, and only two of them see LLVM."""
 
 import re
 import unittest
 from pathlib import Path
 
 SOURCE = Path(__file__).resolve().parent.parent / "src"
-ORDER = ["support", "ir", "analysis", "format", "passes", "frontend/source", "frontend/spirv", "backend/cpu", "engine",
-         "engine/interp", "engine/cpu", "api", "driver/vulkan", "cli"]
+ORDER = ["support", "ir", "analysis", "format", "passes", "frontend/source", "frontend/clang", "frontend/spirv",
+         "backend/cpu", "engine", "engine/interp", "engine/cpu", "api", "driver/vulkan", "driver/opencl", "cli"]
 
 
 class Layers(unittest.TestCase):
@@ -19,7 +19,7 @@ class Layers(unittest.TestCase):
             with self.subTest(str(path)):
                 for included in re.findall(r'#include "(.+)/[^/]+\.h"', text):
                     self.assertLessEqual(ORDER.index(included), ORDER.index(folder), included)
-                self.assertTrue(folder == "backend/cpu" or "#include <llvm/" not in text)
+                self.assertTrue(folder in ("frontend/clang", "backend/cpu") or "#include <llvm/" not in text)
 
 
 if __name__ == "__main__":

@@ -70,9 +70,7 @@ void Blitter::blit(Request request) {
                static_cast<float>(request.from[low][i]),
                static_cast<float>(request.from[1 - low][i] - request.from[low][i]) / static_cast<float>(count)};
   }
-  const uint32_t linear = request.is_linear ? 1 : 0;
-  SamplerState sampler{.magnifies_linearly = linear, .minifies_linearly = linear, .is_unnormalized = 1};
-  sampler.wraps.fill(static_cast<uint32_t>(Wrap::clamp_to_edge));
+  SamplerState sampler = SamplerState::simple(Wrap::clamp_to_edge, request.is_linear, false);
   const std::array descriptors = {descriptor_of(request.source), descriptor_of(sampler),
                                   descriptor_of(request.destination)};
   const std::array resources = {descriptors.data(), &descriptors[1], &descriptors[2]};

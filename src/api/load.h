@@ -9,9 +9,10 @@ struct LoadOptions {
   std::vector<std::filesystem::path> include_directories;
   std::vector<std::string> definitions;
   spirv::ReadOptions spirv;  // its name is set from the path
+  std::string opencl_options;
 };
 
-// SPIR-V is known by its contents. Otherwise the extension says: .hlsl, .spvasm, .lw for the IR, or else GLSL.
+// SPIR-V is known by its contents. Otherwise the extension says: .cl, .hlsl, .spvasm, .lw for the IR, or else GLSL.
 spirv::Shader load_shader(const std::filesystem::path& path, LoadOptions options = {});
 spirv::Shader load_shader(const std::filesystem::path& path, std::string_view contents, LoadOptions options);
 

@@ -9,6 +9,7 @@
 #include "engine/cpu/cpu_kernel.h"
 #include "engine/interp/interpreter.h"
 #include "engine/thread_pool.h"
+#include "ir/reflection.h"
 #include "support/error.h"
 #include "support/text.h"
 
@@ -31,6 +32,15 @@ void if_set(const char* name, const std::invocable<std::string_view, std::string
 
 bool is_subgroup_size(uint32_t size) {
   return std::has_single_bit(size) && size >= kMinSubgroupSize && size <= kMaxSubgroupSize;
+}
+
+uint32_t subgroup_size_for(const KernelInfo& kernel, std::optional<uint32_t> chosen) {
+  const uint32_t size = kernel.required_subgroup_size.value_or(chosen.value_or(kDefaultSubgroupSize));
+  if (!is_subgroup_size(size) || chosen.value_or(size) != size) {
+    fail("'{}' requires subgroups of {}, but their size is {}", kernel.name, size,
+         chosen ? fmt::format("set to {}", *chosen) : "4, 8, 16, 32, 64 or 128");
+  }
+  return size;
 }
 
 uint32_t parse_subgroup_size(std::string_view text, std::string_view origin) {

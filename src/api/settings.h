@@ -11,6 +11,7 @@
 namespace lanewise {
 
 class CodeCache;
+struct KernelInfo;
 
 enum class Engine : uint8_t { cpu, interp };
 
@@ -31,6 +32,8 @@ struct Settings {
 uint32_t parse_subgroup_size(std::string_view text, std::string_view origin);
 Engine parse_engine(std::string_view text, std::string_view origin);
 bool is_subgroup_size(uint32_t size);
+// Fails if the kernel requires another than the one that the user has chosen.
+uint32_t subgroup_size_for(const KernelInfo& kernel, std::optional<uint32_t> chosen);
 
 // `cache` is tried before the one on disk.
 std::unique_ptr<Kernel> make_kernel(Module module, const Settings& settings, const Target& target,

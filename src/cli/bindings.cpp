@@ -152,7 +152,7 @@ std::function<std::string()> Bindings::output(const std::string& name, const std
 
 std::vector<std::byte> make_push_constants(const spirv::Shader& shader, std::span<const std::string> assignments) {
   const std::vector<PushConstant>& constants = shader.reflection.push_constants;
-  std::vector<std::byte> bytes(kMaxPushConstantBytes);
+  std::vector<std::byte> bytes(kMaxArgumentBytes);
   std::set<const PushConstant*> given;
   for (const std::string& text : assignments) {
     const Assignment assignment(text, "--push");

@@ -1,10 +1,13 @@
 #include "cli/commands.h"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <iostream>
 
 #include "cli/array.h"
 #include "support/error.h"
+#include "support/text.h"
 
 namespace lanewise::cli {
 namespace {
@@ -13,7 +16,54 @@ bool names(const Assignment& assignment, const SpecializationConstant& constant)
   return assignment.name == constant.name || assignment.name == std::to_string(constant.id);
 }
 
+std::vector<uint32_t> local_sizes_of(const KernelInfo& kernel, std::span<const std::string> texts) {
+  std::vector<uint32_t> sizes(kernel.arguments.size());
+  const auto name_of = [&](size_t i) {
+    return kernel.arguments[i].name.empty() ? std::to_string(i) : kernel.arguments[i].name;
+  };
+  const auto is_local = [&](size_t i) { return kernel.arguments[i].kind == KernelArgument::Kind::local; };
+  for (const std::string& text : texts) {
+    const Assignment assignment(text, "--local");
+    size_t i = 0;
+    while (i < sizes.size() && assignment.name != name_of(i) && assignment.name != std::to_string(i)) ++i;
+    if (i == sizes.size() || !is_local(i)) fail("'{}' has no local argument '{}'", kernel.name, assignment.name);
+    sizes[i] = parse_number<uint32_t>(assignment.value).value_or(0);
+    if (sizes[i] == 0) fail("--local {}: '{}' is not a number of bytes", assignment.name, assignment.value);
+  }
+  for (size_t i = 0; i < sizes.size(); ++i) {
+    if (is_local(i) && sizes[i] == 0)
+      fail("local argument '{0}' has no size; give it with --local {0}=BYTES", name_of(i));
+  }
+  return sizes;
+}
+
+spirv::KernelShape shape_of(const KernelInfo& kernel, const ShaderOptions& options, const Triple& workgroups) {
+  constexpr Triple kDefaultSize = {64, 1, 1};
+  spirv::KernelShape shape{kernel.required_size.value_or(kDefaultSize),
+                           local_sizes_of(kernel, options.local_arguments)};
+  if (!options.local_size.empty()) shape.workgroup_size = parse_triple(options.local_size, "--local-size");
+  if (kernel.required_size && kernel.required_size != shape.workgroup_size) {
+    fail("--local-size is {}, but '{}' requires {}", options.local_size, kernel.name,
+         fmt::join(*kernel.required_size, ","));
+  }
+  for (size_t axis = 0; axis < 3; ++axis)
+    shape.has_wide_ids |= uint64_t{workgroups[axis]} * shape.workgroup_size[axis] > UINT32_MAX;
+  return shape;
+}
+
 }  // namespace
+
+Triple parse_triple(const std::string& text, std::string_view option) {
+  const std::vector<std::string_view> fields = split(text, ',');
+  Triple triple = {1, 1, 1};
+  if (fields.empty() || fields.size() > triple.size()) fail("{} is '{}'; it must be X, X,Y or X,Y,Z", option, text);
+  try {
+    for (size_t i = 0; i < fields.size(); ++i) triple[i] = static_cast<uint32_t>(parse_value({Type::i32}, fields[i]));
+  } catch (const InputError& error) {
+    fail("{}: {}", option, error.what());
+  }
+  return triple;
+}
 
 Assignment::Assignment(const std::string& text, std::string_view option) {
   const size_t equals = text.find('=');
@@ -26,15 +76,16 @@ void write_standard_output(std::string_view text) {
   if (!(std::cout << text << std::flush)) fail("cannot write to the standard output");
 }
 
-Target ShaderOptions::target_for(const Settings& settings, BoundsChecks checks) const {
+Target ShaderOptions::target_for(const spirv::Shader& shader, const Settings& settings, BoundsChecks checks) const {
   for (const std::vector<std::string>* list : {&passes.skip, &passes.dump_after}) {
     for (const std::string& name : *list) pass_named(name);
   }
-  if (!subgroup_size.empty()) return {parse_subgroup_size(subgroup_size, "--subgroup-size"), checks};
-  return {settings.subgroup_size.value_or(kDefaultSubgroupSize), checks};
+  std::optional<uint32_t> chosen = settings.subgroup_size;
+  if (!subgroup_size.empty()) chosen = parse_subgroup_size(subgroup_size, "--subgroup-size");
+  return {subgroup_size_for(shader.reflection.kernel.value_or(KernelInfo()), chosen), checks};
 }
 
-spirv::Shader ShaderOptions::load(const std::string& path, BoundsChecks checks) const {
+spirv::Shader ShaderOptions::load(const std::string& path, BoundsChecks checks, const Triple& workgroups) const {
   std::vector<Assignment> assignments;
   for (const std::string& text : specializations) assignments.emplace_back(text, "--spec");
   const auto specialize = [&](const SpecializationConstant& constant) {
@@ -48,9 +99,14 @@ spirv::Shader ShaderOptions::load(const std::string& path, BoundsChecks checks) 
     }
     return bits;
   };
+  const auto shape = [&](const KernelInfo& kernel) { return shape_of(kernel, *this, workgroups); };
   spirv::Shader shader = load_shader(path, {{include_directories.begin(), include_directories.end()},
                                             definitions,
-                                            {path, entry_point, specialize, checks == BoundsChecks::reported}});
+                                            {path, entry_point, specialize, checks == BoundsChecks::reported, shape},
+                                            opencl_options});
+  if (!shader.reflection.kernel && !(local_size.empty() && local_arguments.empty() && opencl_options.empty())) {
+    fail("{}: --local-size, --local and --cl-options are only for OpenCL kernels", path);
+  }
   for (const Assignment& assignment : assignments) {
     const auto is_named = [&](const SpecializationConstant& constant) { return names(assignment, constant); };
     if (std::ranges::none_of(shader.reflection.specialization_constants, is_named)) {

@@ -7,6 +7,11 @@ namespace lanewise::cli {
 
 enum class Exit : uint8_t { success = 0, failed = 1, bad_input = 2 };
 
+using Triple = std::array<uint32_t, 3>;
+
+// X, X,Y or X,Y,Z
+Triple parse_triple(const std::string& text, std::string_view option);
+
 // What every command that takes a shader has.
 struct ShaderOptions {
   std::string subgroup_size;
@@ -15,10 +20,14 @@ struct ShaderOptions {
   std::vector<std::string> include_directories;
   std::vector<std::string> definitions;
   std::vector<std::string> specializations;
+  std::string local_size;
+  std::vector<std::string> local_arguments;
+  std::string opencl_options;
   PassOptions passes;
 
-  Target target_for(const Settings& settings, BoundsChecks checks) const;
-  spirv::Shader load(const std::string& path, BoundsChecks checks) const;
+  Target target_for(const spirv::Shader& shader, const Settings& settings, BoundsChecks checks) const;
+  // `workgroups` tells a kernel whether its ids fit in 32 bits.
+  spirv::Shader load(const std::string& path, BoundsChecks checks, const Triple& workgroups = {1, 1, 1}) const;
 };
 
 struct RunOptions : ShaderOptions {

@@ -18,8 +18,9 @@ struct Compiled {
   size_t spills = 0;
 };
 
-Compiled compile_module(Module& module, const CompileOptions& options, const Settings& settings) {
-  const Target target = options.target_for(settings, BoundsChecks::none);
+Compiled compile_shader(spirv::Shader& shader, const CompileOptions& options, const Settings& settings) {
+  const Target target = options.target_for(shader, settings, BoundsChecks::none);
+  Module& module = shader.module;
   for (Resource& resource : module.interface.resources) {
     if (resource.count == 0) resource.count = kMaxDescriptorsPerBinding;
   }
@@ -58,7 +59,7 @@ Exit compile(const CompileOptions& options) {
   for (const std::string& input : options.inputs) {
     const auto start = std::chrono::steady_clock::now();
     spirv::Shader shader = options.load(input, BoundsChecks::none);
-    Compiled compiled = compile_module(shader.module, options, settings);
+    Compiled compiled = compile_shader(shader, options, settings);
     const std::chrono::duration<double, std::milli> elapsed = std::chrono::steady_clock::now() - start;
     if (options.prints_statistics) {
       const nlohmann::ordered_json line = {{"input", input},

@@ -20,6 +20,9 @@ void exec(const ExecOptions& options) {
     fail("{}: the Vulkan loader cannot take a path with ':' in it", manifest.string());
   setenv("VK_DRIVER_FILES", manifest.c_str(), 1);
   setenv("VK_ICD_FILENAMES", manifest.c_str(), 1);  // for loaders before 1.3.207
+  // Each OpenCL loader takes a folder here, but only one takes a file.
+  setenv("OCL_ICD_VENDORS", (manifest.parent_path() / "").c_str(), 1);
+  unsetenv("OCL_ICD_FILENAMES");
   setenv("LANEWISE_DEVICE_TYPE", "gpu", 0);
   if (!options.subgroup_size.empty()) {
     parse_subgroup_size(options.subgroup_size, "--subgroup-size");

@@ -20,6 +20,16 @@ void add_shader_options(CLI::App& command, ShaderOptions& options) {
   add_list(command, "-I", options.include_directories, "FOLDER", "Search here for #include");
   add_list(command, "-D", options.definitions, "NAME[=VALUE]", "Define a macro");
 
+  const std::string kernels = "For OpenCL kernels";
+  command.add_option("-l,--local-size", options.local_size, "Of a workgroup (default 64)")
+      ->type_name("X[,Y[,Z]]")
+      ->group(kernels);
+  add_list(command, "--local", options.local_arguments, "NAME=BYTES", "Size an argument in local memory")
+      ->group(kernels);
+  command.add_option("--cl-options", options.opencl_options, "As clBuildProgram takes them")
+      ->type_name("TEXT")
+      ->group(kernels);
+
   const std::string group = "For work on the compiler";
   options.passes.log = &std::cerr;
   command.add_flag("--validate", options.passes.validate, "Check the IR after each pass")->group(group);
@@ -29,15 +39,17 @@ void add_shader_options(CLI::App& command, ShaderOptions& options) {
 }
 
 CLI::App* add_run(CLI::App& app, RunOptions& options) {
-  CLI::App* command = app.add_subcommand("run", "Run a compute shader, with its buffers and arrays bounds-checked");
-  command->add_option("shader", options.shader, "GLSL, .hlsl, .spvasm or SPIR-V")->required()->type_name("FILE");
+  CLI::App* command =
+      app.add_subcommand("run", "Run a compute shader or a kernel, with its buffers and arrays bounds-checked");
+  command->add_option("shader", options.shader, "GLSL, .hlsl, .cl, .spvasm or SPIR-V")->required()->type_name("FILE");
   command->add_option("-g,--groups", options.workgroups, "How many workgroups (default 1)")->type_name("X[,Y[,Z]]");
   add_list(*command, "-b,--buffer", options.buffers, "NAME=SOURCE",
            "Bind a .npy or raw file, zeros:N, iota:N, random:N or values:A,B; NAME may be SET.BINDING");
   add_list(*command, "-i,--image", options.images, "NAME=SOURCE", "Bind a .png or .npy file, or zeros:WxH[:FORMAT]");
   add_list(*command, "-s,--sampler", options.samplers, "NAME=WORD[,...]",
            "Such as linear,repeat; default nearest,clamp");
-  add_list(*command, "-p,--push", options.push_constants, "NAME=VALUE[,...]", "Set a push constant, by name or offset");
+  add_list(*command, "-p,--push", options.push_constants, "NAME=VALUE[,...]",
+           "Set a push constant, by name or offset, or a kernel's value argument");
   add_list(*command, "-o,--output", options.outputs, "NAME[=FILE]",
            "Print a buffer or image, or write it as .npy, .png, .txt or raw");
   command->add_option("--target", options.target, "cpu (the default) or interp")->type_name("TARGET");
@@ -47,7 +59,9 @@ CLI::App* add_run(CLI::App& app, RunOptions& options) {
 
 void add_compile(CLI::App& app, CompileOptions& options) {
   CLI::App* command = app.add_subcommand("compile", "Compile shaders without running them");
-  command->add_option("inputs", options.inputs, "GLSL, .hlsl, .spvasm, SPIR-V or .lw")->required()->type_name("FILE");
+  command->add_option("inputs", options.inputs, "GLSL, .hlsl, .cl, .spvasm, SPIR-V or .lw")
+      ->required()
+      ->type_name("FILE");
   command->add_option("--target", options.target)->required()->check(CLI::IsMember({"ir", "cpu"}));
   command->add_option("--stage", options.stage)->check(CLI::IsMember({"compute"}));
   command->add_option("--emit", options.emit, "Default: asm")->check(CLI::IsMember({"asm", "elf", "llvm"}));
@@ -57,7 +71,7 @@ void add_compile(CLI::App& app, CompileOptions& options) {
 }
 
 CLI::App* add_exec(CLI::App& app, ExecOptions& options) {
-  CLI::App* command = app.add_subcommand("exec", "Run a Vulkan program on Lanewise");
+  CLI::App* command = app.add_subcommand("exec", "Run a Vulkan or OpenCL program on Lanewise");
   command->add_option("--subgroup-size", options.subgroup_size, "The device's only subgroup size")->type_name("N");
   command->add_option("--target", options.target, "cpu (the default) or interp")->type_name("TARGET");
   command->footer("After the options: -- PROGRAM [ARGUMENT...]");

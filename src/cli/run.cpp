@@ -1,5 +1,7 @@
 // lanewise run
 
+#include <cstring>
+
 #include "cli/bindings.h"
 #include "cli/commands.h"
 #include "support/error.h"
@@ -10,9 +12,7 @@ namespace {
 
 class Terminal final : public Sink {
  public:
-  void print(std::string_view text) override {
-    write_standard_output(fmt::format("{}{}", text, text.ends_with('\n') ? "" : "\n"));
-  }
+  void print(std::string_view text) override { write_standard_output(text); }
 
   // The first is enough: the rest often follow from it.
   void report(std::string_view finding) override {
@@ -22,16 +22,13 @@ class Terminal final : public Sink {
   std::atomic<bool> has_finding = false;
 };
 
-std::array<uint32_t, 3> parse_workgroups(const std::string& text) {
-  const std::vector<std::string_view> fields = split(text, ',');
-  std::array<uint32_t, 3> count = {1, 1, 1};
-  if (fields.empty() || fields.size() > count.size()) fail("--groups is '{}'; it must be X, X,Y or X,Y,Z", text);
-  try {
-    for (size_t i = 0; i < fields.size(); ++i) count[i] = static_cast<uint32_t>(parse_value({Type::i32}, fields[i]));
-  } catch (const InputError& error) {
-    fail("--groups: {}", error.what());
+NdRange range_of(const RunOptions& options, const Triple& workgroups, const Triple& workgroup_size) {
+  NdRange range{.dimensions = static_cast<uint32_t>(split(options.workgroups, ',').size())};
+  for (uint32_t axis = 0; axis < 3; ++axis) {
+    range.size[axis] = uint64_t{workgroups[axis]} * workgroup_size[axis];
+    if (workgroup_size[axis] != 1) range.dimensions = std::max(range.dimensions, axis + 1);
   }
-  return count;
+  return range;
 }
 
 struct Output {
@@ -68,14 +65,18 @@ void write(std::span<const Output> outputs) {
 Exit run(const RunOptions& options) {
   Settings settings = Settings::from_environment();
   if (!options.target.empty()) settings.engine = parse_engine(options.target, "--target");
-  Target target = options.target_for(settings, BoundsChecks::reported);
-  const std::array<uint32_t, 3> workgroups = parse_workgroups(options.workgroups);
-  spirv::Shader shader = options.load(options.shader, target.bounds_checks);
+  const Triple workgroups = parse_triple(options.workgroups, "--groups");
+  spirv::Shader shader = options.load(options.shader, BoundsChecks::reported, workgroups);
+  Target target = options.target_for(shader, settings, BoundsChecks::reported);
   if (shader.reflection.uses_addresses)
     fail("{}: it uses device addresses, which only a Vulkan program can give", options.shader);
   Bindings bindings(shader, options, settings);
   target.known_states = known_states(shader.module.interface, bindings.resources());
-  const std::vector<std::byte> push_constants = make_push_constants(shader, options.push_constants);
+  std::vector<std::byte> push_constants = make_push_constants(shader, options.push_constants);
+  if (shader.reflection.kernel) {
+    const NdRange range = range_of(options, workgroups, shader.module.interface.workgroup_size);
+    std::memcpy(push_constants.data(), &range, sizeof(range));
+  }
   const std::vector<Output> outputs = parse_outputs(bindings, options.outputs);
 
   Terminal terminal;

@@ -61,7 +61,8 @@ std::string format_message(const Message& message, std::span<const Bits> operand
       text += convert(conversion, message.operands[used], operands[used]);
     }
   }
-  return text.append(rest, message.format.cend());
+  text.append(rest, message.format.cend());
+  return message.kind == Message::Kind::output && !text.ends_with('\n') ? text + '\n' : text;
 }
 
 }  // namespace lanewise

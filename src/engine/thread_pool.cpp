@@ -1,11 +1,9 @@
 #include "engine/thread_pool.h"
 
-#include <pthread.h>
 #include <sched.h>
 
 #include <algorithm>
 #include <atomic>
-#include <chrono>
 #include <condition_variable>
 #include <csignal>
 #include <fstream>
@@ -22,24 +20,19 @@ namespace {
 // Dispatches come in bursts, and waking a thread takes about this long.
 constexpr std::chrono::microseconds kSpinTime{100};
 
-void spin_until(const std::predicate auto& is_ready) {
-  const auto deadline = std::chrono::steady_clock::now() + kSpinTime;
-  while (!is_ready() && std::chrono::steady_clock::now() < deadline) _mm_pause();
-}
-
 class Pool {
  public:
   void run(const Job& job) {
     Running running{job, job.threads - (job.may_use_caller ? 1 : 0)};
     std::unique_lock lock(mutex_);
-    while (threads_ < running.vacancies) start_thread();
+    for (; threads_ < running.vacancies; ++threads_) start_thread([this] { serve(); });
     open_.push_back(&running);
     ++posted_;
     has_work_.notify_all();
     if (job.may_use_caller) take_part(running, lock);
     const auto is_done = [&] { return running.is_exhausted && running.busy == 0; };
     lock.unlock();
-    spin_until(is_done);
+    spin_until(is_done, kSpinTime);
     lock.lock();
     job_done_.wait(lock, is_done);
     if (running.failure) std::rethrow_exception(running.failure);
@@ -82,29 +75,10 @@ class Pool {
       }
       const auto has_news = [this, seen = posted_.load()] { return posted_ != seen; };
       lock.unlock();
-      spin_until(has_news);
+      spin_until(has_news, kSpinTime);
       lock.lock();
       has_work_.wait(lock, has_news);
     }
-  }
-
-  // std::thread cannot choose its stack's size.
-  void start_thread() {
-    pthread_attr_t attributes;
-    pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, kWorkerStackSize);
-    pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
-    // The host's signals are for its own threads, but faults go to whoever caused them.
-    sigset_t blocked;
-    sigfillset(&blocked);
-    for (const int fault : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGPROF}) sigdelset(&blocked, fault);
-    pthread_attr_setsigmask_np(&attributes, &blocked);
-    pthread_t thread{};
-    const int error =
-        pthread_create(&thread, &attributes, [](void* pool) -> void* { static_cast<Pool*>(pool)->serve(); }, this);
-    pthread_attr_destroy(&attributes);
-    if (error != 0) throw std::system_error(error, std::generic_category(), "a worker thread cannot start");
-    ++threads_;
   }
 
   std::mutex mutex_;
@@ -114,15 +88,6 @@ class Pool {
   std::atomic<uint64_t> posted_ = 0;
   uint32_t threads_ = 0;
 };
-
-// Never destroyed, as its threads never end. The child of a fork has none of them, so it gets a new pool.
-Pool& pool() {
-  static Pool* current = [] {
-    pthread_atfork(nullptr, nullptr, [] { new (&pool()) Pool; });
-    return new Pool;
-  }();
-  return *current;
-}
 
 uint32_t quota_of_control_group() {
   int64_t quota = 0;
@@ -146,12 +111,37 @@ uint32_t processor_count() {
   return kCount;
 }
 
+// std::thread cannot choose its stack's size.
+void start_thread(std::function<void()> body) {
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstacksize(&attributes, kWorkerStackSize);
+  pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
+  // The host's signals are for its own threads, but faults go to whoever caused them.
+  sigset_t blocked;
+  sigfillset(&blocked);
+  for (const int fault : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGPROF}) sigdelset(&blocked, fault);
+  pthread_attr_setsigmask_np(&attributes, &blocked);
+  using Body = std::function<void()>;
+  const auto run = [](void* given) -> void* {
+    (*std::unique_ptr<Body>(static_cast<Body*>(given)))();
+    return nullptr;
+  };
+  auto* given = new Body(std::move(body));
+  pthread_t thread{};
+  const int error = pthread_create(&thread, &attributes, run, given);
+  pthread_attr_destroy(&attributes);
+  if (error == 0) return;
+  delete given;
+  throw std::system_error(error, std::generic_category(), "a worker thread cannot start");
+}
+
 void share_work(const Job& job) {
   if (job.threads == 1 && job.may_use_caller) {
     const DefaultFloatMode mode;
     job.work();
   } else {
-    pool().run(job);
+    one_for_each_process<Pool>().run(job);
   }
 }
 

@@ -1,5 +1,9 @@
 #pragma once
 
+#include <emmintrin.h>
+#include <pthread.h>
+
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -11,6 +15,25 @@ inline constexpr uint32_t kMaxThreads = 1024;
 
 // How many threads this process can keep busy, given its affinity and its control group's quota.
 uint32_t processor_count();
+
+// It has a worker's stack, gets none of the host's signals, and is never joined.
+void start_thread(std::function<void()> body);
+
+void spin_until(const std::predicate auto& is_ready, std::chrono::microseconds at_most) {
+  const auto deadline = std::chrono::steady_clock::now() + at_most;
+  while (!is_ready() && std::chrono::steady_clock::now() < deadline) _mm_pause();
+}
+
+// For an object whose threads never end, so it is never destroyed. The child of a fork has none of them, and gets a new
+// object.
+template <class T>
+T& one_for_each_process() {
+  static T* const kObject = [] {
+    pthread_atfork(nullptr, nullptr, [] { new (&one_for_each_process<T>()) T; });
+    return new T;
+  }();
+  return *kObject;
+}
 
 struct Job {
   // Takes work until none is left. When one call has returned, no more need to start.

@@ -63,6 +63,8 @@ struct ImageState {
   uint32_t level_count = 0;
   std::byte* memory = nullptr;
   std::array<Level, kMaxImageLevels> levels{};
+  uint32_t channel_order = 0;  // these two have SPIR-V's numbers, for OpenCL kernels that ask
+  uint32_t channel_type = 0;
 
   static constexpr uint32_t kDecidingWords = 6;
 };
@@ -70,6 +72,10 @@ struct ImageState {
 // These have Vulkan's numbers.
 enum class Wrap : uint8_t { repeat, mirror, clamp_to_edge, clamp_to_border, mirror_once };
 enum class Comparison : uint8_t { never = 0, less = 1, equal = 2, greater = 4 };  // bits, to be combined
+
+// By OpenCL's addressing modes, in the order that its API and SPIR-V share.
+inline constexpr std::array kWrapsOfOpenCl = {Wrap::clamp_to_edge, Wrap::clamp_to_edge, Wrap::clamp_to_border,
+                                              Wrap::repeat, Wrap::mirror};
 
 struct SamplerState {
   uint32_t magnifies_linearly = 0;
@@ -84,6 +90,15 @@ struct SamplerState {
   std::array<uint32_t, 4> border{};
 
   static constexpr uint32_t kDecidingWords = 8;
+
+  // OpenCL's samplers have only these choices.
+  static SamplerState simple(Wrap wrap, bool is_linear, bool is_normalized) {
+    SamplerState state{.magnifies_linearly = is_linear ? 1U : 0U,
+                       .minifies_linearly = is_linear ? 1U : 0U,
+                       .is_unnormalized = is_normalized ? 0U : 1U};
+    state.wraps.fill(static_cast<uint32_t>(wrap));
+    return state;
+  }
 };
 
 }  // namespace lanewise

@@ -6,7 +6,7 @@
 namespace lanewise {
 
 // The index of an image_size.
-enum class ImageSize : uint8_t { width, height, slices, levels, samples };
+enum class ImageSize : uint8_t { width, height, slices, levels, samples, channel_order, channel_type };
 
 // The index of an image_sample or image_gather.
 struct SampleMode {

@@ -1,6 +1,7 @@
 // What a shader says about its inputs, for tools that fill them by name. The compiler itself needs none of it.
 #pragma once
 
+#include <array>
 #include <optional>
 #include <string>
 #include <vector>
@@ -22,6 +23,9 @@ struct ImageInfo {
   bool is_array = false;
   ScalarType component;
   std::string_view format;  // its name in Vulkan; empty if the shader takes any
+  bool is_buffer = false;
+  bool is_read = true;
+  bool is_written = true;
 };
 
 // A buffer, or else an image, a sampler or both.
@@ -52,11 +56,43 @@ struct SpecializationConstant {
   ScalarType type;
 };
 
+// A kernel's push constants start with this. Its arguments that are values follow.
+struct NdRange {
+  std::array<uint64_t, 3> offset{};
+  std::array<uint64_t, 3> size{};
+  uint32_t dimensions = 1;
+};
+
+struct KernelArgument {
+  enum class Kind : uint8_t { value, global, constant, local, image, sampler };
+  Kind kind = Kind::value;
+  std::string name;
+  std::string type_name;   // as in the source, if the module says
+  std::string qualifiers;  // const, restrict and volatile
+  uint32_t size = 0;       // of a value
+  uint32_t place = 0;      // a value's offset in the push constants, or the index of a resource
+  ImageInfo image;
+};
+
+// What an OpenCL kernel declares.
+struct KernelInfo {
+  using Size = std::array<uint32_t, 3>;
+  std::string name;
+  std::vector<KernelArgument> arguments;
+  uint32_t push_constant_size = 0;
+  std::optional<Size> required_size;
+  std::optional<Size> hinted_size;
+  std::optional<uint32_t> required_subgroup_size;
+  std::string hinted_type;
+};
+
 struct Reflection {
   std::vector<BindingInfo> bindings;  // all that are declared, used or not
   std::vector<PushConstant> push_constants;
   std::vector<SpecializationConstant> specialization_constants;
   bool uses_addresses = false;
+  std::optional<KernelInfo> kernel;
+  bool asks_about_workgroup = false;  // through a built-in
 };
 
 }  // namespace lanewise

@@ -60,7 +60,7 @@ Problem index_is_in_range(const Subject& s) {
     case Op::buffer:
     case Op::buffer_size: return below(s.module.interface.resources.size());
     case Op::print: return below(s.module.interface.messages.size());
-    case Op::image_size: return below(static_cast<size_t>(ImageSize::samples) + 1);
+    case Op::image_size: return below(static_cast<size_t>(ImageSize::channel_type) + 1);
     case Op::image_sample:
     case Op::image_gather: return below(SampleMode::kCount);
     case Op::ballot: return below(kMaxSubgroupSize / 32);

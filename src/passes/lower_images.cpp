@@ -45,6 +45,8 @@ class ImageLowerer final : public Rewriter {
   }
 
   static Expr size_of(const format::Image& image, ImageSize what, Expr level) {
+    if (what == ImageSize::channel_order) return image.field(offsetof(ImageState, channel_order));
+    if (what == ImageSize::channel_type) return image.field(offsetof(ImageState, channel_type));
     if (what == ImageSize::levels) return image.level_count();
     return what == ImageSize::samples ? image.samples() : image.level(level).extent[static_cast<size_t>(what)];
   }

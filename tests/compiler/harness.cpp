@@ -110,6 +110,11 @@ Module from_glsl(const std::string& text, spirv::ReadOptions options) {
   return from_spirv(glsl_to_spirv(text), std::move(options));
 }
 
+Module from_opencl_c(const std::string& text, const spirv::KernelShape& shape) {
+  const std::string prelude = "#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n#line 1\n";
+  return load_shader("test.cl", prelude + text, {.spirv = {.shape = [&](const KernelInfo&) { return shape; }}}).module;
+}
+
 Module from_assembly(const std::string& declarations, const std::string& blocks) {
   std::string text = R"(
     OpCapability Shader

@@ -196,8 +196,8 @@ TEST(Printing, FormatsAsPrintfDoes) {
   const Module module = shader(R"(
     layout(local_size_x = 3) in;
     void main() { if (id != 1u) debugPrintfEXT("%u: %5.2f %v2d %lx 100%% %s %d", id, 0.5 * id, ivec2(-1, id), 1UL << 40); })");
-  const std::vector<std::string> expected = {"0:  0.00 -1, 0 10000000000 100% %s %d",
-                                             "2:  1.00 -1, 2 10000000000 100% %s %d"};
+  const std::vector<std::string> expected = {"0:  0.00 -1, 0 10000000000 100% %s %d\n",
+                                             "2:  1.00 -1, 2 10000000000 100% %s %d\n"};
   for (const Machine& machine : machines()) EXPECT_EQ(run(module, machine, {{Bytes(4)}}).printed, expected);
 }
 

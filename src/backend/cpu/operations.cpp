@@ -126,7 +126,9 @@ Code convert_float(S s) {
 }
 
 Code reinterpret(S s) {
-  return s.operation.result == s.operation.source ? s.a() : s.ir.CreateBitOrPointerCast(s.a(), s.result_type());
+  if (s.operation.result == s.operation.source) return s.a();
+  return s.ir.CreateBitOrPointerCast(s.ir.CreateBitOrPointerCast(s.a(), s.shaped(s.ir.getIntNTy(s.width()))),
+                                     s.result_type());
 }
 
 Code multiply_add(S s) { return call(s.operation.exact ? intrinsic::fma : intrinsic::fmuladd)(s); }

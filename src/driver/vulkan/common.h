@@ -20,7 +20,6 @@ struct Failure {
   VkResult result;
 };
 
-void log(std::string_view message);
 // The result that stands for the exception in flight; a message is logged if there is more to say.
 VkResult result_of_exception(VkResult for_bad_input) noexcept;
 

@@ -1,4 +1,3 @@
-#include <cstdio>
 #include <cstring>
 
 #include "driver/vulkan/command_buffer.h"
@@ -10,15 +9,6 @@ namespace lanewise::vulkan {
 namespace {
 
 using Triple = std::array<uint32_t, 3>;
-
-class StandardStreams final : public Sink {
- public:
-  void print(std::string_view text) override {
-    fmt::print("{}{}", text, text.ends_with('\n') ? "" : "\n");
-    std::fflush(stdout);
-  }
-  void report(std::string_view finding) override { log(finding); }
-};
 
 void dispatch(const ExecutionState& state, const Triple& first, const Triple& count) {
   if (state.pipeline == nullptr) fail("a dispatch has no pipeline");

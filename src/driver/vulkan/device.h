@@ -8,6 +8,7 @@
 #include <thread>
 
 #include "api/blitter.h"
+#include "api/host.h"
 #include "driver/vulkan/common.h"
 
 namespace lanewise::vulkan {
@@ -76,7 +77,6 @@ std::set<std::string_view> enable_features(const VkDeviceCreateInfo& info);
 Extensions enable_extensions(const VkInstanceCreateInfo& info);
 Extensions enable_extensions(const VkDeviceCreateInfo& info);
 bool is_device_extension(std::string_view name);
-VkDeviceSize heap_size();
 // Makes vkEndCommandBuffer return this.
 void fail_recording(VkCommandBuffer commands, VkResult result);
 

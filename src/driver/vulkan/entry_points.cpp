@@ -84,10 +84,6 @@ bool is_available(VkInstance instance, const Command& command) {
 
 }  // namespace
 
-void log(std::string_view message) {
-  std::fprintf(stderr, "lanewise: %.*s\n", static_cast<int>(message.size()), message.data());
-}
-
 VkResult result_of_exception(VkResult for_bad_input) noexcept {
   try {
     throw;

@@ -2,16 +2,15 @@
 
 #include "driver/vulkan/memory.h"
 
-#include <cstdlib>
-
 #include "driver/vulkan/device.h"
 #include "driver/vulkan/images.h"
 #include "support/bits.h"
+#include "support/cleared_block.h"
 
 namespace lanewise::vulkan {
 
 struct DeviceMemory {
-  std::unique_ptr<void, decltype(&std::free)> block;
+  ClearedBlock block;
   std::byte* address;  // aligned, within the block
 };
 
@@ -25,13 +24,10 @@ void fill_requirements(VkDeviceSize size, VkMemoryRequirements2& requirements) {
 }  // namespace
 
 VkResult AllocateMemory(VkDevice, const VkMemoryAllocateInfo* info, const VkAllocationCallbacks*, VkDeviceMemory* out) {
-  if (info->allocationSize > heap_size()) return VK_ERROR_OUT_OF_DEVICE_MEMORY;
-  // Zeroed, so that a shader that reads what nobody wrote does the same on every run. calloc touches no large block.
-  size_t size = info->allocationSize + kMemoryAlignment;
-  std::unique_ptr<void, decltype(&std::free)> block(std::calloc(size, 1), std::free);
-  void* start = block.get();
-  if (start == nullptr) return VK_ERROR_OUT_OF_DEVICE_MEMORY;
-  auto* address = static_cast<std::byte*>(std::align(kMemoryAlignment, info->allocationSize, start, size));
+  if (info->allocationSize > device_memory_size()) return VK_ERROR_OUT_OF_DEVICE_MEMORY;
+  ClearedBlock block(info->allocationSize, kMemoryAlignment);
+  std::byte* address = block.data();
+  if (address == nullptr) return VK_ERROR_OUT_OF_DEVICE_MEMORY;
   return publish(std::make_unique<DeviceMemory>(std::move(block), address), out);
 }
 
@@ -47,7 +43,7 @@ VkResult FlushMappedMemoryRanges(VkDevice, uint32_t, const VkMappedMemoryRange*)
 VkResult InvalidateMappedMemoryRanges(VkDevice, uint32_t, const VkMappedMemoryRange*) { return VK_SUCCESS; }
 
 VkResult CreateBuffer(VkDevice, const VkBufferCreateInfo* info, const VkAllocationCallbacks*, VkBuffer* out) {
-  if (info->size > heap_size()) return VK_ERROR_OUT_OF_DEVICE_MEMORY;
+  if (info->size > device_memory_size()) return VK_ERROR_OUT_OF_DEVICE_MEMORY;
   return publish(std::make_unique<Buffer>(info->size), out);
 }
 

@@ -1,7 +1,5 @@
 // The device's properties and limits.
 
-#include <unistd.h>
-
 #include <cstring>
 
 #include "driver/vulkan/device.h"
@@ -154,7 +152,7 @@ Properties properties_of(const PhysicalDevice& device) {
   p.maxPushDescriptors = 32;
   p.robustStorageBufferAccessSizeAlignment = p.robustUniformBufferAccessSizeAlignment = 1;
   p.robustBufferAccessUpdateAfterBind = p.shaderDenormPreserveFloat16 = p.shaderDenormPreserveFloat64 = VK_TRUE;
-  p.maxMemoryAllocationSize = p.maxBufferSize = heap_size();
+  p.maxMemoryAllocationSize = p.maxBufferSize = device_memory_size();
   p.maxTimelineSemaphoreValueDifference = UINT64_MAX;
   p.denormBehaviorIndependence = p.roundingModeIndependence = VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_ALL;
   p.shaderSignedZeroInfNanPreserveFloat16 = p.shaderRoundingModeRTEFloat16 = VK_TRUE;
@@ -184,8 +182,6 @@ void fill(VkBaseOutStructure& link, const auto& from) {
 }  // namespace
 
 // Half of the machine's memory, to leave the host its share.
-VkDeviceSize heap_size() { return static_cast<VkDeviceSize>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE) / 2); }
-
 void GetPhysicalDeviceProperties(VkPhysicalDevice physical, VkPhysicalDeviceProperties* properties) {
   const Settings& settings = unwrap(physical)->settings;
   *properties = {
@@ -193,9 +189,7 @@ void GetPhysicalDeviceProperties(VkPhysicalDevice physical, VkPhysicalDeviceProp
       .driverVersion = LANEWISE_VERSION_NUMBER,
       .deviceType = settings.poses_as_gpu ? VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU : VK_PHYSICAL_DEVICE_TYPE_CPU,
       .limits = kLimits};
-  const std::string_view engine =
-      settings.engine == Engine::interp ? "interpreter" : cpu::kIsaNames[static_cast<size_t>(settings.isa)];
-  set_text(properties->deviceName, fmt::format("Lanewise ({})", engine));
+  set_text(properties->deviceName, device_name(settings));
   std::memcpy(properties->pipelineCacheUUID, key_of_this_build().data(), VK_UUID_SIZE);
 }
 
@@ -218,7 +212,7 @@ void GetPhysicalDeviceQueueFamilyProperties2(VkPhysicalDevice, uint32_t* count, 
 void GetPhysicalDeviceMemoryProperties(VkPhysicalDevice, VkPhysicalDeviceMemoryProperties* properties) {
   constexpr VkMemoryPropertyFlags kFlags = VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT | VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT |
                                            VK_MEMORY_PROPERTY_HOST_COHERENT_BIT | VK_MEMORY_PROPERTY_HOST_CACHED_BIT;
-  *properties = {1, {{kFlags, 0}}, 1, {{heap_size(), VK_MEMORY_HEAP_DEVICE_LOCAL_BIT}}};
+  *properties = {1, {{kFlags, 0}}, 1, {{device_memory_size(), VK_MEMORY_HEAP_DEVICE_LOCAL_BIT}}};
 }
 
 void GetPhysicalDeviceMemoryProperties2(VkPhysicalDevice physical, VkPhysicalDeviceMemoryProperties2* properties) {

@@ -75,9 +75,7 @@ std::string preamble_of(const SourceOptions& options) {
   std::string preamble = options.language == Language::glsl ? "#extension GL_GOOGLE_include_directive : enable\n" : "";
   for (const std::string& definition : options.definitions) {
     const size_t equals = std::min(definition.find('='), definition.size());
-    if (equals == 0 || definition.find_first_of("\r\n") != std::string::npos) {
-      fail("the definition '{}' is not NAME or NAME=VALUE on one line", definition);
-    }
+    check_definition(definition);
     preamble += fmt::format("#define {} {}\n", definition.substr(0, equals),
                             equals < definition.size() ? definition.substr(equals + 1) : "1");
   }
@@ -178,13 +176,24 @@ std::vector<uint32_t> assemble(std::string_view text, const std::string& name) {
 
 }  // namespace
 
-std::vector<uint32_t> compile_source(std::string_view text, const SourceOptions& options) {
-  const std::string name = options.path.string();
-  text = without_byte_order_mark(text);
-  if (text.find_first_not_of(" \t\r\n") == std::string_view::npos) fail("{}: the file is empty", name);
+void check_is_text(std::string_view text, const std::string& name) {
+  if (without_byte_order_mark(text).find_first_not_of(" \t\r\n") == std::string_view::npos)
+    fail("{}: the file is empty", name);
   if (const size_t zero = text.find('\0'); zero != std::string_view::npos) {
     fail("{}: byte {}: this is neither SPIR-V nor UTF-8 text", name, zero);
   }
+}
+
+void check_definition(const std::string& definition) {
+  if (definition.empty() || definition.starts_with('=') || definition.find_first_of("\r\n") != std::string::npos) {
+    fail("the definition '{}' is not NAME or NAME=VALUE on one line", definition);
+  }
+}
+
+std::vector<uint32_t> compile_source(std::string_view text, const SourceOptions& options) {
+  const std::string name = options.path.string();
+  check_is_text(text, name);
+  text = without_byte_order_mark(text);
   return options.language == Language::spirv_text ? assemble(text, name) : run_glslang(text, options);
 }
 

@@ -18,6 +18,10 @@ struct SourceOptions {
   std::vector<std::string> definitions;  // NAME or NAME=VALUE
 };
 
+// These fail if it is not fit for a compiler of any language.
+void check_is_text(std::string_view text, const std::string& name);
+void check_definition(const std::string& definition);
+
 // A compute shader, with line information.
 std::vector<uint32_t> compile_source(std::string_view text, const SourceOptions& options);
 

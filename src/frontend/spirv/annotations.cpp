@@ -2,6 +2,13 @@
 
 namespace lanewise::spirv {
 
+namespace {
+
+// A parameter may have several attributes, so they are kept as a set of bits.
+uint32_t bit_of(uint32_t attribute) { return attribute < 32 ? 1U << attribute : 0; }
+
+}  // namespace
+
 bool Annotations::read(const Words& words) {
   using enum spv::Op;
   switch (words.op) {
@@ -28,11 +35,26 @@ void Annotations::decorate(Subject subject, const Words& words, size_t first) {
   // No later decoration means anything here, and leaving them out bounds what a group can hand on.
   const auto decoration = words.as<spv::Decoration>(first);
   if (words[first] > static_cast<uint32_t>(spv::Decoration::Alignment)) return;
-  decorations_[subject][decoration] = words.size() > first + 1 ? words[first + 1] : 0;
+  if (decoration == spv::Decoration::LinkageAttributes) {
+    linkages_[subject.id] = {words.text(first + 1), words.as<spv::LinkageType>(words.size() - 1)};
+    return;
+  }
+  const uint32_t operand = words.size() > first + 1 ? words[first + 1] : 0;
+  set(subject, decoration, decoration == spv::Decoration::FuncParamAttr ? bit_of(operand) : operand);
+}
+
+void Annotations::set(Subject subject, spv::Decoration decoration, uint32_t operand) {
+  uint32_t& stored = decorations_[subject][decoration];
+  stored = decoration == spv::Decoration::FuncParamAttr ? stored | operand : operand;
 }
 
 void Annotations::copy_group(Id group, Subject subject) {
-  for (const auto& [decoration, operand] : decorations_[{group}]) decorations_[subject][decoration] = operand;
+  for (const auto& [decoration, operand] : decorations_[{group}]) set(subject, decoration, operand);
+}
+
+bool Annotations::has(Id parameter, spv::FunctionParameterAttribute attribute) const {
+  return (find({parameter}, spv::Decoration::FuncParamAttr).value_or(0) & bit_of(static_cast<uint32_t>(attribute))) !=
+         0;
 }
 
 std::string Annotations::name(Subject subject) const {

@@ -27,11 +27,21 @@ class Annotations {
   std::optional<uint32_t> find(Subject subject, spv::Decoration decoration) const;
   bool has(Subject subject, spv::Decoration decoration) const { return find(subject, decoration).has_value(); }
 
+  bool has(Id parameter, spv::FunctionParameterAttribute attribute) const;
+
+  struct Linkage {
+    std::string name;
+    spv::LinkageType type;
+  };
+  const std::map<Id, Linkage>& linkages() const { return linkages_; }
+
  private:
   void decorate(Subject subject, const Words& words, size_t first);
+  void set(Subject subject, spv::Decoration decoration, uint32_t operand);
   void copy_group(Id group, Subject subject);
 
   std::map<Subject, std::string> names_;
+  std::map<Id, Linkage> linkages_;
   std::map<Subject, std::map<spv::Decoration, uint32_t>> decorations_;
 };
 

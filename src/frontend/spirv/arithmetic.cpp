@@ -4,7 +4,8 @@
 #include <cmath>
 #include <limits>
 
-#include "frontend/spirv/translator.h"
+#include "frontend/spirv/elementary.h"
+#include "frontend/spirv/library.h"
 
 namespace lanewise::spirv {
 namespace {
@@ -48,8 +49,18 @@ Expr float_remainder(Expr dividend, Expr divisor) {
   return select(x < y, x, select(is_too_low | (y <= raised), 0, raised));
 }
 
-Expr float_modulo(C c) {
-  const Expr rest = float_remainder(c[0], c[1]);
+// A kernel's is always exact.
+Handler from_remainder(spv::Op op, Expr (*finish)(C c, Expr rest)) {
+  return {op, [finish](Translator& translator, const Words& words) {
+            define_componentwise(translator, words, 2, [&](C c) {
+              const bool is_kernel = translator.context.is_kernel;
+              return finish(
+                  c, is_kernel ? abs(call_library(translator, "fmod", c.operands)[0]) : float_remainder(c[0], c[1]));
+            });
+          }};
+}
+
+Expr float_modulo(C c, Expr rest) {
   const Expr wraps = is_negative(c[0].as_integer() ^ c[1].as_integer()) & differs(rest, 0);
   return copy_sign(select(wraps, abs(c[1]) - rest, rest), c[1]);
 }
@@ -95,8 +106,6 @@ std::vector<std::pair<spv::Op, Formula>> formulas() {
       {OpFMul, operation(Op::fmul)},
       {OpFDiv, operation(Op::fdiv)},
       {OpFNegate, operation(Op::fneg)},
-      {OpFRem, [](C c) { return copy_sign(float_remainder(c[0], c[1]), c[0]); }},
-      {OpFMod, float_modulo},
       {OpVectorTimesScalar, operation(Op::fmul)},
       {OpMatrixTimesScalar, operation(Op::fmul)},
 
@@ -145,34 +154,14 @@ std::vector<std::pair<spv::Op, Formula>> formulas() {
       {OpFUnordGreaterThanEqual, negated(operation(Op::flt))},
       {OpIsNan, [](C c) { return is_nan(c[0]); }},
       {OpIsInf, [](C c) { return equal(abs(c[0]), kInfinity); }},
-
-      {OpConvertFToU, operation(Op::f_to_u)},
-      {OpConvertFToS, operation(Op::f_to_s)},
-      {OpConvertUToF, operation(Op::u_to_f)},
-      {OpConvertSToF, operation(Op::s_to_f)},
-      {OpUConvert, [](C c) { return c[0].resize_unsigned(c.result); }},
-      {OpSConvert, [](C c) { return c[0].resize_signed(c.result); }},
+      {OpIsFinite, [](C c) { return abs(c[0]) < kInfinity; }},
+      {OpIsNormal, [](C c) { return (elementary::smallest_normal(c[0]) <= abs(c[0])) & (abs(c[0]) < kInfinity); }},
+      {OpSignBitSet, [](C c) { return is_negative(c[0]); }},
+      {OpLessOrGreater, ordered_and_different},
+      {OpOrdered, [](C c) { return ~(is_nan(c[0]) | is_nan(c[1])); }},
+      {OpUnordered, [](C c) { return is_nan(c[0]) | is_nan(c[1]); }},
       {OpQuantizeToF16, quantize_to_half},
   };
-}
-
-// Rounds to nearest, then steps to the neighbour if that went the wrong way.
-Expr convert_float(C c, spv::FPRoundingMode mode) {
-  using enum spv::FPRoundingMode;
-  const Expr nearest = c[0].convert(Op::fconvert, c.result);
-  if (mode == RTE) return nearest;
-  const Expr back = abs(nearest.convert(Op::fconvert, c[0].type()));
-  const Expr negative = is_negative(c[0]);
-  const Expr away = mode == RTZ ? negative.bits(0) : equal(negative, negative.bits(mode == RTN ? 1 : 0));
-  const Expr bits = nearest.as_integer();
-  const Expr shrunk = select(~away & (abs(c[0]) < back), bits - 1, bits);
-  return select(away & (back < abs(c[0])), bits + 1, shrunk).as(c.result);
-}
-
-void float_conversion(Translator& translator, const Words& words) {
-  const auto mode = static_cast<spv::FPRoundingMode>(
-      translator.context.annotations.find({words.result()}, spv::Decoration::FPRoundingMode).value_or(0));
-  define_componentwise(translator, words, 2, [mode](C c) { return convert_float(c, mode); });
 }
 
 // The result is a struct of two vectors.
@@ -201,21 +190,21 @@ struct DotProduct {
     return leaves;
   }
 
-  Expr add_saturating(Expr a, Expr b) const {
-    const Expr sum = a + b;
-    if (!left_is_signed) return select(sum < a, -1, sum);
-    const Expr extreme = select(is_negative(a), a.bits(sign_bit(a.type())), a.bits(sign_bit(a.type()) - 1));
-    return select(is_negative((sum ^ a) & (sum ^ b)), extreme, sum);
-  }
-
   void operator()(Translator& translator, const Words& words) const {
     const Leaves left = widened(translator, words, 2, left_is_signed);
     const Expr sum = dot(left, widened(translator, words, 3, right_is_signed));
-    translator.define(words, accumulates ? add_saturating(sum, translator.scalar(words[4])) : sum);
+    translator.define(words, accumulates ? add_saturating(sum, translator.scalar(words[4]), left_is_signed) : sum);
   }
 };
 
 }  // namespace
+
+Expr add_saturating(Expr a, Expr b, bool is_signed) {
+  const Expr sum = a + b;
+  if (!is_signed) return select(sum < a, -1, sum);
+  const Expr extreme = select(is_negative(a), a.bits(sign_bit(a.type())), a.bits(sign_bit(a.type()) - 1));
+  return select(is_negative((sum ^ a) & (sum ^ b)), extreme, sum);
+}
 
 Leaves reinterpret(const Leaves& leaves, Type type) {
   if (leaves.empty() || leaves[0].type() == Type::i1 || type == Type::i1) fail("it reinterprets what is not a number");
@@ -240,11 +229,8 @@ Leaves reinterpret(const Leaves& leaves, Type type) {
 
 std::vector<Handler> arithmetic_handlers() {
   std::vector<Handler> handlers = {
-      {OpFConvert, float_conversion},
-      {OpBitcast,
-       [](Translator& t, const Words& words) {
-         t.define(words, reinterpret(t.operand(words[2]), t.result_type(words).scalar.type));
-       }},
+      from_remainder(OpFRem, [](C c, Expr rest) { return copy_sign(rest, c[0]); }),
+      from_remainder(OpFMod, float_modulo),
       extended(OpIAddCarry, Op::iadd, [](C c) { return (c[0] + c[1] < c[0]).convert(Op::zext, c.result); }),
       extended(OpISubBorrow, Op::isub, [](C c) { return (c[0] < c[1]).convert(Op::zext, c.result); }),
       extended(OpUMulExtended, Op::imul, operation(Op::umul_high)),

@@ -7,7 +7,11 @@ namespace {
 
 using enum spv::Op;
 
+// A kernel may choose its scopes and orderings as it runs. The strongest serve for any.
+bool is_chosen_later(Context& context, Id id) { return context.is_kernel && context.find<Constant>(id) == nullptr; }
+
 Scope scope_of(Context& context, Id id) {
+  if (is_chosen_later(context, id)) return Scope::device;
   switch (static_cast<spv::Scope>(context.number(id))) {
     case spv::Scope::Invocation: return Scope::invocation;
     case spv::Scope::Subgroup: return Scope::subgroup;
@@ -23,6 +27,7 @@ Ordering ordering_of(Context& context, Id id) {
        {Mask::AcquireRelease, Ordering::acq_rel},
        {Mask::Release, Ordering::release},
        {Mask::Acquire, Ordering::acquire}}};
+  if (is_chosen_later(context, id)) return Ordering::seq_cst;
   for (const auto& [mask, ordering] : kStrongestFirst) {
     if ((context.number(id) & static_cast<uint32_t>(mask)) != 0) return ordering;
   }
@@ -31,12 +36,15 @@ Ordering ordering_of(Context& context, Id id) {
 
 // The pointer, scope and semantics are the first operands of every atomic.
 void emit_atomic(Translator& translator, const Words& words, Op op, const Leaves& data, Op combiner = Op::iadd) {
+  // Only this invocation can see its private memory, but the IR has no atomics there.
+  const auto space_for = [](Space space) { return space == Space::private_ ? Space::generic : space; };
   const size_t first = op == Op::atomic_store ? 0 : 2;
   const Pointer pointer = translator.pointer(words[first]);
-  const Attributes attributes{.space = space_of(pointer.storage),
-                              .combiner = combiner,
-                              .scope = scope_of(translator.context, words[first + 1]),
-                              .ordering = ordering_of(translator.context, words[first + 2])};
+  const Attributes attributes{
+      .space = translator.context.is_kernel ? space_for(space_of(pointer.storage)) : space_of(pointer.storage),
+      .combiner = combiner,
+      .scope = scope_of(translator.context, words[first + 1]),
+      .ordering = ordering_of(translator.context, words[first + 2])};
   std::vector<Value> operands = {base_of(translator, pointer), pointer.offset};
   operands.insert(operands.end(), data.begin(), data.end());
   std::vector<Type> types;
@@ -50,7 +58,13 @@ void emit_atomic(Translator& translator, const Words& words, Op op, const Leaves
     out.emit_yield(types.empty() ? std::vector<Value>() : std::vector{out.constant(types[0], 0)});
     results = out.end();
   }
-  if (!results.empty()) translator.define(words, translator.expr(results[0]));
+  if (results.empty()) return;
+  const Expr old = translator.expr(results[0]);
+  translator.define(words, words.op == OpAtomicFlagTestAndSet ? differs(old, 0) : old);
+}
+
+void compare_exchange(Translator& translator, const Words& words) {
+  emit_atomic(translator, words, Op::atomic_swap_if, {translator.scalar(words[7]), translator.scalar(words[6])});
 }
 
 Handler update(spv::Op op, Op combiner) {
@@ -82,16 +96,23 @@ void control_barrier(Translator& translator, const Words& words) {
 
 }  // namespace
 
+void emit_workgroup_barrier(Builder& out) {
+  out.append(Op::barrier, {}, {}, {.scope = Scope::workgroup, .ordering = Ordering::acq_rel});
+}
+
 std::vector<Handler> atomic_handlers() {
   using W = const Words&;
   return {
       {OpControlBarrier, control_barrier},
+      {OpGroupWaitEvents, [](Translator& t, W) { emit_workgroup_barrier(t.out); }},
       {OpMemoryBarrier, [](Translator& t, W w) { fence(t, w[0], w[1]); }},
       {OpAtomicLoad, [](Translator& t, W w) { emit_atomic(t, w, Op::atomic_load, {}); }},
       {OpAtomicStore, [](Translator& t, W w) { emit_atomic(t, w, Op::atomic_store, {t.scalar(w[3])}); }},
       {OpAtomicExchange, [](Translator& t, W w) { emit_atomic(t, w, Op::atomic_swap, {t.scalar(w[5])}); }},
-      {OpAtomicCompareExchange,
-       [](Translator& t, W w) { emit_atomic(t, w, Op::atomic_swap_if, {t.scalar(w[7]), t.scalar(w[6])}); }},
+      {OpAtomicCompareExchange, compare_exchange},
+      {OpAtomicCompareExchangeWeak, compare_exchange},
+      {OpAtomicFlagTestAndSet, [](Translator& t, W w) { emit_atomic(t, w, Op::atomic_swap, {t.i32(1)}); }},
+      {OpAtomicFlagClear, [](Translator& t, W w) { emit_atomic(t, w, Op::atomic_store, {t.i32(0)}); }},
       {OpAtomicISub, [](Translator& t, W w) { emit_atomic(t, w, Op::atomic_update, {-t.scalar(w[5])}); }},
       count_by(OpAtomicIIncrement, 1),
       count_by(OpAtomicIDecrement, -1),

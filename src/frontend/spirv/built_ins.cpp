@@ -1,4 +1,4 @@
-// The input variables of a compute shader.
+// The input variables of a compute shader or a kernel.
 
 #include "frontend/spirv/memory.h"
 #include "ir/limits.h"
@@ -19,6 +19,52 @@ Leaves lanes_between(Expr first, Expr end) {
   });
 }
 
+Expr global_index(Translator& translator, uint32_t axis, Type type) {
+  const uint32_t size = translator.context.shader.module.interface.workgroup_size[axis];
+  const Expr first = translator.query(Op::workgroup_id, axis).resize_unsigned(type) * size;
+  return first + translator.query(Op::local_id, axis).resize_unsigned(type);
+}
+
+// Those that only kernels have, or that mean something else there.
+std::optional<Leaves> read_kernel_built_in(Translator& translator, spv::BuiltIn built_in) {
+  using enum spv::BuiltIn;
+  const bool is_wide = translator.context.progress.shape.has_wide_ids;
+  const Type type = is_wide ? Type::i64 : Type::i32;
+  const auto field = [&](size_t offset, Type of) {
+    const Attributes attributes{.displacement = static_cast<uint32_t>(offset), .space = Space::constant};
+    return translator.expr(
+        translator.out.load(of, translator.query(Op::push_constants), translator.i32(0), attributes));
+  };
+  const auto size = [&](uint32_t axis) { return field(offsetof(NdRange, size) + (axis * sizeof(uint64_t)), type); };
+  const auto offset = [&](uint32_t axis) {
+    return is_wide ? field(offsetof(NdRange, offset) + (axis * sizeof(uint64_t)), type) : translator.i32(0);
+  };
+  switch (built_in) {
+    case WorkDim: return Leaves{field(offsetof(NdRange, dimensions), Type::i32)};
+    case GlobalSize: return each(3, size);
+    case GlobalOffset: return each(3, offset);
+    case GlobalInvocationId:
+      return each(3, [&](uint32_t axis) { return global_index(translator, axis, type) + offset(axis); });
+    case GlobalLinearId: {
+      Expr linear = translator.i32(0).resize_unsigned(Type::i64);
+      for (const uint32_t axis : {2, 1, 0}) {
+        linear = linear * size(axis).resize_unsigned(Type::i64);
+        linear = linear + global_index(translator, axis, type).resize_unsigned(Type::i64);
+      }
+      return Leaves{linear};
+    }
+    case SubgroupSize: {
+      // The last subgroup may be short.
+      translator.context.shader.reflection.asks_about_workgroup = true;
+      const Expr full = translator.query(Op::subgroup_size);
+      const uint32_t invocations = translator.context.shader.module.interface.invocations();
+      const Expr left = invocations - (translator.query(Op::subgroup_id) * full);
+      return Leaves{select(equal((full - 1) & invocations, 0), full, full.apply(Op::umin, left))};
+    }
+    default: return std::nullopt;
+  }
+}
+
 }  // namespace
 
 Expr lanes_below(Expr lane, uint32_t word) {
@@ -29,6 +75,10 @@ Expr lanes_below(Expr lane, uint32_t word) {
 
 Leaves read_built_in(Translator& translator, spv::BuiltIn built_in) {
   using enum spv::BuiltIn;
+  if (translator.context.is_kernel) {
+    if (std::optional<Leaves> leaves = read_kernel_built_in(translator, built_in)) return std::move(*leaves);
+    translator.context.shader.reflection.asks_about_workgroup = true;
+  }
   const Interface& interface = translator.context.shader.module.interface;
   const auto by_axis = [&](Op op) { return each(3, [&](uint32_t axis) { return translator.query(op, axis); }); };
   // Unused queries are dead code.
@@ -38,17 +88,16 @@ Leaves read_built_in(Translator& translator, spv::BuiltIn built_in) {
     case NumWorkgroups: return by_axis(Op::workgroup_count);
     case WorkgroupId: return by_axis(Op::workgroup_id);
     case LocalInvocationId: return by_axis(Op::local_id);
+    case EnqueuedWorkgroupSize:
     case WorkgroupSize: return each(3, [&](uint32_t axis) { return translator.i32(interface.workgroup_size[axis]); });
-    case GlobalInvocationId:
-      return each(3, [&](uint32_t axis) {
-        const Expr first = translator.query(Op::workgroup_id, axis) * interface.workgroup_size[axis];
-        return first + translator.query(Op::local_id, axis);
-      });
+    case GlobalInvocationId: return each(3, [&](uint32_t axis) { return global_index(translator, axis, Type::i32); });
     case LocalInvocationIndex: return {translator.query(Op::local_index)};
     case DeviceIndex: return {translator.i32(0)};
+    case SubgroupMaxSize:
     case SubgroupSize: return {size};
     case SubgroupLocalInvocationId: return {lane};
     case SubgroupId: return {translator.query(Op::subgroup_id)};
+    case NumEnqueuedSubgroups:
     case NumSubgroups: return {(size + (interface.invocations() - 1)) / size};
     case SubgroupEqMask: return lanes_between(lane, lane + 1);
     case SubgroupGeMask: return lanes_between(lane, size);

@@ -14,14 +14,32 @@ uint32_t Context::number(Id id) {
 
 uint32_t Context::file(Id string) {
   std::vector<std::string>& files = shader.module.files;
-  const auto [entry, is_new] = files_.try_emplace(string, static_cast<uint32_t>(files.size()));
-  if (is_new) files.push_back(get<std::string>(string));
-  return entry->second;
+  const std::string& path = get<std::string>(string);
+  return index_of(&path, [&] {
+    files.push_back(path);
+    return static_cast<uint32_t>(files.size() - 1);
+  });
 }
 
 void Context::account_for(size_t leaves) {
-  leaves_ += leaves;
-  if (leaves_ > kMaxOperands) fail("the module's values together exceed the limit of {} scalars", kMaxOperands);
+  progress.leaves += leaves;
+  if (progress.leaves > kMaxOperands) fail("the module's values together exceed the limit of {} scalars", kMaxOperands);
+}
+
+std::optional<Definition> Context::definition_of(Id id) {
+  const auto linkage = annotations.linkages().find(id);
+  if (linkage == annotations.linkages().end() || linkage->second.type != spv::LinkageType::Import) {
+    return Definition{this, id};
+  }
+  const auto exported = workspace.exports.find(linkage->second.name);
+  return exported != workspace.exports.end() ? std::optional(exported->second) : std::nullopt;
+}
+
+uint32_t Context::index_of(const void* declaration, const std::function<uint32_t()>& add) {
+  if (const auto found = progress.indices.find(declaration); found != progress.indices.end()) return found->second;
+  const uint32_t index = add();
+  progress.indices.emplace(declaration, index);
+  return index;
 }
 
 }  // namespace lanewise::spirv

@@ -1,6 +1,7 @@
 // What is known of the module as a whole while it is read.
 #pragma once
 
+#include <map>
 #include <unordered_map>
 #include <variant>
 
@@ -16,19 +17,25 @@ struct Constant {
   std::vector<Bits> leaves;
 };
 
+// A constant made from an address. It is an instruction, translated wherever it is used.
+struct AddressConstant {
+  const SpvType* type = nullptr;
+  spv::Op op = spv::Op::OpNop;
+  std::vector<uint32_t> operands;
+  uint32_t depth = 1;
+};
+
 struct GlobalVariable {
   const SpvType* pointer_type = nullptr;
   std::optional<Id> initializer;
-  std::optional<uint32_t> index;  // in the module's variables or resources, from its first use on
 };
 
 struct FunctionBody {
   const SpvType* type = nullptr;
   std::span<const Words> instructions;  // after OpFunction, before OpFunctionEnd
-  std::optional<uint32_t> index;        // in the module's functions, once translated
 };
 
-enum class InstructionSet : uint8_t { glsl, debug_printf, debug_info, ignored };
+enum class InstructionSet : uint8_t { glsl, opencl, debug_printf, debug_info, ignored };
 
 template <class T>
 inline constexpr std::string_view kNoun = "a string";
@@ -43,9 +50,42 @@ inline constexpr std::string_view kNoun<FunctionBody> = "a function";
 template <>
 inline constexpr std::string_view kNoun<InstructionSet> = "an instruction set";
 
+class Context;
+
+struct Definition {
+  Context* context = nullptr;
+  Id id = 0;
+};
+
+// What the modules that are linked together share.
+struct Workspace {
+  ReadOptions options;
+  Shader shader;
+  const Words* current = nullptr;  // for messages
+  std::map<std::string, Definition> exports;
+  bool is_library = false;
+
+  // Of the entry point that is being translated.
+  struct Progress {
+    KernelShape shape;
+    bool forbids_contraction = false;
+    size_t leaves = 0;
+    Location line;
+    std::vector<const void*> unfinished;  // functions and constants, each waiting for the next
+    // By the address of its declaration: an index among the module's functions, variables or resources.
+    std::unordered_map<const void*, uint32_t> indices;
+    std::optional<uint32_t> exchange;  // a variable for operations across the workgroup
+  } progress;
+};
+
 class Context {
  public:
-  explicit Context(const ReadOptions& read_options) : options(read_options) {}
+  explicit Context(Workspace& shared)
+      : workspace(shared),
+        options(shared.options),
+        shader(shared.shader),
+        current(shared.current),
+        progress(shared.progress) {}
 
   template <class T>
   T& declare(Id id, T declared) {
@@ -72,25 +112,42 @@ class Context {
   uint32_t file(Id string);
   // Counts scalars held by values, so that a small module cannot ask for unbounded memory.
   void account_for(size_t leaves);
+  // Follows an import. Nothing if no module exports it.
+  std::optional<Definition> definition_of(Id id);
+  // Where a declaration is in the module that is being built. `add` puts it there, the first time.
+  uint32_t index_of(const void* declaration, const std::function<uint32_t()>& add);
 
+  Workspace& workspace;
   const ReadOptions& options;
+  Shader& shader;
+  const Words*& current;
+  Workspace::Progress& progress;
+
+  bool is_kernel = false;
   Annotations annotations;
-  Shader shader;
   std::vector<Id> global_variables;
-  const Words* current = nullptr;  // for messages
+  std::vector<const Words*> entry_points;
+  std::vector<const Words*> modes;
+  std::optional<std::array<uint32_t, 3>> size_built_in;
+  // Keyed by what stands before a kernel's name, a dot and that name, as llvm-spirv writes them.
+  std::map<std::string, std::string> argument_notes;
 
  private:
-  std::unordered_map<Id, std::variant<std::string, SpvType, Constant, GlobalVariable, FunctionBody, InstructionSet>>
+  std::unordered_map<
+      Id, std::variant<std::string, SpvType, Constant, AddressConstant, GlobalVariable, FunctionBody, InstructionSet>>
       declarations_;
-  std::unordered_map<Id, uint32_t> files_;
-  size_t leaves_ = 0;
 };
 
+void read_module(const Binary& binary, Context& context);
 // Reads a type, constant or variable; false if it is none of those.
 bool read_declaration(Context& context, const Words& words);
 MemberTraits traits_of(const Annotations& annotations, Subject subject);
 // Adds a buffer, an image, a sampler or the push constants to the reflection.
 void reflect_variable(Context& context, Id variable);
+// If all the scalars within it have one type.
+std::optional<ScalarType> common_scalar(const SpvType& block);
+// The scalars of a value at this offset in the push constants.
+PushConstant reflect_push_constant(std::string name, const Layout& layout, uint64_t offset);
 // The block that a buffer variable holds, or holds an array of.
 const SpvType& block_of(const GlobalVariable& variable);
 std::vector<std::string> names_of_buffer(Context& context, Id variable);

@@ -11,7 +11,7 @@ namespace {
 using enum spv::Op;
 using Kind = SpvType::Kind;
 
-SpvType scalar_type(const Words& words) {
+SpvType number_type(const Words& words) {
   if (words.op == OpTypeBool) return {.kind = Kind::scalar, .scalar = {Type::i1}};
   const bool floating = words.op == OpTypeFloat;
   if (floating && words.size() > 2) fail("only IEEE 754 floats are supported");
@@ -27,7 +27,8 @@ SpvType vector_or_matrix_type(Context& context, const Words& words) {
   const bool is_vector = words.op == OpTypeVector;
   const SpvType& element = context.type(words[1]);
   if (element.kind != (is_vector ? Kind::scalar : Kind::vector)) fail("its elements have the wrong type");
-  if (words[2] < 2 || words[2] > 4) fail("it has {} elements; 2 to 4 are allowed", words[2]);
+  const uint32_t most = context.is_kernel ? 16 : 4;
+  if (words[2] < 2 || words[2] > most) fail("it has {} elements; 2 to {} are allowed", words[2], most);
   return {.kind = is_vector ? Kind::vector : Kind::matrix, .element = &element, .count = words[2]};
 }
 
@@ -43,6 +44,7 @@ SpvType array_type(Context& context, const Words& words) {
 SpvType struct_type(Context& context, const Words& words) {
   const Annotations& annotations = context.annotations;
   SpvType type{.kind = Kind::struct_, .is_buffer_block = annotations.has({words[0]}, spv::Decoration::BufferBlock)};
+  type.is_packed = annotations.has({words[0]}, spv::Decoration::CPacked);
   for (const Id member : words.from(1)) {
     const Subject subject{words[0], static_cast<uint32_t>(type.members.size())};
     type.members.push_back({&context.type(member), annotations.name(subject),
@@ -58,12 +60,12 @@ SpvType function_type(Context& context, const Words& words) {
 }
 
 SpvType pointer_type(Context& context, const Words& words) {
-  context.shader.reflection.uses_addresses |=
-      words.as<spv::StorageClass>(1) == spv::StorageClass::PhysicalStorageBuffer;
+  const auto storage = words.as<spv::StorageClass>(1);
+  context.shader.reflection.uses_addresses |= storage == spv::StorageClass::PhysicalStorageBuffer;
   return {.kind = Kind::pointer,
           .element = words.op == OpTypePointer ? &context.type(words[2]) : nullptr,
           .array_stride = context.annotations.find({words[0]}, spv::Decoration::ArrayStride).value_or(0),
-          .storage = words.as<spv::StorageClass>(1)};
+          .storage = context.is_kernel && storage == spv::StorageClass::UniformConstant ? kConstantMemory : storage};
 }
 
 // By their numbers in SPIR-V.
@@ -86,7 +88,12 @@ SpvType image_type(Context& context, const Words& words) {
     fail("only 1D, 2D, 3D, cube and buffer images are supported");
   }
   const auto shape = dimension == spv::Dim::Buffer ? SampleMode::Shape::line : words.as<SampleMode::Shape>(2);
-  return {.kind = Kind::image, .image = {shape, words[4] != 0, context.type(words[1]).scalar, kImageFormats[words[7]]}};
+  const auto access = words.size() > 8 ? words.as<spv::AccessQualifier>(8) : spv::AccessQualifier::ReadWrite;
+  const SpvType& sampled = context.type(words[1]);
+  return {.kind = Kind::image,
+          .image = {shape, words[4] != 0, sampled.kind == Kind::void_ ? ScalarType{Type::f32} : sampled.scalar,
+                    kImageFormats[words[7]], dimension == spv::Dim::Buffer, access != spv::AccessQualifier::WriteOnly,
+                    access != spv::AccessQualifier::ReadOnly}};
 }
 
 std::optional<SpvType> read_type(Context& context, const Words& words) {
@@ -94,7 +101,7 @@ std::optional<SpvType> read_type(Context& context, const Words& words) {
     case OpTypeVoid: return SpvType{};
     case OpTypeBool:
     case OpTypeInt:
-    case OpTypeFloat: return scalar_type(words);
+    case OpTypeFloat: return number_type(words);
     case OpTypeVector:
     case OpTypeMatrix: return vector_or_matrix_type(context, words);
     case OpTypeArray:
@@ -104,6 +111,8 @@ std::optional<SpvType> read_type(Context& context, const Words& words) {
     case OpTypePointer:
     case OpTypeForwardPointer: return pointer_type(context, words);
     case OpTypeImage: return image_type(context, words);
+    case OpTypeOpaque: return SpvType{.kind = Kind::struct_};
+    case OpTypeEvent: return SpvType{.kind = Kind::scalar, .scalar = {Type::i64}};  // copies finish at once
     case OpTypeSampler: return SpvType{.kind = Kind::sampler};
     case OpTypeSampledImage: return SpvType{.kind = Kind::sampled_image, .element = &context.type(words[1])};
     default: return std::nullopt;
@@ -139,10 +148,33 @@ std::vector<Bits> fold_instruction(Context& context, const Words& words) {
   return leaves;
 }
 
-std::vector<Bits> constant_operation(Context& context, const Words& words) {
+std::vector<uint32_t> operands_without_opcode(const Words& words) {
   std::vector<uint32_t> operands = {words.result_type(), words.result()};
   std::ranges::copy(words.from(3), std::back_inserter(operands));
-  return fold_instruction(context, {words.as<spv::Op>(2), operands, words.offset});
+  return operands;
+}
+
+std::optional<AddressConstant> read_address_constant(Context& context, const Words& words) {
+  const bool is_operation = words.op == OpSpecConstantOp;
+  const bool is_composite = words.op == OpConstantComposite || words.op == OpSpecConstantComposite;
+  if (!context.is_kernel || (!is_operation && !is_composite && words.op != OpConstantSampler)) return std::nullopt;
+  AddressConstant constant{&context.type(words.result_type()),
+                           is_composite ? OpCompositeConstruct : words.op,
+                           {words.operands.begin(), words.operands.end()}};
+  if (words.op == OpConstantSampler) return constant;
+  if (is_operation) {
+    constant.op = words.as<spv::Op>(2);
+    constant.operands = operands_without_opcode(words);
+  }
+  bool has_address = is_operation && constant.type->kind == Kind::pointer;
+  for (const Id id : std::span(constant.operands).subspan(2)) {
+    const auto* inner = context.find<AddressConstant>(id);
+    has_address |= inner != nullptr || context.find<GlobalVariable>(id) != nullptr;
+    if (inner != nullptr) constant.depth = std::max(constant.depth, inner->depth + 1);
+    if (id == words.result()) fail("it is made from itself");
+  }
+  if (constant.depth > kMaxTypeDepth) fail("constants nest deeper than the limit of {}", kMaxTypeDepth);
+  return has_address ? std::optional(std::move(constant)) : std::nullopt;
 }
 
 std::optional<std::vector<Bits>> read_constant(Context& context, const Words& words) {
@@ -161,7 +193,8 @@ std::optional<std::vector<Bits>> read_constant(Context& context, const Words& wo
       return fold_instruction(context, {OpCompositeConstruct, words.operands, words.offset});
     case OpConstantNull:
     case OpUndef: return fold_instruction(context, {OpUndef, words.operands, words.offset});
-    case OpSpecConstantOp: return constant_operation(context, words);
+    case OpSpecConstantOp:
+      return fold_instruction(context, {words.as<spv::Op>(2), operands_without_opcode(words), words.offset});
     default: return std::nullopt;
   }
 }
@@ -188,6 +221,7 @@ MemberTraits traits_of(const Annotations& annotations, Subject subject) {
 bool read_declaration(Context& context, const Words& words) {
   if (std::optional<SpvType> type = read_type(context, words)) {
     type->name = context.annotations.name({words[0]});
+    type->is_of_kernel = context.is_kernel;
     type->complete();
     auto* forward = context.find<SpvType>(words[0]);
     if (forward != nullptr && words.op == OpTypePointer && forward->element == nullptr &&
@@ -198,6 +232,8 @@ bool read_declaration(Context& context, const Words& words) {
     }
   } else if (words.op == OpUndef && !context.type(words.result_type()).is_sized) {
     // Valid, though nothing can use it.
+  } else if (std::optional<AddressConstant> address = read_address_constant(context, words)) {
+    context.declare(words.result(), std::move(*address));
   } else if (std::optional<std::vector<Bits>> leaves = read_constant(context, words)) {
     context.declare(words.result(), Constant{&context.type(words.result_type()), std::move(*leaves)});
   } else if (words.op == OpVariable) {

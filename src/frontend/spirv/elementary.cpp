@@ -86,6 +86,10 @@ Expr atanh(Expr x) {
   return select(abs(x) < kSmall, odd_series(x, {1.0 / 3, 1.0 / 5, 1.0 / 7}), 0.5 * log((1 + x) / (1 - x)));
 }
 
+Expr smallest_normal(Expr like) {
+  return like.bits(Bits{1} << (like.type() == Type::f16 ? 10 : mantissa_bits(like.type())));
+}
+
 Expr ldexp(Expr x, Expr exponent) {
   const Type type = x.type();
   if (type == Type::f16) return ldexp(x.convert(Op::fconvert, Type::f32), exponent).convert(Op::fconvert, type);
@@ -104,7 +108,7 @@ Decomposed frexp(Expr x) {
     return {fraction.convert(Op::fconvert, type), exponent};
   }
   const unsigned digits = mantissa_bits(type);
-  const Expr is_subnormal = abs(x) < x.bits(Bits{1} << digits);
+  const Expr is_subnormal = abs(x) < smallest_normal(x);
   const Expr normal = select(is_subnormal, x * static_cast<double>(Bits{1} << digits), x);
   const Expr bits = normal.as_integer();
   const Expr biased = (abs(normal).as_integer() >> digits).resize_unsigned(Type::i32);

@@ -22,6 +22,7 @@ Expr acosh(Expr x);
 Expr atanh(Expr x);
 
 // On any float; exponents are i32.
+Expr smallest_normal(Expr like);
 Expr ldexp(Expr x, Expr exponent);
 struct Decomposed {
   Expr fraction;

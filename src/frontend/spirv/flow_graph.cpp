@@ -14,6 +14,8 @@ bool ends_block(spv::Op op) {
   return std::ranges::find(kTerminators, op) != kTerminators.end();
 }
 
+}  // namespace
+
 Block* common_dominator(Block* a, Block* b) {
   while (a != b) {
     Block*& later = a->order > b->order ? a : b;
@@ -22,12 +24,14 @@ Block* common_dominator(Block* a, Block* b) {
   return a;
 }
 
-}  // namespace
-
 FlowGraph::FlowGraph(Context& context, std::span<const Words> instructions) : context_(context) {
   split(instructions);
   for (Block& block : blocks_) connect(block);
-  find_joins(sort());
+  if (context.is_kernel) {
+    recover_structure(blocks_);
+  } else {
+    find_joins(reverse_post_order(blocks_.front(), [](const Block&) { return true; }));
+  }
 }
 
 void FlowGraph::split(std::span<const Words> instructions) {
@@ -37,7 +41,7 @@ void FlowGraph::split(std::span<const Words> instructions) {
     if (has_typed_result(words.op)) types_[words.result()] = words.result_type();
     if (words.op == OpLabel) {
       if (open != nullptr) fail("the block before it has no terminator");
-      open = &blocks_.emplace_back(Block{.label = words[0], .body = {&words + 1, 0}});
+      open = &blocks_.emplace_back(Block{.label = words[0], .body = {&words + 1, 0}, .position = words.offset});
       if (!by_label_.emplace(words[0], open).second) fail("id {} is defined twice", words[0]);
     } else if (open == nullptr) {
       const bool may_be_outside =
@@ -63,8 +67,13 @@ Block* FlowGraph::labelled(Id label) const {
 void FlowGraph::connect(Block& block) {
   if (const Words* declaration = block.merge_instruction) {
     context_.current = declaration;
-    block.merge = labelled((*declaration)[0]);
-    if (declaration->op == OpLoopMerge) block.continue_target = labelled((*declaration)[1]);
+    const bool is_loop = declaration->op == OpLoopMerge;
+    if (context_.is_kernel) {
+      block.declared_exit = is_loop ? labelled((*declaration)[0]) : nullptr;
+    } else {
+      block.merge = labelled((*declaration)[0]);
+      block.continue_target = is_loop ? labelled((*declaration)[1]) : nullptr;
+    }
   }
   const Words& branch = *block.terminator;
   context_.current = &branch;
@@ -79,20 +88,20 @@ void FlowGraph::connect(Block& block) {
   for (size_t i = 1; i < branch.size(); i += step) block.successors.push_back(labelled(branch[i]));
 }
 
-// Reverse post-order. Merge blocks and continue targets are searched first, so they come after their constructs.
-std::vector<Block*> FlowGraph::sort() {
+// Merge blocks and continue targets are searched first, so they come after their constructs.
+std::vector<Block*> reverse_post_order(Block& root, const std::function<bool(const Block&)>& is_included) {
   struct Visit {
     Block* block;
     bool is_finished;
   };
   std::vector<Block*> order;
   std::unordered_set<Block*> seen;
-  std::vector<Visit> stack = {{&blocks_.front(), false}};
+  std::vector<Visit> stack = {{&root, false}};
   while (!stack.empty()) {
     const auto [block, is_finished] = stack.back();
     stack.pop_back();
     if (is_finished) order.push_back(block);
-    if (block == nullptr || !seen.insert(block).second) continue;
+    if (block == nullptr || !is_included(*block) || !seen.insert(block).second) continue;
     stack.push_back({block, true});
     for (Block* successor : block->successors) stack.push_back({successor, false});
     stack.push_back({block->continue_target, false});

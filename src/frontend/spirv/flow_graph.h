@@ -24,7 +24,27 @@ struct Block {
   bool is_declared = false;  // as a merge block, a continue target or a case
   // The blocks that this one dominates directly and where paths meet, although no instruction says so. In order.
   std::vector<Block*> joins;
+
+  // A kernel declares no structure, so loops.cpp finds it.
+  uint32_t position = 0;  // in the module
+  const Block* declared_exit = nullptr;
+  std::vector<Block*> predecessors;
+  Block* loop = nullptr;        // the header of the innermost loop that holds it
+  Block* outer_loop = nullptr;  // of a header
+  std::vector<Block*> exits;    // of a header: the blocks that follow its loop, in order
+  uint32_t weight = 0;          // how many blocks it dominates
+  // Blocks are added to give a loop one entry. One with a single successor stores this number; one with two tests for
+  // it.
+  std::optional<uint32_t> entry_number;
+
+  bool is_loop_header() const { return loop == this; }
 };
+
+// From `root`, through the blocks for which `is_included` holds. A block follows all that branch forwards to it.
+std::vector<Block*> reverse_post_order(Block& root, const std::function<bool(const Block&)>& is_included);
+Block* common_dominator(Block* a, Block* b);
+// For a kernel's function. It may add blocks.
+void recover_structure(std::deque<Block>& blocks);
 
 // The blocks of one function.
 class FlowGraph {
@@ -37,7 +57,6 @@ class FlowGraph {
  private:
   void split(std::span<const Words> instructions);
   void connect(Block& block);
-  std::vector<Block*> sort();
   static void find_joins(std::span<Block* const> order);
   Block* labelled(Id label) const;
 

@@ -24,7 +24,16 @@ void bind_parameters(Translator& translator, const FunctionBody& body) {
     ++count;
     Leaves leaves;
     for (size_t i = type.leaf_types().size(); i > 0; --i) leaves.push_back(translator.expr(*next++));
-    translator.define(words, leaves);
+    if (!translator.context.annotations.has(words.result(), spv::FunctionParameterAttribute::ByVal)) {
+      translator.define(words, leaves);
+      continue;
+    }
+    const Pointer original = pointer_from(translator, type, leaves);
+    const SpvType& pointee = *type.element;
+    const Pointer copy = add_local(translator, pointee, translator.context.annotations.name({words.result()}));
+    copy_bytes(translator, copy, original, translator.i32(static_cast<uint32_t>(pointee.packed_size)),
+               pointee.packed_alignment);
+    translator.define_pointer(words, copy);
   }
 }
 
@@ -33,15 +42,10 @@ void clear_shared(Translator& translator, const Pointer& pointer) {
   Builder& out = translator.out;
   const auto size = static_cast<uint32_t>(pointer.layout.type->packed_size);
   const Type word = size % 4 == 0 ? Type::i32 : Type::i8;
-  const Instruction& loop = out.begin_loop(std::array<Value, 1>{translator.query(Op::local_index) * byte_size(word)});
-  const Expr offset = translator.expr(loop.parameters[0]);
-  out.begin_if(size <= offset);
-  out.emit_break(loop);
-  out.end();
-  out.store(base_of(translator, pointer), offset, std::array{out.constant(word, 0)}, {.space = Space::shared});
-  const uint32_t invocations = translator.context.shader.module.interface.invocations();
-  out.emit_continue(std::array<Value, 1>{offset + (invocations * byte_size(word))});
-  out.end();
+  const uint32_t step = translator.context.shader.module.interface.invocations() * byte_size(word);
+  emit_counted_loop(translator.query(Op::local_index) * byte_size(word), translator.i32(size), step, [&](Expr offset) {
+    out.store(base_of(translator, pointer), offset, std::array{out.constant(word, 0)}, {.space = Space::shared});
+  });
 }
 
 void initialize_globals(Translator& translator) {
@@ -56,22 +60,28 @@ void initialize_globals(Translator& translator) {
       cleared_shared = true;
     }
   }
-  if (cleared_shared) {
-    translator.out.append(Op::barrier, {}, {}, {.scope = Scope::workgroup, .ordering = Ordering::acq_rel});
+  if (cleared_shared) emit_workgroup_barrier(translator.out);
+}
+
+// A callee that is not defined is refused where it is called, with the line.
+void translate_callees(Context& context, const FunctionBody& body) {
+  for (const Words& words : body.instructions) {
+    if (words.op != spv::Op::OpFunctionCall) continue;
+    context.current = &words;
+    if (const std::optional<Definition> callee = context.definition_of(words[2])) {
+      translate_function(*callee->context, callee->id);
+    }
   }
 }
 
-void translate_function(Context& context, Id id, std::vector<Id>& callers) {
-  auto& body = context.get<FunctionBody>(id);
-  if (body.index) return;
-  if (std::ranges::find(callers, id) != callers.end()) fail("recursion is not allowed");
-  if (callers.size() == kMaxCallDepth) fail("calls nest deeper than the limit of {}", kMaxCallDepth);
-  callers.push_back(id);
-  for (const Words& words : body.instructions) {
-    context.current = &words;
-    if (words.op == spv::Op::OpFunctionCall) translate_function(context, words[2], callers);
-  }
-  callers.pop_back();
+uint32_t add_function(Context& context, Id id, const FunctionBody& body) {
+  std::vector<const void*>& callers = context.progress.unfinished;
+  const std::string name = context.annotations.name({id});
+  if (std::ranges::count(callers, &body) != 0)
+    fail("recursion is not allowed{}", name.empty() ? "" : fmt::format(", and '{}' calls itself", name));
+  if (callers.size() >= kMaxCallDepth) fail("calls nest deeper than the limit of {}", kMaxCallDepth);
+  callers.push_back(&body);
+  translate_callees(context, body);
 
   std::vector<Type> parameters;
   for (const SpvType::Member& parameter : body.type->members) {
@@ -79,26 +89,30 @@ void translate_function(Context& context, Id id, std::vector<Id>& callers) {
     context.account_for(types.size());
     parameters.insert(parameters.end(), types.begin(), types.end());
   }
-  const std::string name = context.annotations.name({id});
   Builder out(name.empty() ? fmt::format("function{}", id) : name, parameters, body.type->element->leaf_types());
   Translator translator(context, out);
   bind_parameters(translator, body);
-  if (callers.empty()) initialize_globals(translator);
+  if (callers.size() == 1 && !context.is_kernel) initialize_globals(translator);
   translate_blocks(translator, body.instructions);
-  std::vector<Function>& functions = context.shader.module.functions;
-  body.index = static_cast<uint32_t>(functions.size());
-  functions.push_back(out.finish());
+  callers.pop_back();
+  context.progress.line = {};
+  context.shader.module.functions.push_back(out.finish());
+  return static_cast<uint32_t>(context.shader.module.functions.size() - 1);
 }
 
 }  // namespace
 
-void translate_entry_point(Context& context, Id function) {
+uint32_t translate_function(Context& context, Id function) {
+  const auto& body = context.get<FunctionBody>(function);
+  return context.index_of(&body, [&] { return add_function(context, function, body); });
+}
+
+void translate_shader(Context& context, Id function) {
   const SpvType& type = *context.get<FunctionBody>(function).type;
   if (!type.members.empty() || type.element->kind != SpvType::Kind::void_) {
     fail("an entry point can have no parameters and no result");
   }
-  std::vector<Id> callers;
-  translate_function(context, function, callers);
+  translate_function(context, function);
 }
 
 }  // namespace lanewise::spirv

@@ -6,49 +6,13 @@
 #include <numbers>
 
 #include "frontend/spirv/elementary.h"
-#include "frontend/spirv/matrix.h"
-#include "frontend/spirv/memory.h"
+#include "frontend/spirv/extended.h"
 #include "support/bits.h"
 
 namespace lanewise::spirv {
 namespace {
 
 using C = const Components&;
-using Handle = std::function<void(Translator&, const Words&)>;
-
-constexpr size_t kFirst = 4;  // of the operands
-
-Handle each(Formula formula) {
-  return [formula = std::move(formula)](Translator& translator, const Words& words) {
-    define_componentwise(translator, words, kFirst, formula);
-  };
-}
-
-Handle each(Op op) { return each(operation(op)); }
-
-// For the functions that exist on f32 and f16 only.
-Handle in_single(Formula formula) {
-  return each([formula = std::move(formula)](C c) {
-    if (c.result != Type::f32 && c.result != Type::f16) fail("it is defined on 16- and 32-bit floats only");
-    Components wide = c;
-    for (Expr& operand : wide.operands) operand = operand.convert(Op::fconvert, Type::f32);
-    return formula(wide).convert(Op::fconvert, c.result);
-  });
-}
-
-Handle in_single(Expr (*function)(Expr)) {
-  return in_single([function](C c) { return function(c[0]); });
-}
-
-Handle clamping(Op max, Op min) {
-  return each([=](C c) { return c[0].apply(max, c[1]).apply(min, c[2]); });
-}
-
-Expr smooth_step(C c) {
-  const Expr t = clamp((c[2] - c[0]) / (c[1] - c[0]), 0, 1);
-  return t * t * (3 - (2 * t));
-}
-
 Expr highest_bit(Expr x) { return (bit_width(x.type()) - 1) - x.apply(Op::leading_zeros); }
 
 Expr scale_by_power_of_two(C c) {
@@ -78,62 +42,9 @@ Handle decomposing(elementary::Decomposed (*function)(Expr), bool returns_struct
   };
 }
 
-// Operands that all have as many components as the first, but for a scalar at the end.
-class Vectors {
- public:
-  Vectors(Translator& translator, const Words& words) : translator_(translator), words_(words) {}
-
-  Leaves operator[](size_t index) const {
-    Leaves leaves = translator_.operand(words_[kFirst + index]);
-    if (leaves.size() != size() || leaves.empty()) fail("its operands' sizes differ");
-    return leaves;
-  }
-  size_t size() const { return translator_.type_of(words_[kFirst]).leaves; }
-  Expr scalar(size_t index) const { return translator_.scalar(words_[kFirst + index]); }
-  Matrix matrix() const { return Matrix::operand(translator_, words_[kFirst]); }
-
-  Leaves build(const std::invocable<size_t> auto& component) const {
-    Leaves leaves;
-    for (size_t i = 0; i < size(); ++i) leaves.push_back(component(i));
-    return leaves;
-  }
-
- private:
-  Translator& translator_;
-  const Words& words_;
-};
-using V = const Vectors&;
-
-Handle whole(std::function<Leaves(V)> function) {
-  return [function = std::move(function)](Translator& translator, const Words& words) {
-    translator.define(words, function({translator, words}));
-  };
-}
-
-Leaves convert_all(Leaves leaves, Type type) {
-  for (Expr& leaf : leaves) leaf = leaf.convert(Op::fconvert, type);
-  return leaves;
-}
-
-Leaves length(const Leaves& v) {
-  if (v.size() == 1) return {abs(v[0])};
-  // The squares of small halves are subnormal, and keep only a few bits.
-  if (!v.empty() && v[0].type() == Type::f16) return convert_all(length(convert_all(v, Type::f32)), Type::f16);
-  return {sqrt(dot(v, v))};
-}
-
 Leaves normalize(V v) {
   const Expr scale = dot(v[0], v[0]).apply(Op::rsqrt);
   return v.build([&](size_t i) { return v[0][i] * scale; });
-}
-
-Leaves cross(V v) {
-  if (v.size() != 3) fail("its operands do not have 3 components");
-  return v.build([&](size_t i) {
-    const size_t j = (i + 1) % 3;
-    const size_t k = (i + 2) % 3;
-    return (v[0][j] * v[1][k]) - (v[1][j] * v[0][k]);
-  });
 }
 
 Leaves face_forward(V v) {
@@ -192,7 +103,7 @@ std::unordered_map<uint32_t, Handle> handlers() {
       {GLSLstd450Fract, each([](C c) { return c[0] - c[0].apply(Op::floor); })},
       {GLSLstd450FAbs, each(Op::fabs)},
       {GLSLstd450SAbs, each(Op::iabs)},
-      {GLSLstd450FSign, each([](C c) { return select(0 < abs(c[0]), copy_sign(c[0].number(1), c[0]), c[0]); })},
+      {GLSLstd450FSign, each(sign_of)},
       {GLSLstd450SSign, each([](C c) { return clamp(c[0], -1, 1); })},
 
       {GLSLstd450Radians, each([](C c) { return c[0] * (pi / 180); })},
@@ -231,7 +142,7 @@ std::unordered_map<uint32_t, Handle> handlers() {
       {GLSLstd450UClamp, clamping(Op::umax, Op::umin)},
       {GLSLstd450SClamp, clamping(Op::smax, Op::smin)},
       {GLSLstd450FMix, each([](C c) { return (c[0] * (1 - c[2])) + (c[1] * c[2]); })},
-      {GLSLstd450Step, each([](C c) { return select(c[1] < c[0], 0, c[0].number(1)); })},
+      {GLSLstd450Step, each(step)},
       {GLSLstd450SmoothStep, each(smooth_step)},
       {GLSLstd450Fma, each(Op::fma)},
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "format/state.h"
 #include "frontend/spirv/memory.h"
 #include "ir/image.h"
 
@@ -153,6 +154,20 @@ Handler query(spv::Op op, ImageSize what) {
           }};
 }
 
+void constant_sampler(Translator& translator, const Words& words) {
+  Context& context = translator.context;
+  const auto* declaration = context.find<AddressConstant>(words.result());
+  if (declaration == nullptr || words[2] >= kWrapsOfOpenCl.size())
+    fail("it is misplaced, or has an unknown addressing mode");
+  const uint32_t index = context.index_of(declaration, [&] {
+    const SamplerState state = SamplerState::simple(kWrapsOfOpenCl[words[2]], words[4] != 0, words[3] != 0);
+    const auto bytes = std::bit_cast<std::array<uint8_t, sizeof(state)>>(state);
+    return context.shader.module.add_variable(
+        {"sampler", Space::constant, sizeof(state), false, {bytes.begin(), bytes.end()}});
+  });
+  translator.define(words, translator.expr(translator.out.address(index)));
+}
+
 // How far a step on the screen moves on the face, for a face from 0 to 1.
 Leaves gradient_on_cube(const Components& direction, const Components& step) {
   const Expr on_z = (abs(direction[0]) <= abs(direction[2])) & (abs(direction[1]) <= abs(direction[2]));
@@ -214,7 +229,13 @@ struct Sampling {
   Leaves operands_of(Translator& translator, const Words& words, const Image& image, const Options& options) const {
     const Expr zero = translator.i32(0).as(Type::f32);
     Components point{translator.operand(words[3])};
-    for (Expr& coordinate : point.operands) coordinate = coordinate.convert(Op::fconvert, Type::f32);
+    for (uint32_t axis = 0; axis < point.operands.size(); ++axis) {
+      // A kernel may name a texel by integers.
+      Expr& coordinate = point.operands[axis];
+      coordinate = is_float(coordinate.type())
+                       ? coordinate.convert(Op::fconvert, Type::f32)
+                       : coordinate.convert(Op::s_to_f, Type::f32) + (axis < image.axes() ? 0.5 : 0);
+    }
     const Expr divisor = projects ? point[image.axes()] : zero.number(1);
     Leaves operands = image.handles;
     for (uint32_t axis = 0; axis < 3; ++axis) operands.push_back(axis < image.axes() ? point[axis] / divisor : zero);
@@ -243,6 +264,9 @@ std::vector<Handler> image_handlers() {
       {OpImageQuerySizeLod, query_size},
       query(OpImageQueryLevels, ImageSize::levels),
       query(OpImageQuerySamples, ImageSize::samples),
+      query(OpImageQueryOrder, ImageSize::channel_order),
+      query(OpImageQueryFormat, ImageSize::channel_type),
+      {OpConstantSampler, constant_sampler},
       {OpImageSampleExplicitLod, Sampling{}},
       {OpImageSampleDrefExplicitLod, Sampling{.compares = true}},
       {OpImageSampleProjExplicitLod, Sampling{.projects = true}},

@@ -14,14 +14,24 @@ using Storage = spv::StorageClass;
 
 constexpr uint32_t kPastAnyBuffer = kMaxBufferBytes - 1;
 
-Variable make_variable(const std::string& name, Space space, const SpvType& type) {
-  const uint32_t limit = space == Space::shared ? kMaxSharedBytes : kMaxPrivateBytes;
+Variable variable_for(const std::string& name, Space space, const SpvType& type) {
+  const uint32_t limit =
+      space == Space::shared ? kMaxSharedBytes : (space == Space::constant ? kMaxBufferBytes : kMaxPrivateBytes);
   if (!type.is_data() || !type.is_sized) fail("variable '{}' has no fixed size", name);
   if (type.packed_size > limit) {
     fail("variable '{}' takes {} bytes; the limit of {} memory is {}", name, type.packed_size,
          kSpaceNames[static_cast<size_t>(space)], limit);
   }
-  return {name, space, static_cast<uint32_t>(type.packed_size)};
+  return {.name = name,
+          .space = space,
+          .size = static_cast<uint32_t>(type.packed_size),
+          .alignment = std::max(type.packed_alignment, kVariableAlignment)};
+}
+
+Pointer add_local_variable(Translator& translator, const SpvType& type, Variable variable) {
+  variable.is_local = true;
+  const uint32_t index = translator.context.shader.module.add_variable(std::move(variable));
+  return {Storage::Function, {&type}, translator.i32(0), translator.out.address(index)};
 }
 
 uint32_t add_resource(Context& context, Id id, const SpvType& pointee) {
@@ -62,6 +72,10 @@ void advance(Translator& translator, Pointer& pointer, Expr index, uint64_t stri
   const auto step = static_cast<uint32_t>(std::min<uint64_t>(stride, kPastAnyBuffer));
   const Expr offset = translator.expr(pointer.offset);
   if (!is_integer(index.type())) fail("an index is not an integer");
+  if (translator.context.is_kernel) {
+    pointer.offset = offset + (index.resize_signed(Type::i32) * step);
+    return;
+  }
   if (!translator.context.options.saturate_offsets || step == 0) {
     pointer.offset = offset + (index.resize_unsigned(Type::i32) * step);
     return;
@@ -94,23 +108,34 @@ void access_chain(Translator& translator, const Words& words) {
   translator.define_pointer(words, pointer);
 }
 
-// A pointer, with what the instruction's memory operands say of it.
-Pointer accessed(Translator& translator, const Words& words, size_t pointer_index, size_t operands_index) {
-  using Mask = spv::MemoryAccessMask;
-  const auto seen_by_others =
-      static_cast<uint32_t>(Mask::Volatile | Mask::MakePointerAvailable | Mask::MakePointerVisible);
-  Pointer pointer = translator.pointer(words[pointer_index]);
-  pointer.layout.traits.is_volatile |= words.size() > operands_index && (words[operands_index] & seen_by_others) != 0;
-  return pointer;
-}
+// The accesses that move one run. The IR's scalars are aligned, so those of a packed struct are moved in smaller units.
+struct Transfer {
+  Type unit;
+  uint32_t count;
+  Attributes attributes;
 
-Attributes attributes_of(const Pointer& pointer, const Layout::Run& run) {
-  const Space space = space_of(pointer.storage);
-  if (run.offset >= kMaxBufferBytes) fail("it reaches past the largest possible buffer");
-  return {.displacement = static_cast<uint32_t>(run.offset),
-          .space = space,
-          .is_volatile = run.traits.is_volatile && (space == Space::buffer || space == Space::shared)};
-}
+  Transfer(const Pointer& pointer, const Layout::Run& run) : unit(run.scalar.type), count(run.count) {
+    if (run.offset >= kMaxBufferBytes) fail("it reaches past the largest possible buffer");
+    const Space space = space_of(pointer.storage);
+    attributes = {.displacement = static_cast<uint32_t>(run.offset),
+                  .space = space,
+                  .is_volatile = run.traits.is_volatile && space != Space::private_ && space != Space::constant};
+    const SpvType& whole = *pointer.layout.type;
+    const uint64_t misalignment = run.offset | (pointer.alignment != 0 ? pointer.alignment : whole.packed_alignment);
+    if (whole.is_of_kernel && misalignment % byte_size(unit) != 0) {
+      unit = integer_type(8U << std::countr_zero(misalignment));
+      count *= byte_size(run.scalar.type) / byte_size(unit);
+    }
+  }
+
+  void for_each_access(const std::invocable<uint32_t, uint32_t, const Attributes&> auto& access) const {
+    for (uint32_t first = 0; first < count; first += kMaxAccessValues) {
+      Attributes displaced = attributes;
+      displaced.displacement += first * byte_size(unit);
+      access(first, std::min(count - first, kMaxAccessValues), displaced);
+    }
+  }
+};
 
 Leaves load_built_in(Translator& translator, const Pointer& pointer, spv::BuiltIn built_in) {
   Leaves whole = read_built_in(translator, built_in);
@@ -135,7 +160,8 @@ void array_length(Translator& translator, const Words& words) {
 void local_variable(Translator& translator, const Words& words) {
   const SpvType& type = translator.result_type(words);
   if (type.kind != SpvType::Kind::pointer || type.element == nullptr) fail("its type is not a pointer");
-  const Pointer pointer = add_local(translator, *type.element, translator.context.annotations.name({words.result()}));
+  const Pointer pointer = add_local_variable(
+      translator, *type.element, make_variable(translator.context, words.result(), Space::private_, *type.element));
   translator.define_pointer(words, pointer);
   if (words.size() > 3) store(translator, pointer, translator.operand(words[3]));
 }
@@ -152,7 +178,10 @@ Space space_of(Storage storage) {
     case Storage::Function:
     case Storage::Private: return Space::private_;
     case Storage::Workgroup: return Space::shared;
+    case kConstantMemory:
     case Storage::PushConstant: return Space::constant;
+    case Storage::Generic: return Space::generic;
+    case Storage::CrossWorkgroup:
     case Storage::Uniform:
     case Storage::UniformConstant:
     case Storage::Image:
@@ -163,10 +192,25 @@ Space space_of(Storage storage) {
 }
 
 Pointer add_local(Translator& translator, const SpvType& type, const std::string& name) {
-  Variable variable = make_variable(name, Space::private_, type);
-  variable.is_local = true;
-  const uint32_t index = translator.context.shader.module.add_variable(std::move(variable));
-  return {Storage::Function, {&type}, translator.i32(0), translator.out.address(index)};
+  return add_local_variable(translator, type, variable_for(name, Space::private_, type));
+}
+
+Variable make_variable(Context& context, Id id, Space space, const SpvType& type) {
+  Variable variable = variable_for(context.annotations.name({id}), space, type);
+  const uint32_t declared = context.annotations.find({id}, spv::Decoration::Alignment).value_or(1);
+  variable.alignment = std::max(variable.alignment, declared);
+  return variable;
+}
+
+Pointer accessed(Translator& translator, const Words& words, size_t pointer_index, size_t operands_index) {
+  using Mask = spv::MemoryAccessMask;
+  const auto has_any = [&](Mask bits) {
+    return words.size() > operands_index && (words[operands_index] & static_cast<uint32_t>(bits)) != 0;
+  };
+  Pointer pointer = translator.pointer(words[pointer_index]);
+  pointer.layout.traits.is_volatile |= has_any(Mask::Volatile | Mask::MakePointerAvailable | Mask::MakePointerVisible);
+  if (has_any(Mask::Aligned)) pointer.alignment = words[operands_index + 1];
+  return pointer;
 }
 
 Pointer pointer_to_global(Translator& translator, Id id) {
@@ -182,17 +226,21 @@ Pointer pointer_to_global(Translator& translator, Id id) {
     pointer.built_in = static_cast<spv::BuiltIn>(*built_in);
   } else if (storage == Storage::PushConstant) {
     pointer.base = translator.query(Op::push_constants);
+  } else if (storage == kConstantMemory ||
+             (context.is_kernel && context.annotations.has({id}, spv::Decoration::Constant))) {
+    pointer.storage = kConstantMemory;
+    pointer.base = translator.out.address(add_constant(context, id));
+  } else if (storage == Storage::CrossWorkgroup) {
+    fail("'{}' is a global variable at program scope; only constants are supported there",
+         context.annotations.name({id}));
   } else if (space_of(storage) == Space::buffer) {
-    if (!variable.index) variable.index = add_resource(context, id, pointee);
-    pointer.resource = variable.index;
+    pointer.resource = context.index_of(&variable, [&] { return add_resource(context, id, pointee); });
     if (!pointee.is_array()) pointer.element = translator.i32(0);
     pointer.layout.traits.read_only |= storage == Storage::Uniform && !block_of(variable).is_buffer_block;
   } else {
-    if (!variable.index) {
-      variable.index =
-          context.shader.module.add_variable(make_variable(context.annotations.name({id}), space_of(storage), pointee));
-    }
-    pointer.base = translator.out.address(*variable.index);
+    pointer.base = translator.out.address(context.index_of(&variable, [&] {
+      return context.shader.module.add_variable(make_variable(context, id, space_of(storage), pointee));
+    }));
   }
   return pointer;
 }
@@ -210,12 +258,17 @@ Leaves load(Translator& translator, const Pointer& pointer) {
   leaves.reserve(pointer.layout.type->leaf_types().size());
   const std::array address = {base_of(translator, pointer), pointer.offset};
   pointer.layout.for_each_run([&](const Layout::Run& run) {
-    Attributes attributes = attributes_of(pointer, run);
-    attributes.read_only = run.traits.read_only && attributes.space == Space::buffer;
-    for (const Value value :
-         translator.out.append(Op::load, address, std::vector(run.count, run.scalar.type), attributes)) {
-      leaves.push_back(translator.expr(value));
-    }
+    Transfer transfer(pointer, run);
+    transfer.attributes.read_only = run.traits.read_only && transfer.attributes.space == Space::buffer;
+    Leaves units;
+    transfer.for_each_access([&](uint32_t /*first*/, uint32_t count, const Attributes& attributes) {
+      for (const Value value :
+           translator.out.append(Op::load, address, std::vector(count, transfer.unit), attributes)) {
+        units.push_back(translator.expr(value));
+      }
+    });
+    if (transfer.unit != run.scalar.type) units = reinterpret(units, run.scalar.type);
+    leaves.insert(leaves.end(), units.begin(), units.end());
   });
   return leaves;
 }
@@ -227,8 +280,14 @@ void store(Translator& translator, const Pointer& pointer, const Leaves& leaves)
   const Value base = base_of(translator, pointer);
   auto next = leaves.begin();
   pointer.layout.for_each_run([&](const Layout::Run& run) {
-    translator.out.store(base, pointer.offset, std::vector<Value>(next, next + run.count), attributes_of(pointer, run));
+    const Transfer transfer(pointer, run);
+    Leaves units(next, next + run.count);
     next += run.count;
+    if (transfer.unit != run.scalar.type) units = reinterpret(units, transfer.unit);
+    transfer.for_each_access([&](uint32_t first, uint32_t count, const Attributes& attributes) {
+      const std::vector<Value> values(units.begin() + first, units.begin() + first + count);
+      translator.out.store(base, pointer.offset, values, attributes);
+    });
   });
 }
 
@@ -242,11 +301,6 @@ std::vector<Handler> memory_handlers() {
       {OpArrayLength, array_length},
       {OpLoad, [](Translator& t, const Words& words) { t.define(words, load(t, accessed(t, words, 2, 3))); }},
       {OpStore, [](Translator& t, const Words& words) { store(t, accessed(t, words, 0, 2), t.operand(words[1])); }},
-      {OpCopyMemory,
-       [](Translator& t, const Words& words) {
-         const Leaves copied = load(t, accessed(t, words, 1, 2));
-         store(t, accessed(t, words, 0, 2), copied);
-       }},
   };
 }
 

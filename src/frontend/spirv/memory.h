@@ -6,6 +6,11 @@ namespace lanewise::spirv {
 
 // A new variable that lives for one call of the function being translated.
 Pointer add_local(Translator& translator, const SpvType& type, const std::string& name = "");
+Variable make_variable(Context& context, Id id, Space space, const SpvType& type);
+// A kernel's constant at program scope, with its contents.
+uint32_t add_constant(Context& context, Id variable);
+// The constant variable that an address is in, and how far into it.
+std::optional<Variable::Reference> locate(const Function& function, Value address);
 // Between pointers and values.
 Pointer pointer_from(Translator& translator, const SpvType& type, const Leaves& leaves);
 Leaves value_of(Translator& translator, const Pointer& pointer);
@@ -18,6 +23,13 @@ Space space_of(spv::StorageClass storage);
 
 Leaves load(Translator& translator, const Pointer& pointer);
 void store(Translator& translator, const Pointer& pointer, const Leaves& leaves);
+// `size` bytes, from and to multiples of `alignment`.
+void copy_bytes(Translator& translator, const Pointer& to, const Pointer& from, Expr size, uint32_t alignment);
+void emit_counted_loop(Expr first, Expr end, uint32_t step, const std::function<void(Expr)>& body);
+// A pointer to a scalar at the same place.
+Pointer as_pointer_to(Pointer pointer, Type scalar);
+// The pointer that is an instruction's operand, with what its memory operands say.
+Pointer accessed(Translator& translator, const Words& words, size_t pointer_index, size_t operands_index);
 // The whole of an input variable.
 Leaves read_built_in(Translator& translator, spv::BuiltIn built_in);
 // One word of the ballot of all lanes below `lane`.

@@ -1,7 +1,7 @@
 // Pointers as values: passed, selected, stored and compared.
 //
-// A physical pointer is its address. One to an image or a sampler stands for what it points to, which cannot change.
-// Any other is a base and an offset.
+// A kernel's pointer is one `ptr`, and a shader's physical pointer is its address as an integer. One to an image or a
+// sampler stands for what it points to, which cannot change. Any other is a base and an offset.
 
 #include "frontend/spirv/memory.h"
 
@@ -12,24 +12,63 @@ using enum spv::Op;
 using Storage = spv::StorageClass;
 
 Expr address_of(Translator& translator, const Pointer& pointer) {
+  if (translator.context.is_kernel) return value_of(translator, pointer)[0].as_integer();
   const Expr base = translator.expr(base_of(translator, pointer)).as(Type::i64);
   return base + translator.expr(pointer.offset).resize_unsigned(Type::i64);
 }
 
-Expr distance(Translator& translator, const Words& words) {
+Expr on_addresses(Op op, Translator& translator, const Words& words) {
   const Expr first = address_of(translator, translator.pointer(words[2]));
-  return first - address_of(translator, translator.pointer(words[3]));
+  return first.apply(op, address_of(translator, translator.pointer(words[3])));
 }
 
 void difference(Translator& translator, const Words& words) {
   const auto stride = static_cast<double>(translator.pointer(words[2]).stride());
-  translator.define(
-      words,
-      distance(translator, words).apply(Op::sdiv, stride).resize_signed(translator.result_type(words).scalar.type));
+  translator.define(words, on_addresses(Op::isub, translator, words)
+                               .apply(Op::sdiv, stride)
+                               .resize_signed(translator.result_type(words).scalar.type));
 }
 
 void convert(Translator& translator, const Words& words) {
-  translator.define(words, translator.scalar(words[2]).resize_unsigned(translator.result_type(words).scalar.type));
+  const Type result = translator.result_type(words).scalar.type;
+  translator.define(
+      words, translator.scalar(words[2]).as_integer().resize_unsigned(integer_type(bit_width(result))).as(result));
+}
+
+// It keeps the space that the pointer is known to be in.
+void cast(Translator& translator, const Words& words) {
+  const SpvType& type = translator.result_type(words);
+  if (type.kind != SpvType::Kind::pointer || type.element == nullptr) fail("its result is not a pointer");
+  Pointer pointer = translator.pointer(words[2]);
+  pointer.layout = {type.element};
+  if (pointer.storage == Storage::Generic) pointer.storage = type.storage;
+  translator.define_pointer(words, pointer);
+}
+
+void bitcast(Translator& translator, const Words& words) {
+  const SpvType& type = translator.result_type(words);
+  if (translator.context.is_kernel && type.kind == SpvType::Kind::pointer && translator.is_pointer(words[2])) {
+    cast(translator, words);
+  } else {
+    translator.define(words, reinterpret(translator.operand(words[2]), type.scalar.type));
+  }
+}
+
+Expr points_into(Expr pointer, Space space) {
+  return pointer.with(pointer.builder().emit(Op::points_into, {pointer}, {.index = static_cast<uint32_t>(space)}));
+}
+
+void cast_if_there(Translator& translator, const Words& words) {
+  const Expr pointer = translator.scalar(words[2]);
+  const Expr is_there = points_into(pointer, space_of(words.as<Storage>(3)));
+  translator.define(words, select(is_there, pointer, pointer.bits(0)));
+}
+
+void memory_semantics(Translator& translator, const Words& words) {
+  using Mask = spv::MemorySemanticsMask;
+  const Expr is_shared = points_into(translator.scalar(words[2]), Space::shared);
+  translator.define(words, select(is_shared, translator.i32(static_cast<uint32_t>(Mask::WorkgroupMemory)),
+                                  translator.i32(static_cast<uint32_t>(Mask::CrossWorkgroupMemory))));
 }
 
 }  // namespace
@@ -40,7 +79,7 @@ Pointer pointer_from(Translator& translator, const SpvType& type, const Leaves& 
   pointer.array_stride = type.array_stride;
   if (type.storage == Storage::UniformConstant) {
     pointer.handles = leaves;
-  } else if (type.storage == Storage::PhysicalStorageBuffer) {
+  } else if (type.storage == Storage::PhysicalStorageBuffer || type.is_of_kernel) {
     pointer.base = leaves[0].as(Type::ptr);
   } else {
     pointer.base = leaves[0];
@@ -52,7 +91,9 @@ Pointer pointer_from(Translator& translator, const SpvType& type, const Leaves& 
 Leaves value_of(Translator& translator, const Pointer& pointer) {
   if (pointer.storage == Storage::UniformConstant) return load(translator, pointer);
   if (pointer.storage == Storage::PhysicalStorageBuffer) return {address_of(translator, pointer)};
-  return {translator.expr(base_of(translator, pointer)), translator.expr(pointer.offset)};
+  const Expr base = translator.expr(base_of(translator, pointer));
+  if (!translator.context.is_kernel) return {base, translator.expr(pointer.offset)};
+  return {translator.out.function().constant(pointer.offset) == 0 ? base : base.apply(Op::advance, pointer.offset)};
 }
 
 void step_over_elements(Translator& translator, Pointer& pointer, Expr count) {
@@ -69,8 +110,13 @@ std::vector<Handler> pointer_handlers() {
   return {
       {OpConvertPtrToU, convert},
       {OpConvertUToPtr, convert},
-      {OpPtrEqual, [](Translator& t, const Words& words) { t.define(words, equal(distance(t, words), 0)); }},
-      {OpPtrNotEqual, [](Translator& t, const Words& words) { t.define(words, differs(distance(t, words), 0)); }},
+      {OpPtrEqual, [](Translator& t, const Words& words) { t.define(words, on_addresses(Op::ieq, t, words)); }},
+      {OpPtrNotEqual, [](Translator& t, const Words& words) { t.define(words, on_addresses(Op::ine, t, words)); }},
+      {OpBitcast, bitcast},
+      {OpPtrCastToGeneric, cast},
+      {OpGenericCastToPtr, cast},
+      {OpGenericCastToPtrExplicit, cast_if_there},
+      {OpGenericPtrMemSemantics, memory_semantics},
       {OpPtrDiff, difference},
   };
 }

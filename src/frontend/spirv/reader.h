@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <functional>
+#include <memory>
 #include <span>
 
 #include "ir/module.h"
@@ -12,6 +13,16 @@ namespace lanewise::spirv {
 
 inline constexpr size_t kMaxModuleBytes = size_t{256} << 20;
 
+// What an OpenCL kernel learns only when it is launched, and is compiled for.
+struct KernelShape {
+  std::array<uint32_t, 3> workgroup_size = {1, 1, 1};  // unless it requires one
+  std::vector<uint32_t> local_sizes;                   // by argument: the bytes of local memory that it points to
+  bool has_wide_ids = false;                           // a global offset, or 2^32 invocations on an axis
+  bool is_padded = false;                              // invocations past the global size must do nothing
+
+  auto operator<=>(const KernelShape&) const = default;
+};
+
 struct ReadOptions {
   std::string name;         // of the input, for messages
   std::string entry_point;  // may be empty if the module has only one
@@ -19,6 +30,7 @@ struct ReadOptions {
   std::function<std::optional<Bits>(const SpecializationConstant&)> specialize;
   // Keeps a huge index from wrapping back into bounds, so that a bounds check sees it.
   bool saturate_offsets = false;
+  std::function<KernelShape(const KernelInfo&)> shape;
 };
 
 struct Shader {
@@ -30,5 +42,24 @@ struct Shader {
 bool has_magic_number(std::span<const std::byte> bytes);
 
 Shader read(std::span<const std::byte> bytes, const ReadOptions& options);
+
+// Modules that have been read and linked, from which entry points can be translated. For one thread at a time.
+class Program {
+ public:
+  explicit Program(ReadOptions options);
+  Program(const Program&) = delete;
+  Program& operator=(const Program&) = delete;
+  ~Program();
+
+  // Its specialisation constants get their values now. All must be added before anything is translated.
+  void add(std::span<const std::byte> module);
+  std::vector<KernelInfo> kernels();
+  // The name may be empty if there is only one.
+  Shader translate(const std::string& entry_point, const std::function<KernelShape(const KernelInfo&)>& shape);
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
 
 }  // namespace lanewise::spirv

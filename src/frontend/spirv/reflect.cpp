@@ -10,23 +10,6 @@ namespace {
 
 using Kind = SpvType::Kind;
 
-std::optional<ScalarType> common_scalar(const SpvType& block) {
-  std::optional<ScalarType> common;
-  std::unordered_set<const SpvType*> seen;
-  std::vector<const SpvType*> pending = {&block};
-  while (!pending.empty()) {
-    const SpvType* type = pending.back();
-    pending.pop_back();
-    if (!seen.insert(type).second) continue;
-    if (!type->is_composite() && std::exchange(common, type->scalar).value_or(type->scalar) != type->scalar) {
-      return std::nullopt;
-    }
-    if (type->is_composite() && type->element != nullptr) pending.push_back(type->element);
-    for (const SpvType::Member& member : type->members) pending.push_back(member.type);
-  }
-  return common;
-}
-
 BindingInfo& add_binding(Context& context, Id id, std::vector<std::string> names) {
   return context.shader.reflection.bindings.emplace_back(
       context.annotations.find({id}, spv::Decoration::DescriptorSet).value_or(0),
@@ -57,20 +40,43 @@ void reflect_push_constants(Context& context, const SpvType& block) {
     fail("the push constants take {} bytes; the limit is {}", layout.extent(), kMaxPushConstantBytes);
   }
   for (uint32_t i = 0; i < block.members.size(); ++i) {
-    PushConstant constant{block.members[i].name};
-    const auto add = [&](const Layout::Run& run) {
-      for (uint64_t k = 0; k < run.count; ++k) {
-        const uint64_t offset = run.offset + (k * byte_size(run.scalar.type));
-        if (offset + byte_size(run.scalar.type) > kMaxPushConstantBytes) fail("push constants overlap");
-        constant.scalars.push_back({run.scalar, static_cast<uint32_t>(offset)});
-      }
-    };
-    layout.member(i).for_each_run(add, layout.offset_of(i));
-    context.shader.reflection.push_constants.push_back(std::move(constant));
+    context.shader.reflection.push_constants.push_back(
+        reflect_push_constant(block.members[i].name, layout.member(i), layout.offset_of(i)));
   }
 }
 
 }  // namespace
+
+std::optional<ScalarType> common_scalar(const SpvType& block) {
+  std::optional<ScalarType> common;
+  std::unordered_set<const SpvType*> seen;
+  std::vector<const SpvType*> pending = {&block};
+  while (!pending.empty()) {
+    const SpvType* type = pending.back();
+    pending.pop_back();
+    if (!seen.insert(type).second) continue;
+    if (!type->is_composite() && std::exchange(common, type->scalar).value_or(type->scalar) != type->scalar) {
+      return std::nullopt;
+    }
+    if (type->is_composite() && type->element != nullptr) pending.push_back(type->element);
+    for (const SpvType::Member& member : type->members) pending.push_back(member.type);
+  }
+  return common;
+}
+
+PushConstant reflect_push_constant(std::string name, const Layout& layout, uint64_t offset) {
+  const uint32_t limit = layout.type->is_of_kernel ? kMaxArgumentBytes : kMaxPushConstantBytes;
+  PushConstant constant{std::move(name)};
+  const auto add = [&](const Layout::Run& run) {
+    for (uint64_t k = 0; k < run.count; ++k) {
+      const uint64_t start = run.offset + (k * byte_size(run.scalar.type));
+      if (start + byte_size(run.scalar.type) > limit) fail("push constants overlap");
+      constant.scalars.push_back({run.scalar, static_cast<uint32_t>(start)});
+    }
+  };
+  layout.for_each_run(add, offset);
+  return constant;
+}
 
 const SpvType& block_of(const GlobalVariable& variable) {
   const SpvType& pointee = *variable.pointer_type->element;

@@ -17,6 +17,9 @@ inline constexpr spv::Capability kCapabilityQuadControl{5087};
 inline constexpr spv::Capability kCapabilityReplicatedComposites{6024};
 inline constexpr spv::ExecutionMode kMaximallyReconverges{6023};
 
+// A kernel's UniformConstant is plain memory that no one writes, and a shader's is not, so they are kept apart.
+inline constexpr spv::StorageClass kConstantMemory = spv::StorageClass::Max;
+
 bool has_typed_result(spv::Op op);
 
 // The specification's name, or the number.

@@ -4,6 +4,9 @@
 //   loop        loop { block { block { header ... }  continue target ... }  continue }  merge
 //   switch      block { if case1 { ... }  if case2 or fell through { ... } ... }  merge
 //
+// A kernel has no merge blocks. There, a block where paths meet follows a `block` that starts in its dominator, and the
+// blocks that a loop leaves to follow that loop (Ramsey, "Beyond Relooper", 2022).
+//
 // A phi is a local variable, which each predecessor sets.
 
 #include "frontend/spirv/structurizer.h"
@@ -28,6 +31,7 @@ class Structurizer {
       for (const Words& words : block.body) {
         if (words.op == OpPhi) declare_phi(words);
       }
+      if (block.entry_number && !entry_number_) entry_number_ = add_local(translator_, number_);
     }
   }
 
@@ -68,7 +72,11 @@ class Structurizer {
     while (block != nullptr) {
       if (!emitted_.insert(block).second)
         fail("control flow is not structured: block {} is entered again", block->label);
-      block = block->continue_target != nullptr ? emit_loop(*block) : emit_block(*block, block->merge);
+      if (block->is_loop_header()) {
+        block = emit_found_loop(*block, block->exits);
+      } else {
+        block = block->continue_target != nullptr ? emit_loop(*block) : emit_block(*block, block->merge);
+      }
     }
   }
 
@@ -96,14 +104,35 @@ class Structurizer {
     return out_.is_reachable() ? branch_to(follower) : nullptr;
   }
 
-  const Block* emit_loop(const Block& header) {
-    const uint32_t control = (*header.merge_instruction)[2];
+  const Instruction& begin_loop(const Block& header) {
+    const Words* declaration = header.merge_instruction;
+    const uint32_t control = declaration != nullptr && declaration->op == OpLoopMerge ? (*declaration)[2] : 0;
     Attributes attributes;
     if ((control & static_cast<uint32_t>(spv::LoopControlMask::Unroll)) != 0) attributes.unrolling = Unrolling::wanted;
     if ((control & static_cast<uint32_t>(spv::LoopControlMask::DontUnroll)) != 0) {
       attributes.unrolling = Unrolling::unwanted;
     }
-    return fill(out_.begin_loop({}, {}, attributes), *header.merge, [&] {
+    return out_.begin_loop({}, {}, attributes);
+  }
+
+  const Block* emit_found_loop(const Block& header, std::span<Block* const> exits) {
+    if (exits.size() > 1) {
+      return fill(out_.begin_block(), *exits.back(),
+                  [&] { emit_from(emit_found_loop(header, exits.first(exits.size() - 1))); });
+    }
+    const auto repeat = [&] {
+      if (fill(out_.begin_block(), header, [&] { emit_from(emit_block(header, nullptr)); }) != nullptr)
+        out_.emit_continue();
+    };
+    const Instruction& loop = begin_loop(header);
+    if (!exits.empty()) return fill(loop, *exits[0], repeat);
+    repeat();
+    out_.end();
+    return nullptr;
+  }
+
+  const Block* emit_loop(const Block& header) {
+    return fill(begin_loop(header), *header.merge, [&] {
       const auto iteration = [&] {
         const auto body = [&] { emit_from(emit_block(header, nullptr)); };
         emit_from(fill(out_.begin_block(), *header.continue_target, body));
@@ -126,7 +155,7 @@ class Structurizer {
       focus_on(*phi);
       store(translator_, phis_.at(phi), translator_.operand(value));
     }
-    focus_on(*block.terminator);
+    if (block.terminator != nullptr) focus_on(*block.terminator);
     if (merge == nullptr) return emit_joined(block, block.joins);
     if (block.terminator->op == OpBranchConditional && block.joins.empty()) {
       return fill(out_.begin_if(condition_of(block)), *merge, [&] { emit_arms(block); });
@@ -141,7 +170,10 @@ class Structurizer {
                 [&] { emit_from(emit_joined(block, joins.first(joins.size() - 1))); });
   }
 
-  Expr condition_of(const Block& block) { return translator_.scalar((*block.terminator)[0]); }
+  Expr condition_of(const Block& block) {
+    if (block.entry_number && entry_number_) return equal(load(translator_, *entry_number_)[0], *block.entry_number);
+    return translator_.scalar((*block.terminator)[0]);
+  }
 
   void emit_arms(const Block& block) {
     emit_from(branch_to(*block.successors[0]));
@@ -150,6 +182,11 @@ class Structurizer {
   }
 
   const Block* emit_terminator(const Block& block) {
+    if (block.entry_number && entry_number_) {
+      if (block.successors.size() == 2) return emit_conditional(block);
+      store(translator_, *entry_number_, {translator_.i32(*block.entry_number)});
+      return branch_to(*block.successors[0]);
+    }
     const Words& words = *block.terminator;
     switch (words.op) {
       case OpBranch: return branch_to(*block.successors[0]);
@@ -167,19 +204,14 @@ class Structurizer {
     return nullptr;
   }
 
-  // One without a merge block. Usually one side breaks, and the other need not nest.
+  // One without a merge block. Both sides end by breaking, so only the smaller one need nest.
   const Block* emit_conditional(const Block& block) {
-    const bool leaves_if_true = is_exit(*block.successors[0]);
-    if (!leaves_if_true && !is_exit(*block.successors[1])) {
-      out_.begin_if(condition_of(block));
-      emit_arms(block);
-      out_.end();
-      return nullptr;
-    }
-    out_.begin_if(leaves_if_true ? condition_of(block) : ~condition_of(block));
-    branch_to(*block.successors[leaves_if_true ? 0 : 1]);
+    const auto weight = [&](const Block* side) { return is_exit(*side) ? 0 : 1 + side->weight; };
+    const bool nests_true = weight(block.successors[0]) <= weight(block.successors[1]);
+    out_.begin_if(nests_true ? condition_of(block) : ~condition_of(block));
+    emit_from(branch_to(*block.successors[nests_true ? 0 : 1]));
     out_.end();
-    return branch_to(*block.successors[leaves_if_true ? 1 : 0]);
+    return branch_to(*block.successors[nests_true ? 1 : 0]);
   }
 
   // By block order, in which a case that falls through comes before its target.
@@ -233,7 +265,9 @@ class Structurizer {
   Translator& translator_;
   Builder& out_;
   FlowGraph graph_;
-  const SpvType boolean_{.kind = SpvType::Kind::scalar, .scalar = {Type::i1}, .leaves = 1, .packed_size = 1};
+  const SpvType& boolean_ = scalar_type(Type::i1);
+  const SpvType& number_ = scalar_type(Type::i32);
+  std::optional<Pointer> entry_number_;
   std::unordered_map<const Words*, Pointer> phis_;
   std::unordered_map<Id, std::vector<PhiInput>> phi_inputs_;  // by predecessor
   std::unordered_map<const Block*, const Instruction*> exits_;

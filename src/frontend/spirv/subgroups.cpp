@@ -12,6 +12,7 @@ using enum spv::Op;
 
 constexpr uint32_t kBallotWords = kMaxSubgroupSize / 32;
 constexpr uint32_t kQuad = 4;
+constexpr std::array kByGroupOperation = {Op::reduce, Op::inclusive_scan, Op::exclusive_scan, Op::reduce_cluster};
 
 // The operands after the result and the scope.
 using Operation = std::function<Leaves(Translator&, const Words& operands)>;
@@ -130,12 +131,38 @@ Operation find_in_ballot(bool lowest) {
 
 Operation combine(Op combiner) {
   return [combiner](Translator& t, const Words& w) {
-    constexpr std::array kByGroupOperation = {Op::reduce, Op::inclusive_scan, Op::exclusive_scan, Op::reduce_cluster};
     if (w[0] >= kByGroupOperation.size()) fail("the group operation {} is not supported", w[0]);
     const Op op = kByGroupOperation[w[0]];
     const Attributes attributes{.index = op == Op::reduce_cluster ? cluster_size(t, w[2]) : 0, .combiner = combiner};
     return each_leaf(t, w[1], [&](Expr leaf) { return t.expr(t.out.emit(op, {leaf}, attributes)); });
   };
+}
+
+// The operations that all of a subgroup, or all of a workgroup, must run together.
+Handler in_group(spv::Op op, Operation in_subgroup, Operation in_workgroup) {
+  return {op, [narrow = scoped(op, std::move(in_subgroup)), wide = unscoped(op, std::move(in_workgroup), 3)](
+                  Translator& translator, const Words& words) {
+            const bool is_wide = static_cast<spv::Scope>(translator.context.number(words[2])) == spv::Scope::Workgroup;
+            (is_wide ? wide : narrow).translate(translator, words);
+          }};
+}
+
+Handler vote_in_group(spv::Op op, Op vote, Op combiner) {
+  return in_group(op, unary(vote), [combiner](Translator& t, const Words& w) {
+    return Leaves{combine_in_workgroup(t, Op::reduce, combiner, t.scalar(w[0]))};
+  });
+}
+
+Handler combine_in_group(spv::Op op, Op combiner) {
+  return in_group(op, combine(combiner), [combiner](Translator& t, const Words& w) {
+    if (w[0] >= kByGroupOperation.size() - 1) fail("the group operation {} is not supported", w[0]);
+    return each_leaf(t, w[1],
+                     [&](Expr leaf) { return combine_in_workgroup(t, kByGroupOperation[w[0]], combiner, leaf); });
+  });
+}
+
+Leaves broadcast_to_workgroup(Translator& t, const Words& w) {
+  return each_leaf(t, w[0], [&](Expr leaf) { return broadcast_in_workgroup(t, leaf, t.operand(w[1])); });
 }
 
 }  // namespace
@@ -186,6 +213,18 @@ std::vector<Handler> subgroup_handlers() {
       scoped(OpGroupNonUniformLogicalAnd, combine(Op::iand)),
       scoped(OpGroupNonUniformLogicalOr, combine(Op::ior)),
       scoped(OpGroupNonUniformLogicalXor, combine(Op::ixor)),
+
+      vote_in_group(OpGroupAll, Op::vote_all, Op::iand),
+      vote_in_group(OpGroupAny, Op::vote_any, Op::ior),
+      in_group(OpGroupBroadcast, shuffle_from(as_given), broadcast_to_workgroup),
+      combine_in_group(OpGroupIAdd, Op::iadd),
+      combine_in_group(OpGroupFAdd, Op::fadd),
+      combine_in_group(OpGroupFMin, Op::fmin),
+      combine_in_group(OpGroupUMin, Op::umin),
+      combine_in_group(OpGroupSMin, Op::smin),
+      combine_in_group(OpGroupFMax, Op::fmax),
+      combine_in_group(OpGroupUMax, Op::umax),
+      combine_in_group(OpGroupSMax, Op::smax),
 
       unscoped(OpSubgroupBallotKHR, ballot),
       unscoped(OpSubgroupFirstInvocationKHR, unary(Op::broadcast_first)),

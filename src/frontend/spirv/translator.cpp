@@ -14,24 +14,18 @@ constexpr uint32_t kDebugLine = 103;
 
 void set_line(Translator& translator, uint32_t file, uint32_t line) {
   translator.out.set_location({file, line, translator.out.location().offset});
-}
-
-void print(Translator& translator, const Words& words) {
-  std::vector<Value> operands;
-  for (const Id id : words.from(kFirstExtendedOperand + 1)) {
-    std::ranges::copy(translator.operand(id), std::back_inserter(operands));
-  }
-  std::vector<Message>& messages = translator.context.shader.module.interface.messages;
-  translator.out.append(Op::print, operands, {}, {.index = static_cast<uint32_t>(messages.size())});
-  messages.push_back({.format = translator.context.get<std::string>(words[kFirstExtendedOperand]),
-                      .operands = translator.out.function().types(operands)});
+  translator.context.progress.line = translator.out.location();
 }
 
 void extended_instruction(Translator& translator, const Words& words) {
   Context& context = translator.context;
   switch (context.get<InstructionSet>(words[2])) {
     case InstructionSet::glsl: translate_glsl(translator, words); break;
-    case InstructionSet::debug_printf: print(translator, words); break;
+    case InstructionSet::opencl: translate_opencl(translator, words); break;
+    case InstructionSet::debug_printf:
+      translate_print(translator, words, kFirstExtendedOperand + 1,
+                      {.format = context.get<std::string>(words[kFirstExtendedOperand])});
+      break;
     case InstructionSet::debug_info:
       if (words[3] == kDebugLine) set_line(translator, context.file(words[4]), context.number(words[5]));
       break;
@@ -40,19 +34,17 @@ void extended_instruction(Translator& translator, const Words& words) {
 }
 
 void call(Translator& translator, const Words& words) {
-  const FunctionBody& callee = translator.context.get<FunctionBody>(words[2]);
-  if (!callee.index) fail("a call is not allowed here");
+  Context& context = translator.context;
+  const std::optional<Definition> definition = context.definition_of(words[2]);
+  if (!definition) fail("the function '{}' is not defined", context.annotations.linkages().at(words[2]).name);
+  const FunctionBody& callee = definition->context->get<FunctionBody>(definition->id);
+  const uint32_t index = context.index_of(&callee, []() -> uint32_t { fail("a call is not allowed here"); });
   const std::span<const Id> ids = words.from(3);
   const std::vector<SpvType::Member>& parameters = callee.type->members;
   if (ids.size() != parameters.size()) fail("it passes {} arguments for {} parameters", ids.size(), parameters.size());
-  std::vector<Value> arguments;
+  Leaves arguments;
   for (const Id id : ids) std::ranges::copy(translator.operand(id), std::back_inserter(arguments));
-  Leaves results;
-  for (const Value result :
-       translator.out.append(Op::call, arguments, callee.type->element->leaf_types(), {.index = *callee.index})) {
-    results.push_back(translator.expr(result));
-  }
-  translator.define(words, results);
+  translator.define(words, translator.call(Op::call, index, arguments));
 }
 
 std::vector<Handler> general_handlers() {
@@ -60,6 +52,8 @@ std::vector<Handler> general_handlers() {
   return {
       {OpNop, ignore},
       {OpAssumeTrueKHR, ignore},
+      {OpLifetimeStart, ignore},
+      {OpLifetimeStop, ignore},
       {kOpExtInstWithForwardRefs, ignore},
       {OpLine, [](Translator& t, const Words& words) { set_line(t, t.context.file(words[0]), words[1]); }},
       {OpNoLine, [](Translator& t, const Words&) { set_line(t, 0, 0); }},
@@ -70,8 +64,9 @@ std::vector<Handler> general_handlers() {
 
 auto all_handlers() {
   std::unordered_map<spv::Op, decltype(Handler::translate)> handlers;
-  for (const auto family : {general_handlers, arithmetic_handlers, atomic_handlers, composite_handlers, image_handlers,
-                            memory_handlers, pointer_handlers, subgroup_handlers}) {
+  for (const auto family :
+       {general_handlers, arithmetic_handlers, atomic_handlers, composite_handlers, conversion_handlers, copy_handlers,
+        image_handlers, memory_handlers, pointer_handlers, subgroup_handlers}) {
     for (Handler& handler : family()) handlers.emplace(handler.op, std::move(handler.translate));
   }
   return handlers;
@@ -84,8 +79,29 @@ void Translator::translate(const Words& words) {
   const auto handler = kHandlers.find(words.op);
   if (handler == kHandlers.end()) fail("this instruction is not supported here");
   out.set_location({out.location().file, out.location().line, words.offset});
-  out.set_exact(words.size() > 1 && context.annotations.has({words.result()}, spv::Decoration::NoContraction));
+  // OpenCL allows a dot product any order of evaluation.
+  out.set_exact((context.progress.forbids_contraction && words.op != OpDot) ||
+                (words.size() > 1 && context.annotations.has({words.result()}, spv::Decoration::NoContraction)));
   handler->second(*this, words);
+}
+
+Translator Translator::evaluate(const AddressConstant& constant) {
+  const bool was_exact = out.is_exact();
+  Translator inner(context, out);
+  context.account_for(constant.operands.size());
+  inner.translate({constant.op, constant.operands, out.location().offset});
+  out.set_exact(was_exact);
+  return inner;
+}
+
+Leaves Translator::call(Op op, uint32_t function, const Leaves& arguments) {
+  const Function& callee = context.shader.module.functions[function];
+  Leaves results;
+  for (const Value result : out.append(op, std::vector<Value>(arguments.begin(), arguments.end()),
+                                       callee.types(callee.root().results), {.index = function})) {
+    results.push_back(expr(result));
+  }
+  return results;
 }
 
 Leaves Translator::operand(Id id) {
@@ -94,6 +110,7 @@ Leaves Translator::operand(Id id) {
     return found->second.leaves;
   }
   if (is_pointer(id)) return value_of(*this, pointer(id));
+  if (const auto* address = context.find<AddressConstant>(id)) return evaluate(*address).operand(id);
   const Constant& constant = context.get<Constant>(id);
   const std::vector<Type> types = constant.type->leaf_types();
   context.account_for(types.size());
@@ -109,12 +126,15 @@ Expr Translator::scalar(Id id) {
 }
 
 const SpvType& Translator::type_of(Id id) {
+  if (const auto* address = context.find<AddressConstant>(id)) return *address->type;
   const auto found = objects_.find(id);
   return found != objects_.end() ? *found->second.type : *context.get<Constant>(id).type;
 }
 
 Pointer Translator::pointer(Id id) {
   if (const auto found = pointers_.find(id); found != pointers_.end()) return found->second;
+  const auto* address = objects_.contains(id) ? nullptr : context.find<AddressConstant>(id);
+  if (address != nullptr) return evaluate(*address).pointer(id);
   return is_pointer(id) ? pointer_to_global(*this, id) : pointer_from(*this, type_of(id), operand(id));
 }
 
@@ -130,6 +150,15 @@ void Translator::define(const Words& words, Leaves leaves) {
 void Translator::define_pointer(const Words& words, Pointer pointer) {
   pointer.array_stride = result_type(words).array_stride;
   if (!pointers_.try_emplace(words.result(), std::move(pointer)).second) fail("id {} is defined twice", words.result());
+}
+
+void translate_print(Translator& translator, const Words& words, size_t first, Message message) {
+  std::vector<Value> operands;
+  for (const Id id : words.from(first)) std::ranges::copy(translator.operand(id), std::back_inserter(operands));
+  std::vector<Message>& messages = translator.context.shader.module.interface.messages;
+  translator.out.append(Op::print, operands, {}, {.index = static_cast<uint32_t>(messages.size())});
+  message.operands = translator.out.function().types(operands);
+  messages.push_back(std::move(message));
 }
 
 void define_componentwise(Translator& translator, const Words& words, size_t first, const Formula& formula) {

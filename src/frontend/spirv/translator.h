@@ -24,6 +24,7 @@ struct Pointer {
   Leaves handles;                 // of an image or a sampler that was passed to a function
   std::optional<Value> is_valid;  // of a texel
   uint32_t array_stride = 0;      // of its own type
+  uint32_t alignment = 0;         // that an access promises, if it does
 
   uint64_t stride() const { return layout.is_explicit ? array_stride : layout.type->packed_size; }
 };
@@ -46,6 +47,8 @@ class Translator {
   void define(const Words& words, Leaves leaves);
   void define(const Words& words, Expr leaf) { define(words, Leaves{leaf}); }
   void define_pointer(const Words& words, Pointer pointer);
+  // With the arguments' leaves.
+  Leaves call(Op op, uint32_t function, const Leaves& arguments);
 
   Expr expr(Value value) { return {out, value}; }
   Expr i32(uint32_t number) { return expr(out.i32(number)); }
@@ -60,6 +63,9 @@ class Translator {
     Leaves leaves;
   };
 
+  // Has the constant as its one result.
+  Translator evaluate(const AddressConstant& constant);
+
   std::unordered_map<Id, Object> objects_;
   std::unordered_map<Id, Pointer> pointers_;
 };
@@ -72,11 +78,20 @@ struct Handler {
 std::vector<Handler> arithmetic_handlers();
 std::vector<Handler> atomic_handlers();
 std::vector<Handler> composite_handlers();
+std::vector<Handler> conversion_handlers();
+std::vector<Handler> copy_handlers();
 std::vector<Handler> image_handlers();
 std::vector<Handler> memory_handlers();
 std::vector<Handler> pointer_handlers();
 std::vector<Handler> subgroup_handlers();
 void translate_glsl(Translator& translator, const Words& words);
+void translate_opencl(Translator& translator, const Words& words);
+// Reads the operands from `first` on, and adds the message.
+void translate_print(Translator& translator, const Words& words, size_t first, Message message);
+// One operation across all the invocations of a workgroup.
+Expr combine_in_workgroup(Translator& translator, Op op, Op combiner, Expr value);
+Expr broadcast_in_workgroup(Translator& translator, Expr value, const Leaves& local_id);
+void emit_workgroup_barrier(Builder& out);
 
 // One component of each operand of an instruction, and the type of its result's.
 struct Components {
@@ -95,6 +110,8 @@ void define_componentwise(Translator& translator, const Words& words, size_t fir
 // The formula that is this one operation.
 Formula operation(Op op);
 
+Expr convert_float(Expr value, Type result, spv::FPRoundingMode mode);
+Expr add_saturating(Expr a, Expr b, bool is_signed);
 Expr dot(const Leaves& a, const Leaves& b);
 // The same bits as other leaves, the first being the least significant.
 Leaves reinterpret(const Leaves& leaves, Type type);

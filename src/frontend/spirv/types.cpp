@@ -17,6 +17,7 @@ constexpr uint32_t kHandleSize = 8;
 
 std::vector<Type> handles_of(const SpvType& type) {
   if (type.kind != Kind::pointer) return std::vector(type.kind == Kind::sampled_image ? 2 : 1, Type::ptr);
+  if (type.is_of_kernel) return {Type::ptr};
   if (type.storage == spv::StorageClass::PhysicalStorageBuffer) return {Type::i64};
   const bool is_opaque =
       type.storage == spv::StorageClass::UniformConstant && type.element != nullptr && !type.element->handles.empty();
@@ -28,8 +29,8 @@ std::vector<Type> handles_of(const SpvType& type) {
 void SpvType::complete() {
   const auto contain = [&](const SpvType& part) {
     if (!part.is_data()) fail("it holds something that is not data");
-    if (part.leaves == 0 && part.is_sized && kind != Kind::struct_) fail("its elements are empty");
-    packed_alignment = std::max(packed_alignment, part.packed_alignment);
+    if (part.leaves == 0 && part.is_sized && kind != Kind::struct_ && !is_of_kernel) fail("its elements are empty");
+    if (!is_packed) packed_alignment = std::max(packed_alignment, part.packed_alignment);
     depth = std::max(depth, part.depth + 1);
     is_sized &= part.is_sized;
   };
@@ -40,7 +41,7 @@ void SpvType::complete() {
     for (Member& member : members) {
       contain(*member.type);
       member.first_leaf = leaves;
-      member.packed_offset = align_up<uint64_t>(packed_size, member.type->packed_alignment);
+      member.packed_offset = align_up<uint64_t>(packed_size, is_packed ? 1 : member.type->packed_alignment);
       leaves = saturate(leaves + member.type->leaves);
       packed_size = saturate(member.packed_offset + member.type->packed_size);
     }
@@ -57,6 +58,8 @@ void SpvType::complete() {
     scalar = element->scalar;
     leaves = saturate(element->leaves * count);
     packed_size = saturate(element->packed_size * count);
+    if (is_of_kernel && kind == Kind::vector)
+      packed_size = packed_alignment = std::bit_ceil(static_cast<uint32_t>(packed_size));
   }
   if (depth > kMaxTypeDepth) fail("types nest deeper than the limit of {}", kMaxTypeDepth);
 }
@@ -68,6 +71,18 @@ std::vector<Type> SpvType::leaf_types() const {
   std::vector<Type> types;
   Layout{this}.for_each_run([&](const Layout::Run& run) { types.insert(types.end(), run.count, run.scalar.type); });
   return types;
+}
+
+const SpvType& scalar_type(Type type) {
+  static const auto kTypes = [] {
+    std::array<SpvType, kTypeNames.size()> types;
+    for (size_t i = 0; i < types.size(); ++i) {
+      types[i] = {.kind = Kind::scalar, .scalar = {static_cast<Type>(i)}};
+      types[i].complete();
+    }
+    return types;
+  }();
+  return kTypes[static_cast<size_t>(type)];
 }
 
 Part part_of(const SpvType& whole, std::span<const uint32_t> indices) {

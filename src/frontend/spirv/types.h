@@ -55,6 +55,8 @@ struct SpvType {
   std::vector<Member> members;  // also a function's parameters
   spv::StorageClass storage{};
   bool is_buffer_block = false;
+  bool is_of_kernel = false;  // then a pointer is one address, and a vector is aligned to its size
+  bool is_packed = false;
   ImageInfo image;
 
   // Set by complete(). Sizes saturate far above every limit.
@@ -73,6 +75,8 @@ struct SpvType {
   // Fails unless a value can have this type.
   std::vector<Type> leaf_types() const;
 };
+
+const SpvType& scalar_type(Type type);
 
 // A part of a value.
 struct Part {

@@ -1,0 +1,29 @@
+#include "api/host.h"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <cstdio>
+
+namespace lanewise {
+
+std::string device_name(const Settings& settings) {
+  const bool interprets = settings.engine == Engine::interp;
+  return fmt::format("Lanewise ({})", interprets ? "interpreter" : cpu::kIsaNames[static_cast<size_t>(settings.isa)]);
+}
+
+size_t device_memory_size() {
+  static const auto kHalfOfAll = static_cast<size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE) / 2);
+  return kHalfOfAll;
+}
+
+void log(std::string_view message) {
+  std::fprintf(stderr, "lanewise: %.*s\n", static_cast<int>(message.size()), message.data());
+}
+
+void StandardStreams::print(std::string_view text) {
+  fmt::print("{}", text);
+  std::fflush(stdout);
+}
+
+}  // namespace lanewise

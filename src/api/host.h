@@ -1,0 +1,20 @@
+// What the drivers share: how the device presents itself to the program that loads them.
+#pragma once
+
+#include "api/settings.h"
+
+namespace lanewise {
+
+std::string device_name(const Settings& settings);
+size_t device_memory_size();
+
+// To standard error.
+void log(std::string_view message);
+
+class StandardStreams final : public Sink {
+ public:
+  void print(std::string_view text) override;
+  void report(std::string_view finding) override { log(finding); }
+};
+
+}  // namespace lanewise

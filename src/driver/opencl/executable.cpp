@@ -1,0 +1,52 @@
+#include "driver/opencl/executable.h"
+
+#include "driver/opencl/device.h"
+
+namespace lanewise::opencl {
+namespace {
+
+// A tuner tries thousands. Those that are forgotten come back from the cache on disk.
+constexpr size_t kMostShapes = 64;
+
+bool has_convergent_operations(const Function& function) {
+  return std::ranges::any_of(function, [](const Instruction& each) { return has(each.op, Property::convergent); });
+}
+
+}  // namespace
+
+Executable::Executable(const Binary& binary)
+    : program_({.name = std::string(kProgramName), .specialize = [this](const SpecializationConstant& constant) {
+                  const auto found = being_read_->constants.find(constant.id);
+                  return found != being_read_->constants.end() ? std::optional(found->second) : std::nullopt;
+                }}) {
+  for (const Binary::Unit& unit : binary.units) {
+    being_read_ = &unit;
+    program_.add(unit.spirv);
+  }
+  for (const KernelInfo& kernel : program_.kernels()) entries_.push_back(examine(kernel));
+  compiled_.resize(entries_.size());
+}
+
+// Translating finds what is undefined or unsupported, while the program can still be told in the log.
+Executable::Entry Executable::examine(const KernelInfo& kernel) {
+  const auto [module, reflection] = program_.translate(kernel.name, {});
+  const VariableLayout layout(module);
+  const bool has_local_arguments =
+      std::ranges::count(kernel.arguments, KernelArgument::Kind::local, &KernelArgument::kind) != 0;
+  return {kernel, subgroup_size_for(kernel, the_device().settings.subgroup_size), layout.size(Space::shared),
+          layout.size(Space::private_),
+          reflection.asks_about_workgroup || has_local_arguments || layout.size(Space::shared) != 0 ||
+              std::ranges::any_of(module.functions, has_convergent_operations)};
+}
+
+std::shared_ptr<Variants> Executable::variants_for(const Entry& entry, const spirv::KernelShape& shape) {
+  const std::scoped_lock lock(mutex_);
+  auto& by_shape = compiled_[&entry - entries_.data()];
+  if (const auto found = by_shape.find(shape); found != by_shape.end()) return found->second;
+  if (by_shape.size() == kMostShapes) by_shape.clear();
+  Module module = program_.translate(entry.name, [&](const KernelInfo&) { return shape; }).module;
+  return by_shape[shape] =
+             std::make_shared<Variants>(std::move(module), the_device().settings, Target{entry.subgroup_size});
+}
+
+}  // namespace lanewise::opencl

@@ -1,0 +1,117 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <unordered_set>
+
+#include "driver/opencl/common.h"
+
+namespace lanewise::opencl {
+
+template <class T>
+using Ref = std::shared_ptr<T>;
+
+// What a handle points to. It lives while the program counts references to it, or another object has a Ref.
+template <class Derived, class Handle, cl_int kIfInvalid>
+class Object {
+ public:
+  Object(const Object&) = delete;
+  Object& operator=(const Object&) = delete;
+
+  template <class... Arguments>
+  static Ref<Derived> make(Arguments&&... arguments) {
+    const auto object = std::make_shared<Derived>(std::forward<Arguments>(arguments)...);
+    object->self_ = object;
+    return object;
+  }
+
+  // A handle is looked up before it is followed, so that one of another kind is an error.
+  static Ref<Derived> find(Handle handle, cl_int otherwise = kIfInvalid) {
+    const std::scoped_lock lock(registry().mutex);
+    const auto* object = reinterpret_cast<const Object*>(handle);
+    Ref<Derived> found = registry().published.contains(object) ? object->self_.lock() : nullptr;
+    require(found != nullptr, otherwise);
+    return found;
+  }
+
+  static void retain(Handle handle) { find(handle)->publish(); }
+
+  static void release(Handle handle) {
+    const Ref<Derived> object = find(handle);
+    const std::scoped_lock lock(registry().mutex);
+    require(object->references_ != 0, kIfInvalid);
+    if (--object->references_ == 0) object->held_.reset();
+  }
+
+  // Gives the program a reference.
+  Handle publish() {
+    const std::scoped_lock lock(registry().mutex);
+    registry().published.insert(this);
+    is_published_ = true;
+    ++references_;
+    held_ = self_.lock();
+    return handle();
+  }
+
+  Handle handle() const { return reinterpret_cast<Handle>(const_cast<Object*>(this)); }
+
+  cl_uint references() const {
+    const std::scoped_lock lock(registry().mutex);
+    return references_;
+  }
+
+ private:
+  friend Derived;
+
+  struct Registry {
+    std::mutex mutex;
+    std::unordered_set<const Object*> published;
+  };
+
+  Object() = default;
+
+  ~Object() {
+    if (!is_published_) return;
+    const std::scoped_lock lock(registry().mutex);
+    registry().published.erase(this);
+  }
+
+  // Never destroyed: programs release objects in their own static destructors.
+  static Registry& registry() {
+    static auto* const kRegistry = new Registry;
+    return *kRegistry;
+  }
+
+  const Table* dispatch_ = &dispatch_table();  // the loader reads the first word
+  std::weak_ptr<Derived> self_;
+  Ref<Derived> held_;
+  cl_uint references_ = 0;
+  bool is_published_ = false;
+};
+
+// They are called when the owner goes, the latest first.
+class DestructorCallbacks {
+ public:
+  DestructorCallbacks() = default;
+  DestructorCallbacks(const DestructorCallbacks&) = delete;
+  DestructorCallbacks& operator=(const DestructorCallbacks&) = delete;
+
+  ~DestructorCallbacks() {
+    std::for_each(callbacks_.rbegin(), callbacks_.rend(), [](const auto& callback) { callback(); });
+  }
+
+  template <class Owner, class Handle>
+  static void add(Handle handle, void (*callback)(Handle, void*), void* data) {
+    const Ref<Owner> owner = Owner::find(handle);
+    require(callback != nullptr, CL_INVALID_VALUE);
+    const std::scoped_lock lock(owner->at_destruction.mutex_);
+    owner->at_destruction.callbacks_.emplace_back([=] { callback(handle, data); });
+  }
+
+ private:
+  std::mutex mutex_;
+  std::vector<std::function<void()>> callbacks_;
+};
+
+}  // namespace lanewise::opencl

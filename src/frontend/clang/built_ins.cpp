@@ -1,0 +1,233 @@
+// Recognises OpenCL C's functions by their mangled names. Those on numbers and memory are here.
+
+#include <llvm/Demangle/Demangle.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <spirv/unified1/OpenCL.std.h>
+
+#include "frontend/clang/call.h"
+#include "support/error.h"
+#include "support/text.h"
+
+namespace lanewise::clang {
+namespace {
+
+using enum spv::Op;
+using C = const Call&;
+namespace cl = OpenCLLIB;
+
+// OpenCL.std names its instructions as OpenCL C does, but for a letter in front that tells some overloads apart.
+std::optional<uint32_t> standard_instruction(C call, const std::string& name) {
+  static const std::map<std::string, uint32_t> kByName = {
+#define NAME(number, text) {lower_case(text), number},
+#include "spirv_names/OpenCLLIB.inc"
+#undef NAME
+  };
+  if (call.parameters.empty()) return std::nullopt;
+  const std::string letter = call.choose<std::string>(0, "s", "u", "f");
+  for (const std::string& candidate : {name, letter + name, letter + "_" + name}) {
+    if (kByName.contains(candidate)) return kByName.at(candidate);
+  }
+  return std::nullopt;
+}
+
+Id write_standard(C call, uint32_t instruction) {
+  Operands operands;
+  for (size_t i = 0; i < call.size(); ++i) {
+    operands.add(call.type(i)->isPointerTy()
+                     ? call.writer.pointer_to(call.source(i), call.writer.type_named(call.parameters[i]))
+                     : call.writer.spread(call.source(i), call.result()));
+  }
+  return call.writer.extended(instruction, call.result(), operands);
+}
+
+spv::FPRoundingMode rounding_of(const std::ssub_match& letter) {
+  return static_cast<spv::FPRoundingMode>(std::string_view("ezpn").find(*letter.first));
+}
+
+Id convert(C call) {
+  const bool is_to_float = call.result()->isFPOrFPVectorTy();
+  const bool is_to_unsigned = call.parts[1].matched;
+  const bool saturates = call.parts[2].matched;
+  const bool is_from_float = call.type(0)->isFPOrFPVectorTy();
+  spv::Op op = is_to_float ? call.choose(0, OpConvertSToF, OpConvertUToF, OpFConvert)
+                           : call.choose(0, OpSConvert, OpUConvert, is_to_unsigned ? OpConvertFToU : OpConvertFToS);
+  if (saturates && op == (is_to_unsigned ? OpSConvert : OpUConvert)) {
+    return call.emit(is_to_unsigned ? OpSatConvertSToU : OpSatConvertUToS, {call[0]});
+  }
+  if (call.result() == call.type(0)) return call[0];
+  const Id result = call.emit(op, {call[0]});
+  if (saturates) call.writer.out.decorate(result, {spv::Decoration::SaturatedConversion});
+  if (call.parts[3].matched && (is_to_float || is_from_float)) {
+    call.writer.out.decorate(result, {spv::Decoration::FPRoundingMode, rounding_of(call.parts[3])});
+  }
+  return result;
+}
+
+Id load_vector(C call) {
+  const bool is_half = call.parts[2].matched;
+  llvm::Type* component = is_half ? llvm::Type::getHalfTy(call.writer.context) : call.result()->getScalarType();
+  Operands operands{call[0], call.writer.pointer_to(call.source(1), component)};
+  if (!call.result()->isVectorTy()) return call.writer.extended(cl::Vload_half, call.result(), operands);
+  operands.add(std::stoi(call.parts[3]));
+  return call.writer.extended(call.parts[1].matched ? cl::Vloada_halfn : (is_half ? cl::Vload_halfn : cl::Vloadn),
+                              call.result(), operands);
+}
+
+Id store_vector(C call) {
+  const bool is_half = call.parts[2].matched;
+  llvm::Type* component = is_half ? llvm::Type::getHalfTy(call.writer.context) : call.type(0)->getScalarType();
+  Operands operands{call[0], call[1], call.writer.pointer_to(call.source(2), component)};
+  if (!is_half) return call.writer.extended(cl::Vstoren, call.result(), operands);
+  operands.add(call.parts[3].matched ? rounding_of(call.parts[3]) : spv::FPRoundingMode::RTE);
+  const uint32_t of_vector = call.parts[1].matched ? cl::Vstorea_halfn_r : cl::Vstore_halfn_r;
+  return call.writer.extended(call.type(0)->isVectorTy() ? of_vector : uint32_t{cl::Vstore_half_r}, call.result(),
+                              operands);
+}
+
+BuiltIn relation(std::string_view name, spv::Op op) {
+  return {name, [op](C c) {
+            return c.from_truth(c.writer.emit(op, c.result()->getWithNewType(c.boolean()), c.arguments_from(0)));
+          }};
+}
+
+Id test_signs(C call) {
+  Writer& writer = call.writer;
+  const Id negative =
+      writer.emit(OpSLessThan, call.type(0)->getWithNewType(call.boolean()), {call[0], writer.number(call.type(0), 0)});
+  if (!call.type(0)->isVectorTy()) return call.from_truth(negative);
+  return call.from_truth(writer.emit(call.parts[0] == "any" ? OpAny : OpAll, call.boolean(), {negative}));
+}
+
+BuiltIn to_space(std::string_view name, spv::StorageClass storage) {
+  return {name, [storage](C c) { return c.emit(OpGenericCastToPtrExplicit, {c[0], storage}); }};
+}
+
+// CLK_LOCAL_MEM_FENCE and CLK_GLOBAL_MEM_FENCE are these bits of the semantics.
+Id fence_flags(C call) {
+  const int shift = std::countr_zero(static_cast<uint32_t>(spv::MemorySemanticsMask::WorkgroupMemory));
+  return call.emit(OpShiftRightLogical, {call.emit(OpGenericPtrMemSemantics, {call[0]}), call.writer.i32(shift)});
+}
+
+std::vector<BuiltIn> general_built_ins() {
+  return {
+      {R"(convert_(u)?[a-z]+\d*(_sat)?(?:_rt([ezpn]))?)", convert},
+      {R"(vload(a)?(_half)?(\d*))", load_vector},
+      {R"(vstore(a)?(_half)?\d*(?:_rt([ezpn]))?)", store_vector},
+      {"dot", [](C c) { return c.emit(c.type(0)->isVectorTy() ? OpDot : OpFMul, {c[0], c[1]}); }},
+      {"printf", [](C c) { return c.writer.extended(cl::Printf, c.result(), c.arguments_from(0)); }},
+      {"prefetch", [](C) { return Id{0}; }},
+      {"any|all", test_signs},
+      relation("isequal", OpFOrdEqual),
+      relation("isnotequal", OpFUnordNotEqual),
+      relation("isgreater", OpFOrdGreaterThan),
+      relation("isgreaterequal", OpFOrdGreaterThanEqual),
+      relation("isless", OpFOrdLessThan),
+      relation("islessequal", OpFOrdLessThanEqual),
+      relation("islessgreater", OpFOrdNotEqual),
+      relation("isfinite", OpIsFinite),
+      relation("isinf", OpIsInf),
+      relation("isnan", OpIsNan),
+      relation("isnormal", OpIsNormal),
+      relation("isordered", OpOrdered),
+      relation("isunordered", OpUnordered),
+      relation("signbit", OpSignBitSet),
+      to_space("__to_global", spv::StorageClass::CrossWorkgroup),
+      to_space("__to_local", spv::StorageClass::Workgroup),
+      to_space("__to_private", spv::StorageClass::Function),
+      {"get_fence", fence_flags},
+  };
+}
+
+Id copy_memory(C call, Id source, llvm::Align alignment) {
+  return call.perform(OpCopyMemorySized, {call[0], source, call[2], spv::MemoryAccessMask::Aligned, alignment.value()});
+}
+
+Id write_intrinsic(C call) {
+  namespace id = llvm::Intrinsic;
+  static const std::map<id::ID, uint32_t> kStandard = {
+      {id::fmuladd, cl::Mad},       {id::fma, cl::Fma},     {id::fabs, cl::Fabs},   {id::sqrt, cl::Sqrt},
+      {id::copysign, cl::Copysign}, {id::floor, cl::Floor}, {id::ceil, cl::Ceil},   {id::trunc, cl::Trunc},
+      {id::rint, cl::Rint},         {id::minnum, cl::Fmin}, {id::maxnum, cl::Fmax}, {id::ctpop, cl::Popcount},
+      {id::ctlz, cl::Clz},          {id::cttz, cl::Ctz},    {id::abs, cl::SAbs}};
+  const id::ID which = call.site.getIntrinsicID();
+  if (kStandard.contains(which)) {
+    Operands operands;
+    for (size_t i = 0; i < call.size() && call.type(i) == call.result(); ++i) operands.add(call[i]);
+    return call.writer.extended(kStandard.at(which), call.result(), operands);
+  }
+  if (const auto* copy = llvm::dyn_cast<llvm::MemCpyInst>(&call.site)) {
+    return copy_memory(call, call[1], std::min(copy->getDestAlign().valueOrOne(), copy->getSourceAlign().valueOrOne()));
+  }
+  if (const auto* fill = llvm::dyn_cast<llvm::MemSetInst>(&call.site);
+      fill != nullptr && call.constant(1) && call.constant(2)) {
+    const Id filler =
+        call.writer.filler(call.constant(2).value_or(0), static_cast<uint8_t>(call.constant(1).value_or(0)));
+    return copy_memory(call, filler, std::min(fill->getDestAlign().valueOrOne(), llvm::Align(sizeof(uint64_t))));
+  }
+  if (which == id::expect) return call[0];
+  if (which == id::assume || which == id::var_annotation) return 0;
+  fail("{} is not supported", call.site.getCalledFunction()->getName().str());
+}
+
+// The name, and the parameters of one that is mangled.
+std::pair<std::string, std::vector<std::string>> demangle(llvm::StringRef symbol) {
+  const std::string whole = llvm::demangle(symbol);
+  const auto [name, rest] = llvm::StringRef(whole).split('(');
+  llvm::SmallVector<llvm::StringRef> parameters;
+  rest.rtrim(')').split(parameters, ", ", -1, false);
+  return {name.str(), {parameters.begin(), parameters.end()}};
+}
+
+}  // namespace
+
+const llvm::Value* Call::source(size_t i) const {
+  if (i >= size()) fail("'{}' is declared with too few parameters", parts.str());
+  return site.getArgOperand(static_cast<unsigned>(i));
+}
+
+Operands Call::arguments_from(size_t first) const {
+  Operands operands;
+  for (size_t i = first; i < size(); ++i) operands.add((*this)[i]);
+  return operands;
+}
+
+std::optional<uint64_t> Call::constant(size_t i) const {
+  const auto* known = llvm::dyn_cast<llvm::ConstantInt>(source(i));
+  return known != nullptr ? std::optional(known->getZExtValue()) : std::nullopt;
+}
+
+Id Call::perform(spv::Op op, const Operands& operands) const {
+  writer.perform(op, operands);
+  return 0;
+}
+
+Id Call::truth_of(size_t i) const {
+  return writer.emit(OpINotEqual, boolean(), {(*this)[i], writer.number(type(i), 0)});
+}
+
+Id Call::from_truth(Id truth) const {
+  return emit(OpSelect, {truth, writer.number(result(), result()->isVectorTy() ? -1 : 1), writer.number(result(), 0)});
+}
+
+std::optional<Id> write_built_in(Writer& writer, const llvm::CallInst& site) {
+  static const auto kBuiltIns = [] {
+    std::vector<std::pair<std::regex, decltype(BuiltIn::write)>> all;
+    for (const auto family : {group_built_ins, general_built_ins, atomic_built_ins, image_built_ins}) {
+      for (const BuiltIn& each : family()) all.emplace_back(std::regex(each.name.begin(), each.name.end()), each.write);
+    }
+    return all;
+  }();
+  const llvm::Function& callee = *site.getCalledFunction();
+  if (callee.isIntrinsic()) return write_intrinsic({writer, site});
+  const auto [name, parameters] = demangle(callee.getName());
+  const bool is_mangled = name != callee.getName();
+  if (!is_mangled && name != "printf" && !name.starts_with("__")) return std::nullopt;
+  Call call{writer, site, parameters};
+  for (const auto& [pattern, write] : kBuiltIns) {
+    if (std::regex_match(name, call.parts, pattern)) return write(call);
+  }
+  const std::optional<uint32_t> instruction = standard_instruction(call, name);
+  return instruction ? std::optional(write_standard(call, *instruction)) : std::nullopt;
+}
+
+}  // namespace lanewise::clang

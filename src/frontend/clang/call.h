@@ -1,0 +1,51 @@
+// A call of one of OpenCL C's functions. Each family of them has a file with a table.
+#pragma once
+
+#include <functional>
+#include <regex>
+
+#include "frontend/clang/writer.h"
+
+namespace lanewise::clang {
+
+struct Call {
+  Writer& writer;
+  const llvm::CallInst& site;
+  std::vector<std::string> parameters;  // their types, demangled
+  std::smatch parts;                    // of its name
+
+  size_t size() const { return site.arg_size(); }
+  const llvm::Value* source(size_t i) const;
+  Id operator[](size_t i) const { return writer.value(source(i)); }
+  Operands arguments_from(size_t first) const;
+  llvm::Type* type(size_t i) const { return source(i)->getType(); }
+  llvm::Type* result() const { return site.getType(); }
+  std::optional<uint64_t> constant(size_t i) const;
+
+  // By the type of an argument, or of what it points to.
+  template <class T>
+  T choose(size_t i, T if_signed, T if_unsigned, T if_float) const {
+    const std::string& name = parameters.at(i);
+    if (name.starts_with("float") || name.starts_with("double") || name.starts_with("half")) return if_float;
+    return name.starts_with("unsigned") ? if_unsigned : if_signed;
+  }
+
+  Id emit(spv::Op op, const Operands& operands) const { return writer.emit(op, result(), operands); }
+  // Returns 0, as there is no result.
+  Id perform(spv::Op op, const Operands& operands) const;
+  llvm::Type* boolean() const { return llvm::Type::getInt1Ty(writer.context); }
+  // Between an `int` argument or result and a boolean. A vector's truth is -1.
+  Id truth_of(size_t i) const;
+  Id from_truth(Id truth) const;
+};
+
+struct BuiltIn {
+  std::string_view name;  // a regular expression
+  std::function<Id(const Call&)> write;
+};
+
+std::vector<BuiltIn> atomic_built_ins();
+std::vector<BuiltIn> group_built_ins();
+std::vector<BuiltIn> image_built_ins();
+
+}  // namespace lanewise::clang

@@ -1,0 +1,85 @@
+#include "frontend/spirv/exact.h"
+
+#include <limits>
+
+#include "frontend/spirv/extended.h"
+
+namespace lanewise::exact {
+namespace {
+
+using spirv::convert_all;
+using spirv::Leaves;
+
+constexpr double kInfinity = std::numeric_limits<double>::infinity();
+
+// A power of two that brings the squares of these into range.
+Expr scale_for(const Leaves& vector) {
+  Expr largest = abs(vector[0]);
+  for (const Expr component : vector) largest = largest.apply(Op::fmax, abs(component));
+  const bool is_double = largest.type() == Type::f64;
+  const double limit = is_double ? 0x1p400 : 0x1p40;
+  const double scale = is_double ? 0x1p600 : 0x1p90;
+  return select(limit < largest, 1 / scale, select(largest < 1 / limit, scale, largest.number(1)));
+}
+
+Leaves scaled(Leaves vector, Expr factor) {
+  for (Expr& component : vector) component = component * factor;
+  return vector;
+}
+
+}  // namespace
+
+Expr round(Expr x) {
+  const Expr whole = x.apply(Op::trunc);
+  return copy_sign(abs(whole) + select(0.5 <= abs(x - whole), 1, x.number(0)), x);
+}
+
+Expr ilogb(Expr x) {
+  const Expr exponent = elementary::frexp(x).rest - 1;
+  return select(equal(x, 0), INT32_MIN, select(abs(x) < kInfinity, exponent, INT32_MAX));
+}
+
+Expr logb(Expr x) {
+  const Expr exponent = (elementary::frexp(x).rest - 1).convert(Op::s_to_f, x.type());
+  return select(equal(x, 0), -kInfinity, select(abs(x) < kInfinity, exponent, abs(x)));
+}
+
+Expr next_after(Expr x, Expr toward) {
+  const Expr bits = x.as_integer();
+  const Expr stepped = select(equal(x < toward, 0 < x), bits + 1, bits - 1).as(x.type());
+  const Expr next = select(equal(x, 0), copy_sign(x.bits(1), toward), stepped);
+  return select(is_nan(x) | is_nan(toward), x + toward, select(equal(x, toward), toward, next));
+}
+
+elementary::Decomposed fract(Expr x) {
+  const Expr whole = x.apply(Op::floor);
+  const Expr below_one = (x.number(1).as_integer() - 1).as(x.type());
+  const Expr rest = select(is_nan(x), x, (x - whole).apply(Op::fmin, below_one));
+  return {select(equal(x, 0) | equal(abs(x), kInfinity), copy_sign(x.number(0), x), rest), whole};
+}
+
+Expr length(const Leaves& vector) {
+  if (vector.size() == 1 || vector.at(0).type() == Type::f16) return spirv::length(vector)[0];
+  vector[0].builder().set_exact(false);
+  const Expr scale = scale_for(vector);
+  return spirv::length(scaled(vector, scale))[0] / scale;
+}
+
+Leaves normalize(const Leaves& vector) {
+  const Expr first = vector.at(0);
+  if (first.type() == Type::f16) return convert_all(normalize(convert_all(vector, Type::f32)), Type::f16);
+  first.builder().set_exact(false);
+  Expr has_infinity = first.with(first.builder().boolean(false));
+  for (const Expr component : vector) has_infinity = has_infinity | equal(abs(component), kInfinity);
+  Leaves finite;
+  for (const Expr component : vector) {
+    const Expr direction =
+        select(equal(abs(component), kInfinity), copy_sign(first.number(1), component), 0 * component);
+    finite.push_back(select(has_infinity, direction, component));
+  }
+  finite = scaled(finite, scale_for(finite));
+  const Expr squares = spirv::dot(finite, finite);
+  return scaled(finite, select(equal(squares, 0), 1, squares.apply(Op::rsqrt)));
+}
+
+}  // namespace lanewise::exact

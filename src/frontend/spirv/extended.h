@@ -1,0 +1,56 @@
+// What the tables of GLSL.std.450 and OpenCL.std share.
+#pragma once
+
+#include "frontend/spirv/matrix.h"
+#include "frontend/spirv/memory.h"
+
+namespace lanewise::spirv {
+
+using Handle = std::function<void(Translator&, const Words&)>;
+
+inline constexpr size_t kFirst = 4;  // of the operands
+
+Handle each(Formula formula);
+Handle each(Op op);
+// For the functions that exist on f32 and f16 only.
+Handle in_single(Formula formula);
+Handle in_single(Expr (*function)(Expr));
+Handle clamping(Op max, Op min);
+
+Expr sign_of(const Components& c);
+Expr step(const Components& c);
+Expr smooth_step(const Components& c);
+
+// Operands that all have as many components as the first, but for a scalar at the end.
+class Vectors {
+ public:
+  Vectors(Translator& translator, const Words& words) : translator_(translator), words_(words) {}
+
+  Leaves operator[](size_t index) const {
+    Leaves leaves = translator_.operand(words_[kFirst + index]);
+    if (leaves.size() != size() || leaves.empty()) fail("its operands' sizes differ");
+    return leaves;
+  }
+  size_t size() const { return translator_.type_of(words_[kFirst]).leaves; }
+  Expr scalar(size_t index) const { return translator_.scalar(words_[kFirst + index]); }
+  Matrix matrix() const { return Matrix::operand(translator_, words_[kFirst]); }
+
+  Leaves build(const std::invocable<size_t> auto& component) const {
+    Leaves leaves;
+    for (size_t i = 0; i < size(); ++i) leaves.push_back(component(i));
+    return leaves;
+  }
+
+ private:
+  Translator& translator_;
+  const Words& words_;
+};
+using V = const Vectors&;
+
+Handle whole(std::function<Leaves(V)> function);
+Leaves convert_all(Leaves leaves, Type type);
+Leaves length(const Leaves& v);
+// A fourth component is 0.
+Leaves cross(V v);
+
+}  // namespace lanewise::spirv

@@ -1,0 +1,81 @@
+#include "support/process.h"
+
+#include <fcntl.h>
+#include <spawn.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <deque>
+#include <system_error>
+
+#include "support/error.h"
+#include "support/files.h"
+
+namespace lanewise {
+namespace {
+
+constexpr int kFirstFile = STDERR_FILENO + 1;
+
+std::string path_of(int descriptor) { return fmt::format("/proc/self/fd/{}", descriptor); }
+
+class MemoryFile {
+ public:
+  // Its descriptor is at least `lowest`, so that moving others below that does not close it.
+  MemoryFile(std::string_view contents, int lowest) {
+    const int created = memfd_create("lanewise", MFD_CLOEXEC);
+    descriptor_ = fcntl(created, F_DUPFD_CLOEXEC, lowest);
+    const bool is_written =
+        pwrite(descriptor_, std::to_address(contents.begin()), contents.size(), 0) == std::ssize(contents);
+    const int error = errno;
+    close(created);
+    if (is_written) return;
+    close(descriptor_);
+    throw std::system_error(error, std::generic_category(), "a file in memory cannot be made");
+  }
+  MemoryFile(const MemoryFile&) = delete;
+  MemoryFile& operator=(const MemoryFile&) = delete;
+  ~MemoryFile() { close(descriptor_); }
+
+  int descriptor() const { return descriptor_; }
+  std::string contents() const { return read_file(path_of(descriptor_)); }
+
+ private:
+  int descriptor_;
+};
+
+}  // namespace
+
+std::string Process::add_file(std::string contents) {
+  files.push_back(std::move(contents));
+  return path_of(kFirstFile + static_cast<int>(files.size()) - 1);
+}
+
+Process::Ending Process::run(std::string_view input) const {
+  const int count = kFirstFile + static_cast<int>(files.size());
+  std::deque<MemoryFile> open;
+  for (const std::string_view contents : {input, {""}, {""}}) open.emplace_back(contents, count);
+  for (const std::string& contents : files) open.emplace_back(contents, count);
+  std::vector<char*> words;
+  for (const std::string& argument : arguments) words.push_back(const_cast<char*>(argument.c_str()));
+  words.push_back(nullptr);
+
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  for (int i = 0; i < count; ++i) posix_spawn_file_actions_adddup2(&actions, open[i].descriptor(), i);
+  posix_spawn_file_actions_addclosefrom_np(&actions, count);
+  // The host's environment may preload libraries, or point to others of LLVM's.
+  std::array<char*, 1> environment = {nullptr};
+  pid_t child = 0;
+  const int error = posix_spawn(&child, words[0], &actions, nullptr, words.data(), environment.data());
+  posix_spawn_file_actions_destroy(&actions);
+  if (error != 0) fail("{}: cannot run: {}", arguments[0], std::generic_category().message(error));
+
+  // If the host ignores its children, this still waits, but learns no status.
+  int status = 0;
+  while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
+  }
+  return {open[STDOUT_FILENO].contents(), open[STDERR_FILENO].contents(), WIFSIGNALED(status) ? WTERMSIG(status) : 0};
+}
+
+}  // namespace lanewise

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace lanewise {
+
+// Another program, whose input and output are in memory. It shares no other file with this one.
+struct Process {
+  struct Ending {
+    std::string output;
+    std::string errors;
+    int signal = 0;  // that killed it
+  };
+
+  std::vector<std::string> arguments;  // the first is its path
+  std::vector<std::string> files;
+
+  // Returns the path at which the program will find these contents.
+  std::string add_file(std::string contents);
+  Ending run(std::string_view input) const;
+};
+
+}  // namespace lanewise
