@@ -12,11 +12,14 @@
 namespace lanewise::cli {
 namespace {
 
+constexpr Triple kDefaultLocalSize = {64, 1, 1};
+constexpr uint32_t kDefaultLocalBytes = 4096;
+
 bool names(const Assignment& assignment, const SpecializationConstant& constant) {
   return assignment.name == constant.name || assignment.name == std::to_string(constant.id);
 }
 
-std::vector<uint32_t> local_sizes_of(const KernelInfo& kernel, std::span<const std::string> texts) {
+std::vector<uint32_t> local_sizes_of(const KernelInfo& kernel, std::span<const std::string> texts, bool needs_all) {
   std::vector<uint32_t> sizes(kernel.arguments.size());
   const auto name_of = [&](size_t i) {
     return kernel.arguments[i].name.empty() ? std::to_string(i) : kernel.arguments[i].name;
@@ -31,23 +34,24 @@ std::vector<uint32_t> local_sizes_of(const KernelInfo& kernel, std::span<const s
     if (sizes[i] == 0) fail("--local {}: '{}' is not a number of bytes", assignment.name, assignment.value);
   }
   for (size_t i = 0; i < sizes.size(); ++i) {
-    if (is_local(i) && sizes[i] == 0)
-      fail("local argument '{0}' has no size; give it with --local {0}=BYTES", name_of(i));
+    if (!is_local(i) || sizes[i] != 0) continue;
+    if (needs_all) fail("local argument '{0}' has no size; give it with --local {0}=BYTES", name_of(i));
+    sizes[i] = kDefaultLocalBytes;
   }
   return sizes;
 }
 
-spirv::KernelShape shape_of(const KernelInfo& kernel, const ShaderOptions& options, const Triple& workgroups) {
-  constexpr Triple kDefaultSize = {64, 1, 1};
-  spirv::KernelShape shape{kernel.required_size.value_or(kDefaultSize),
-                           local_sizes_of(kernel, options.local_arguments)};
+spirv::KernelShape shape_of(const KernelInfo& kernel, const ShaderOptions& options, std::optional<Triple> workgroups) {
+  spirv::KernelShape shape{kernel.required_size.value_or(kDefaultLocalSize),
+                           local_sizes_of(kernel, options.local_arguments, workgroups.has_value())};
   if (!options.local_size.empty()) shape.workgroup_size = parse_triple(options.local_size, "--local-size");
   if (kernel.required_size && kernel.required_size != shape.workgroup_size) {
     fail("--local-size is {}, but '{}' requires {}", options.local_size, kernel.name,
          fmt::join(*kernel.required_size, ","));
   }
-  for (size_t axis = 0; axis < 3; ++axis)
-    shape.has_wide_ids |= uint64_t{workgroups[axis]} * shape.workgroup_size[axis] > UINT32_MAX;
+  for (size_t axis = 0; workgroups && axis < 3; ++axis) {
+    shape.has_wide_ids |= uint64_t{(*workgroups)[axis]} * shape.workgroup_size[axis] > UINT32_MAX;
+  }
   return shape;
 }
 
@@ -85,7 +89,8 @@ Target ShaderOptions::target_for(const spirv::Shader& shader, const Settings& se
   return {subgroup_size_for(shader.reflection.kernel.value_or(KernelInfo()), chosen), checks};
 }
 
-spirv::Shader ShaderOptions::load(const std::string& path, BoundsChecks checks, const Triple& workgroups) const {
+spirv::Shader ShaderOptions::load(const std::string& path, BoundsChecks checks,
+                                  std::optional<Triple> workgroups) const {
   std::vector<Assignment> assignments;
   for (const std::string& text : specializations) assignments.emplace_back(text, "--spec");
   const auto specialize = [&](const SpecializationConstant& constant) {

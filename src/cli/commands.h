@@ -26,8 +26,8 @@ struct ShaderOptions {
   PassOptions passes;
 
   Target target_for(const spirv::Shader& shader, const Settings& settings, BoundsChecks checks) const;
-  // `workgroups` tells a kernel whether its ids fit in 32 bits.
-  spirv::Shader load(const std::string& path, BoundsChecks checks, const Triple& workgroups = {1, 1, 1}) const;
+  // With `workgroups`, it is to be run.
+  spirv::Shader load(const std::string& path, BoundsChecks checks, std::optional<Triple> workgroups = {}) const;
 };
 
 struct RunOptions : ShaderOptions {

@@ -17,17 +17,24 @@ struct Conversion {
   char letter = 'x';
 };
 
+// fmt's printf departs from C's for integers. For floats it serves better, as it ignores the host's locale.
+std::string convert_integer(const Conversion& conversion, Bits bits) {
+  std::array<char, 1024> text{};  // a width or a precision has at most three digits
+  std::snprintf(text.data(), text.size(), ("%" + conversion.flags + "l" + conversion.letter).c_str(), bits);
+  return text.data();
+}
+
 // An operand's own type says how wide it is, unless the length says that it was promoted.
 std::string convert(const Conversion& conversion, Type type, Bits bits) {
   const std::string format = "%" + conversion.flags + conversion.letter;
   const unsigned width = conversion.length == "hh" ? 8 : (conversion.length == "h" ? 16 : bit_width(type));
   switch (conversion.letter) {
     case 'd':
-    case 'i': return fmt::sprintf(format, type == Type::i1 ? static_cast<int64_t>(bits) : sign_extend(bits, width));
+    case 'i': return convert_integer(conversion, type == Type::i1 ? bits : static_cast<Bits>(sign_extend(bits, width)));
     case 'o':
     case 'u':
     case 'x':
-    case 'X': return fmt::sprintf(format, bits & low_bits(width));
+    case 'X': return convert_integer(conversion, bits & low_bits(width));
     case 'c': return fmt::sprintf(format, static_cast<char>(bits));
     case 'p': return fmt::sprintf(format, std::bit_cast<const void*>(bits));
     case 's': return fmt::sprintf(format, type == Type::ptr && bits != 0 ? std::bit_cast<const char*>(bits) : "(null)");

@@ -144,9 +144,9 @@ std::vector<Sweep> elementary_sweeps() {
       {"expm1", {2, 3, 3}, OF_X(mpfr_expm1)},
       {"hypot", {2, 4, 4}, OF_XY(mpfr_hypot), "hypot(x, y)"},
       // The specification sets no bound for these.
-      {.name = "lgamma", .ulps = {4, 64, 64}, .exact = MPFR(log_gamma(r, x)), .least_magnitude = 1},
+      {.name = "lgamma", .ulps = {4, 16, 16}, .exact = MPFR(log_gamma(r, x)), .least_magnitude = 1},
       {.name = "lgamma_r",
-       .ulps = {4, 64, 64},
+       .ulps = {4, 16, 16},
        .exact = MPFR(log_gamma(r, x)),
        .expression = "lgamma_r(x, &n)",
        .least_magnitude = 1},
@@ -336,6 +336,8 @@ double largest_error(const Sweep& sweep, const Format& format, double bound) {
   EXPECT_LE(largest, bound) << example;
   return largest;
 }
+
+void PrintTo(const Sweep& sweep, std::ostream* out) { *out << sweep.name; }  // NOLINT(readability-identifier-naming)
 
 class KernelMaths : public testing::TestWithParam<Sweep> {};
 

@@ -65,12 +65,16 @@ void initialize_globals(Translator& translator) {
 
 // A callee that is not defined is refused where it is called, with the line.
 void translate_callees(Context& context, const FunctionBody& body) {
+  Location line;
   for (const Words& words : body.instructions) {
-    if (words.op != spv::Op::OpFunctionCall) continue;
     context.current = &words;
+    if (words.op == spv::Op::OpLine) line = {context.file(words[0]), words[1]};
+    if (words.op != spv::Op::OpFunctionCall) continue;
+    context.progress.line = line;
     if (const std::optional<Definition> callee = context.definition_of(words[2])) {
       translate_function(*callee->context, callee->id);
     }
+    context.progress.line = {};
   }
 }
 

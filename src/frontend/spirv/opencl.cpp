@@ -8,7 +8,7 @@
 
 #include "frontend/spirv/exact.h"
 #include "frontend/spirv/extended.h"
-#include "frontend/spirv/library.h"
+#include "frontend/spirv/maths.h"
 #include "support/bits.h"
 
 namespace lanewise::spirv {
@@ -17,11 +17,15 @@ namespace {
 using C = const Components&;
 using Rounding = spv::FPRoundingMode;
 
-Handle library(std::string_view name) {
-  return [name](Translator& translator, const Words& words) {
-    define_componentwise(translator, words, kFirst, [&](C c) { return call_library(translator, name, c.operands)[0]; });
+Handle calling(maths::Function function) {
+  return [function = std::move(function)](Translator& translator, const Words& words) {
+    define_componentwise(translator, words, kFirst, [&](C c) { return function(translator, c); });
   };
 }
+
+Handle library(std::string_view name) { return calling(maths::library(name)); }
+Handle library_in_double(std::string_view name) { return calling(maths::in_double(maths::library(name))); }
+Handle odd(std::string_view name) { return calling(maths::odd(name)); }
 
 // The last operand points to where the second result goes.
 Handle with_second_result(std::function<Leaves(Translator&, const Leaves&, Type second)> function) {
@@ -35,11 +39,6 @@ Handle with_second_result(std::function<Leaves(Translator&, const Leaves&, Type 
     });
     store(translator, pointer, seconds);
   };
-}
-
-Handle library_pair(std::string_view name) {
-  return with_second_result(
-      [name](Translator& t, const Leaves& operands, Type second) { return call_library(t, name, operands, second); });
 }
 
 Handle decomposing(elementary::Decomposed (*function)(Expr)) {
@@ -213,39 +212,39 @@ std::unordered_map<uint32_t, Handle> handlers() {
       {Asin, library("asin")},
       {Asinh, library("asinh")},
       {Asinpi, library("asinpi")},
-      {Atan, library("atan")},
+      {Atan, odd("atan")},
       {Atan2, library("atan2")},
       {Atanh, library("atanh")},
-      {Atanpi, library("atanpi")},
+      {Atanpi, odd("atanpi")},
       {Atan2pi, library("atan2pi")},
       {Cbrt, library("cbrt")},
       {Ceil, each(Op::ceil)},
       {Copysign, binary(copy_sign)},
       {Cos, library("cos")},
       {Cosh, library("cosh")},
-      {Cospi, library("cospi")},
+      {Cospi, calling(maths::cospi)},
       {Erfc, library("erfc")},
-      {Erf, library("erf")},
-      {Exp, library("exp")},
-      {Exp2, library("exp2")},
+      {Erf, odd("erf")},
+      {Exp, calling(maths::exp)},
+      {Exp2, calling(maths::exp2)},
       {Exp10, library("exp10")},
-      {Expm1, library("expm1")},
+      {Expm1, odd("expm1")},
       {Fabs, each(Op::fabs)},
       {Fdim, each([](C c) { return select(c[0] <= c[1], 0, c[0] - c[1]); })},
       {Floor, each(Op::floor)},
       {Fma, multiply_add(true)},
       {Fmax, each(Op::fmax)},
       {Fmin, each(Op::fmin)},
-      {Fmod, library("fmod")},
+      {Fmod, library_in_double("fmod")},
       {Fract, decomposing(exact::fract)},
       {Frexp, decomposing(elementary::frexp)},
       {Hypot, library("hypot")},
       {Ilogb, unary(exact::ilogb)},
       {Ldexp, binary(elementary::ldexp)},
-      {Lgamma, library("lgamma")},
-      {Lgamma_r, library_pair("lgamma_r")},
-      {Log, library("log")},
-      {Log2, library("log2")},
+      {Lgamma, calling(maths::lgamma)},
+      {Lgamma_r, with_second_result(maths::lgamma_r)},
+      {Log, calling(maths::log)},
+      {Log2, calling(maths::log2)},
       {Log10, library("log10")},
       {Log1p, library("log1p")},
       {Logb, unary(exact::logb)},
@@ -262,37 +261,37 @@ std::unordered_map<uint32_t, Handle> handlers() {
       {Pow, library("pow")},
       {Pown, library("pown")},
       {Powr, library("powr")},
-      {Remainder, library("remainder")},
-      {Remquo, library_pair("remquo")},
+      {Remainder, library_in_double("remainder")},
+      {Remquo, with_second_result(maths::remquo)},
       {Rint, each(Op::round_even)},
-      {Rootn, library("rootn")},
+      {Rootn, library_in_double("rootn")},
       {Round, unary(exact::round)},
       {Rsqrt, each(Op::rsqrt)},
-      {Sin, library("sin")},
-      {Sincos, library_pair("sincos")},
+      {Sin, odd("sin")},
+      {Sincos, with_second_result(maths::sincos)},
       {Sinh, library("sinh")},
-      {Sinpi, library("sinpi")},
+      {Sinpi, calling(maths::sinpi)},
       {Sqrt, each(Op::sqrt)},
-      {Tan, library("tan")},
+      {Tan, odd("tan")},
       {Tanh, library("tanh")},
-      {Tanpi, library("tanpi")},
-      {Tgamma, library("tgamma")},
+      {Tanpi, calling(maths::tanpi)},
+      {Tgamma, calling(maths::in_double(maths::tgamma))},
       {Trunc, each(Op::trunc)},
 
       {Half_cos, library("cos")},
       {Half_divide, each(Op::fdiv)},
-      {Half_exp, library("exp")},
-      {Half_exp2, library("exp2")},
+      {Half_exp, calling(maths::exp)},
+      {Half_exp2, calling(maths::exp2)},
       {Half_exp10, library("exp10")},
-      {Half_log, library("log")},
-      {Half_log2, library("log2")},
+      {Half_log, calling(maths::log)},
+      {Half_log2, calling(maths::log2)},
       {Half_log10, library("log10")},
       {Half_powr, library("powr")},
       {Half_recip, reciprocal},
       {Half_rsqrt, each(Op::rsqrt)},
-      {Half_sin, library("sin")},
+      {Half_sin, odd("sin")},
       {Half_sqrt, each(Op::sqrt)},
-      {Half_tan, library("tan")},
+      {Half_tan, odd("tan")},
 
       {Native_cos, in_single(operation(Op::cos))},
       {Native_divide, each(Op::fdiv)},

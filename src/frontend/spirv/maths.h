@@ -1,0 +1,33 @@
+// OpenCL's functions where libclc misses the specification's bounds: it flushes subnormal floats in some, gives zeros
+// the wrong sign in others, and takes tgamma as exp(lgamma(x)).
+#pragma once
+
+#include "frontend/spirv/library.h"
+
+namespace lanewise::spirv::maths {
+
+using Function = std::function<Expr(Translator&, const Components&)>;
+
+Function library(std::string_view name);
+// Computes in double precision, and rounds.
+Function in_double(Function function);
+// For one that is x near 0.
+Function odd(std::string_view name);
+
+Expr exp(Translator& translator, const Components& c);
+Expr exp2(Translator& translator, const Components& c);
+Expr log(Translator& translator, const Components& c);
+Expr log2(Translator& translator, const Components& c);
+Expr sinpi(Translator& translator, const Components& c);
+Expr cospi(Translator& translator, const Components& c);
+Expr tanpi(Translator& translator, const Components& c);
+Expr lgamma(Translator& translator, const Components& c);
+// On doubles.
+Expr tgamma(Translator& translator, const Components& c);
+
+// The second result has this type.
+Leaves sincos(Translator& translator, const Leaves& operands, Type second);
+Leaves lgamma_r(Translator& translator, const Leaves& operands, Type second);
+Leaves remquo(Translator& translator, const Leaves& operands, Type second);
+
+}  // namespace lanewise::spirv::maths

@@ -1,0 +1,57 @@
+"""OpenCL kernels on the command line, and OpenCL programs under `exec`."""
+
+import json
+import unittest
+
+from harness import CommandTest
+from test_exec import IS_SANITIZED
+
+KERNELS = """\ufeff#include "scale.h"\r
+kernel void reverse(global float* data, local float* scratch, int2 add) {\r
+  size_t i = get_local_id(0);\r
+  scratch[i] = data[get_global_id(0)];\r
+  barrier(CLK_LOCAL_MEM_FENCE);\r
+  data[get_global_id(0)] = SCALE * scratch[get_local_size(0) - 1 - i] + add.y + EXTRA;\r
+}\r
+kernel __attribute__((reqd_work_group_size(1, 2, 1), intel_reqd_sub_group_size(8))) void shape() {\r
+  if (get_global_linear_id() == 0) printf("%u %lu %u", get_work_dim(), get_global_size(0), get_max_sub_group_size());\r
+}\r
+"""
+REVERSE = "run k/a.CL -e reverse -D EXTRA=0 -l 2 -b data=iota:4 -p add=0,-1 -o data"
+
+
+class Kernels(CommandTest):
+    def setUp(self):
+        super().setUp()
+        self.write("k/a.CL", KERNELS)
+        self.write("k/scale.h", "#define SCALE 10")
+
+    def test_arguments_are_given_by_name(self):
+        self.assertEqual(self.call(REVERSE + " -g 2 --local scratch=8"), "data: 9 -1 29 19\n")
+
+    def test_required_sizes_are_used(self):
+        self.assertEqual(self.call("run k/a.CL -e shape --cl-options=-DEXTRA -g 5"), "2 5 8")
+        self.refused("run k/a.CL -e shape -D EXTRA -l 4", "requires 1,2,1")
+        self.refused("run k/a.CL -e shape -D EXTRA --subgroup-size 64", "requires subgroups of 8")
+
+    def test_an_overrun_has_its_line(self):
+        self.refused(REVERSE + " -g 3 --local scratch=8", "a.CL:4", "'data'", status=1)
+        self.refused(REVERSE + " --local scratch=4", "a.CL:4", "'scratch'", status=1)
+
+    def test_mistakes_are_named(self):
+        self.refused(REVERSE, "--local scratch=BYTES")
+        self.refused(REVERSE + " --local data=8", "no local argument 'data'")
+        self.refused(REVERSE + " --cl-options=-bad", "'-bad'")
+        self.refused("run k/a.CL -D EXTRA", "reverse, shape")
+        self.assertIn("a.CL:6:81: error", self.call("run k/a.CL", status=2))
+
+    def test_compile_needs_no_arguments(self):
+        self.assertGreater(json.loads(self.call("compile k/a.CL -e reverse -D EXTRA=1 --target cpu --stats"))["instructions"], 0)
+
+    @unittest.skipIf(IS_SANITIZED, "only a sanitized program can load a sanitized driver")
+    def test_an_opencl_program_finds_the_driver(self):
+        report = self.call("exec --subgroup-size 64 -- clinfo --raw")
+        self.assertRegex(report, r"#PLATFORMS +1\n")
+        self.assertRegex(report, r"CL_DEVICE_NAME +Lanewise")
+        self.assertRegex(report, r"CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE +64")
+        self.assertNotIn(": error", report)
