@@ -92,7 +92,9 @@ struct Reflection {
   std::vector<SpecializationConstant> specialization_constants;
   bool uses_addresses = false;
   std::optional<KernelInfo> kernel;
-  bool asks_about_workgroup = false;  // through a built-in
+  // Through a kernel's built-ins.
+  bool asks_about_workgroup = false;
+  bool asks_about_subgroup = false;
 };
 
 }  // namespace lanewise

@@ -129,6 +129,7 @@ TEST(Kernels, IntegerAndVectorFunctions) {
       "((int16)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15) * one).odd.hi.s2 == 13 && sizeof(long3) == 32",
       "all(select((int2)1, (int2)2, (int2)(one, -one)) == (int2)(1, 2)) && select(1, 2, one) == 2",
       "all(((float2)(one, NAN) < 2) == (int2)(-1, 0)) && as_uint((uchar4)(one, 2, 3, 4)) == 0x04030201",
+      "fabs(normalize((float2)(0x1p-55f, 0x1p42f) * one).x / 0x1p-97f - 1) < 1e-6f",
       "fabs(length((float2)(3e30f, 4e30f) * one) / 5e30f - 1) < 1e-6f && all(normalize((float2)(0 * one)) == 0)",
   });
 }

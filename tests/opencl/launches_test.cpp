@@ -20,6 +20,33 @@ TEST_F(Launches, RunEachWorkItemOnceWhateverTheRange) {
   }
 }
 
+TEST_F(Launches, ShowTinyWorkGroupsAsTheyWereAskedFor) {
+  const cl::Program program = build(R"(
+    kernel void k(global uint* out) {
+      out[get_global_linear_id()] = get_local_linear_id() + 10 * get_local_size(0) + 100 * get_num_groups(1) +
+                                    1000 * get_group_id(1) + 10000 * get_group_id(0);
+    })");
+  constexpr cl_uint kWidth = 9003;
+  const cl::Buffer out = buffer_of(Words(size_t{kWidth} * 10));
+  queue.enqueueNDRangeKernel(kernel_with(program, out), {7, 1}, {kWidth, 10}, {3, 2});
+  Words expected;
+  for (cl_uint y = 0; y < 10; ++y) {
+    for (cl_uint x = 0; x < kWidth; ++x)
+      expected.push_back((y % 2 * 3) + (x % 3) + 530 + (y / 2 * 1000) + (x / 3 * 10000));
+  }
+  EXPECT_EQ(contents(out), expected);
+}
+
+TEST_F(Launches, LetWorkGroupsOfOneTakeALock) {
+  const cl::Program program = build(R"(
+    kernel __attribute__((reqd_work_group_size(1, 1, 1))) void k(volatile global uint* out) {
+      while (atomic_xchg(out, 1) != 0) {}
+      out[1] += 1;
+      atomic_xchg(out, 0);
+    })");
+  EXPECT_EQ(result_of(program, 70000)[1], 70000);
+}
+
 TEST_F(Launches, TakeOffsetsOf64Bits) {
   const cl::Buffer out = buffer_of(Words(4));
   const cl::Program program = build(

@@ -33,20 +33,35 @@ Executable::Entry Executable::examine(const KernelInfo& kernel) {
   const VariableLayout layout(module);
   const bool has_local_arguments =
       std::ranges::count(kernel.arguments, KernelArgument::Kind::local, &KernelArgument::kind) != 0;
-  return {kernel, subgroup_size_for(kernel, the_device().settings.subgroup_size), layout.size(Space::shared),
+  return {kernel,
+          subgroup_size_for(kernel, the_device().settings.subgroup_size),
+          layout.size(Space::shared),
           layout.size(Space::private_),
-          reflection.asks_about_workgroup || has_local_arguments || layout.size(Space::shared) != 0 ||
+          reflection.asks_about_workgroup,
+          reflection.asks_about_subgroup || has_local_arguments || layout.size(Space::shared) != 0 ||
               std::ranges::any_of(module.functions, has_convergent_operations)};
 }
 
 std::shared_ptr<Variants> Executable::variants_for(const Entry& entry, const spirv::KernelShape& shape) {
   const std::scoped_lock lock(mutex_);
-  auto& by_shape = compiled_[&entry - entries_.data()];
+  auto& by_shape = compiled_[&entry - entries_.data()].by_shape;
   if (const auto found = by_shape.find(shape); found != by_shape.end()) return found->second;
   if (by_shape.size() == kMostShapes) by_shape.clear();
   Module module = program_.translate(entry.name, [&](const KernelInfo&) { return shape; }).module;
   return by_shape[shape] =
              std::make_shared<Variants>(std::move(module), the_device().settings, Target{entry.subgroup_size});
+}
+
+bool Executable::may_wait(const Entry& entry) {
+  const std::scoped_lock lock(mutex_);
+  std::optional<bool>& known = compiled_[&entry - entries_.data()].may_wait;
+  if (!known) {
+    Module module = program_.translate(entry.name, {}).module;
+    prepare(module, {});
+    insert_pauses(module, {});
+    known = std::ranges::find(module.entry(), Op::pause, &Instruction::op) != module.entry().end();
+  }
+  return *known;
 }
 
 }  // namespace lanewise::opencl

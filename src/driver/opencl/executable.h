@@ -15,7 +15,8 @@ class Executable {
     uint32_t subgroup_size = 0;
     uint32_t local_bytes = 0;  // without its arguments'
     uint32_t private_bytes = 0;
-    bool observes_workgroup = false;  // otherwise it cannot tell how its work-items are grouped
+    bool asks_about_workgroup = false;
+    bool cooperates = false;  // through local memory, barriers or subgroups
   };
 
   // Fails with the message for the build log.
@@ -24,14 +25,22 @@ class Executable {
   std::span<const Entry> entries() const { return entries_; }
   std::shared_ptr<Variants> variants_for(const Entry& entry, const spirv::KernelShape& shape);
 
+  // Whether it polls memory. Lanes of one subgroup cannot wait for each other, but work-groups can.
+  bool may_wait(const Entry& entry);
+
  private:
+  struct Compiled {
+    std::map<spirv::KernelShape, std::shared_ptr<Variants>> by_shape;
+    std::optional<bool> may_wait;
+  };
+
   Entry examine(const KernelInfo& kernel);
 
   const Binary::Unit* being_read_ = nullptr;
   spirv::Program program_;
   std::vector<Entry> entries_;
   std::mutex mutex_;
-  std::vector<std::map<spirv::KernelShape, std::shared_ptr<Variants>>> compiled_;  // by entry
+  std::vector<Compiled> compiled_;  // by entry
 };
 
 }  // namespace lanewise::opencl

@@ -43,6 +43,7 @@ std::pair<size_t, size_t> host_pitches(const cl_image_desc& description, const T
 
 void view_buffer(Memory& image, cl_mem handle) {
   Ref<Memory> buffer = Memory::find(handle, CL_INVALID_IMAGE_DESCRIPTOR);
+  require(image.type != CL_MEM_OBJECT_IMAGE2D || buffer->is_image(), CL_INVALID_OPERATION);
   require(image.type == CL_MEM_OBJECT_IMAGE1D_BUFFER && !buffer->is_image() && buffer->context == image.context &&
               image.size <= buffer->size,
           CL_INVALID_IMAGE_DESCRIPTOR);

@@ -72,7 +72,8 @@ void set_argument(cl_kernel handle, cl_uint index, size_t size, const void* valu
   require(index < kernel->arguments.size(), CL_INVALID_ARG_INDEX);
   const KernelArgument& parameter = kernel->entry->arguments[index];
   const bool is_buffer = parameter.kind == Kind::global || parameter.kind == Kind::constant;
-  require(is_buffer || (value == nullptr) == (parameter.kind == Kind::local), CL_INVALID_ARG_VALUE);
+  require(is_buffer || (value == nullptr) == (parameter.kind == Kind::local),
+          parameter.kind == Kind::sampler ? CL_INVALID_SAMPLER : CL_INVALID_ARG_VALUE);
   Kernel::Argument argument{.is_set = true};
   if (parameter.kind == Kind::value) {
     require(size == parameter.size, CL_INVALID_ARG_SIZE);

@@ -167,8 +167,14 @@ void Writer::describe_kernel(const llvm::Function& kernel, bool may_contract) {
     if (node != nullptr) add_mode({mode, numbers_in(*node)});
     if (node != nullptr && mode == Mode::SubgroupSize) out.require(spv::Capability::SubgroupDispatch);
   }
-  if (const llvm::MDNode* hint = kernel.getMetadata("vec_type_hint"))
+  if (const llvm::MDNode* hint = kernel.getMetadata("vec_type_hint")) {
     add_mode({Mode::VecTypeHint, code_of_hint(*hint)});
+    // The mode has no sign.
+    if (llvm::mdconst::extract<llvm::ConstantInt>(hint->getOperand(1))->isZero()) {
+      out.add(Section::strings, OpString,
+              {out.new_id(), fmt::format("kernel_arg_type_hint.{}.unsigned", kernel.getName().str())});
+    }
+  }
   for (const char* key : {"kernel_arg_type", "kernel_arg_type_qual"}) {
     std::string note = fmt::format("{}.{}.", key, kernel.getName().str());
     for (const llvm::MDOperand& field : kernel.getMetadata(key)->operands())

@@ -25,22 +25,60 @@ Expr global_index(Translator& translator, uint32_t axis, Type type) {
   return first + translator.query(Op::local_id, axis).resize_unsigned(type);
 }
 
+Type type_of_ids(const Translator& translator) {
+  return translator.context.progress.shape.has_wide_ids ? Type::i64 : Type::i32;
+}
+
+Expr field_of_range(Translator& translator, size_t offset, Type type) {
+  const Attributes attributes{.displacement = static_cast<uint32_t>(offset), .space = Space::constant};
+  return translator.expr(
+      translator.out.load(type, translator.query(Op::push_constants), translator.i32(0), attributes));
+}
+
+Expr global_size(Translator& translator, uint32_t axis) {
+  return field_of_range(translator, offsetof(NdRange, size) + (axis * sizeof(uint64_t)), type_of_ids(translator));
+}
+
+std::optional<Leaves> read_apparent(Translator& translator, spv::BuiltIn built_in, const KernelInfo::Size& size) {
+  using enum spv::BuiltIn;
+  const auto index = [&](uint32_t axis) { return global_index(translator, axis, type_of_ids(translator)); };
+  const auto local_id = [&](uint32_t axis) { return index(axis).apply(Op::urem, size[axis]); };
+  switch (built_in) {
+    case NumWorkgroups: return each(3, [&](uint32_t axis) { return global_size(translator, axis) / size[axis]; });
+    case WorkgroupId: return each(3, [&](uint32_t axis) { return index(axis) / size[axis]; });
+    case LocalInvocationId: return each(3, local_id);
+    case EnqueuedWorkgroupSize:
+    case WorkgroupSize: return each(3, [&](uint32_t axis) { return translator.i32(size[axis]); });
+    case LocalInvocationIndex: {
+      const Leaves ids = each(3, local_id);
+      return Leaves{(((ids[2] * size[1]) + ids[1]) * size[0]) + ids[0]};
+    }
+    default: return std::nullopt;
+  }
+}
+
+void note_question(Reflection& reflection, spv::BuiltIn built_in) {
+  using enum spv::BuiltIn;
+  constexpr std::array kOfRange = {WorkDim, GlobalSize, GlobalOffset, GlobalInvocationId, GlobalLinearId};
+  constexpr std::array kOfWorkgroup = {NumWorkgroups,        WorkgroupId,   LocalInvocationId,
+                                       LocalInvocationIndex, WorkgroupSize, EnqueuedWorkgroupSize};
+  if (std::ranges::count(kOfRange, built_in) != 0) return;
+  (std::ranges::count(kOfWorkgroup, built_in) != 0 ? reflection.asks_about_workgroup : reflection.asks_about_subgroup) =
+      true;
+}
+
 // Those that only kernels have, or that mean something else there.
 std::optional<Leaves> read_kernel_built_in(Translator& translator, spv::BuiltIn built_in) {
   using enum spv::BuiltIn;
-  const bool is_wide = translator.context.progress.shape.has_wide_ids;
-  const Type type = is_wide ? Type::i64 : Type::i32;
-  const auto field = [&](size_t offset, Type of) {
-    const Attributes attributes{.displacement = static_cast<uint32_t>(offset), .space = Space::constant};
-    return translator.expr(
-        translator.out.load(of, translator.query(Op::push_constants), translator.i32(0), attributes));
-  };
-  const auto size = [&](uint32_t axis) { return field(offsetof(NdRange, size) + (axis * sizeof(uint64_t)), type); };
+  const KernelShape& shape = translator.context.progress.shape;
+  const Type type = type_of_ids(translator);
+  const auto size = [&](uint32_t axis) { return global_size(translator, axis); };
   const auto offset = [&](uint32_t axis) {
-    return is_wide ? field(offsetof(NdRange, offset) + (axis * sizeof(uint64_t)), type) : translator.i32(0);
+    if (!shape.has_wide_ids) return translator.i32(0);
+    return field_of_range(translator, offsetof(NdRange, offset) + (axis * sizeof(uint64_t)), type);
   };
   switch (built_in) {
-    case WorkDim: return Leaves{field(offsetof(NdRange, dimensions), Type::i32)};
+    case WorkDim: return Leaves{field_of_range(translator, offsetof(NdRange, dimensions), Type::i32)};
     case GlobalSize: return each(3, size);
     case GlobalOffset: return each(3, offset);
     case GlobalInvocationId:
@@ -55,13 +93,12 @@ std::optional<Leaves> read_kernel_built_in(Translator& translator, spv::BuiltIn 
     }
     case SubgroupSize: {
       // The last subgroup may be short.
-      translator.context.shader.reflection.asks_about_workgroup = true;
       const Expr full = translator.query(Op::subgroup_size);
       const uint32_t invocations = translator.context.shader.module.interface.invocations();
       const Expr left = invocations - (translator.query(Op::subgroup_id) * full);
       return Leaves{select(equal((full - 1) & invocations, 0), full, full.apply(Op::umin, left))};
     }
-    default: return std::nullopt;
+    default: return shape.apparent_size ? read_apparent(translator, built_in, *shape.apparent_size) : std::nullopt;
   }
 }
 
@@ -76,8 +113,8 @@ Expr lanes_below(Expr lane, uint32_t word) {
 Leaves read_built_in(Translator& translator, spv::BuiltIn built_in) {
   using enum spv::BuiltIn;
   if (translator.context.is_kernel) {
+    note_question(translator.context.shader.reflection, built_in);
     if (std::optional<Leaves> leaves = read_kernel_built_in(translator, built_in)) return std::move(*leaves);
-    translator.context.shader.reflection.asks_about_workgroup = true;
   }
   const Interface& interface = translator.context.shader.module.interface;
   const auto by_axis = [&](Op op) { return each(3, [&](uint32_t axis) { return translator.query(op, axis); }); };

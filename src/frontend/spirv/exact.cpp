@@ -77,9 +77,12 @@ Leaves normalize(const Leaves& vector) {
         select(equal(abs(component), kInfinity), copy_sign(first.number(1), component), 0 * component);
     finite.push_back(select(has_infinity, direction, component));
   }
-  finite = scaled(finite, scale_for(finite));
-  const Expr squares = spirv::dot(finite, finite);
-  return scaled(finite, select(equal(squares, 0), 1, squares.apply(Op::rsqrt)));
+  const Expr scale = scale_for(finite);
+  const Leaves in_range = scaled(finite, scale);
+  const Expr squares = spirv::dot(in_range, in_range);
+  // Up first and down last, so that a small component beside a large one keeps its digits.
+  finite = scaled(scaled(finite, scale.apply(Op::fmax, 1)), select(equal(squares, 0), 1, squares.apply(Op::rsqrt)));
+  return scaled(finite, scale.apply(Op::fmin, 1));
 }
 
 }  // namespace lanewise::exact

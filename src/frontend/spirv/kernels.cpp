@@ -49,10 +49,12 @@ Kind kind_of(const Parameter& parameter) {
   return Kind::global;
 }
 
-std::string hinted_type(uint32_t code) {
+std::string hinted_type(uint32_t code, bool is_unsigned) {
+  constexpr uint32_t kIntegers = 4;
   constexpr auto kNames = std::to_array<std::string_view>({"char", "short", "int", "long", "half", "float", "double"});
-  const std::string_view name = kNames[(code & 0xffff) % kNames.size()];
-  return code >> 16 > 1 ? fmt::format("{}{}", name, code >> 16) : std::string(name);
+  const uint32_t scalar = (code & 0xffff) % kNames.size();
+  const std::string name = fmt::format("{}{}", is_unsigned && scalar < kIntegers ? "u" : "", kNames[scalar]);
+  return code >> 16 > 1 ? name + std::to_string(code >> 16) : name;
 }
 
 void apply_mode(Context& context, const Words& words, KernelInfo& kernel) {
@@ -69,7 +71,10 @@ void apply_mode(Context& context, const Words& words, KernelInfo& kernel) {
     case LocalSizeId: kernel.required_size = size(); break;
     case LocalSizeHint:
     case LocalSizeHintId: kernel.hinted_size = size(); break;
-    case VecTypeHint: kernel.hinted_type = hinted_type(words[2]); break;
+    case VecTypeHint:
+      kernel.hinted_type =
+          hinted_type(words[2], context.argument_notes.contains("kernel_arg_type_hint." + kernel.name));
+      break;
     case SubgroupSize: kernel.required_subgroup_size = words[2]; break;
     case ContractionOff:
     case SignedZeroInfNanPreserve:
@@ -175,7 +180,8 @@ void translate_kernel(Context& context, Id function, const KernelInfo& kernel) {
   const KernelShape& shape = context.progress.shape;
   Module& module = context.shader.module;
   module.interface.stage = Stage::kernel;
-  module.interface.workgroup_size = kernel.required_size.value_or(shape.workgroup_size);
+  module.interface.workgroup_size =
+      shape.apparent_size ? shape.workgroup_size : kernel.required_size.value_or(shape.workgroup_size);
   context.progress.forbids_contraction = std::ranges::any_of(context.modes, [&](const Words* mode) {
     return (*mode)[0] == function && mode->as<spv::ExecutionMode>(1) == spv::ExecutionMode::ContractionOff;
   });

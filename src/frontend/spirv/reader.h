@@ -19,6 +19,8 @@ struct KernelShape {
   std::vector<uint32_t> local_sizes;                   // by argument: the bytes of local memory that it points to
   bool has_wide_ids = false;                           // a global offset, or 2^32 invocations on an axis
   bool is_padded = false;                              // invocations past the global size must do nothing
+  // If work-items do not cooperate, they may run in other groups than those that the built-ins describe.
+  std::optional<std::array<uint32_t, 3>> apparent_size;
 
   auto operator<=>(const KernelShape&) const = default;
 };
