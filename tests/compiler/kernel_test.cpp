@@ -226,10 +226,10 @@ TEST(KernelSubgroups, ABreakRunsInsideItsLoopWithoutMergeInstructions) {
     %uint = OpTypeInt 32 0
     %ulong = OpTypeInt 64 0
     %ulong3 = OpTypeVector %ulong 3
-    %to_ids = OpTypePointer Input %ulong3
+    %to_ids = OpTypePointer UniformConstant %ulong3
     %to_uint = OpTypePointer CrossWorkgroup %uint
     %signature = OpTypeFunction %void %to_uint
-    %ids = OpVariable %to_ids Input
+    %ids = OpVariable %to_ids UniformConstant
     %one = OpConstant %uint 1
     %subgroup = OpConstant %uint 3
     %seven = OpConstant %ulong 7

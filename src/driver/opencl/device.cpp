@@ -68,7 +68,7 @@ Answers execution(const Settings& settings) {
       {CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE, size_t{settings.subgroup_size.value_or(kDefaultSubgroupSize)}},
       {CL_DEVICE_MAX_NUM_SUB_GROUPS, static_cast<cl_uint>(kMaxInvocations / subgroup_sizes[0])},
       {CL_DEVICE_SUB_GROUP_SIZES_INTEL, subgroup_sizes},
-      {CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS, false},
+      {CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS, true},
       {CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT, true},
       {CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT, true},
       {CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES, kAtomics},

@@ -220,9 +220,11 @@ Pointer pointer_to_global(Translator& translator, Id id) {
   const SpvType& pointee = *variable.pointer_type->element;
   Pointer pointer{
       storage, {&pointee, has_explicit_layout(storage), traits_of(context.annotations, {id})}, translator.i32(0)};
-  if (storage == Storage::Input) {
-    const std::optional<uint32_t> built_in = context.annotations.find({id}, spv::Decoration::BuiltIn);
+  const std::optional<uint32_t> built_in = context.annotations.find({id}, spv::Decoration::BuiltIn);
+  // Early translators from LLVM put a kernel's built-ins in constant memory.
+  if (storage == Storage::Input || (storage == kConstantMemory && built_in)) {
     if (!built_in) fail("the input '{}' is not a built-in", context.annotations.name({id}));
+    pointer.storage = Storage::Input;
     pointer.built_in = static_cast<spv::BuiltIn>(*built_in);
   } else if (storage == Storage::PushConstant) {
     pointer.base = translator.query(Op::push_constants);
