@@ -12,7 +12,7 @@ class Arena {
  public:
   template <class T>
     requires std::is_trivially_copyable_v<T>
-  std::span<const T> copy(std::span<const T> items) {
+  std::span<T> copy(std::span<const T> items) {
     if (items.empty()) return {};
     T* stored = static_cast<T*>(memory_->allocate(items.size_bytes(), alignof(T)));
     std::uninitialized_copy(items.begin(), items.end(), stored);

@@ -1,0 +1,46 @@
+#pragma once
+
+#include "backend/machine/partition.h"
+
+namespace lanewise::machine {
+
+// Where the allocator should put temporaries so that no move is needed later.
+//
+// Those that phis connect form a web, which would like one register. That register is booked from the first member's
+// definition to the last's. Those that meet in a tuple would like to be neighbours.
+class Affinities {
+ public:
+  // Liveness must be marked.
+  explicit Affinities(Program& program);
+
+  std::optional<Register> home(Temp temp) { return webs_[sets_[temp]].home; }
+
+  struct Membership {
+    std::span<const Operand> tuple;  // empty if there is none
+    uint32_t offset = 0;
+  };
+  const Membership& membership(Temp temp) { return webs_[sets_[temp]].membership; }
+
+  bool is_booked(Bank bank, uint32_t reg) const {
+    const std::optional<Temp> web = bookings_[bank][reg];
+    return web && webs_[*web].undefined > 0;
+  }
+
+  void define(const Operand& result);
+
+ private:
+  struct Web {
+    std::optional<Register> home;
+    Membership membership;
+    uint32_t undefined = 0;
+  };
+
+  void book(const Operand& operand, Register reg);
+
+  Partition sets_;
+  std::vector<Web> webs_;
+  std::vector<bool> is_defined_;
+  PerBank<std::array<std::optional<Temp>, kMostRegisters>> bookings_;
+};
+
+}  // namespace lanewise::machine

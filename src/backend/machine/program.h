@@ -1,0 +1,167 @@
+// Machine SSA, which the GPU back ends share. README.md explains the two control-flow graphs.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "support/arena.h"
+
+namespace lanewise::machine {
+
+// A scalar register belongs to the whole wave, and its values flow along the linear graph. A vector register has a
+// part for each lane, and its values flow along the logical graph.
+enum class Bank : uint8_t { scalar, vector };
+inline constexpr std::array kBanks = {Bank::scalar, Bank::vector};
+
+template <class T>
+struct PerBank {
+  T scalar{};
+  T vector{};
+
+  T& operator[](Bank bank) { return bank == Bank::scalar ? scalar : vector; }
+  const T& operator[](Bank bank) const { return bank == Bank::scalar ? scalar : vector; }
+};
+
+using Pressure = PerBank<uint32_t>;
+
+struct RegisterClass {
+  Bank bank = Bank::scalar;
+  uint8_t size = 1;
+};
+
+using Temp = uint32_t;
+using Register = uint16_t;  // within a bank
+using BlockIndex = uint32_t;
+inline constexpr uint32_t kMostRegisters = 256;
+
+// A source or a result.
+struct Operand {
+  // A physical register is one that the allocator does not manage.
+  enum class Kind : uint8_t { none, temp, constant, physical };
+  enum class Placement : uint8_t { anywhere, preferred, fixed };
+
+  uint64_t bits = 0;  // a constant, or a temporary's number
+  Register reg = 0;   // once allocated; before that, what `placement` asks for
+  Kind kind = Kind::none;
+  Bank bank = Bank::scalar;
+  uint8_t size = 1;
+  Placement placement = Placement::anywhere;
+  bool is_joined = false;  // it lies in the register after the previous operand's, and with it forms a tuple
+  bool is_last = false;    // nothing needs its value after this instruction
+
+  static Operand constant(uint64_t bits) { return {.bits = bits, .kind = Kind::constant}; }
+  static Operand physical(Register reg) { return {.reg = reg, .kind = Kind::physical}; }
+
+  bool is_temp() const { return kind == Kind::temp; }
+  bool is_constant() const { return kind == Kind::constant; }
+  bool is_in(Bank wanted) const { return is_temp() && bank == wanted; }
+  Temp temp() const { return static_cast<Temp>(bits); }
+  Operand at(uint32_t place) const {
+    Operand moved = *this;
+    moved.reg = static_cast<Register>(place);
+    return moved;
+  }
+  bool has_value_of(const Operand& other) const {
+    return kind == other.kind && (kind == Kind::physical ? reg == other.reg : bits == other.bits);
+  }
+};
+
+using Tuple = std::span<Operand>;
+
+// Calls `action` with each run of joined temporaries, and with each lone one.
+void for_each_tuple(std::span<Operand> operands, const std::invocable<Tuple> auto& action) {
+  for (size_t begin = 0, end = 0; begin < operands.size(); begin = end) {
+    for (end = begin + 1; end < operands.size() && operands[end].is_joined;) ++end;
+    if (operands[begin].is_temp()) action(operands.subspan(begin, end - begin));
+  }
+}
+
+struct Effects {
+  // A bit for each kind of memory, as the target numbers them. What never changes needs none.
+  uint8_t reads = 0;
+  uint8_t writes = 0;
+  uint16_t latency = 0;         // in cycles, of a load
+  bool is_pinned = false;       // it stays, and nothing moves past it
+  bool is_glued = false;        // it reads a flag that the previous instruction set; moves and spills leave that alone
+  bool clobbers_early = false;  // it writes a result before it has read all its sources
+};
+
+struct Instruction {
+  enum class Kind : uint8_t {
+    native,
+    macro,   // the target expands it once registers are known
+    start,   // its results are what the hardware provides
+    phi,     // has a source for each predecessor in its bank's graph
+    copy,    // of one temporary or constant to a new temporary
+    move,    // the allocator's: all its sources go to other registers at once
+    spill,   // to the slot that `detail` names
+    reload,  // defines its temporary again, with the same value
+  };
+
+  Kind kind = Kind::native;
+  uint16_t opcode = 0;
+  uint32_t detail = 0;  // the target's to interpret
+  Effects effects;
+  std::span<Operand> results;
+  std::span<Operand> sources;
+  Pressure demand;  // the registers that must exist while it runs
+
+  Operand& result() const { return results[0]; }
+};
+
+struct Edges {
+  std::vector<BlockIndex> predecessors;
+  std::vector<BlockIndex> successors;
+};
+
+// Blocks are in program order, so only a loop's one back edge leads to an earlier one. No edge is critical.
+struct Block {
+  std::vector<Instruction> phis;
+  std::vector<Instruction> spilled_phis;  // their result and sources share the slot that `detail` names
+  std::vector<Instruction> instructions;
+  PerBank<Edges> edges;
+  uint16_t branch = 0;                // of two linear successors: the opcode that goes to the first
+  std::optional<BlockIndex> latch;  // of a loop's header: the loop's last block
+};
+
+class Program {
+ public:
+  std::vector<Block> blocks;
+
+  size_t temp_count() const { return classes_.size(); }
+  RegisterClass class_of(Temp temp) const { return classes_[temp]; }
+  Operand operand(Temp temp) const {
+    return {.bits = temp, .kind = Operand::Kind::temp, .bank = classes_[temp].bank, .size = classes_[temp].size};
+  }
+  Operand add_temp(RegisterClass register_class);
+
+  // The operands last as long as the program.
+  Instruction make(Instruction::Kind kind, std::span<const Operand> results, std::span<const Operand> sources);
+  Instruction make_copy(Operand result, Operand source) { return make(Instruction::Kind::copy, {&result, 1}, {&source, 1}); }
+  void link(Bank bank, BlockIndex from, BlockIndex to);
+
+  // Phis too.
+  void for_each_instruction(const std::invocable<Instruction&> auto& action) {
+    for (Block& block : blocks) {
+      for (Instruction& phi : block.phis) action(phi);
+      for (Instruction& instruction : block.instructions) action(instruction);
+    }
+  }
+
+ private:
+  std::vector<RegisterClass> classes_;
+  Arena operands_;
+};
+
+// Which of a phi's sources comes from `predecessor`.
+size_t source_index(const Block& block, Bank bank, BlockIndex predecessor);
+
+// For people. `name_of` names what is native or a macro.
+std::string print(const Program& program, const std::function<std::string(const Instruction&)>& name_of);
+
+}  // namespace lanewise::machine
