@@ -53,6 +53,7 @@ lanewise_library(frontend/source lanewise_ir glslang::glslang glslang::SPIRV gls
 lanewise_library(frontend/clang lanewise_support SPIRV-Headers::SPIRV-Headers LLVM)
 lanewise_library(frontend/spirv lanewise_passes SPIRV-Headers::SPIRV-Headers)
 lanewise_library(backend/cpu lanewise_passes LLVM)
+lanewise_library(backend/rdna/isa lanewise_support)
 lanewise_library(engine lanewise_ir Threads::Threads)
 lanewise_library(engine/interp lanewise_engine lanewise_passes)
 lanewise_library(engine/cpu lanewise_engine lanewise_backend_cpu ${XXHASH} ${CMAKE_DL_LIBS})

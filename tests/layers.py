@@ -6,7 +6,8 @@ from pathlib import Path
 
 SOURCE = Path(__file__).resolve().parent.parent / "src"
 ORDER = ["support", "ir", "analysis", "format", "passes", "frontend/source", "frontend/clang", "frontend/spirv",
-         "backend/cpu", "engine", "engine/interp", "engine/cpu", "api", "driver/vulkan", "driver/opencl", "cli"]
+         "backend/object", "backend/cpu", "backend/rdna/isa",
+         "engine", "engine/interp", "engine/cpu", "api", "driver/vulkan", "driver/opencl", "cli"]
 
 
 class Layers(unittest.TestCase):

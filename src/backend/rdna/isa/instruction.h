@@ -9,6 +9,13 @@
 //   FLAT, GLOBAL, SCRATCH   address, scalar address, data
 //
 // An atomic that returns a value has it as its result. MUBUF has one field for both, so there they must be equal.
+// The encoder sets GLC on it. MUBUF's and FLAT's compare-and-swap take the new value and then the expected one in a
+// single operand. ds_cmpst takes the expected value and then the new one, on GFX11 too, whose hardware and syntax have
+// them the other way round.
+//
+// v_cmpx has no result. v_swap_b32 writes its source too. The constant of v_fmaak, v_fmamk and s_setreg_imm32_b32 is a
+// source. The register of s_cmpk, s_setreg and s_waitcnt_vscnt is a source. v_permlane16 has FI and BOUND_CTRL in
+// bits 0 and 1 of op_sel. A packed operation needs op_sel_hi set for each source whose high half it is to use.
 #pragma once
 
 #include <optional>
@@ -26,12 +33,29 @@ struct Dpp {
   uint8_t bank_mask = 0xf;
   bool bound_control = false;  // a lane with no source reads 0, and is not disabled
   bool fetch_inactive = false;
+  std::optional<uint32_t> lanes_of_8;  // DPP8, in place of the control and masks: 3 bits for each lane of eight
 
   bool operator==(const Dpp&) const = default;
 };
 
+// GFX10's selection of bytes and halves.
+struct Sdwa {
+  enum class Part : uint8_t { byte0, byte1, byte2, byte3, word0, word1, dword };
+  enum class Unused : uint8_t { pad, sign_extend, preserve };
+
+  Part result = Part::dword;
+  Unused unused = Unused::pad;  // the result's other bits
+  std::array<Part, 2> sources = {Part::dword, Part::dword};
+  uint8_t sign_extend = 0;  // one bit for each source
+
+  bool operator==(const Sdwa&) const = default;
+};
+
+// What MUBUF's address holds, unless it is `off`.
+enum class BufferAddress : uint8_t { offset, index, index_and_offset };
+
 struct Modifiers {
-  // One bit for each source. Bit 3 of op_sel is for the result.
+  // One bit for each source. Bit 3 of op_sel is for the result. In VOP3P, `abs` is neg_hi, except for v_fma_mix.
   uint8_t neg = 0;
   uint8_t abs = 0;
   uint8_t op_sel = 0;
@@ -45,6 +69,14 @@ struct Modifiers {
   // A memory offset; both offsets of a paired DS access, as its 16 bits hold them; or the immediate of SOPP and SOPK.
   // For a branch in Code, the index of a block.
   int32_t immediate = 0;
+  std::optional<Sdwa> sdwa;
+  BufferAddress buffer_address = BufferAddress::offset;
+  // Marks the s_add_u32 after an s_getpc_b64. Assembly adds the distance to the kernel's constants to its second
+  // source.
+  bool addresses_constants = false;
+  // These keep an encoding that is not the shortest: VOP3, or a literal for a value that has an inline form.
+  bool force_vop3 = false;
+  bool force_literal = false;
 
   bool operator==(const Modifiers&) const = default;
 };
@@ -55,6 +87,9 @@ struct Instruction {
   std::array<Operand, 4> sources{};
   Modifiers modifiers;
 };
+
+// The table's type, made exact: a mask has the wave's width, and some addresses and v_fma_mix depend on the rest.
+DataType source_type(const Instruction& instruction, uint32_t index, const Gpu& gpu);
 
 // A kernel before assembly. Control falls from a block into the next. Branches come only at a block's end.
 struct Code {

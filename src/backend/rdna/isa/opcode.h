@@ -15,13 +15,34 @@ enum class Opcode : uint16_t {
 #undef OPCODE
 };
 
+inline constexpr size_t kOpcodeCount = 0
+#define OPCODE(...) +1  // NOLINT(bugprone-macro-parentheses): a term of the sum
+#include "backend/rdna/isa/opcodes.def"
+#undef OPCODE
+    ;
+
 // An opcode's shortest encoding. VOP1, VOP2 and VOPC have a VOP3 form too.
 enum class Format : uint8_t {
-  sop1, sop2, sopk, sopc, sopp, smem, vop1, vop2, vopc, vop3, vop3p, ds, mubuf, flat, global, scratch,
+  sop1,
+  sop2,
+  sopk,
+  sopc,
+  sopp,
+  smem,
+  vop1,
+  vop2,
+  vopc,
+  vop3,
+  vop3p,
+  ds,
+  mubuf,
+  flat,
+  global,
+  scratch,
 };
 
-// `mask` is a lane mask. From b96 up, only memory operations have them.
-enum class DataType : uint8_t { none, b16, b32, b64, b96, b128, b256, b512, f16, f32, f64, mask };
+// `mask` is a lane mask. From b96 up, only memory operations have them. Two packed integers are a b32.
+enum class DataType : uint8_t { none, b16, b32, b64, b96, b128, b256, b512, f16, f32, f64, mask, f16x2 };
 
 enum class Trait : uint16_t {
   commutative = 1 << 0,  // in its first two sources
@@ -33,6 +54,10 @@ enum class Trait : uint16_t {
   loads = 1 << 6,  // an atomic both loads and stores
   stores = 1 << 7,
   branches = 1 << 8,
+  reads_vcc = 1 << 9,  // without naming it
+  paired = 1 << 10,    // a DS access with two offsets
+  indexed = 1 << 11,   // M0 is added to a register's number
+  jumps = 1 << 12,     // to an address in registers
 };
 
 struct OpcodeInfo {
@@ -40,15 +65,38 @@ struct OpcodeInfo {
   std::array<DataType, 2> results;
   std::array<DataType, 4> sources;
   Trait traits;
+  std::array<int16_t, kChipNames.size()> numbers;  // negative on a chip that lacks it
 };
 
-const OpcodeInfo& info(Opcode opcode);
-bool has(Opcode opcode, Trait trait);
-bool exists_on(Opcode opcode, Chip chip);
+extern const std::array<OpcodeInfo, kOpcodeCount> kOpcodeInfos;
+
+inline const OpcodeInfo& info(Opcode opcode) { return kOpcodeInfos[static_cast<size_t>(opcode)]; }
+inline bool has(Opcode opcode, Trait trait) {
+  return (static_cast<uint16_t>(info(opcode).traits) & static_cast<uint16_t>(trait)) != 0;
+}
+inline bool exists_on(Opcode opcode, Chip chip) { return info(opcode).numbers[static_cast<size_t>(chip)] >= 0; }
 std::string_view name_of(Opcode opcode, Chip chip);
 
+constexpr bool is_salu(Format format) { return format <= Format::sopc; }
+constexpr bool is_valu(Format format) { return format >= Format::vop1 && format <= Format::vop3p; }
+constexpr bool is_vmem(Format format) { return format >= Format::mubuf; }
+
+inline bool is_atomic(Opcode opcode) { return has(opcode, Trait::loads) && has(opcode, Trait::stores); }
+constexpr bool is_mixed_precision(Opcode opcode) {
+  return opcode == Opcode::v_fma_mix_f32 || opcode == Opcode::v_fma_mixlo_f16 || opcode == Opcode::v_fma_mixhi_f16;
+}
+
+constexpr bool is_16_bit(DataType type) { return type == DataType::b16 || type == DataType::f16; }
+inline DataType resolve_mask(DataType type, const Gpu& gpu) {
+  if (type != DataType::mask) return type;
+  return gpu.is_wave64() ? DataType::b64 : DataType::b32;
+}
+
 // In registers.
-uint32_t size_of(DataType type, const Gpu& gpu);
+inline uint32_t size_of(DataType type, const Gpu& gpu) {
+  static constexpr std::array<uint8_t, 13> kSizes = {0, 1, 1, 2, 3, 4, 8, 16, 1, 1, 2, 0, 1};
+  return kSizes[static_cast<size_t>(resolve_mask(type, gpu))];
+}
 // Whether a source of this type can have these bits with no literal.
 bool is_inline_constant(uint64_t bits, DataType type, const Gpu& gpu);
 
