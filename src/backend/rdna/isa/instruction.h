@@ -76,7 +76,7 @@ struct Modifiers {
   bool addresses_constants = false;
   // These keep an encoding that is not the shortest: VOP3, or a literal for a value that has an inline form.
   bool force_vop3 = false;
-  bool force_literal = false;
+  uint8_t force_literal = 0;  // one bit for each source
 
   bool operator==(const Modifiers&) const = default;
 };
@@ -86,6 +86,8 @@ struct Instruction {
   std::array<Operand, 2> results{};
   std::array<Operand, 4> sources{};
   Modifiers modifiers;
+
+  bool operator==(const Instruction&) const = default;
 };
 
 // The table's type, made exact: a mask has the wave's width, and some addresses and v_fma_mix depend on the rest.

@@ -1,0 +1,66 @@
+// What the hardware launches a kernel from: "Kernel Descriptor" in LLVM's AMDGPUUsage.
+#pragma once
+
+#include "backend/rdna/isa/binary.h"
+
+namespace lanewise::rdna {
+
+struct KernelDescriptor {
+  enum class Word : uint8_t { rsrc1, rsrc2, rsrc3, properties };
+  struct Field {
+    Word word;
+    uint8_t shift;
+    uint8_t width;
+  };
+
+  static constexpr Field kVgprBlocks{Word::rsrc1, 0, 6};  // less one
+  static constexpr Field kRoundMode32{Word::rsrc1, 12, 2};
+  static constexpr Field kRoundMode16And64{Word::rsrc1, 14, 2};
+  static constexpr Field kDenormMode32{Word::rsrc1, 16, 2};
+  static constexpr Field kDenormMode16And64{Word::rsrc1, 18, 2};
+  static constexpr Field kDx10Clamp{Word::rsrc1, 21, 1};
+  static constexpr Field kIeeeMode{Word::rsrc1, 23, 1};
+  static constexpr Field kWgpMode{Word::rsrc1, 29, 1};
+  static constexpr Field kMemoryOrdered{Word::rsrc1, 30, 1};
+  static constexpr Field kForwardProgress{Word::rsrc1, 31, 1};
+
+  static constexpr Field kPrivateSegment{Word::rsrc2, 0,
+                                         1};  // on GFX10, the last system SGPR is the wave's offset in it
+  static constexpr Field kUserSgprCount{Word::rsrc2, 1, 5};
+  static constexpr std::array<Field, 3> kWorkgroupId{{{Word::rsrc2, 7, 1}, {Word::rsrc2, 8, 1}, {Word::rsrc2, 9, 1}}};
+  static constexpr Field kWorkgroupInfo{Word::rsrc2, 10, 1};
+  static constexpr Field kLocalIdAxes{Word::rsrc2, 11, 2};  // less one
+
+  static constexpr Field kSharedVgprBlocks{Word::rsrc3, 0, 4};  // of 8
+
+  // The user SGPRs, in the order that they come in.
+  static constexpr Field kPrivateSegmentBuffer{Word::properties, 0, 1};
+  static constexpr Field kDispatchPointer{Word::properties, 1, 1};
+  static constexpr Field kQueuePointer{Word::properties, 2, 1};
+  static constexpr Field kArgumentPointer{Word::properties, 3, 1};
+  static constexpr Field kDispatchId{Word::properties, 4, 1};
+  static constexpr Field kFlatScratchInit{Word::properties, 5, 1};
+  static constexpr Field kPrivateSegmentSize{Word::properties, 6, 1};
+  static constexpr Field kWave32{Word::properties, 10, 1};
+
+  uint32_t get(Field field) const;
+  void set(Field field, uint32_t value);
+
+  uint32_t group_segment_fixed_size = 0;
+  uint32_t private_segment_fixed_size = 0;
+  uint32_t kernarg_size = 0;
+  uint32_t reserved0 = 0;
+  int64_t kernel_code_entry_byte_offset = 0;  // from the descriptor
+  std::array<uint32_t, 5> reserved1{};
+  uint32_t compute_pgm_rsrc3 = 0;
+  uint32_t compute_pgm_rsrc1 = 0;
+  uint32_t compute_pgm_rsrc2 = 0;
+  uint32_t kernel_code_properties = 0;  // and, in the high half, kernarg_preload
+  uint32_t reserved2 = 0;
+};
+static_assert(sizeof(KernelDescriptor) == 64);
+
+// All but the entry's offset. Denormals are kept, rounding is to nearest even, and the modes are IEEE and WGP.
+KernelDescriptor descriptor_of(const Binary& binary);
+
+}  // namespace lanewise::rdna
