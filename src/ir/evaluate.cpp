@@ -83,6 +83,7 @@ double evaluate_float(Op op, Type type, double a, double b, double c) {
     case Op::trunc: return std::trunc(a);
     case Op::round_even: return std::nearbyint(a);
     case Op::sqrt: return std::sqrt(a);
+    case Op::reciprocal: return 1 / a;
     case Op::rsqrt: return 1 / std::sqrt(a);
     case Op::exp2: return std::exp2(a);
     case Op::log2: return std::log2(a);

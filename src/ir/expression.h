@@ -94,6 +94,15 @@ inline Expr copy_sign(Expr magnitude, Expr sign) {
   return (bits | (sign.as_integer() & bits.bits(sign_bit(sign.type())))).as(magnitude.type());
 }
 
+// Goes through f32 rounded to odd, which keeps what the second rounding needs.
+inline Expr double_to_half(Expr wide) {
+  const Expr nearest = wide.convert(Op::fconvert, Type::f32);
+  const Expr back = nearest.convert(Op::fconvert, Type::f64);
+  const Expr toward_zero = nearest.as_integer() - (abs(wide) < abs(back)).convert(Op::zext, Type::i32);
+  const Expr odd = toward_zero | differs(wide, back).convert(Op::zext, Type::i32);
+  return odd.as(Type::f32).convert(Op::fconvert, Type::f16);
+}
+
 // Coefficients run from the constant term up.
 inline Expr polynomial(Expr x, std::span<const double> coefficients) {
   Expr sum = x.number(coefficients.back());

@@ -1,7 +1,7 @@
 // Before: pointers are resolved, but the address of a kernel's private variable may still go anywhere.
 // After: such a variable is generic: each invocation's copy is plain bytes with a real address. Other private variables
 // have one size of scalar at each place, so a back end may lay them out as it likes. Nothing asks what a pointer
-// points into.
+// points into. A target with flat addresses needs none of this.
 
 #include <map>
 
@@ -71,7 +71,7 @@ class Flattener final : public Rewriter {
 }  // namespace
 
 void flatten_variables(Module& module, const Target& target) {
-  if (module.interface.stage != Stage::kernel) return;
+  if (module.interface.stage != Stage::kernel || target.has_flat_addresses) return;
   module.functions.back() = Flattener(module).run();
   split_pointers(module, target);
   unify_accesses(module, target);

@@ -50,16 +50,13 @@ constexpr std::array kOptimization = {
 };
 // clang-format on
 
-bool lists(const std::vector<std::string>& names, const Pass& pass) {
-  return std::ranges::find(names, pass.name) != names.end();
+bool lists(const std::vector<std::string>& names, std::string_view name) {
+  return std::ranges::find(names, name) != names.end();
 }
 
 void run_pass(Module& module, const Pass& pass, const Target& target, const PassOptions& options) {
-  const auto start = std::chrono::steady_clock::now();
-  pass.run(module, target);
-  const std::chrono::duration<double, std::milli> elapsed = std::chrono::steady_clock::now() - start;
-  if (options.time) *options.log << fmt::format("{:<24}{:9.3f} ms\n", pass.name, elapsed.count());
-  if (lists(options.dump_after, pass)) *options.log << "; after " << pass.name << '\n' << print_module(module);
+  options.run_timed(pass.name, [&] { pass.run(module, target); });
+  if (options.dumps_after(pass.name)) *options.log << "; after " << pass.name << '\n' << print_module(module);
   if (!options.validate) return;
   if (const std::optional<Violation> violation = validate(module)) {
     internal_error("{}: after {}: {}", module.describe(violation->location), pass.name, violation->cause);
@@ -67,6 +64,15 @@ void run_pass(Module& module, const Pass& pass, const Target& target, const Pass
 }
 
 }  // namespace
+
+bool PassOptions::dumps_after(std::string_view name) const { return lists(dump_after, name); }
+
+void PassOptions::run_timed(std::string_view name, const std::function<void()>& action) const {
+  const auto start = std::chrono::steady_clock::now();
+  action();
+  const std::chrono::duration<double, std::milli> elapsed = std::chrono::steady_clock::now() - start;
+  if (time) *log << fmt::format("{:<24}{:9.3f} ms\n", name, elapsed.count());
+}
 
 const Pass& pass_named(std::string_view name) {
   const auto* found = std::ranges::find(kEveryPass, name, &Pass::name);
@@ -77,7 +83,7 @@ const Pass& pass_named(std::string_view name) {
 void run_passes(Module& module, std::span<const Pass> passes, const Target& target, const PassOptions& options) {
   try {
     for (const Pass& pass : passes) {
-      if (!lists(options.skip, pass)) run_pass(module, pass, target, options);
+      if (!lists(options.skip, pass.name)) run_pass(module, pass, target, options);
     }
   } catch (const InputError& limit) {
     fail("{}: {}", module.name, limit.what());

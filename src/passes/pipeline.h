@@ -15,7 +15,11 @@ struct PassOptions {
   bool time = false;
   std::vector<std::string> skip;
   std::vector<std::string> dump_after;
-  std::ostream* log = nullptr;  // receives times and dumps
+  std::ostream* log = nullptr;    // receives times and dumps
+  bool stress_registers = false;  // a GPU has so few that nearly anything spills
+
+  bool dumps_after(std::string_view name) const;
+  void run_timed(std::string_view name, const std::function<void()>& action) const;
 };
 
 // Fails if there is none of this name.

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <vector>
 
+#include "ir/instruction.h"
 #include "ir/limits.h"
 
 namespace lanewise {
@@ -24,6 +26,9 @@ struct Target {
   KnownStates known_states;
   bool has_calls = false;                  // of pure functions
   uint32_t piece_size = kMaxSubgroupSize;  // a back end lowers it, to run wide subgroups a piece at a time
+  bool has_flat_addresses = false;         // a pointer can reach private memory, and tells which space it is in
+  // Whether memory can do this atomic_update itself. If this is empty, it can do them all.
+  std::function<bool(const Attributes& attributes, Type type)> has_atomic;
 };
 
 }  // namespace lanewise

@@ -10,17 +10,8 @@
 namespace lanewise {
 namespace {
 
-// Goes through f32 rounded to odd, which keeps what the second rounding needs.
-Expr narrow_double(Expr wide) {
-  const Expr nearest = wide.convert(Op::fconvert, Type::f32);
-  const Expr back = nearest.convert(Op::fconvert, Type::f64);
-  const Expr toward_zero = nearest.as_integer() - (abs(wide) < abs(back)).convert(Op::zext, Type::i32);
-  const Expr odd = toward_zero | differs(wide, back).convert(Op::zext, Type::i32);
-  return odd.as(Type::f32).convert(Op::fconvert, Type::f16);
-}
-
 Expr to_half(Expr value) {
-  return value.type() == Type::f64 ? narrow_double(value) : value.convert(Op::fconvert, Type::f16);
+  return value.type() == Type::f64 ? double_to_half(value) : value.convert(Op::fconvert, Type::f16);
 }
 
 // Whether this operand is a product that may be added without being rounded first.

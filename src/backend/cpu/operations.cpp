@@ -194,6 +194,7 @@ std::map<Op, Rule> rules() {
       {Op::trunc, call(intrinsic::trunc)},
       {Op::round_even, call(intrinsic::roundeven)},
       {Op::sqrt, call(intrinsic::sqrt)},
+      {Op::reciprocal, [](S s) { return s.ir.CreateFDiv(s.real(1), s.a()); }},
       {Op::rsqrt, reciprocal_root},
 
       {Op::ieq, compare(CmpInst::ICMP_EQ)},

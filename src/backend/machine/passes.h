@@ -10,6 +10,8 @@ namespace lanewise::machine {
 
 void remove_dead_code(Program& program);
 
+void isolate_tuples(Program& program);
+
 // Pressure rises no further than `budget`.
 void schedule(Program& program, const Pressure& budget);
 

@@ -125,7 +125,7 @@ struct Block {
   std::vector<Instruction> spilled_phis;  // their result and sources share the slot that `detail` names
   std::vector<Instruction> instructions;
   PerBank<Edges> edges;
-  uint16_t branch = 0;                // of two linear successors: the opcode that goes to the first
+  uint16_t branch = 0;                // of two linear successors: the opcode that goes to the second
   std::optional<BlockIndex> latch;  // of a loop's header: the loop's last block
 };
 

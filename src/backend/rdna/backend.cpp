@@ -1,0 +1,148 @@
+#include "backend/rdna/backend.h"
+
+#include <cstring>
+#include <ostream>
+
+#include "backend/machine/passes.h"
+#include "backend/rdna/convention.h"
+#include "backend/rdna/isa/passes.h"
+#include "backend/rdna/memory_opcodes.h"
+#include "backend/rdna/registers.h"
+#include "backend/rdna/selection.h"
+#include "support/bits.h"
+#include "support/error.h"
+
+namespace lanewise::rdna {
+namespace {
+
+// clang-format off
+constexpr std::array kLowering = {
+    pass::lower_prints,
+    pass::lower_atomics,
+    pass::lower_invocation_ids,
+    pass::use_estimates,
+    pass::widen_integers,
+    pass::fold_ranges,
+    pass::lower_division,
+    pass::lower_wide_operations,
+    pass::fold,
+    pass::hoist_invariants,
+    pass::number_values,
+    pass::remove_dead_code,
+};
+// clang-format on
+
+// A merged load of the arguments may read this far past the last.
+constexpr uint32_t kArgumentPadding = 32;
+constexpr uint32_t kWidestLdsAccess = 16;
+// For each wave: GFX10's COMPUTE_TMPRING_SIZE counts kibibytes in 13 bits, and GFX11's reaches as far.
+constexpr uint32_t kMostScratchBytes = 8191 << 10;
+
+Path path_for_atomic(Space space) {
+  return space == Space::shared ? Path::lds : (space == Space::generic ? Path::flat : Path::global);
+}
+
+void lower_for(Module& module, Target target, Chip chip, const PassOptions& options) {
+  target.has_flat_addresses = true;
+  target.has_atomic = [chip](const Attributes& attributes, Type type) {
+    return atomic_opcode(path_for_atomic(attributes.space), attributes.combiner, type, true, chip).has_value();
+  };
+  optimize(module, target, options);
+  run_passes(module, kLowering, target, options);
+}
+
+VariableLayout lay_out_variables(Module& module) {
+  const VariableLayout packed(module);
+  if (packed.size(Space::shared) + (kWidestLdsAccess * packed.used().size()) > kMaxSharedBytes) return packed;
+  for (Variable& variable : module.variables) {
+    if (variable.space == Space::shared) variable.alignment = std::max(variable.alignment, kWidestLdsAccess);
+  }
+  return VariableLayout(module);
+}
+
+std::vector<std::byte> constants_of(const Module& module, const VariableLayout& layout) {
+  std::vector<std::byte> bytes(layout.size(Space::constant));
+  for (const uint32_t index : layout.used()) {
+    const Variable& variable = module.variables[index];
+    if (!variable.references.empty()) fail("the constant '{}' holds an address, which needs a loader", variable.name);
+    if (!variable.contents.empty())
+      std::memcpy(bytes.data() + layout.offset(index), variable.contents.data(), variable.contents.size());
+  }
+  return bytes;
+}
+
+void describe_arguments(const Interface& interface, Binary& binary) {
+  binary.argument_bytes = align_up(binary.argument_bytes, 4U) + kArgumentPadding;
+  binary.arguments.push_back({.name = "workgroup_count", .size = kFirstResourceOffset});
+  uint32_t offset = kFirstResourceOffset;
+  for (const Resource& resource : interface.resources) {
+    binary.arguments.push_back({.name = resource.name, .offset = offset, .size = kResourceBytes});
+    offset += kResourceBytes;
+  }
+  binary.arguments.push_back({.name = "push_constants", .offset = offset, .size = binary.argument_bytes - offset});
+}
+
+Code generate(const Module& module, const VariableLayout& layout, Binary& binary, const PassOptions& options) {
+  Selected selected;
+  const auto step = [&](std::string_view name, const auto& action) {
+    options.run_timed(name, action);
+    if (options.dumps_after(name)) *options.log << "; after " << name << '\n' << print(selected);
+  };
+  step("select", [&] {
+    selected = select_instructions(module, layout, binary);
+    machine::remove_dead_code(selected.program);
+  });
+  step("combine", [&] {
+    combine(selected);
+    machine::remove_dead_code(selected.program);
+  });
+  step("merge_accesses", [&] {
+    merge_accesses(selected);
+    machine::isolate_tuples(selected.program);
+  });
+  Frame frame;
+  options.run_timed("assign_registers", [&] { frame = assign_registers(selected, binary, options); });
+  if (binary.scratch_bytes > kMostScratchBytes / binary.gpu.wave_size)
+    fail("it needs {} bytes of private memory; the limit is {}", binary.scratch_bytes, kMostScratchBytes / binary.gpu.wave_size);
+
+  Code code;
+  options.run_timed("lay_out", [&] { code = lay_out(lower(selected, frame, binary), binary.gpu); });
+  options.run_timed("insert_waits", [&] { insert_waits(code, binary.gpu); });
+  options.run_timed("fix_hazards", [&] { fix_hazards(code, binary.gpu); });
+  return code;
+}
+
+}  // namespace
+
+uint32_t Compiled::instruction_count() const {
+  size_t count = 0;
+  for (const std::vector<Instruction>& block : code.blocks) count += block.size();
+  return static_cast<uint32_t>(count);
+}
+
+Compiled compile(Module& module, const Target& target, Chip chip, const PassOptions& options) {
+  if (target.subgroup_size != 32 && target.subgroup_size != 64)
+    fail("{}: {} has subgroups of 32 or 64, not {}", module.name, name_of(chip), target.subgroup_size);
+  const size_t resource_count = module.interface.resources.size();
+  lower_for(module, target, chip, options);
+  Compiled compiled{.has_message_log = module.interface.resources.size() > resource_count};
+  Binary& binary = compiled.binary;
+  try {
+    const VariableLayout layout = lay_out_variables(module);
+    binary = {.name = module.entry().name(),
+              .gpu = {chip, target.subgroup_size},
+              .workgroup_size = {module.interface.invocations(), 1, 1},
+              .lds_bytes = layout.size(Space::shared),
+              .scratch_bytes = layout.size(Space::private_)};
+    compiled.constants = constants_of(module, layout);
+    compiled.code = generate(module, layout, binary, options);
+  } catch (const InputError& limit) {
+    fail("{}: for {}: {}", module.name, name_of(chip), limit.what());
+  }
+  describe_arguments(module.interface, binary);
+  options.run_timed("assemble", [&] { assemble(compiled.code, compiled.constants, binary); });
+  module.interface.resources.resize(resource_count);
+  return compiled;
+}
+
+}  // namespace lanewise::rdna

@@ -1,0 +1,26 @@
+// Where a kernel finds its arguments. README.md has the whole calling convention.
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+namespace lanewise::rdna {
+
+// The arguments start with the number of workgroups on each axis. An entry for each resource follows, and then come
+// the push constants.
+inline constexpr uint32_t kFirstResourceOffset = 16;
+inline constexpr uint32_t kResourceBytes = 16;
+
+constexpr uint32_t resource_offset(uint32_t resource) { return kFirstResourceOffset + (resource * kResourceBytes); }
+
+// The entry of a single buffer is the hardware's descriptor of raw bytes. That of an array starts with the address of
+// its Descriptors.
+struct BufferDescriptor {
+  uint64_t address = 0;
+  uint32_t size = 0;
+  // Each component selects itself, the format is 32-bit float, and only the offset is checked against the size.
+  uint32_t configuration = 0x31016fac;
+};
+static_assert(sizeof(BufferDescriptor) == kResourceBytes);
+
+}  // namespace lanewise::rdna

@@ -1,0 +1,197 @@
+// Before: SSA, in which plain loads and stores move a dword each.
+// After: those that differ only in their immediates are one instruction where the hardware has one. It stands where
+// the first load stood, or the last store.
+
+#include <algorithm>
+#include <bit>
+
+#include "backend/rdna/memory_opcodes.h"
+#include "backend/rdna/passes.h"
+
+namespace lanewise::rdna {
+namespace {
+
+using Node = machine::Instruction;
+
+// In instructions. Merging across more would hold registers for too long.
+constexpr size_t kFurthest = 96;
+constexpr uint32_t kLargestPairedOffset = 255;
+
+struct Member {
+  size_t position;
+  uint32_t offset;
+};
+
+// Accesses with one address, and nothing between them that could notice a change of order.
+struct Group {
+  const Node* first;
+  std::vector<Member> members;
+};
+
+bool is_store(const Node& access) { return access.results.empty(); }
+
+std::span<Virtual> address_of(const Node& access) { return access.sources.first(access.sources.size() - (is_store(access) ? 1 : 0)); }
+
+class Merger {
+ public:
+  Merger(Selected& selected, machine::Block& block)
+      : selected_(selected), nodes_(block.instructions), is_merged_away_(nodes_.size()) {}
+
+  void run() {
+    for (size_t position = 0; position < nodes_.size(); ++position) visit(position);
+    for (Group& group : open_) merge(group);
+    size_t kept = 0;
+    for (size_t position = 0; position < nodes_.size(); ++position) {
+      if (!is_merged_away_[position]) nodes_[kept++] = nodes_[position];
+    }
+    nodes_.resize(kept);
+  }
+
+ private:
+  static bool belongs(const Node& node, const Group& group) {
+    return node.opcode == group.first->opcode && node.effects.reads == group.first->effects.reads &&
+           std::ranges::equal(address_of(node), address_of(*group.first),
+                              [](const Virtual& a, const Virtual& b) { return a.has_value_of(b); });
+  }
+
+  void visit(size_t position) {
+    const Node& node = nodes_[position];
+    const Detail& detail = selected_.detail_of(node);
+    const bool can_merge = detail.can_merge;
+    if (!can_merge && node.effects.reads == 0 && node.effects.writes == 0) return;
+    const Member member{position, static_cast<uint32_t>(detail.modifiers.immediate)};
+    bool has_joined = false;
+    std::erase_if(open_, [&](Group& group) {
+      const auto overlaps = [&](const Member& other) { return other.offset < member.offset + 4 && member.offset < other.offset + 4; };
+      const bool is_near = position - group.members.back().position <= kFurthest && group.members.size() < 2 * kFurthest;
+      if (can_merge && is_near && belongs(node, group) && std::ranges::none_of(group.members, overlaps)) {
+        group.members.push_back(member);
+        has_joined = true;
+        return false;
+      }
+      const machine::Effects& own = group.first->effects;
+      const bool conflicts = (node.effects.writes & (own.reads | own.writes)) != 0 || (node.effects.reads & own.writes) != 0;
+      const bool ends = conflicts || !is_near || (can_merge && belongs(node, group));
+      if (ends) merge(group);
+      return ends;
+    });
+    if (can_merge && !has_joined) open_.push_back({&node, {member}});
+  }
+
+  struct Run {
+    std::span<const Member> members;
+    uint32_t dwords;
+  };
+
+  static bool are_close(std::span<const Member> members) {
+    const auto [first, last] = std::ranges::minmax(members, {}, &Member::position);
+    return last.position - first.position <= kFurthest;
+  }
+
+  // The widest access that starts with the first of these.
+  Run widest_run(std::span<const Member> members, Path path) const {
+    const Node& node = nodes_[members[0].position];
+    const Detail& detail = selected_.detail_of(node);
+    const uint32_t start = members[0].offset;
+    for (const uint32_t dwords : {16U, 8U, 4U, 3U, 2U}) {
+      if (!load_opcode(path, 4 * dwords)) continue;
+      const auto end = std::ranges::find_if(members, [&](const Member& it) {
+        return it.offset >= start + (4 * dwords) || (it.offset - start) % 4 != 0;
+      });
+      const std::span<const Member> inside(members.begin(), end);
+      const uint32_t spanned = ((inside.back().offset - start) / 4) + 1;
+      // A load may fetch what nothing wants.
+      const bool fits = is_store(node) ? inside.size() == dwords
+                                       : 2 * inside.size() >= dwords && (detail.can_read_beyond ? 2 * spanned > dwords : spanned == dwords);
+      const uint32_t alignment = path == Path::lds ? std::bit_ceil(4 * dwords) : 1;
+      if (fits && (detail.address_alignment | start) % alignment == 0 && are_close(inside)) return {inside, dwords};
+    }
+    return {members.first(1), 1};
+  }
+
+  Virtual data_of(const Member& member) const {
+    const Node& node = nodes_[member.position];
+    return is_store(node) ? node.sources.back() : node.result();
+  }
+
+  void append_data(const Run& run, std::vector<Virtual>& data) {
+    const Member* member = run.members.data();
+    for (uint32_t i = 0; i < run.dwords; ++i) {
+      const bool is_wanted = member != std::to_address(run.members.end()) && member->offset == run.members[0].offset + (4 * i);
+      data.push_back(is_wanted ? data_of(*member++) : selected_.program.add_temp({data.back().bank, 1}));
+      data.back().is_joined = i > 0;
+    }
+  }
+
+  void rewrite(std::initializer_list<Run> runs, Opcode opcode, uint32_t immediate) {
+    Node merged = nodes_[runs.begin()->members[0].position];
+    std::vector<Virtual> data;
+    size_t position = runs.begin()->members[0].position;
+    for (const Run& run : runs) {
+      append_data(run, data);
+      for (const Member& member : run.members) {
+        is_merged_away_[member.position] = true;
+        position = is_store(merged) ? std::max(position, member.position) : std::min(position, member.position);
+      }
+    }
+    if (is_store(merged)) {
+      data.insert(data.begin(), address_of(merged).begin(), address_of(merged).end());
+      merged.sources = selected_.program.make(merged.kind, {}, data).sources;
+    } else {
+      for (size_t i = 1; i < data.size(); ++i) data[i].is_joined = true;
+      merged.results = selected_.program.make(merged.kind, data, {}).results;
+    }
+    merged.opcode = static_cast<uint16_t>(opcode);
+    merged.detail = selected_.add({.modifiers = {.immediate = static_cast<int32_t>(immediate)}});
+    nodes_[position] = merged;
+    is_merged_away_[position] = false;
+  }
+
+  // LDS can move two separate dwords, or two separate pairs, at once.
+  bool pair(const Run& a, const Run& b) {
+    using enum Opcode;
+    // By whether it stores, has pairs, and counts its offsets in 64s.
+    constexpr std::array kOpcodes = {ds_read2_b32,  ds_read2st64_b32,  ds_read2_b64,  ds_read2st64_b64,
+                                     ds_write2_b32, ds_write2st64_b32, ds_write2_b64, ds_write2st64_b64};
+    if (a.dwords != b.dwords || a.dwords > 2 || !are_close(std::array{a.members[0], b.members[0]})) return false;
+    for (const uint32_t is_coarse : {0U, 1U}) {
+      const uint32_t unit = 4 * a.dwords * (is_coarse != 0 ? 64 : 1);
+      const uint32_t first = a.members[0].offset;
+      const uint32_t second = b.members[0].offset;
+      if ((first | second) % unit != 0 || second / unit > kLargestPairedOffset) continue;
+      const size_t index = (is_store(nodes_[a.members[0].position]) ? 4 : 0) + (2 * (a.dwords - 1)) + is_coarse;
+      rewrite({a, b}, kOpcodes[index], (first / unit) | ((second / unit) << 8));
+      return true;
+    }
+    return false;
+  }
+
+  void merge(Group& group) {
+    const Path path = path_of(opcode_of(*group.first));
+    const auto opcode_for_size = is_store(*group.first) ? store_opcode : load_opcode;
+    std::ranges::sort(group.members, {}, &Member::offset);
+    std::vector<Run> runs;
+    for (std::span<const Member> rest = group.members; !rest.empty(); rest = rest.subspan(runs.back().members.size()))
+      runs.push_back(widest_run(rest, path));
+    for (size_t i = 0; i < runs.size(); ++i) {
+      if (path == Path::lds && i + 1 < runs.size() && pair(runs[i], runs[i + 1])) {
+        ++i;
+      } else if (const std::optional<Opcode> opcode = opcode_for_size(path, 4 * runs[i].dwords); opcode && runs[i].dwords > 1) {
+        rewrite({runs[i]}, *opcode, runs[i].members[0].offset);
+      }
+    }
+  }
+
+  Selected& selected_;
+  std::vector<Node>& nodes_;
+  std::vector<bool> is_merged_away_;
+  std::vector<Group> open_;
+};
+
+}  // namespace
+
+void merge_accesses(Selected& selected) {
+  for (machine::Block& block : selected.program.blocks) Merger(selected, block).run();
+}
+
+}  // namespace lanewise::rdna

@@ -1,0 +1,40 @@
+// The steps from selected instructions to code. Each has a file of its name, which opens with its contract.
+#pragma once
+
+#include "backend/rdna/isa/binary.h"
+#include "backend/rdna/selected.h"
+
+namespace lanewise::rdna {
+
+void combine(Selected& selected);
+void merge_accesses(Selected& selected);
+
+// Registers and memory that lie beyond what the allocator handed out.
+struct Frame {
+  Register spare_sgpr{};   // for swaps, and for far offsets into scratch
+  Register whole_wave{};   // the first of the macros' VGPRs
+  Register spill_lanes{};  // the first VGPR that holds spilled scalars
+  Register shared{};       // the first shared VGPR
+  uint32_t spill_offset = 0;  // in scratch
+};
+
+// A block of real instructions, with its branch still apart.
+struct LoweredBlock {
+  std::vector<Instruction> instructions;
+  std::optional<BlockIndex> next;  // nothing at the program's end
+  std::optional<Opcode> branch;
+  BlockIndex target = 0;
+};
+
+std::vector<LoweredBlock> lower(const Selected& selected, const Frame& frame, const Binary& binary);
+Instruction physical_form(const Selected& selected, const machine::Instruction& native);
+void expand_macro(const Selected& selected, const Frame& frame, const machine::Instruction& macro,
+                  std::vector<Instruction>& out);
+void shorten(Instruction& instruction, const Gpu& gpu);
+Code lay_out(std::vector<LoweredBlock> blocks, const Gpu& gpu);
+
+inline Register register_of(const Virtual& operand) {
+  return operand.is_in(Bank::vector) ? vgpr(operand.reg) : sgpr(operand.reg);
+}
+
+}  // namespace lanewise::rdna

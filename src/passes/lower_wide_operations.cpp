@@ -1,0 +1,112 @@
+// Before: nothing divides 64-bit integers.
+// After: they are only added, subtracted, multiplied, combined bit by bit, shifted, compared, selected and resized.
+// A float converts only to the next size of float, or to or from an i32; for an f16, only the former.
+
+#include "ir/expression.h"
+#include "ir/rewriter.h"
+#include "passes/passes.h"
+
+namespace lanewise {
+namespace {
+
+constexpr double kWord = 0x1p32;
+
+Expr low(Expr wide) { return wide.resize_unsigned(Type::i32); }
+Expr high(Expr wide) { return low(wide >> 32U); }
+Expr widen(Expr word) { return word.resize_unsigned(Type::i64); }
+Expr join(Expr low_word, Expr high_word) { return widen(low_word) | (widen(high_word) << 32U); }
+Expr sign_of(Expr wide) { return shift_right_signed(wide, 63); }
+Expr with_sign(Expr magnitude, Expr sign) { return (magnitude ^ sign) - sign; }
+
+Expr high_product(Expr a, Expr b) {
+  const auto product = [](Expr x, Expr y) { return widen(x) * widen(y); };
+  const Expr first = product(high(a), low(b)) + widen(low(a).apply(Op::umul_high, low(b)));
+  const Expr second = product(low(a), high(b)) + widen(low(first));
+  return product(high(a), high(b)) + widen(high(first)) + widen(high(second));
+}
+
+// From the `near` word's end.
+Expr count_zeros(Op op, Expr near, Expr far) { return select(equal(near, 0), far.apply(op) + 32, near.apply(op)); }
+
+Expr unsigned_to_float(Expr number, Type type) {
+  if (type == Type::f64) {
+    const Expr upper = high(number).convert(Op::u_to_f, type);
+    return fma(upper, upper.number(kWord), low(number).convert(Op::u_to_f, type));
+  }
+  // The leading 32 bits are converted, with a sticky bit for the rest.
+  const Expr shift = high(number).apply(Op::leading_zeros);
+  const Expr shifted = number << shift;
+  const Expr rounded = (high(shifted) | low(shifted).apply(Op::umin, 1)).convert(Op::u_to_f, Type::f32);
+  return (rounded * (((127 + 32) - shift) << 23U).as(Type::f32)).convert(Op::fconvert, type);
+}
+
+Expr signed_to_float(Expr number, Type type) {
+  const Expr magnitude = unsigned_to_float(with_sign(number, sign_of(number)), type);
+  return select(is_negative(number), -magnitude, magnitude);
+}
+
+// Each word's conversion saturates by itself.
+Expr float_to_unsigned(Expr number) {
+  const Expr positive = number.apply(Op::fmax, 0);
+  const Expr upper = (positive * (1 / kWord)).apply(Op::trunc).apply(Op::fmin, kWord);
+  const Expr whole = join(fma(upper, upper.number(-kWord), positive).convert(Op::f_to_u, Type::i32),
+                          upper.convert(Op::f_to_u, Type::i32));
+  return select(upper < kWord, whole, -1);
+}
+
+Expr float_to_signed(Expr number) {
+  const Expr magnitude = float_to_unsigned(abs(number));
+  const Expr sign = -is_negative(number).convert(Op::zext, Type::i64);
+  const Expr limit = magnitude.bits(sign_bit(Type::i64) - 1) - sign;
+  return with_sign(select(magnitude < limit, magnitude, limit), sign);
+}
+
+std::optional<Expr> lower_integer(Op op, Expr a, Expr b) {
+  switch (op) {
+    case Op::umin: return select(a < b, a, b);
+    case Op::umax: return select(a < b, b, a);
+    case Op::smin: return select(a.apply(Op::slt, b), a, b);
+    case Op::smax: return select(a.apply(Op::slt, b), b, a);
+    case Op::iabs: return with_sign(a, sign_of(a));
+    case Op::umul_high: return high_product(a, b);
+    case Op::smul_high: return high_product(a, b) - (sign_of(a) & b) - (sign_of(b) & a);
+    case Op::bit_count: return widen(low(a).apply(op) + high(a).apply(op));
+    case Op::bit_reverse: return join(high(a).apply(op), low(a).apply(op));
+    case Op::leading_zeros: return widen(count_zeros(op, high(a), low(a)));
+    case Op::trailing_zeros: return widen(count_zeros(op, low(a), high(a)));
+    default: return std::nullopt;
+  }
+}
+
+std::optional<Expr> lower_conversion(Op op, Expr a, Type result) {
+  const Type source = a.type();
+  if (op == Op::fconvert) {
+    if (source == Type::f64 && result == Type::f16) return double_to_half(a);
+    return source == Type::f16 ? std::optional(a.convert(op, Type::f32).convert(op, result)) : std::nullopt;
+  }
+  if (op == Op::u_to_f || op == Op::s_to_f) {
+    if (source == Type::i64) return op == Op::u_to_f ? unsigned_to_float(a, result) : signed_to_float(a, result);
+    // What an f32 cannot hold exactly is too large for an f16 anyway.
+    return result == Type::f16 ? std::optional(a.convert(op, Type::f32).convert(Op::fconvert, result)) : std::nullopt;
+  }
+  if (op != Op::f_to_u && op != Op::f_to_s) return std::nullopt;
+  const Expr number = source == Type::f16 ? a.convert(Op::fconvert, Type::f32) : a;
+  if (result != Type::i64) return number.convert(op, result);
+  return op == Op::f_to_u ? float_to_unsigned(number) : float_to_signed(number);
+}
+
+}  // namespace
+
+void lower_wide_operations(Module& module, const Target& /*target*/) {
+  for (Function& function : module.functions) {
+    function = replace_values(function, [&](Builder& out, const Instruction& instruction, auto operands) {
+      if (!has(instruction.op, Property::arithmetic)) return std::optional<Value>();
+      const Expr a(out, operands.front());
+      std::optional<Expr> lowered = lower_conversion(instruction.op, a, function.type(instruction.result()));
+      if (!lowered && a.type() == Type::i64) lowered = lower_integer(instruction.op, a, a.with(operands.back()));
+      return std::optional<Value>(lowered);
+    });
+  }
+}
+
+}  // namespace lanewise
