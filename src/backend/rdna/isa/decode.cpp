@@ -221,7 +221,8 @@ class Decoder {
     if (row_.results[1] == DataType::none) m.abs = kLong.abs.in(bits_)&present;
     if (row_.format == Format::vop3p) {
       m.op_sel = kLong.packed_op_sel.in(bits_)&present;
-      m.op_sel_hi = (kLong.op_sel_hi.in(bits_) | kLong.third_op_sel_hi.in(bits_) << 2) & present;
+      const uint32_t op_sel_hi = kLong.op_sel_hi.in(bits_) | kLong.third_op_sel_hi.in(bits_) << 2;
+      m.op_sel_hi = (op_sel_hi | fixed_op_sel_hi(instruction_.opcode)) & present;
     } else {
       m.omod = kLong.omod.in(bits_);
       if (row_.results[1] == DataType::none) m.op_sel = kLong.op_sel.in(bits_) & (present | 1 << kResultOpSel);

@@ -130,10 +130,7 @@ class Encoder {
     }
     bits |= kLong.omod.of(modifiers_.omod);
     if (row_.results[1] != DataType::none) return bits | kLong.carry.of(result(1));
-    uint32_t op_sel = modifiers_.op_sel;
-    // The accumulator is the third source, so it is the same half as the result.
-    if (instruction_.opcode == Opcode::v_fmac_f16) op_sel |= op_sel >> 1 & 0b100;
-    return bits | kLong.abs.of(modifiers_.abs) | kLong.op_sel.of(op_sel);
+    return bits | kLong.abs.of(modifiers_.abs) | kLong.op_sel.of(modifiers_.op_sel);
   }
 
   uint64_t cache_bits(const Cache& cache) const {

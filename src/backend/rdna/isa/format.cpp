@@ -1,6 +1,6 @@
 // Instructions as text, which llvm-mc assembles to the bytes that the encoder gives.
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "backend/rdna/isa/constants.h"
 #include "backend/rdna/isa/encoding.h"
@@ -149,12 +149,11 @@ class Printer {
     const DataType type = source_type(instruction_, index, gpu_);
     if (source.is_off()) return row_.format == Format::mubuf && index == 2 ? "0" : "off";
     if (source.is_register()) return register_operand(source.reg(), type, index);
-    // The syntax gives all v_fma_mix's inline constants the same names, whichever precision the source has.
     const std::optional<uint32_t> code = inline_code(source.bits(), type);
     if (code && !is_literal(instruction_, index, gpu_)) return inline_text(*code, type);
     const std::optional<uint32_t> word = literal_word(source.bits(), type);
     const std::string text = fmt::format("{:#x}", word ? *word : source.bits());
-    const bool looks_inline = code || (word && inline_code(*word, is_mixed_precision(opcode_) ? DataType::f16 : type));
+    const bool looks_inline = code || (word && inline_code(*word, type));
     return looks_inline && fixed_literal_source(opcode_) != index ? "lit(" + text + ")" : text;
   }
 
@@ -211,6 +210,7 @@ class Printer {
     if (opcode_ == Opcode::v_permlane16_b32 || opcode_ == Opcode::v_permlanex16_b32)
       return " op_sel:" + list_text(bits, 2);
     const uint32_t count = source_count();
+    if (opcode_ == Opcode::v_fmac_f16) return " op_sel:" + list_text(bits | (bits >> 1 & 0b100), 4);
     if (row_.format == Format::vopc) return " op_sel:" + list_text(bits, count);
     return " op_sel:" + list_text((bits & low_bits(count)) | bits >> fields::kResultOpSel << count, count + 1);
   }
@@ -291,12 +291,31 @@ class Printer {
   const Gpu& gpu_;
 };
 
+// The syntax cannot say some literals that the hardware takes.
+bool has_unspeakable_literal(const Instruction& instruction, const Gpu& gpu) {
+  const Modifiers& modifiers = instruction.modifiers;
+  for (uint32_t i = 0; i < instruction.sources.size(); ++i) {
+    if (!is_literal(instruction, i, gpu)) continue;
+    const DataType type = source_type(instruction, i, gpu);
+    if (type == DataType::f64 && ((modifiers.neg | modifiers.abs) >> i & 1) != 0) return true;
+    if (type == DataType::f32 && is_mixed_precision(instruction.opcode)) return true;
+    if (is_valu(info(instruction.opcode).format) && modifiers.force_literal != 0) return true;
+    // LLVM takes GFX11's shift count for a 16-bit operand.
+    const bool aligns = instruction.opcode == Opcode::v_alignbit_b32 || instruction.opcode == Opcode::v_alignbyte_b32;
+    if (aligns && i == 2 && gpu.is_gfx11()) return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 std::string format(const Decoded& decoded, const Gpu& gpu) {
   const Printer first(decoded.instruction, gpu);
-  if (!decoded.second) return first.whole();
-  return first.half_of_pair() + " :: " + Printer(*decoded.second, gpu).half_of_pair();
+  if (decoded.second) return first.half_of_pair() + " :: " + Printer(*decoded.second, gpu).half_of_pair();
+  if (!has_unspeakable_literal(decoded.instruction, gpu) || why_illegal(decoded.instruction, gpu)) return first.whole();
+  std::vector<uint32_t> words;
+  encode(decoded.instruction, gpu, words);
+  return fmt::format(".long {:#010x} ; {}", fmt::join(words, ", "), first.whole());
 }
 
 }  // namespace lanewise::rdna

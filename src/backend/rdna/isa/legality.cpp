@@ -56,7 +56,7 @@ unsigned allowed_result(Opcode opcode, uint32_t index) {
   return is_vmem(row.format) && is_atomic(opcode) ? vector | off : vector;
 }
 
-bool exists(Register reg, uint32_t size, bool is_result) {
+bool exists(Register reg, uint32_t size, bool must_be_writable, const Gpu& gpu) {
   const uint32_t number = number_of(reg);
   if (is_vgpr(reg)) return number + size <= kFirstVgpr + kVgprCount;
   if (number < kSgprCount) return number + size <= kSgprCount && number % std::min(size, 4U) == 0;
@@ -67,24 +67,23 @@ bool exists(Register reg, uint32_t size, bool is_result) {
     case Register::vcc_hi:
     case Register::exec_hi:
     case Register::m0: return size == 1;
+    case Register::vccz:
+    case Register::execz: return !must_be_writable && size <= 2 && !gpu.is_gfx11();
     case Register::shared_base:
     case Register::shared_limit:
     case Register::private_base:
     case Register::private_limit:
-    case Register::vccz:
-    case Register::execz:
-    case Register::scc: return !is_result && size <= 2;
+    case Register::scc: return !must_be_writable && size <= 2;
   }
   return false;
 }
 
-Fault check_operand(Operand operand, unsigned allowed, uint32_t size, bool is_result) {
+Fault check_operand(Operand operand, unsigned allowed, uint32_t size, const Gpu& gpu) {
   if (operand.is_off()) return (allowed & off) != 0 ? Fault() : "an operand is missing";
   if (operand.is_constant()) return (allowed & constant) != 0 ? Fault() : "a constant cannot stand there";
   if ((allowed & (operand.is_vgpr() ? vector : scalar)) == 0) return "a register of that kind cannot stand there";
   // Where no constant can stand, the field is too narrow for the read-only registers.
-  if (!exists(operand.reg(), size, is_result || (allowed & constant) == 0))
-    return "a register is misaligned or does not exist";
+  if (!exists(operand.reg(), size, (allowed & constant) == 0, gpu)) return "a register is misaligned or does not exist";
   return std::nullopt;
 }
 
@@ -92,11 +91,11 @@ Fault check_operands(const Instruction& instruction, const Gpu& gpu) {
   const Opcode opcode = instruction.opcode;
   for (uint32_t i = 0; i < instruction.results.size(); ++i) {
     const uint32_t size = size_of(info(opcode).results[i], gpu);
-    if (const Fault fault = check_operand(instruction.results[i], allowed_result(opcode, i), size, true)) return fault;
+    if (const Fault fault = check_operand(instruction.results[i], allowed_result(opcode, i), size, gpu)) return fault;
   }
   for (uint32_t i = 0; i < instruction.sources.size(); ++i) {
     const uint32_t size = size_of(source_type(instruction, i, gpu), gpu);
-    if (const Fault fault = check_operand(instruction.sources[i], allowed_source(opcode, i), size, false)) return fault;
+    if (const Fault fault = check_operand(instruction.sources[i], allowed_source(opcode, i), size, gpu)) return fault;
   }
   return std::nullopt;
 }
@@ -122,13 +121,14 @@ Fault check_literals(const Instruction& instruction, const Gpu& gpu) {
 
 uint32_t constant_bus_reads(const Instruction& instruction, const Gpu& gpu) {
   constexpr uint32_t kLiteral = UINT32_MAX;
+  constexpr uint32_t kImplicitVcc = UINT32_MAX - 1;
   std::array<uint32_t, 5> reads{};
   uint32_t count = 0;
   const auto add = [&](uint32_t read) {
     if (std::find(reads.begin(), reads.begin() + count, read) == reads.begin() + count) reads[count++] = read;
   };
   const auto add_register = [&](Register reg, uint32_t size) { add(number_of(reg) << 2 | size); };
-  if (has(instruction.opcode, Trait::reads_vcc)) add_register(Register::vcc, gpu.mask_size());
+  if (has(instruction.opcode, Trait::reads_vcc)) add(kImplicitVcc);
   if (has(instruction.opcode, Trait::indexed)) add_register(Register::m0, 1);
   for (uint32_t i = 0; i < instruction.sources.size(); ++i) {
     const Operand source = instruction.sources[i];
@@ -145,14 +145,21 @@ bool is_dpp_control(uint32_t control) {
   return (control & ~1U) == kMirror || (control >= kRowShare && control < kEnd);
 }
 
+bool has_extended_form(Opcode opcode) {
+  const OpcodeInfo& row = info(opcode);
+  if (row.format == Format::vop3p) return is_mixed_precision(opcode) || opcode == v_dot2_f32_f16;
+  const auto is_wide = [](DataType type) { return type == DataType::b64 || type == DataType::f64; };
+  return std::ranges::none_of(row.sources, is_wide) && !is_wide(row.results[0]) &&
+         allowed_source(opcode, 0) == (scalar | vector | constant) &&
+         !is_one_of(opcode,
+                    {v_div_fixup_f32, v_div_fmas_f32, v_div_scale_f32, v_mul_lo_u32, v_mul_hi_u32, v_mul_hi_i32});
+}
+
 // DPP and SDWA.
 Fault check_extension(const Instruction& instruction, const Gpu& gpu) {
   const Modifiers& modifiers = instruction.modifiers;
   const OpcodeInfo& row = info(instruction.opcode);
-  const auto is_wide = [](DataType type) { return type == DataType::b64 || type == DataType::f64; };
-  if (std::ranges::any_of(row.sources, is_wide) || is_wide(row.results[0]) ||
-      allowed_source(instruction.opcode, 0) != (scalar | vector | constant))
-    return "the opcode has no DPP or SDWA form";
+  if (!has_extended_form(instruction.opcode)) return "the opcode has no DPP or SDWA form";
   if (modifiers.sdwa) {
     if (gpu.is_gfx11() || modifiers.dpp || row.format > Format::vopc || has(instruction.opcode, Trait::accumulates) ||
         fixed_literal_source(instruction.opcode))
@@ -171,9 +178,10 @@ Fault check_extension(const Instruction& instruction, const Gpu& gpu) {
   return std::nullopt;
 }
 
-// The bits of op_sel that mean something outside VOP3P.
+// The bits of op_sel that mean something.
 uint32_t selectable_halves(const Instruction& instruction, const Gpu& gpu) {
   const OpcodeInfo& row = info(instruction.opcode);
+  if (row.format == Format::vop3p) return 0b111 & ~fields::fixed_op_sel_hi(instruction.opcode);
   if (is_lane_permutation(instruction.opcode)) return 0b11;
   if (!gpu.is_gfx11() && row.format != Format::vop3) return 0;
   uint32_t bits = is_16_bit(row.results[0]) ? 1 << fields::kResultOpSel : 0;
@@ -181,30 +189,60 @@ uint32_t selectable_halves(const Instruction& instruction, const Gpu& gpu) {
   return bits;
 }
 
-Fault check_vector(const Instruction& instruction, const Gpu& gpu) {
+// The sources that neg and abs apply to.
+uint32_t signed_sources(Opcode opcode) {
+  if (opcode == v_cndmask_b32 || opcode == v_dot4_i32_iu8) return 0b11;
+  uint32_t bits = 0;
+  for (uint32_t i = 0; i < 3; ++i) bits |= is_float(info(opcode).sources[i]) ? 1 << i : 0;
+  return bits;
+}
+
+Fault check_modifiers(const Instruction& instruction, const Gpu& gpu) {
   const Modifiers& modifiers = instruction.modifiers;
   const OpcodeInfo& row = info(instruction.opcode);
+  if (((modifiers.neg | modifiers.abs) & ~signed_sources(instruction.opcode)) != 0) return "neg and abs are for floats";
+  if (modifiers.sdwa && (modifiers.sdwa->sign_extend & signed_sources(instruction.opcode)) != 0)
+    return "sign extension is for integers";
+  if (row.results[1] != DataType::none && modifiers.abs != 0) return "an opcode with two results has no abs";
+  const bool is_class_test = row.format == Format::vopc && row.sources[0] != row.sources[1];
+  if (modifiers.clamp && !modifiers.sdwa && !is_float(row.results[0]) && (!is_float(row.sources[0]) || is_class_test) &&
+      !has(instruction.opcode, Trait::saturates))
+    return "clamp does not apply there";
+  if (modifiers.omod != 0 && (!is_float(row.results[0]) || row.format == Format::vop3p))
+    return "an output modifier does not apply there";
+  if (modifiers.op_sel != 0 && (modifiers.op_sel & ~selectable_halves(instruction, gpu)) != 0)
+    return "op_sel does not apply there";
+  return std::nullopt;
+}
+
+Fault check_vector(const Instruction& instruction, const Gpu& gpu) {
+  const Modifiers& modifiers = instruction.modifiers;
   if (constant_bus_reads(instruction, gpu) > constant_bus_limit(instruction.opcode))
     return "it reads too many SGPRs and literals";
   if (has_only_short_encoding(instruction.opcode) && encoding_of(instruction, gpu) == Format::vop3)
     return "the opcode has no VOP3 form";
-  if (row.results[1] != DataType::none && modifiers.abs != 0) return "an opcode with two results has no abs";
-  if (row.format != Format::vop3p && modifiers.op_sel != 0 &&
-      (modifiers.op_sel & ~selectable_halves(instruction, gpu)) != 0)
-    return "op_sel does not apply there";
+  if (const Fault fault = check_modifiers(instruction, gpu)) return fault;
   return modifiers.dpp || modifiers.sdwa ? check_extension(instruction, gpu) : std::nullopt;
 }
 
-Fault check_memory(const Instruction& instruction, const Gpu& gpu) {
-  const auto& [result, unused] = instruction.results;
+Fault check_scalar_or_memory(const Instruction& instruction, const Gpu& gpu) {
+  const Operand result = instruction.results[0];
   const auto& sources = instruction.sources;
   const Format format = info(instruction.opcode).format;
   if (is_vmem(format) && is_atomic(instruction.opcode) && result.is_off() && instruction.modifiers.glc)
     return "an atomic with GLC has a result";
+  if (!gpu.is_gfx11() && is_atomic(instruction.opcode) && instruction.modifiers.dlc)
+    return "an atomic has DLC only on GFX11";
   if (format == Format::mubuf && is_atomic(instruction.opcode) && !result.is_off() && result != sources[3])
     return "a buffer atomic's result must be its data";
   if (format == Format::smem && (result == Register::m0 || result == Register::exec || result == Register::exec_hi))
     return "a scalar load cannot write M0 or EXEC";
+  if (gpu.is_gfx11() && is_one_of(instruction.opcode, {s_waitcnt_vscnt, s_waitcnt_vmcnt, s_waitcnt_lgkmcnt}) &&
+      sources[0] != Register::null)
+    return "GFX11 cannot take a count from a register";
+  if (format >= Format::flat &&
+      (sources[1] == Register::null || sources[1] == Register::exec || sources[1] == Register::exec_hi))
+    return "that register cannot be a scalar address";
   if (format == Format::scratch && !gpu.is_gfx11()) {
     if (!sources[0].is_off() && !sources[1].is_off()) return "scratch takes two address registers only on GFX11";
     if (sources[0].is_off() && sources[1].is_off() && gpu.chip == Chip::gfx1010)
@@ -248,7 +286,7 @@ std::optional<std::string_view> why_illegal(const Instruction& instruction, cons
   if (const Fault fault = check_operands(instruction, gpu)) return fault;
   if (const Fault fault = check_literals(instruction, gpu)) return fault;
   if (!immediate_range(opcode, gpu).contains(instruction.modifiers.immediate)) return "the immediate is out of range";
-  return is_valu(info(opcode).format) ? check_vector(instruction, gpu) : check_memory(instruction, gpu);
+  return is_valu(info(opcode).format) ? check_vector(instruction, gpu) : check_scalar_or_memory(instruction, gpu);
 }
 
 Format encoding_of(const Instruction& instruction, const Gpu& gpu) {
@@ -288,7 +326,9 @@ OffsetRange immediate_range(Opcode opcode, const Gpu& gpu) {
   const OpcodeInfo& row = info(opcode);
   switch (row.format) {
     case Format::sopk:
-    case Format::sopp: return {INT16_MIN, UINT16_MAX};
+    case Format::sopp:
+      if (is_one_of(opcode, {s_barrier, s_code_end, s_icache_inv})) return {};
+      return {INT16_MIN, UINT16_MAX};
     case Format::smem: return {row.sources[0] == DataType::b64 ? -(1 << 20) : 0, (1 << 20) - 1};
     case Format::ds: return {0, UINT16_MAX};
     case Format::mubuf: return {0, 4095};

@@ -54,10 +54,11 @@ enum class Trait : uint16_t {
   loads = 1 << 6,  // an atomic both loads and stores
   stores = 1 << 7,
   branches = 1 << 8,
-  reads_vcc = 1 << 9,  // without naming it
-  paired = 1 << 10,    // a DS access with two offsets
-  indexed = 1 << 11,   // M0 is added to a register's number
-  jumps = 1 << 12,     // to an address in registers
+  reads_vcc = 1 << 9,   // without naming it
+  paired = 1 << 10,     // a DS access with two offsets
+  indexed = 1 << 11,    // M0 is added to a register's number
+  jumps = 1 << 12,      // to an address in registers
+  saturates = 1 << 13,  // an integer operation that `clamp` applies to
 };
 
 struct OpcodeInfo {
@@ -87,6 +88,9 @@ constexpr bool is_mixed_precision(Opcode opcode) {
 }
 
 constexpr bool is_16_bit(DataType type) { return type == DataType::b16 || type == DataType::f16; }
+constexpr bool is_float(DataType type) {
+  return type == DataType::f16 || type == DataType::f32 || type == DataType::f64 || type == DataType::f16x2;
+}
 inline DataType resolve_mask(DataType type, const Gpu& gpu) {
   if (type != DataType::mask) return type;
   return gpu.is_wave64() ? DataType::b64 : DataType::b32;

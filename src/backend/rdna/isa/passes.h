@@ -10,7 +10,7 @@
 namespace lanewise::rdna {
 
 // Waits for each load before its registers are read or overwritten. Waits that are already there, for memory ordering,
-// are merged with these, less any counter that cannot exceed its count.
+// are merged with these, less any counter on which nothing is outstanding.
 void insert_waits(Code& code, const Gpu& gpu);
 
 // Adds what the chip needs between instructions that it would otherwise get wrong.
