@@ -57,6 +57,7 @@ lanewise_library(backend/rdna/isa lanewise_support)
 lanewise_library(engine lanewise_ir Threads::Threads)
 lanewise_library(engine/interp lanewise_engine lanewise_passes)
 lanewise_library(engine/cpu lanewise_engine lanewise_backend_cpu ${XXHASH} ${CMAKE_DL_LIBS})
+lanewise_library(engine/rdna lanewise_backend_rdna_isa)
 lanewise_library(api lanewise_engine_cpu lanewise_engine_interp lanewise_frontend_source lanewise_frontend_clang
                  lanewise_frontend_spirv)
 add_subdirectory(src/driver/vulkan)

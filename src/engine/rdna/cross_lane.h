@@ -1,0 +1,10 @@
+#pragma once
+
+#include "engine/rdna/wave.h"
+
+namespace lanewise::rdna::sim {
+
+// Fills `moved`, and returns the lanes that stay enabled.
+uint32_t apply_dpp(const Dpp& dpp, const Row& source, uint32_t half, uint32_t active, Row& moved);
+
+}  // namespace lanewise::rdna::sim

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "engine/rdna/simulator.h"
+
+namespace lanewise::rdna::sim {
+
+// In the order of their SGPRs, and of their bits in the descriptor.
+enum class UserInput : uint8_t {
+  scratch_buffer,
+  dispatch_packet,
+  queue,
+  arguments,
+  dispatch_id,
+  flat_scratch,
+  scratch_size,
+};
+inline constexpr std::array<uint32_t, 7> kUserInputSgprs = {4, 2, 2, 2, 2, 2, 1};
+
+// An AMDHSA kernel descriptor. It is read from its bytes here, so that the code that writes one is judged too.
+struct Descriptor {
+  Descriptor(Simulator::DescriptorBytes bytes, const Gpu& gpu);
+
+  uint32_t lds_bytes;
+  uint32_t scratch_bytes;  // for each lane
+  uint32_t argument_bytes;
+  uint32_t vgprs;
+  uint32_t shared_vgprs;
+  uint32_t mode;       // the MODE register's first value
+  bool spans_two_cus;  // WGP mode, in which a workgroup's waves need not share a cache
+
+  std::array<bool, kUserInputSgprs.size()> has_input{};
+  uint32_t user_sgprs;
+  std::array<bool, 3> has_workgroup_id{};
+  bool has_workgroup_info;
+  bool has_scratch;
+  uint32_t local_id_axes;
+};
+
+}  // namespace lanewise::rdna::sim

@@ -1,0 +1,65 @@
+// An instruction, with all that can be worked out before it runs.
+#pragma once
+
+#include <bitset>
+#include <memory>
+
+#include "backend/rdna/isa/instruction.h"
+#include "support/bits.h"
+#include "support/error.h"
+
+namespace lanewise::rdna::sim {
+
+inline constexpr uint32_t kMaxLdsBytes = 64 << 10;
+inline constexpr uint32_t kMaxScratchBytes = 256 << 10;
+
+constexpr bool bit(uint64_t bits, uint32_t index) { return (bits >> index & 1) != 0; }
+constexpr uint32_t field(uint64_t bits, uint32_t first, uint32_t count) {
+  return static_cast<uint32_t>(bits >> first & low_bits(count));
+}
+
+// Why the current instruction cannot run. It becomes a Fault where the instruction is known.
+class Objection : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+template <class... Args>
+[[noreturn]] void object(fmt::format_string<Args...> format, Args&&... args) {
+  throw Objection(fmt::format(format, std::forward<Args>(args)...));
+}
+
+// Indexed by Register. It never holds `null`.
+using RegisterSet = std::bitset<kFirstVgpr + kVgprCount>;
+inline const RegisterSet kAllVgprs = ~RegisterSet() << kFirstVgpr;
+inline const RegisterSet kExec = RegisterSet(3) << number_of(Register::exec);
+inline const RegisterSet kVcc = RegisterSet(3) << number_of(Register::vcc);
+
+inline bool overlap(const RegisterSet& a, const RegisterSet& b) { return (a & b).any(); }
+// For messages.
+std::string name_of_first(const RegisterSet& registers);
+
+struct Semantics;
+
+struct Step {
+  // An ALU instruction's unnamed inputs follow its named ones: the old result, VCC, or SOPK's immediate.
+  Instruction instruction;
+  std::unique_ptr<Step> second;  // the other half of a VOPD pair
+  const Semantics* semantics = nullptr;
+  Format format = Format::sopp;
+  uint32_t address = 0;  // in bytes
+  uint32_t size = 4;
+  std::string problem;  // if it must never run
+
+  // These cover both halves of a pair. EXEC is read only where it is more than the mask of active lanes.
+  RegisterSet reads;
+  RegisterSet writes;
+  RegisterSet lane_masks;  // those that a VALU instruction reads a bit for each lane from
+
+  Opcode opcode() const { return instruction.opcode; }
+  const Modifiers& modifiers() const { return instruction.modifiers; }
+  const Operand& source(uint32_t index) const { return instruction.sources[index]; }
+  const Operand& result() const { return instruction.results[0]; }
+};
+
+}  // namespace lanewise::rdna::sim

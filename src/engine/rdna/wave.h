@@ -1,0 +1,105 @@
+#pragma once
+
+#include <optional>
+
+#include "engine/rdna/hazards.h"
+#include "engine/rdna/program.h"
+#include "engine/rdna/visibility.h"
+
+namespace lanewise::rdna::sim {
+
+// What fresh registers and memory hold. Two make an address that no host has.
+inline constexpr uint32_t kJunk = 0xdeadbeef;
+
+// The windows of FLAT's address space, each 4 GiB long. They lie above every host address.
+inline constexpr uint64_t kSharedAperture = uint64_t{1} << 48;
+inline constexpr uint64_t kPrivateAperture = uint64_t{2} << 48;
+
+// The hardware works on 32 lanes at a time: in wave64, the low half and then the high half.
+inline constexpr uint32_t kHalfLanes = 32;
+using Row = std::array<uint32_t, kHalfLanes>;
+
+enum class Rounding : uint8_t { nearest, up, down, zero };
+
+// The MODE register. Halves follow the settings of doubles.
+struct Mode {
+  uint32_t bits = 0;
+
+  Rounding rounding(bool is_single) const { return static_cast<Rounding>(field(bits, is_single ? 0 : 2, 2)); }
+  bool keeps_input_denormals(bool is_single) const { return bit(bits, is_single ? 4 : 6); }
+  bool keeps_output_denormals(bool is_single) const { return bit(bits, is_single ? 5 : 7); }
+  bool clamps_nan() const { return bit(bits, 8); }
+  bool is_ieee() const { return bit(bits, 9); }
+};
+
+// What a workgroup's waves share.
+struct SharedState {
+  std::span<std::byte> lds;
+  std::optional<Visibility> visibility;  // if there are barriers and several waves
+};
+
+class Wave {
+ public:
+  enum class State : uint8_t { running, sleeping, at_barrier, ended };
+
+  Wave(const Program& kernel, SharedState& workgroup, uint32_t wave_index, std::span<std::byte> wave_scratch);
+
+  // Runs until it stops running, or for at most so many instructions.
+  void run(uint32_t limit, InstructionCounts& counts);
+
+  const Gpu& gpu() const { return program.gpu; }
+  uint32_t halves() const { return gpu().wave_size / kHalfLanes; }
+
+  // Any operand but a VGPR, of one or two words. `off` reads as 0.
+  uint64_t read(const Operand& operand, uint32_t words = 1) const;
+  void write(const Operand& operand, uint64_t bits, uint32_t words = 1);
+  uint64_t read_mask(const Operand& operand) const { return read(operand, halves()); }
+  uint64_t exec() const {
+    const uint64_t high = gpu().is_wave64() ? active(1) : 0;
+    return active(0) | high << kHalfLanes;
+  }
+  uint32_t active(uint32_t half) const { return sgprs_[number_of(Register::exec) + half]; }
+
+  // Both halves have the same row of a shared VGPR.
+  Row& row(Register vgpr, uint32_t half) {
+    const uint32_t number = number_of(vgpr) - kFirstVgpr;
+    return vgprs_[number < program.descriptor.vgprs ? half * vgpr_count() + number : number];
+  }
+  uint32_t& lane(Register vgpr, uint32_t lane) { return row(vgpr, lane / kHalfLanes)[lane % kHalfLanes]; }
+  uint32_t vgpr_count() const { return program.descriptor.vgprs + program.descriptor.shared_vgprs; }
+
+  const Program& program;
+  SharedState& shared;
+  const uint32_t index;
+  const std::span<std::byte> scratch;  // the lanes' words, interleaved
+
+  State state = State::running;
+  uint64_t pc;  // of the next instruction
+  bool scc = false;
+  Mode mode;
+  uint64_t flat_scratch = 0;
+  Waits waits;
+
+ private:
+  uint64_t touched_lanes(const Step& step) const;
+
+  std::array<uint32_t, number_of(Register::exec_hi) + 1> sgprs_{};
+  std::vector<Row> vgprs_;
+  std::vector<std::unique_ptr<HazardRule>> hazards_;
+};
+
+// Calls `visit` with the index of each set bit, lowest first.
+template <class Visit>
+void for_each_lane(uint64_t lanes, Visit visit) {
+  for (; lanes != 0; lanes &= lanes - 1) visit(trailing_zeros(lanes));
+}
+
+inline void write_lanes(Row& row, const Row& values, uint32_t lanes) {
+  if (lanes == ~0U) {
+    row = values;
+  } else {
+    for_each_lane(lanes, [&](uint32_t lane) { row[lane] = values[lane]; });
+  }
+}
+
+}  // namespace lanewise::rdna::sim
