@@ -16,7 +16,7 @@ endfunction()
 
 find_library(MPFR mpfr REQUIRED)
 lanewise_test(compiler lanewise_api ${MPFR})
-lanewise_test(rdna lanewise_backend_rdna_isa)
+lanewise_test(rdna lanewise_engine_rdna)
 target_compile_definitions(rdna_tests PRIVATE LANEWISE_LLVM_TOOLS="${LLVM_TOOLS_BINARY_DIR}")
 lanewise_test(driver lanewise_host lanewise_frontend_source)
 add_dependencies(driver_tests lanewise_vulkan)
