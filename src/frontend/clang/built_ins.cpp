@@ -23,8 +23,8 @@ std::optional<uint32_t> standard_instruction(C call, const std::string& name) {
 #undef NAME
   };
   if (call.parameters.empty()) return std::nullopt;
-  const std::string letter = call.choose<std::string>(0, "s", "u", "f");
-  for (const std::string& candidate : {name, letter + name, letter + "_" + name}) {
+  const char letter = call.choose(0, 's', 'u', 'f');
+  for (const std::string& candidate : {name, letter + name, fmt::format("{}_{}", letter, name)}) {
     if (kByName.contains(candidate)) return kByName.at(candidate);
   }
   return std::nullopt;

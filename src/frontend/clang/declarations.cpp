@@ -167,7 +167,8 @@ Id Writer::make_constant(const llvm::Constant* source) {
   if (of->isArrayTy()) return make_array(source, of->getArrayNumElements());
   if (!of->isVectorTy() && !of->isStructTy()) fail("the constant {} is not supported", source->getName().str());
   Operands parts;
-  for (unsigned i = 0; const llvm::Constant* part = source->getAggregateElement(i); ++i) parts.add(constant(part));
+  for (unsigned i = 0; source->getAggregateElement(i) != nullptr; ++i)
+    parts.add(constant(source->getAggregateElement(i)));
   return out.constant(of->isVectorTy() ? OpConstantComposite : OpSpecConstantComposite, type(of), parts);
 }
 

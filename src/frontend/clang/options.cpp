@@ -45,7 +45,8 @@ Options Options::parse(std::string_view text) {
   for (size_t i = 0; i < words.size(); ++i) {
     std::string word = words[i];
     if (word == "-D" || word == "-I" || word == "-U") {
-      if (++i == words.size() || *words[i] == '\0') fail("the option {} has nothing after it", word);
+      ++i;
+      if (i == words.size() || *words[i] == '\0') fail("the option {} has nothing after it", word);
       word += words[i];
     }
     const auto flag = kFlags.find(word);

@@ -181,11 +181,11 @@ struct VectorAccess {
 
 void print(Translator& translator, const Words& words) {
   const std::optional<Variable::Reference> place = locate(translator.out.function(), translator.scalar(words[kFirst]));
-  const Variable* text = place ? &translator.context.shader.module.variables[place->variable] : nullptr;
-  if (text == nullptr || place->offset >= text->contents.size()) fail("the format of printf must be a string literal");
-  const auto start = text->contents.begin() + place->offset;
-  translate_print(translator, words, kFirst + 1,
-                  {Message::Kind::c_output, {start, std::find(start, text->contents.end(), 0)}});
+  const std::vector<Variable>& variables = translator.context.shader.module.variables;
+  if (!place || place->offset >= variables[place->variable].contents.size())
+    fail("the format of printf must be a string literal");
+  const auto text = std::span(variables[place->variable].contents).subspan(place->offset);
+  translate_print(translator, words, kFirst + 1, {Message::Kind::c_output, {text.begin(), std::ranges::find(text, 0)}});
   translator.define(words, translator.i32(0));
 }
 
