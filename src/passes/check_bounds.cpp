@@ -80,7 +80,8 @@ class BoundsChecker final : public Rewriter {
     }
     if (const Instruction* buffer = source().producer(base, Op::buffer)) {
       const Resource& resource = module_.interface.resources[buffer->attributes.index];
-      return {fmt::format("buffer '{}' (set {}, binding {})", resource.name, resource.set, resource.binding),
+      const std::string name = resource.name.empty() ? "a buffer" : fmt::format("buffer '{}'", resource.name);
+      return {fmt::format("{} (set {}, binding {})", name, resource.set, resource.binding),
               ask_descriptor(Op::buffer_size, *buffer)};
     }
     if (source().producer(base, Op::push_constants) == nullptr) return {"what it points into", size_at(base, space)};

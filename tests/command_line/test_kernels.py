@@ -17,6 +17,24 @@ kernel __attribute__((reqd_work_group_size(1, 2, 1), intel_reqd_sub_group_size(8
   if (get_global_linear_id() == 0) printf("%u %lu %u", get_work_dim(), get_global_size(0), get_max_sub_group_size());\r
 }\r
 """
+NAMELESS = """
+OpCapability Kernel
+OpCapability Addresses
+OpMemoryModel Physical64 OpenCL
+OpEntryPoint Kernel %main "main"
+%void = OpTypeVoid
+%uint = OpTypeInt 32 0
+%pointer = OpTypePointer CrossWorkgroup %uint
+%signature = OpTypeFunction %void %pointer %uint
+%main = OpFunction %void None %signature
+%out = OpFunctionParameter %pointer
+%n = OpFunctionParameter %uint
+%entry = OpLabel
+%place = OpPtrAccessChain %pointer %out %n
+OpStore %place %n
+OpReturn
+OpFunctionEnd
+"""
 REVERSE = "run k/a.CL -e reverse -D EXTRA=0 -l 2 -b data=iota:4 -p add=0,-1 -o data"
 
 
@@ -28,6 +46,11 @@ class Kernels(CommandTest):
 
     def test_arguments_are_given_by_name(self):
         self.assertEqual(self.call(REVERSE + " -g 2 --local scratch=8"), "data: 9 -1 29 19\n")
+
+    def test_arguments_without_names_are_given_by_position(self):
+        self.write("k.spvasm", NAMELESS)
+        self.assertEqual(self.call("run k.spvasm -b 0=zeros:3 -p 1=2 -o 0"), "0: 0 0 2\n")
+        self.refused("run k.spvasm -b 0=zeros:3 -p 1=3", "outside a buffer (set 0, binding 0)", status=1)
 
     def test_required_sizes_are_used(self):
         self.assertEqual(self.call("run k/a.CL -e shape --cl-options=-DEXTRA -g 5"), "2 5 8")

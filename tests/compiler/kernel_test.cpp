@@ -124,8 +124,7 @@ TEST(Kernels, IntegerAndVectorFunctions) {
       "hadd(~0u, 3u * one) == 0x80000001u && rhadd(-one, -2) == -1 && abs_diff(INT_MIN, one) == 0x80000001u",
       "mul_hi(ULONG_MAX, 4UL * one) == 3 && rotate((uchar)0x81, (uchar)(9 * one)) == 3 && clz((ushort)one) == 15",
       "upsample((short)-one, (ushort)2) == -65534 && ctz(0L * one) == 64 && popcount((char)-one) == 8",
-      "all(shuffle2((int4)(0, 1, 2, 3), (int4)(4, 5, 6, 7), (uint8)(7, 8, 1, 6, 2, 5, 3, 4) * one).lo == (int4)(7, 0, "
-      "1, 6))",
+      "all(shuffle2((int4)(0, 1, 2, 3), (int4)(4, 5, 6, 7), (uint4)(7, 8, 1, 6) * one) == (int4)(7, 0, 1, 6))",
       "((int16)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15) * one).odd.hi.s2 == 13 && sizeof(long3) == 32",
       "all(select((int2)1, (int2)2, (int2)(one, -one)) == (int2)(1, 2)) && select(1, 2, one) == 2",
       "all(((float2)(one, NAN) < 2) == (int2)(-1, 0)) && as_uint((uchar4)(one, 2, 3, 4)) == 0x04030201",
@@ -289,6 +288,8 @@ TEST(BadKernels, AreRefusedWithTheirLine) {
   refused(kernel_with("out[id] = again(id);", "uint again(uint n) { return n ? again(n - 1) : 0; }"),
           {"test.cl:1", "recurs"});
   refused(kernel_with("local uint huge[20000]; huge[id] = 1; out[id] = huge[1];"), {"shared memory", "65536"});
+  refused(kernel_with("uint own[4] __attribute__((aligned(8192))); out[id] = own[id];"),
+          {"test.cl:", "alignment of 8192"});
   refused("#pragma clang __debug crash", {"clang crashed"});
 }
 

@@ -117,9 +117,10 @@ Expr bind_resource(Translator& translator, const Parameter& parameter, const Ker
   return translator.expr(translator.out.emit(Op::buffer, {translator.i32(0)}, {.index = argument.place}));
 }
 
-Leaves fetch_value(Translator& translator, const Parameter& parameter, const KernelArgument& argument) {
+Leaves fetch_value(Translator& translator, const Parameter& parameter, const KernelArgument& argument, uint32_t index) {
   const Layout layout{&parameter.value_type()};
-  PushConstant constant = reflect_push_constant(argument.name, layout, argument.place);
+  const std::string name = argument.name.empty() ? std::to_string(index) : argument.name;
+  PushConstant constant = reflect_push_constant(name, layout, argument.place);
   for (PushConstant::Scalar& scalar : constant.scalars) scalar.type = with_sign(scalar.type, argument);
   translator.context.shader.reflection.push_constants.push_back(std::move(constant));
   const Pointer given{Storage::PushConstant, layout, translator.i32(argument.place),
@@ -195,7 +196,7 @@ void translate_kernel(Context& context, Id function, const KernelInfo& kernel) {
   for (uint32_t i = 0; i < parameters.size(); ++i) {
     const KernelArgument& argument = kernel.arguments[i];
     if (argument.kind == Kind::value) {
-      std::ranges::copy(fetch_value(translator, parameters[i], argument), std::back_inserter(arguments));
+      std::ranges::copy(fetch_value(translator, parameters[i], argument, i), std::back_inserter(arguments));
     } else if (argument.kind == Kind::local) {
       const uint32_t size = i < shape.local_sizes.size() ? shape.local_sizes[i] : 0;
       const uint32_t alignment = std::clamp(std::bit_floor(size), kVariableAlignment, kLargestTypeAlignment);

@@ -198,6 +198,8 @@ Pointer add_local(Translator& translator, const SpvType& type, const std::string
 Variable make_variable(Context& context, Id id, Space space, const SpvType& type) {
   Variable variable = variable_for(context.annotations.name({id}), space, type);
   const uint32_t declared = context.annotations.find({id}, spv::Decoration::Alignment).value_or(1);
+  if (!std::has_single_bit(declared) || declared > kMaxAlignment)
+    fail("an alignment of {} is not a power of two up to {}", declared, kMaxAlignment);
   variable.alignment = std::max(variable.alignment, declared);
   return variable;
 }
