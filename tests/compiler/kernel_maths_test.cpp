@@ -233,6 +233,7 @@ std::vector<Bits> special_values(const Format& format) {
                              format.max_exponent + 1.0, (format.max_exponent + 1) * M_LN2}) {
     values.push_back(from_double(format.type, value));
   }
+  values.push_back(from_double(format.type, 0x1.ffbba2p+2));  // hard for erfc, which squares its leading bits
   values.insert(values.end(), {1, 3});
   for (const Bits bits : std::vector(values)) values.push_back(bits | sign_bit(format.type));
   return values;

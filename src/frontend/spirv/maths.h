@@ -1,5 +1,5 @@
 // OpenCL's functions where libclc misses the specification's bounds: it flushes subnormal floats in some, gives zeros
-// the wrong sign in others, and takes tgamma as exp(lgamma(x)).
+// the wrong sign in others, takes tgamma as exp(lgamma(x)), and needs a fused multiply-add in erfc of floats.
 #pragma once
 
 #include "frontend/spirv/library.h"

@@ -223,7 +223,7 @@ std::unordered_map<uint32_t, Handle> handlers() {
       {Cos, library("cos")},
       {Cosh, library("cosh")},
       {Cospi, calling(maths::cospi)},
-      {Erfc, library("erfc")},
+      {Erfc, library_in_double("erfc")},
       {Erf, odd("erf")},
       {Exp, calling(maths::exp)},
       {Exp2, calling(maths::exp2)},
