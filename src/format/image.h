@@ -56,7 +56,8 @@ struct SampleRequest {
   Expr layer;
   Expr lod;
   Expr reference;
-  std::span<const Expr> offsets;  // three
+  std::span<const Expr> offsets;   // three
+  bool wraps_coordinates = false;  // as OpenCL does; Vulkan wraps only the texel's index, which rounds differently
 };
 
 Exprs sample(const Image& image, const StateReader& sampler, const SampleRequest& request);

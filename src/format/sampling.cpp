@@ -23,6 +23,16 @@ Expr modulo(Expr index, Expr period) {
 
 Expr mirrored(Expr index) { return index ^ shift_right_signed(index, 31); }
 
+// Fused with a sum, it could give a little weight to a texel that should have none.
+Expr rounded_product(Expr a, Expr b) {
+  Builder& out = a.builder();
+  const bool was_exact = out.is_exact();
+  out.set_exact(true);
+  const Expr product = a * b;
+  out.set_exact(was_exact);
+  return product;
+}
+
 // A face, and a point on it from 0 to 1.
 Exprs project(Expr x, Expr y, Expr z) {
   const Expr on_z = (abs(x) <= abs(z)) & (abs(y) <= abs(z));
@@ -108,12 +118,20 @@ class Sampler {
     return sum;
   }
 
+  Expr coordinate(uint32_t axis) const {
+    const Expr s = point_[axis];
+    if (!request_.wraps_coordinates) return s;
+    const Expr repeated = when(is(wrap_mode(axis), Wrap::repeat), s, [&] { return s - s.apply(Op::floor); });
+    return when(is(wrap_mode(axis), Wrap::mirror), repeated,
+                [&] { return abs(s - (2 * (0.5 * s).apply(Op::round_even))); });
+  }
+
   Footprint footprint_on(Expr level, Expr is_linear) const {
     Footprint footprint{image_.level(level)};
     for (uint32_t axis = 0; axis < axes_; ++axis) {
       const Expr scale =
           select(flag(offsetof(SamplerState, is_unnormalized)), 1, to_float(footprint.level.extent[axis]));
-      const Expr scaled = point_[axis] * scale;
+      const Expr scaled = rounded_product(coordinate(axis), scale);
       const Expr position = select(is_linear, scaled - 0.5, scaled);
       const Expr whole = position.apply(Op::floor);
       footprint.first.push_back(to_integer(clamp(whole, -0x1p30, 0x1p30)) + request_.offsets[axis]);

@@ -69,7 +69,8 @@ class ImageLowerer final : public Rewriter {
                                         operands[5],
                                         operands[6],
                                         operands[7],
-                                        operands.subspan(8)};
+                                        operands.subspan(8),
+                                        module_.interface.stage == Stage::kernel};
     const std::vector<uint32_t> state = known_state(instruction.operands[1]);
     const format::StateReader sampler(operands[1], state);
     return (instruction.op == Op::image_sample ? format::sample : format::gather)(image, sampler, request);

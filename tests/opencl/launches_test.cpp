@@ -121,6 +121,24 @@ TEST_F(Launches, SampleAndWriteImages) {
   EXPECT_CODE(CL_INVALID_ARG_VALUE, kernel_with(program, to));
 }
 
+// OpenCL wraps a coordinate, then scales it, and rounds each step.
+TEST_F(Launches, SampleTheTexelsThatTheSpecificationNames) {
+  std::array<float, 329> texels{};
+  std::iota(texels.begin(), texels.end(), 0.0F);
+  texels[15] = texels[17] = 1e30F;
+  const cl::Image1D image(context, CL_MEM_COPY_HOST_PTR, {CL_R, CL_FLOAT}, texels.size(), texels.data());
+  const cl::Program program =
+      build(R"(kernel void k(global uint* out, read_only image1d_t from, sampler_t how, float s) {
+    *out = read_imagef(from, how, s).x;
+  })");
+  const auto sample = [&](cl_addressing_mode addressing, cl_filter_mode filter, float s) {
+    return result_of(program, 1, image, cl::Sampler(context, CL_TRUE, addressing, filter), s)[0];
+  };
+  EXPECT_EQ(sample(CL_ADDRESS_REPEAT, CL_FILTER_NEAREST, 0x1.00c732p+0F), 0);
+  EXPECT_EQ(sample(CL_ADDRESS_MIRRORED_REPEAT, CL_FILTER_NEAREST, -4.0F / 329), 4);
+  EXPECT_EQ(sample(CL_ADDRESS_CLAMP_TO_EDGE, CL_FILTER_LINEAR, 0x1.9ad85p-5F), 16);
+}
+
 TEST_F(Launches, NameWhatIsWrong) {
   const cl::Buffer out = buffer_of({0});
   cl::Kernel kernel = kernel_with(build("kernel __attribute__((reqd_work_group_size(4, 1, 1))) void k(global uint* "
