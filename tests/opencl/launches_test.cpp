@@ -121,6 +121,17 @@ TEST_F(Launches, SampleAndWriteImages) {
   EXPECT_CODE(CL_INVALID_ARG_VALUE, kernel_with(program, to));
 }
 
+TEST_F(Launches, ReadABufferAsAnImageThatStatesAPitch) {
+  const cl::Buffer texels = buffer_of(iota(4, 7));
+  const cl::ImageFormat format(CL_R, CL_UNSIGNED_INT32);
+  const cl_image_desc description = {CL_MEM_OBJECT_IMAGE1D_BUFFER, 3, 1, 1, 0, 16, 0, 0, 0, {texels()}};
+  const cl::Image1DBuffer image(clCreateImage(context(), 0, &format, &description, nullptr, nullptr));
+  const cl::Program program = build(R"(kernel void k(global uint* out, read_only image1d_buffer_t from) {
+    out[get_global_id(0)] = read_imageui(from, (int)get_global_id(0)).x;
+  })");
+  EXPECT_EQ(result_of(program, 3, image), iota(3, 7));
+}
+
 // OpenCL wraps a coordinate, then scales it, and rounds each step.
 TEST_F(Launches, SampleTheTexelsThatTheSpecificationNames) {
   std::array<float, 329> texels{};

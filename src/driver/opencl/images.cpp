@@ -60,7 +60,8 @@ cl_mem create(cl_context context, const cl_mem_properties* properties, cl_mem_fl
   require(description != nullptr, CL_INVALID_IMAGE_DESCRIPTOR);
   const Triple extent = extent_of(*description, kIfWrong);
   if (!texel) throw Failure{CL_IMAGE_FORMAT_NOT_SUPPORTED};
-  require(host != nullptr || (description->image_row_pitch == 0 && description->image_slice_pitch == 0), kIfWrong);
+  const bool has_texels = host != nullptr || description->buffer != nullptr;
+  require(has_texels || (description->image_row_pitch == 0 && description->image_slice_pitch == 0), kIfWrong);
   const auto given = host_pitches(*description, extent, texel->bytes, kIfWrong);
   const bool uses_host = (flags & CL_MEM_USE_HOST_PTR) != 0;
   const Triple bytes = {extent[0] * texel->bytes, extent[1], extent[2]};
