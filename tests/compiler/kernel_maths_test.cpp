@@ -119,115 +119,108 @@ constexpr std::array<double, 3> kExact = {0, 0, 0};
 constexpr std::array kAllRounded = {kRounded, kRounded, kRounded};
 constexpr std::array<double, 3> kReduced = {kAbsent, 8192, kAbsent};
 
-std::vector<Sweep> elementary_sweeps() {
-  return {
-      {"acos", {2, 4, 4}, OF_X(mpfr_acos)},
-      {"acosh", {2, 4, 4}, OF_X(mpfr_acosh)},
-      {"acospi", {2, 5, 5}, OF_X(mpfr_acospi)},
-      {"asin", {2, 4, 4}, OF_X(mpfr_asin)},
-      {"asinh", {2, 4, 4}, OF_X(mpfr_asinh)},
-      {"asinpi", {2, 5, 5}, OF_X(mpfr_asinpi)},
-      {"atan", {2, 5, 5}, OF_X(mpfr_atan)},
-      {"atan2", {2, 6, 6}, OF_XY(mpfr_atan2), "atan2(x, y)"},
-      {"atan2pi", {2, 6, 6}, OF_XY(mpfr_atan2pi), "atan2pi(x, y)"},
-      {"atanh", {2, 5, 5}, OF_X(mpfr_atanh)},
-      {"atanpi", {2, 5, 5}, OF_X(mpfr_atanpi)},
-      {"cbrt", {2, 2, 2}, OF_X(mpfr_cbrt)},
-      {"cos", {2, 4, 4}, OF_X(mpfr_cos)},
-      {"cosh", {2, 4, 4}, OF_X(mpfr_cosh)},
-      {"cospi", {2, 4, 4}, OF_X(mpfr_cospi)},
-      {"erf", {4, 16, 16}, OF_X(mpfr_erf)},
-      {"erfc", {4, 16, 16}, OF_X(mpfr_erfc)},
-      {"exp", {2, 3, 3}, OF_X(mpfr_exp)},
-      {"exp10", {2, 3, 3}, OF_X(mpfr_exp10)},
-      {"exp2", {2, 3, 3}, OF_X(mpfr_exp2)},
-      {"expm1", {2, 3, 3}, OF_X(mpfr_expm1)},
-      {"hypot", {2, 4, 4}, OF_XY(mpfr_hypot), "hypot(x, y)"},
-      // The specification sets no bound for these.
-      {.name = "lgamma", .ulps = {4, 16, 16}, .exact = MPFR(log_gamma(r, x)), .least_magnitude = 1},
-      {.name = "lgamma_r",
-       .ulps = {4, 16, 16},
-       .exact = MPFR(log_gamma(r, x)),
-       .expression = "lgamma_r(x, &n)",
-       .least_magnitude = 1},
-      {"lgamma_r_sign", kExact, MPFR(sign_of_gamma(r, x)), "(lgamma_r(x, &n), isnan(x) || x == trunc(x) ? 0 : n)"},
-      {"log", {2, 3, 3}, OF_X(mpfr_log)},
-      {"log10", {2, 3, 3}, OF_X(mpfr_log10)},
-      {"log1p", {2, 2, 2}, OF_X(mpfr_log1p)},
-      {"log2", {2, 3, 3}, OF_X(mpfr_log2)},
-      {"pow", {4, 16, 16}, OF_XY(mpfr_pow), "pow(x, y)"},
-      {"pown", {4, 16, 16}, MPFR(mpfr_pow_si(r, x, n, kR)), "pown(x, n)"},
-      {"powr", {4, 16, 16}, MPFR(std::isnan(in.y) ? mpfr_set_nan(r) : void(mpfr_powr(r, x, y, kR))), "powr(x, y)"},
-      {"rootn", {4, 16, 16}, MPFR(mpfr_rootn_si(r, x, n, kR)), "rootn(x, n)"},
-      {"rsqrt", {1, 2, 2}, EXACT(1 / std::sqrt(x))},
-      {"sin", {2, 4, 4}, OF_X(mpfr_sin)},
-      {"sincos", {2, 4, 4}, OF_X(mpfr_sin), "sincos(x, &y)"},
-      {"sincos_cosine", {2, 4, 4}, OF_X(mpfr_cos), "(sincos(x, &y), y)"},
-      {"sinh", {2, 4, 4}, OF_X(mpfr_sinh)},
-      {"sinpi", {2, 4, 4}, OF_X(mpfr_sinpi)},
-      {"tan", {2, 5, 5}, OF_X(mpfr_tan)},
-      {"tanh", {2, 5, 5}, OF_X(mpfr_tanh)},
-      {"tanpi", {2, 6, 6}, OF_X(mpfr_tanpi)},
-      {"tgamma", {4, 16, 16}, OF_X(mpfr_gamma)},
-  };
-}
+const std::vector<Sweep> kElementarySweeps = {
+    {"acos", {2, 4, 4}, OF_X(mpfr_acos)},
+    {"acosh", {2, 4, 4}, OF_X(mpfr_acosh)},
+    {"acospi", {2, 5, 5}, OF_X(mpfr_acospi)},
+    {"asin", {2, 4, 4}, OF_X(mpfr_asin)},
+    {"asinh", {2, 4, 4}, OF_X(mpfr_asinh)},
+    {"asinpi", {2, 5, 5}, OF_X(mpfr_asinpi)},
+    {"atan", {2, 5, 5}, OF_X(mpfr_atan)},
+    {"atan2", {2, 6, 6}, OF_XY(mpfr_atan2), "atan2(x, y)"},
+    {"atan2pi", {2, 6, 6}, OF_XY(mpfr_atan2pi), "atan2pi(x, y)"},
+    {"atanh", {2, 5, 5}, OF_X(mpfr_atanh)},
+    {"atanpi", {2, 5, 5}, OF_X(mpfr_atanpi)},
+    {"cbrt", {2, 2, 2}, OF_X(mpfr_cbrt)},
+    {"cos", {2, 4, 4}, OF_X(mpfr_cos)},
+    {"cosh", {2, 4, 4}, OF_X(mpfr_cosh)},
+    {"cospi", {2, 4, 4}, OF_X(mpfr_cospi)},
+    {"erf", {4, 16, 16}, OF_X(mpfr_erf)},
+    {"erfc", {4, 16, 16}, OF_X(mpfr_erfc)},
+    {"exp", {2, 3, 3}, OF_X(mpfr_exp)},
+    {"exp10", {2, 3, 3}, OF_X(mpfr_exp10)},
+    {"exp2", {2, 3, 3}, OF_X(mpfr_exp2)},
+    {"expm1", {2, 3, 3}, OF_X(mpfr_expm1)},
+    {"hypot", {2, 4, 4}, OF_XY(mpfr_hypot), "hypot(x, y)"},
+    // The specification sets no bound for these.
+    {.name = "lgamma", .ulps = {4, 16, 16}, .exact = MPFR(log_gamma(r, x)), .least_magnitude = 1},
+    {.name = "lgamma_r",
+     .ulps = {4, 16, 16},
+     .exact = MPFR(log_gamma(r, x)),
+     .expression = "lgamma_r(x, &n)",
+     .least_magnitude = 1},
+    {"lgamma_r_sign", kExact, MPFR(sign_of_gamma(r, x)), "(lgamma_r(x, &n), isnan(x) || x == trunc(x) ? 0 : n)"},
+    {"log", {2, 3, 3}, OF_X(mpfr_log)},
+    {"log10", {2, 3, 3}, OF_X(mpfr_log10)},
+    {"log1p", {2, 2, 2}, OF_X(mpfr_log1p)},
+    {"log2", {2, 3, 3}, OF_X(mpfr_log2)},
+    {"pow", {4, 16, 16}, OF_XY(mpfr_pow), "pow(x, y)"},
+    {"pown", {4, 16, 16}, MPFR(mpfr_pow_si(r, x, n, kR)), "pown(x, n)"},
+    {"powr", {4, 16, 16}, MPFR(std::isnan(in.y) ? mpfr_set_nan(r) : void(mpfr_powr(r, x, y, kR))), "powr(x, y)"},
+    {"rootn", {4, 16, 16}, MPFR(mpfr_rootn_si(r, x, n, kR)), "rootn(x, n)"},
+    {"rsqrt", {1, 2, 2}, EXACT(1 / std::sqrt(x))},
+    {"sin", {2, 4, 4}, OF_X(mpfr_sin)},
+    {"sincos", {2, 4, 4}, OF_X(mpfr_sin), "sincos(x, &y)"},
+    {"sincos_cosine", {2, 4, 4}, OF_X(mpfr_cos), "(sincos(x, &y), y)"},
+    {"sinh", {2, 4, 4}, OF_X(mpfr_sinh)},
+    {"sinpi", {2, 4, 4}, OF_X(mpfr_sinpi)},
+    {"tan", {2, 5, 5}, OF_X(mpfr_tan)},
+    {"tanh", {2, 5, 5}, OF_X(mpfr_tanh)},
+    {"tanpi", {2, 6, 6}, OF_X(mpfr_tanpi)},
+    {"tgamma", {4, 16, 16}, OF_X(mpfr_gamma)},
+};
 
-std::vector<Sweep> exact_sweeps() {
-  return {
-      {"ceil", kExact, EXACT(std::ceil(x))},
-      {"copysign", kExact, EXACT(std::copysign(x, y)), "copysign(x, y)"},
-      {"divide", kAllRounded, OF_XY(mpfr_div), "x / y"},
-      {"fabs", kExact, EXACT(std::abs(x))},
-      {"fdim", kAllRounded, OF_XY(mpfr_dim), "fdim(x, y)"},
-      {"floor", kExact, EXACT(std::floor(x))},
-      {"fma", kAllRounded, MPFR(mpfr_fma(r, x, y, z, kR)), "fma(x, y, z)"},
-      {"fmax", kExact, OF_XY(mpfr_max), "fmax(x, y)", true},
-      {"fmin", kExact, OF_XY(mpfr_min), "fmin(x, y)", true},
-      {"fmod", kExact, OF_XY(mpfr_fmod), "fmod(x, y)"},
-      {"fract", {1, 1, 1}, EXACT(fraction(x, format)), "fract(x, &y)"},
-      {"fract_whole", kExact, EXACT(std::floor(x)), "(fract(x, &y), y)"},
-      {"frexp", kExact, EXACT(mantissa(x)), "frexp(x, &n)"},
-      {"frexp_exponent", kExact, EXACT(x != 0 && std::isfinite(x) ? std::ilogb(x) + 1 : 0), "(frexp(x, &n), n)"},
-      {"ilogb", kExact, EXACT(std::isnan(x) ? 2000 : std::clamp(std::ilogb(x), -2000, 2000)),
-       "clamp(ilogb(x), -2000, 2000)"},
-      {"ldexp", kAllRounded, MPFR(mpfr_mul_2si(r, x, n, kR)), "ldexp(x, n)"},
-      {"logb", kExact, EXACT(std::logb(x))},
-      {"maxmag", kExact, EXACT(std::abs(x) > std::abs(y) ? x : (std::abs(y) > std::abs(x) ? y : std::fmax(x, y))),
-       "maxmag(x, y)", true},
-      {"minmag", kExact, EXACT(std::abs(x) < std::abs(y) ? x : (std::abs(y) < std::abs(x) ? y : std::fmin(x, y))),
-       "minmag(x, y)", true},
-      {"modf", kExact, EXACT(std::copysign(std::isinf(x) ? 0 : x - std::trunc(x), x)), "modf(x, &y)"},
-      {"modf_whole", kExact, EXACT(std::trunc(x)), "(modf(x, &y), y)"},
-      {"nextafter", kExact, EXACT(next_after(in.x, in.y, format)), "nextafter(x, y)"},
-      {"remainder", kExact, OF_XY(mpfr_remainder), "remainder(x, y)"},
-      {"remquo", kExact, OF_XY(mpfr_remainder), "remquo(x, y, &n)"},
-      {"remquo_quotient", kExact, MPFR(low_quotient(r, x, y)), "(remquo(x, y, &n), n % 128)"},
-      {"rint", kExact, EXACT(std::rint(x))},
-      {"round", kExact, EXACT(std::round(x))},
-      {"sqrt", kAllRounded, OF_X(mpfr_sqrt)},
-      {"trunc", kExact, EXACT(std::trunc(x))},
-  };
-}
+const std::vector<Sweep> kExactSweeps = {
+    {"ceil", kExact, EXACT(std::ceil(x))},
+    {"copysign", kExact, EXACT(std::copysign(x, y)), "copysign(x, y)"},
+    {"divide", kAllRounded, OF_XY(mpfr_div), "x / y"},
+    {"fabs", kExact, EXACT(std::abs(x))},
+    {"fdim", kAllRounded, OF_XY(mpfr_dim), "fdim(x, y)"},
+    {"floor", kExact, EXACT(std::floor(x))},
+    {"fma", kAllRounded, MPFR(mpfr_fma(r, x, y, z, kR)), "fma(x, y, z)"},
+    {"fmax", kExact, OF_XY(mpfr_max), "fmax(x, y)", true},
+    {"fmin", kExact, OF_XY(mpfr_min), "fmin(x, y)", true},
+    {"fmod", kExact, OF_XY(mpfr_fmod), "fmod(x, y)"},
+    {"fract", {1, 1, 1}, EXACT(fraction(x, format)), "fract(x, &y)"},
+    {"fract_whole", kExact, EXACT(std::floor(x)), "(fract(x, &y), y)"},
+    {"frexp", kExact, EXACT(mantissa(x)), "frexp(x, &n)"},
+    {"frexp_exponent", kExact, EXACT(x != 0 && std::isfinite(x) ? std::ilogb(x) + 1 : 0), "(frexp(x, &n), n)"},
+    {"ilogb", kExact, EXACT(std::isnan(x) ? 2000 : std::clamp(std::ilogb(x), -2000, 2000)),
+     "clamp(ilogb(x), -2000, 2000)"},
+    {"ldexp", kAllRounded, MPFR(mpfr_mul_2si(r, x, n, kR)), "ldexp(x, n)"},
+    {"logb", kExact, EXACT(std::logb(x))},
+    {"maxmag", kExact, EXACT(std::abs(x) > std::abs(y) ? x : (std::abs(y) > std::abs(x) ? y : std::fmax(x, y))),
+     "maxmag(x, y)", true},
+    {"minmag", kExact, EXACT(std::abs(x) < std::abs(y) ? x : (std::abs(y) < std::abs(x) ? y : std::fmin(x, y))),
+     "minmag(x, y)", true},
+    {"modf", kExact, EXACT(std::copysign(std::isinf(x) ? 0 : x - std::trunc(x), x)), "modf(x, &y)"},
+    {"modf_whole", kExact, EXACT(std::trunc(x)), "(modf(x, &y), y)"},
+    {"nextafter", kExact, EXACT(next_after(in.x, in.y, format)), "nextafter(x, y)"},
+    {"remainder", kExact, OF_XY(mpfr_remainder), "remainder(x, y)"},
+    {"remquo", kExact, OF_XY(mpfr_remainder), "remquo(x, y, &n)"},
+    {"remquo_quotient", kExact, MPFR(low_quotient(r, x, y)), "(remquo(x, y, &n), n % 128)"},
+    {"rint", kExact, EXACT(std::rint(x))},
+    {"round", kExact, EXACT(std::round(x))},
+    {"sqrt", kAllRounded, OF_X(mpfr_sqrt)},
+    {"trunc", kExact, EXACT(std::trunc(x))},
+};
 
-std::vector<Sweep> reduced_sweeps() {
-  return {
-      {"half_cos", kReduced, OF_X(mpfr_cos)},
-      {"half_divide", kReduced, OF_XY(mpfr_div), "half_divide(x, y)"},
-      {"half_exp", kReduced, OF_X(mpfr_exp)},
-      {"half_exp10", kReduced, OF_X(mpfr_exp10)},
-      {"half_exp2", kReduced, OF_X(mpfr_exp2)},
-      {"half_log", kReduced, OF_X(mpfr_log)},
-      {"half_log10", kReduced, OF_X(mpfr_log10)},
-      {"half_log2", kReduced, OF_X(mpfr_log2)},
-      {"half_powr", kReduced, MPFR(std::isnan(in.y) ? mpfr_set_nan(r) : void(mpfr_powr(r, x, y, kR))),
-       "half_powr(x, y)"},
-      {"half_recip", kReduced, EXACT(1 / x)},
-      {"half_rsqrt", kReduced, EXACT(1 / std::sqrt(x))},
-      {"half_sin", kReduced, OF_X(mpfr_sin)},
-      {"half_sqrt", kReduced, OF_X(mpfr_sqrt)},
-      {"half_tan", kReduced, OF_X(mpfr_tan)},
-  };
-}
+const std::vector<Sweep> kReducedSweeps = {
+    {"half_cos", kReduced, OF_X(mpfr_cos)},
+    {"half_divide", kReduced, OF_XY(mpfr_div), "half_divide(x, y)"},
+    {"half_exp", kReduced, OF_X(mpfr_exp)},
+    {"half_exp10", kReduced, OF_X(mpfr_exp10)},
+    {"half_exp2", kReduced, OF_X(mpfr_exp2)},
+    {"half_log", kReduced, OF_X(mpfr_log)},
+    {"half_log10", kReduced, OF_X(mpfr_log10)},
+    {"half_log2", kReduced, OF_X(mpfr_log2)},
+    {"half_powr", kReduced, MPFR(std::isnan(in.y) ? mpfr_set_nan(r) : void(mpfr_powr(r, x, y, kR))), "half_powr(x, y)"},
+    {"half_recip", kReduced, EXACT(1 / x)},
+    {"half_rsqrt", kReduced, EXACT(1 / std::sqrt(x))},
+    {"half_sin", kReduced, OF_X(mpfr_sin)},
+    {"half_sqrt", kReduced, OF_X(mpfr_sqrt)},
+    {"half_tan", kReduced, OF_X(mpfr_tan)},
+};
 
 std::vector<Bits> special_values(const Format& format) {
   const double least_normal = std::ldexp(1, format.min_exponent);
@@ -240,6 +233,7 @@ std::vector<Bits> special_values(const Format& format) {
                              format.max_exponent + 1.0, (format.max_exponent + 1) * M_LN2}) {
     values.push_back(from_double(format.type, value));
   }
+  values.push_back(from_double(format.type, 0x1.ffbba2p+2));  // hard for erfc, which squares its leading bits
   values.insert(values.end(), {1, 3});
   for (const Bits bits : std::vector(values)) values.push_back(bits | sign_bit(format.type));
   return values;
@@ -352,9 +346,9 @@ TEST_P(KernelMaths, IsWithinItsBound) {
 }
 
 constexpr auto kNameOf = [](const auto& about) { return about.param.name; };
-INSTANTIATE_TEST_SUITE_P(Elementary, KernelMaths, testing::ValuesIn(elementary_sweeps()), kNameOf);
-INSTANTIATE_TEST_SUITE_P(Exact, KernelMaths, testing::ValuesIn(exact_sweeps()), kNameOf);
-INSTANTIATE_TEST_SUITE_P(Reduced, KernelMaths, testing::ValuesIn(reduced_sweeps()), kNameOf);
+INSTANTIATE_TEST_SUITE_P(Elementary, KernelMaths, testing::ValuesIn(kElementarySweeps), kNameOf);
+INSTANTIATE_TEST_SUITE_P(Exact, KernelMaths, testing::ValuesIn(kExactSweeps), kNameOf);
+INSTANTIATE_TEST_SUITE_P(Reduced, KernelMaths, testing::ValuesIn(kReducedSweeps), kNameOf);
 
 }  // namespace
 }  // namespace lanewise::test
