@@ -54,12 +54,14 @@ lanewise_library(frontend/clang lanewise_support SPIRV-Headers::SPIRV-Headers LL
 lanewise_library(frontend/spirv lanewise_passes SPIRV-Headers::SPIRV-Headers)
 lanewise_library(backend/cpu lanewise_passes LLVM)
 lanewise_library(backend/rdna/isa lanewise_support)
+lanewise_library(backend/machine lanewise_support)
+lanewise_library(backend/rdna lanewise_passes lanewise_backend_machine lanewise_backend_rdna_isa)
 lanewise_library(engine lanewise_ir Threads::Threads)
 lanewise_library(engine/interp lanewise_engine lanewise_passes)
 lanewise_library(engine/cpu lanewise_engine lanewise_backend_cpu ${XXHASH} ${CMAKE_DL_LIBS})
-lanewise_library(engine/rdna lanewise_backend_rdna_isa)
-lanewise_library(api lanewise_engine_cpu lanewise_engine_interp lanewise_frontend_source lanewise_frontend_clang
-                 lanewise_frontend_spirv)
+lanewise_library(engine/rdna lanewise_engine lanewise_backend_rdna)
+lanewise_library(api lanewise_engine_cpu lanewise_engine_interp lanewise_engine_rdna lanewise_frontend_source
+                 lanewise_frontend_clang lanewise_frontend_spirv)
 add_subdirectory(src/driver/vulkan)
 add_subdirectory(src/driver/opencl)
 

@@ -8,6 +8,7 @@
 
 #include "engine/cpu/cpu_kernel.h"
 #include "engine/interp/interpreter.h"
+#include "engine/rdna/rdna_kernel.h"
 #include "engine/thread_pool.h"
 #include "ir/reflection.h"
 #include "support/error.h"
@@ -28,17 +29,41 @@ void if_set(const char* name, const std::invocable<std::string_view, std::string
   if (text != nullptr && *text != '\0') use(text, name);
 }
 
+// "8, 16 or 32"
+std::string offered_sizes(const Settings& settings) {
+  std::vector<uint32_t> smaller;
+  for (uint32_t size = settings.min_subgroup_size(); size < settings.max_subgroup_size(); size *= 2)
+    smaller.push_back(size);
+  return fmt::format("{}{}{}", fmt::join(smaller, ", "), smaller.empty() ? "" : " or ", settings.max_subgroup_size());
+}
+
 }  // namespace
 
 bool is_subgroup_size(uint32_t size) {
   return std::has_single_bit(size) && size >= kMinSubgroupSize && size <= kMaxSubgroupSize;
 }
 
-uint32_t subgroup_size_for(const KernelInfo& kernel, std::optional<uint32_t> chosen) {
-  const uint32_t size = kernel.required_subgroup_size.value_or(chosen.value_or(kDefaultSubgroupSize));
-  if (!is_subgroup_size(size) || chosen.value_or(size) != size) {
-    fail("'{}' requires subgroups of {}, but their size is {}", kernel.name, size,
-         chosen ? fmt::format("set to {}", *chosen) : "4, 8, 16, 32, 64 or 128");
+std::optional<rdna::Chip> chip_of(Engine engine) {
+  if (engine < Engine::gfx1010) return std::nullopt;
+  return static_cast<rdna::Chip>(static_cast<int>(engine) - static_cast<int>(Engine::gfx1010));
+}
+
+uint32_t Settings::min_subgroup_size() const { return subgroup_size.value_or(chip_of(engine) ? 32 : kMinSubgroupSize); }
+uint32_t Settings::max_subgroup_size() const { return subgroup_size.value_or(chip_of(engine) ? 64 : kMaxSubgroupSize); }
+
+void Settings::check() const {
+  const Settings open{.engine = engine};
+  if (min_subgroup_size() < open.min_subgroup_size() || max_subgroup_size() > open.max_subgroup_size()) {
+    fail("the subgroup size is {}, but on {} it must be {}", min_subgroup_size(),
+         kEngineNames[static_cast<size_t>(engine)], offered_sizes(open));
+  }
+}
+
+uint32_t subgroup_size_for(const KernelInfo& kernel, const Settings& settings) {
+  const uint32_t size = kernel.required_subgroup_size.value_or(settings.subgroup_size.value_or(kDefaultSubgroupSize));
+  if (!is_subgroup_size(size) || size < settings.min_subgroup_size() || size > settings.max_subgroup_size()) {
+    fail("'{}' requires subgroups of {}, but their size is {}{}", kernel.name, size,
+         settings.subgroup_size ? "set to " : "", offered_sizes(settings));
   }
   return size;
 }
@@ -50,8 +75,7 @@ uint32_t parse_subgroup_size(std::string_view text, std::string_view origin) {
 }
 
 Engine parse_engine(std::string_view text, std::string_view origin) {
-  constexpr std::array<std::string_view, 2> kNames = {"cpu", "interp"};
-  return static_cast<Engine>(choice(text, kNames, origin));
+  return static_cast<Engine>(choice(text, kEngineNames, origin));
 }
 
 Settings Settings::from_environment() {
@@ -86,12 +110,23 @@ Settings Settings::from_environment() {
   if_set("LANEWISE_SANITIZE", [](std::string_view text, auto name) {
     if (text != "0") fail("{} is '{}', but this version has no sanitizer", name, text);
   });
+  if_set("LANEWISE_STRESS_REGISTERS", [&](auto text, auto name) {
+    constexpr std::array<std::string_view, 2> kStates = {"0", "1"};
+    settings.stress_registers = choice(text, kStates, name) == 1;
+  });
+  settings.check();
   return settings;
 }
 
 std::unique_ptr<Kernel> make_kernel(Module module, const Settings& settings, const Target& target,
                                     const PassOptions& options, CodeCache* cache) {
   if (settings.engine == Engine::interp) return make_interpreted_kernel(std::move(module), target, options);
+  if (const std::optional<rdna::Chip> chip = chip_of(settings.engine)) {
+    PassOptions for_gpu = options;
+    for_gpu.stress_registers |= settings.stress_registers;
+    const rdna::Compiled compiled = rdna::compile(module, target, *chip, for_gpu);
+    return make_rdna_kernel(std::move(module.interface), compiled);
+  }
   DiskCache disk(settings.cache_folder);
   std::vector<CodeCache*> caches = {cache, settings.cache_folder.empty() ? nullptr : &disk};
   std::erase(caches, nullptr);

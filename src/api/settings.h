@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "backend/cpu/isa.h"
+#include "backend/rdna/isa/gpu.h"
 #include "engine/kernel.h"
 #include "passes/pipeline.h"
 
@@ -13,7 +14,10 @@ namespace lanewise {
 class CodeCache;
 struct KernelInfo;
 
-enum class Engine : uint8_t { cpu, interp };
+enum class Engine : uint8_t { cpu, interp, gfx1010, gfx1030, gfx1100 };
+inline constexpr std::array<std::string_view, 5> kEngineNames = {"cpu", "interp", "gfx1010", "gfx1030", "gfx1100"};
+
+std::optional<rdna::Chip> chip_of(Engine engine);
 
 // What the LANEWISE_* variables say. The drivers and the command line share them.
 struct Settings {
@@ -24,6 +28,14 @@ struct Settings {
   bool poses_as_gpu = false;
   std::filesystem::path cache_folder;  // empty for none
 
+  bool stress_registers = false;
+
+  // What the device offers.
+  uint32_t min_subgroup_size() const;
+  uint32_t max_subgroup_size() const;
+  // Fails if the engine lacks the chosen size.
+  void check() const;
+
   // Fails on a bad value.
   static Settings from_environment();
 };
@@ -32,8 +44,8 @@ struct Settings {
 uint32_t parse_subgroup_size(std::string_view text, std::string_view origin);
 Engine parse_engine(std::string_view text, std::string_view origin);
 bool is_subgroup_size(uint32_t size);
-// Fails if the kernel requires another than the one that the user has chosen.
-uint32_t subgroup_size_for(const KernelInfo& kernel, std::optional<uint32_t> chosen);
+// Fails if the kernel requires one that the device does not offer.
+uint32_t subgroup_size_for(const KernelInfo& kernel, const Settings& settings);
 
 // `cache` is tried before the one on disk.
 std::unique_ptr<Kernel> make_kernel(Module module, const Settings& settings, const Target& target,

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <iostream>
 
+#include "backend/rdna/backend.h"
 #include "cli/array.h"
 #include "support/error.h"
 #include "support/text.h"
@@ -80,13 +81,20 @@ void write_standard_output(std::string_view text) {
   if (!(std::cout << text << std::flush)) fail("cannot write to the standard output");
 }
 
+Settings ShaderOptions::settings() const {
+  Settings settings = Settings::from_environment();
+  if (!target.empty()) settings.engine = target == "ir" ? Engine::interp : parse_engine(target, "--target");
+  if (!subgroup_size.empty()) settings.subgroup_size = parse_subgroup_size(subgroup_size, "--subgroup-size");
+  settings.check();
+  return settings;
+}
+
 Target ShaderOptions::target_for(const spirv::Shader& shader, const Settings& settings, BoundsChecks checks) const {
-  for (const std::vector<std::string>* list : {&passes.skip, &passes.dump_after}) {
-    for (const std::string& name : *list) pass_named(name);
+  for (const std::string& name : passes.skip) pass_named(name);
+  for (const std::string& name : passes.dump_after) {
+    if (std::ranges::find(rdna::kStepNames, name) == rdna::kStepNames.end()) pass_named(name);
   }
-  std::optional<uint32_t> chosen = settings.subgroup_size;
-  if (!subgroup_size.empty()) chosen = parse_subgroup_size(subgroup_size, "--subgroup-size");
-  return {subgroup_size_for(shader.reflection.kernel.value_or(KernelInfo()), chosen), checks};
+  return {subgroup_size_for(shader.reflection.kernel.value_or(KernelInfo()), settings), checks};
 }
 
 spirv::Shader ShaderOptions::load(const std::string& path, BoundsChecks checks,

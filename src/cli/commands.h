@@ -25,6 +25,8 @@ struct ShaderOptions {
   std::string opencl_options;
   PassOptions passes;
 
+  // The environment's, with what these options override.
+  Settings settings() const;
   Target target_for(const spirv::Shader& shader, const Settings& settings, BoundsChecks checks) const;
   // With `workgroups`, it is to be run.
   spirv::Shader load(const std::string& path, BoundsChecks checks, std::optional<Triple> workgroups = {}) const;

@@ -4,6 +4,8 @@
 #include <nlohmann/json.hpp>
 
 #include "backend/cpu/backend.h"
+#include "backend/rdna/backend.h"
+#include "backend/rdna/isa/encoding.h"
 #include "cli/commands.h"
 #include "ir/text.h"
 #include "support/error.h"
@@ -27,6 +29,18 @@ Compiled compile_shader(spirv::Shader& shader, const CompileOptions& options, co
   if (options.target == "ir") {
     optimize(module, target, options.passes);
     return {print_module(module), module.entry().size()};
+  }
+  if (const std::optional<rdna::Chip> chip = chip_of(settings.engine)) {
+    PassOptions passes = options.passes;
+    passes.stress_registers = settings.stress_registers;
+    const rdna::Compiled compiled = rdna::compile(module, target, *chip, passes);
+    std::string text;
+    for (size_t i = 0; i < compiled.code.blocks.size() && !options.prints_statistics; ++i) {
+      text += fmt::format("BB{}:\n", i);
+      for (const auto& instruction : compiled.code.blocks[i])
+        text += "  " + rdna::format({instruction}, compiled.binary.gpu) + "\n";
+    }
+    return {text, compiled.instruction_count(), compiled.spill_count()};
   }
   const cpu::Output text = options.emit == "llvm" ? cpu::Output::llvm : cpu::Output::assembly;
   cpu::Program program =
@@ -53,7 +67,7 @@ void check_usage(const CompileOptions& options) {
 
 Exit compile(const CompileOptions& options) {
   check_usage(options);
-  const Settings settings = Settings::from_environment();
+  const Settings settings = options.settings();
   std::vector<OutputFile> files;
   std::string printed;
   for (const std::string& input : options.inputs) {

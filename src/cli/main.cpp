@@ -62,7 +62,9 @@ void add_compile(CLI::App& app, CompileOptions& options) {
   command->add_option("inputs", options.inputs, "GLSL, .hlsl, .cl, .spvasm, SPIR-V or .lw")
       ->required()
       ->type_name("FILE");
-  command->add_option("--target", options.target)->required()->check(CLI::IsMember({"ir", "cpu"}));
+  command->add_option("--target", options.target)
+      ->required()
+      ->check(CLI::IsMember({"ir", "cpu", "gfx1010", "gfx1030", "gfx1100"}));
   command->add_option("--stage", options.stage)->check(CLI::IsMember({"compute"}));
   command->add_option("--emit", options.emit, "Default: asm")->check(CLI::IsMember({"asm", "elf", "llvm"}));
   command->add_option("-o,--output", options.output, "A file, or a folder for several inputs")->type_name("PATH");

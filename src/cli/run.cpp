@@ -63,8 +63,7 @@ void write(std::span<const Output> outputs) {
 }  // namespace
 
 Exit run(const RunOptions& options) {
-  Settings settings = Settings::from_environment();
-  if (!options.target.empty()) settings.engine = parse_engine(options.target, "--target");
+  const Settings settings = options.settings();
   const Triple workgroups = parse_triple(options.workgroups, "--groups");
   spirv::Shader shader = options.load(options.shader, BoundsChecks::reported, workgroups);
   Target target = options.target_for(shader, settings, BoundsChecks::reported);

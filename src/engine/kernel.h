@@ -41,6 +41,8 @@ class Kernel {
     uint64_t value;
   };
   virtual std::span<const Statistic> statistics() const { return {}; }
+  // By all its subgroups in all its dispatches so far. Only a simulator counts them.
+  virtual std::optional<uint64_t> executed_instructions() const { return std::nullopt; }
 
   // Returns when all workgroups have run. They start in order of their index.
   void run(const Dispatch& dispatch) const;

@@ -206,7 +206,7 @@ class Spiller {
       span = {std::min(span.first, own.first), std::max(span.last, own.last)};
     }
     std::vector<std::pair<Temp, Interval>> in_order(spans.begin(), spans.end());
-    std::ranges::stable_sort(in_order, {}, [](const auto& entry) { return entry.second.first; });
+    std::ranges::sort(in_order, {}, [](const auto& entry) { return std::pair(entry.second.first, entry.first); });
     std::map<uint32_t, std::multimap<uint32_t, uint32_t>> slots_by_size;  // and by the end of their use
     uint32_t count = 0;
     for (const auto& [set, span] : in_order) {

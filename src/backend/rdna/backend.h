@@ -6,6 +6,10 @@
 
 namespace lanewise::rdna {
 
+// After these, the machine IR can be dumped.
+inline constexpr std::array<std::string_view, 5> kStepNames = {"select", "combine", "merge_accesses", "spill",
+                                                               "allocate"};
+
 struct Compiled {
   Binary binary;
   Code code;
@@ -13,6 +17,7 @@ struct Compiled {
   bool has_message_log = false;  // as one more resource; see passes/lower_prints.cpp
 
   uint32_t instruction_count() const;
+  uint32_t spill_count() const { return binary.spilled_sgprs + binary.spilled_vgprs; }
 };
 
 // The target's subgroup size is the wave's. Fails if that or the module is beyond the chip. The module's interface

@@ -1,6 +1,8 @@
 // Before: every operand has a register.
 // After: every instruction is the hardware's. Scalars spill to lanes of VGPRs, and vectors to scratch.
 
+#include <algorithm>
+
 #include "backend/machine/parallel_copy.h"
 #include "backend/rdna/isa/legality.h"
 #include "backend/rdna/passes.h"

@@ -53,9 +53,8 @@ Answers identity(const Device& device) {
 
 Answers execution(const Settings& settings) {
   std::vector<size_t> subgroup_sizes;
-  for (uint32_t size = kMinSubgroupSize; size <= kMaxSubgroupSize; size *= 2) {
-    if (settings.subgroup_size.value_or(size) == size) subgroup_sizes.push_back(size);
-  }
+  for (uint32_t size = settings.min_subgroup_size(); size <= settings.max_subgroup_size(); size *= 2)
+    subgroup_sizes.push_back(size);
   constexpr cl_device_atomic_capabilities kAtomics =
       CL_DEVICE_ATOMIC_ORDER_RELAXED | CL_DEVICE_ATOMIC_ORDER_ACQ_REL | CL_DEVICE_ATOMIC_ORDER_SEQ_CST |
       CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP | CL_DEVICE_ATOMIC_SCOPE_DEVICE | CL_DEVICE_ATOMIC_SCOPE_ALL_DEVICES;

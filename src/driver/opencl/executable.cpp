@@ -34,7 +34,7 @@ Executable::Entry Executable::examine(const KernelInfo& kernel) {
   const bool has_local_arguments =
       std::ranges::count(kernel.arguments, KernelArgument::Kind::local, &KernelArgument::kind) != 0;
   return {kernel,
-          subgroup_size_for(kernel, the_device().settings.subgroup_size),
+          subgroup_size_for(kernel, the_device().settings),
           layout.size(Space::shared),
           layout.size(Space::private_),
           reflection.asks_about_workgroup,

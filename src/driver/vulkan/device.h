@@ -26,8 +26,8 @@ struct PhysicalDevice : Dispatchable {
   Settings settings;
 
   uint32_t default_subgroup_size() const { return settings.subgroup_size.value_or(kDefaultSubgroupSize); }
-  uint32_t min_subgroup_size() const { return settings.subgroup_size.value_or(kMinSubgroupSize); }
-  uint32_t max_subgroup_size() const { return settings.subgroup_size.value_or(kMaxSubgroupSize); }
+  uint32_t min_subgroup_size() const { return settings.min_subgroup_size(); }
+  uint32_t max_subgroup_size() const { return settings.max_subgroup_size(); }
 };
 
 struct Instance : Dispatchable {

@@ -21,10 +21,10 @@ constexpr std::array<Simd, 3> kSimds = {{
     {.waves = 16, .vgprs = 1536, .vgpr_block = 24, .lds_block = 1024},
 }};
 
-// Kernels run in WGP mode, where a workgroup may spread over a whole workgroup processor.
-constexpr uint32_t kSimdsPerProcessor = 4;
-constexpr uint32_t kLdsPerProcessor = 128 * 1024;
-constexpr uint32_t kBarriersPerProcessor = 32;
+// Kernels run in CU mode, where a workgroup has half of a workgroup processor.
+constexpr uint32_t kSimdsPerProcessor = 2;
+constexpr uint32_t kLdsPerProcessor = 64 * 1024;
+constexpr uint32_t kBarriersPerProcessor = 16;
 
 const Simd& simd_of(const Gpu& gpu) { return kSimds[static_cast<size_t>(gpu.chip)]; }
 uint32_t blocks_for(uint32_t amount, uint32_t block) { return (amount + block - 1) / block; }

@@ -1,0 +1,93 @@
+#include "engine/rdna/rdna_kernel.h"
+
+#include <cstring>
+
+#include "backend/rdna/convention.h"
+#include "backend/rdna/isa/kernel_descriptor.h"
+#include "engine/rdna/simulator.h"
+
+namespace lanewise {
+namespace {
+
+// For each workgroup. Only the pages that are written take memory.
+constexpr uint32_t kMessageLogBytes = 64 << 20;
+
+rdna::Simulator simulator_for(const rdna::Binary& binary) {
+  const rdna::KernelDescriptor descriptor = descriptor_of(binary);
+  return {binary.words, binary.gpu, std::as_bytes(std::span<const rdna::KernelDescriptor, 1>(&descriptor, 1))};
+}
+
+class RdnaKernel final : public Kernel {
+ public:
+  RdnaKernel(Interface interface, const rdna::Compiled& compiled)
+      : Kernel(std::move(interface), {.scratch_size = compiled.has_message_log ? kMessageLogBytes : 0, .polls = true}),
+        simulator_(simulator_for(compiled.binary)),
+        argument_bytes_(compiled.binary.argument_bytes),
+        has_message_log_(compiled.has_message_log),
+        statistics_{{"instructions", "Machine instructions", compiled.instruction_count()},
+                    {"spills", "Stores of registers to make room", compiled.spill_count()},
+                    {"sgprs", "Scalar registers", compiled.binary.sgprs},
+                    {"vgprs", "Vector registers", compiled.binary.vgprs}} {}
+
+  std::span<const Statistic> statistics() const override { return statistics_; }
+  std::optional<uint64_t> executed_instructions() const override { return executed_; }
+
+ protected:
+  void run_row(const Arguments& arguments, std::byte* scratch, const Row& row) const override {
+    const std::vector<std::byte> marshalled = marshal(arguments, scratch);
+    const std::span log(reinterpret_cast<Bits*>(scratch), has_message_log_ ? kMessageLogBytes / sizeof(Bits) : 0);
+    for (uint32_t x = row.x_begin; x < row.x_end; ++x) {
+      if (has_message_log_) log[0] = 0;
+      executed_ +=
+          simulator_
+              .run_workgroup(
+                  {marshalled, {x, row.y, row.z}, {interface().invocations(), 1, 1}, arguments.workgroup_count})
+              .total();
+      if (has_message_log_) print(arguments, log);
+    }
+  }
+
+ private:
+  std::vector<std::byte> marshal(const Arguments& arguments, std::byte* log) const {
+    std::vector<rdna::BufferDescriptor> entries;
+    for (size_t i = 0; i < interface().resources.size(); ++i) {
+      const Descriptor* given = arguments.resources[i];
+      // The host need not bind what the kernel does not use.
+      const bool is_direct = given != nullptr && interface().resources[i].count == 1;
+      entries.push_back({is_direct ? std::bit_cast<uint64_t>(given->address) : std::bit_cast<uint64_t>(given),
+                         is_direct ? given->size : 0});
+    }
+    if (has_message_log_) entries.push_back({std::bit_cast<uint64_t>(log), kMessageLogBytes});
+
+    std::vector<std::byte> bytes(argument_bytes_);
+    std::ranges::copy(std::as_bytes(std::span(arguments.workgroup_count)), bytes.begin());
+    const auto rest =
+        std::ranges::copy(std::as_bytes(std::span(entries)), bytes.begin() + rdna::kFirstResourceOffset).out;
+    std::copy_n(arguments.push_constants.begin(), std::min<ptrdiff_t>(bytes.end() - rest, kMaxArgumentBytes), rest);
+    return bytes;
+  }
+
+  void print(const Arguments& arguments, std::span<const Bits> log) const {
+    const size_t asked = log[0] / sizeof(Bits);
+    // In a log that overflowed, the last record may not have been written.
+    size_t longest = 0;
+    for (const Message& message : interface().messages) longest = std::max(longest, 1 + message.operands.size());
+    const size_t end = 1 + (asked < log.size() ? asked : log.size() - 1 - longest);
+    for (size_t at = 1; at < end; at += 1 + interface().messages.at(log[at]).operands.size())
+      arguments.print(arguments, static_cast<uint32_t>(log[at]), log.data() + at + 1);
+  }
+
+  rdna::Simulator simulator_;
+  uint32_t argument_bytes_;
+  bool has_message_log_;
+  std::vector<Statistic> statistics_;
+  mutable std::atomic<uint64_t> executed_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Kernel> make_rdna_kernel(Interface interface, const rdna::Compiled& compiled) {
+  return std::make_unique<RdnaKernel>(std::move(interface), compiled);
+}
+
+}  // namespace lanewise
