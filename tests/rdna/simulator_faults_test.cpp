@@ -170,10 +170,11 @@ TEST(SimulatorHazards, LdsBranchVmemWar) {
 }
 
 TEST(SimulatorHazards, Gfx1010Bugs) {
-  expect_hazard("!s_branch end; .rept 63; s_nop 0; .endr; {s_nop 0} end:", "Offset3fBug", kGfx1010, kGfx1030);
-  const std::array<std::pair<std::string, std::string_view>, 3> bugs = {{
+  expect_clean({"s_branch 64; .rept 64; s_nop 0; .endr", kGfx1010});
+  const std::array<std::pair<std::string, std::string_view>, 4> bugs = {{
+      {"!s_branch 63; .rept 63; s_nop 0; .endr", "Offset3fBug"},
       {"!s_inst_prefetch 1", "InstFwdPrefetchBug"},
-      {kFlatAddress + "!.long 0xdc300004, 0x027d0004", "FlatSegmentOffsetBug"},  // flat_load_dword ... offset:4
+      {kFlatAddress + "!.long 0xdc300004, 0x027d0004", "does not allow"},  // FlatSegmentOffsetBug: offset:4
       {"s_mov_b64 s[8:9], src_shared_base; v_mov_b32 v4, 4; v_mov_b32 v5, s9; !flat_load_dwordx2 v[2:3], v[4:5]",
        "LdsMisalignedBug"},
   }};

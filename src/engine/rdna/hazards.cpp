@@ -47,8 +47,11 @@ class VmemToScalarWrite : public HazardRule {
       if (counts->vm == 0) loads_.reset();
       if (counts->vs == 0) stores_.reset();
       if (counts->lgkm == 0) lds_.reset();
-    } else if (const RegisterSet clash = step.writes & (loads_ | stores_ | lds_); clash.any()) {
-      object("VMEMtoScalarWriteHazard: a memory operation may not have read {} yet", name_of_first(clash));
+    } else {
+      // LLVM leaves the unnamed write of s_and_saveexec and its kin unguarded, though Mesa guards it.
+      const RegisterSet named = has(step.opcode(), Trait::writes_exec) ? step.writes & ~kExec : step.writes;
+      if (const RegisterSet clash = named & (loads_ | stores_ | lds_); clash.any())
+        object("VMEMtoScalarWriteHazard: a memory operation may not have read {} yet", name_of_first(clash));
     }
   }
 
@@ -228,7 +231,7 @@ class ValuMaskWrite : public HazardRule {
     // Reading any SGPR pushes the masks out of the VALU's pipeline.
     if (is_vector && overlap(step.reads, sgprs_)) masks_.reset();
     (is_vector ? by_valu_ : by_salu_) |= step.writes & masks_;
-    masks_ |= step.lane_masks & sgprs_;
+    masks_ = (masks_ & ~step.writes) | (step.lane_masks & sgprs_);
   }
 
  private:
@@ -266,8 +269,6 @@ std::string forbidden_form(const Instruction& instruction, const Gpu& gpu) {
   const int32_t immediate = instruction.modifiers.immediate;
   if (has(instruction.opcode, Trait::branches) && immediate == 0x3f) return "Offset3fBug: the branch's offset is 0x3f";
   if (instruction.opcode == Opcode::s_inst_prefetch) return "InstFwdPrefetchBug: this may hang";
-  if (info(instruction.opcode).format == Format::flat && immediate != 0)
-    return "FlatSegmentOffsetBug: FLAT mishandles an immediate offset";
   return {};
 }
 

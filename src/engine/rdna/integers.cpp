@@ -93,6 +93,8 @@ void add_bitwise(SemanticsTable& table) {
       {v_mov_b32, each([](u32 a) { return a; })},
       {v_cndmask_b32, each([](u32 a, u32 b, bool select) { return select ? b : a; })},
       {v_not_b32, each([](u32 a) { return ~a; })},
+      {v_mov_b16, each([](u16 a) { return a; })},
+      {v_not_b16, each<Unary<u16>>(std::bit_not())},
       {v_and_b32, each<Binary<u32>>(std::bit_and())},
       {v_or_b32, each<Binary<u32>>(std::bit_or())},
       {v_xor_b32, each<Binary<u32>>(std::bit_xor())},

@@ -112,7 +112,7 @@ Step make_step(std::span<const uint32_t> words, const Program& program) {
   Step step;
   const std::optional<Decoded> decoded = decode(words, program.gpu);
   if (!decoded) {
-    step.problem = "this is no instruction that Lanewise knows";
+    step.problem = "this is no instruction that Lanewise knows, or it has a form that this chip does not allow";
     return step;
   }
   step.size = decoded->size * 4;

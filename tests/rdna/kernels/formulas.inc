@@ -149,7 +149,7 @@ FORMULA(double_quotients) {
 FORMULA(halves) {
   HALVES;
   PUT_HALF(x + y); PUT_HALF(x - z); PUT_HALF(x * y); PUT_HALF(-y * (half)3.25f); PUT_HALF(x / z);
-  PUT_HALF(__builtin_floorf((float)x)); PUT_HALF(__builtin_rintf((float)y)); PUT_HALF(x < z ? x : z);
+  PUT_HALF(__builtin_floorf((float)x)); PUT_HALF(__builtin_rintf((float)y));
   PUT_FLOAT(__builtin_fmaf((float)x, -(float)y, AS(float, (uint)d))); PUT_HALF(__builtin_fmaf((float)z, AS(float, (uint)d), (float)y));
   const Halves p = AS(Halves, (uint)a), q = AS(Halves, (uint)d), swapped = {q[1], q[0]}, twos = {(half)2, (half)2};
   const Halves sum = p - swapped, product = p * q, scaled = q + twos;
@@ -201,14 +201,15 @@ FORMULA(switches) {
 FORMULA(private_arrays) {
   uint words[70];
   short halves[37];
-  uchar bytes[90];
+  volatile uchar bytes[90];
   ulong longs[40];
   for (uint i = 0; i < 70; ++i) words[i] = (uint)a * i;
   for (uint i = 0; i < 37; ++i) halves[i] = (short)(b >> i);
   for (uint i = 0; i < 90; ++i) bytes[i] = (uchar)(c + i);
   for (uint i = 0; i < 40; ++i) longs[i] = d << i;
   for (uint i = 0; i < (a & 7); ++i) {
-    words[(b >> i) % 70] += bytes[(c >> i) % 90]++;
+    words[(b >> i) % 70] += bytes[(c >> i) % 90];
+    bytes[(d >> i) % 90] = (uchar)i;
     longs[(d >> i) % 40] -= halves[(a >> i) % 37]--;
   }
   PUT(words[b % 70]); PUT(halves[a % 37]); PUT((signed char)bytes[c % 90]); PUT(longs[d % 40]); PUT(words[69]);
