@@ -53,7 +53,8 @@ lanewise_library(frontend/source lanewise_ir glslang::glslang glslang::SPIRV gls
 lanewise_library(frontend/clang lanewise_support SPIRV-Headers::SPIRV-Headers LLVM)
 lanewise_library(frontend/spirv lanewise_passes SPIRV-Headers::SPIRV-Headers)
 lanewise_library(backend/cpu lanewise_passes LLVM)
-lanewise_library(backend/rdna/isa lanewise_support)
+lanewise_library(backend/object lanewise_support LLVM)
+lanewise_library(backend/rdna/isa lanewise_backend_object nlohmann_json::nlohmann_json)
 lanewise_library(engine lanewise_ir Threads::Threads)
 lanewise_library(engine/interp lanewise_engine lanewise_passes)
 lanewise_library(engine/cpu lanewise_engine lanewise_backend_cpu ${XXHASH} ${CMAKE_DL_LIBS})
@@ -64,9 +65,11 @@ add_subdirectory(src/driver/opencl)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.cpp)
 add_executable(lanewise ${cli_sources})
-target_link_libraries(lanewise PRIVATE lanewise_api CLI11::CLI11 nlohmann_json::nlohmann_json PNG::PNG)
+target_link_libraries(lanewise PRIVATE lanewise_api lanewise_backend_rdna_isa CLI11::CLI11 nlohmann_json::nlohmann_json
+                                       PNG::PNG)
 target_compile_definitions(lanewise PRIVATE LANEWISE_VERSION="${PROJECT_VERSION}")
 
+target_include_directories(lanewise_backend_object SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
 target_include_directories(lanewise_backend_cpu SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
 target_include_directories(lanewise_frontend_clang SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS} ${PROJECT_BINARY_DIR}/generated)
 # It must be the clang of the LLVM that reads its output.

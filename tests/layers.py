@@ -1,4 +1,4 @@
-"""Each folder of src/ includes only the folders before it, and only two of them see LLVM."""
+"""Each folder of src/ includes only the folders before it, and only three of them see LLVM."""
 
 import re
 import unittest
@@ -20,7 +20,7 @@ class Layers(unittest.TestCase):
             with self.subTest(str(path)):
                 for included in re.findall(r'#include "(.+)/[^/]+\.h"', text):
                     self.assertLessEqual(ORDER.index(included), ORDER.index(folder), included)
-                self.assertTrue(folder in ("frontend/clang", "backend/cpu") or "#include <llvm/" not in text)
+                self.assertTrue(folder in ("frontend/clang", "backend/object", "backend/cpu") or "#include <llvm/" not in text)
 
 
 if __name__ == "__main__":

@@ -54,6 +54,13 @@ struct ExecOptions {
   std::vector<std::string> command;
 };
 
+struct DisasmOptions {
+  std::string input;
+  std::string target;
+  std::optional<uint32_t> subgroup_size;
+};
+
+Exit disasm(const DisasmOptions& options);
 [[noreturn]] void exec(const ExecOptions& options);
 Exit run(const RunOptions& options);
 Exit compile(const CompileOptions& options);

@@ -78,6 +78,16 @@ CLI::App* add_exec(CLI::App& app, ExecOptions& options) {
   return command;
 }
 
+CLI::App* add_disasm(CLI::App& app, DisasmOptions& options) {
+  CLI::App* command = app.add_subcommand("disasm", "List a GPU binary");
+  command->add_option("input", options.input, "An AMD code object, or raw code")->required()->type_name("FILE");
+  command->add_option("--target", options.target, "Of raw code")
+      ->check(CLI::IsMember({"gfx1010", "gfx1030", "gfx1100"}));
+  command->add_option("--subgroup-size", options.subgroup_size, "Of raw code; default 32")
+      ->check(CLI::IsMember({32, 64}));
+  return command;
+}
+
 Exit run_command(int count, const char* const* arguments) {
   CLI::App app("Runs and compiles GPU shaders on the CPU, at any subgroup size.", "lanewise");
   app.set_version_flag("--version", "lanewise " LANEWISE_VERSION);
@@ -88,6 +98,8 @@ Exit run_command(int count, const char* const* arguments) {
   add_compile(app, compile_options);
   ExecOptions exec_options;
   const CLI::App* executing = add_exec(app, exec_options);
+  DisasmOptions disasm_options;
+  const CLI::App* listing = add_disasm(app, disasm_options);
   // What follows `exec ... --` is the program's, and must reach it as it is.
   if (count > 1 && std::string_view(arguments[1]) == "exec") {
     const char* const* dashes = std::find(arguments, arguments + count, std::string_view("--"));
@@ -103,6 +115,7 @@ Exit run_command(int count, const char* const* arguments) {
     fail("{} (see --help)", error.what());
   }
   if (executing->parsed()) exec(exec_options);
+  if (listing->parsed()) return disasm(disasm_options);
   return running->parsed() ? run(run_options) : compile(compile_options);
 }
 

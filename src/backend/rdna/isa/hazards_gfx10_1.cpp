@@ -105,7 +105,10 @@ class Hazards {
     if (is_vmem(step.format))
       (step.instruction.results[0].is_off() ? open_.read_by_store : open_.read_by_load) |= reads;
     open_.exec_was_read = true;
-    if (const uint32_t kind = memory_kind(step.format); kind != 0) {
+    const uint32_t kind = memory_kind(step.format);
+    if (info(step.instruction.opcode).sources[0] == DataType::none) {
+      open_.last_access |= kind;  // a cache invalidation is not known to end the hazard
+    } else if (kind != 0) {
       open_.last_access = kind;
       open_.access_before_branch = 0;
     }

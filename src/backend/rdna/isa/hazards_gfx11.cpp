@@ -129,12 +129,14 @@ class MaskWrite {
   void note_scalar(const ScalarSet& reads, const ScalarSet& writes) {
     by_vector_ &= ~reads;
     by_scalar_ |= writes & mask_;
+    mask_ &= ~writes;
   }
 
   void note_vector(const Instruction& instruction, const ScalarSet& reads, const ScalarSet& writes) {
     const bool reads_sgprs = (reads & ~scalars_in(kExec)).any();
     if (reads_sgprs) mask_.reset();
     by_vector_ |= writes & mask_;
+    mask_ &= ~writes;
     if (has(instruction.opcode, Trait::reads_vcc)) mask_ = scalars_in(kVcc);
     if (reads_sgprs && info(instruction.opcode).sources[2] == DataType::mask) {
       const uint32_t first = number_of(instruction.sources[2].reg());
@@ -149,6 +151,7 @@ class MaskWrite {
   }
 
   void drain_vector_unit() { by_vector_.reset(); }
+  void drain_sgpr_writes() { by_scalar_ = by_vector_ = {}; }
 
   bool merge(const MaskWrite& other) {
     const std::array grew = {unite(mask_, other.mask_), unite(by_scalar_, other.by_scalar_),
@@ -191,7 +194,11 @@ class Hazards {
   void step(const Instruction& instruction, Edits& edits) {
     const Format format = info(instruction.opcode).format;
     if (instruction.opcode == Opcode::s_waitcnt_depctr) return note_wait(instruction);
-    if (format >= Format::ds) return drain_vector_unit();  // vector memory waits for it
+    // A memory access waits by itself for all writes to the kinds of register that it can read.
+    if (info(instruction.opcode).sources[0] != DataType::none) {
+      if (format == Format::smem || is_vmem(format)) mask_write_.drain_sgpr_writes();
+      if (format == Format::ds || is_vmem(format)) drain_vector_unit();
+    }
     if (!is_valu(format) && !(is_salu(format) && gpu_.is_wave64())) return;
 
     const Accesses accesses(instruction, gpu_);

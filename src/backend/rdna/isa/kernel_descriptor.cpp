@@ -38,8 +38,10 @@ KernelDescriptor descriptor_of(const Binary& binary) {
   descriptor.set(Descriptor::kSharedVgprBlocks, divide_up(binary.shared_vgprs, 8U));
   descriptor.set(Descriptor::kDenormMode32, kKeepDenormals);
   descriptor.set(Descriptor::kDenormMode16And64, kKeepDenormals);
-  for (const auto field : {Descriptor::kDx10Clamp, Descriptor::kIeeeMode, Descriptor::kWgpMode,
-                           Descriptor::kMemoryOrdered, Descriptor::kForwardProgress, Descriptor::kArgumentPointer})
+  // Not IEEE mode, in which a minimum does not ignore a signalling NaN. Not WGP mode, in which a workgroup's waves may
+  // have different caches.
+  for (const auto field :
+       {Descriptor::kDx10Clamp, Descriptor::kMemoryOrdered, Descriptor::kForwardProgress, Descriptor::kArgumentPointer})
     set_flag(field, true);
   set_flag(Descriptor::kWave32, !gpu.is_wave64());
 

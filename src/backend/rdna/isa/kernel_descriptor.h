@@ -45,6 +45,7 @@ struct KernelDescriptor {
 
   uint32_t get(Field field) const;
   void set(Field field, uint32_t value);
+  uint32_t wave_size() const { return get(kWave32) != 0 ? 32 : 64; }
 
   uint32_t group_segment_fixed_size = 0;
   uint32_t private_segment_fixed_size = 0;
@@ -60,7 +61,7 @@ struct KernelDescriptor {
 };
 static_assert(sizeof(KernelDescriptor) == 64);
 
-// All but the entry's offset. Denormals are kept, rounding is to nearest even, and the modes are IEEE and WGP.
+// All but the entry's offset. Denormals are kept, and rounding is to nearest even.
 KernelDescriptor descriptor_of(const Binary& binary);
 
 }  // namespace lanewise::rdna

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "backend/rdna/isa/operand.h"
+#include "support/bits.h"
 
 namespace lanewise::rdna {
 
@@ -21,13 +22,12 @@ constexpr std::array<Simd, 3> kSimds = {{
     {.waves = 16, .vgprs = 1536, .vgpr_block = 24, .lds_block = 1024},
 }};
 
-// Kernels run in WGP mode, where a workgroup may spread over a whole workgroup processor.
-constexpr uint32_t kSimdsPerProcessor = 4;
-constexpr uint32_t kLdsPerProcessor = 128 * 1024;
-constexpr uint32_t kBarriersPerProcessor = 32;
+// Kernels run in CU mode, where a workgroup stays on one compute unit.
+constexpr uint32_t kSimdsPerUnit = 2;
+constexpr uint32_t kLdsPerUnit = 64 * 1024;
+constexpr uint32_t kBarriersPerUnit = 16;
 
 const Simd& simd_of(const Gpu& gpu) { return kSimds[static_cast<size_t>(gpu.chip)]; }
-uint32_t blocks_for(uint32_t amount, uint32_t block) { return (amount + block - 1) / block; }
 
 }  // namespace
 
@@ -43,22 +43,22 @@ uint32_t vgprs_for_waves(uint32_t waves, const Gpu& gpu) {
 
 uint32_t waves_for_vgprs(uint32_t vgprs, const Gpu& gpu) {
   const Simd& simd = simd_of(gpu);
-  const uint32_t blocks = blocks_for(std::max(vgprs, 1U) * gpu.mask_size(), simd.vgpr_block);
+  const uint32_t blocks = divide_up(std::max(vgprs, 1U) * gpu.mask_size(), simd.vgpr_block);
   return std::min(simd.vgprs / simd.vgpr_block / blocks, simd.waves);
 }
 
 uint32_t occupancy(const Binary& binary) {
   const Gpu& gpu = binary.gpu;
   const auto [x, y, z] = binary.workgroup_size;
-  const uint32_t group_waves = std::max(blocks_for(x * y * z, gpu.wave_size), 1U);
+  const uint32_t group_waves = std::max(divide_up(x * y * z, gpu.wave_size), 1U);
   // A shared VGPR has 32 lanes, half of what the others have in wave64.
   const uint32_t simd_waves = waves_for_vgprs(binary.vgprs + binary.shared_vgprs / 2, gpu);
 
-  uint32_t groups = simd_waves * kSimdsPerProcessor / group_waves;
-  if (group_waves > 1) groups = std::min(groups, kBarriersPerProcessor);
+  uint32_t groups = simd_waves * kSimdsPerUnit / group_waves;
+  if (group_waves > 1) groups = std::min(groups, kBarriersPerUnit);
   if (const uint32_t block = simd_of(gpu).lds_block; binary.lds_bytes != 0)
-    groups = std::min(groups, kLdsPerProcessor / block / blocks_for(binary.lds_bytes, block));
-  return blocks_for(groups * group_waves, kSimdsPerProcessor);
+    groups = std::min(groups, kLdsPerUnit / block / divide_up(binary.lds_bytes, block));
+  return divide_up(groups * group_waves, kSimdsPerUnit);
 }
 
 }  // namespace lanewise::rdna

@@ -16,6 +16,9 @@ void insert_waits(Code& code, const Gpu& gpu);
 // Adds what the chip needs between instructions that it would otherwise get wrong.
 void fix_hazards(Code& code, const Gpu& gpu);
 
+// Tells GFX11 where a vector operation would stall on an earlier one, so that it can run another wave. Optional.
+void insert_delays(Code& code, const Gpu& gpu);
+
 // Fills in `words` and `instruction_words`, for `binary.gpu`.
 void assemble(const Code& code, std::span<const std::byte> constants, Binary& binary);
 

@@ -1,0 +1,14 @@
+// What a run time is told about a kernel: "Code Object V5 Metadata" in LLVM's AMDGPUUsage.
+#pragma once
+
+#include "backend/rdna/isa/binary.h"
+
+namespace lanewise::rdna {
+
+// The name with `_` for whatever an assembler would not take.
+std::string symbol_for(std::string_view name);
+
+std::string metadata_as_msgpack(const Binary& binary);
+std::string metadata_as_yaml(const Binary& binary);
+
+}  // namespace lanewise::rdna
