@@ -19,6 +19,8 @@ Snippet::Snippet(std::string text, const Gpu& target)
                                 .scratch_bytes = 16})),
       items(target.wave_size) {
   descriptor.set(KernelDescriptor::kUserSgprCount, 4);
+  descriptor.set(KernelDescriptor::kIeeeMode, 1);
+  descriptor.set(KernelDescriptor::kWgpMode, 1);
 }
 
 Simulator Snippet::assemble() {

@@ -131,10 +131,13 @@ TEST(SimulatorBarriers, LetUnobservedAccessesPass) {
 }
 
 TEST(SimulatorBarriers, AcceptALaterSignal) {
-  expect_rule(in_two_waves("ds_write_b32 v1, v0; s_barrier; {s_waitcnt 0} global_store_dword v1, v1, s[0:1];"
-                           "poll: global_load_dword v3, v2, s[0:1] glc dlc; s_waitcnt vmcnt(0);"
-                           "v_cmp_ne_u32 vcc_lo, v3, v2; s_cbranch_vccnz poll; !ds_read_b32 v3, v2"),
-              "lgkmcnt");
+  Snippet snippet = in_two_waves(
+      "ds_write_b32 v1, v0; s_barrier; {s_waitcnt 0} global_store_dword v1, v1, s[0:1];"
+      "poll: global_load_dword v3, v2, s[0:1] glc dlc; s_waitcnt vmcnt(0);"
+      "v_cmp_ne_u32 vcc_lo, v3, v2; s_cbranch_vccnz poll; !ds_read_b32 v3, v2");
+  expect_rule(snippet, "lgkmcnt");
+  snippet.descriptor.set(KernelDescriptor::kWgpMode, 0);
+  expect_rule(snippet, "lgkmcnt");
 }
 
 TEST(SimulatorHazards, VmemToScalarWrite) {

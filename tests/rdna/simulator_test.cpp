@@ -143,6 +143,95 @@ TEST(Simulator, HasTheHardwaresFloatQuirks) {
                           });
 }
 
+TEST(Simulator, RunsRareScalarOperations) {
+  std::vector<Case> cases = {
+      {"s_wqm_b32 s8, 0x00200401", 0x00f00f0f},
+      {"s_brev_b64 s[8:9], s[10:11]", 0x4000000f},
+      {"s_bcnt0_i32_b64 s8, s[10:11]", 57},
+      {"s_flbit_i32_i64 s8, s[10:11]", 4},
+      {"s_mov_b64 s[8:9], 0; s_bitset1_b64 s[8:9], 33; s_mov_b32 s8, s9", 2},
+      {"s_bitreplicate_b64_b32 s[8:9], 5", 0x33},
+      {"s_nand_b32 s8, s10, 0xff", 0xfffffffe},
+      {"s_bfm_b32 s8, 3, 36", 0x70},
+      {"s_bfe_u64 s[8:9], s[10:11], 0x8001f", 5},
+      {"s_absdiff_i32 s8, -3, 4", 7},
+      {"s_lshl4_add_u32 s8, s11, 1; s_addc_u32 s8, s8, 0", 0x22},
+      {"s_pack_lh_b32_b16 s8, s10, s11", 0xf0000001},
+      {"s_mov_b32 s8, 1; s_cmp_eq_u32 0, 0; s_cmovk_i32 s8, 0x8000", 0xffff8000},
+      {"s_mov_b32 s8, 1; s_bitcmp0_b64 s[10:11], 33; s_cmov_b32 s8, 2", 1},
+      {"s_mov_b32 m0, 1; s_movrels_b32 s8, s10", 0xf0000002},
+      {"s_andn1_saveexec_b32 s9, 6; s_mov_b32 s8, exec_lo; s_mov_b32 exec_lo, s9", 0xfffffff9},
+      {"s_mov_b32 exec_lo, 3; s_andn2_wrexec_b32 s8, 6", 4},
+      {"s_getreg_b32 s8, hwreg(HW_REG_MODE, 4, 4)", 15},
+      {"s_mov_b32 s8, 1; s_getpc_b64 s[12:13]; s_add_u32 s12, s12, 16; s_addc_u32 s13, s13, 0; s_setpc_b64 s[12:13];"
+       "s_mov_b32 s8, 2",
+       1},
+  };
+  for (Case& each : cases) each.source += "; v_mov_b32 v2, s8";
+  expect_values(kGfx1030, cases, "s_mov_b32 s10, 0x80000001; s_mov_b32 s11, 0xf0000002");
+}
+
+TEST(Simulator, RunsRareVectorOperations) {
+  const std::string prologue = "v_mov_b32 v3, 0xc1003e00; v_mov_b32 v4, 0x0003fffe";  // (1.5, -2.5) and (-2, 3)
+  expect_values(kGfx1030,
+                {
+                    {"v_cvt_rpi_i32_f32 v2, -2.5", 0xfffffffe},
+                    {"v_cvt_flr_i32_f32 v2, -2.5", 0xfffffffd},
+                    {"v_cvt_pknorm_i16_f32 v2, -2.0, 0.5", 0x40008001},
+                    {"v_cvt_pknorm_u16_f32 v2, 2.0, -0.5", 0x0000ffff},
+                    {"v_cvt_pk_i16_i32 v2, v4, v3", 0x80007fff},
+                    {"v_cvt_pk_u8_f32 v2, 300.0, 2, v3", 0xc1ff3e00},
+                    {"v_pack_b32_f16 v2, v3, -v3 op_sel:[1,0,0]", 0xbe00c100},
+                    {"v_rsq_f32 v2, 4.0", 0x3f000000},
+                    {"v_frexp_mant_f32 v2, -12.0", 0xbf400000},
+                    {"v_frexp_exp_i32_f32 v2, 1", static_cast<uint32_t>(-148)},
+                    {"v_subrev_f32 v2, 1.0, 4.0", 0x40400000},
+                    {"v_rcp_f16 v2, v3", 0xdead3955},
+                    {"v_rndne_f16 v2, v3", 0xdead4000},
+                    {"v_ldexp_f16 v2, v3, v4", 0xdead3600},
+                    {"v_mov_b32 v2, v3; v_fmac_f16 v2, v3, v3", 0xc1004380},
+                    {"v_fmamk_f16 v2, 2.0, 0x4400, v3", 0xdead48c0},
+                    {"v_med3_f16 v2, v3, 4.0, 1.0", 0xdead3e00},
+                    {"v_pk_fma_f16 v2, v3, v3, v3", 0x43804380},
+                    {"v_pk_mad_i16 v2, v4, v4, v4", 0x000c0002},
+                    {"v_pk_min_i16 v2, v3, v4", 0xc100fffe},
+                    {"v_pk_max_u16 v2, v3, v4", 0xc100fffe},
+                    {"v_med3_i16 v2, v4, 5, -7", 0xdeadfffe},
+                    {"v_mad_i32_i16 v2, v4, v4, 1 op_sel:[0,1,0,0]", static_cast<uint32_t>(-5)},
+                    {"v_dot2_i32_i16 v2, v4, v4, 1", 14},
+                    {"v_mov_b32 v2, 1.0; v_dot2c_f32_f16 v2, v3, v3", 0x41180000},
+                    {"v_alignbyte_b32 v2, v4, v3, 5", 0xfec1003e},
+                    {"v_sad_u8 v2, v3, v4, 1", 0xc1 + 3 + 0xc1 + 0xfe + 1},
+                    {"v_bfrev_b32 v2, v3", 0x007c0083},
+                    {"v_bfm_b32 v2, 4, 8", 0xf00},
+                    {"v_mov_b32 v5, 9; v_swap_b32 v2, v5; v_xor_b32 v2, v2, v5", kJunk ^ 9},
+                },
+                prologue);
+  expect_values(kGfx1100,
+                {{"v_maxmin_f32 v2, 1.0, 4.0, 2.0", 0x40000000},
+                 {"v_minmax_i32 v2, 5, -1, 3", 3},
+                 {"v_cvt_i32_i16 v2, v4", 0xfffffffe}},
+                prologue);
+}
+
+TEST(Simulator, UpdatesLdsAtomically) {
+  std::vector<Case> cases = {
+      {"ds_inc_u32 v1, v3", 0},
+      {"ds_dec_u32 v1, v4", 4},
+      {"ds_max_i32 v1, v4", 5},
+      {"ds_max_u32 v1, v4", 0xc0000000},
+      {"ds_min_f32 v1, v4", 0xc0000000},
+      {"ds_add_f32 v1, v4", 0xc0000000},
+      {"ds_and_b32 v1, v4", 0},
+      {"ds_wrxchg_rtn_b32 v2, v1, v4", 0xc0000000},
+      {"ds_cmpst_b32 v1, v3, v4", 0xc0000000},
+      {"ds_cmpst_b32 v1, v4, v0", 5},
+      {"ds_write2_b32 v1, v3, v4 offset0:1", 0xc0000000},
+  };
+  for (Case& each : cases) each.source = "ds_write_b32 v1, v3;" + each.source + "; ds_read_b32 v2, v1";
+  expect_values(kGfx1030, cases, "s_mov_b32 exec_lo, 1; v_mov_b32 v3, 5; v_mov_b32 v4, -2.0");
+}
+
 TEST(Simulator, ChecksRawBuffersForEachWord) {
   for (const Gpu& gpu : {kGfx1030, kGfx1100}) {
     // Ten bytes at byte 2048, of which the first eight are set.

@@ -99,11 +99,11 @@ void record(Wave& wave, const Step& step, std::span<const Place> places, uint64_
   std::optional<Visibility>& visibility = wave.shared.visibility;
   if (!visibility) return;
   const Ticket& ticket = wave.waits.latest();
+  // Waves on one compute unit share a cache, which keeps their accesses in order with no wait.
+  const Ticket global = wave.program.descriptor.spans_two_cus ? Ticket{ticket.vm, ticket.vs} : Ticket();
   for (const Space space : {Space::global, Space::lds}) {
-    // Waves on one compute unit share a cache, which keeps their accesses in order.
-    if (space == Space::global && (step.format == Format::ds || !wave.program.descriptor.spans_two_cus)) continue;
-    if (space == Space::lds && ticket.lds == 0) continue;
-    Access access{&step, wave.index, space == Space::lds ? Ticket{.lds = ticket.lds} : Ticket{ticket.vm, ticket.vs},
+    if (space == Space::global ? step.format == Format::ds : ticket.lds == 0) continue;
+    Access access{&step, wave.index, space == Space::lds ? Ticket{.lds = ticket.lds} : global,
                   Footprint(step.semantics->memory.bytes)};
     for_each_lane(lanes, [&](uint32_t lane) {
       if (places[lane].space == space && places[lane].bytes != 0) access.footprint.add(places[lane].pointer);

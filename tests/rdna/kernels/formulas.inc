@@ -200,7 +200,7 @@ FORMULA(switches) {
 
 FORMULA(private_arrays) {
   uint words[70];
-  short halves[37];
+  volatile short halves[37];
   volatile uchar bytes[90];
   ulong longs[40];
   for (uint i = 0; i < 70; ++i) words[i] = (uint)a * i;
@@ -210,7 +210,7 @@ FORMULA(private_arrays) {
   for (uint i = 0; i < (a & 7); ++i) {
     words[(b >> i) % 70] += bytes[(c >> i) % 90];
     bytes[(d >> i) % 90] = (uchar)i;
-    longs[(d >> i) % 40] -= halves[(a >> i) % 37]--;
+    longs[(d >> i) % 40] -= halves[(a >> i) % 37];
   }
   PUT(words[b % 70]); PUT(halves[a % 37]); PUT((signed char)bytes[c % 90]); PUT(longs[d % 40]); PUT(words[69]);
 }
