@@ -96,7 +96,9 @@ class Hazards {
     if (step.instruction.opcode == Opcode::v_nop) return;
     forget_memory_reads();
     open_.after_cmpx = (step.writes & scalars_in(kExec)).any();
-    if (step.writes.any()) open_.exec_was_read = false;
+    const auto& results = info(step.instruction.opcode).results;
+    const bool writes_mask = open_.after_cmpx || results[0] == DataType::mask || results[1] == DataType::mask;
+    if (writes_mask && step.writes.any()) open_.exec_was_read = false;
   }
 
   void note_memory(const Step& step) {
