@@ -165,6 +165,14 @@ TEST(Decoding, DualIssuePairsAgreeWithLlvm) {
   }
 }
 
+TEST(Decoding, KeepsBothHalvesOfAMixedPrecisionLiteral) {
+  // v_fma_mix_f32 v1, literal, v1, literal op_sel:[0,0,1] op_sel_hi:[1,0,1], as Mesa emits it
+  const std::vector<uint32_t> words = {0xcc206001, 0x0bfe02ff, 0x49005640};
+  const Instruction instruction = decode(words, {}).value_or(Decoded{}).instruction;
+  EXPECT_EQ(instruction.sources[2], Operand::constant(0x49005640));
+  EXPECT_EQ(encoded(instruction, {}), words);
+}
+
 TEST(Encoder, ChoosesTheShortestEncoding) {
   const Gpu gpu{Chip::gfx1100, 64};
   const auto size = [&](const Instruction& instruction) { return encoded(instruction, gpu).size(); };

@@ -109,7 +109,9 @@ size_t size_of(const Code& code) {
 std::vector<size_t> sizes_after_llvm(const std::vector<Code>& programs, const Gpu& gpu) {
   std::string mir;
   for (size_t i = 0; i < programs.size(); ++i) mir += mir_of(programs[i], i);
-  std::istringstream lines(run_llvm("llc", gpu, {"-x=mir", "-run-pass=post-RA-hazard-rec", "-simplify-mir"}, mir));
+  std::vector<std::string> options = {"-x=mir", "-run-pass=post-RA-hazard-rec", "-simplify-mir"};
+  if (gpu.chip == Chip::gfx1010) options.emplace_back("--mattr=-xnack");
+  std::istringstream lines(run_llvm("llc", gpu, options, mir));
   std::vector<size_t> sizes;
   for (std::string line; std::getline(lines, line);) {
     if (line.starts_with("body:")) sizes.push_back(0);

@@ -298,7 +298,8 @@ bool has_unspeakable_literal(const Instruction& instruction, const Gpu& gpu) {
     if (!is_literal(instruction, i, gpu)) continue;
     const DataType type = source_type(instruction, i, gpu);
     if (type == DataType::f64 && ((modifiers.neg | modifiers.abs) >> i & 1) != 0) return true;
-    if (type == DataType::f32 && is_mixed_precision(instruction.opcode)) return true;
+    const uint64_t bits = instruction.sources[i].bits();
+    if (is_mixed_precision(instruction.opcode) && (bits > UINT16_MAX || inline_code(bits, DataType::f16))) return true;
     if (is_valu(info(instruction.opcode).format) && modifiers.force_literal != 0) return true;
     // LLVM takes GFX11's shift count for a 16-bit operand.
     const bool aligns = instruction.opcode == Opcode::v_alignbit_b32 || instruction.opcode == Opcode::v_alignbyte_b32;

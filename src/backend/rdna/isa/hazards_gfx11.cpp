@@ -115,19 +115,18 @@ class PartialForwarding {
 };
 
 // VALUMaskWriteHazard: the last SGPRs that a vector operation read were its lane mask, and they are rewritten and then
-// read. A scalar operation waits by itself for what a vector one wrote.
+// read.
 class MaskWrite {
  public:
-  void add_waits(Format format, const ScalarSet& reads, Instruction& wait) const {
+  void add_waits(const ScalarSet& reads, Instruction& wait) const {
     if ((reads & by_scalar_).any()) add_dependency(wait, Dependency::sa_sdst);
-    const ScalarSet stale = is_valu(format) ? reads & by_vector_ : ScalarSet();
+    const ScalarSet stale = reads & by_vector_;
     if (stale.none()) return;
     if ((stale & scalars_in(kVcc)).any()) add_dependency(wait, Dependency::va_vcc);
     if ((stale & ~scalars_in(kVcc)).any()) add_dependency(wait, Dependency::va_sdst);
   }
 
-  void note_scalar(const ScalarSet& reads, const ScalarSet& writes) {
-    by_vector_ &= ~reads;
+  void note_scalar(const ScalarSet& writes) {
     by_scalar_ |= writes & mask_;
     mask_ &= ~writes;
   }
@@ -206,7 +205,7 @@ class Hazards {
     const int32_t nothing = wait.modifiers.immediate;
     if (is_valu(format) && (trans_use_.strikes(accesses.reads) || forwarding_.strikes(accesses.reads)))
       add_dependency(wait, Dependency::va_vdst);
-    if (gpu_.is_wave64()) mask_write_.add_waits(format, scalars_in(accesses.reads), wait);
+    if (gpu_.is_wave64()) mask_write_.add_waits(scalars_in(accesses.reads), wait);
     if (wait.modifiers.immediate != nothing) {
       edits.insert(wait);
       note_wait(wait);
@@ -219,7 +218,7 @@ class Hazards {
 
   void note_scalar(const Accesses& accesses) {
     if (accesses.writes.overlap(kExec)) forwarding_.note_exec_write();
-    mask_write_.note_scalar(scalars_in(accesses.reads), scalars_in(accesses.writes));
+    mask_write_.note_scalar(scalars_in(accesses.writes));
   }
 
   void note_vector(const Instruction& instruction, const Accesses& accesses) {

@@ -110,6 +110,7 @@ Fault check_literals(const Instruction& instruction, const Gpu& gpu) {
     if (!word) return "a constant does not fit in a literal";
     if (type == DataType::b64 && *word > INT32_MAX && name_of(opcode, gpu.chip).find("i64") != std::string_view::npos)
       return "a signed operation would extend the literal's sign";
+    if (is_16_bit(type) && (instruction.modifiers.op_sel >> i & 1) != 0) return "a 16-bit literal has no high half";
     if (literal && literal != word) return "there are two different literals";
     if (info(opcode).format == Format::mubuf || instruction.modifiers.dpp || instruction.modifiers.sdwa ||
         (i == 1 && (opcode == v_readlane_b32 || opcode == v_writelane_b32)))
@@ -119,22 +120,22 @@ Fault check_literals(const Instruction& instruction, const Gpu& gpu) {
   return std::nullopt;
 }
 
+// Sources share a read if they have the same number and the same size.
 uint32_t constant_bus_reads(const Instruction& instruction, const Gpu& gpu) {
-  constexpr uint32_t kLiteral = UINT32_MAX;
-  constexpr uint32_t kImplicitVcc = UINT32_MAX - 1;
+  constexpr uint32_t kImplicitVcc = UINT32_MAX;
   std::array<uint32_t, 5> reads{};
   uint32_t count = 0;
   const auto add = [&](uint32_t read) {
     if (std::find(reads.begin(), reads.begin() + count, read) == reads.begin() + count) reads[count++] = read;
   };
-  const auto add_register = [&](Register reg, uint32_t size) { add(number_of(reg) << 2 | size); };
   if (has(instruction.opcode, Trait::reads_vcc)) add(kImplicitVcc);
-  if (has(instruction.opcode, Trait::indexed)) add_register(Register::m0, 1);
+  if (has(instruction.opcode, Trait::indexed)) add(number_of(Register::m0) << 2 | 1);
   for (uint32_t i = 0; i < instruction.sources.size(); ++i) {
     const Operand source = instruction.sources[i];
-    if (is_literal(instruction, i, gpu)) add(kLiteral);
-    if (source.is_register() && !source.is_vgpr() && source != Register::null)
-      add_register(source.reg(), size_of(source_type(instruction, i, gpu), gpu));
+    if (source.is_off() || source.is_vgpr() || source == Register::null) continue;
+    if (source.is_constant() && !is_literal(instruction, i, gpu)) continue;
+    const uint32_t code = source.is_register() ? number_of(source.reg()) : kLiteralCode;
+    add(code << 2 | size_of(source_type(instruction, i, gpu), gpu));
   }
   return count;
 }
