@@ -58,13 +58,12 @@ const std::string kFlatAddress = "v_mov_b32 v4, s0; v_mov_b32 v5, s1;";
 std::string valus(int count) { return fmt::format(".rept {}; v_mov_b32 v9, 0; .endr;", count); }
 
 TEST(SimulatorWaits, VectorLoadsFinishInOrder) {
+  const std::string many_loads = kLoad + ".rept 20;" + kOtherLoad + ".endr;";
   for (const Gpu& gpu : {kGfx1010, kGfx1100Wide}) {
     expect_rule({kLoad + "{s_waitcnt vmcnt(0)} !v_mov_b32 v4, v2", gpu}, "v2 is read before the vmcnt wait");
     expect_rule({kLoad + "{s_waitcnt vmcnt(0)} !v_mov_b32 v2, 0", gpu}, "v2 is overwritten");
     expect_rule({kLoad + kOtherLoad + "s_waitcnt vmcnt(2); {s_waitcnt vmcnt(1)} !v_mov_b32 v4, v2", gpu}, "vmcnt");
-    expect_rule(
-        {kLoad + ".rept 20;" + kOtherLoad + ".endr; s_waitcnt vmcnt(21); {s_waitcnt vmcnt(20)} !v_not_b32 v2, v2", gpu},
-        "vmcnt");
+    expect_rule({many_loads + "s_waitcnt vmcnt(21); {s_waitcnt vmcnt(20)} !v_not_b32 v2, v2", gpu}, "vmcnt");
     expect_clean({kLoad + kLoad, gpu});
   }
 }
