@@ -58,13 +58,12 @@ const std::string kFlatAddress = "v_mov_b32 v4, s0; v_mov_b32 v5, s1;";
 std::string valus(int count) { return fmt::format(".rept {}; v_mov_b32 v9, 0; .endr;", count); }
 
 TEST(SimulatorWaits, VectorLoadsFinishInOrder) {
+  const std::string many_loads = kLoad + ".rept 20;" + kOtherLoad + ".endr;";
   for (const Gpu& gpu : {kGfx1010, kGfx1100Wide}) {
     expect_rule({kLoad + "{s_waitcnt vmcnt(0)} !v_mov_b32 v4, v2", gpu}, "v2 is read before the vmcnt wait");
     expect_rule({kLoad + "{s_waitcnt vmcnt(0)} !v_mov_b32 v2, 0", gpu}, "v2 is overwritten");
     expect_rule({kLoad + kOtherLoad + "s_waitcnt vmcnt(2); {s_waitcnt vmcnt(1)} !v_mov_b32 v4, v2", gpu}, "vmcnt");
-    expect_rule(
-        {kLoad + ".rept 20;" + kOtherLoad + ".endr; s_waitcnt vmcnt(21); {s_waitcnt vmcnt(20)} !v_not_b32 v2, v2", gpu},
-        "vmcnt");
+    expect_rule({many_loads + "s_waitcnt vmcnt(21); {s_waitcnt vmcnt(20)} !v_not_b32 v2, v2", gpu}, "vmcnt");
     expect_clean({kLoad + kLoad, gpu});
   }
 }
@@ -131,10 +130,13 @@ TEST(SimulatorBarriers, LetUnobservedAccessesPass) {
 }
 
 TEST(SimulatorBarriers, AcceptALaterSignal) {
-  expect_rule(in_two_waves("ds_write_b32 v1, v0; s_barrier; {s_waitcnt 0} global_store_dword v1, v1, s[0:1];"
-                           "poll: global_load_dword v3, v2, s[0:1] glc dlc; s_waitcnt vmcnt(0);"
-                           "v_cmp_ne_u32 vcc_lo, v3, v2; s_cbranch_vccnz poll; !ds_read_b32 v3, v2"),
-              "lgkmcnt");
+  Snippet snippet = in_two_waves(
+      "ds_write_b32 v1, v0; s_barrier; {s_waitcnt 0} global_store_dword v1, v1, s[0:1];"
+      "poll: global_load_dword v3, v2, s[0:1] glc dlc; s_waitcnt vmcnt(0);"
+      "v_cmp_ne_u32 vcc_lo, v3, v2; s_cbranch_vccnz poll; !ds_read_b32 v3, v2");
+  expect_rule(snippet, "lgkmcnt");
+  snippet.descriptor.set(KernelDescriptor::kWgpMode, 0);
+  expect_rule(snippet, "lgkmcnt");
 }
 
 TEST(SimulatorHazards, VmemToScalarWrite) {
@@ -170,10 +172,11 @@ TEST(SimulatorHazards, LdsBranchVmemWar) {
 }
 
 TEST(SimulatorHazards, Gfx1010Bugs) {
-  expect_hazard("!s_branch end; .rept 63; s_nop 0; .endr; {s_nop 0} end:", "Offset3fBug", kGfx1010, kGfx1030);
-  const std::array<std::pair<std::string, std::string_view>, 3> bugs = {{
+  expect_clean({"s_branch 64; .rept 64; s_nop 0; .endr", kGfx1010});
+  const std::array<std::pair<std::string, std::string_view>, 4> bugs = {{
+      {"!s_branch 63; .rept 63; s_nop 0; .endr", "Offset3fBug"},
       {"!s_inst_prefetch 1", "InstFwdPrefetchBug"},
-      {kFlatAddress + "!.long 0xdc300004, 0x027d0004", "FlatSegmentOffsetBug"},  // flat_load_dword ... offset:4
+      {kFlatAddress + "!.long 0xdc300004, 0x027d0004", "does not allow"},  // FlatSegmentOffsetBug: offset:4
       {"s_mov_b64 s[8:9], src_shared_base; v_mov_b32 v4, 4; v_mov_b32 v5, s9; !flat_load_dwordx2 v[2:3], v[4:5]",
        "LdsMisalignedBug"},
   }};

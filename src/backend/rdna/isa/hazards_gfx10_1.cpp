@@ -96,7 +96,9 @@ class Hazards {
     if (step.instruction.opcode == Opcode::v_nop) return;
     forget_memory_reads();
     open_.after_cmpx = (step.writes & scalars_in(kExec)).any();
-    if (step.writes.any()) open_.exec_was_read = false;
+    const auto& results = info(step.instruction.opcode).results;
+    const bool writes_mask = open_.after_cmpx || results[0] == DataType::mask || results[1] == DataType::mask;
+    if (writes_mask && step.writes.any()) open_.exec_was_read = false;
   }
 
   void note_memory(const Step& step) {
@@ -105,7 +107,10 @@ class Hazards {
     if (is_vmem(step.format))
       (step.instruction.results[0].is_off() ? open_.read_by_store : open_.read_by_load) |= reads;
     open_.exec_was_read = true;
-    if (const uint32_t kind = memory_kind(step.format); kind != 0) {
+    const uint32_t kind = memory_kind(step.format);
+    if (info(step.instruction.opcode).sources[0] == DataType::none) {
+      open_.last_access |= kind;  // a cache invalidation is not known to end the hazard
+    } else if (kind != 0) {
       open_.last_access = kind;
       open_.access_before_branch = 0;
     }

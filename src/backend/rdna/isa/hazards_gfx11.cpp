@@ -115,26 +115,27 @@ class PartialForwarding {
 };
 
 // VALUMaskWriteHazard: the last SGPRs that a vector operation read were its lane mask, and they are rewritten and then
-// read. A scalar operation waits by itself for what a vector one wrote.
+// read.
 class MaskWrite {
  public:
-  void add_waits(Format format, const ScalarSet& reads, Instruction& wait) const {
+  void add_waits(const ScalarSet& reads, Instruction& wait) const {
     if ((reads & by_scalar_).any()) add_dependency(wait, Dependency::sa_sdst);
-    const ScalarSet stale = is_valu(format) ? reads & by_vector_ : ScalarSet();
+    const ScalarSet stale = reads & by_vector_;
     if (stale.none()) return;
     if ((stale & scalars_in(kVcc)).any()) add_dependency(wait, Dependency::va_vcc);
     if ((stale & ~scalars_in(kVcc)).any()) add_dependency(wait, Dependency::va_sdst);
   }
 
-  void note_scalar(const ScalarSet& reads, const ScalarSet& writes) {
-    by_vector_ &= ~reads;
+  void note_scalar(const ScalarSet& writes) {
     by_scalar_ |= writes & mask_;
+    mask_ &= ~writes;
   }
 
   void note_vector(const Instruction& instruction, const ScalarSet& reads, const ScalarSet& writes) {
     const bool reads_sgprs = (reads & ~scalars_in(kExec)).any();
     if (reads_sgprs) mask_.reset();
     by_vector_ |= writes & mask_;
+    mask_ &= ~writes;
     if (has(instruction.opcode, Trait::reads_vcc)) mask_ = scalars_in(kVcc);
     if (reads_sgprs && info(instruction.opcode).sources[2] == DataType::mask) {
       const uint32_t first = number_of(instruction.sources[2].reg());
@@ -149,6 +150,7 @@ class MaskWrite {
   }
 
   void drain_vector_unit() { by_vector_.reset(); }
+  void drain_sgpr_writes() { by_scalar_ = by_vector_ = {}; }
 
   bool merge(const MaskWrite& other) {
     const std::array grew = {unite(mask_, other.mask_), unite(by_scalar_, other.by_scalar_),
@@ -191,7 +193,11 @@ class Hazards {
   void step(const Instruction& instruction, Edits& edits) {
     const Format format = info(instruction.opcode).format;
     if (instruction.opcode == Opcode::s_waitcnt_depctr) return note_wait(instruction);
-    if (format >= Format::ds) return drain_vector_unit();  // vector memory waits for it
+    // A memory access waits by itself for all writes to the kinds of register that it can read.
+    if (info(instruction.opcode).sources[0] != DataType::none) {
+      if (format == Format::smem || is_vmem(format)) mask_write_.drain_sgpr_writes();
+      if (format == Format::ds || is_vmem(format)) drain_vector_unit();
+    }
     if (!is_valu(format) && !(is_salu(format) && gpu_.is_wave64())) return;
 
     const Accesses accesses(instruction, gpu_);
@@ -199,7 +205,7 @@ class Hazards {
     const int32_t nothing = wait.modifiers.immediate;
     if (is_valu(format) && (trans_use_.strikes(accesses.reads) || forwarding_.strikes(accesses.reads)))
       add_dependency(wait, Dependency::va_vdst);
-    if (gpu_.is_wave64()) mask_write_.add_waits(format, scalars_in(accesses.reads), wait);
+    if (gpu_.is_wave64()) mask_write_.add_waits(scalars_in(accesses.reads), wait);
     if (wait.modifiers.immediate != nothing) {
       edits.insert(wait);
       note_wait(wait);
@@ -212,7 +218,7 @@ class Hazards {
 
   void note_scalar(const Accesses& accesses) {
     if (accesses.writes.overlap(kExec)) forwarding_.note_exec_write();
-    mask_write_.note_scalar(scalars_in(accesses.reads), scalars_in(accesses.writes));
+    mask_write_.note_scalar(scalars_in(accesses.writes));
   }
 
   void note_vector(const Instruction& instruction, const Accesses& accesses) {
