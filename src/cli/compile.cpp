@@ -5,8 +5,12 @@
 
 #include "backend/cpu/backend.h"
 #include "backend/rdna/backend.h"
-#include "backend/rdna/isa/encoding.h"
+#include "backend/rdna/isa/disassemble.h"
+#include "backend/rdna/isa/occupancy.h"
+#include "backend/rdna/isa/passes.h"
 #include "cli/commands.h"
+#include "cli/progress.h"
+#include "engine/thread_pool.h"
 #include "ir/text.h"
 #include "support/error.h"
 #include "support/files.h"
@@ -14,11 +18,39 @@
 namespace lanewise::cli {
 namespace {
 
+using Json = nlohmann::ordered_json;
+using Clock = std::chrono::steady_clock;
+
 struct Compiled {
+  Json statistics;
   std::string code;
-  size_t instructions = 0;
-  size_t spills = 0;
+  Clock::time_point finished = Clock::now();  // before any listing is made
 };
+
+Compiled compile_for_rdna(Module& module, const Target& target, rdna::Chip chip, const CompileOptions& options,
+                          const Settings& settings) {
+  PassOptions passes = options.passes;
+  passes.stress_registers = settings.stress_registers;
+  const rdna::Compiled kernel = rdna::compile(module, target, chip, passes);
+  const rdna::Binary& binary = kernel.binary;
+  Compiled compiled;
+  compiled.statistics = {{"instructions", kernel.instruction_count()},
+                         {"spills", kernel.spill_count()},
+                         {"spilled_sgprs", binary.spilled_sgprs},
+                         {"spilled_vgprs", binary.spilled_vgprs},
+                         {"sgprs", binary.sgprs},
+                         {"vgprs", binary.vgprs},
+                         {"occupancy", occupancy(binary)},
+                         {"lds_bytes", binary.lds_bytes},
+                         {"scratch_bytes", binary.scratch_bytes},
+                         {"code_bytes", binary.instruction_words * sizeof(uint32_t)},
+                         {"estimated_cycles", estimate_cycles(kernel.code, binary.gpu)}};
+  if (options.prints_statistics && options.output.empty()) return compiled;
+  compiled.code = options.emit == "elf"   ? write_code_object(binary)
+                  : options.emit == "raw" ? raw_code(binary)
+                                          : disassemble(binary);
+  return compiled;
+}
 
 Compiled compile_shader(spirv::Shader& shader, const CompileOptions& options, const Settings& settings) {
   const Target target = options.target_for(shader, settings, BoundsChecks::none);
@@ -28,36 +60,66 @@ Compiled compile_shader(spirv::Shader& shader, const CompileOptions& options, co
   }
   if (options.target == "ir") {
     optimize(module, target, options.passes);
-    return {print_module(module), module.entry().size()};
+    return {{{"instructions", module.entry().size()}, {"spills", 0}}, print_module(module)};
   }
-  if (const std::optional<rdna::Chip> chip = chip_of(settings.engine)) {
-    PassOptions passes = options.passes;
-    passes.stress_registers = settings.stress_registers;
-    const rdna::Compiled compiled = rdna::compile(module, target, *chip, passes);
-    std::string text;
-    for (size_t i = 0; i < compiled.code.blocks.size() && !options.prints_statistics; ++i) {
-      text += fmt::format("BB{}:\n", i);
-      for (const auto& instruction : compiled.code.blocks[i])
-        text += "  " + rdna::format({instruction}, compiled.binary.gpu) + "\n";
-    }
-    return {text, compiled.instruction_count(), compiled.spill_count()};
-  }
+  if (const std::optional<rdna::Chip> chip = chip_of(settings.engine))
+    return compile_for_rdna(module, target, *chip, options, settings);
   const cpu::Output text = options.emit == "llvm" ? cpu::Output::llvm : cpu::Output::assembly;
   cpu::Program program =
       cpu::compile(module, target, {settings.isa, options.emit == "elf" ? cpu::Output::object : text}, options.passes);
-  return {std::move(program.code), program.instructions, program.spills};
+  return {{{"instructions", program.instructions}, {"spills", program.spills}}, std::move(program.code)};
+}
+
+Compiled compile_file(const std::string& input, const CompileOptions& options, const Settings& settings) {
+  const Clock::time_point start = Clock::now();
+  spirv::Shader shader = options.load(input, BoundsChecks::none);
+  Compiled compiled = compile_shader(shader, options, settings);
+  Json line = {{"input", input}};
+  line.update(std::exchange(compiled.statistics, {}));
+  line["compile_ms"] = std::chrono::duration<double, std::milli>(compiled.finished - start).count();
+  compiled.statistics = std::move(line);
+  return compiled;
+}
+
+// Of several failures, the earliest input's is reported, whichever thread met it.
+std::vector<Compiled> compile_all(const CompileOptions& options, const Settings& settings) {
+  const size_t count = options.inputs.size();
+  std::vector<Compiled> all(count);
+  std::vector<std::exception_ptr> failures(count);
+  std::atomic<size_t> next = 0;
+  Progress progress(count);
+  const auto work = [&] {
+    for (size_t index = next++; index < count; index = next++) {
+      try {
+        all[index] = compile_file(options.inputs[index], options, settings);
+      } catch (...) {
+        failures[index] = std::current_exception();
+        next = count;
+      }
+      progress.advance();
+    }
+  };
+  const bool logs = options.passes.time || !options.passes.dump_after.empty();
+  share_work({work, logs ? 1 : static_cast<uint32_t>(std::min<size_t>(settings.threads, count))});
+  for (const std::exception_ptr& failure : failures) {
+    if (failure) std::rethrow_exception(failure);
+  }
+  return all;
 }
 
 // With several inputs, the output is a folder.
-std::filesystem::path output_path(const CompileOptions& options, const std::filesystem::path& input) {
+std::filesystem::path output_path(const CompileOptions& options, const Settings& settings, const std::filesystem::path& input) {
   if (options.inputs.size() == 1 && !std::filesystem::is_directory(options.output)) return options.output;
-  const std::map<std::string, std::string> extensions = {{"asm", ".s"}, {"elf", ".o"}, {"llvm", ".ll"}};
+  const std::map<std::string, std::string> extensions = {
+      {"asm", ".s"}, {"elf", chip_of(settings.engine) ? ".hsaco" : ".o"}, {"llvm", ".ll"}, {"raw", ".bin"}};
   return options.output / input.filename().concat(options.target == "ir" ? ".lw" : extensions.at(options.emit));
 }
 
-void check_usage(const CompileOptions& options) {
+void check_usage(const CompileOptions& options, const Settings& settings) {
   if (options.target == "ir" && options.emit != "asm") fail("the IR has only a text form, so --emit must be asm");
-  if (options.emit == "elf" && options.output.empty() && !options.prints_statistics) fail("--emit elf needs -o FILE");
+  if (options.emit == (chip_of(settings.engine) ? "llvm" : "raw")) fail("--emit {} is not for {}", options.emit, options.target);
+  const bool is_binary = options.emit == "elf" || options.emit == "raw";
+  if (is_binary && options.output.empty() && !options.prints_statistics) fail("--emit {} needs -o FILE", options.emit);
   if (options.inputs.size() > 1 && !options.output.empty() && !std::filesystem::is_directory(options.output)) {
     fail("{}: with several inputs, the output must be an existing folder", options.output);
   }
@@ -66,24 +128,16 @@ void check_usage(const CompileOptions& options) {
 }  // namespace
 
 Exit compile(const CompileOptions& options) {
-  check_usage(options);
   const Settings settings = options.settings();
+  check_usage(options, settings);
+  std::vector<Compiled> all = compile_all(options, settings);
   std::vector<OutputFile> files;
   std::string printed;
-  for (const std::string& input : options.inputs) {
-    const auto start = std::chrono::steady_clock::now();
-    spirv::Shader shader = options.load(input, BoundsChecks::none);
-    Compiled compiled = compile_shader(shader, options, settings);
-    const std::chrono::duration<double, std::milli> elapsed = std::chrono::steady_clock::now() - start;
-    if (options.prints_statistics) {
-      const nlohmann::ordered_json line = {{"input", input},
-                                           {"instructions", compiled.instructions},
-                                           {"spills", compiled.spills},
-                                           {"compile_ms", elapsed.count()}};
-      printed += line.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace) + '\n';
-    }
+  for (size_t index = 0; index < all.size(); ++index) {
+    Compiled& compiled = all[index];
+    if (options.prints_statistics) printed += compiled.statistics.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n';
     if (!options.output.empty()) {
-      const std::filesystem::path path = output_path(options, input);
+      const std::filesystem::path path = output_path(options, settings, options.inputs[index]);
       if (std::ranges::find(files, path, &OutputFile::path) != files.end())
         fail("{}: two outputs go there", path.string());
       files.push_back({path, std::move(compiled.code)});

@@ -52,7 +52,7 @@ CLI::App* add_run(CLI::App& app, RunOptions& options) {
            "Set a push constant, by name or offset, or a kernel's value argument");
   add_list(*command, "-o,--output", options.outputs, "NAME[=FILE]",
            "Print a buffer or image, or write it as .npy, .png, .txt or raw");
-  command->add_option("--target", options.target, "cpu (the default) or interp")->type_name("TARGET");
+  command->add_option("--target", options.target, "cpu (the default), interp, gfx1010, gfx1030 or gfx1100")->type_name("TARGET");
   add_shader_options(*command, options);
   return command;
 }
@@ -66,7 +66,7 @@ void add_compile(CLI::App& app, CompileOptions& options) {
       ->required()
       ->check(CLI::IsMember({"ir", "cpu", "gfx1010", "gfx1030", "gfx1100"}));
   command->add_option("--stage", options.stage)->check(CLI::IsMember({"compute"}));
-  command->add_option("--emit", options.emit, "Default: asm")->check(CLI::IsMember({"asm", "elf", "llvm"}));
+  command->add_option("--emit", options.emit, "Default: asm")->check(CLI::IsMember({"asm", "raw", "elf", "llvm"}));
   command->add_option("-o,--output", options.output, "A file, or a folder for several inputs")->type_name("PATH");
   command->add_flag("--stats", options.prints_statistics, "Print one line of JSON for each input, instead of its code");
   add_shader_options(*command, options);
@@ -75,7 +75,7 @@ void add_compile(CLI::App& app, CompileOptions& options) {
 CLI::App* add_exec(CLI::App& app, ExecOptions& options) {
   CLI::App* command = app.add_subcommand("exec", "Run a Vulkan or OpenCL program on Lanewise");
   command->add_option("--subgroup-size", options.subgroup_size, "The device's only subgroup size")->type_name("N");
-  command->add_option("--target", options.target, "cpu (the default) or interp")->type_name("TARGET");
+  command->add_option("--target", options.target, "cpu (the default), interp, gfx1010, gfx1030 or gfx1100")->type_name("TARGET");
   command->footer("After the options: -- PROGRAM [ARGUMENT...]");
   return command;
 }

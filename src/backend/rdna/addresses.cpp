@@ -97,7 +97,6 @@ class Addressing {
   }
 
   Address in_buffer(const Words& descriptor) {
-    // The scalar offset is not checked against the size, but a sum that is wrong there is undefined anyway.
     const bool is_vector = offset_.is_in(Bank::vector);
     const uint32_t immediate = take_immediate(Path::buffer, is_vector);
     if (is_vector) return {Path::buffer, {offset_, descriptor, constant(0)}, 3, immediate};

@@ -109,6 +109,7 @@ Code generate(const Module& module, const VariableLayout& layout, Binary& binary
   options.run_timed("lay_out", [&] { code = lay_out(lower(selected, frame, binary), binary.gpu); });
   options.run_timed("insert_waits", [&] { insert_waits(code, binary.gpu); });
   options.run_timed("fix_hazards", [&] { fix_hazards(code, binary.gpu); });
+  options.run_timed("insert_delays", [&] { insert_delays(code, binary.gpu); });
   return code;
 }
 

@@ -103,7 +103,8 @@ Frame assign_registers(Selected& selected, Binary& binary, const PassOptions& op
   const machine::Pressure used = count_used(program);
   // GFX10's inputs take up to eight if it has scratch.
   binary.sgprs = std::max(used.scalar + 1, 8U);
-  binary.vgprs = used.vector + reserved;
+  // Shared VGPRs follow the others, which GFX10.3 hands out in eights.
+  binary.vgprs = align_up(used.vector + reserved, std::max(binary.shared_vgprs, 1U));
   binary.spilled_sgprs = spills.scalar.stores;
   binary.spilled_vgprs = spills.vector.stores;
   const uint32_t spill_offset = align_up(binary.scratch_bytes, 4U);
@@ -111,7 +112,7 @@ Frame assign_registers(Selected& selected, Binary& binary, const PassOptions& op
   return {.spare_sgpr = sgpr(used.scalar),
           .whole_wave = vgpr(used.vector),
           .spill_lanes = vgpr(used.vector + selected.whole_wave_vgprs),
-          .shared = vgpr(align_up(binary.vgprs, vgpr_granule(gpu))),
+          .shared = vgpr(binary.vgprs),
           .spill_offset = spill_offset};
 }
 
