@@ -179,11 +179,11 @@ class Assembler {
   void avoid_buggy_offsets() {
     std::vector<std::optional<uint32_t>> to_end(pieces_.size());
     uint32_t following = 0;
-    for (auto index = order_.rbegin(); index != order_.rend(); ++index) {
-      Piece& piece = pieces_[*index];
+    for (size_t rank = order_.size(); rank-- > 0;) {
+      Piece& piece = pieces_[order_[rank]];
       piece.has_nop = piece.branch && to_end[piece.target] == following - kBuggyOffset;
       following += piece.size();
-      to_end[*index] = following;
+      to_end[order_[rank]] = following;
     }
   }
 

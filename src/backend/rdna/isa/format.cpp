@@ -139,7 +139,7 @@ class Printer {
   static bool is_set(uint32_t bits, uint32_t index) { return (bits >> index & 1) != 0; }
 
   std::string register_operand(Register reg, DataType type, uint32_t op_sel_bit) const {
-    const std::string text = register_text(reg, size_of(type, gpu_));
+    std::string text = register_text(reg, size_of(type, gpu_));
     if (!gpu_.is_gfx11() || !is_16_bit(type) || !is_vgpr(reg) || row_.format == Format::vop3p) return text;
     return text + (is_set(modifiers_.op_sel, op_sel_bit) ? ".h" : ".l");
   }

@@ -58,7 +58,7 @@ std::string yaml(const json& value, const std::string& indent) {
     if (value.is_array())
       text += "- ";
     else
-      text += key + (item.is_array() && item.front().is_object() ? ":\n" + inner : ": ");
+      text += fmt::format("{}:{}", key, item.is_array() && item.front().is_object() ? "\n" + inner : " ");
     text += yaml(item, inner);
   }
   return text;
