@@ -19,7 +19,8 @@ struct KernelArgument {
 };
 
 // s[0:1] hold the address of the arguments. Then, if it has scratch on GFX10, s[2:3] hold flat_scratch_init. The
-// workgroup's ids follow, and last, if it has scratch on GFX10, the wave's offset in it.
+// workgroup's ids follow, and last, if it has scratch on GFX10, the wave's offset in it. On gfx1100 in wave32, unused
+// SGPRs come before the ids, so that the last input is s15.
 struct Binary {
   std::string name;
   Gpu gpu;

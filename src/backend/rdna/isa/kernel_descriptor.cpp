@@ -25,6 +25,14 @@ void KernelDescriptor::set(Field field, uint32_t value) {
   this->*kWords[static_cast<size_t>(field.word)] ^= (get(field) ^ value) << field.shift;
 }
 
+uint32_t user_sgpr_count(const Binary& binary) {
+  if (!binary.gpu.is_gfx11()) return binary.scratch_bytes != 0 ? 4 : 2;
+  if (binary.gpu.is_wave64()) return 2;
+  // UserSGPRInit16Bug: in wave32, gfx1100 must be asked for at least 16 user and system SGPRs.
+  const auto ids = static_cast<uint32_t>(std::ranges::count(binary.uses_workgroup_id, true));
+  return 16 - ids - (binary.uses_workgroup_info ? 1 : 0);
+}
+
 KernelDescriptor descriptor_of(const Binary& binary) {
   using Descriptor = KernelDescriptor;
   constexpr uint32_t kKeepDenormals = 3;
@@ -49,7 +57,7 @@ KernelDescriptor descriptor_of(const Binary& binary) {
   const bool initialises_scratch = binary.scratch_bytes != 0 && !gpu.is_gfx11();
   set_flag(Descriptor::kPrivateSegment, binary.scratch_bytes != 0);
   set_flag(Descriptor::kFlatScratchInit, initialises_scratch);
-  descriptor.set(Descriptor::kUserSgprCount, initialises_scratch ? 4 : 2);
+  descriptor.set(Descriptor::kUserSgprCount, user_sgpr_count(binary));
   for (size_t axis = 0; axis < 3; ++axis) set_flag(Descriptor::kWorkgroupId[axis], binary.uses_workgroup_id[axis]);
   set_flag(Descriptor::kWorkgroupInfo, binary.uses_workgroup_info);
   descriptor.set(Descriptor::kLocalIdAxes, std::max(binary.local_id_axes, 1U) - 1);

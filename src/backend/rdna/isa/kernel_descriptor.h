@@ -61,6 +61,9 @@ struct KernelDescriptor {
 };
 static_assert(sizeof(KernelDescriptor) == 64);
 
+// The SGPRs that come before the workgroup's ids. It depends on which ids the kernel uses, and on GFX10 on its scratch.
+uint32_t user_sgpr_count(const Binary& binary);
+
 // All but the entry's offset. Denormals are kept, and rounding is to nearest even.
 KernelDescriptor descriptor_of(const Binary& binary);
 
