@@ -5,6 +5,7 @@
 #include <ostream>
 
 #include "backend/machine/passes.h"
+#include "backend/rdna/isa/kernel_descriptor.h"
 #include "backend/rdna/isa/occupancy.h"
 #include "support/bits.h"
 #include "support/error.h"
@@ -16,6 +17,7 @@ namespace {
 constexpr uint32_t kAllocatedSgprs = kSgprCount - 2;
 // Scalar tuples are aligned, so a full file may have no room for one. With VCC, this leaves four registers.
 constexpr uint32_t kScalarSlack = 2;
+constexpr uint32_t kSystemSgprs = 4;  // at most: three ids and the offset into scratch
 constexpr uint32_t kSharedVgprBlock = 8;
 // Fewer waves than this hide too little latency for any scheduling to make up for it.
 constexpr uint32_t kWantedWaves = 10;
@@ -24,7 +26,8 @@ constexpr machine::Pressure kStressedFile = {.scalar = 22, .vector = 12};
 bool shuffles_across_halves(Selected& selected) {
   bool does = false;
   selected.program.for_each_instruction([&](const machine::Instruction& instruction) {
-    does |= instruction.kind == machine::Instruction::Kind::macro && static_cast<Macro>(instruction.opcode) == Macro::shuffle_halves;
+    does |= instruction.kind == machine::Instruction::Kind::macro &&
+            static_cast<Macro>(instruction.opcode) == Macro::shuffle_halves;
   });
   return does;
 }
@@ -73,7 +76,8 @@ Frame assign_registers(Selected& selected, Binary& binary, const PassOptions& op
 
   const uint32_t before_scheduling = machine::Liveness(program).peak().vector + selected.whole_wave_vgprs;
   const uint32_t budget = vgprs_at_no_cost(std::max(before_scheduling, vgprs_for_waves(kWantedWaves, gpu)), binary);
-  machine::schedule(program, {limits.scalar - kScalarSlack, std::min(limits.vector, budget - selected.whole_wave_vgprs)});
+  machine::schedule(program,
+                    {limits.scalar - kScalarSlack, std::min(limits.vector, budget - selected.whole_wave_vgprs)});
 
   std::optional<machine::Liveness> liveness(program);
   machine::PerBank<machine::Spills> spills;
@@ -97,18 +101,18 @@ Frame assign_registers(Selected& selected, Binary& binary, const PassOptions& op
   machine::allocate(program, *liveness, files);
   if (options.dumps_after("allocate")) *options.log << "; after allocate\n" << print(selected);
   if (options.validate) {
-    if (const std::optional<std::string> fault = check_allocation(program, files)) internal_error("after allocation: {}", *fault);
+    if (const std::optional<std::string> fault = check_allocation(program, files))
+      internal_error("after allocation: {}", *fault);
   }
 
   const machine::Pressure used = count_used(program);
-  // GFX10's inputs take up to eight if it has scratch.
-  binary.sgprs = std::max(used.scalar + 1, 8U);
   // Shared VGPRs follow the others, which GFX10.3 hands out in eights.
   binary.vgprs = align_up(used.vector + reserved, std::max(binary.shared_vgprs, 1U));
   binary.spilled_sgprs = spills.scalar.stores;
   binary.spilled_vgprs = spills.vector.stores;
   const uint32_t spill_offset = align_up(binary.scratch_bytes, 4U);
   binary.scratch_bytes = spill_offset + (4 * spills.vector.slots);
+  binary.sgprs = std::max(used.scalar + 1, user_sgpr_count(binary) + kSystemSgprs);
   return {.spare_sgpr = sgpr(used.scalar),
           .whole_wave = vgpr(used.vector),
           .spill_lanes = vgpr(used.vector + selected.whole_wave_vgprs),

@@ -1,6 +1,7 @@
 #include "backend/rdna/selection.h"
 
 #include "backend/rdna/convention.h"
+#include "backend/rdna/isa/kernel_descriptor.h"
 #include "support/bits.h"
 #include "support/error.h"
 
@@ -26,8 +27,7 @@ Words select_query(Selection& s, const Operation& operation) {
     case Op::workgroup_count: return s.argument(4 * axis);
     case Op::push_constants:
       return emit_sum(s.out, Op::iadd, s.arguments_address(), {constant(s.push_constants_offset()), constant(0)});
-    default:
-      fail("{}: {} is not supported", s.module.describe(operation.location), name_of(operation.op));
+    default: fail("{}: {} is not supported", s.module.describe(operation.location), name_of(operation.op));
   }
 }
 
@@ -83,8 +83,11 @@ void Selection::start() {
   for (const Operation& operation : function) {
     if (operation.op == Op::workgroup_id) binary.uses_workgroup_id[operation.attributes.index] = true;
   }
-  for (size_t axis = 0; axis < 3; ++axis) {
-    if (binary.uses_workgroup_id[axis]) workgroup_ids_[axis] = input(Bank::scalar, inputs.size());
+  // Whether it has scratch is not known yet. If it does, the lowered code moves the ids to here.
+  Binary without_scratch = binary;
+  without_scratch.scratch_bytes = 0;
+  for (size_t axis = 0, reg = user_sgpr_count(without_scratch); axis < 3; ++axis) {
+    if (binary.uses_workgroup_id[axis]) workgroup_ids_[axis] = input(Bank::scalar, reg++);
   }
   local_index_ = input(Bank::vector, 0);
   machine::Instruction first = out.program().make(machine::Instruction::Kind::start, inputs, {});
@@ -115,7 +118,8 @@ Virtual Selection::argument(uint32_t offset) {
   const auto [known, is_new] = arguments_.try_emplace(offset);
   if (!is_new) return known->second;
   note_argument_use(offset + 4);
-  const Detail detail{.modifiers = {.immediate = static_cast<int32_t>(offset)}, .can_merge = true, .can_read_beyond = true};
+  const Detail detail{
+      .modifiers = {.immediate = static_cast<int32_t>(offset)}, .can_merge = true, .can_read_beyond = true};
   return known->second = at_start(out, [&] {
            const Virtual word = out.emit(Opcode::s_load_dword, {arguments_address_, kOff}, &detail);
            out.last().effects.latency = kScalarLoadLatency;
