@@ -53,8 +53,17 @@ std::vector<Machine> compilers() {
   return all;
 }
 
-std::vector<Machine> machines() {
+std::vector<Machine> gpus(uint32_t subgroup_size) {
+  if (subgroup_size != 32 && subgroup_size != 64) return {};
+  return {{"gfx1010", {.engine = Engine::gfx1010}},
+          {"gfx1030", {.engine = Engine::gfx1030}},
+          {"gfx1100", {.engine = Engine::gfx1100}},
+          {"gfx1030, stressed", {.engine = Engine::gfx1030, .stress_registers = true}}};
+}
+
+std::vector<Machine> machines(uint32_t subgroup_size) {
   std::vector<Machine> all = compilers();
+  std::ranges::copy(gpus(subgroup_size), std::back_inserter(all));
   all.push_back(interpreter());
   return all;
 }

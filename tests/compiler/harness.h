@@ -20,7 +20,9 @@ struct Machine {
 Machine interpreter();
 // One for each instruction set that this processor has.
 std::vector<Machine> compilers();
-std::vector<Machine> machines();
+// Each simulated chip, and one with few registers; or none, if they lack the size.
+std::vector<Machine> gpus(uint32_t subgroup_size = kDefaultSubgroupSize);
+std::vector<Machine> machines(uint32_t subgroup_size = kDefaultSubgroupSize);
 
 using Bytes = std::vector<std::byte>;
 
@@ -69,7 +71,7 @@ template <class T = uint32_t>
 void expect_result(const Module& module, Launch launch, const std::vector<T>& expected) {
   if (launch.buffers.empty()) launch.buffers.emplace_back();
   launch.buffers[0].resize(expected.size() * sizeof(T));
-  for (const Machine& machine : machines()) {
+  for (const Machine& machine : machines(launch.subgroup_size)) {
     EXPECT_EQ(run(module, machine, launch).values<T>(), expected)
         << machine.name << " at size " << launch.subgroup_size;
   }

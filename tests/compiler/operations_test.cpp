@@ -46,7 +46,8 @@ Module module_of(std::span<const Instance> instances, bool is_scalar) {
   const Value offset = out.emit(Op::shl, {out.emit(is_scalar ? Op::workgroup_id : Op::local_index), out.i32(3)});
   for (uint32_t i = 0; i < instances.size(); ++i) {
     const auto row = [&](size_t k) {
-      return Attributes{.displacement = ((4 * i) + static_cast<uint32_t>(k)) * kCases * 8};
+      // A GPU's scalar unit loads only what is read-only.
+      return Attributes{.displacement = ((4 * i) + static_cast<uint32_t>(k)) * kCases * 8, .read_only = k != 0};
     };
     std::vector<Value> operands;
     for (const Type type : instances[i].operands)
@@ -109,11 +110,12 @@ void check(std::span<const Instance> instances, const Machine& machine, bool is_
 TEST(Operations, MatchTheirDefinitions) {
   for (size_t index = 0; index < kOpTable.size(); ++index) {
     const auto op = static_cast<Op>(index);
-    const bool is_approximate = op >= Op::rsqrt && op <= Op::cos;
+    const bool is_approximate = op >= Op::reciprocal && op <= Op::cos;
     if (!has(op, Property::arithmetic) || is_approximate) continue;
     const std::vector<Instance> instances = instances_of(op);
     ASSERT_FALSE(instances.empty()) << name_of(op);
-    for (const Machine& machine : compilers()) {
+    for (const Machine& machine : machines()) {
+      if (machine.settings.engine == Engine::interp) continue;
       check(instances, machine, false);
       check(instances, machine, true);
     }

@@ -34,7 +34,8 @@ TEST_P(RandomShaders, AgreeWithTheInterpreter) {
     Launch launch = launch_for(shader, seed, GetParam());
     const std::vector<uint32_t> expected = run(module, interpreter(), launch).values();
     launch.checks = i % 5 == 4 ? BoundsChecks::reported : BoundsChecks::none;
-    for (const Machine& machine : compilers()) {
+    for (const Machine& machine : machines(GetParam())) {
+      if (machine.settings.engine == Engine::interp) continue;
       ASSERT_EQ(run(module, machine, launch).values(), expected) << machine.name << ", seed " << seed << '\n'
                                                                  << shader.text;
     }
