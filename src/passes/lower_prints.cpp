@@ -27,11 +27,14 @@ class PrintLowering final : public Rewriter {
       words.push_back(Expr(out(), map(operand)).as_integer().resize_unsigned(Type::i64));
     const Value bytes = out().constant(Type::i64, words.size() * kWordBytes);
     const Value log = ask(Op::buffer);
-    const Expr start(out(), out().append(Op::atomic_update, std::array{log, out().i32(0), bytes}, std::array{Type::i64})[0]);
-    out().begin_if(start + start.with(bytes) + kWordBytes <= start.with(ask(Op::buffer_size)).resize_unsigned(Type::i64));
+    const Expr start(out(),
+                     out().append(Op::atomic_update, std::array{log, out().i32(0), bytes}, std::array{Type::i64})[0]);
+    out().begin_if(start + start.with(bytes) + kWordBytes <=
+                   start.with(ask(Op::buffer_size)).resize_unsigned(Type::i64));
     const Value offset = start.resize_unsigned(Type::i32);
     for (uint32_t i = 0; i < words.size(); ++i)
       out().store(log, offset, {&words[i], 1}, {.displacement = (i + 1) * kWordBytes});
+    out().emit_yield();
     out().end();
   }
 

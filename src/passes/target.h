@@ -26,6 +26,7 @@ struct Target {
   KnownStates known_states;
   bool has_calls = false;                  // of pure functions
   uint32_t piece_size = kMaxSubgroupSize;  // a back end lowers it, to run wide subgroups a piece at a time
+  uint32_t unrolling_budget = 1024;        // in instructions, for a loop that asks for it or indexes an array
   bool has_flat_addresses = false;         // a pointer can reach private memory, and tells which space it is in
   // Whether memory can do this atomic_update itself. If this is empty, it can do them all.
   std::function<bool(const Attributes& attributes, Type type)> has_atomic;

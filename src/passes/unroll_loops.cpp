@@ -17,20 +17,19 @@ namespace {
 // In instructions that remain of the unrolled loop. Unrolling costs compile time, so more is spent only where it may
 // take an array out of memory, or where the author asks.
 constexpr uint32_t kUsualBudget = 256;
-constexpr uint32_t kLargeBudget = 1024;
-// Bounds what all of a function's loops add together.
-constexpr uint32_t kMostGrowth = 8 * kLargeBudget;
+// All of a function's loops together may add this many large budgets.
+constexpr uint32_t kMostGrowth = 8;
 // Instructions that fold away cost time here too.
 constexpr uint32_t kStepsPerInstruction = 16;
 
-uint32_t budget_for(const Function& function, const Instruction& loop) {
-  if (loop.attributes.unrolling == Unrolling::unwanted || loop.contents().size() > 2 * kLargeBudget) return 0;
-  if (loop.attributes.unrolling == Unrolling::wanted) return kLargeBudget;
+uint32_t budget_for(const Function& function, const Instruction& loop, uint32_t large_budget) {
+  if (loop.attributes.unrolling == Unrolling::unwanted || loop.contents().size() > 2 * large_budget) return 0;
+  if (loop.attributes.unrolling == Unrolling::wanted) return large_budget;
   uint32_t budget = kUsualBudget;
   for (const Instruction& inner : function.all_in(loop.contents())) {
     if (inner.op == Op::barrier) return 0;
     const bool is_private = has(inner.op, Property::access) && inner.attributes.space == Space::private_;
-    if (is_private && !function.constant(inner.offset())) budget = kLargeBudget;
+    if (is_private && !function.constant(inner.offset())) budget = large_budget;
   }
   return budget;
 }
@@ -45,17 +44,19 @@ class Rehearsal {
  public:
   using Known = std::optional<Bits>;
 
-  Rehearsal(const Function& function, const Instruction& outermost, std::function<Known(Value)> from_outside)
+  Rehearsal(const Function& function, const Instruction& outermost, uint32_t large_budget,
+            std::function<Known(Value)> from_outside)
       : function_(function),
         outermost_(outermost),
+        large_budget_(large_budget),
         from_outside_(std::move(from_outside)),
-        steps_left_(int64_t{budget_for(function, outermost)} * kStepsPerInstruction) {}
+        steps_left_(int64_t{budget_for(function, outermost, large_budget)} * kStepsPerInstruction) {}
 
   // Nothing if the trips are unknown, or too many.
   std::optional<Unrolled> run(const Instruction& loop) {
     const Instruction& repeat = function_.terminator(loop.body());
     if (repeat.op != Op::continue_) return std::nullopt;
-    const uint32_t budget = budget_for(function_, loop);
+    const uint32_t budget = budget_for(function_, loop, large_budget_);
     std::span<const Value> arriving = loop.operands;
     for (Unrolled unrolled; unrolled.size < budget && steps_left_ > 0; ++unrolled.trips) {
       std::vector<Known> parameters;
@@ -121,6 +122,7 @@ class Rehearsal {
 
   const Function& function_;
   const Instruction& outermost_;
+  uint32_t large_budget_;
   std::function<Known(Value)> from_outside_;
   int64_t steps_left_;
   std::unordered_map<Value, Known> known_;
@@ -128,7 +130,7 @@ class Rehearsal {
 
 class Unroller final : public Rewriter {
  public:
-  using Rewriter::Rewriter;
+  Unroller(const Function& source, const Target& target) : Rewriter(source), large_budget_(target.unrolling_budget) {}
 
  protected:
   void visit(const Instruction& instruction) override {
@@ -151,16 +153,19 @@ class Unroller final : public Rewriter {
 
  private:
   std::optional<Unrolled> plan(const Instruction& loop) {
-    if (growth_ > kMostGrowth + source().size()) return std::nullopt;
+    if (growth_ > (kMostGrowth * large_budget_) + source().size()) return std::nullopt;
     // A value from outside may have become a constant as an enclosing loop was unrolled.
-    return Rehearsal(source(), loop, [this](Value value) { return out().function().constant(map(value)); }).run(loop);
+    return Rehearsal(source(), loop, large_budget_,
+                     [this](Value value) { return out().function().constant(map(value)); })
+        .run(loop);
   }
 
+  uint32_t large_budget_;
   uint32_t growth_ = 0;
 };
 
 }  // namespace
 
-void unroll_loops(Module& module, const Target& /*target*/) { rewrite_functions<Unroller>(module); }
+void unroll_loops(Module& module, const Target& target) { rewrite_functions<Unroller>(module, target); }
 
 }  // namespace lanewise

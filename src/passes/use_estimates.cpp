@@ -29,7 +29,17 @@ Expr refined_root(Expr x) {
   return select(is_own_root, x, select(is_tiny, root * (1 / root_of_scale), root));
 }
 
-Expr estimated_quotient(Expr dividend, Expr divisor) { return divisor.apply(Op::reciprocal) * dividend; }
+// An integer over a constant is how normalised data is unpacked. One correction makes that exact, and cannot overflow.
+Expr estimated_quotient(Expr dividend, Expr divisor) {
+  const Function& function = dividend.builder().function();
+  const Expr inverse = divisor.apply(Op::reciprocal);
+  const Expr estimate = inverse * dividend;
+  const double known = to_double(divisor.type(), function.constant(divisor).value_or(0));
+  const bool is_integer =
+      function.producer(dividend, Op::u_to_f) != nullptr || function.producer(dividend, Op::s_to_f) != nullptr;
+  return is_integer && known > 1 && known < 0x1p32 ? fma(fma(-estimate, divisor, dividend), inverse, estimate)
+                                                   : estimate;
+}
 
 // An f16 is never subnormal as an f32, and has so few digits that the estimates round correctly or nearly so.
 Expr in_single(Op op, Expr a, Expr b, bool may_estimate) {

@@ -29,6 +29,9 @@ struct Sweep {
   double ulps = 0;
   double ulps_per_x = 0;
   double absolute = 0;  // an error below this is allowed too
+  // Where a GPU's instructions use more of what Vulkan allows.
+  double gpu_ulps = 0;
+  double gpu_absolute = 0;
 };
 
 constexpr Interval kPositive{0x1p-126, 0x1p127};
@@ -46,10 +49,10 @@ constexpr auto kSweeps = std::to_array<Sweep>({
     {"pow", "pow(x, y)", EXACT(std::pow(x, y)), {0.01, 100}, {-4, 4}, 48},
     {"sqrt", "sqrt(x)", EXACT(std::sqrt(x)), kPositive, {}, 0.5},
     {"inversesqrt", "inversesqrt(x)", EXACT(1 / std::sqrt(x)), kPositive, {}, 2},
-    {"divide", "x / y", EXACT(x / y), {-1e9, 1e9}, {1e-9, 1e9}, 0.5},
-    {"sin", "sin(x)", EXACT(std::sin(x)), {-1000, 1000}, {}, 0, 0, 0x1p-21},
-    {"cos", "cos(x)", EXACT(std::cos(x)), {-1000, 1000}, {}, 0, 0, 0x1p-21},
-    {"tan", "tan(x)", EXACT(std::tan(x)), {-1.57, 1.57}, {}, 6},
+    {"divide", "x / y", EXACT(x / y), {-1e9, 1e9}, {1e-9, 1e9}, 0.5, 0, 0, 2.5},
+    {"sin", "sin(x)", EXACT(std::sin(x)), {-1000, 1000}, {}, 0, 0, 0x1p-21, 0, 0x1p-11},
+    {"cos", "cos(x)", EXACT(std::cos(x)), {-1000, 1000}, {}, 0, 0, 0x1p-21, 0, 0x1p-11},
+    {"tan", "tan(x)", EXACT(std::tan(x)), {-1.57, 1.57}, {}, 6, 0, 0, 0x1p12},
     {"asin", "asin(x)", EXACT(std::asin(x)), kUnit, {}, 6},
     {"acos", "acos(x)", EXACT(std::acos(x)), kUnit, {}, 6},
     {"atan", "atan(x)", EXACT(std::atan(x)), kWide, {}, 6},
@@ -123,7 +126,8 @@ TEST_P(Precision, IsWithinItsBound) {
     for (uint32_t i = 0; i < kSamples; ++i) {
       const double exact = sweep.exact(xs[i], ys[i]);
       const double ulp = std::exp2(std::max(std::logb(exact), -126.0) - 23);
-      const double allowed = std::max((sweep.ulps + (sweep.ulps_per_x * std::abs(xs[i]))) * ulp, sweep.absolute);
+      double allowed = std::max((sweep.ulps + (sweep.ulps_per_x * std::abs(xs[i]))) * ulp, sweep.absolute);
+      if (chip_of(machine.settings.engine)) allowed = std::max({allowed, sweep.gpu_ulps * ulp, sweep.gpu_absolute});
       ASSERT_LE(std::abs(results[i] - exact), allowed)
           << fmt::format("{}: x = {}, y = {} gives {}, not {}", machine.name, xs[i], ys[i], results[i], exact);
     }

@@ -32,6 +32,8 @@ constexpr std::array kLowering = {
 };
 // clang-format on
 
+// An array that stays in memory costs far more than on a CPU, and an instruction far less to compile.
+constexpr uint32_t kUnrollingBudget = 4096;
 // A merged load of the arguments may read this far past the last.
 constexpr uint32_t kArgumentPadding = 32;
 constexpr uint32_t kWidestLdsAccess = 16;
@@ -44,6 +46,7 @@ Path path_for_atomic(Space space) {
 
 void lower_for(Module& module, Target target, Chip chip, const PassOptions& options) {
   target.has_flat_addresses = true;
+  target.unrolling_budget = kUnrollingBudget;
   target.has_atomic = [chip](const Attributes& attributes, Type type) {
     return atomic_opcode(path_for_atomic(attributes.space), attributes.combiner, type, true, chip).has_value();
   };
@@ -103,7 +106,8 @@ Code generate(const Module& module, const VariableLayout& layout, Binary& binary
   Frame frame;
   options.run_timed("assign_registers", [&] { frame = assign_registers(selected, binary, options); });
   if (binary.scratch_bytes > kMostScratchBytes / binary.gpu.wave_size)
-    fail("it needs {} bytes of private memory; the limit is {}", binary.scratch_bytes, kMostScratchBytes / binary.gpu.wave_size);
+    fail("it needs {} bytes of private memory; the limit is {}", binary.scratch_bytes,
+         kMostScratchBytes / binary.gpu.wave_size);
 
   Code code;
   options.run_timed("lay_out", [&] { code = lay_out(lower(selected, frame, binary), binary.gpu); });

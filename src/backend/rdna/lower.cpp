@@ -66,14 +66,16 @@ class Lowering {
   void transfer(const Virtual& value, uint32_t slot, bool stores) {
     for (uint32_t part = 0; part < value.size; ++part) {
       const Register reg = register_of(value) + part;
-      value.bank == Bank::scalar ? transfer_scalar(reg, slot + part, stores) : transfer_vector(reg, slot + part, stores);
+      value.bank == Bank::scalar ? transfer_scalar(reg, slot + part, stores)
+                                 : transfer_vector(reg, slot + part, stores);
     }
   }
 
   void transfer_scalar(Register reg, uint32_t slot, bool stores) {
     const Register lanes = frame_.spill_lanes + (slot / gpu_.wave_size);
     const Operand lane = Operand::constant(slot % gpu_.wave_size);
-    out_.push_back(stores ? Instruction{v_writelane_b32, {lanes}, {reg, lane}} : Instruction{v_readlane_b32, {reg}, {lanes, lane}});
+    out_.push_back(stores ? Instruction{v_writelane_b32, {lanes}, {reg, lane}}
+                          : Instruction{v_readlane_b32, {reg}, {lanes, lane}});
   }
 
   void transfer_vector(Register reg, uint32_t slot, bool stores) {
@@ -145,8 +147,8 @@ Instruction physical_form(const Selected& selected, const machine::Instruction& 
   }
   count = 0;
   for (const Virtual& source : native.sources) {
-    // One that the table lacks is in a fixed register.
-    if (!source.is_joined && info(instruction.opcode).sources[count] != DataType::none)
+    // The syntax does not name one that has a fixed register.
+    if (!source.is_joined && source.placement != Virtual::Placement::fixed)
       instruction.sources[count++] = operand_of(source);
   }
   shorten(instruction, selected.gpu);
