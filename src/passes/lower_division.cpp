@@ -1,7 +1,7 @@
 // Before: integers that are divided have 32 or 64 bits.
 // After: nothing divides integers. A constant divisor becomes a multiplication (Granlund and Montgomery, "Division by
-// Invariant Integers using Multiplication"), another one a refined reciprocal (Rodeheffer, "Software Integer Division"),
-// and numbers that really need 64 bits take a loop.
+// Invariant Integers using Multiplication"), another one a refined reciprocal (Rodeheffer, "Software Integer
+// Division"), and numbers that really need 64 bits take a loop.
 
 #include <bit>
 
@@ -76,7 +76,7 @@ Division divide_unsigned(Expr dividend, Expr divisor, Bits largest_dividend) {
   Builder& out = dividend.builder();
   if (const std::optional<Bits> known = out.function().constant(divisor)) {
     const Expr quotient = quotient_by_constant(dividend, *known, largest_dividend);
-    return {quotient, dividend - (quotient * divisor)};
+    return {quotient, std::has_single_bit(*known) ? dividend & (divisor - 1) : dividend - (quotient * divisor)};
   }
   if (dividend.type() == Type::i32) return divide_words(dividend, divisor);
   out.begin_if(equal(((dividend | divisor) >> 32U).resize_unsigned(Type::i32), 0), std::array{Type::i64, Type::i64});

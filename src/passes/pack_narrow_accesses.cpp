@@ -1,6 +1,10 @@
 // Before: anything.
-// After: outside private memory, a load or store of 8- or 16-bit values that fill whole words moves words.
+// After: outside private memory, a load or store of 8- or 16-bit values that fill whole words moves words. If the
+// target needs them aligned, that is only where they certainly are.
 
+#include <algorithm>
+
+#include "analysis/uniformity.h"
 #include "ir/expression.h"
 #include "ir/rewriter.h"
 #include "passes/passes.h"
@@ -8,9 +12,17 @@
 namespace lanewise {
 namespace {
 
+bool fills_words(const Function& function, const Instruction& access) {
+  if ((access.op != Op::load && access.op != Op::store) || access.attributes.space == Space::private_) return false;
+  const unsigned bits = bit_width(function.access_type(access));
+  return (bits == 8 || bits == 16) && function.access_bytes(access) % 4 == 0;
+}
+
 class Packer final : public Rewriter {
  public:
-  using Rewriter::Rewriter;
+  Packer(const Function& source, const Target& target) : Rewriter(source) {
+    if (target.needs_aligned_words) uniformity_.emplace(source, target.subgroup_size, target.subgroup_size);
+  }
 
  protected:
   void visit(const Instruction& instruction) override {
@@ -25,9 +37,12 @@ class Packer final : public Rewriter {
 
  private:
   bool can_pack(const Instruction& access) const {
-    if ((access.op != Op::load && access.op != Op::store) || access.attributes.space == Space::private_) return false;
-    const unsigned bits = bit_width(source().access_type(access));
-    return (bits == 8 || bits == 16) && source().access_bytes(access) % 4 == 0;
+    if (!fills_words(source(), access)) return false;
+    if (!uniformity_) return true;
+    const bool has_aligned_base =
+        source().variable(access.base()) || source().producer(access.base(), Op::buffer) != nullptr;
+    return has_aligned_base && uniformity_->pattern(access.offset()).within(1).alignment >= 2 &&
+           access.attributes.displacement % 4 == 0;
   }
 
   void load(const Instruction& access) {
@@ -53,10 +68,17 @@ class Packer final : public Rewriter {
     }
     out().store(map(access.base()), map(access.offset()), words, access.attributes);
   }
+
+  std::optional<Uniformity> uniformity_;
 };
 
 }  // namespace
 
-void pack_narrow_accesses(Module& module, const Target& /*target*/) { rewrite_functions<Packer>(module); }
+void pack_narrow_accesses(Module& module, const Target& target) {
+  for (Function& function : module.functions) {
+    if (std::ranges::any_of(function, [&](const Instruction& it) { return fills_words(function, it); }))
+      function = Packer(function, target).run();
+  }
+}
 
 }  // namespace lanewise

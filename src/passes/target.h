@@ -19,6 +19,12 @@ enum class BoundsChecks : uint8_t {
 // By resource: the deciding words that all its images or samplers share (see format/state.h), or none.
 using KnownStates = std::vector<std::vector<uint32_t>>;
 
+// The instructions that an unrolled loop may have.
+struct UnrollingBudgets {
+  uint32_t wanted = 1024;    // if its author asks
+  uint32_t indexing = 1024;  // if that may take an array out of memory
+};
+
 // What a module is compiled for.
 struct Target {
   uint32_t subgroup_size = kDefaultSubgroupSize;
@@ -26,8 +32,9 @@ struct Target {
   KnownStates known_states;
   bool has_calls = false;                  // of pure functions
   uint32_t piece_size = kMaxSubgroupSize;  // a back end lowers it, to run wide subgroups a piece at a time
-  uint32_t unrolling_budget = 1024;        // in instructions, for a loop that asks for it or indexes an array
-  bool has_flat_addresses = false;         // a pointer can reach private memory, and tells which space it is in
+  UnrollingBudgets unrolling;
+  bool needs_aligned_words = false;
+  bool has_flat_addresses = false;  // a pointer can reach private memory, and tells which space it is in
   // Whether memory can do this atomic_update itself. If this is empty, it can do them all.
   std::function<bool(const Attributes& attributes, Type type)> has_atomic;
 };

@@ -17,19 +17,19 @@ namespace {
 // In instructions that remain of the unrolled loop. Unrolling costs compile time, so more is spent only where it may
 // take an array out of memory, or where the author asks.
 constexpr uint32_t kUsualBudget = 256;
-// All of a function's loops together may add this many large budgets.
+// All of a function's loops together may add this many times what one that asks may.
 constexpr uint32_t kMostGrowth = 8;
 // Instructions that fold away cost time here too.
 constexpr uint32_t kStepsPerInstruction = 16;
 
-uint32_t budget_for(const Function& function, const Instruction& loop, uint32_t large_budget) {
-  if (loop.attributes.unrolling == Unrolling::unwanted || loop.contents().size() > 2 * large_budget) return 0;
-  if (loop.attributes.unrolling == Unrolling::wanted) return large_budget;
-  uint32_t budget = kUsualBudget;
+uint32_t budget_for(const Function& function, const Instruction& loop, const UnrollingBudgets& budgets) {
+  if (loop.attributes.unrolling == Unrolling::unwanted || loop.contents().size() > 2 * budgets.indexing) return 0;
+  const bool is_wanted = loop.attributes.unrolling == Unrolling::wanted;
+  uint32_t budget = is_wanted ? budgets.wanted : kUsualBudget;
   for (const Instruction& inner : function.all_in(loop.contents())) {
-    if (inner.op == Op::barrier) return 0;
+    if (inner.op == Op::barrier && !is_wanted) return 0;
     const bool is_private = has(inner.op, Property::access) && inner.attributes.space == Space::private_;
-    if (is_private && !function.constant(inner.offset())) budget = large_budget;
+    if (is_private && !function.constant(inner.offset())) budget = budgets.indexing;
   }
   return budget;
 }
@@ -44,19 +44,19 @@ class Rehearsal {
  public:
   using Known = std::optional<Bits>;
 
-  Rehearsal(const Function& function, const Instruction& outermost, uint32_t large_budget,
+  Rehearsal(const Function& function, const Instruction& outermost, const UnrollingBudgets& budgets,
             std::function<Known(Value)> from_outside)
       : function_(function),
         outermost_(outermost),
-        large_budget_(large_budget),
+        budgets_(budgets),
         from_outside_(std::move(from_outside)),
-        steps_left_(int64_t{budget_for(function, outermost, large_budget)} * kStepsPerInstruction) {}
+        steps_left_(int64_t{budget_for(function, outermost, budgets)} * kStepsPerInstruction) {}
 
   // Nothing if the trips are unknown, or too many.
   std::optional<Unrolled> run(const Instruction& loop) {
     const Instruction& repeat = function_.terminator(loop.body());
     if (repeat.op != Op::continue_) return std::nullopt;
-    const uint32_t budget = budget_for(function_, loop, large_budget_);
+    const uint32_t budget = budget_for(function_, loop, budgets_);
     std::span<const Value> arriving = loop.operands;
     for (Unrolled unrolled; unrolled.size < budget && steps_left_ > 0; ++unrolled.trips) {
       std::vector<Known> parameters;
@@ -122,7 +122,7 @@ class Rehearsal {
 
   const Function& function_;
   const Instruction& outermost_;
-  uint32_t large_budget_;
+  UnrollingBudgets budgets_;
   std::function<Known(Value)> from_outside_;
   int64_t steps_left_;
   std::unordered_map<Value, Known> known_;
@@ -130,7 +130,7 @@ class Rehearsal {
 
 class Unroller final : public Rewriter {
  public:
-  Unroller(const Function& source, const Target& target) : Rewriter(source), large_budget_(target.unrolling_budget) {}
+  Unroller(const Function& source, const Target& target) : Rewriter(source), budgets_(target.unrolling) {}
 
  protected:
   void visit(const Instruction& instruction) override {
@@ -153,14 +153,13 @@ class Unroller final : public Rewriter {
 
  private:
   std::optional<Unrolled> plan(const Instruction& loop) {
-    if (growth_ > (kMostGrowth * large_budget_) + source().size()) return std::nullopt;
+    if (growth_ > (kMostGrowth * budgets_.wanted) + source().size()) return std::nullopt;
     // A value from outside may have become a constant as an enclosing loop was unrolled.
-    return Rehearsal(source(), loop, large_budget_,
-                     [this](Value value) { return out().function().constant(map(value)); })
+    return Rehearsal(source(), loop, budgets_, [this](Value value) { return out().function().constant(map(value)); })
         .run(loop);
   }
 
-  uint32_t large_budget_;
+  UnrollingBudgets budgets_;
   uint32_t growth_ = 0;
 };
 

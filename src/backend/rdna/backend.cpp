@@ -20,6 +20,7 @@ constexpr std::array kLowering = {
     pass::lower_prints,
     pass::lower_atomics,
     pass::lower_invocation_ids,
+    pass::pack_narrow_accesses,
     pass::use_estimates,
     pass::widen_integers,
     pass::fold_ranges,
@@ -33,7 +34,7 @@ constexpr std::array kLowering = {
 // clang-format on
 
 // An array that stays in memory costs far more than on a CPU, and an instruction far less to compile.
-constexpr uint32_t kUnrollingBudget = 4096;
+constexpr UnrollingBudgets kUnrolling = {.wanted = 4096, .indexing = 16384};
 // A merged load of the arguments may read this far past the last.
 constexpr uint32_t kArgumentPadding = 32;
 constexpr uint32_t kWidestLdsAccess = 16;
@@ -45,8 +46,9 @@ Path path_for_atomic(Space space) {
 }
 
 void lower_for(Module& module, Target target, Chip chip, const PassOptions& options) {
+  target.needs_aligned_words = true;
   target.has_flat_addresses = true;
-  target.unrolling_budget = kUnrollingBudget;
+  target.unrolling = kUnrolling;
   target.has_atomic = [chip](const Attributes& attributes, Type type) {
     return atomic_opcode(path_for_atomic(attributes.space), attributes.combiner, type, true, chip).has_value();
   };

@@ -29,6 +29,7 @@ struct Fusion {
 // The inner result is either source of a commutative instruction, and the second of another.
 constexpr std::array kFusions = std::to_array<Fusion>({
     {v_add_nc_u32, v_mul_u32_u24, v_mad_u32_u24},
+    {v_add_nc_u32, v_mul_i32_i24, v_mad_i32_i24},
     {v_add_nc_u32, v_lshlrev_b32, v_lshl_add_u32, kShiftFirst},
     {v_add_nc_u32, v_add_nc_u32, v_add3_u32},
     {v_add_nc_u32, v_xor_b32, v_xad_u32},
@@ -56,8 +57,17 @@ constexpr std::array kFusions = std::to_array<Fusion>({
 class Combiner {
  public:
   explicit Combiner(Selected& selected)
-      : selected_(selected), uses_(selected.program.temp_count()), definitions_(selected.program.temp_count()) {
-    selected.program.for_each_instruction([&](const Node& node) { count_uses(node.sources, 1); });
+      : selected_(selected),
+        uses_(selected.program.temp_count()),
+        definitions_(selected.program.temp_count()),
+        is_needed_as_single_(selected.program.temp_count()) {
+    selected.program.for_each_instruction([&](const Node& node) {
+      count_uses(node.sources, 1);
+      if (is(node, v_add_f32) || is(node, v_sub_f32) || is(node, v_mul_f32) || is(node, v_fma_f32)) return;
+      for (const Virtual& source : node.sources) {
+        if (source.is_temp()) is_needed_as_single_[source.temp()] = true;
+      }
+    });
   }
 
   void run() {
@@ -122,6 +132,18 @@ class Combiner {
     return false;
   }
 
+  // x << k | y >> 32 - k, which is a rotation if they are the same.
+  bool funnel_shift(Node& node) {
+    for (size_t side = 0; side < 2; ++side) {
+      const Node* up = producer(node.sources[side], v_lshlrev_b32);
+      const Node* down = producer(node.sources[1 - side], v_lshrrev_b32);
+      if (up == nullptr || down == nullptr || !up->sources[0].is_constant()) continue;
+      if (is_constant(down->sources[0], 32 - (up->sources[0].bits % 32)) && up->sources[0].bits % 32 != 0)
+        return replace(node, v_alignbit_b32, std::array{up->sources[1], down->sources[1], down->sources[0]});
+    }
+    return false;
+  }
+
   // (x >> k) & mask
   bool extract_field(Node& node) {
     const Virtual& mask = node.sources[1];
@@ -166,7 +188,8 @@ class Combiner {
     constexpr std::array kByCount = {s_lshl1_add_u32, s_lshl2_add_u32, s_lshl3_add_u32, s_lshl4_add_u32};
     for (size_t side = 0; side < 2; ++side) {
       const Node* shift = sole_producer(node.sources[side], s_lshl_b32);
-      if (shift == nullptr || !shift->sources[1].is_constant() || shift->sources[1].bits - 1 >= kByCount.size()) continue;
+      if (shift == nullptr || !shift->sources[1].is_constant() || shift->sources[1].bits - 1 >= kByCount.size())
+        continue;
       if (replace(node, kByCount[shift->sources[1].bits - 1], std::array{shift->sources[0], node.sources[1 - side]}))
         return true;
     }
@@ -183,6 +206,37 @@ class Combiner {
       return true;
     }
     return false;
+  }
+
+  // These have a last source that is added.
+  bool accumulate(Node& node) {
+    for (const Opcode opcode : {v_dot4_i32_i8, v_dot4_u32_u8, v_dot4_i32_iu8, v_bcnt_u32_b32}) {
+      for (size_t side = 0; side < 2; ++side) {
+        const Node* inner = sole_producer(node.sources[side], opcode);
+        if (inner == nullptr || !is_constant(inner->sources.back(), 0)) continue;
+        std::vector<Virtual> sources(inner->sources.begin(), inner->sources.end());
+        sources.back() = node.sources[1 - side];
+        if (replace(node, opcode, sources, Modifiers(selected_.detail_of(*inner).modifiers))) return true;
+      }
+    }
+    return false;
+  }
+
+  const Node* high_half(const Virtual& source) const {
+    const Node* shift = producer(source, v_lshrrev_b32);
+    return shift != nullptr && is_constant(shift->sources[0], 16) ? shift : nullptr;
+  }
+
+  bool select_halves(Node& node) {
+    std::array sources = {node.sources[0], node.sources[1], node.sources[2]};
+    Modifiers modifiers = selected_.detail_of(node).modifiers;
+    for (size_t i = 0; i < sources.size(); ++i) {
+      if (const Node* high = high_half(sources[i])) {
+        sources[i] = high->sources[1];
+        modifiers.op_sel |= 1 << i;
+      }
+    }
+    return modifiers.op_sel != 0 && replace(node, opcode_of(node), sources, modifiers);
   }
 
   // v_fma_mix converts its own sources. A sum is a product with 1, and a product a sum with -0.
@@ -202,19 +256,24 @@ class Combiner {
     for (size_t i = 0; i < sources.size(); ++i) {
       const Node* widened = producer(sources[i], v_cvt_f32_f16);
       if (widened == nullptr || has_modifiers(*widened) || widened->sources[0].is_constant()) continue;
-      saves |= uses_[sources[i].temp()] <= 2;
+      saves |= !is_needed_as_single_[sources[i].temp()];
       sources[i] = widened->sources[0];
       modifiers.op_sel_hi |= 1 << i;
-      const Node* high = producer(sources[i], v_lshrrev_b32);
-      if (high == nullptr || !is_constant(high->sources[0], 16)) continue;
+      const Node* high = high_half(sources[i]);
+      if (high == nullptr) continue;
       sources[i] = high->sources[1];
       modifiers.op_sel |= 1 << i;
     }
-    return saves && replace(node, v_fma_mix_f32, sources, modifiers);
+    // LLVM's syntax has no 32-bit literal for it.
+    const bool has_literal = std::ranges::any_of(sources, [&](const Virtual& source) {
+      return source.is_constant() && !is_inline_constant(source.bits, DataType::f32, selected_.gpu);
+    });
+    return saves && !has_literal && replace(node, v_fma_mix_f32, sources, modifiers);
   }
 
   bool improve(Node& node) {
     const Opcode opcode = opcode_of(node);
+    if (opcode == v_or_b32 && funnel_shift(node)) return true;
     for (const Fusion& fusion : kFusions) {
       if (fusion.outer == opcode && fuse(node, fusion)) return true;
     }
@@ -224,7 +283,8 @@ class Combiner {
       case v_cvt_f32_u32:
       case v_cvt_f32_i32: return convert_byte(node);
       case s_add_i32: return shift_and_add_scalars(node);
-      case v_add_nc_u32: return add_carry(node);
+      case v_add_nc_u32: return add_carry(node) || accumulate(node);
+      case v_fma_f16: return select_halves(node);
       case v_add_f32:
       case v_sub_f32:
       case v_mul_f32:
@@ -236,6 +296,7 @@ class Combiner {
   Selected& selected_;
   std::vector<int> uses_;
   std::vector<Definition> definitions_;
+  std::vector<bool> is_needed_as_single_;  // by what cannot be a v_fma_mix
   const machine::Block* block_ = nullptr;
 };
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <map>
 
 #include "backend/rdna/memory_opcodes.h"
 #include "backend/rdna/passes.h"
@@ -30,7 +31,9 @@ struct Group {
 
 bool is_store(const Node& access) { return access.results.empty(); }
 
-std::span<Virtual> address_of(const Node& access) { return access.sources.first(access.sources.size() - (is_store(access) ? 1 : 0)); }
+std::span<Virtual> address_of(const Node& access) {
+  return access.sources.first(access.sources.size() - (is_store(access) ? 1 : 0));
+}
 
 class Merger {
  public:
@@ -40,11 +43,13 @@ class Merger {
   void run() {
     for (size_t position = 0; position < nodes_.size(); ++position) visit(position);
     for (Group& group : open_) merge(group);
-    size_t kept = 0;
-    for (size_t position = 0; position < nodes_.size(); ++position) {
-      if (!is_merged_away_[position]) nodes_[kept++] = nodes_[position];
+    const std::vector<Node> given = std::exchange(nodes_, {});
+    nodes_.reserve(given.size());
+    auto added = added_.begin();
+    for (size_t position = 0; position < given.size(); ++position) {
+      for (; added != added_.end() && added->first == position; ++added) nodes_.push_back(added->second);
+      if (!is_merged_away_[position]) nodes_.push_back(given[position]);
     }
-    nodes_.resize(kept);
   }
 
  private:
@@ -62,15 +67,19 @@ class Merger {
     const Member member{position, static_cast<uint32_t>(detail.modifiers.immediate)};
     bool has_joined = false;
     std::erase_if(open_, [&](Group& group) {
-      const auto overlaps = [&](const Member& other) { return other.offset < member.offset + 4 && member.offset < other.offset + 4; };
-      const bool is_near = position - group.members.back().position <= kFurthest && group.members.size() < 2 * kFurthest;
+      const auto overlaps = [&](const Member& other) {
+        return other.offset < member.offset + 4 && member.offset < other.offset + 4;
+      };
+      const bool is_near =
+          position - group.members.back().position <= kFurthest && group.members.size() < 2 * kFurthest;
       if (can_merge && is_near && belongs(node, group) && std::ranges::none_of(group.members, overlaps)) {
         group.members.push_back(member);
         has_joined = true;
         return false;
       }
       const machine::Effects& own = group.first->effects;
-      const bool conflicts = (node.effects.writes & (own.reads | own.writes)) != 0 || (node.effects.reads & own.writes) != 0;
+      const bool conflicts =
+          (node.effects.writes & (own.reads | own.writes)) != 0 || (node.effects.reads & own.writes) != 0;
       const bool ends = conflicts || !is_near || (can_merge && belongs(node, group));
       if (ends) merge(group);
       return ends;
@@ -95,14 +104,14 @@ class Merger {
     const uint32_t start = members[0].offset;
     for (const uint32_t dwords : {16U, 8U, 4U, 3U, 2U}) {
       if (!load_opcode(path, 4 * dwords)) continue;
-      const auto end = std::ranges::find_if(members, [&](const Member& it) {
-        return it.offset >= start + (4 * dwords) || (it.offset - start) % 4 != 0;
-      });
+      const auto end = std::ranges::find_if(
+          members, [&](const Member& it) { return it.offset >= start + (4 * dwords) || (it.offset - start) % 4 != 0; });
       const std::span<const Member> inside(members.begin(), end);
       const uint32_t spanned = ((inside.back().offset - start) / 4) + 1;
       // A load may fetch what nothing wants.
       const bool fits = is_store(node) ? inside.size() == dwords
-                                       : 2 * inside.size() >= dwords && (detail.can_read_beyond ? 2 * spanned > dwords : spanned == dwords);
+                                       : 2 * inside.size() >= dwords &&
+                                             (detail.can_read_beyond ? 2 * spanned > dwords : spanned == dwords);
       const uint32_t alignment = path == Path::lds ? std::bit_ceil(4 * dwords) : 1;
       if (fits && (detail.address_alignment | start) % alignment == 0 && are_close(inside)) return {inside, dwords};
     }
@@ -117,7 +126,8 @@ class Merger {
   void append_data(const Run& run, std::vector<Virtual>& data) {
     const Member* member = run.members.data();
     for (uint32_t i = 0; i < run.dwords; ++i) {
-      const bool is_wanted = member != std::to_address(run.members.end()) && member->offset == run.members[0].offset + (4 * i);
+      const bool is_wanted =
+          member != std::to_address(run.members.end()) && member->offset == run.members[0].offset + (4 * i);
       data.push_back(is_wanted ? data_of(*member++) : selected_.program.add_temp({data.back().bank, 1}));
       data.back().is_joined = i > 0;
     }
@@ -147,13 +157,19 @@ class Merger {
     is_merged_away_[position] = false;
   }
 
+  bool share_address(const Run& a, const Run& b) const {
+    return nodes_[a.members[0].position].sources[0].has_value_of(nodes_[b.members[0].position].sources[0]);
+  }
+
   // LDS can move two separate dwords, or two separate pairs, at once.
   bool pair(const Run& a, const Run& b) {
     using enum Opcode;
     // By whether it stores, has pairs, and counts its offsets in 64s.
     constexpr std::array kOpcodes = {ds_read2_b32,  ds_read2st64_b32,  ds_read2_b64,  ds_read2st64_b64,
                                      ds_write2_b32, ds_write2st64_b32, ds_write2_b64, ds_write2st64_b64};
-    if (a.dwords != b.dwords || a.dwords > 2 || !are_close(std::array{a.members[0], b.members[0]})) return false;
+    if (a.dwords != b.dwords || a.dwords > 2 || !are_close(std::array{a.members[0], b.members[0]}) ||
+        !share_address(a, b))
+      return false;
     for (const uint32_t is_coarse : {0U, 1U}) {
       const uint32_t unit = 4 * a.dwords * (is_coarse != 0 ? 64 : 1);
       const uint32_t first = a.members[0].offset;
@@ -166,6 +182,35 @@ class Merger {
     return false;
   }
 
+  // A pair's offsets are short. Where that is all that keeps several from forming, the address is advanced.
+  void bring_within_reach(std::span<Run> runs, std::span<Member> members) {
+    constexpr size_t kFewestRuns = 4;
+    if (runs.size() < kFewestRuns || runs[0].dwords > 2) return;
+    const uint32_t start = runs[0].members[0].offset & ~15U;
+    const uint32_t reach = 4 * runs[0].dwords * kLargestPairedOffset;
+    const uint32_t last = runs[kFewestRuns - 1].members[0].offset;
+    const auto is_alike = [&](const Run& run) { return run.dwords == runs[0].dwords && share_address(run, runs[0]); };
+    if (runs[1].members[0].offset <= reach || last - start > reach ||
+        !std::ranges::all_of(runs.first(kFewestRuns), is_alike))
+      return;
+
+    const std::span<Member> rest(members.begin() + (runs[0].members.data() - members.data()), members.end());
+    const auto beyond =
+        std::ranges::find_if(runs, [&](const Run& run) { return run.members[0].offset - start > reach; });
+    const std::span<Member> moved =
+        beyond == runs.end() ? rest : rest.first(static_cast<size_t>(beyond->members.data() - rest.data()));
+    const Virtual address = selected_.program.add_temp({Bank::vector, 1});
+    Node sum = selected_.program.make(Node::Kind::native, {&address, 1},
+                                      std::array{Virtual::constant(start), nodes_[moved[0].position].sources[0]});
+    sum.opcode = static_cast<uint16_t>(Opcode::v_add_nc_u32);
+    added_.emplace(std::ranges::min(moved, {}, &Member::position).position, sum);
+    for (Member& member : moved) {
+      member.offset -= start;
+      nodes_[member.position].sources[0] = address;
+      selected_.details[nodes_[member.position].detail].modifiers.immediate = static_cast<int32_t>(member.offset);
+    }
+  }
+
   void merge(Group& group) {
     const Path path = path_of(opcode_of(*group.first));
     const auto opcode_for_size = is_store(*group.first) ? store_opcode : load_opcode;
@@ -174,9 +219,11 @@ class Merger {
     for (std::span<const Member> rest = group.members; !rest.empty(); rest = rest.subspan(runs.back().members.size()))
       runs.push_back(widest_run(rest, path));
     for (size_t i = 0; i < runs.size(); ++i) {
+      if (path == Path::lds) bring_within_reach(std::span(runs).subspan(i), group.members);
       if (path == Path::lds && i + 1 < runs.size() && pair(runs[i], runs[i + 1])) {
         ++i;
-      } else if (const std::optional<Opcode> opcode = opcode_for_size(path, 4 * runs[i].dwords); opcode && runs[i].dwords > 1) {
+      } else if (const std::optional<Opcode> opcode = opcode_for_size(path, 4 * runs[i].dwords);
+                 opcode && runs[i].dwords > 1) {
         rewrite({runs[i]}, *opcode, runs[i].members[0].offset);
       }
     }
@@ -186,6 +233,7 @@ class Merger {
   std::vector<Node>& nodes_;
   std::vector<bool> is_merged_away_;
   std::vector<Group> open_;
+  std::multimap<size_t, Node> added_;  // before those positions
 };
 
 }  // namespace

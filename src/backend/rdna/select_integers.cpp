@@ -68,7 +68,13 @@ std::optional<Virtual> simplified(Op op, Virtual a, Virtual b) {
 Virtual select_product(Selection& s, Value a, Value b) {
   // It runs at four times the rate.
   const bool is_short = std::max(s.ranges[a].max, s.ranges[b].max) <= low_bits(24);
-  if (is_short && !(s[a].is_scalar() && s[b].is_scalar())) return s.out.emit(v_mul_u32_u24, {s[b], s[a]});
+  const auto is_short_signed = [&](Value value) {
+    return s.ranges[value].max <= low_bits(23) || s.function.producer(value, Op::sext) != nullptr;
+  };
+  if (!s[a].is_scalar() || !s[b].is_scalar()) {
+    if (is_short) return s.out.emit(v_mul_u32_u24, {s[b], s[a]});
+    if (is_short_signed(a) && is_short_signed(b)) return s.out.emit(v_mul_i32_i24, {s[b], s[a]});
+  }
   return emit_word(s.out, Op::imul, s.word(a), s.word(b));
 }
 
@@ -186,6 +192,9 @@ Words select_integer(Selection& s, const Operation& operation) {
   const Virtual a = s.word(first);
   switch (op) {
     case Op::itrunc: return a;
+    case Op::iadd:
+      if (const std::optional<Virtual> dot = select_dot_product(s, operation)) return *dot;
+      return emit_word(s.out, op, a, s.word(operation.operands[1]));
     case Op::imul: return select_product(s, first, operation.operands[1]);
     case Op::iabs:
       if (is_scalar(a)) return s.out.emit(s_abs_i32, {a});

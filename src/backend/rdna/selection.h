@@ -72,6 +72,8 @@ void select_control_flow(Selection& s);
 void select_operation(Selection& s, const Operation& operation);
 
 Words select_integer(Selection& s, const Operation& operation);
+// Nothing unless the sum is one.
+std::optional<Virtual> select_dot_product(Selection& s, const Operation& sum);
 Words select_float(Selection& s, const Operation& operation);
 Virtual select_truth(Selection& s, const Operation& operation);
 Words select_choice(Selection& s, const Operation& operation);
