@@ -1,0 +1,47 @@
+// Machine programs for tests: a builder, a generator, and an evaluator that shares nothing with the passes.
+#pragma once
+
+#include "backend/machine/passes.h"
+
+namespace lanewise::machine {
+
+using Kind = Instruction::Kind;
+using Operands = std::vector<Operand>;
+
+// Appends to the last block. Each native instruction has an opcode of its own.
+class Builder {
+ public:
+  Builder() { program.blocks.emplace_back(); }
+
+  BlockIndex current() const { return static_cast<BlockIndex>(program.blocks.size() - 1); }
+  BlockIndex add_block(const std::vector<BlockIndex>& linear_from, const std::vector<BlockIndex>& logical_from);
+  BlockIndex add_block(const std::vector<BlockIndex>& from) { return add_block(from, from); }
+  // The current block may go round again, or on to a new one.
+  void close_loop(BlockIndex header);
+
+  Instruction& emit(const Operands& results, const Operands& sources);
+  Operand define(RegisterClass register_class, const Operands& sources = {});
+  Operand copy(RegisterClass register_class, Operand source);
+  // In a loop's header, the second source is set later, by `carry`.
+  Operand phi(RegisterClass register_class, Operand first, Operand second = {});
+  void carry(BlockIndex header, Operand phi, Operand value);
+
+  Program program;
+
+ private:
+  uint16_t opcodes_ = 0;
+};
+
+// Loops and both kinds of branch, with tuples of up to four registers, pairs, constants and early clobbers.
+Program random_program(uint32_t seed);
+
+// What one bank's sources hold at each native instruction, on a random path through that bank's graph. An allocated
+// program keeps its values in registers, where its phis do nothing.
+enum class Storage : uint8_t { temporaries, registers };
+std::vector<uint32_t> evaluate(const Program& program, Bank bank, Storage storage, uint32_t path_seed);
+
+PerBank<RegisterFile> files_of(const Pressure& sizes);
+std::vector<Instruction*> all_of_kind(Program& program, Kind kind);
+std::string text_of(const Program& program);
+
+}  // namespace lanewise::machine
