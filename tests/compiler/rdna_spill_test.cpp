@@ -143,7 +143,7 @@ TEST_P(RdnaSpills, TheResultsAreRight) {
   for (const Loop& loop : kLoops) {
     const Module module = loop.module();
     for (const uint32_t rounds : {1, 2, 5}) {
-      const Launch launch{.buffers = {Bytes(kInvocations * 16)},
+      const Launch launch{.buffers = {Bytes(size_t{kInvocations} * 16)},
                           .subgroup_size = GetParam().wave_size,
                           .push_constants = bytes_of(std::vector{rounds})};
       EXPECT_EQ(run(module, {"stressed", {.engine = engine, .stress_registers = true}}, launch).values(),

@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <ranges>
 #include <set>
 
 #include "machine/programs.h"
@@ -63,10 +64,10 @@ bool has_two_of_a_set_alive(Program& program, Bank bank, Partition& sets) {
   for (BlockIndex index = 0; index < program.blocks.size(); ++index) {
     const Block& block = program.blocks[index];
     liveness.find_live_out(index, live);
-    for (auto instruction = block.instructions.rbegin(); instruction != block.instructions.rend(); ++instruction) {
-      define(*instruction);
-      for (const Operand& result : instruction->results) live.erase(result.temp());
-      for (const Operand& source : instruction->sources) {
+    for (const Instruction& instruction : std::views::reverse(block.instructions)) {
+      define(instruction);
+      for (const Operand& result : instruction.results) live.erase(result.temp());
+      for (const Operand& source : instruction.sources) {
         if (source.is_temp()) live.insert(source.temp());
       }
     }
