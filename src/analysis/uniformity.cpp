@@ -125,8 +125,9 @@ class Uniformity::Solver {
       case VariesWith::source_lane:
         return std::min(subgroup_size_, facts_.pattern(instruction.operands[1]).uniform_span());
       case VariesWith::memory:
+        if (instruction.attributes.space == Space::private_) return 1;
         // On a GPU, one generic address can be each lane's own private memory.
-        if (instruction.attributes.space == Space::private_ || instruction.attributes.space == Space::generic) return 1;
+        if (instruction.attributes.space == Space::generic && !function_.variable(instruction.base())) return 1;
         return instruction.is_invariant_load() ? of_operands : std::min(of_operands, facts_.width_);
       default: return 1;
     }

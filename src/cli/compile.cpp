@@ -32,6 +32,7 @@ Compiled compile_for_rdna(Module& module, const Target& target, rdna::Chip chip,
   PassOptions passes = options.passes;
   passes.stress_registers = settings.stress_registers;
   const rdna::Compiled kernel = rdna::compile(module, target, chip, passes);
+  if (!kernel.relocations.empty()) fail("{}: a constant holds an address, which needs a loader", module.name);
   const rdna::Binary& binary = kernel.binary;
   Compiled compiled;
   compiled.statistics = {{"instructions", kernel.instruction_count()},
@@ -108,7 +109,8 @@ std::vector<Compiled> compile_all(const CompileOptions& options, const Settings&
 }
 
 // With several inputs, the output is a folder.
-std::filesystem::path output_path(const CompileOptions& options, const Settings& settings, const std::filesystem::path& input) {
+std::filesystem::path output_path(const CompileOptions& options, const Settings& settings,
+                                  const std::filesystem::path& input) {
   if (options.inputs.size() == 1 && !std::filesystem::is_directory(options.output)) return options.output;
   const std::map<std::string, std::string> extensions = {
       {"asm", ".s"}, {"elf", chip_of(settings.engine) ? ".hsaco" : ".o"}, {"llvm", ".ll"}, {"raw", ".bin"}};
@@ -117,7 +119,8 @@ std::filesystem::path output_path(const CompileOptions& options, const Settings&
 
 void check_usage(const CompileOptions& options, const Settings& settings) {
   if (options.target == "ir" && options.emit != "asm") fail("the IR has only a text form, so --emit must be asm");
-  if (options.emit == (chip_of(settings.engine) ? "llvm" : "raw")) fail("--emit {} is not for {}", options.emit, options.target);
+  if (options.emit == (chip_of(settings.engine) ? "llvm" : "raw"))
+    fail("--emit {} is not for {}", options.emit, options.target);
   const bool is_binary = options.emit == "elf" || options.emit == "raw";
   if (is_binary && options.output.empty() && !options.prints_statistics) fail("--emit {} needs -o FILE", options.emit);
   if (options.inputs.size() > 1 && !options.output.empty() && !std::filesystem::is_directory(options.output)) {
@@ -135,7 +138,8 @@ Exit compile(const CompileOptions& options) {
   std::string printed;
   for (size_t index = 0; index < all.size(); ++index) {
     Compiled& compiled = all[index];
-    if (options.prints_statistics) printed += compiled.statistics.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n';
+    if (options.prints_statistics)
+      printed += compiled.statistics.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n';
     if (!options.output.empty()) {
       const std::filesystem::path path = output_path(options, settings, options.inputs[index]);
       if (std::ranges::find(files, path, &OutputFile::path) != files.end())

@@ -149,7 +149,7 @@ class Rdna(CommandTest):
         self.refused("exec --target gfx1030 --subgroup-size 16 -- true", "16", "32 or 64")
         self.refused("compile times3.comp --target gfx1030 --emit llvm -o k.ll", "--emit llvm", "gfx1030")
         self.refused("compile times3.comp --target gfx1030 --emit elf", "needs -o")
-        self.refused("compile pointers.cl --target gfx1100 -o k.s", "pointers.cl", "'places' holds an address")
+        self.refused("compile pointers.cl --target gfx1100 -o k.s", "pointers.cl", "holds an address")
         self.refused("compile huge.cl --target gfx1010 --subgroup-size 64 -o k.s", "huge.cl", "160000 bytes of private memory")
 
     def test_run(self):

@@ -57,6 +57,9 @@ void lower_for(Module& module, Target target, Chip chip, const PassOptions& opti
 }
 
 VariableLayout lay_out_variables(Module& module) {
+  for (Variable& variable : module.variables) {
+    if (variable.space == Space::generic) variable.space = Space::shared;
+  }
   const VariableLayout packed(module);
   if (packed.size(Space::shared) + (kWidestLdsAccess * packed.used().size()) > kMaxSharedBytes) return packed;
   for (Variable& variable : module.variables) {
@@ -65,15 +68,18 @@ VariableLayout lay_out_variables(Module& module) {
   return VariableLayout(module);
 }
 
-std::vector<std::byte> constants_of(const Module& module, const VariableLayout& layout) {
-  std::vector<std::byte> bytes(layout.size(Space::constant));
+void place_constants(const Module& module, const VariableLayout& layout, Compiled& compiled) {
+  compiled.constants.resize(layout.size(Space::constant));
   for (const uint32_t index : layout.used()) {
     const Variable& variable = module.variables[index];
-    if (!variable.references.empty()) fail("the constant '{}' holds an address, which needs a loader", variable.name);
-    if (!variable.contents.empty())
-      std::memcpy(bytes.data() + layout.offset(index), variable.contents.data(), variable.contents.size());
+    if (variable.contents.empty()) continue;
+    std::memcpy(&compiled.constants[layout.offset(index)], variable.contents.data(), variable.contents.size());
+    for (const auto [offset, other] : variable.references) {
+      const Bits distance = layout.offset(other) + variable.read(offset, Type::ptr);
+      compiled.relocations.push_back(layout.offset(index) + offset);
+      std::memcpy(&compiled.constants[compiled.relocations.back()], &distance, sizeof(distance));
+    }
   }
-  return bytes;
 }
 
 void describe_arguments(const Interface& interface, Binary& binary) {
@@ -141,7 +147,7 @@ Compiled compile(Module& module, const Target& target, Chip chip, const PassOpti
               .workgroup_size = {module.interface.invocations(), 1, 1},
               .lds_bytes = layout.size(Space::shared),
               .scratch_bytes = layout.size(Space::private_)};
-    compiled.constants = constants_of(module, layout);
+    place_constants(module, layout, compiled);
     compiled.code = generate(module, layout, binary, options);
   } catch (const InputError& limit) {
     fail("{}: for {}: {}", module.name, name_of(chip), limit.what());

@@ -14,6 +14,8 @@ struct Compiled {
   Binary binary;
   Code code;
   std::vector<std::byte> constants;
+  // Places in the constants where a loader must add their address to 64 bits. No output format carries these.
+  std::vector<uint32_t> relocations;
   bool has_message_log = false;  // as one more resource; see passes/lower_prints.cpp
 
   uint32_t instruction_count() const;

@@ -12,16 +12,21 @@ namespace {
 // For each workgroup. Only the pages that are written take memory.
 constexpr uint32_t kMessageLogBytes = 64 << 20;
 
-rdna::Simulator simulator_for(const rdna::Binary& binary) {
+rdna::Simulator load(const rdna::Compiled& compiled) {
+  const rdna::Binary& binary = compiled.binary;
   const rdna::KernelDescriptor descriptor = descriptor_of(binary);
-  return {binary.words, binary.gpu, std::as_bytes(std::span<const rdna::KernelDescriptor, 1>(&descriptor, 1))};
+  rdna::Simulator simulator(binary.words, binary.gpu,
+                            std::as_bytes(std::span<const rdna::KernelDescriptor, 1>(&descriptor, 1)));
+  const auto constants = static_cast<uint32_t>(std::span(binary.words).size_bytes() - compiled.constants.size());
+  for (const uint32_t place : compiled.relocations) simulator.relocate(constants + place, constants);
+  return simulator;
 }
 
 class RdnaKernel final : public Kernel {
  public:
   RdnaKernel(Interface interface, const rdna::Compiled& compiled)
       : Kernel(std::move(interface), {.scratch_size = compiled.has_message_log ? kMessageLogBytes : 0, .polls = true}),
-        simulator_(simulator_for(compiled.binary)),
+        simulator_(load(compiled)),
         argument_bytes_(compiled.binary.argument_bytes),
         has_message_log_(compiled.has_message_log),
         statistics_{{"instructions", "Machine instructions", compiled.instruction_count()},

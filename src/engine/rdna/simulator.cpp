@@ -183,6 +183,8 @@ void check_launch(const Descriptor& descriptor, const WorkgroupLaunch& launch) {
 Simulator::Simulator(std::span<const uint32_t> words, const Gpu& gpu, DescriptorBytes descriptor, uint32_t entry)
     : program_(std::make_shared<sim::Program>(words, gpu, descriptor, entry)) {}
 
+void Simulator::relocate(uint32_t place, uint32_t target) { program_->relocate(place, target); }
+
 InstructionCounts Simulator::run_workgroup(const WorkgroupLaunch& launch) const {
   sim::check_launch(program_->descriptor, launch);
   const DefaultFloatMode float_mode;

@@ -55,11 +55,14 @@ class Simulator {
   // descriptor's own entry offset is ignored. A descriptor that the chip could not launch is an InputError.
   Simulator(std::span<const uint32_t> words, const Gpu& gpu, DescriptorBytes descriptor, uint32_t entry = 0);
 
+  // As a loader would, before anything runs: adds the address of byte `target` of the words to the 64 bits at `place`.
+  void relocate(uint32_t place, uint32_t target);
+
   // Several threads may call this at once. It throws Fault.
   InstructionCounts run_workgroup(const WorkgroupLaunch& launch) const;
 
  private:
-  std::shared_ptr<const sim::Program> program_;
+  std::shared_ptr<sim::Program> program_;
 };
 
 }  // namespace lanewise::rdna
