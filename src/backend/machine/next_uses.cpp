@@ -6,8 +6,7 @@ namespace lanewise::machine {
 
 NextUses::NextUses(const Program& program, Bank bank)
     : starts_{0}, definitions_(program.temp_count()), uses_(program.temp_count()) {
-  for (BlockIndex index = 0; index < program.blocks.size(); ++index) {
-    const Block& block = program.blocks[index];
+  for (const Block& block : program.blocks) {
     uint32_t position = starts_.back();
     for (const Instruction& phi : block.phis) definitions_[phi.result().temp()] = position;
     for (const Instruction& instruction : block.instructions) {

@@ -60,7 +60,7 @@ VariableLayout lay_out_variables(Module& module) {
   for (Variable& variable : module.variables) {
     if (variable.space == Space::generic) variable.space = Space::shared;
   }
-  const VariableLayout packed(module);
+  VariableLayout packed(module);
   if (packed.size(Space::shared) + (kWidestLdsAccess * packed.used().size()) > kMaxSharedBytes) return packed;
   for (Variable& variable : module.variables) {
     if (variable.space == Space::shared) variable.alignment = std::max(variable.alignment, kWidestLdsAccess);

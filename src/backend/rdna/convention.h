@@ -1,4 +1,4 @@
-// Where a kernel finds its arguments. README.md has the whole calling convention.
+// Where a kernel finds its arguments. docs/amd.md has the whole calling convention.
 #pragma once
 
 #include <array>

@@ -72,11 +72,11 @@ Words select_sum(Selection& s, const Operation& sum, Type type) {
     if (product == nullptr) continue;
     const FloatSource factor = float_source(s, product->operands[0]);
     return emit_float(s, opcode_for(Op::fma, type),
-                      {term.is_negated ? negated(factor) : factor, float_source(s, product->operands[1]), addend}, false);
+                      {term.is_negated ? negated(factor) : factor, float_source(s, product->operands[1]), addend});
   }
   if (b.is_negated && type != Type::f64)
-    return emit_float(s, type == Type::f16 ? v_sub_f16 : v_sub_f32, {a, negated(b)}, sum.attributes.exact);
-  return emit_float(s, opcode_for(Op::fadd, type), {a, b}, sum.attributes.exact);
+    return emit_float(s, type == Type::f16 ? v_sub_f16 : v_sub_f32, {a, negated(b)});
+  return emit_float(s, opcode_for(Op::fadd, type), {a, b});
 }
 
 // The ISA's sequence for a correctly rounded quotient: Newton's iteration on operands scaled to stay in range.
@@ -85,11 +85,11 @@ Words select_quotient(Selection& s, const Operation& operation, Type type) {
   const bool is_double = type == Type::f64;
   const Words dividend = out.in_bank(Bank::vector, s[operation.operands[0]]);
   const Words divisor = out.in_bank(Bank::vector, s[operation.operands[1]]);
-  const Words one = is_double ? Words(constant(0), constant(from_double(type, 1) >> 32)) : constant(from_double(type, 1));
-  const Detail exact{.is_exact = true};
-  const Detail first_negated{.modifiers = {.neg = 1}, .is_exact = true};
+  const Words one =
+      is_double ? Words(constant(0), constant(from_double(type, 1) >> 32)) : constant(from_double(type, 1));
+  const Detail first_negated{.modifiers = {.neg = 1}};
   const auto fma = [&](const Words& a, const Words& b, const Words& c) {
-    return out.emit_wide(opcode_for(Op::fma, type), {a, b, c}, &exact);
+    return out.emit_wide(opcode_for(Op::fma, type), {a, b, c});
   };
   const Opcode scale = is_double ? v_div_scale_f64 : v_div_scale_f32;
   const Words bottom = out.emit_wide(scale, {divisor, divisor, dividend});
@@ -99,7 +99,7 @@ Words select_quotient(Selection& s, const Operation& operation, Type type) {
   Words inverse = out.emit_wide(opcode_for(Op::reciprocal, type), {bottom});
   for (int step = 0; step < (is_double ? 2 : 1); ++step) inverse = fma(residual(inverse, one), inverse, inverse);
   auto [top, is_scaled] = out.emit_with_carry(scale, {dividend, divisor, dividend});
-  Words quotient = out.emit_wide(opcode_for(Op::fmul, type), {top, inverse}, &exact);
+  Words quotient = out.emit_wide(opcode_for(Op::fmul, type), {top, inverse});
   if (!is_double) quotient = fma(residual(quotient, top), inverse, quotient);
   const Words last = residual(quotient, top);
   is_scaled = is_scaled.at(number_of(Register::vcc));
@@ -112,8 +112,9 @@ Words select_quotient(Selection& s, const Operation& operation, Type type) {
 Words select_sign(Selection& s, const Operation& operation, Type type) {
   const Words value = s[operation.operands[0]];
   const Bits sign = sign_bit(type) >> (32 * (value.size() - 1));
-  const Virtual top = operation.op == Op::fneg ? emit_word(s.out, Op::ixor, value[value.size() - 1], constant(sign))
-                                               : emit_word(s.out, Op::iand, value[value.size() - 1], constant(sign - 1));
+  const Virtual top = operation.op == Op::fneg
+                          ? emit_word(s.out, Op::ixor, value[value.size() - 1], constant(sign))
+                          : emit_word(s.out, Op::iand, value[value.size() - 1], constant(sign - 1));
   return value.size() == 1 ? Words(top) : Words(value[0], top);
 }
 
@@ -128,15 +129,15 @@ FloatSource float_source(const Selection& s, Value value) {
   FloatSource source{value};
   for (const Operation* from = s.producer(value); from != nullptr; from = s.producer(source.value)) {
     if (from->op != Op::fneg && from->op != Op::fabs) break;
-    source.is_negated ^= from->op == Op::fneg && !source.is_absolute;
+    if (from->op == Op::fneg && !source.is_absolute) source.is_negated = !source.is_negated;
     source.is_absolute |= from->op == Op::fabs;
     source.value = from->operands[0];
   }
   return source;
 }
 
-Words emit_float(Selection& s, Opcode opcode, std::initializer_list<FloatSource> sources, bool is_exact) {
-  Detail detail{.is_exact = is_exact};
+Words emit_float(Selection& s, Opcode opcode, std::initializer_list<FloatSource> sources) {
+  Detail detail;
   std::array<Words, 3> words;
   size_t count = 0;
   for (const FloatSource& source : sources) {
@@ -144,9 +145,10 @@ Words emit_float(Selection& s, Opcode opcode, std::initializer_list<FloatSource>
     detail.modifiers.abs |= (source.is_absolute ? 1 : 0) << count;
     words[count++] = s[source.value];
   }
-  if (count == 1) return s.out.emit_wide(opcode, {words[0]}, &detail);
-  if (count == 2) return s.out.emit_wide(opcode, {words[0], words[1]}, &detail);
-  return s.out.emit_wide(opcode, {words[0], words[1], words[2]}, &detail);
+  const Detail* extra = detail.modifiers != Modifiers{} ? &detail : nullptr;
+  if (count == 1) return s.out.emit_wide(opcode, {words[0]}, extra);
+  if (count == 2) return s.out.emit_wide(opcode, {words[0], words[1]}, extra);
+  return s.out.emit_wide(opcode, {words[0], words[1], words[2]}, extra);
 }
 
 Words select_float(Selection& s, const Operation& operation) {
@@ -161,7 +163,7 @@ Words select_float(Selection& s, const Operation& operation) {
     case Op::fdiv: return select_quotient(s, operation, type);
     case Op::fneg:
     case Op::fabs: return select_sign(s, operation, type);
-    case Op::fconvert: return emit_float(s, conversion_between(from, to), {source(0)}, operation.attributes.exact);
+    case Op::fconvert: return emit_float(s, conversion_between(from, to), {source(0)});
     case Op::sin:
     case Op::cos: {
       const Virtual per_radian = constant(from_double(type, std::numbers::inv_pi / 2));
@@ -170,10 +172,9 @@ Words select_float(Selection& s, const Operation& operation) {
     default: break;
   }
   const Opcode opcode = opcode_for(op, type);
-  const bool is_exact = operation.attributes.exact;
-  if (operation.operands.size() == 1) return emit_float(s, opcode, {source(0)}, is_exact);
-  if (operation.operands.size() == 2) return emit_float(s, opcode, {source(0), source(1)}, is_exact);
-  return emit_float(s, opcode, {source(0), source(1), source(2)}, is_exact);
+  if (operation.operands.size() == 1) return emit_float(s, opcode, {source(0)});
+  if (operation.operands.size() == 2) return emit_float(s, opcode, {source(0), source(1)});
+  return emit_float(s, opcode, {source(0), source(1), source(2)});
 }
 
 }  // namespace lanewise::rdna

@@ -93,7 +93,8 @@ Virtual select_junction(Selection& s, const Operation& operation) {
   }
   for (const auto& [other, side] : sides) {
     const Condition condition = condition_of(s, side);
-    if (condition.is_inverted) return s.out.emit(is_and ? MaskOp::s_andn2 : MaskOp::s_orn2, {s[other], s[condition.value]});
+    if (condition.is_inverted)
+      return s.out.emit(is_and ? MaskOp::s_andn2 : MaskOp::s_orn2, {s[other], s[condition.value]});
   }
   return s.out.emit(is_and ? MaskOp::s_and : MaskOp::s_or, {s[sides[0].first], s[sides[0].second]});
 }
@@ -116,12 +117,10 @@ void set_scc(Selection& s, Value truth) {
   s.out.emit(MaskOp::s_and, {s[votes ? operation->operands[0] : truth], kExec});
 }
 
-bool has_no_inactive_lanes(const Selection& s, Value truth) {
-  return s.is_from_this_block(truth) && is_comparison(s, truth) && !s.uniformity.is_uniform(truth);
-}
-
 Virtual active_lanes_where(Selection& s, Value truth) {
-  return has_no_inactive_lanes(s, truth) ? s.word(truth) : s.out.emit(MaskOp::s_and, {s[truth], kExec});
+  // A vector comparison clears the bits of the lanes that it does not run for.
+  const bool is_clean = s.is_from_this_block(truth) && is_comparison(s, truth) && !s.uniformity.is_uniform(truth);
+  return is_clean ? s.word(truth) : s.out.emit(MaskOp::s_and, {s[truth], kExec});
 }
 
 Virtual select_truth(Selection& s, const Operation& operation) {

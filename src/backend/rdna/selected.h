@@ -60,7 +60,6 @@ struct Detail {
   bool can_merge = false;
   bool can_read_beyond = false;
   uint8_t address_alignment = 1;  // in bytes, without the immediate
-  bool is_exact = false;          // of a float operation
 };
 
 struct Selected {

@@ -94,7 +94,7 @@ struct FloatSource {
   bool is_absolute = false;
 };
 FloatSource float_source(const Selection& s, Value value);
-Words emit_float(Selection& s, Opcode opcode, std::initializer_list<FloatSource> sources, bool is_exact = true);
+Words emit_float(Selection& s, Opcode opcode, std::initializer_list<FloatSource> sources);
 
 // A truth, or its opposite.
 struct Condition {
@@ -106,6 +106,5 @@ Condition condition_of(const Selection& s, Value value);
 void set_scc(Selection& s, Value truth);
 // With no bit set for an inactive lane.
 Virtual active_lanes_where(Selection& s, Value truth);
-bool has_no_inactive_lanes(const Selection& s, Value truth);
 
 }  // namespace lanewise::rdna

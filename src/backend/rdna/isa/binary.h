@@ -1,4 +1,4 @@
-// A compiled kernel, and what it expects of whoever launches it. The back end's README has the calling convention.
+// A compiled kernel, and what it expects of whoever launches it. docs/amd.md has the calling convention.
 #pragma once
 
 #include <array>
