@@ -28,6 +28,10 @@ target_compile_definitions(opencl_tests PRIVATE LANEWISE_ICD="${PROJECT_BINARY_D
 add_dependencies(opencl_tests lanewise_opencl)
 
 add_test(NAME command_line COMMAND Python3::Interpreter -B -m unittest discover ${CMAKE_CURRENT_SOURCE_DIR}/command_line)
+# The chip has no subgroups of the sizes that the test left out requires.
+add_test(NAME vulkan_on_gfx1100 COMMAND driver_tests)
+add_test(NAME opencl_on_gfx1100 COMMAND opencl_tests --gtest_filter=-*.HonourARequiredSubgroupSize)
+set_tests_properties(vulkan_on_gfx1100 opencl_on_gfx1100 PROPERTIES ENVIRONMENT "LANEWISE_TARGET=gfx1100;LANEWISE_CACHE=off")
 add_test(NAME layers COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/layers.py)
 add_test(NAME benchmark_results COMMAND lanewise_bench --runs 1 lanewise=${PROJECT_BINARY_DIR}/lanewise_icd.json)
 set_tests_properties(command_line benchmark_results PROPERTIES ENVIRONMENT "LANEWISE=$<TARGET_FILE:lanewise>;LANEWISE_CACHE=off")

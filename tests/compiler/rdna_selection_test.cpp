@@ -85,7 +85,8 @@ TEST(RdnaSelection, FindsTheInstructionsThatDoSeveralThings) {
 // The offset alone is -4 in the first lane.
 TEST(RdnaSelection, AnOffsetMayBeNegativeBeforeItsDisplacement) {
   expect_agreement(shader(R"(
-    uint k = i - 1u + x[0], own[5] = uint[](a, b, i, a + b, 7u);
+    uint k = i - 1u + x[0], own[40];
+    for (uint n = 0u; n < 40u; ++n) own[n] = a * n;
     s[k + 1u] = a;
     own[i % 4u - 1u + x[0] + 1u] ^= 1u;
     barrier();

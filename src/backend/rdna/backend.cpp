@@ -17,6 +17,7 @@ namespace {
 
 // clang-format off
 constexpr std::array kLowering = {
+    pass::select_elements,
     pass::lower_prints,
     pass::lower_atomics,
     pass::lower_invocation_ids,
