@@ -52,7 +52,8 @@ CLI::App* add_run(CLI::App& app, RunOptions& options) {
            "Set a push constant, by name or offset, or a kernel's value argument");
   add_list(*command, "-o,--output", options.outputs, "NAME[=FILE]",
            "Print a buffer or image, or write it as .npy, .png, .txt or raw");
-  command->add_option("--target", options.target, "cpu (the default), interp, gfx1010, gfx1030 or gfx1100")->type_name("TARGET");
+  command->add_option("--target", options.target, "cpu (the default), interp, gfx1010, gfx1030 or gfx1100")
+      ->type_name("TARGET");
   add_shader_options(*command, options);
   return command;
 }
@@ -75,7 +76,8 @@ void add_compile(CLI::App& app, CompileOptions& options) {
 CLI::App* add_exec(CLI::App& app, ExecOptions& options) {
   CLI::App* command = app.add_subcommand("exec", "Run a Vulkan or OpenCL program on Lanewise");
   command->add_option("--subgroup-size", options.subgroup_size, "The device's only subgroup size")->type_name("N");
-  command->add_option("--target", options.target, "cpu (the default), interp, gfx1010, gfx1030 or gfx1100")->type_name("TARGET");
+  command->add_option("--target", options.target, "cpu (the default), interp, gfx1010, gfx1030 or gfx1100")
+      ->type_name("TARGET");
   command->footer("After the options: -- PROGRAM [ARGUMENT...]");
   return command;
 }

@@ -21,7 +21,8 @@ void Progress::advance() {
 
 void Progress::draw() const {
   constexpr size_t kWidth = 40;
-  if (is_shown_) fmt::print(stderr, "\r[{:<{}}] {}/{}", std::string(done_ * kWidth / total_, '#'), kWidth, done_, total_);
+  if (is_shown_)
+    fmt::print(stderr, "\r[{:<{}}] {}/{}", std::string(done_ * kWidth / total_, '#'), kWidth, done_, total_);
 }
 
 }  // namespace lanewise::cli

@@ -19,8 +19,8 @@ Value update_in_loop(Builder& out, std::span<const Value> operands, Attributes a
   const Instruction& loop = out.begin_loop({&first, 1}, bits);
   const Expr expected(out, loop.parameters[0]);
   const Expr updated = expected.as(type).apply(combiner, operands[2]).as_integer();
-  const Value found =
-      out.append(Op::atomic_swap_if, std::array<Value, 4>{operands[0], operands[1], expected, updated}, bits, attributes)[0];
+  const Value found = out.append(Op::atomic_swap_if, std::array<Value, 4>{operands[0], operands[1], expected, updated},
+                                 bits, attributes)[0];
   out.begin_if(equal(expected.with(found), expected));
   out.emit_break(loop, {&found, 1});
   out.end();

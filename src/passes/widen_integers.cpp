@@ -79,10 +79,12 @@ Expr compute(const Instruction& instruction, Type result, Expr a, Expr b, unsign
   }
   const std::array<Value, 2> operands = {a, b};
   const bool stays_narrow = is_narrow(result) || has(op, Property::convergent);
-  const Expr wide = a.with(a.builder().emit(op, stays_narrow ? Type::i32 : result,
-                                            std::span(operands).first(instruction.operands.size()), instruction.attributes));
+  const Expr wide =
+      a.with(a.builder().emit(op, stays_narrow ? Type::i32 : result,
+                              std::span(operands).first(instruction.operands.size()), instruction.attributes));
   // The first lane gets the identity, which is another in 32 bits.
-  const bool has_signed_identity = op == Op::exclusive_scan && extension_for(instruction.attributes.combiner) == Extension::sign;
+  const bool has_signed_identity =
+      op == Op::exclusive_scan && extension_for(instruction.attributes.combiner) == Extension::sign;
   return has_signed_identity ? clamp(wide, -top, top - 1) : wide;
 }
 

@@ -33,7 +33,11 @@ using State = std::vector<Name>;
 class Checker {
  public:
   Checker(const Program& program, Bank bank, const RegisterFile& file)
-      : program_(program), bank_(bank), file_(file), at_start_(program.blocks.size()), is_remade_(program.temp_count()) {}
+      : program_(program),
+        bank_(bank),
+        file_(file),
+        at_start_(program.blocks.size()),
+        is_remade_(program.temp_count()) {}
 
   std::optional<std::string> run() {
     at_start_[0] = State(kMostRegisters + survey());

@@ -126,7 +126,7 @@ struct Block {
   std::vector<Instruction> spilled_phis;  // their result and sources share the slot that `detail` names
   std::vector<Instruction> instructions;
   PerBank<Edges> edges;
-  uint16_t branch = 0;                // of two linear successors: the opcode that goes to the second
+  uint16_t branch = 0;              // of two linear successors: the opcode that goes to the second
   std::optional<BlockIndex> latch;  // of a loop's header: the loop's last block
 };
 
@@ -143,7 +143,9 @@ class Program {
 
   // The operands last as long as the program.
   Instruction make(Instruction::Kind kind, std::span<const Operand> results, std::span<const Operand> sources);
-  Instruction make_copy(Operand result, Operand source) { return make(Instruction::Kind::copy, {&result, 1}, {&source, 1}); }
+  Instruction make_copy(Operand result, Operand source) {
+    return make(Instruction::Kind::copy, {&result, 1}, {&source, 1});
+  }
   void link(Bank bank, BlockIndex from, BlockIndex to);
 
   // Phis too.

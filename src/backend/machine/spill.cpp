@@ -106,7 +106,8 @@ class Spiller {
   void choose_at_start(BlockIndex index) {
     std::vector<Candidate> candidates = candidates_at(index);
     if (const std::optional<BlockIndex> latch = program_.blocks[index].latch) {
-      std::ranges::sort(candidates, {}, [&](const Candidate& it) { return std::pair(temps_[it.temp].next_use, it.temp); });
+      std::ranges::sort(candidates, {},
+                        [&](const Candidate& it) { return std::pair(temps_[it.temp].next_use, it.temp); });
       for (uint32_t excess = excess_in_loop(index, *latch); excess > 0 && !candidates.empty(); candidates.pop_back())
         excess -= std::min(excess, size_of(candidates.back().temp));
       std::erase_if(candidates, [&](const Candidate& it) {

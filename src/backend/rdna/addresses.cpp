@@ -69,7 +69,8 @@ class Addressing {
   // Moves into the offset what the immediate cannot take. It leaves a round part, which neighbours can share.
   uint32_t take_immediate(Path path, bool wraps) {
     const auto most = static_cast<uint32_t>(immediate_range(load_opcode(path, 4).value_or(Opcode{}), out_.gpu()).most);
-    uint32_t immediate = displacement_ + s_.function.access_bytes(access_) - 1 <= most ? displacement_ : displacement_ & (most >> 1);
+    uint32_t immediate =
+        displacement_ + s_.function.access_bytes(access_) - 1 <= most ? displacement_ : displacement_ & (most >> 1);
     if (!wraps && !is_non_negative_) immediate = 0;
     offset_ = out_.add_constant(offset_, displacement_ - immediate);
     return immediate;
@@ -117,8 +118,10 @@ class Addressing {
     // FLAT chooses the space before it adds its immediate, and GFX10.1 may drop that.
     const uint32_t immediate = path == Path::flat ? 0 : take_immediate(path, true);
     if (path == Path::flat) offset_ = out_.add_constant(offset_, displacement_);
-    const Words distance = is_non_negative_ && displacement_ == immediate ? Words(offset_, constant(0)) : sign_extended(out_, offset_);
-    return {path, {out_.in_bank(Bank::vector, emit_sum(out_, Op::iadd, s_[access_.base()], distance)), kOff}, 2, immediate};
+    const Words distance =
+        is_non_negative_ && displacement_ == immediate ? Words(offset_, constant(0)) : sign_extended(out_, offset_);
+    return {
+        path, {out_.in_bank(Bank::vector, emit_sum(out_, Op::iadd, s_[access_.base()], distance)), kOff}, 2, immediate};
   }
 
   Selection& s_;

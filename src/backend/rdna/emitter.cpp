@@ -108,7 +108,8 @@ Virtual Emitter::add_constant(Virtual word, uint32_t addend) {
   if (addend == 0) return word;
   const auto [known, is_new] = sums_.try_emplace({word.bits, addend});
   if (is_new)
-    known->second = emit(word.bank == Bank::scalar ? Opcode::s_add_i32 : Opcode::v_add_nc_u32, {constant(addend), word});
+    known->second =
+        emit(word.bank == Bank::scalar ? Opcode::s_add_i32 : Opcode::v_add_nc_u32, {constant(addend), word});
   return known->second;
 }
 
@@ -142,9 +143,11 @@ void Emitter::relieve_constant_bus(Opcode opcode) {
     const bool takes_bus = is_literal(first, type, gpu()) || (is_vector && first.is_in(Bank::scalar));
     if (type == DataType::mask || type == DataType::none || !takes_bus) continue;
     Words words = end - at == 2 ? Words(first, sources_[at + 1]) : Words(first);
-    if (first.is_constant() && size_of(type, gpu()) == 2) words = {constant(first.bits & low_bits(32)), constant(first.bits >> 32)};
+    if (first.is_constant() && size_of(type, gpu()) == 2)
+      words = {constant(first.bits & low_bits(32)), constant(first.bits >> 32)};
     const Words moved = in_bank(is_vector ? Bank::vector : Bank::scalar, words);
-    const auto place = sources_.erase(sources_.begin() + static_cast<ptrdiff_t>(at), sources_.begin() + static_cast<ptrdiff_t>(end));
+    const auto place =
+        sources_.erase(sources_.begin() + static_cast<ptrdiff_t>(at), sources_.begin() + static_cast<ptrdiff_t>(end));
     sources_.insert(place, moved.begin(), moved.end());
     if (moved.size() == 2) sources_[at + 1].is_joined = true;
   }

@@ -43,14 +43,16 @@ constexpr std::array kCombiners = std::to_array<Combiner>({
 
 class LaneCombiner {
  public:
-  LaneCombiner(const Selected& selected, const Frame& frame, const machine::Instruction& macro, std::vector<Instruction>& out)
+  LaneCombiner(const Selected& selected, const Frame& frame, const machine::Instruction& macro,
+               std::vector<Instruction>& out)
       : gpu_(selected.gpu),
         macro_(macro),
         what_(selected.detail_of(macro).combination),
         out_(out),
         words_(static_cast<uint32_t>(macro.sources.size())),
         opcode_(std::ranges::find(kCombiners, std::pair(what_.combiner, what_.type),
-                                  [](const Combiner& row) { return std::pair(row.op, row.type); })->opcode),
+                                  [](const Combiner& row) { return std::pair(row.op, row.type); })
+                    ->opcode),
         total_(frame.whole_wave),
         other_(frame.whole_wave + words_),
         saved_exec_(register_of(macro.results[words_])),
@@ -59,7 +61,9 @@ class LaneCombiner {
 
   void expand() {
     out_.push_back({opcode_for(MaskOp::s_or_saveexec, gpu_), {saved_exec_}, {all_lanes()}});
-    for_words([&](uint32_t i) { return Instruction{v_cndmask_b32, {total_ + i}, {identity(i), register_of(macro_.sources[i]), saved_exec_}}; });
+    for_words([&](uint32_t i) {
+      return Instruction{v_cndmask_b32, {total_ + i}, {identity(i), register_of(macro_.sources[i]), saved_exec_}};
+    });
     what_.op == Op::reduce || what_.op == Op::reduce_cluster ? reduce() : scan();
     if (what_.op == Op::exclusive_scan) shift_total_into_other();
     set_exec(saved_exec_);
@@ -119,14 +123,17 @@ class LaneCombiner {
   // A lane with no source is left out. For a move, that means that it keeps the identity.
   void move_by_dpp(uint16_t control, bool reaches_all) {
     const bool zero_serves = identity(0) == number(0) && identity(words_ - 1) == number(0);
-    if (!reaches_all && !zero_serves) for_words([&](uint32_t i) { return Instruction{v_mov_b32, {other_ + i}, {identity(i)}}; });
+    if (!reaches_all && !zero_serves)
+      for_words([&](uint32_t i) { return Instruction{v_mov_b32, {other_ + i}, {identity(i)}}; });
     const Modifiers modifiers{.dpp = Dpp{.control = control, .bound_control = zero_serves}};
     for_words([&](uint32_t i) { return Instruction{v_mov_b32, {other_ + i}, {total_ + i}, modifiers}; });
   }
 
   void combine_by_dpp(uint16_t control, bool reaches_all) {
     if (works_by_word()) {
-      for_words([&](uint32_t i) { return Instruction{opcode_, {total_ + i}, {total_ + i, total_ + i}, {.dpp = Dpp{control}}}; });
+      for_words([&](uint32_t i) {
+        return Instruction{opcode_, {total_ + i}, {total_ + i, total_ + i}, {.dpp = Dpp{control}}};
+      });
       return;
     }
     move_by_dpp(control, reaches_all);
@@ -207,7 +214,8 @@ void swap_halves(const Gpu& gpu, const Frame& frame, Register value, std::vector
   move_rows(kHighHalf, frame.whole_wave, frame.shared);
 }
 
-void shuffle_halves(const Gpu& gpu, const Frame& frame, const machine::Instruction& macro, std::vector<Instruction>& out) {
+void shuffle_halves(const Gpu& gpu, const Frame& frame, const machine::Instruction& macro,
+                    std::vector<Instruction>& out) {
   const auto source = [&](size_t index) { return register_of(macro.sources[index]); };
   const auto [address, value, from_own_half, stays] = std::array{source(0), source(1), source(2), source(3)};
   const Register saved_exec = register_of(macro.results[1]);

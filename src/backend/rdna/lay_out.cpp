@@ -62,7 +62,8 @@ class Layout {
     for (auto index = static_cast<BlockIndex>(blocks_.size()); index-- > 0;) {
       const LoweredBlock& block = blocks_[index];
       const bool is_empty = block.instructions.empty() && !block.branch && index != 0;
-      stand_ins[index] = !is_empty || !block.next ? index : (*block.next > index ? stand_ins[*block.next] : *block.next);
+      stand_ins[index] =
+          !is_empty || !block.next ? index : (*block.next > index ? stand_ins[*block.next] : *block.next);
     }
     entries_.assign(blocks_.size(), 0);
     entries_[0] = 1;
@@ -108,7 +109,8 @@ class Layout {
   }
 
   bool sets_all_of_exec(const Instruction& instruction) const {
-    return instruction.results[0] == Register::exec && size_of(info(instruction.opcode).results[0], gpu_) == gpu_.mask_size();
+    return instruction.results[0] == Register::exec &&
+           size_of(info(instruction.opcode).results[0], gpu_) == gpu_.mask_size();
   }
 
   // At the block's end, as far as the way on is certain.

@@ -83,9 +83,13 @@ std::optional<Opcode> of_size(const BySize& row, uint32_t bytes) {
 
 }  // namespace
 
-std::optional<Opcode> load_opcode(Path path, uint32_t bytes) { return of_size(kLoads[static_cast<size_t>(path)], bytes); }
+std::optional<Opcode> load_opcode(Path path, uint32_t bytes) {
+  return of_size(kLoads[static_cast<size_t>(path)], bytes);
+}
 
-std::optional<Opcode> store_opcode(Path path, uint32_t bytes) { return of_size(kStores[static_cast<size_t>(path)], bytes); }
+std::optional<Opcode> store_opcode(Path path, uint32_t bytes) {
+  return of_size(kStores[static_cast<size_t>(path)], bytes);
+}
 
 Path path_of(Opcode opcode) {
   size_t path = 0;
@@ -94,7 +98,8 @@ Path path_of(Opcode opcode) {
 }
 
 std::optional<Opcode> atomic_opcode(Path path, Op op, Type type, bool returns, Chip chip) {
-  const auto* row = std::ranges::find_if(kAtomics, [&](const Atomic& it) { return it.op == op && it.width == bit_width(type); });
+  const auto* row =
+      std::ranges::find_if(kAtomics, [&](const Atomic& it) { return it.op == op && it.width == bit_width(type); });
   if (row == kAtomics.end()) return std::nullopt;
   if (path == Path::lds) return returns ? row->lds_returning : row->lds;
   const Opcode opcode = path == Path::flat ? row->flat : row->global;

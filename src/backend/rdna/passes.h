@@ -11,10 +11,10 @@ void merge_accesses(Selected& selected);
 
 // Registers and memory that lie beyond what the allocator handed out.
 struct Frame {
-  Register spare_sgpr{};   // for swaps, and for far offsets into scratch
-  Register whole_wave{};   // the first of the macros' VGPRs
-  Register spill_lanes{};  // the first VGPR that holds spilled scalars
-  Register shared{};       // the first shared VGPR
+  Register spare_sgpr{};      // for swaps, and for far offsets into scratch
+  Register whole_wave{};      // the first of the macros' VGPRs
+  Register spill_lanes{};     // the first VGPR that holds spilled scalars
+  Register shared{};          // the first shared VGPR
   uint32_t spill_offset = 0;  // in scratch
 };
 

@@ -58,9 +58,7 @@ class ControlFlow {
 
   void set_branch(Opcode opcode) { out_.program().blocks[out_.block()].branch = static_cast<uint16_t>(opcode); }
 
-  void park(Frame& frame) {
-    frame.parked.push_back({out_.block(), masks_});
-  }
+  void park(Frame& frame) { frame.parked.push_back({out_.block(), masks_}); }
 
   Frame& innermost_divergent() {
     return *std::ranges::find(frames_.rbegin(), frames_.rend(), true, &Frame::is_divergent);
@@ -181,8 +179,10 @@ class ControlFlow {
   void close_uniform(const Frame& frame) {
     if (frame.jumps.size() == 1 && frame.jumps[0].from == out_.program().blocks.size() - 1) {
       out_.move_to(frame.jumps[0].from);
-      masks_.assign(frame.jumps[0].masks.begin(), frame.jumps[0].masks.begin() + static_cast<ptrdiff_t>(frame.first_mask));
-      for (size_t i = 0; i < frame.construct.results.size(); ++i) s_.define(frame.construct.results[i], frame.jumps[0].values[i]);
+      masks_.assign(frame.jumps[0].masks.begin(),
+                    frame.jumps[0].masks.begin() + static_cast<ptrdiff_t>(frame.first_mask));
+      for (size_t i = 0; i < frame.construct.results.size(); ++i)
+        s_.define(frame.construct.results[i], frame.jumps[0].values[i]);
       return;
     }
     out_.move_to(out_.add_block());
@@ -194,7 +194,8 @@ class ControlFlow {
   }
 
   void close_divergent(Frame& frame) {
-    resume(frame, frame.first_mask + 1 + static_cast<size_t>(std::ranges::count(function_.types(frame.construct.results), Type::i1)));
+    resume(frame, frame.first_mask + 1 +
+                      static_cast<size_t>(std::ranges::count(function_.types(frame.construct.results), Type::i1)));
     const Masks own(masks_.begin() + static_cast<ptrdiff_t>(frame.first_mask), masks_.end());
     masks_.resize(frame.first_mask);
     out_.set_exec(MaskOp::s_mov, {own[0]});
@@ -313,12 +314,14 @@ class ControlFlow {
 
   bool visit_divergent_if(const Operation& branch, const Arms& arms) {
     const std::vector<const Operation*> breaks = function_.breaks_to(branch);
-    const auto from_first = std::ranges::count_if(breaks, [&](const Operation* it) { return arms.first.contains(it->position); });
+    const auto from_first =
+        std::ranges::count_if(breaks, [&](const Operation* it) { return arms.first.contains(it->position); });
     if (from_first == 0 && only_yields(branch, arms.second)) return visit_divergent_exit(branch, arms);
 
     const auto [condition, is_inverted] = arms.condition;
     const BlockIndex test = out_.block();
-    Frame& frame = open(branch, out_.emit(is_inverted ? MaskOp::s_andn1_saveexec : MaskOp::s_and_saveexec, {s_[condition]}));
+    Frame& frame =
+        open(branch, out_.emit(is_inverted ? MaskOp::s_andn1_saveexec : MaskOp::s_and_saveexec, {s_[condition]}));
     const size_t mask_count = masks_.size();
     skip_if_no_lanes(test);
     visit(arms.first);

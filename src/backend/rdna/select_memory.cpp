@@ -22,7 +22,13 @@ struct PathTraits {
 
 // By Path.
 constexpr std::array<PathTraits, 7> kPaths = {{
-    {0, 30}, {0, 30}, {kLds, 40}, {kGlobalMemory, 320}, {kGlobalMemory, 320}, {kAllMemory, 320}, {kScratch, 320},
+    {0, 30},
+    {0, 30},
+    {kLds, 40},
+    {kGlobalMemory, 320},
+    {kGlobalMemory, 320},
+    {kAllMemory, 320},
+    {kScratch, 320},
 }};
 
 const PathTraits& traits_of(Path path) { return kPaths[static_cast<size_t>(path)]; }
@@ -220,7 +226,8 @@ void select_access(Selection& s, const Operation& operation) {
 
 void select_synchronization(Selection& s, const Operation& operation) {
   const Attributes& attributes = operation.attributes;
-  if (operation.op == Op::barrier && orders_beyond_wave(s, {.scope = attributes.scope, .ordering = Ordering::release})) {
+  if (operation.op == Op::barrier &&
+      orders_beyond_wave(s, {.scope = attributes.scope, .ordering = Ordering::release})) {
     if (attributes.ordering != Ordering::relaxed) wait_for_accesses(s.out);
     emit_in_order(s.out, s_barrier);
   } else if (orders_beyond_wave(s, attributes)) {

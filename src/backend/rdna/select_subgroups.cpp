@@ -14,7 +14,9 @@ Words map_words(const Words& words, const std::invocable<Virtual> auto& action) 
   return mapped;
 }
 
-Virtual lane_id(Selection& s) { return emit_word(s.out, Op::iand, s.local_index(), constant(s.out.gpu().wave_size - 1)); }
+Virtual lane_id(Selection& s) {
+  return emit_word(s.out, Op::iand, s.local_index(), constant(s.out.gpu().wave_size - 1));
+}
 
 Virtual permute(Emitter& out, Opcode opcode, Emitter::Sources sources, const Modifiers& modifiers = {}) {
   const Virtual result = out.emit(opcode, sources, modifiers);
@@ -72,12 +74,14 @@ Words select_combination(Selection& s, const Operation& operation) {
   for (const Virtual& word : s[operation.operands[0]]) sources.push_back(out.in_bank(Bank::vector, word));
   // The value, then what the expansion needs: two masks, and scalars for one lane's value.
   Words value;
-  for (size_t i = 0; i < sources.size(); ++i) value.push_back(out.temp(operation.op == Op::reduce ? Bank::scalar : Bank::vector));
+  for (size_t i = 0; i < sources.size(); ++i)
+    value.push_back(out.temp(operation.op == Op::reduce ? Bank::scalar : Bank::vector));
   std::vector<Virtual> results(value.begin(), value.end());
   results.push_back(out.mask_temp());
   results.push_back(out.mask_temp());
   results.push_back(out.program().add_temp({Bank::scalar, static_cast<uint8_t>(sources.size())}));
-  const LaneCombination combination{operation.op, operation.attributes.combiner, s.function.type(operation.result()), cluster};
+  const LaneCombination combination{operation.op, operation.attributes.combiner, s.function.type(operation.result()),
+                                    cluster};
   out.append_macro(Macro::combine_lanes, results, sources, {.combination = combination});
   s.selected.whole_wave_vgprs = std::max(s.selected.whole_wave_vgprs, 2 * static_cast<uint32_t>(sources.size()));
   return value;
