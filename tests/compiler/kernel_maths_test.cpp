@@ -315,11 +315,13 @@ double largest_error(const Sweep& sweep, const Format& format, double bound) {
   for (const Input& input : inputs) exact.push_back(sweep.exact(input, format));
   double largest = 0;
   std::string example;
-  // The chips differ in no arithmetic, and a simulator is slow, so one stands for all.
+  double on_cpu = 0;
+  // The chips differ in no arithmetic, and a simulator is slow, so one stands for all. It comes last.
   std::vector<Machine> all = compilers();
   all.push_back(interpreter());
   all.push_back(gpus().front());
   for (const Machine& machine : all) {
+    on_cpu = largest;
     const std::vector<Bits> results = run(module, machine, launch).values<Bits>();
     for (size_t i = 0; i < inputs.size(); ++i) {
       const double result = to_double(format.type, results[i]);
@@ -332,7 +334,7 @@ double largest_error(const Sweep& sweep, const Format& format, double bound) {
     }
   }
   EXPECT_LE(largest, bound) << example;
-  return largest;
+  return on_cpu;
 }
 
 void PrintTo(const Sweep& sweep, std::ostream* out) { *out << sweep.name; }  // NOLINT(readability-identifier-naming)
