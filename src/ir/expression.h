@@ -70,6 +70,10 @@ inline Expr operator<<(Expr a, unsigned count) { return a.apply(Op::shl, a.build
 inline Expr operator>>(Expr a, unsigned count) { return a.apply(Op::lshr, a.builder().i32(count)); }
 inline Expr shift_right_signed(Expr a, unsigned count) { return a.apply(Op::ashr, a.builder().i32(count)); }
 
+// All ones if the integer is negative, and otherwise 0.
+inline Expr sign_mask(Expr a) { return shift_right_signed(a, bit_width(a.type()) - 1); }
+inline Expr negated_by(Expr a, Expr mask) { return (a ^ mask) - mask; }
+
 inline Expr equal(Expr a, Expr b) { return a.apply(is_float(a.type()) ? Op::feq : Op::ieq, b); }
 inline Expr equal(Expr a, double b) { return equal(a, a.number(b)); }
 inline Expr differs(Expr a, Expr b) { return a.apply(is_float(a.type()) ? Op::fne : Op::ine, b); }

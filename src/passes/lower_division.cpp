@@ -91,13 +91,10 @@ Division divide_unsigned(Expr dividend, Expr divisor, Bits largest_dividend) {
 }
 
 Division divide_signed(Expr dividend, Expr divisor) {
-  const Type type = dividend.type();
-  const auto sign_of = [&](Expr value) { return shift_right_signed(value, bit_width(type) - 1); };
-  const auto with_sign = [](Expr magnitude, Expr sign) { return (magnitude ^ sign) - sign; };
   const Division magnitudes =
-      divide_unsigned(dividend.apply(Op::iabs), divisor.apply(Op::iabs).apply(Op::umax, 1), sign_bit(type));
-  return {with_sign(magnitudes.quotient, sign_of(dividend) ^ sign_of(divisor)),
-          with_sign(magnitudes.remainder, sign_of(dividend))};
+      divide_unsigned(dividend.apply(Op::iabs), divisor.apply(Op::iabs).apply(Op::umax, 1), sign_bit(dividend.type()));
+  return {negated_by(magnitudes.quotient, sign_mask(dividend) ^ sign_mask(divisor)),
+          negated_by(magnitudes.remainder, sign_mask(dividend))};
 }
 
 }  // namespace

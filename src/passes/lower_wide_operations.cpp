@@ -15,8 +15,6 @@ Expr low(Expr wide) { return wide.resize_unsigned(Type::i32); }
 Expr high(Expr wide) { return low(wide >> 32U); }
 Expr widen(Expr word) { return word.resize_unsigned(Type::i64); }
 Expr join(Expr low_word, Expr high_word) { return widen(low_word) | (widen(high_word) << 32U); }
-Expr sign_of(Expr wide) { return shift_right_signed(wide, 63); }
-Expr with_sign(Expr magnitude, Expr sign) { return (magnitude ^ sign) - sign; }
 
 Expr high_product(Expr a, Expr b) {
   const auto product = [](Expr x, Expr y) { return widen(x) * widen(y); };
@@ -41,7 +39,7 @@ Expr unsigned_to_float(Expr number, Type type) {
 }
 
 Expr signed_to_float(Expr number, Type type) {
-  const Expr magnitude = unsigned_to_float(with_sign(number, sign_of(number)), type);
+  const Expr magnitude = unsigned_to_float(negated_by(number, sign_mask(number)), type);
   return select(is_negative(number), -magnitude, magnitude);
 }
 
@@ -58,7 +56,7 @@ Expr float_to_signed(Expr number) {
   const Expr magnitude = float_to_unsigned(abs(number));
   const Expr sign = -is_negative(number).convert(Op::zext, Type::i64);
   const Expr limit = magnitude.bits(sign_bit(Type::i64) - 1) - sign;
-  return with_sign(select(magnitude < limit, magnitude, limit), sign);
+  return negated_by(select(magnitude < limit, magnitude, limit), sign);
 }
 
 std::optional<Expr> lower_integer(Op op, Expr a, Expr b) {
@@ -67,9 +65,9 @@ std::optional<Expr> lower_integer(Op op, Expr a, Expr b) {
     case Op::umax: return select(a < b, b, a);
     case Op::smin: return select(a.apply(Op::slt, b), a, b);
     case Op::smax: return select(a.apply(Op::slt, b), b, a);
-    case Op::iabs: return with_sign(a, sign_of(a));
+    case Op::iabs: return negated_by(a, sign_mask(a));
     case Op::umul_high: return high_product(a, b);
-    case Op::smul_high: return high_product(a, b) - (sign_of(a) & b) - (sign_of(b) & a);
+    case Op::smul_high: return high_product(a, b) - (sign_mask(a) & b) - (sign_mask(b) & a);
     case Op::bit_count: return widen(low(a).apply(op) + high(a).apply(op));
     case Op::bit_reverse: return join(high(a).apply(op), low(a).apply(op));
     case Op::leading_zeros: return widen(count_zeros(op, high(a), low(a)));

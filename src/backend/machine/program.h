@@ -56,7 +56,7 @@ struct Operand {
   bool is_last = false;    // nothing needs its value after this instruction
 
   static Operand constant(uint64_t bits) { return {.bits = bits, .kind = Kind::constant}; }
-  static Operand physical(Register reg) { return {.reg = reg, .kind = Kind::physical}; }
+  static constexpr Operand physical(Register reg) { return {.reg = reg, .kind = Kind::physical}; }
 
   bool is_temp() const { return kind == Kind::temp; }
   bool is_constant() const { return kind == Kind::constant; }

@@ -233,7 +233,7 @@ Virtual Emitter::emit(MaskOp op, Sources sources) {
 }
 
 void Emitter::set_exec(MaskOp op, Sources sources) {
-  append(opcode_for(op, gpu()), {&kExec, 1}, sources).effects.is_pinned = true;
+  append(opcode_for(op, gpu()), {&kActiveLanes, 1}, sources).effects.is_pinned = true;
 }
 
 }  // namespace lanewise::rdna

@@ -32,8 +32,8 @@ class Words {
 
 inline Virtual constant(uint64_t bits) { return Virtual::constant(bits); }
 inline bool is_constant(const Virtual& word, uint64_t bits) { return word.is_constant() && word.bits == bits; }
-inline const Virtual kExec = physical(Register::exec);
-inline const Virtual kOff;
+inline constexpr Virtual kActiveLanes = physical(Register::exec);
+inline constexpr Virtual kOff;
 
 // Whether an arithmetic operation can read so many scalars and literals at once.
 bool fits_constant_bus(Opcode opcode, std::span<const Virtual> sources, const Gpu& gpu);

@@ -15,7 +15,6 @@ using enum Opcode;
 // DPP controls.
 constexpr uint16_t kSameLane = 0xe4;
 constexpr uint16_t kRowShiftRight = 0x110;
-constexpr uint16_t kRowXorMask = 0x160;
 constexpr uint32_t kRowLanes = 16;
 constexpr uint8_t kLowHalf = 0x3;
 constexpr uint8_t kHighHalf = 0xc;

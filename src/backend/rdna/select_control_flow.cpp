@@ -142,7 +142,7 @@ class ControlFlow {
   void add_active_lanes(Virtual& mask, Value truth) {
     const std::optional<Bits> known = function_.constant(truth);
     if (known == 0) return;
-    const Virtual lanes = known ? out_.emit(MaskOp::s_mov, {kExec}) : active_lanes_where(s_, truth);
+    const Virtual lanes = known ? out_.emit(MaskOp::s_mov, {kActiveLanes}) : active_lanes_where(s_, truth);
     mask = mask.is_constant() ? lanes : out_.emit(MaskOp::s_or, {mask, lanes});
   }
 
@@ -150,7 +150,7 @@ class ControlFlow {
     auto target = frames_.rbegin();
     for (; target->construct.position != jump.target; ++target) {
       if (target->is_divergent && !target->knows_survivors)
-        masks_[target->first_mask] = out_.emit(MaskOp::s_andn2, {masks_[target->first_mask], kExec});
+        masks_[target->first_mask] = out_.emit(MaskOp::s_andn2, {masks_[target->first_mask], kActiveLanes});
     }
     if (!target->is_divergent) {
       target->jumps.push_back({out_.block(), masks_, words_of(jump.operands)});
@@ -169,7 +169,7 @@ class ControlFlow {
   Frame& open(const Operation& construct, std::optional<Virtual> entering = std::nullopt) {
     Frame& frame = frames_.emplace_back(Frame{construct, s_.uniformity.is_divergent(construct), masks_.size()});
     if (!frame.is_divergent) return frame;
-    masks_.push_back(entering ? *entering : out_.emit(MaskOp::s_mov, {kExec}));
+    masks_.push_back(entering ? *entering : out_.emit(MaskOp::s_mov, {kActiveLanes}));
     for (const Value result : construct.results) {
       if (function_.type(result) == Type::i1) masks_.push_back(constant(0));
     }
@@ -298,8 +298,8 @@ class ControlFlow {
     const std::vector<Words> results = words_of(function_.terminator(arms.second).operands);
     const BlockIndex test = out_.block();
     const size_t own = masks_.size();
-    masks_.push_back(out_.emit(is_inverted ? MaskOp::s_and : MaskOp::s_andn2, {kExec, s_[condition]}));
-    out_.set_exec(is_inverted ? MaskOp::s_andn2 : MaskOp::s_and, {kExec, s_[condition]});
+    masks_.push_back(out_.emit(is_inverted ? MaskOp::s_and : MaskOp::s_andn2, {kActiveLanes, s_[condition]}));
+    out_.set_exec(is_inverted ? MaskOp::s_andn2 : MaskOp::s_and, {kActiveLanes, s_[condition]});
     frames_.push_back({branch, true, own, true});
     skip_if_no_lanes(test);
     visit(arms.first);
@@ -329,7 +329,7 @@ class ControlFlow {
     resume(frame, mask_count);
     // If the first arm's lanes all arrive together, EXEC still tells them apart, and the condition need not live.
     if (from_first == 1 && function_.terminator(arms.first).breaks_to(branch) && !s_.uniformity.leaks(branch)) {
-      out_.set_exec(MaskOp::s_andn2, {masks_[frame.first_mask], kExec});
+      out_.set_exec(MaskOp::s_andn2, {masks_[frame.first_mask], kActiveLanes});
     } else {
       out_.set_exec(is_inverted ? MaskOp::s_and : MaskOp::s_andn2, {masks_[frame.first_mask], s_[condition]});
     }

@@ -82,7 +82,7 @@ class Access {
   // What other waves may see moves whole.
   uint32_t piece_size() const { return is_plain() ? std::min(byte_size(type_), 4U) : byte_size(type_); }
 
-  machine::Effects& emit(Opcode opcode, const Words& result, uint32_t byte, Emitter::Sources data = {}) {
+  void emit(Opcode opcode, const Words& result, uint32_t byte, Emitter::Sources data = {}) {
     std::array<Words, 4> sources = {address_.sources[0], address_.sources[1], address_.sources[2]};
     std::ranges::copy(data, sources.begin() + static_cast<ptrdiff_t>(address_.source_count));
     Detail detail{.modifiers = {.immediate = static_cast<int32_t>(address_.immediate + byte)},
@@ -105,7 +105,6 @@ class Access {
     effects.reads = result.size() != 0 && !access_.is_invariant_load() ? memory : 0;
     effects.writes = data.size() != 0 || !is_plain() ? memory : 0;
     effects.latency = result.size() != 0 ? latency : 0;
-    return effects;
   }
 
   Words temps() {

@@ -6,7 +6,6 @@ namespace {
 using enum Opcode;
 
 constexpr uint16_t kPermuteLatency = 20;
-constexpr uint16_t kRowXorMask = 0x160;  // a DPP control
 
 Words map_words(const Words& words, const std::invocable<Virtual> auto& action) {
   Words mapped;
@@ -90,7 +89,7 @@ Words select_combination(Selection& s, const Operation& operation) {
 Virtual select_ballot(Selection& s, const Operation& operation) {
   const Value truth = operation.operands[0];
   if (s.out.gpu().mask_size() == 1) return active_lanes_where(s, truth);
-  return s.out.emit_wide(opcode_for(MaskOp::s_and, s.out.gpu()), {s[truth], kExec})[operation.attributes.index];
+  return s.out.emit_wide(opcode_for(MaskOp::s_and, s.out.gpu()), {s[truth], kActiveLanes})[operation.attributes.index];
 }
 
 }  // namespace
@@ -98,12 +97,12 @@ Virtual select_ballot(Selection& s, const Operation& operation) {
 Words select_across_lanes(Selection& s, const Operation& operation) {
   Emitter& out = s.out;
   switch (operation.op) {
-    case Op::elect: return out.emit(MaskOp::s_lshl, {constant(1), out.emit(MaskOp::s_ff1, {kExec})});
+    case Op::elect: return out.emit(MaskOp::s_lshl, {constant(1), out.emit(MaskOp::s_ff1, {kActiveLanes})});
     case Op::vote_any:
-      out.emit(MaskOp::s_and, {s[operation.operands[0]], kExec});
+      out.emit(MaskOp::s_and, {s[operation.operands[0]], kActiveLanes});
       return out.emit(MaskOp::s_cselect, {out.all_lanes(), constant(0)});
     case Op::vote_all:
-      out.emit(MaskOp::s_andn2, {kExec, s[operation.operands[0]]});
+      out.emit(MaskOp::s_andn2, {kActiveLanes, s[operation.operands[0]]});
       return out.emit(MaskOp::s_cselect, {constant(0), out.all_lanes()});
     case Op::ballot: return select_ballot(s, operation);
     case Op::broadcast_first:

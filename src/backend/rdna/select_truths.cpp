@@ -114,13 +114,13 @@ void set_scc(Selection& s, Value truth) {
     return;
   }
   const bool votes = operation != nullptr && operation->op == Op::vote_any && s.is_from_this_block(truth);
-  s.out.emit(MaskOp::s_and, {s[votes ? operation->operands[0] : truth], kExec});
+  s.out.emit(MaskOp::s_and, {s[votes ? operation->operands[0] : truth], kActiveLanes});
 }
 
 Virtual active_lanes_where(Selection& s, Value truth) {
   // A vector comparison clears the bits of the lanes that it does not run for.
   const bool is_clean = s.is_from_this_block(truth) && is_comparison(s, truth) && !s.uniformity.is_uniform(truth);
-  return is_clean ? s.word(truth) : s.out.emit(MaskOp::s_and, {s[truth], kExec});
+  return is_clean ? s.word(truth) : s.out.emit(MaskOp::s_and, {s[truth], kActiveLanes});
 }
 
 Virtual select_truth(Selection& s, const Operation& operation) {

@@ -12,7 +12,7 @@ using machine::BlockIndex;
 // An operand before allocation.
 using Virtual = machine::Operand;
 
-inline Virtual physical(Register reg) { return Virtual::physical(static_cast<machine::Register>(reg)); }
+constexpr Virtual physical(Register reg) { return Virtual::physical(static_cast<machine::Register>(reg)); }
 
 // Operations on lane masks, which have a form for each wave size.
 enum class MaskOp : uint8_t {
@@ -39,6 +39,9 @@ enum class Macro : uint8_t {
   combine_lanes,   // a reduction or a scan
   shuffle_halves,  // in wave64, for the lanes that read from the other half
 };
+
+// The DPP control that reads from the lane whose number differs by a mask, which is added to this.
+inline constexpr uint16_t kRowXorMask = 0x160;
 
 // The kinds of memory in machine::Effects.
 inline constexpr uint8_t kGlobalMemory = 1;
