@@ -1,0 +1,1 @@
+#include "backend/xe/isa/opcode.h"

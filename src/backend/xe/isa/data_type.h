@@ -1,0 +1,38 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string_view>
+
+namespace lanewise::xe {
+
+// The last three are immediates that hold a small number for each of eight channels, or four.
+enum class DataType : uint8_t { ub, b, uw, w, ud, d, uq, q, hf, f, df, uv, v, vf };
+
+inline constexpr std::array<std::string_view, 14> kDataTypeNames = {"ub", "b",  "uw", "w",  "ud", "d", "uq",
+                                                                    "q",  "hf", "f",  "df", "uv", "v", "vf"};
+constexpr std::string_view name_of(DataType type) { return kDataTypeNames[static_cast<size_t>(type)]; }
+
+// In bytes, of one channel's value.
+constexpr uint32_t size_of(DataType type) {
+  constexpr std::array<uint8_t, kDataTypeNames.size()> kSizes = {1, 1, 2, 2, 4, 4, 8, 8, 2, 4, 8, 2, 2, 4};
+  return kSizes[static_cast<size_t>(type)];
+}
+
+constexpr bool is_float(DataType type) {
+  return (type >= DataType::hf && type <= DataType::df) || type == DataType::vf;
+}
+constexpr bool is_signed_integer(DataType type) {
+  return type == DataType::b || type == DataType::w || type == DataType::d || type == DataType::q ||
+         type == DataType::v;
+}
+
+constexpr DataType unsigned_type(uint32_t size) {
+  constexpr std::array kBySize = {DataType::ub, DataType::uw, DataType::ud};
+  return size == 8 ? DataType::uq : kBySize[size / 2];
+}
+constexpr DataType signed_type(uint32_t size) {
+  return static_cast<DataType>(static_cast<uint8_t>(unsigned_type(size)) + 1);
+}
+
+}  // namespace lanewise::xe
