@@ -78,6 +78,7 @@ struct Control {
   uint8_t flag = 0;  // f0.0, f0.1, f1.0 or f1.1
   bool saturates = false;
   bool writes_accumulator = false;
+  bool is_atomic = false;  // no other thread issues between this and the next
 
   bool operator==(const Control&) const = default;
 };
@@ -118,6 +119,10 @@ struct Message {
   bool has_descriptor_in_a0 = false;
   std::optional<uint8_t> extended_in_a0;  // which dword of it
   bool ends_thread = false;
+  // DG2 only: that dword is just a surface's offset. Otherwise it holds the second payload's length too, in bits 6
+  // to 10.
+  bool a0_is_surface_offset = false;
+  bool is_serialized = false;  // fused EUs send it one after the other
 
   uint32_t first_length() const { return (descriptor >> 25) & 0xf; }
   uint32_t result_length() const { return (descriptor >> 20) & 0x1f; }
