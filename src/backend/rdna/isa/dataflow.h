@@ -1,10 +1,8 @@
 // Forward data flow over Code, for passes that add instructions according to what may have gone before.
 #pragma once
 
-#include <memory>
-#include <queue>
-
 #include "backend/rdna/isa/instruction.h"
+#include "support/dataflow.h"
 
 namespace lanewise::rdna {
 
@@ -38,31 +36,12 @@ bool falls_through(const std::vector<Instruction>& block);
 //   void leave_block(Edits&)
 //   bool merge(const State&)                 allows for another path, and says whether that changed anything
 //
-// A block is read again whenever its entry state grows, and the edits of its last reading stand. The earliest block
-// goes first, so code without loops is read once.
+// The edits of a block's last reading stand.
 template <class State>
 void rewrite_forwards(Code& code, const State& initial) {
   const size_t count = code.blocks.size();
-  std::vector<std::unique_ptr<State>> entries(count);
   std::vector<Edits> edits(count);
-  std::vector<bool> is_queued(count);
-  std::priority_queue<size_t, std::vector<size_t>, std::greater<>> queue;
-
-  const auto flow_to = [&](size_t block, const State& state) {
-    if (!entries.at(block))
-      entries[block] = std::make_unique<State>(state);
-    else if (!entries[block]->merge(state))
-      return;
-    if (!is_queued[block]) queue.push(block);
-    is_queued[block] = true;
-  };
-
-  if (count != 0) flow_to(0, initial);
-  while (!queue.empty()) {
-    const size_t block = queue.top();
-    queue.pop();
-    is_queued[block] = false;
-    State state = *entries[block];
+  flow_forwards(count, initial, [&](size_t block, State& state, const auto& flow_to) {
     edits[block].restart();
     for (const Instruction& instruction : code.blocks[block]) {
       state.visit(instruction, edits[block]);
@@ -71,7 +50,7 @@ void rewrite_forwards(Code& code, const State& initial) {
     }
     state.leave_block(edits[block]);
     if (block + 1 < count && falls_through(code.blocks[block])) flow_to(block + 1, state);
-  }
+  });
   for (size_t block = 0; block < count; ++block) edits[block].apply_to(code.blocks[block]);
 }
 

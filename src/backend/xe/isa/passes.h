@@ -7,6 +7,9 @@
 
 namespace lanewise::xe {
 
+// Adds the instructions that the chips' errata ask for, at the start and before the end of the thread.
+void apply_workarounds(Code& code, const Gpu& gpu);
+
 // Gives sends and maths their tokens, and covers every dependency with an annotation or a `sync`.
 //
 // It is given no annotations. A `sync.nop` that it is given, with a general register as its source, asks for a wait

@@ -1,0 +1,56 @@
+// What an instruction reads and writes, as far as the software scoreboard must know.
+#pragma once
+
+#include "backend/xe/isa/pipes.h"
+
+namespace lanewise::xe {
+
+// Some bytes of one or two general registers, or all the bytes of more.
+struct Span {
+  uint64_t bytes = 0;
+  uint8_t first = 0;
+  uint8_t count = 0;
+
+  bool overlaps(const Span& other) const;
+};
+
+// Whole registers.
+struct Registers {
+  static constexpr uint8_t kFlags = 0xf;  // a bit for each half of f0 and f1
+  static constexpr uint8_t kAccumulators = 0x10;
+  static constexpr uint8_t kAddress = 0x20;
+  // No register: loads of shared memory write it, and its fences read it (Wa_14014063774).
+  static constexpr uint8_t kSharedLoads = 0x40;
+
+  std::array<uint64_t, 2> general{};
+  uint8_t special = 0;
+
+  void add(const Span& span);
+  bool shares_general(const Registers& other) const {
+    return ((general[0] & other.general[0]) | (general[1] & other.general[1])) != 0;
+  }
+  bool is_empty() const { return (general[0] | general[1] | special) == 0; }
+  Registers operator|(const Registers& other) const {
+    return {{general[0] | other.general[0], general[1] | other.general[1]},
+            static_cast<uint8_t>(special | other.special)};
+  }
+  bool operator==(const Registers&) const = default;
+};
+
+struct Footprint {
+  Footprint(const Instruction& instruction, Chip chip);
+
+  bool reads_any_of(const Span& span) const {
+    return sources[0].overlaps(span) || sources[1].overlaps(span) || sources[2].overlaps(span);
+  }
+
+  Registers reads;
+  Registers writes;
+  std::array<Span, 3> sources;
+  Span result;
+  std::optional<Pipe> pipe;
+  // It uses cr0, sr0 or ce, which nothing tracks: both it and the next instruction must wait for all the pipes.
+  bool stands_alone = false;
+};
+
+}  // namespace lanewise::xe

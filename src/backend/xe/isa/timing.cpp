@@ -1,0 +1,88 @@
+// Plays the annotations against a clock. The latencies are those that IGC schedules by.
+
+#include <algorithm>
+
+#include "backend/xe/isa/message_kinds.h"
+#include "backend/xe/isa/passes.h"
+#include "backend/xe/isa/waits.h"
+#include "support/bits.h"
+
+namespace lanewise::xe {
+
+namespace {
+
+// In cycles from the issue.
+struct Timing {
+  uint32_t next_issue = 1;
+  uint32_t sources_read = 0;
+  uint32_t finished = 0;
+};
+
+uint32_t latency_of(const Message& message) {
+  if (is_for_shared_memory(message)) return 28;
+  if (message.unit == Unit::gtwy || message.unit == Unit::ts) return 30;
+  return is_lsc(message) ? 200 : 146;
+}
+
+Timing timing_of(const Instruction& instruction) {
+  const Form form = info(instruction.opcode).form;
+  if (form == Form::bare || form == Form::sync) return {};
+  if (form == Form::branch) return {.next_issue = 23};
+  if (form == Form::send) {
+    const Message& message = instruction.message;
+    const uint32_t read = 8 + message.first_length() + message.second_length;
+    return {.sources_read = read, .finished = read + latency_of(message)};
+  }
+  const uint32_t element = std::max(size_of(instruction.result.type), size_of(instruction.sources[0].type));
+  const uint32_t passes = divide_up(instruction.control.size * element, kRegisterBytes);
+  if (instruction.opcode == Opcode::math) return {.sources_read = 4 * passes, .finished = 13 + 4 * passes};
+  return {.next_issue = passes, .finished = 9 + passes};
+}
+
+class Clock {
+ public:
+  explicit Clock(Chip chip) : chip_(chip) {}
+  uint32_t now() const { return now_; }
+
+  void run(const Instruction& instruction) {
+    wait(waits_of(instruction, chip_));
+    const Timing timing = timing_of(instruction);
+    if (const std::optional<Pipe> pipe = pipe_of(instruction, chip_)) {
+      auto& finishes = finishes_[index_of(*pipe)];
+      std::shift_right(finishes.begin(), finishes.end(), 1);
+      finishes[0] = std::max(finishes[1], now_ + timing.finished);
+    }
+    if (instruction.annotation.use == Annotation::Token::set) {
+      sources_read_[instruction.annotation.token] = now_ + timing.sources_read;
+      results_[instruction.annotation.token] = now_ + timing.finished;
+    }
+    now_ += timing.next_issue;
+  }
+
+ private:
+  void wait(const Waits& waits) {
+    for (size_t pipe = 0; pipe < kPipeCount; ++pipe)
+      if (waits.distances[pipe] != 0) now_ = std::max(now_, finishes_[pipe][waits.distances[pipe] - 1]);
+    for (Tokens rest = waits.results; rest != 0; rest &= rest - 1)
+      now_ = std::max(now_, results_[trailing_zeros(rest)]);
+    for (Tokens rest = waits.sources; rest != 0; rest &= rest - 1)
+      now_ = std::max(now_, sources_read_[trailing_zeros(rest)]);
+  }
+
+  Chip chip_;
+  uint32_t now_ = 0;
+  std::array<std::array<uint32_t, kLongestDistance>, kPipeCount> finishes_{};  // the latest first
+  std::array<uint32_t, kTokenCount> sources_read_{};
+  std::array<uint32_t, kTokenCount> results_{};
+};
+
+}  // namespace
+
+uint32_t estimate_cycles(const Code& code, const Gpu& gpu) {
+  Clock clock(gpu.chip);
+  for (const std::vector<Instruction>& block : code.blocks)
+    for (const Instruction& instruction : block) clock.run(instruction);
+  return clock.now();
+}
+
+}  // namespace lanewise::xe
