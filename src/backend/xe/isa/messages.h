@@ -5,6 +5,9 @@
 
 namespace lanewise::xe {
 
+// The binding table's entries from here on have other meanings.
+inline constexpr uint32_t kSurfaceCount = 240;
+
 // All but `global` take 32-bit addresses.
 enum class Memory : uint8_t {
   surface,  // of the binding table, which checks bounds
@@ -36,7 +39,8 @@ enum class Atomic : uint8_t {
 
 // The first payload is the addresses. The second is the data: for `swap_if`, the expected values and then the new ones.
 // Data and results are all the lanes' first values, then all their second ones, and so on, each starting a register.
-// A value narrower than a dword lies at the bottom of one, above which a load may leave anything.
+// A value narrower than a dword lies at the bottom of one, above which a load may leave anything. On Tiger Lake, one
+// lane takes the room of eight.
 struct Access {
   enum class Kind : uint8_t { load, store, atomic };
 
