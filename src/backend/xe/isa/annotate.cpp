@@ -26,7 +26,7 @@ struct State {
   Scoreboard idle;  // with none
   bool follows_lone_instruction = false;
 
-  void wait(const Waits& waits, bool is_unmasked) {
+  void wait(Waits waits, bool is_unmasked) {
     busy.wait(waits);
     if (is_unmasked) idle.wait(waits);
   }
@@ -56,9 +56,9 @@ struct Slot {
 
   bool is_unmasked() const { return !step || step->instruction->control.is_unmasked; }
 
-  bool take(const Waits& more) {
+  bool take(Waits more) {
     if (!field.holds(waits | more)) return false;
-    waits = waits | more;
+    waits |= more;
     return true;
   }
 };
@@ -68,7 +68,7 @@ struct Need {
   Waits all;
   Waits when_idle;  // the part that only an unmasked instruction can meet
 
-  void drop(const Waits& done, bool is_unmasked) {
+  void drop(Waits done, bool is_unmasked) {
     if (is_unmasked) when_idle = when_idle.without(done);
     all = all.without(done) | when_idle;
   }
@@ -109,11 +109,30 @@ std::vector<bool> blocks_that_may_idle(const Code& code) {
 
 // Calls `visit` with each token and then with the distances.
 void for_each_part(Waits waits, const auto& visit) {
-  for (Tokens rest = waits.sources; rest != 0; rest &= rest - 1)
-    visit(Waits{.sources = token_bit(trailing_zeros(rest))});
-  for (Tokens rest = waits.results; rest != 0; rest &= rest - 1)
-    visit(Waits{.results = token_bit(trailing_zeros(rest))});
-  if (waits.has_distance()) visit(Waits{waits.distances});
+  for (Tokens rest = waits.only_sources(); rest != 0; rest &= rest - 1) visit(Waits::for_sources(rest & -rest));
+  for (Tokens rest = waits.results(); rest != 0; rest &= rest - 1) visit(Waits::for_results(rest & -rest));
+  if (waits.distances()) visit(waits.distances());
+}
+
+// A wait cannot pass what it waits for. Nor should one for a result hold up a message, as their latencies would add up.
+std::optional<Waits> moved_before(const Step& step, Waits waits) {
+  if (step.token && (waits.tokens() & token_bit(*step.token)) != 0) return std::nullopt;
+  if (waits.results() != 0 && is_send(*step.instruction)) return std::nullopt;
+  const std::optional<Pipe> pipe = step.footprint.pipe;
+  if (!pipe || !waits.in(*pipe)) return waits;
+  if (waits.distance(*pipe) == 1) return std::nullopt;
+  return waits | Waits::for_distance(*pipe, waits.distance(*pipe) - 1);
+}
+
+// What a wait for these distances is worth after some more instructions.
+Waits moved_after(std::span<const Slot> slots, Waits distances) {
+  Waits moved;
+  for (const Pipe pipe : kAllPipes) {
+    const auto counts = [&](const Slot& slot) { return slot.step && slot.step->footprint.pipe == pipe; };
+    const size_t distance = distances.distance(pipe) + std::ranges::count_if(slots, counts);
+    if (distances.in(pipe) && distance <= kLongestDistance) moved |= Waits::for_distance(pipe, distance);
+  }
+  return moved;
 }
 
 class Annotator {
@@ -132,12 +151,13 @@ class Annotator {
   }
 
   void run() {
-    flow_forwards(blocks_.size(), State{}, [&](size_t block, State& state, const auto& flow_to) {
-      read(block, state);
-      leave(block, state, [&](size_t target) {
-        if (target < blocks_.size()) flow_to(target, state);
-      });
-    });
+    flow_forwards(blocks_.size(), State{Scoreboard(unions_), Scoreboard(unions_)},
+                  [&](size_t block, State& state, const auto& flow_to) {
+                    read(block, state);
+                    leave(block, state, [&](size_t target) {
+                      if (target < blocks_.size()) flow_to(target, state);
+                    });
+                  });
     for (size_t block = 0; block < blocks_.size(); ++block) write(block);
   }
 
@@ -155,18 +175,18 @@ class Annotator {
     is_idling_possible_ = may_idle_[block];
     if (!is_idling_possible_) {
       state.busy.merge(state.idle);
-      state.idle.clear();
+      state.idle.wait(Waits::for_all_pipes(chip_) | Waits::for_results(kAllTokens));
     }
     Waits requested;
     for (Step& step : std::span(steps_).subspan(block_->first_step, code_.blocks[block].size())) {
       if (is_request(*step.instruction))
-        requested = requested | state.busy.needed_by(step.footprint);
+        requested |= state.busy.needed_by(step.footprint);
       else
         visit(step, std::exchange(requested, {}));
     }
     Need need = {requested};
-    for_each_part(requested, [&](const Waits& part) { hoist(part, need); });
-    while (!need.all.is_empty()) add_sync(need);
+    for_each_part(requested, [&](Waits part) { hoist(part, need); });
+    while (need.all) add_sync(need);
     block_->slot_count = slots_.size() - block_->first_slot;
   }
 
@@ -184,7 +204,7 @@ class Annotator {
     go_to(block + 1);
   }
 
-  void visit(Step& step, const Waits& requested) {
+  void visit(Step& step, Waits requested) {
     const Instruction& instruction = *step.instruction;
     Slot slot = {&step, step.field};
     Need need;
@@ -192,7 +212,7 @@ class Annotator {
     need.all = state_->busy.needed_by(step.footprint) | need.when_idle | requested;
     if (takes_token(instruction)) {
       if (!step.token) step.token = choose_token(need.all);
-      need.drop({.results = token_bit(*step.token)}, true);
+      need.drop(Waits::for_results(token_bit(*step.token)), true);
     }
     // Wa_14013672992 asks the same of the end of the thread.
     if (step.footprint.stands_alone || instruction.message.ends_thread) {
@@ -200,7 +220,7 @@ class Annotator {
       need.drop(slot.waits, true);
     }
     if (std::exchange(state_->follows_lone_instruction, step.footprint.stands_alone)) {
-      need.all = need.all | Waits::for_all_pipes(chip_);
+      need.all |= Waits::for_all_pipes(chip_);
       if (!slot.field.holds(slot.waits | need.all)) add_sync(need);
     }
     if (!slot.take(need.all)) spread(need, slot);
@@ -228,11 +248,11 @@ class Annotator {
 
   // Taking the token of a result that it needs is a wait for nothing. Otherwise the longest unused is likeliest to be
   // free, unless its result is still to come.
-  uint8_t choose_token(const Waits& needed) {
+  uint8_t choose_token(Waits needed) {
     const Tokens awaited = state_->busy.awaited_results();
     const auto cost = [&](uint32_t token) {
       const auto has = [&](Tokens tokens) { return (tokens & token_bit(token)) != 0; };
-      return std::tuple(!has(needed.results), has(awaited), last_uses_[token]);
+      return std::tuple(!has(needed.results()), has(awaited), last_uses_[token]);
     };
     uint8_t best = 0;
     for (uint8_t token = 1; token < kTokenCount; ++token)
@@ -243,18 +263,18 @@ class Annotator {
 
   // For more waits than the instruction can hold.
   void spread(Need& need, Slot& slot) {
-    for_each_part(need.all, [&](const Waits& part) {
+    for_each_part(need.all, [&](Waits part) {
       if (!slot.field.holds(slot.waits | need.all)) hoist(part, need);
     });
     if (slot.take(need.all)) return;
     fill(slot, need);
-    while (!need.all.is_empty()) add_sync(need);
+    while (need.all) add_sync(need);
   }
 
   static void fill(Slot& slot, Need& need) {
-    slot.take({need.all.distances});
-    if (!slot.take({.results = need.all.results}) || !slot.take({.sources = need.all.sources}))
-      for_each_part(need.all, [&](const Waits& part) { slot.take(part); });
+    slot.take(need.all.distances());
+    if (!slot.take(Waits::for_results(need.all.results())) || !slot.take(Waits::for_sources(need.all.only_sources())))
+      for_each_part(need.all, [&](Waits part) { slot.take(part); });
     need.drop(slot.waits, true);
   }
 
@@ -267,30 +287,18 @@ class Annotator {
   // Gives a part of the need to the nearest earlier instruction with room for it, if there is one.
   void hoist(Waits part, Need& need) {
     const bool must_be_unmasked = need.when_idle.without(part) != need.when_idle;
-    std::array<uint8_t, kPipeCount> passed{};
-    const size_t reach = std::min(slots_.size() - block_->first_slot, kLongestHoist);
-    for (size_t back = 1; back <= reach; ++back) {
-      Slot& slot = slots_[slots_.size() - back];
-      if (slot.step && !pass(*slot.step, part, passed)) return;
-      if ((must_be_unmasked && !slot.is_unmasked()) || !slot.take(part)) continue;
-      Waits done = {slot.field.rounded(slot.waits).distances, part.results, part.sources};
-      for (size_t pipe = 0; pipe < kPipeCount; ++pipe)
-        done.distances[pipe] += done.distances[pipe] != 0 ? passed[pipe] : 0;
+    const std::span earlier = std::span(slots_).last(std::min(slots_.size() - block_->first_slot, kLongestHoist));
+    std::optional<Waits> there = part;
+    for (size_t at = earlier.size(); at-- != 0;) {
+      Slot& slot = earlier[at];
+      if (slot.step) there = moved_before(*slot.step, *there);
+      if (!there) return;
+      if ((must_be_unmasked && !slot.is_unmasked()) || !slot.take(*there)) continue;
+      const Waits done = part | moved_after(earlier.subspan(at), slot.field.rounded(slot.waits).distances());
       state_->wait(done, slot.is_unmasked());
       need.drop(done, slot.is_unmasked());
       return;
     }
-  }
-
-  // Moves a wait to before an instruction. It must not pass what it waits for, and a wait for a result must not hold
-  // up a message, whose latency would then be added to that result's.
-  static bool pass(const Step& step, Waits& part, std::array<uint8_t, kPipeCount>& passed) {
-    if (step.token && (token_bit(*step.token) & (part.results | part.sources)) != 0) return false;
-    if (part.results != 0 && is_send(*step.instruction)) return false;
-    if (!step.footprint.pipe) return true;
-    const size_t pipe = index_of(*step.footprint.pipe);
-    ++passed[pipe];
-    return part.distances[pipe] == 0 || --part.distances[pipe] != 0;
   }
 
   void write(size_t block) {
@@ -316,6 +324,7 @@ class Annotator {
   Chip chip_;
   std::vector<bool> may_idle_;
   std::vector<Step> steps_;
+  std::deque<Footprint> unions_;
   std::vector<Block> blocks_;
   std::vector<Slot> slots_;
   std::array<uint32_t, kTokenCount> last_uses_{};

@@ -79,8 +79,7 @@ void add_implicit_operands(const Instruction& instruction, Footprint& footprint)
   using enum Opcode;
   const Opcode opcode = instruction.opcode;
   const Control& control = instruction.control;
-  // A send or maths has no further use for its predicate once it is issued.
-  if (footprint.pipe) footprint.reads.special |= flags_of_predicate(control);
+  footprint.reads.special |= flags_of_predicate(control);
   if (control.condition != Condition::none && opcode != sel && opcode != csel)
     footprint.writes.special |= flags_in(control.flag * 16 + control.first_channel, control.size);
   if (opcode == mac || opcode == mach) footprint.reads.special |= Registers::kAccumulators;

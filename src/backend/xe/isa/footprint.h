@@ -29,7 +29,6 @@ struct Registers {
   bool shares_general(const Registers& other) const {
     return ((general[0] & other.general[0]) | (general[1] & other.general[1])) != 0;
   }
-  bool is_empty() const { return (general[0] | general[1] | special) == 0; }
   Registers operator|(const Registers& other) const {
     return {{general[0] | other.general[0], general[1] | other.general[1]},
             static_cast<uint8_t>(special | other.special)};
@@ -48,6 +47,7 @@ struct Footprint {
   Registers writes;
   std::array<Span, 3> sources;
   Span result;
+  bool is_exact = true;  // or it stands for several instructions, and the spans mean nothing
   std::optional<Pipe> pipe;
   // It uses cr0, sr0 or ce, which nothing tracks: both it and the next instruction must wait for all the pipes.
   bool stands_alone = false;

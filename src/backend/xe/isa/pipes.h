@@ -7,7 +7,9 @@ namespace lanewise::xe {
 
 // Tiger Lake counts everything in the first.
 enum class Pipe : uint8_t { floating, integer, wide };
-inline constexpr size_t kPipeCount = 3;
+inline constexpr std::array kAllPipes = {Pipe::floating, Pipe::integer, Pipe::wide};
+template <class T>
+using PerPipe = std::array<T, kAllPipes.size()>;
 constexpr size_t index_of(Pipe pipe) { return static_cast<size_t>(pipe); }
 
 inline constexpr uint32_t kTokenCount = 16;

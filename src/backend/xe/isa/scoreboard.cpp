@@ -1,6 +1,6 @@
 #include "backend/xe/isa/scoreboard.h"
 
-#include <algorithm>
+#include "support/bits.h"
 
 namespace lanewise::xe {
 
@@ -10,88 +10,111 @@ namespace {
 constexpr uint8_t kAwaitedByReaders = Registers::kAddress | Registers::kSharedLoads;
 constexpr uint8_t kAwaitedByWriters = Registers::kAddress | Registers::kAccumulators | Registers::kFlags;
 
-}  // namespace
+inline bool reads_result(const Footprint& next, const Footprint& earlier) {
+  return (earlier.writes.special & next.reads.special & kAwaitedByReaders) != 0 ||
+         (earlier.writes.shares_general(next.reads) && (!earlier.is_exact || next.reads_any_of(earlier.result)));
+}
+
+inline bool overwrites_result(const Footprint& next, const Footprint& earlier) {
+  return earlier.writes.shares_general(next.writes) && (!earlier.is_exact || next.result.overlaps(earlier.result));
+}
+
+inline bool overwrites_source(const Footprint& next, const Footprint& earlier) {
+  return earlier.reads.shares_general(next.writes) && (!earlier.is_exact || earlier.reads_any_of(next.result));
+}
 
 // A pipe reads and writes in order, so within one only a read must wait.
-bool Scoreboard::Pending::has_result_in_the_way_of(const Footprint& next) const {
-  if ((writes.special & next.reads.special & kAwaitedByReaders) != 0) return true;
-  if (writes.shares_general(next.reads) && (!exact || next.reads_any_of(exact->result))) return true;
-  if (pipe && pipe == next.pipe) return false;
-  if ((writes.special & next.writes.special & kAwaitedByWriters) != 0) return true;
-  return writes.shares_general(next.writes) && (!exact || next.result.overlaps(exact->result));
+bool must_follow(const Footprint& next, const Footprint& earlier) {
+  if (reads_result(next, earlier)) return true;
+  if (next.pipe == earlier.pipe) return false;
+  return overwrites_result(next, earlier) || overwrites_source(next, earlier) ||
+         ((earlier.reads.special | earlier.writes.special) & next.writes.special & kAwaitedByWriters) != 0;
 }
 
-bool Scoreboard::Pending::has_source_in_the_way_of(const Footprint& next) const {
-  if (pipe && pipe == next.pipe) return false;
-  if ((reads.special & next.writes.special & kAwaitedByWriters) != 0) return true;
-  return reads.shares_general(next.writes) && (!exact || exact->reads_any_of(next.result));
-}
+}  // namespace
 
-Waits Scoreboard::needed_by(const Footprint& footprint) const {
+Waits Scoreboard::needed_by(const Footprint& next) const {
   Waits waits;
-  for (const Pending& pending : pending_) {
-    const bool needs_result = pending.has_result_in_the_way_of(footprint);
-    if (!needs_result && !pending.has_source_in_the_way_of(footprint)) continue;
-    if (pending.pipe)
-      waits.add_distance(*pending.pipe, pending.number);
-    else
-      (needs_result ? waits.results : waits.sources) |= token_bit(pending.number);
+  for (const Pipe pipe : kAllPipes) {
+    const Queue& queue = queues_[index_of(pipe)];
+    for (uint32_t ages = queue.open; ages != 0; ages &= ages - 1) {
+      const uint32_t age = trailing_zeros(ages);
+      if (!must_follow(next, *queue.ring[queue.place_of(age)])) continue;
+      waits |= Waits::for_distance(pipe, age + 1);
+      break;
+    }
   }
+  for (Tokens rest = writing_; rest != 0; rest &= rest - 1) {
+    const Footprint& holder = *holders_[trailing_zeros(rest)];
+    if (reads_result(next, holder) || overwrites_result(next, holder)) waits |= Waits::for_results(rest & -rest);
+  }
+  // A send or maths has no further use for a0 or its predicate once it is issued.
+  for (Tokens rest = reading_; rest != 0; rest &= rest - 1)
+    if (overwrites_source(next, *holders_[trailing_zeros(rest)])) waits |= Waits::for_sources(rest & -rest);
   return waits;
 }
 
-Tokens Scoreboard::awaited_results() const {
-  Tokens tokens = 0;
-  for (const Pending& pending : pending_)
-    if (!pending.pipe && !pending.writes.is_empty()) tokens |= token_bit(pending.number);
-  return tokens;
-}
-
-void Scoreboard::wait(const Waits& waits) {
-  if (waits.is_empty()) return;
-  if (waits.sources != 0) {
-    for (Pending& pending : pending_)
-      if (!pending.pipe && (waits.sources & token_bit(pending.number)) != 0) pending.reads = {};
-  }
-  std::erase_if(pending_, [&](const Pending& pending) {
-    if (!pending.pipe)
-      return (waits.results & token_bit(pending.number)) != 0 || (pending.reads | pending.writes).is_empty();
-    const uint8_t distance = waits.distances[index_of(*pending.pipe)];
-    return distance != 0 && pending.number >= distance;
-  });
+void Scoreboard::wait(Waits waits) {
+  reading_ &= ~waits.tokens();
+  writing_ &= ~waits.results();
+  for (const Pipe pipe : kAllPipes)
+    if (waits.in(pipe)) queues_[index_of(pipe)].open &= low_bits(waits.distance(pipe) - 1);
 }
 
 void Scoreboard::advance(Pipe pipe) {
-  for (Pending& pending : pending_) pending.number += pending.pipe == pipe ? 1 : 0;
-  std::erase_if(pending_, [&](const Pending& it) { return it.pipe == pipe && it.number > depth_of(pipe); });
+  Queue& queue = queues_[index_of(pipe)];
+  ++queue.newest;
+  queue.open = (queue.open << 1) & low_bits(depth_of(pipe));
 }
 
 void Scoreboard::issue_in_order(const Footprint& footprint, Pipe pipe) {
   advance(pipe);
-  if (!footprint.reads.is_empty() || !footprint.writes.is_empty())
-    pending_.push_back({footprint.reads, footprint.writes, &footprint, pipe, 1});
+  Queue& queue = queues_[index_of(pipe)];
+  queue.ring[queue.place_of(0)] = &footprint;
+  queue.open |= 1;
 }
 
-// An instruction does not start until its token is free. It takes its descriptor from a0 at once.
+// An instruction does not start until its token is free.
 void Scoreboard::issue_with_token(const Footprint& footprint, uint8_t token) {
-  wait({.results = token_bit(token)});
-  pending_.push_back({{footprint.reads.general}, footprint.writes, &footprint, std::nullopt, token});
+  holders_[token] = &footprint;
+  reading_ |= token_bit(token);
+  writing_ &= ~token_bit(token);
+  if (footprint.result.count != 0) writing_ |= token_bit(token);
+}
+
+bool Scoreboard::merge(const Footprint*& ours, bool is_open, const Footprint* theirs) {
+  if (!is_open || ours == theirs) {
+    ours = theirs;
+    return !is_open;
+  }
+  const Registers reads = ours->reads | theirs->reads;
+  const Registers writes = ours->writes | theirs->writes;
+  if (!ours->is_exact && reads == ours->reads && writes == ours->writes) return false;
+  Footprint& both = unions_->emplace_back(*ours);
+  both.reads = reads;
+  both.writes = writes;
+  both.is_exact = false;
+  ours = &both;
+  return true;
 }
 
 bool Scoreboard::merge(const Scoreboard& other) {
-  bool has_grown = false;
-  for (const Pending& theirs : other.pending_) {
-    const auto ours = std::ranges::find_if(
-        pending_, [&](const Pending& it) { return it.number == theirs.number && it.pipe == theirs.pipe; });
-    if (ours == pending_.end()) {
-      pending_.push_back(theirs);
-      has_grown = true;
-      continue;
+  bool has_grown = ((other.reading_ & ~reading_) | (other.writing_ & ~writing_)) != 0;
+  for (Tokens rest = other.reading_ | other.writing_; rest != 0; rest &= rest - 1) {
+    const uint32_t token = trailing_zeros(rest);
+    has_grown |= merge(holders_[token], ((reading_ | writing_) & token_bit(token)) != 0, other.holders_[token]);
+  }
+  reading_ |= other.reading_;
+  writing_ |= other.writing_;
+
+  for (const Pipe pipe : kAllPipes) {
+    Queue& ours = queues_[index_of(pipe)];
+    const Queue& theirs = other.queues_[index_of(pipe)];
+    for (uint32_t ages = theirs.open; ages != 0; ages &= ages - 1) {
+      const uint32_t age = trailing_zeros(ages);
+      has_grown |= merge(ours.ring[ours.place_of(age)], (ours.open >> age & 1) != 0, theirs.ring[theirs.place_of(age)]);
     }
-    const Pending both = {ours->reads | theirs.reads, ours->writes | theirs.writes,
-                          ours->exact == theirs.exact ? ours->exact : nullptr, ours->pipe, ours->number};
-    has_grown |= both.reads != ours->reads || both.writes != ours->writes || both.exact != ours->exact;
-    *ours = both;
+    ours.open |= theirs.open;
   }
   return has_grown;
 }

@@ -1,18 +1,23 @@
 // The instructions that may not have finished at some place in the code.
 #pragma once
 
+#include <deque>
+
 #include "backend/xe/isa/footprint.h"
 #include "backend/xe/isa/waits.h"
 
 namespace lanewise::xe {
 
+// It has one footprint for each token and for each distance in each pipe, so its size is fixed however many paths meet.
 class Scoreboard {
  public:
-  Waits needed_by(const Footprint& footprint) const;
-  Tokens awaited_results() const;
+  // Footprints made where paths meet go in `unions`. All must outlive the scoreboard.
+  explicit Scoreboard(std::deque<Footprint>& unions) : unions_(&unions) {}
 
-  void wait(const Waits& waits);
-  // The footprint must outlive the scoreboard.
+  Waits needed_by(const Footprint& next) const;
+  Tokens awaited_results() const { return writing_; }
+
+  void wait(Waits waits);
   void issue_in_order(const Footprint& footprint, Pipe pipe);
   void issue_with_token(const Footprint& footprint, uint8_t token);
   // For an instruction that counts in distances but does nothing.
@@ -20,22 +25,23 @@ class Scoreboard {
 
   // Allows for another path, and says whether that changed anything.
   bool merge(const Scoreboard& other);
-  void clear() { pending_.clear(); }
 
  private:
-  // Whatever has one token, or lies at one distance in one pipe. That bounds their number, however many paths meet.
-  struct Pending {
-    Registers reads;
-    Registers writes;
-    const Footprint* exact = nullptr;  // if it is the same instruction on every path
-    std::optional<Pipe> pipe;
-    uint8_t number = 0;  // the distance, or without a pipe the token
+  struct Queue {
+    std::array<const Footprint*, 16> ring{};
+    uint32_t newest = 0;
+    uint32_t open = 0;  // a bit for each age, from the newest's 0
 
-    bool has_result_in_the_way_of(const Footprint& next) const;
-    bool has_source_in_the_way_of(const Footprint& next) const;
+    size_t place_of(uint32_t age) const { return (newest - age) % ring.size(); }
   };
 
-  std::vector<Pending> pending_;
+  bool merge(const Footprint*& ours, bool is_open, const Footprint* theirs);
+
+  PerPipe<Queue> queues_;
+  std::array<const Footprint*, kTokenCount> holders_{};
+  Tokens reading_ = 0;
+  Tokens writing_ = 0;
+  std::deque<Footprint>* unions_;
 };
 
 }  // namespace lanewise::xe

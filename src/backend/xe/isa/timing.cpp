@@ -60,18 +60,18 @@ class Clock {
   }
 
  private:
-  void wait(const Waits& waits) {
-    for (size_t pipe = 0; pipe < kPipeCount; ++pipe)
-      if (waits.distances[pipe] != 0) now_ = std::max(now_, finishes_[pipe][waits.distances[pipe] - 1]);
-    for (Tokens rest = waits.results; rest != 0; rest &= rest - 1)
-      now_ = std::max(now_, results_[trailing_zeros(rest)]);
-    for (Tokens rest = waits.sources; rest != 0; rest &= rest - 1)
-      now_ = std::max(now_, sources_read_[trailing_zeros(rest)]);
+  void wait(Waits waits) {
+    for (const Pipe pipe : kAllPipes)
+      if (waits.in(pipe)) now_ = std::max(now_, finishes_[index_of(pipe)][waits.distance(pipe) - 1]);
+    for (Tokens rest = waits.tokens(); rest != 0; rest &= rest - 1) {
+      const uint32_t token = trailing_zeros(rest);
+      now_ = std::max(now_, (waits.results() & token_bit(token)) != 0 ? results_[token] : sources_read_[token]);
+    }
   }
 
   Chip chip_;
   uint32_t now_ = 0;
-  std::array<std::array<uint32_t, kLongestDistance>, kPipeCount> finishes_{};  // the latest first
+  PerPipe<std::array<uint32_t, kLongestDistance>> finishes_{};  // the latest first
   std::array<uint32_t, kTokenCount> sources_read_{};
   std::array<uint32_t, kTokenCount> results_{};
 };
