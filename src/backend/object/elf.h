@@ -36,16 +36,19 @@ struct File {
   std::vector<Symbol> symbols;
 };
 
-// Adds the tables of symbols and names; and to a shared object, its segments and dynamic tables.
+// Adds the tables of names and of any symbols; and to a shared object, its segments and dynamic tables.
 std::string write(const File& file);
 // Where a shared object's section will be. It depends on the sizes of the sections, but not on what is in them.
 uint64_t address_of(const File& file, uint32_t section);
+
+// The name with `_` for whatever an assembler would not take.
+std::string symbol_for(std::string_view name);
 
 // One entry of a note section.
 std::string note(std::string_view owner, uint32_t type, std::string_view description);
 
 bool is_elf(std::string_view bytes);
-// Keeps the sections of type SHT_PROGBITS and SHT_NOTE, and every symbol that lies in one.
+// Keeps the sections of type SHT_PROGBITS or SHT_NOTE or of a vendor's own, and every symbol that lies in one.
 File read(std::string_view bytes);
 
 template <class T>

@@ -29,7 +29,8 @@ class Reader {
     const auto sections = checked(object_.sections(), &header.e_shoff);
     const Object::Elf_Shdr* symbols = nullptr;
     for (const Object::Elf_Shdr& section : sections) {
-      if (section.sh_type == ELF::SHT_PROGBITS || section.sh_type == ELF::SHT_NOTE)
+      if (section.sh_type == ELF::SHT_PROGBITS || section.sh_type == ELF::SHT_NOTE ||
+          section.sh_type >= ELF::SHT_LOUSER)
         read_section(section, static_cast<size_t>(&section - sections.data()));
       if (section.sh_type == ELF::SHT_SYMTAB || (section.sh_type == ELF::SHT_DYNSYM && symbols == nullptr))
         symbols = &section;

@@ -124,7 +124,7 @@ class Writer {
 
   void add_tables() {
     if (is_shared()) add_dynamic_tables();
-    add_symbols(".symtab", ".strtab", SHT_SYMTAB, 0);
+    if (!file_.symbols.empty()) add_symbols(".symtab", ".strtab", SHT_SYMTAB, 0);
     add(".shstrtab", {.sh_type = SHT_STRTAB, .sh_addralign = 1}, "");
     sections_.back().contents = section_names_;
     sections_.back().header.sh_size = section_names_.size();
@@ -200,6 +200,14 @@ class Writer {
 std::string write(const File& file) { return Writer(file).bytes(); }
 
 uint64_t address_of(const File& file, uint32_t section) { return Writer(file).address_of(section); }
+
+std::string symbol_for(std::string_view name) {
+  const auto is_digit = [](char c) { return c >= '0' && c <= '9'; };
+  const auto is_letter = [](char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); };
+  std::string symbol = name.empty() || is_digit(name.front()) ? "_" : "";
+  for (const char c : name) symbol += is_digit(c) || is_letter(c) ? c : '_';
+  return symbol;
+}
 
 std::string note(std::string_view owner, uint32_t type, std::string_view description) {
   std::string bytes;

@@ -51,7 +51,7 @@ std::string write_code_object(const Binary& binary) {
   constexpr uint32_t kRodata = 1;
   constexpr uint32_t kText = 2;
   const Chip chip = binary.gpu.chip;
-  const std::string name = symbol_for(binary.name);
+  const std::string name = elf::symbol_for(binary.name);
   elf::File file{
       .type = ET_DYN,
       .machine = EM_AMDGPU,

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 
+#include "backend/object/elf.h"
 #include "backend/rdna/isa/encoding.h"
 #include "backend/rdna/isa/metadata.h"
 #include "backend/rdna/isa/occupancy.h"
@@ -92,7 +93,7 @@ void list_descriptor(const Binary& binary, Listing& listing) {
   const auto value = [&](std::string_view name, uint32_t number) { listing.line("\t\t.amdhsa_{} {}", name, number); };
   const auto field = [&](std::string_view name, Descriptor::Field which) { value(name, descriptor.get(which)); };
 
-  listing.line("\t.amdhsa_kernel {}", symbol_for(binary.name));
+  listing.line("\t.amdhsa_kernel {}", elf::symbol_for(binary.name));
   value("group_segment_fixed_size", descriptor.group_segment_fixed_size);
   value("private_segment_fixed_size", descriptor.private_segment_fixed_size);
   value("kernarg_size", descriptor.kernarg_size);
@@ -127,7 +128,7 @@ void list_descriptor(const Binary& binary, Listing& listing) {
 }  // namespace
 
 std::string disassemble(const Binary& binary) {
-  const std::string name = symbol_for(binary.name);
+  const std::string name = elf::symbol_for(binary.name);
   const std::span<const uint32_t> words = binary.words;
   Listing listing;
   listing.line("; llvm-mc -triple=amdgcn-amd-amdhsa -mcpu={} -mattr=+wavefrontsize{}{}", name_of(binary.gpu.chip),
@@ -159,7 +160,7 @@ std::string disassemble(const CodeObject& object, uint32_t wave_size) {
       listing.line("; {} VGPRs; bytes: {} of arguments, {} of LDS, {} of scratch for each lane",
                    (descriptor->get(KernelDescriptor::kVgprBlocks) + 1) * vgpr_granule(gpu), descriptor->kernarg_size,
                    descriptor->group_segment_fixed_size, descriptor->private_segment_fixed_size);
-    if (!name.empty()) listing.line("{}:", symbol_for(name));
+    if (!name.empty()) listing.line("{}:", elf::symbol_for(name));
     listing.code(words, gpu, file_offset);
   }
   return listing.take();

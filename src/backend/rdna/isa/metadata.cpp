@@ -4,6 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "backend/object/elf.h"
 #include "backend/rdna/isa/kernel_descriptor.h"
 
 namespace lanewise::rdna {
@@ -17,7 +18,7 @@ json argument_metadata(const KernelArgument& argument) {
   json entry = {{".offset", argument.offset},
                 {".size", argument.size},
                 {".value_kind", is_buffer ? "global_buffer" : "by_value"}};
-  if (!argument.name.empty()) entry[".name"] = symbol_for(argument.name);
+  if (!argument.name.empty()) entry[".name"] = elf::symbol_for(argument.name);
   if (is_buffer) entry[".address_space"] = "global";
   return entry;
 }
@@ -25,8 +26,8 @@ json argument_metadata(const KernelArgument& argument) {
 json metadata(const Binary& binary) {
   constexpr uint32_t kVccSize = 2;
   const auto [x, y, z] = binary.workgroup_size;
-  json kernel = {{".name", symbol_for(binary.name)},
-                 {".symbol", symbol_for(binary.name) + ".kd"},
+  json kernel = {{".name", elf::symbol_for(binary.name)},
+                 {".symbol", elf::symbol_for(binary.name) + ".kd"},
                  {".kernarg_segment_size", binary.argument_bytes},
                  {".kernarg_segment_align", 16},
                  {".group_segment_fixed_size", binary.lds_bytes},
@@ -65,14 +66,6 @@ std::string yaml(const json& value, const std::string& indent) {
 }
 
 }  // namespace
-
-std::string symbol_for(std::string_view name) {
-  const auto is_digit = [](char c) { return c >= '0' && c <= '9'; };
-  const auto is_letter = [](char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); };
-  std::string symbol = name.empty() || is_digit(name.front()) ? "_" : "";
-  for (const char c : name) symbol += is_digit(c) || is_letter(c) ? c : '_';
-  return symbol;
-}
 
 std::string metadata_as_msgpack(const Binary& binary) {
   std::string bytes;

@@ -5,9 +5,6 @@
 
 namespace lanewise::rdna {
 
-// The name with `_` for whatever an assembler would not take.
-std::string symbol_for(std::string_view name);
-
 std::string metadata_as_msgpack(const Binary& binary);
 std::string metadata_as_yaml(const Binary& binary);
 

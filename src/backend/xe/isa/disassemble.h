@@ -7,13 +7,15 @@
 
 namespace lanewise::xe {
 
-// The instructions, after comments that describe the kernel.
+constexpr std::string_view iga_platform(Chip chip) { return chip == Chip::tgl ? "12p1" : "12p71"; }
+
+// The instructions, after the kernel's `.ze_info` as a comment.
 std::string disassemble(const Binary& binary);
 
 // The instructions, with labels. Zeros at the end are padding.
 std::string disassemble(std::span<const std::byte> code, Chip chip);
 
-// Every kernel. Labels count bytes from the start of the first, so that none is repeated.
+// Every kernel, with no label repeated.
 std::string disassemble(const Zebin& zebin);
 
 }  // namespace lanewise::xe

@@ -1,0 +1,84 @@
+#include "xe/intel_tools.h"
+
+#include <fmt/format.h>
+#include <gtest/gtest.h>
+#include <unistd.h>
+
+#include <sstream>
+
+#include "backend/object/elf.h"
+#include "backend/xe/isa/disassemble.h"
+#include "support/files.h"
+#include "support/process.h"
+
+namespace lanewise::xe {
+namespace {
+
+// The tools read only named files.
+constexpr const char* kInput = "/dev/stdin";
+
+std::string run(std::vector<std::string> arguments, std::string_view input) {
+  const Process process{.arguments = std::move(arguments)};
+  Process::Ending ending = process.run(input);
+  EXPECT_EQ(ending.signal, 0) << process.arguments[0];
+  EXPECT_TRUE(ending.errors.empty()) << ending.errors.substr(0, 4000);
+  return std::move(ending.output);
+}
+
+std::string run_iga(std::vector<std::string> options, Chip chip, std::string_view input) {
+  options.insert(options.begin(), {LANEWISE_IGA64, kInput, fmt::format("-p={}", iga_platform(chip))});
+  return run(std::move(options), input);
+}
+
+}  // namespace
+
+std::string label_of(const Gpu& gpu) { return fmt::format("{}_simd{}", name_of(gpu.chip), gpu.width); }
+
+std::vector<std::byte> iga_assemble(std::string_view assembly, Chip chip, std::vector<std::string> options) {
+  options.emplace_back("-a");
+  const std::string code = run_iga(std::move(options), chip, assembly);
+  const auto bytes = std::as_bytes(std::span(code));
+  return {bytes.begin(), bytes.end()};
+}
+
+std::string iga_disassemble(std::span<const std::byte> code, Chip chip, std::vector<std::string> options) {
+  options.insert(options.end(), {"-d", "-Xprint-hex-floats", "-Xno-print-bfnexprs"});
+  return run_iga(std::move(options), chip, elf::bytes_of(code));
+}
+
+std::vector<std::string> instructions_in(std::string_view listing) {
+  std::vector<std::string> instructions;
+  std::istringstream lines{std::string(listing)};
+  for (std::string line; std::getline(lines, line);) {
+    std::string text;
+    for (const char character : std::string_view(line).substr(0, line.find("//"))) {
+      if (character != ' ' || (!text.empty() && text.back() != ' ')) text += character;
+    }
+    if (text.ends_with(' ')) text.pop_back();
+    if (!text.empty() && !text.ends_with(':')) instructions.push_back(std::move(text));
+  }
+  return instructions;
+}
+
+std::string ocloc_compile(std::string_view source, Chip chip, const std::string& options) {
+  // Given "dg2", it would compile for an early stepping, which reaches buffers through HDC.
+  const char* const device = chip == Chip::tgl ? "tgllp" : "acm-g10";
+  const std::filesystem::path folder = fmt::format("{}ocloc-{}", testing::TempDir(), getpid());
+  const std::string report =
+      run({LANEWISE_OCLOC, "compile", "-q", "-file", kInput, "-device", device, "-options", options, "--format",
+           "zebin", "-output_no_suffix", "-output", "kernels", "-out_dir", folder},
+          source);
+  EXPECT_TRUE(std::filesystem::exists(folder / "kernels")) << report;
+  std::string zebin = read_file(folder / "kernels");
+  std::filesystem::remove_all(folder);
+  return zebin;
+}
+
+std::string ocloc_validate(std::string_view zebin) {
+  std::string report = run({LANEWISE_OCLOC, "validate", "-file", kInput}, zebin);
+  EXPECT_PRED_FORMAT2(testing::IsSubstring, "Binary is VALID", report);
+  EXPECT_PRED_FORMAT2(testing::IsNotSubstring, "problems", report);
+  return report;
+}
+
+}  // namespace lanewise::xe

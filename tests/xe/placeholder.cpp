@@ -1,1 +1,0 @@
-#include "backend/xe/isa/opcode.h"
