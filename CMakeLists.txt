@@ -64,15 +64,14 @@ lanewise_library(engine/interp lanewise_engine lanewise_passes)
 lanewise_library(engine/cpu lanewise_engine lanewise_backend_cpu ${XXHASH} ${CMAKE_DL_LIBS})
 lanewise_library(engine/rdna lanewise_engine lanewise_backend_rdna)
 lanewise_library(engine/xe lanewise_engine lanewise_backend_xe)
-lanewise_library(api lanewise_engine_cpu lanewise_engine_interp lanewise_engine_rdna lanewise_frontend_source
-                 lanewise_frontend_clang lanewise_frontend_spirv)
+lanewise_library(api lanewise_engine_cpu lanewise_engine_interp lanewise_engine_rdna lanewise_engine_xe
+                 lanewise_frontend_source lanewise_frontend_clang lanewise_frontend_spirv)
 add_subdirectory(src/driver/vulkan)
 add_subdirectory(src/driver/opencl)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.cpp)
 add_executable(lanewise ${cli_sources})
-target_link_libraries(lanewise PRIVATE lanewise_api lanewise_backend_rdna_isa CLI11::CLI11 nlohmann_json::nlohmann_json
-                                       PNG::PNG)
+target_link_libraries(lanewise PRIVATE lanewise_api CLI11::CLI11 nlohmann_json::nlohmann_json PNG::PNG)
 target_compile_definitions(lanewise PRIVATE LANEWISE_VERSION="${PROJECT_VERSION}")
 
 target_include_directories(lanewise_backend_object SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})

@@ -8,8 +8,7 @@
 namespace lanewise {
 
 std::string device_name(const Settings& settings) {
-  if (const std::optional<rdna::Chip> chip = chip_of(settings.engine))
-    return fmt::format("Lanewise (simulated {})", name_of(*chip));
+  if (chip_of(settings.engine)) return fmt::format("Lanewise (simulated {})", name_of(settings.engine));
   const bool interprets = settings.engine == Engine::interp;
   return fmt::format("Lanewise ({})", interprets ? "interpreter" : cpu::kIsaNames[static_cast<size_t>(settings.isa)]);
 }

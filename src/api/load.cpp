@@ -27,7 +27,7 @@ std::vector<uint32_t> from_opencl_c(const std::filesystem::path& path, std::stri
     for_clang.arguments.push_back("-D" + definition);
   }
   check_is_text(text, path.string());
-  clang::Compiled compiled = clang::compile({path.string(), text}, for_clang);
+  clang::Compiled compiled = clang::compile({path.string(), text}, for_clang, options.spirv.capabilities);
   compiled.log.erase(compiled.log.find_last_not_of('\n') + 1);
   if (compiled.words.empty()) fail("{}", compiled.log);
   return std::move(compiled.words);

@@ -8,7 +8,6 @@
 
 #include "engine/cpu/cpu_kernel.h"
 #include "engine/interp/interpreter.h"
-#include "engine/rdna/rdna_kernel.h"
 #include "engine/thread_pool.h"
 #include "ir/reflection.h"
 #include "support/error.h"
@@ -29,33 +28,61 @@ void if_set(const char* name, const std::invocable<std::string_view, std::string
   if (text != nullptr && *text != '\0') use(text, name);
 }
 
-// "8, 16 or 32"
-std::string offered_sizes(const Settings& settings) {
-  std::vector<uint32_t> smaller;
-  for (uint32_t size = settings.min_subgroup_size(); size < settings.max_subgroup_size(); size *= 2)
-    smaller.push_back(size);
-  return fmt::format("{}{}{}", fmt::join(smaller, ", "), smaller.empty() ? "" : " or ", settings.max_subgroup_size());
+std::vector<std::string> parse_skipped_steps(std::string_view text, std::string_view origin) {
+  std::vector<std::string> names;
+  try {
+    for (const auto name : std::views::split(text, ',')) {
+      check_step_name(names.emplace_back(name.begin(), name.end()), &GpuFamily::skippable_steps);
+    }
+  } catch (const InputError& error) {
+    fail("{} is '{}', but {}", origin, text, error.what());
+  }
+  return names;
 }
 
 }  // namespace
+
+std::string list_subgroup_sizes(const Capabilities& capabilities) {
+  std::vector<uint32_t> smaller;
+  for (uint32_t size = capabilities.min_subgroup_size; size < capabilities.max_subgroup_size; size *= 2)
+    smaller.push_back(size);
+  return fmt::format("{}{}{}", fmt::join(smaller, ", "), smaller.empty() ? "" : " or ", capabilities.max_subgroup_size);
+}
+
+void check_step_name(std::string_view name, std::span<const std::string_view> GpuFamily::* steps) {
+  const auto has_it = [&](const GpuFamily* family) { return std::ranges::count(family->*steps, name) != 0; };
+  if (std::ranges::none_of(kGpuFamilies, has_it)) pass_named(name);
+}
 
 bool is_subgroup_size(uint32_t size) {
   return std::has_single_bit(size) && size >= kMinSubgroupSize && size <= kMaxSubgroupSize;
 }
 
-std::optional<rdna::Chip> chip_of(Engine engine) {
-  if (engine < Engine::gfx1010) return std::nullopt;
-  return static_cast<rdna::Chip>(static_cast<int>(engine) - static_cast<int>(Engine::gfx1010));
+std::optional<GpuChip> chip_of(Engine engine) {
+  for (const GpuFamily* family : kGpuFamilies) {
+    const auto found = std::ranges::find(family->chip_names, name_of(engine));
+    if (found != family->chip_names.end()) return GpuChip{family, static_cast<size_t>(found - family->chip_names.begin())};
+  }
+  return std::nullopt;
 }
 
-uint32_t Settings::min_subgroup_size() const { return subgroup_size.value_or(chip_of(engine) ? 32 : kMinSubgroupSize); }
-uint32_t Settings::max_subgroup_size() const { return subgroup_size.value_or(chip_of(engine) ? 64 : kMaxSubgroupSize); }
+Capabilities Settings::capabilities() const {
+  const std::optional<GpuChip> chip = chip_of(engine);
+  Capabilities offered = chip ? chip->family->capabilities : Capabilities();
+  if (subgroup_size) offered.min_subgroup_size = offered.max_subgroup_size = *subgroup_size;
+  return offered;
+}
+
+PassOptions Settings::added_to(PassOptions options) const {
+  options.stress_registers |= stress_registers;
+  options.skip.insert(options.skip.end(), skipped_steps.begin(), skipped_steps.end());
+  return options;
+}
 
 void Settings::check() const {
-  const Settings open{.engine = engine};
-  if (min_subgroup_size() < open.min_subgroup_size() || max_subgroup_size() > open.max_subgroup_size()) {
-    fail("the subgroup size is {}, but on {} it must be {}", min_subgroup_size(),
-         kEngineNames[static_cast<size_t>(engine)], offered_sizes(open));
+  const Capabilities open = Settings{.engine = engine}.capabilities();
+  if (min_subgroup_size() < open.min_subgroup_size || max_subgroup_size() > open.max_subgroup_size) {
+    fail("the subgroup size is {}, but on {} it must be {}", min_subgroup_size(), name_of(engine), list_subgroup_sizes(open));
   }
 }
 
@@ -63,7 +90,7 @@ uint32_t subgroup_size_for(const KernelInfo& kernel, const Settings& settings) {
   const uint32_t size = kernel.required_subgroup_size.value_or(settings.subgroup_size.value_or(kDefaultSubgroupSize));
   if (!is_subgroup_size(size) || size < settings.min_subgroup_size() || size > settings.max_subgroup_size()) {
     fail("'{}' requires subgroups of {}, but their size is {}{}", kernel.name, size,
-         settings.subgroup_size ? "set to " : "", offered_sizes(settings));
+         settings.subgroup_size ? "set to " : "", list_subgroup_sizes(settings.capabilities()));
   }
   return size;
 }
@@ -114,23 +141,24 @@ Settings Settings::from_environment() {
     constexpr std::array<std::string_view, 2> kStates = {"0", "1"};
     settings.stress_registers = choice(text, kStates, name) == 1;
   });
+  if_set("LANEWISE_SKIP", [&](auto text, auto name) { settings.skipped_steps = parse_skipped_steps(text, name); });
   settings.check();
   return settings;
 }
 
 std::unique_ptr<Kernel> make_kernel(Module module, const Settings& settings, const Target& target,
                                     const PassOptions& options, CodeCache* cache) {
-  if (settings.engine == Engine::interp) return make_interpreted_kernel(std::move(module), target, options);
-  if (const std::optional<rdna::Chip> chip = chip_of(settings.engine)) {
-    PassOptions for_gpu = options;
-    for_gpu.stress_registers |= settings.stress_registers;
-    const rdna::Compiled compiled = rdna::compile(module, target, *chip, for_gpu);
-    return make_rdna_kernel(std::move(module.interface), compiled);
+  const PassOptions passes = settings.added_to(options);
+  if (settings.engine == Engine::interp) return make_interpreted_kernel(std::move(module), target, passes);
+  if (const std::optional<GpuChip> chip = chip_of(settings.engine)) {
+    const std::unique_ptr<GpuProgram> program = chip->family->compile(module, target, chip->index, passes);
+    return program->simulate(std::move(module.interface));
   }
   DiskCache disk(settings.cache_folder);
   std::vector<CodeCache*> caches = {cache, settings.cache_folder.empty() ? nullptr : &disk};
   std::erase(caches, nullptr);
-  return make_cpu_kernel(std::move(module), target, settings.isa, options, caches);
+  if (!passes.skip.empty()) caches.clear();  // their keys do not say which passes ran
+  return make_cpu_kernel(std::move(module), target, settings.isa, passes, caches);
 }
 
 }  // namespace lanewise

@@ -4,20 +4,19 @@
 #include <memory>
 #include <optional>
 
+#include "api/gpu_family.h"
 #include "backend/cpu/isa.h"
-#include "backend/rdna/isa/gpu.h"
-#include "engine/kernel.h"
-#include "passes/pipeline.h"
 
 namespace lanewise {
 
 class CodeCache;
 struct KernelInfo;
 
-enum class Engine : uint8_t { cpu, interp, gfx1010, gfx1030, gfx1100 };
-inline constexpr std::array<std::string_view, 5> kEngineNames = {"cpu", "interp", "gfx1010", "gfx1030", "gfx1100"};
+enum class Engine : uint8_t { cpu, interp, gfx1010, gfx1030, gfx1100, tgl, dg2 };
+inline constexpr auto kEngineNames = std::to_array<std::string_view>({"cpu", "interp", "gfx1010", "gfx1030", "gfx1100", "tgl", "dg2"});
+constexpr std::string_view name_of(Engine engine) { return kEngineNames[static_cast<size_t>(engine)]; }
 
-std::optional<rdna::Chip> chip_of(Engine engine);
+std::optional<GpuChip> chip_of(Engine engine);
 
 // What the LANEWISE_* variables say. The drivers and the command line share them.
 struct Settings {
@@ -29,10 +28,13 @@ struct Settings {
   std::filesystem::path cache_folder;  // empty for none
 
   bool stress_registers = false;
+  std::vector<std::string> skipped_steps;
 
-  // What the device offers.
-  uint32_t min_subgroup_size() const;
-  uint32_t max_subgroup_size() const;
+  // What the device offers: the engine's, with the chosen subgroup size alone if there is one.
+  Capabilities capabilities() const;
+  uint32_t min_subgroup_size() const { return capabilities().min_subgroup_size; }
+  uint32_t max_subgroup_size() const { return capabilities().max_subgroup_size; }
+  PassOptions added_to(PassOptions options) const;
   // Fails if the engine lacks the chosen size.
   void check() const;
 
@@ -44,6 +46,10 @@ struct Settings {
 uint32_t parse_subgroup_size(std::string_view text, std::string_view origin);
 Engine parse_engine(std::string_view text, std::string_view origin);
 bool is_subgroup_size(uint32_t size);
+// "8, 16 or 32"
+std::string list_subgroup_sizes(const Capabilities& capabilities);
+// Fails unless it names a pass, or one of these steps of some family.
+void check_step_name(std::string_view name, std::span<const std::string_view> GpuFamily::* steps);
 // Fails if the kernel requires one that the device does not offer.
 uint32_t subgroup_size_for(const KernelInfo& kernel, const Settings& settings);
 

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <iostream>
 
-#include "backend/rdna/backend.h"
 #include "cli/array.h"
 #include "support/error.h"
 #include "support/text.h"
@@ -90,14 +89,12 @@ Settings ShaderOptions::settings() const {
 }
 
 Target ShaderOptions::target_for(const spirv::Shader& shader, const Settings& settings, BoundsChecks checks) const {
-  for (const std::string& name : passes.skip) pass_named(name);
-  for (const std::string& name : passes.dump_after) {
-    if (std::ranges::find(rdna::kStepNames, name) == rdna::kStepNames.end()) pass_named(name);
-  }
+  for (const std::string& name : passes.skip) check_step_name(name, &GpuFamily::skippable_steps);
+  for (const std::string& name : passes.dump_after) check_step_name(name, &GpuFamily::dumpable_steps);
   return {subgroup_size_for(shader.reflection.kernel.value_or(KernelInfo()), settings), checks};
 }
 
-spirv::Shader ShaderOptions::load(const std::string& path, BoundsChecks checks,
+spirv::Shader ShaderOptions::load(const std::string& path, const Settings& settings, BoundsChecks checks,
                                   std::optional<Triple> workgroups) const {
   std::vector<Assignment> assignments;
   for (const std::string& text : specializations) assignments.emplace_back(text, "--spec");
@@ -113,10 +110,8 @@ spirv::Shader ShaderOptions::load(const std::string& path, BoundsChecks checks,
     return bits;
   };
   const auto shape = [&](const KernelInfo& kernel) { return shape_of(kernel, *this, workgroups); };
-  spirv::Shader shader = load_shader(path, {{include_directories.begin(), include_directories.end()},
-                                            definitions,
-                                            {path, entry_point, specialize, checks == BoundsChecks::reported, shape},
-                                            opencl_options});
+  const spirv::ReadOptions reading{path, entry_point, specialize, checks == BoundsChecks::reported, shape, settings.capabilities()};
+  spirv::Shader shader = load_shader(path, {{include_directories.begin(), include_directories.end()}, definitions, reading, opencl_options});
   if (!shader.reflection.kernel && !(local_size.empty() && local_arguments.empty() && opencl_options.empty())) {
     fail("{}: --local-size, --local and --cl-options are only for OpenCL kernels", path);
   }

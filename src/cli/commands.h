@@ -29,7 +29,7 @@ struct ShaderOptions {
   Settings settings() const;
   Target target_for(const spirv::Shader& shader, const Settings& settings, BoundsChecks checks) const;
   // With `workgroups`, it is to be run.
-  spirv::Shader load(const std::string& path, BoundsChecks checks, std::optional<Triple> workgroups = {}) const;
+  spirv::Shader load(const std::string& path, const Settings& settings, BoundsChecks checks, std::optional<Triple> workgroups = {}) const;
 };
 
 struct RunOptions : ShaderOptions {

@@ -4,10 +4,6 @@
 #include <nlohmann/json.hpp>
 
 #include "backend/cpu/backend.h"
-#include "backend/rdna/backend.h"
-#include "backend/rdna/isa/disassemble.h"
-#include "backend/rdna/isa/occupancy.h"
-#include "backend/rdna/isa/passes.h"
 #include "cli/commands.h"
 #include "cli/progress.h"
 #include "engine/thread_pool.h"
@@ -27,29 +23,16 @@ struct Compiled {
   Clock::time_point finished = Clock::now();  // before any listing is made
 };
 
-Compiled compile_for_rdna(Module& module, const Target& target, rdna::Chip chip, const CompileOptions& options,
-                          const Settings& settings) {
-  PassOptions passes = options.passes;
-  passes.stress_registers = settings.stress_registers;
-  const rdna::Compiled kernel = rdna::compile(module, target, chip, passes);
-  if (!kernel.relocations.empty()) fail("{}: a constant holds an address, which needs a loader", module.name);
-  const rdna::Binary& binary = kernel.binary;
+Compiled compile_for_gpu(Module& module, const Target& target, GpuChip chip, const CompileOptions& options,
+                         const PassOptions& passes) {
+  const std::unique_ptr<GpuProgram> program = chip.family->compile(module, target, chip.index, passes);
+  if (program->needs_loader()) fail("{}: a constant holds an address, which needs a loader", module.name);
   Compiled compiled;
-  compiled.statistics = {{"instructions", kernel.instruction_count()},
-                         {"spills", kernel.spill_count()},
-                         {"spilled_sgprs", binary.spilled_sgprs},
-                         {"spilled_vgprs", binary.spilled_vgprs},
-                         {"sgprs", binary.sgprs},
-                         {"vgprs", binary.vgprs},
-                         {"occupancy", occupancy(binary)},
-                         {"lds_bytes", binary.lds_bytes},
-                         {"scratch_bytes", binary.scratch_bytes},
-                         {"code_bytes", binary.instruction_words * sizeof(uint32_t)},
-                         {"estimated_cycles", estimate_cycles(kernel.code, binary.gpu)}};
+  for (const auto& [name, value] : program->statistics()) compiled.statistics[std::string(name)] = value;
   if (options.prints_statistics && options.output.empty()) return compiled;
-  compiled.code = options.emit == "elf"   ? write_code_object(binary)
-                  : options.emit == "raw" ? raw_code(binary)
-                                          : disassemble(binary);
+  compiled.code = options.emit == "elf"   ? program->object_file()
+                  : options.emit == "raw" ? program->raw_code()
+                                          : program->listing();
   return compiled;
 }
 
@@ -59,21 +42,22 @@ Compiled compile_shader(spirv::Shader& shader, const CompileOptions& options, co
   for (Resource& resource : module.interface.resources) {
     if (resource.count == 0) resource.count = kMaxDescriptorsPerBinding;
   }
+  const PassOptions passes = settings.added_to(options.passes);
   if (options.target == "ir") {
-    optimize(module, target, options.passes);
+    optimize(module, target, passes);
     return {{{"instructions", module.entry().size()}, {"spills", 0}}, print_module(module)};
   }
-  if (const std::optional<rdna::Chip> chip = chip_of(settings.engine))
-    return compile_for_rdna(module, target, *chip, options, settings);
+  if (const std::optional<GpuChip> chip = chip_of(settings.engine))
+    return compile_for_gpu(module, target, *chip, options, passes);
   const cpu::Output text = options.emit == "llvm" ? cpu::Output::llvm : cpu::Output::assembly;
   cpu::Program program =
-      cpu::compile(module, target, {settings.isa, options.emit == "elf" ? cpu::Output::object : text}, options.passes);
+      cpu::compile(module, target, {settings.isa, options.emit == "elf" ? cpu::Output::object : text}, passes);
   return {{{"instructions", program.instructions}, {"spills", program.spills}}, std::move(program.code)};
 }
 
 Compiled compile_file(const std::string& input, const CompileOptions& options, const Settings& settings) {
   const Clock::time_point start = Clock::now();
-  spirv::Shader shader = options.load(input, BoundsChecks::none);
+  spirv::Shader shader = options.load(input, settings, BoundsChecks::none);
   Compiled compiled = compile_shader(shader, options, settings);
   Json line = {{"input", input}};
   line.update(std::exchange(compiled.statistics, {}));
@@ -112,8 +96,9 @@ std::vector<Compiled> compile_all(const CompileOptions& options, const Settings&
 std::filesystem::path output_path(const CompileOptions& options, const Settings& settings,
                                   const std::filesystem::path& input) {
   if (options.inputs.size() == 1 && !std::filesystem::is_directory(options.output)) return options.output;
-  const std::map<std::string, std::string> extensions = {
-      {"asm", ".s"}, {"elf", chip_of(settings.engine) ? ".hsaco" : ".o"}, {"llvm", ".ll"}, {"raw", ".bin"}};
+  const std::optional<GpuChip> chip = chip_of(settings.engine);
+  const std::map<std::string, std::string_view> extensions = {
+      {"asm", ".s"}, {"elf", chip ? chip->family->object_extension : ".o"}, {"llvm", ".ll"}, {"raw", ".bin"}};
   return options.output / input.filename().concat(options.target == "ir" ? ".lw" : extensions.at(options.emit));
 }
 

@@ -1,9 +1,8 @@
 // lanewise disasm
 
-#include <algorithm>
+#include <elf.h>
 
 #include "backend/object/elf.h"
-#include "backend/rdna/isa/disassemble.h"
 #include "cli/commands.h"
 #include "support/error.h"
 #include "support/files.h"
@@ -11,28 +10,29 @@
 namespace lanewise::cli {
 namespace {
 
-std::string list_code_object(std::string_view bytes, const DisasmOptions& options) {
-  const rdna::CodeObject object = rdna::read_code_object(bytes);
-  if (!options.target.empty() && options.target != name_of(object.chip))
-    fail("the code object is for {}, not {}", name_of(object.chip), options.target);
-  // A function that is not a kernel does not state its wave size, but has that of the kernels that call it.
-  std::optional<uint32_t> wave_size = options.subgroup_size;
-  for (const rdna::CodeObject::Function& function : object.functions) {
-    if (!function.descriptor) continue;
-    if (options.subgroup_size && options.subgroup_size != function.descriptor->wave_size())
-      fail("the code object has a subgroup size of {}, not {}", function.descriptor->wave_size(),
-           *options.subgroup_size);
-    wave_size = function.descriptor->wave_size();
-  }
-  return rdna::disassemble(object, wave_size.value_or(rdna::Gpu().wave_size));
+// Fails if the family lacks the size.
+uint32_t subgroup_size_in(const GpuFamily& family, const DisasmOptions& options) {
+  const uint32_t size = options.subgroup_size.value_or(kDefaultSubgroupSize);
+  if (size < family.capabilities.min_subgroup_size || size > family.capabilities.max_subgroup_size)
+    fail("the subgroup size is {}, but for this GPU it must be {}", size, list_subgroup_sizes(family.capabilities));
+  return size;
+}
+
+std::string list_object_file(std::string_view bytes, const DisasmOptions& options) {
+  const auto* found = std::ranges::find(kGpuFamilies, elf::read(bytes).machine, &GpuFamily::elf_machine);
+  if (found == kGpuFamilies.end())
+    fail("byte {}: the ELF file is not for an AMD GPU or an Intel one", offsetof(Elf64_Ehdr, e_machine));
+  subgroup_size_in(**found, options);
+  ListingHints hints{.subgroup_size = options.subgroup_size};
+  if (!options.target.empty()) hints.chip = options.target;
+  return (*found)->list_object_file(bytes, hints);
 }
 
 std::string list_raw_code(std::string_view bytes, const DisasmOptions& options) {
-  if (options.target.empty()) fail("byte 0: this is not a code object; for raw code, give --target");
-  rdna::Gpu gpu{
-      static_cast<rdna::Chip>(std::ranges::find(rdna::kChipNames, options.target) - rdna::kChipNames.begin())};
-  gpu.wave_size = options.subgroup_size.value_or(gpu.wave_size);
-  return rdna::disassemble(rdna::read_raw_code(bytes), gpu);
+  const std::optional<GpuChip> chip =
+      options.target.empty() ? std::nullopt : chip_of(parse_engine(options.target, "--target"));
+  if (!chip) fail("byte 0: this is not a code object; for raw code, give --target");
+  return chip->family->list_raw_code(bytes, chip->index, subgroup_size_in(*chip->family, options));
 }
 
 }  // namespace
@@ -42,7 +42,7 @@ Exit disasm(const DisasmOptions& options) {
   std::string listing;
   try {
     if (bytes.empty()) fail("byte 0: the file is empty");
-    listing = elf::is_elf(bytes) ? list_code_object(bytes, options) : list_raw_code(bytes, options);
+    listing = elf::is_elf(bytes) ? list_object_file(bytes, options) : list_raw_code(bytes, options);
   } catch (const InputError& error) {
     fail("{}: {}", options.input, error.what());
   }

@@ -1,3 +1,5 @@
+#include <fmt/ranges.h>
+
 #include <CLI/CLI.hpp>
 #include <iostream>
 
@@ -11,6 +13,16 @@ namespace {
 CLI::Option* add_list(CLI::App& command, const std::string& names, std::vector<std::string>& values,
                       const std::string& form, const std::string& help) {
   return command.add_option(names, values, help)->type_name(form)->allow_extra_args(false);
+}
+
+// These, and then every GPU.
+std::vector<std::string> with_chips(std::vector<std::string> names) {
+  for (const GpuFamily* family : kGpuFamilies) names.insert(names.end(), family->chip_names.begin(), family->chip_names.end());
+  return names;
+}
+
+void add_engine_option(CLI::App& command, std::string& target) {
+  command.add_option("--target", target, fmt::format("{}; default cpu", fmt::join(kEngineNames, ", ")))->type_name("TARGET");
 }
 
 void add_shader_options(CLI::App& command, ShaderOptions& options) {
@@ -52,8 +64,7 @@ CLI::App* add_run(CLI::App& app, RunOptions& options) {
            "Set a push constant, by name or offset, or a kernel's value argument");
   add_list(*command, "-o,--output", options.outputs, "NAME[=FILE]",
            "Print a buffer or image, or write it as .npy, .png, .txt or raw");
-  command->add_option("--target", options.target, "cpu (the default), interp, gfx1010, gfx1030 or gfx1100")
-      ->type_name("TARGET");
+  add_engine_option(*command, options.target);
   add_shader_options(*command, options);
   return command;
 }
@@ -65,7 +76,7 @@ void add_compile(CLI::App& app, CompileOptions& options) {
       ->type_name("FILE");
   command->add_option("--target", options.target)
       ->required()
-      ->check(CLI::IsMember({"ir", "cpu", "gfx1010", "gfx1030", "gfx1100"}));
+      ->check(CLI::IsMember(with_chips({"ir", "cpu"})));
   command->add_option("--stage", options.stage)->check(CLI::IsMember({"compute"}));
   command->add_option("--emit", options.emit, "Default: asm")->check(CLI::IsMember({"asm", "raw", "elf", "llvm"}));
   command->add_option("-o,--output", options.output, "A file, or a folder for several inputs")->type_name("PATH");
@@ -76,19 +87,18 @@ void add_compile(CLI::App& app, CompileOptions& options) {
 CLI::App* add_exec(CLI::App& app, ExecOptions& options) {
   CLI::App* command = app.add_subcommand("exec", "Run a Vulkan or OpenCL program on Lanewise");
   command->add_option("--subgroup-size", options.subgroup_size, "The device's only subgroup size")->type_name("N");
-  command->add_option("--target", options.target, "cpu (the default), interp, gfx1010, gfx1030 or gfx1100")
-      ->type_name("TARGET");
+  add_engine_option(*command, options.target);
   command->footer("After the options: -- PROGRAM [ARGUMENT...]");
   return command;
 }
 
 CLI::App* add_disasm(CLI::App& app, DisasmOptions& options) {
   CLI::App* command = app.add_subcommand("disasm", "List a GPU binary");
-  command->add_option("input", options.input, "An AMD code object, or raw code")->required()->type_name("FILE");
+  command->add_option("input", options.input, "An AMD code object, an Intel zebin, or raw code")->required()->type_name("FILE");
   command->add_option("--target", options.target, "Of raw code")
-      ->check(CLI::IsMember({"gfx1010", "gfx1030", "gfx1100"}));
+      ->check(CLI::IsMember(with_chips({})));
   command->add_option("--subgroup-size", options.subgroup_size, "Of raw code; default 32")
-      ->check(CLI::IsMember({32, 64}));
+      ->check(CLI::IsMember({8, 16, 32, 64}));
   return command;
 }
 

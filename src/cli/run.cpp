@@ -65,7 +65,7 @@ void write(std::span<const Output> outputs) {
 Exit run(const RunOptions& options) {
   const Settings settings = options.settings();
   const Triple workgroups = parse_triple(options.workgroups, "--groups");
-  spirv::Shader shader = options.load(options.shader, BoundsChecks::reported, workgroups);
+  spirv::Shader shader = options.load(options.shader, settings, BoundsChecks::reported, workgroups);
   Target target = options.target_for(shader, settings, BoundsChecks::reported);
   if (shader.reflection.uses_addresses)
     fail("{}: it uses device addresses, which only a Vulkan program can give", options.shader);

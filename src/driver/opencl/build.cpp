@@ -3,6 +3,7 @@
 #include <set>
 #include <sstream>
 
+#include "driver/opencl/device.h"
 #include "driver/opencl/program.h"
 #include "frontend/clang/clang.h"
 #include "support/error.h"
@@ -62,7 +63,7 @@ void compile(const Program& program, const Headers& headers, Codes codes, Build&
     throw Failure{codes.for_options};
   }
   if (program.origin != Origin::source) return;
-  clang::Compiled compiled = clang::compile({std::string(kProgramName), program.source, headers}, options);
+  clang::Compiled compiled = clang::compile({std::string(kProgramName), program.source, headers}, options, the_device().settings.capabilities());
   build.log = std::move(compiled.log);
   require(!compiled.words.empty(), codes.for_source);
   const std::span<const std::byte> bytes = std::as_bytes(std::span(compiled.words));

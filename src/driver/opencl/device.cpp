@@ -24,8 +24,9 @@ std::vector<cl_name_version> in_versions(std::string_view name, std::initializer
 }
 
 Answers identity(const Device& device) {
+  const Capabilities capabilities = device.settings.capabilities();
   Names extensions = {"cl_khr_icd", "cl_khr_il_program"};
-  extensions.insert(extensions.end(), clang::kExtensions.begin(), clang::kExtensions.end());
+  std::ranges::copy(clang::extensions(capabilities), std::back_inserter(extensions));
   return {
       {CL_DEVICE_TYPE, device.type()},
       {CL_DEVICE_NAME, device_name(device.settings)},
@@ -38,7 +39,7 @@ Answers identity(const Device& device) {
       {CL_DEVICE_NUMERIC_VERSION, cl_version{CL_MAKE_VERSION(3, 0, 0)}},
       {CL_DEVICE_OPENCL_C_VERSION, "OpenCL C 1.2 Lanewise"},
       {CL_DEVICE_OPENCL_C_ALL_VERSIONS, in_versions("OpenCL C", {{1, 0}, {1, 1}, {1, 2}, {3, 0}})},
-      {CL_DEVICE_OPENCL_C_FEATURES, with_versions(clang::kFeatures, CL_MAKE_VERSION(3, 0, 0))},
+      {CL_DEVICE_OPENCL_C_FEATURES, with_versions(clang::features(capabilities), CL_MAKE_VERSION(3, 0, 0))},
       {CL_DEVICE_IL_VERSION, "SPIR-V_1.0 SPIR-V_1.1 SPIR-V_1.2 SPIR-V_1.3 SPIR-V_1.4"},
       {CL_DEVICE_ILS_WITH_VERSION, in_versions("SPIR-V", {{1, 0}, {1, 1}, {1, 2}, {1, 3}, {1, 4}})},
       {CL_DEVICE_EXTENSIONS, joined(extensions)},
@@ -81,7 +82,7 @@ Answers execution(const Settings& settings) {
   };
 }
 
-Answers numbers() {
+Answers numbers(const Capabilities& capabilities) {
   constexpr cl_device_fp_config kIeee =
       CL_FP_DENORM | CL_FP_INF_NAN | CL_FP_ROUND_TO_NEAREST | CL_FP_ROUND_TO_ZERO | CL_FP_ROUND_TO_INF | CL_FP_FMA;
   Answers answers = {
@@ -97,6 +98,11 @@ Answers numbers() {
   answers.emplace(CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF, cl_uint{1});
   for (cl_device_info name = CL_DEVICE_NATIVE_VECTOR_WIDTH_CHAR; name <= CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF; ++name) {
     answers.emplace(name, cl_uint{1});
+  }
+  if (!capabilities.has_doubles) {
+    answers.insert_or_assign(CL_DEVICE_DOUBLE_FP_CONFIG, cl_device_fp_config{0});
+    answers.insert_or_assign(CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE, cl_uint{0});
+    answers.insert_or_assign(CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE, cl_uint{0});
   }
   return answers;
 }
@@ -159,7 +165,7 @@ Answers absent() {
 Answer device_info(cl_device_id handle, cl_device_info name) {
   const Ref<Device> device = Device::find(handle);
   static const auto* const kParts =
-      new std::array{identity(*device), execution(device->settings), numbers(), memory(), absent()};
+      new std::array{identity(*device), execution(device->settings), numbers(device->settings.capabilities()), memory(), absent()};
   for (const Answers& part : *kParts) {
     if (const auto found = part.find(name); found != part.end()) return found->second;
   }

@@ -18,7 +18,7 @@ Executable::Executable(const Binary& binary)
     : program_({.name = std::string(kProgramName), .specialize = [this](const SpecializationConstant& constant) {
                   const auto found = being_read_->constants.find(constant.id);
                   return found != being_read_->constants.end() ? std::optional(found->second) : std::nullopt;
-                }}) {
+                }, .capabilities = the_device().settings.capabilities()}) {
   for (const Binary::Unit& unit : binary.units) {
     being_read_ = &unit;
     program_.add(unit.spirv);

@@ -33,7 +33,7 @@ VkResult CreateDevice(VkPhysicalDevice physical, const VkDeviceCreateInfo* info,
                       VkDevice* out) {
   auto device = std::make_unique<Device>(*unwrap(physical));
   device->extensions = enable_extensions(*info);
-  const std::set<std::string_view> features = enable_features(*info);
+  const std::set<std::string_view> features = enable_features(device->physical, *info);
   // A null descriptor is an empty buffer.
   if (features.contains("robustBufferAccess") || features.contains("nullDescriptor"))
     device->bounds_checks = BoundsChecks::silent;

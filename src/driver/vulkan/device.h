@@ -73,7 +73,7 @@ struct Device : Dispatchable {
 };
 
 // These fail unless all that the program asks for is there.
-std::set<std::string_view> enable_features(const VkDeviceCreateInfo& info);
+std::set<std::string_view> enable_features(const PhysicalDevice& device, const VkDeviceCreateInfo& info);
 Extensions enable_extensions(const VkInstanceCreateInfo& info);
 Extensions enable_extensions(const VkDeviceCreateInfo& info);
 bool is_device_extension(std::string_view name);

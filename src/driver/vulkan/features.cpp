@@ -1,4 +1,4 @@
-// The features that the device has.
+// The features that the device has, where its engine is capable of them.
 
 #include <ranges>
 
@@ -69,26 +69,32 @@ constexpr auto kStructures = std::to_array<FeatureStructure>({
     {newer::kReplicatedCompositesFeatures, "shaderReplicatedComposites"},
 });
 
+bool has_feature(const Capabilities& capabilities, std::string_view name) {
+  if (name.find("Float64") != std::string_view::npos && !capabilities.has_doubles) return false;
+  if (name == "shaderSharedInt64Atomics" && !capabilities.has_shared_int64_atomics) return false;
+  return std::ranges::find(kFeatures, name) != kFeatures.end();
+}
+
 // Visits nothing if it is another kind of structure.
 template <class Header>
-void for_each_feature(Header& header, const auto& visit) {
+void for_each_feature(const PhysicalDevice& device, Header& header, const auto& visit) {
   const auto* structure = std::ranges::find(kStructures, header.sType, &FeatureStructure::type);
   if (structure == kStructures.end()) return;
   auto* flag = reinterpret_cast<std::conditional_t<std::is_const_v<Header>, const VkBool32, VkBool32>*>(&header + 1);
   for (const auto word : std::views::split(structure->members, ' ')) {
     const std::string_view name(word.begin(), word.end());
-    visit(name, std::ranges::find(kFeatures, name) != kFeatures.end(), *flag++);
+    visit(name, has_feature(device.settings.capabilities(), name), *flag++);
   }
 }
 
 }  // namespace
 
-std::set<std::string_view> enable_features(const VkDeviceCreateInfo& info) {
+std::set<std::string_view> enable_features(const PhysicalDevice& device, const VkDeviceCreateInfo& info) {
   std::set<std::string_view> enabled;
   VkPhysicalDeviceFeatures2 core{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, const_cast<void*>(info.pNext)};
   if (info.pEnabledFeatures != nullptr) core.features = *info.pEnabledFeatures;
   for (const auto* link = reinterpret_cast<const VkBaseInStructure*>(&core); link != nullptr; link = link->pNext) {
-    for_each_feature(*link, [&](std::string_view name, bool is_supported, VkBool32 is_enabled) {
+    for_each_feature(device, *link, [&](std::string_view name, bool is_supported, VkBool32 is_enabled) {
       if (is_enabled != VK_FALSE) enabled.insert(name);
       if (is_supported || is_enabled == VK_FALSE) return;
       log(fmt::format("the feature {} is not supported", name));
@@ -98,9 +104,9 @@ std::set<std::string_view> enable_features(const VkDeviceCreateInfo& info) {
   return enabled;
 }
 
-void GetPhysicalDeviceFeatures2(VkPhysicalDevice, VkPhysicalDeviceFeatures2* features) {
-  for_each_next(features, [](VkBaseOutStructure& link) {
-    for_each_feature(link, [](std::string_view, bool is_supported, VkBool32& flag) { flag = VkBool32{is_supported}; });
+void GetPhysicalDeviceFeatures2(VkPhysicalDevice physical, VkPhysicalDeviceFeatures2* features) {
+  for_each_next(features, [&](VkBaseOutStructure& link) {
+    for_each_feature(*unwrap(physical), link, [](std::string_view, bool is_supported, VkBool32& flag) { flag = VkBool32{is_supported}; });
   });
 }
 

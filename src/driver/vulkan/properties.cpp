@@ -151,13 +151,13 @@ Properties properties_of(const PhysicalDevice& device) {
   p.maxInlineUniformTotalSize = kMaxInlineBlocks * kMaxInlineBlockBytes;
   p.maxPushDescriptors = 32;
   p.robustStorageBufferAccessSizeAlignment = p.robustUniformBufferAccessSizeAlignment = 1;
-  p.robustBufferAccessUpdateAfterBind = p.shaderDenormPreserveFloat16 = p.shaderDenormPreserveFloat64 = VK_TRUE;
+  p.robustBufferAccessUpdateAfterBind = p.shaderDenormPreserveFloat16 = VK_TRUE;
   p.maxMemoryAllocationSize = p.maxBufferSize = device_memory_size();
   p.maxTimelineSemaphoreValueDifference = UINT64_MAX;
   p.denormBehaviorIndependence = p.roundingModeIndependence = VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_ALL;
   p.shaderSignedZeroInfNanPreserveFloat16 = p.shaderRoundingModeRTEFloat16 = VK_TRUE;
   p.shaderSignedZeroInfNanPreserveFloat32 = p.shaderRoundingModeRTEFloat32 = VK_TRUE;
-  p.shaderSignedZeroInfNanPreserveFloat64 = p.shaderRoundingModeRTEFloat64 = VK_TRUE;
+  p.shaderSignedZeroInfNanPreserveFloat64 = p.shaderRoundingModeRTEFloat64 = p.shaderDenormPreserveFloat64 = VkBool32{device.settings.capabilities().has_doubles};
   p.storageTexelBufferOffsetAlignmentBytes = p.uniformTexelBufferOffsetAlignmentBytes =
       kLimits.minTexelBufferOffsetAlignment;
   return p;

@@ -6,6 +6,7 @@
 #include <memory>
 #include <span>
 
+#include "ir/capabilities.h"
 #include "ir/module.h"
 #include "ir/reflection.h"
 
@@ -33,6 +34,8 @@ struct ReadOptions {
   // Keeps a huge index from wrapping back into bounds, so that a bounds check sees it.
   bool saturate_offsets = false;
   std::function<KernelShape(const KernelInfo&)> shape;
+  // Without doubles, no function of floats computes in them.
+  Capabilities capabilities;
 };
 
 struct Shader {

@@ -1,0 +1,60 @@
+#include <array>
+#include <span>
+
+#include "frontend/clang/clang.h"
+
+namespace lanewise::clang {
+namespace {
+
+constexpr auto kExtensions = std::to_array<std::string_view>({
+    "cl_khr_byte_addressable_store",
+    "cl_khr_fp16",
+    "cl_khr_fp64",
+    "cl_khr_3d_image_writes",
+    "cl_khr_global_int32_base_atomics",
+    "cl_khr_global_int32_extended_atomics",
+    "cl_khr_local_int32_base_atomics",
+    "cl_khr_local_int32_extended_atomics",
+    "cl_khr_int64_base_atomics",
+    "cl_khr_int64_extended_atomics",
+    "cl_khr_subgroups",
+    "cl_khr_subgroup_extended_types",
+    "cl_khr_subgroup_non_uniform_vote",
+    "cl_khr_subgroup_ballot",
+    "cl_khr_subgroup_non_uniform_arithmetic",
+    "cl_khr_subgroup_shuffle",
+    "cl_khr_subgroup_shuffle_relative",
+    "cl_khr_subgroup_clustered_reduce",
+    "cl_intel_required_subgroup_size",
+});
+constexpr auto kFeatures = std::to_array<std::string_view>({
+    "__opencl_c_3d_image_writes",
+    "__opencl_c_atomic_order_acq_rel",
+    "__opencl_c_atomic_order_seq_cst",
+    "__opencl_c_atomic_scope_device",
+    "__opencl_c_atomic_scope_all_devices",
+    "__opencl_c_fp64",
+    "__opencl_c_generic_address_space",
+    "__opencl_c_images",
+    "__opencl_c_int64",
+    "__opencl_c_read_write_images",
+    "__opencl_c_subgroups",
+    "__opencl_c_work_group_collective_functions",
+});
+
+// The extensions of 64-bit atomics cover local memory too.
+std::vector<std::string_view> offered(std::span<const std::string_view> all, const Capabilities& capabilities) {
+  std::vector<std::string_view> names(all.begin(), all.end());
+  std::erase_if(names, [&](std::string_view name) {
+    return (name.ends_with("_fp64") && !capabilities.has_doubles) ||
+           (name.starts_with("cl_khr_int64_") && !capabilities.has_shared_int64_atomics);
+  });
+  return names;
+}
+
+}  // namespace
+
+std::vector<std::string_view> extensions(const Capabilities& capabilities) { return offered(kExtensions, capabilities); }
+std::vector<std::string_view> features(const Capabilities& capabilities) { return offered(kFeatures, capabilities); }
+
+}  // namespace lanewise::clang
