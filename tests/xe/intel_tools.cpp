@@ -8,6 +8,7 @@
 
 #include "backend/object/elf.h"
 #include "backend/xe/isa/disassemble.h"
+#include "backend/xe/isa/fields.h"
 #include "support/files.h"
 #include "support/process.h"
 
@@ -21,7 +22,7 @@ std::string run(std::vector<std::string> arguments, std::string_view input) {
   const Process process{.arguments = std::move(arguments)};
   Process::Ending ending = process.run(input);
   EXPECT_EQ(ending.signal, 0) << process.arguments[0];
-  EXPECT_TRUE(ending.errors.empty()) << ending.errors.substr(0, 4000);
+  EXPECT_TRUE(ending.errors.empty()) << ending.errors.substr(0, 1000);
   return std::move(ending.output);
 }
 
@@ -44,6 +45,19 @@ std::vector<std::byte> iga_assemble(std::string_view assembly, Chip chip, std::v
 std::string iga_disassemble(std::span<const std::byte> code, Chip chip, std::vector<std::string> options) {
   options.insert(options.end(), {"-d", "-Xprint-hex-floats", "-Xno-print-bfnexprs"});
   return run_iga(std::move(options), chip, elf::bytes_of(code));
+}
+
+std::string iga_describe(const Message& message, Chip chip) {
+  const uint32_t extended =
+      message.extended | (chip == Chip::tgl ? message.second_length << fields::kSecondLengthShift : 0);
+  const std::string report =
+      run({LANEWISE_IGA64, fmt::format("-p={}", iga_platform(chip)), "-Xdsd",
+           std::string(fields::kUnitNames[static_cast<size_t>(message.unit)]),
+           message.extended_in_a0 ? fmt::format("a0.{}", *message.extended_in_a0) : fmt::format("{:#x}", extended),
+           fmt::format("{:#x}", message.descriptor)},
+          "");
+  const size_t start = report.find("\n\n") + 2;
+  return report.substr(start, report.find('\n', start) - start);
 }
 
 std::vector<std::string> instructions_in(std::string_view listing) {

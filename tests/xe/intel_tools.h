@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "backend/xe/isa/gpu.h"
+#include "backend/xe/isa/instruction.h"
 
 namespace lanewise::xe {
 
@@ -19,6 +19,9 @@ std::string label_of(const Gpu& gpu);
 std::vector<std::byte> iga_assemble(std::string_view assembly, Chip chip, std::vector<std::string> options = {});
 // Floats and truth tables are in hexadecimal, as we write them.
 std::string iga_disassemble(std::span<const std::byte> code, Chip chip, std::vector<std::string> options = {});
+
+// IGA's summary of what a descriptor asks for, such as "load.slm.d32x2.a32 [A] (gathering load)".
+std::string iga_describe(const Message& message, Chip chip);
 
 // A listing's instructions, without labels, comments or repeated spaces.
 std::vector<std::string> instructions_in(std::string_view listing);

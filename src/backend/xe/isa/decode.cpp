@@ -112,8 +112,7 @@ class Decoder {
     require(file != kRegisterFiles.end() && offset < file->bytes, "a register that Lanewise does not know");
     require(offset % size_of(type) == 0, "an operand that is not aligned to its type");
     operand.file = file->file;
-    if (operand.file != File::null)
-      operand.byte = static_cast<uint16_t>((number - file->first_number) * file->bytes + offset);
+    operand.byte = static_cast<uint16_t>((number - file->first_number) * file->bytes + offset);
     return operand;
   }
 
@@ -139,6 +138,7 @@ class Decoder {
     require(instruction_.result.strides.horizontal != 0, "a result whose stride is 0");
     const uint32_t count = source_count(instruction_);
     for (uint32_t i = 0; i < count; ++i) instruction_.sources[i] = basic_source(kSources[i], i + 1 == count);
+    require(instruction_.opcode != Opcode::math || !has_indirect_operand(instruction_), "an indirect operand");
     const Operand& first = instruction_.sources[0];
     const bool has_wide_immediate = first.file == File::immediate && size_of(first.type) == 8;
     if (instruction_.opcode != Opcode::math && !has_wide_immediate) read_condition();
@@ -163,6 +163,7 @@ class Decoder {
   }
 
   void read_ternary() {
+    require(instruction_.opcode != Opcode::csel || instruction_.control.predicate == Predicate::none, "a predicate");
     if (instruction_.opcode == Opcode::bfn) {
       instruction_.function = static_cast<uint8_t>(kTruthTable.in(bits_));
       instruction_.control.condition = kTruthConditions[kTruthCondition.in(bits_)];

@@ -145,6 +145,7 @@ class Encoder {
     } else {
       put(kCondition, static_cast<uint8_t>(control_.condition), "condition");
     }
+    require(instruction_.opcode != Opcode::math || !has_indirect_operand(instruction_), "indirect operand");
     put_type(kResult, instruction_.result);
     put_place(kResult, instruction_.result);
     put(kResult.horizontal, stride_number(result_stride()), "result's stride");
@@ -171,6 +172,7 @@ class Encoder {
 
   void put_ternary() {
     const Operand& result = instruction_.result;
+    require(instruction_.opcode != Opcode::csel || control_.predicate == Predicate::none, "predicate");
     const bool has_truth_table = instruction_.opcode == Opcode::bfn;
     if (has_truth_table) {
       bits_ |= kTruthTable.of(instruction_.function);

@@ -185,8 +185,8 @@ inline constexpr std::array<std::string_view, 16> kPredicateNames = {"",       "
                                                                      "any16h", "all16h", "any32h", "all32h"};
 inline constexpr std::array<std::string_view, 16> kConditionNames = {"",   "eq", "ne", "gt", "ge",
                                                                      "lt", "le", "",   "ov", "un"};
-inline constexpr std::array<std::string_view, 16> kMathNames = {"",    "inv", "log",  "exp", "sqt",  "rsqt", "sin",
-                                                                "cos", "",    "fdiv", "pow", "idiv", "iqot", "irem"};
+inline constexpr std::array<std::string_view, 16> kMathNames = {"",    "inv", "log", "exp", "sqt",  "rsqt", "sin",
+                                                                "cos", "",    "",    "",    "idiv", "iqot", "irem"};
 inline constexpr std::array<std::string_view, 16> kSyncNames = {"nop", "", "allrd", "allwr", "", "", "",    "",
                                                                 "",    "", "",      "",      "", "", "bar", "host"};
 inline constexpr std::array<std::string_view, 16> kUnitNames = {
@@ -200,8 +200,13 @@ constexpr bool has_unit(Unit unit, Chip chip) {
 
 constexpr uint32_t source_count(const Instruction& instruction) {
   const bool is_unary_maths =
-      instruction.opcode == Opcode::math && static_cast<MathFunction>(instruction.function) < MathFunction::fdiv;
+      instruction.opcode == Opcode::math && static_cast<MathFunction>(instruction.function) <= MathFunction::cos;
   return is_unary_maths ? 1 : info(instruction.opcode).sources;
+}
+
+constexpr bool has_indirect_operand(const Instruction& instruction) {
+  return instruction.result.file == File::indirect || instruction.sources[0].file == File::indirect ||
+         instruction.sources[1].file == File::indirect;
 }
 
 constexpr bool can_name_tokens(uint8_t function) {

@@ -46,9 +46,11 @@ std::string place_of(const Operand& operand) {
     return fmt::format("r[a0.{},{}]", operand.byte / 2, operand.displacement);
   }
   const RegisterFile& file = register_file(operand.file);
-  if (operand.file == File::null || operand.file == File::channel_enable) return std::string(file.name);
-  return fmt::format("{}{}.{}", file.name, operand.byte / file.bytes,
-                     operand.byte % file.bytes / size_of(operand.type));
+  const uint32_t element = operand.byte % file.bytes / size_of(operand.type);
+  if (operand.file == File::null || operand.file == File::channel_enable) {
+    return element == 0 ? std::string(file.name) : fmt::format("{}.{}", file.name, element);
+  }
+  return fmt::format("{}{}.{}", file.name, operand.byte / file.bytes, element);
 }
 
 std::string result_of(const Instruction& instruction) {

@@ -41,7 +41,7 @@ constexpr std::string_view name_of(Opcode opcode) {
   return name.ends_with('_') ? name.substr(0, name.size() - 1) : name;
 }
 
-// These have the hardware's numbers.
+// These have the hardware's numbers. Neither chip has `fdiv`, `pow` or `fence`, and only Tiger Lake divides integers.
 enum class MathFunction : uint8_t {
   inv = 1,
   log = 2,
