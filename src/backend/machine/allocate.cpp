@@ -11,6 +11,7 @@
 
 #include "backend/machine/affinities.h"
 #include "backend/machine/passes.h"
+#include "support/bits.h"
 #include "support/error.h"
 
 namespace lanewise::machine {
@@ -26,7 +27,7 @@ struct Placed {
 
 uint32_t size_of(std::span<const Operand> tuple) { return static_cast<uint32_t>(tuple.size()) * tuple[0].size; }
 
-Registers window(uint32_t first, uint32_t size) { return Registers((uint64_t{1} << size) - 1) << first; }
+Registers window(uint32_t first, uint32_t size) { return Registers(low_bits(size)) << first; }
 
 class Allocator {
  public:
@@ -362,6 +363,11 @@ class Allocator {
 };
 
 }  // namespace
+
+void allocate(Program& program, const Liveness& liveness, Bank bank, const RegisterFile& file) {
+  Affinities affinities(program);
+  Allocator(program, liveness, affinities, bank, file).run();
+}
 
 void allocate(Program& program, const Liveness& liveness, const PerBank<RegisterFile>& files) {
   Affinities affinities(program);

@@ -1,5 +1,6 @@
 // Before: an instruction may want one temporary at two places in its tuples.
-// After: it has a copy for the second. Two tuples that are the same throughout need none.
+// After: it has a copy for the second. Two tuples that are the same throughout need none, unless sources must be
+// distinct.
 
 #include <algorithm>
 
@@ -11,12 +12,13 @@ namespace {
 bool is_same(const Operand& a, const Operand& b) { return a.has_value_of(b); }
 
 void isolate(Program& program, const Instruction& instruction, std::vector<Instruction>& out) {
-  if (std::ranges::none_of(instruction.sources, &Operand::is_joined)) return;
+  const bool may_share = !instruction.effects.has_distinct_sources;
+  if (may_share && std::ranges::none_of(instruction.sources, &Operand::is_joined)) return;
   std::vector<Tuple> earlier;
   std::vector<Temp> placed;
   for_each_tuple(instruction.sources, [&](Tuple tuple) {
     const auto repeats = [&](Tuple other) { return std::ranges::equal(other, tuple, is_same); };
-    if (tuple.size() == 1 || std::ranges::any_of(earlier, repeats)) return;
+    if (may_share && (tuple.size() == 1 || std::ranges::any_of(earlier, repeats))) return;
     for (Operand& member : tuple) {
       if (std::ranges::find(placed, member.temp()) != placed.end()) {
         const Operand fresh = program.add_temp(program.class_of(member.temp()));

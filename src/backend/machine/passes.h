@@ -28,6 +28,7 @@ struct RegisterFile {
   std::bitset<kMostRegisters> usable;
   uint32_t most_alignment = 1;  // up to this, a tuple starts at a multiple of its size
 };
+void allocate(Program& program, const Liveness& liveness, Bank bank, const RegisterFile& file);
 void allocate(Program& program, const Liveness& liveness, const PerBank<RegisterFile>& files);
 
 // Returns the first fault.

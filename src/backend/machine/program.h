@@ -38,7 +38,8 @@ struct RegisterClass {
 using Temp = uint32_t;
 using Register = uint16_t;  // within a bank
 using BlockIndex = uint32_t;
-inline constexpr uint32_t kMostRegisters = 256;
+inline constexpr uint32_t kMostRegisters = 512;
+inline constexpr uint32_t kLargestTuple = 64;  // in registers
 
 // A source or a result.
 struct Operand {
@@ -83,13 +84,14 @@ void for_each_tuple(std::span<Operand> operands, const std::invocable<Tuple> aut
 }
 
 struct Effects {
-  // A bit for each kind of memory, as the target numbers them. What never changes needs none.
+  // A bit for each kind of memory or other state, as the target numbers them. What never changes needs none.
   uint8_t reads = 0;
   uint8_t writes = 0;
   uint16_t latency = 0;         // in cycles, of a load
   bool is_pinned = false;       // it stays, and nothing moves past it
   bool is_glued = false;        // it reads a flag that the previous instruction set; moves and spills leave that alone
   bool clobbers_early = false;  // it writes a result before it has read all its sources
+  bool has_distinct_sources = false;  // no two may share a register
 };
 
 struct Instruction {

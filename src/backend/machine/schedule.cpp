@@ -83,7 +83,7 @@ class Scheduler {
       for (const Bank bank : kBanks) peak[bank] = std::max(peak[bank], instruction.demand[bank]);
       if (is_issued_[index]) continue;
       slice_.clear();
-      if (is_load(instruction) && (instruction.effects.reads & written) == 0 && gather(index)) {
+      if (is_load(instruction) && gather(index, written)) {
         if (!fits(peak)) return;
         for (const uint32_t member : slice_) hoist(member, waiting);
         for (const Bank bank : kBanks) peak[bank] += slice_size(bank);
@@ -93,15 +93,17 @@ class Scheduler {
   }
 
   // Adds it to the slice, after what it needs. Fails if any of that would wait too, or must stay.
-  bool gather(uint32_t index) {
+  bool gather(uint32_t index, uint8_t written) {
     if (std::ranges::find(slice_, index) != slice_.end()) return true;
     const Instruction& instruction = given_[index];
     const bool sets_flag = index + 1 < given_.size() && given_[index + 1].effects.is_glued;
-    if (instruction.effects.writes != 0 || instruction.effects.is_glued || sets_flag || must_wait(instruction))
+    const Effects& effects = instruction.effects;
+    if (effects.writes != 0 || (effects.reads & written) != 0 || effects.is_glued || sets_flag ||
+        must_wait(instruction))
       return false;
     for (const Operand& source : instruction.sources) {
       const uint32_t definition = source.is_temp() ? temps_[source.temp()].definition : kElsewhere;
-      if (definition != kElsewhere && (is_load(given_[definition]) || !gather(definition))) return false;
+      if (definition != kElsewhere && (is_load(given_[definition]) || !gather(definition, written))) return false;
     }
     slice_.push_back(index);
     return true;
