@@ -1,6 +1,5 @@
 #include "backend/rdna/backend.h"
 
-#include <cstring>
 #include <ostream>
 
 #include "backend/machine/passes.h"
@@ -9,6 +8,7 @@
 #include "backend/rdna/memory_opcodes.h"
 #include "backend/rdna/registers.h"
 #include "backend/rdna/selection.h"
+#include "ir/constants.h"
 #include "support/bits.h"
 #include "support/error.h"
 
@@ -67,20 +67,6 @@ VariableLayout lay_out_variables(Module& module) {
     if (variable.space == Space::shared) variable.alignment = std::max(variable.alignment, kWidestLdsAccess);
   }
   return VariableLayout(module);
-}
-
-void place_constants(const Module& module, const VariableLayout& layout, Compiled& compiled) {
-  compiled.constants.resize(layout.size(Space::constant));
-  for (const uint32_t index : layout.used()) {
-    const Variable& variable = module.variables[index];
-    if (variable.contents.empty()) continue;
-    std::memcpy(&compiled.constants[layout.offset(index)], variable.contents.data(), variable.contents.size());
-    for (const auto [offset, other] : variable.references) {
-      const Bits distance = layout.offset(other) + variable.read(offset, Type::ptr);
-      compiled.relocations.push_back(layout.offset(index) + offset);
-      std::memcpy(&compiled.constants[compiled.relocations.back()], &distance, sizeof(distance));
-    }
-  }
 }
 
 void describe_arguments(const Interface& interface, Binary& binary) {
@@ -148,7 +134,9 @@ Compiled compile(Module& module, const Target& target, Chip chip, const PassOpti
               .workgroup_size = {module.interface.invocations(), 1, 1},
               .lds_bytes = layout.size(Space::shared),
               .scratch_bytes = layout.size(Space::private_)};
-    place_constants(module, layout, compiled);
+    Constants constants(module, layout);
+    compiled.constants = std::move(constants.bytes);
+    compiled.relocations = std::move(constants.relocations);
     compiled.code = generate(module, layout, binary, options);
   } catch (const InputError& limit) {
     fail("{}: for {}: {}", module.name, name_of(chip), limit.what());

@@ -46,36 +46,14 @@ Opcode opcode_for(Op op, Type type) {
   return type == Type::f16 ? forms->f16 : (type == Type::f32 ? forms->f32 : forms->f64);
 }
 
-FloatSource negated(FloatSource source) {
-  source.is_negated = !source.is_negated;
-  return source;
-}
-
-// Fusing pays if the product is then not needed by itself.
-const Operation* fusable_product(const Selection& s, const Operation& sum, const FloatSource& term) {
-  const Operation* product = s.function.producer(term.value, Op::fmul);
-  if (product == nullptr || product->attributes.exact || term.is_absolute) return nullptr;
-  const auto fuses = [&](Position position) {
-    const Operation& user = s.function[position];
-    const bool adds = user.op == Op::fadd || user.op == Op::fsub || user.op == Op::fneg;
-    return adds && !user.attributes.exact && user.parent == product->parent;
-  };
-  return !sum.attributes.exact && std::ranges::all_of(s.uses.of(term.value), fuses) ? product : nullptr;
-}
-
 Words select_sum(Selection& s, const Operation& sum, Type type) {
-  const FloatSource a = float_source(s, sum.operands[0]);
-  const FloatSource given = float_source(s, sum.operands[1]);
-  const FloatSource b = sum.op == Op::fsub ? negated(given) : given;
-  for (const auto& [term, addend] : {std::pair(b, a), std::pair(a, b)}) {
-    const Operation* product = fusable_product(s, sum, term);
-    if (product == nullptr) continue;
-    const FloatSource factor = float_source(s, product->operands[0]);
-    return emit_float(s, opcode_for(Op::fma, type),
-                      {term.is_negated ? negated(factor) : factor, float_source(s, product->operands[1]), addend});
-  }
+  if (const auto fused = as_fma(s.function, s.uses, sum))
+    return emit_float(s, opcode_for(Op::fma, type), {(*fused)[0], (*fused)[1], (*fused)[2]});
+  const FloatSource a = float_source(s.function, sum.operands[0]);
+  const FloatSource given = float_source(s.function, sum.operands[1]);
+  const FloatSource b = sum.op == Op::fsub ? given.negated() : given;
   if (b.is_negated && type != Type::f64)
-    return emit_float(s, type == Type::f16 ? v_sub_f16 : v_sub_f32, {a, negated(b)});
+    return emit_float(s, type == Type::f16 ? v_sub_f16 : v_sub_f32, {a, b.negated()});
   return emit_float(s, opcode_for(Op::fadd, type), {a, b});
 }
 
@@ -125,17 +103,6 @@ Opcode conversion_between(Type from, Type to) {
 
 }  // namespace
 
-FloatSource float_source(const Selection& s, Value value) {
-  FloatSource source{value};
-  for (const Operation* from = s.producer(value); from != nullptr; from = s.producer(source.value)) {
-    if (from->op != Op::fneg && from->op != Op::fabs) break;
-    if (from->op == Op::fneg && !source.is_absolute) source.is_negated = !source.is_negated;
-    source.is_absolute |= from->op == Op::fabs;
-    source.value = from->operands[0];
-  }
-  return source;
-}
-
 Words emit_float(Selection& s, Opcode opcode, std::initializer_list<FloatSource> sources) {
   Detail detail;
   std::array<Words, 3> words;
@@ -156,7 +123,7 @@ Words select_float(Selection& s, const Operation& operation) {
   const Type from = s.function.type(operation.operands[0]);
   const Type to = s.function.type(operation.result());
   const Type type = is_float(to) ? to : from;
-  const auto source = [&](size_t index) { return float_source(s, operation.operands[index]); };
+  const auto source = [&](size_t index) { return float_source(s.function, operation.operands[index]); };
   switch (op) {
     case Op::fadd:
     case Op::fsub: return select_sum(s, operation, type);

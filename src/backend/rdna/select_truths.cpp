@@ -71,8 +71,9 @@ Virtual compare(Selection& s, const Operation& operation, bool is_inverted) {
   if (scalar_comparison(s, operation.result()))
     return mask_from_scc(s, {operation.result(), is_inverted}, s.out.all_lanes(), constant(0));
   const Comparison& comparison = *comparison_of(s, &operation);
-  return emit_float(s, is_inverted ? comparison.inverse : comparison.vector,
-                    {float_source(s, operation.operands[0]), float_source(s, operation.operands[1])})[0];
+  return emit_float(
+      s, is_inverted ? comparison.inverse : comparison.vector,
+      {float_source(s.function, operation.operands[0]), float_source(s.function, operation.operands[1])})[0];
 }
 
 bool is_comparison(const Selection& s, Value truth) { return comparison_of(s, s.producer(truth)) != nullptr; }

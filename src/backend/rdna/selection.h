@@ -1,6 +1,7 @@
 // Instruction selection. The select_*.cpp files each handle one family of operations.
 #pragma once
 
+#include "analysis/patterns.h"
 #include "analysis/ranges.h"
 #include "analysis/uniformity.h"
 #include "analysis/uses.h"
@@ -87,13 +88,6 @@ Virtual emit_word(Emitter& out, Op op, Virtual a, Virtual b);
 Words emit_sum(Emitter& out, Op op, const Words& a, const Words& b);
 Words sign_extended(Emitter& out, Virtual word);
 
-// A float as a source, with the negations and absolute values that led to it as modifiers.
-struct FloatSource {
-  Value value;
-  bool is_negated = false;
-  bool is_absolute = false;
-};
-FloatSource float_source(const Selection& s, Value value);
 Words emit_float(Selection& s, Opcode opcode, std::initializer_list<FloatSource> sources);
 
 // A truth, or its opposite.

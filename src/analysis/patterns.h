@@ -1,0 +1,33 @@
+// Groups of operations that GPUs do in one instruction.
+#pragma once
+
+#include <array>
+
+#include "analysis/uses.h"
+
+namespace lanewise {
+
+// A float, with the negations and absolute values that led to it as modifiers.
+struct FloatSource {
+  Value value;
+  bool is_negated = false;
+  bool is_absolute = false;
+
+  FloatSource negated() const { return {value, !is_negated, is_absolute}; }
+};
+FloatSource float_source(const Function& function, Value value);
+
+// An fadd or fsub as the operands of an fma. Nothing unless that is allowed, and the product is then not needed by
+// itself.
+std::optional<std::array<FloatSource, 3>> as_fma(const Function& function, const Uses& uses, const Instruction& sum);
+
+struct PackedBytes {
+  Value word;
+  bool is_signed = false;
+
+  bool operator==(const PackedBytes&) const = default;
+};
+// The IR has only scalars, so a dot product of packed bytes arrives as the sum of four products.
+std::optional<std::array<PackedBytes, 2>> as_dot_product(const Function& function, Value sum);
+
+}  // namespace lanewise
