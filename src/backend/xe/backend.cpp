@@ -1,1 +1,165 @@
-#include "backend/xe/isa/opcode.h"
+#include "backend/xe/backend.h"
+
+#include <bit>
+#include <ostream>
+
+#include "backend/machine/passes.h"
+#include "backend/xe/addresses.h"
+#include "backend/xe/isa/passes.h"
+#include "backend/xe/memory.h"
+#include "backend/xe/passes.h"
+#include "backend/xe/regioning.h"
+#include "ir/constants.h"
+#include "support/error.h"
+
+namespace lanewise::xe {
+namespace {
+
+// clang-format off
+constexpr std::array kLowering = {
+    pass::select_elements,
+    pass::lower_prints,
+    pass::lower_generic_accesses,
+    pass::lower_atomics,
+    pass::lower_invocation_ids,
+    pass::pack_narrow_accesses,
+    pass::use_estimates,
+    pass::refine_division,
+    pass::widen_integers,
+    pass::fold_ranges,
+    pass::lower_division,
+    pass::lower_wide_operations,
+    pass::split_wide_integers,
+    pass::fold,
+    pass::hoist_invariants,
+    pass::number_values,
+    pass::remove_dead_code,
+};
+// clang-format on
+
+// An array that stays in memory costs far more than on a CPU, and an instruction far less to compile.
+constexpr UnrollingBudgets kUnrolling = {.wanted = 4096, .indexing = 16384};
+constexpr uint32_t kFewestScratchBytes = 1 << 10;
+constexpr uint32_t kMostScratchBytes = 2 << 20;
+// In dwords. Scalars that would take more of the file than the first go to vectors, which can be spilled.
+constexpr uint32_t kMostScalars = 320;
+constexpr uint32_t kMostScalarsUnderStress = 64;
+constexpr uint32_t kMostScalarsAtLast = 400;
+
+void refuse_doubles(const Module& module, Chip chip) {
+  const Function& function = module.entry();
+  const auto is_double = [&](Value value) { return function.type(value) == Type::f64; };
+  for (const Operation& it : function) {
+    const bool moves_bits = it.op == Op::bitcast || it.op == Op::select || it.op == Op::fneg || it.op == Op::fabs;
+    if (moves_bits || !has(it.op, Property::arithmetic | Property::combines)) continue;
+    if (is_double(it.result()) || std::ranges::any_of(it.operands, is_double))
+      fail("{}: {} has no double-precision arithmetic, and this is a {} of doubles", module.describe(it.location),
+           name_of(chip), name_of(it.op));
+  }
+}
+
+void lower_for(Module& module, Target target, Chip chip, const PassOptions& options) {
+  target.needs_aligned_words = true;
+  target.has_flat_addresses = true;
+  target.unrolling = kUnrolling;
+  target.has_atomic = [chip](const Attributes& attributes, Type type) {
+    const Memory memory = attributes.space == Space::shared ? Memory::shared : Memory::global;
+    return atomic_for(attributes.combiner, type, memory, chip) &&
+           (memory == Memory::shared || atomic_for(attributes.combiner, type, Memory::surface, chip));
+  };
+  optimize(module, target, options);
+  refuse_doubles(module, chip);
+  run_passes(module, kLowering, target, options);
+  for (Variable& variable : module.variables) {
+    if (variable.space == Space::generic) variable.space = Space::shared;
+  }
+}
+
+Selected select_and_legalize(const Module& module, const VariableLayout& layout, Binary& binary, bool keeps_scalars,
+                             const PassOptions& options) {
+  Selected selected;
+  const auto step = [&](std::string_view name, const auto& action) {
+    options.run_timed(name, action);
+    if (options.dumps_after(name)) *options.log << "; after " << name << '\n' << print(selected);
+  };
+  RegionRules rules = rules_of(binary.gpu.chip);
+  if (std::ranges::find(options.skip, kSplitStepName) != options.skip.end()) {
+    rules.largest_type = 8;
+    rules.has_indirect_floats = true;
+  }
+  step("select", [&] { selected = select_instructions(module, layout, binary, keeps_scalars); });
+  step("legalize_regions", [&] { legalize_regions(selected, rules); });
+  options.run_timed("bundle", [&] {
+    bundle(selected);
+    machine::remove_dead_code(selected.program);
+    machine::isolate_tuples(selected.program);
+  });
+  return selected;
+}
+
+std::vector<LoweredBlock> select_and_allocate(const Module& module, const VariableLayout& layout, Binary& binary,
+                                              const PassOptions& options) {
+  for (const bool keeps_scalars : {true, false}) {
+    Selected selected = select_and_legalize(module, layout, binary, keeps_scalars, options);
+    const uint32_t wanted = options.stress_registers ? kMostScalarsUnderStress : kMostScalars;
+    std::optional<Frame> frame;
+    options.run_timed("assign_registers", [&] {
+      frame = assign_registers(selected, binary, keeps_scalars ? wanted : kMostScalarsAtLast, options);
+    });
+    if (frame) return lower(selected, *frame, binary);
+  }
+  fail("it has too many uniform values alive at once");
+}
+
+Code generate(const Module& module, const VariableLayout& layout, Binary& binary, const PassOptions& options) {
+  binary.scratch_bytes = private_bytes(layout) * binary.gpu.width;
+  std::vector<LoweredBlock> blocks = select_and_allocate(module, layout, binary, options);
+  if (binary.scratch_bytes > kMostScratchBytes)
+    fail("it needs {} bytes of private memory; the limit is {}", binary.scratch_bytes / binary.gpu.width,
+         kMostScratchBytes / binary.gpu.width);
+  if (binary.scratch_bytes != 0)
+    binary.scratch_bytes = std::max(std::bit_ceil(binary.scratch_bytes), kFewestScratchBytes);
+
+  Code code;
+  options.run_timed("lay_out", [&] { code = lay_out(thread_jumps(std::move(blocks)), binary.gpu); });
+  options.run_timed("apply_workarounds", [&] { apply_workarounds(code, binary.gpu); });
+  options.run_timed("annotate", [&] { annotate(code, binary.gpu); });
+  return code;
+}
+
+}  // namespace
+
+uint32_t Compiled::instruction_count() const {
+  size_t count = 0;
+  for (const std::vector<Instruction>& block : code.blocks) count += block.size();
+  return static_cast<uint32_t>(count);
+}
+
+Compiled compile(Module& module, const Target& target, Chip chip, const PassOptions& options) {
+  const uint32_t width = target.subgroup_size;
+  if (width != 8 && width != 16 && width != 32)
+    fail("{}: {} has subgroups of 8, 16 or 32, not {}", module.name, name_of(chip), width);
+  const size_t resource_count = module.interface.resources.size();
+  lower_for(module, target, chip, options);
+  Compiled compiled{.has_message_log = module.interface.resources.size() > resource_count};
+  Binary& binary = compiled.binary;
+  try {
+    const VariableLayout layout(module);
+    Constants constants(module, layout);
+    binary = {.name = module.entry().name(),
+              .gpu = {chip, width},
+              .constants = std::move(constants.bytes),
+              .invocations = module.interface.invocations(),
+              .shared_bytes = layout.size(Space::shared)};
+    compiled.relocations = std::move(constants.relocations);
+    compiled.code = generate(module, layout, binary, options);
+  } catch (const InputError& limit) {
+    fail("{}: for {}: {}", module.name, name_of(chip), limit.what());
+  }
+  for (const Resource& resource : module.interface.resources) binary.resource_names.push_back(resource.name);
+  options.run_timed("assemble", [&] { binary.code = assemble(compiled.code, chip); });
+  module.interface.resources.resize(resource_count);
+  return compiled;
+}
+
+}  // namespace lanewise::xe

@@ -1,0 +1,45 @@
+#pragma once
+
+#include "backend/xe/emitter.h"
+
+namespace lanewise::xe {
+
+// A truth lives in a temporary: as a mask of lanes in a scalar, or as 0 or 1 in a vector. Flags are never allocated.
+// They only cache the truths that the block used last, so most of the copies to temporaries are dead.
+class Flags {
+ public:
+  // The bits of a flag that are right.
+  enum class Extent : uint8_t { first, active, all };
+
+  explicit Flags(Emitter& out) : out_(out) {}
+
+  // A mask's bits for inactive lanes mean nothing, unless the truth is a scalar: 0 or all ones.
+  View mask_of(View truth);
+  Flag load(View truth, Extent extent);
+
+  // For an instruction to write. Then `keep` names what it wrote.
+  uint8_t take();
+  View keep(Flag flag);
+  void note(View truth, Flag flag, Extent extent);
+  // An instruction will change it.
+  void forget(Flag flag) { entries_[flag.number].temp = kNoTemp; }
+  View view_of(uint8_t flag) const { return View::fixed(File::flag, 2U * flag, mask_type()); }
+  DataType mask_type() const { return out_.width() == 32 ? DataType::ud : DataType::uw; }
+
+ private:
+  struct Entry {
+    Temp temp = kNoTemp;
+    bool is_inverted = false;
+    Extent extent = Extent::first;
+    uint32_t last_use = 0;
+  };
+
+  void enter_block();
+
+  Emitter& out_;
+  std::array<Entry, 4> entries_;
+  BlockIndex block_ = 0;
+  uint32_t clock_ = 0;
+};
+
+}  // namespace lanewise::xe

@@ -1,0 +1,40 @@
+// The steps after regioning, in this order. Each has a file of its name.
+#pragma once
+
+#include "backend/xe/isa/binary.h"
+#include "backend/xe/selected.h"
+#include "passes/pipeline.h"
+
+namespace lanewise::xe {
+
+void bundle(Selected& selected);
+
+// Where the banks lie in the register file, in bytes. The scalars start at 0.
+struct Frame {
+  uint32_t vectors = 0;
+  uint32_t second_halves = 0;  // of vectors of 32 lanes
+  // If it spills: each lane's offset in a slot, and room for a message's addresses.
+  std::optional<uint32_t> lane_offsets;
+  uint32_t spill_addresses = 0;
+  uint32_t first_slot = 0;  // in the thread's scratch space
+};
+// Nothing if the scalars need more than `most_scalars` dwords. `binary.scratch_bytes` has the thread's private memory,
+// and gains its spills.
+std::optional<Frame> assign_registers(Selected& selected, Binary& binary, uint32_t most_scalars,
+                                      const PassOptions& options);
+
+struct Jump {
+  BlockIndex target = 0;
+  std::optional<Flag> condition;
+};
+struct LoweredBlock {
+  std::vector<Instruction> instructions;
+  std::optional<Jump> jump;
+};
+std::vector<LoweredBlock> lower(const Selected& selected, const Frame& frame, Binary& binary);
+
+std::vector<LoweredBlock> thread_jumps(std::vector<LoweredBlock> blocks);
+
+Code lay_out(std::vector<LoweredBlock> blocks, const Gpu& gpu);
+
+}  // namespace lanewise::xe

@@ -1,0 +1,92 @@
+#pragma once
+
+#include "backend/machine/program.h"
+#include "backend/xe/isa/instruction.h"
+#include "support/bits.h"
+
+namespace lanewise::xe {
+
+using machine::Bank;
+using machine::BlockIndex;
+using machine::Temp;
+
+inline constexpr Temp kNoTemp = ~Temp{0};
+
+// An operand before allocation: evenly spaced elements of a temporary or of a fixed register, or an immediate.
+//
+// An immediate with a temporary is the address of that temporary's byte `offset`. An indirect view reads somewhere in
+// its temporary, through one address if its stride is 0, and otherwise through one for each channel. Its `bits` say
+// which word of a0 is the first, and its offset is added to each.
+struct View {
+  uint64_t bits = 0;
+  Temp temp = kNoTemp;
+  uint16_t offset = 0;  // in bytes
+  File file = File::null;
+  DataType type = DataType::ud;
+  uint8_t stride = 0;      // in elements
+  bool is_vector = false;  // its temporary's bank
+  bool is_negated = false;
+  bool is_absolute = false;
+
+  static View immediate(uint64_t bits, DataType type = DataType::ud) {
+    return {.bits = bits & low_bits(8 * size_of(type)), .file = File::immediate, .type = type};
+  }
+  static View fixed(File file, uint32_t byte, DataType type = DataType::ud, uint8_t stride = 0) {
+    return {.offset = static_cast<uint16_t>(byte), .file = file, .type = type, .stride = stride};
+  }
+  // A dword of r0.
+  static View header(uint32_t dword) { return fixed(File::general, 4 * dword); }
+
+  bool operator==(const View&) const = default;
+
+  bool is_null() const { return file == File::null; }
+  bool is_immediate() const { return file == File::immediate; }
+  bool is_constant() const { return is_immediate() && temp == kNoTemp; }
+  bool is(uint64_t constant) const { return is_constant() && bits == constant; }
+  bool is_uniform() const { return stride == 0; }
+  bool has_modifiers() const { return is_negated || is_absolute; }
+  uint32_t size() const { return size_of(type); }
+  uint32_t byte_stride() const { return stride * size(); }
+
+  // Of a constant integer.
+  int64_t number() const {
+    return is_signed_integer(type) ? sign_extend(bits, 8 * size()) : static_cast<int64_t>(bits);
+  }
+
+  // The same bytes as another type of their size, or this part of each element as a smaller type.
+  View as(DataType other, uint32_t part = 0) const {
+    if (is_constant()) return immediate(bits >> (8 * size_of(other) * part), other);
+    View view = *this;
+    view.type = other;
+    view.offset += part * size_of(other);
+    if (file != File::indirect) view.stride = static_cast<uint8_t>(byte_stride() / size_of(other));
+    return view;
+  }
+  View as_unsigned() const { return as(unsigned_type(size())); }
+
+  // From this element on, taking every `step`th. A step of 0 gives that one element to all channels.
+  View from(uint32_t element, uint32_t step = 1) const {
+    View view = *this;
+    if (file == File::indirect) view.bits += uint64_t{element} * stride;
+    if (file != File::indirect && file != File::null) view.offset += element * byte_stride();
+    view.stride *= step;
+    return view;
+  }
+
+  View negated() const {
+    if (is_constant()) return immediate(is_float(type) ? bits ^ sign() : -bits, type);
+    View view = *this;
+    view.is_negated = !is_negated;
+    return view;
+  }
+  // For a logical operation.
+  View inverted() const { return is_constant() ? immediate(~bits, type) : negated(); }
+  View bare() const {
+    View view = *this;
+    view.is_negated = view.is_absolute = false;
+    return view;
+  }
+  uint64_t sign() const { return uint64_t{1} << ((8 * size()) - 1); }
+};
+
+}  // namespace lanewise::xe
