@@ -20,7 +20,8 @@
   KERNEL(name##_varying) { APPLY(name, GLOBAL_ID); } \
   KERNEL(name##_uniform) { APPLY(name, GROUP_ID); }  \
   SIGNATURE(name)
-#include "formulas.inc"
+#define HAS_DOUBLES
+#include "../../simulation/formulas.inc"
 
 static void synchronise(void) {
   __builtin_amdgcn_fence(__ATOMIC_RELEASE, "workgroup");

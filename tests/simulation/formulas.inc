@@ -1,7 +1,8 @@
 // Functions of four words, in what OpenCL C and C++ have in common. The host's compiler gives the right answers, and
-// clang compiles each twice for the GPU: with varying inputs for the vector unit, and uniform ones for the scalar unit.
+// a vendor's compiler gives a simulator code to run.
 //
-// The includer defines FORMULA, the integer types, `half`, AS (a bit cast) and TABLE.
+// The includer defines FORMULA, the integer types, `half`, AS (a bit cast) and TABLE; and HAS_DOUBLES, for a GPU that
+// has them, with exact quotients and roots.
 
 #define PUT(value) (*out++ = (ulong)(value))
 // Any NaN will do.
@@ -16,7 +17,6 @@
 #define HALVES const half x = AS(half, (ushort)a), y = AS(half, (ushort)(b >> 16)), z = AS(half, (ushort)c)
 
 static uint canonical_float(float x) { return x != x ? 1 : AS(uint, x); }
-static ulong canonical_double(double x) { return x != x ? 1 : AS(ulong, x); }
 static ushort canonical_half(half x) { return x != x ? 1 : AS(ushort, x); }
 
 typedef ushort Ushorts __attribute__((vector_size(4)));
@@ -116,39 +116,14 @@ FORMULA(floats) {
 
 FORMULA(float_tests) {
   FLOATS;
-  const double wide = AS(double, d);
   PUT(x < y); PUT(x == z); PUT(x >= y); PUT(y != z); PUT(!(x > z)); PUT(!(y <= z)); PUT(x < z || x > z);
   PUT(__builtin_isunordered(x, y)); PUT(__builtin_isinf(x) != 0); PUT(__builtin_isnormal(y)); PUT(__builtin_isfinite(z));
-  PUT(__builtin_isnormal(wide)); PUT(wide < AS(double, a)); PUT(__builtin_fabs(wide) >= 1e10);
   PUT(AS(half, (ushort)a) <= AS(half, (ushort)b)); PUT_FLOAT(x > 0 ? -y : __builtin_fabsf(z));
-}
-
-FORMULA(float_quotients) {
-  FLOATS;
-  const float tiny = AS(float, (uint)d & 0x83ffffff), huge = AS(float, (uint)(d >> 32) | 0x7c000000);
-  PUT_FLOAT(x / y); PUT_FLOAT(z / x); PUT_FLOAT(tiny / y); PUT_FLOAT(x / tiny); PUT_FLOAT(huge / z); PUT_FLOAT(y / huge);
-  PUT_FLOAT(tiny / (float)(uchar)a); PUT_FLOAT(1 / z); PUT_FLOAT(__builtin_sqrtf(x)); PUT_FLOAT(__builtin_sqrtf(tiny));
-}
-
-FORMULA(doubles) {
-  DOUBLES;
-  PUT_DOUBLE(x + y); PUT_DOUBLE(x - z); PUT_DOUBLE(x * y); PUT_DOUBLE(__builtin_fma(x, -y, z)); PUT_DOUBLE(x * 1234.5);
-  PUT_DOUBLE(__builtin_floor(x)); PUT_DOUBLE(__builtin_ceil(x)); PUT_DOUBLE(__builtin_trunc(y)); PUT_DOUBLE(__builtin_rint(y));
-  PUT_DOUBLE(__builtin_ldexp(z, (short)d >> 4)); PUT_DOUBLE(__builtin_fmin(x + 1.5, y + 1.5)); PUT_DOUBLE(__builtin_fabs(z) + 0.1);
-  int exponent = 0;
-  PUT_DOUBLE(__builtin_frexp(x, &exponent)); PUT(__builtin_isfinite(x) ? exponent : 0);
-}
-
-FORMULA(double_quotients) {
-  DOUBLES;
-  const double tiny = AS(double, d & 0x807fffffffffffffUL), huge = AS(double, d | 0x7f80000000000000UL);
-  PUT_DOUBLE(x / y); PUT_DOUBLE(z / x); PUT_DOUBLE(tiny / y); PUT_DOUBLE(x / tiny); PUT_DOUBLE(huge / z); PUT_DOUBLE(y / huge);
-  PUT_DOUBLE(tiny / (double)(uchar)a); PUT_DOUBLE(__builtin_sqrt(x)); PUT_DOUBLE(__builtin_sqrt(tiny));
 }
 
 FORMULA(halves) {
   HALVES;
-  PUT_HALF(x + y); PUT_HALF(x - z); PUT_HALF(x * y); PUT_HALF(-y * (half)3.25f); PUT_HALF(x / z);
+  PUT_HALF(x + y); PUT_HALF(x - z); PUT_HALF(x * y); PUT_HALF(-y * (half)3.25f);
   PUT_HALF(__builtin_floorf((float)x)); PUT_HALF(__builtin_rintf((float)y));
   PUT_FLOAT(__builtin_fmaf((float)x, -(float)y, AS(float, (uint)d))); PUT_HALF(__builtin_fmaf((float)z, AS(float, (uint)d), (float)y));
   const Halves p = AS(Halves, (uint)a), q = AS(Halves, (uint)d), swapped = {q[1], q[0]}, twos = {(half)2, (half)2};
@@ -158,13 +133,10 @@ FORMULA(halves) {
 
 FORMULA(conversions) {
   const float x = AS(float, (uint)a);
-  const double y = AS(double, b);
   const half z = AS(half, (ushort)c);
   PUT_FLOAT((float)(int)d); PUT_FLOAT((float)(uint)d); PUT_FLOAT((float)d); PUT_FLOAT((float)(long)d);
-  PUT_DOUBLE((double)(int)d); PUT_DOUBLE((double)(uint)d); PUT_DOUBLE((double)d); PUT_DOUBLE((double)(long)d);
-  PUT_HALF((short)d); PUT_HALF((ushort)d); PUT_HALF(x); PUT_HALF(y); PUT_FLOAT((float)y); PUT_FLOAT((float)z); PUT_DOUBLE(x);
+  PUT_HALF((short)d); PUT_HALF((ushort)d); PUT_HALF(x); PUT_FLOAT((float)z);
   PUT(__builtin_fabsf(x) < 2e9f ? (int)x : 0); PUT(x >= 0 && x < 4e9f ? (uint)x : 0); PUT(__builtin_fabsf(x) < 9e18f ? (long)x : 0);
-  PUT(__builtin_fabs(y) < 2e9 ? (int)y : 0); PUT(y >= 0 && y < 1e19 ? (ulong)y : 0);
   PUT(z > (half)-30000 && z < (half)30000 ? (short)z : 0);
 }
 
@@ -225,8 +197,45 @@ FORMULA(indexed_registers) {
 
 TABLE uint kPrimes[12] = {2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37};
 TABLE short kSteps[7] = {-300, 20, -1, 7000, 5, -32768, 99};
-TABLE double kWeights[5] = {0.1, -2.5, 1e300, 3.0, 7e-310};
 
 FORMULA(tables) {
-  PUT(kPrimes[a % 12]); PUT(kSteps[b % 7]); PUT_DOUBLE(kWeights[c % 5] * kPrimes[d % 12]);
+  PUT(kPrimes[a % 12]); PUT(kSteps[b % 7]);
 }
+
+#ifdef HAS_DOUBLES
+static ulong canonical_double(double x) { return x != x ? 1 : AS(ulong, x); }
+
+FORMULA(float_quotients) {
+  FLOATS;
+  const float tiny = AS(float, (uint)d & 0x83ffffff), huge = AS(float, (uint)(d >> 32) | 0x7c000000);
+  PUT_FLOAT(x / y); PUT_FLOAT(z / x); PUT_FLOAT(tiny / y); PUT_FLOAT(x / tiny); PUT_FLOAT(huge / z); PUT_FLOAT(y / huge);
+  PUT_FLOAT(tiny / (float)(uchar)a); PUT_FLOAT(1 / z); PUT_FLOAT(__builtin_sqrtf(x)); PUT_FLOAT(__builtin_sqrtf(tiny));
+  PUT_HALF(AS(half, (ushort)a) / AS(half, (ushort)c));
+}
+
+FORMULA(doubles) {
+  DOUBLES;
+  PUT_DOUBLE(x + y); PUT_DOUBLE(x - z); PUT_DOUBLE(x * y); PUT_DOUBLE(__builtin_fma(x, -y, z)); PUT_DOUBLE(x * 1234.5);
+  PUT_DOUBLE(__builtin_floor(x)); PUT_DOUBLE(__builtin_ceil(x)); PUT_DOUBLE(__builtin_trunc(y)); PUT_DOUBLE(__builtin_rint(y));
+  PUT_DOUBLE(__builtin_ldexp(z, (short)d >> 4)); PUT_DOUBLE(__builtin_fmin(x + 1.5, y + 1.5)); PUT_DOUBLE(__builtin_fabs(z) + 0.1);
+  int exponent = 0;
+  PUT_DOUBLE(__builtin_frexp(x, &exponent)); PUT(__builtin_isfinite(x) ? exponent : 0);
+}
+
+FORMULA(double_quotients) {
+  DOUBLES;
+  const double tiny = AS(double, d & 0x807fffffffffffffUL), huge = AS(double, d | 0x7f80000000000000UL);
+  PUT_DOUBLE(x / y); PUT_DOUBLE(z / x); PUT_DOUBLE(tiny / y); PUT_DOUBLE(x / tiny); PUT_DOUBLE(huge / z); PUT_DOUBLE(y / huge);
+  PUT_DOUBLE(tiny / (double)(uchar)a); PUT_DOUBLE(__builtin_sqrt(x)); PUT_DOUBLE(__builtin_sqrt(tiny));
+}
+
+TABLE double kWeights[5] = {0.1, -2.5, 1e300, 3.0, 7e-310};
+
+FORMULA(double_conversions) {
+  DOUBLES;
+  PUT_DOUBLE((double)(int)d); PUT_DOUBLE((double)(uint)d); PUT_DOUBLE((double)d); PUT_DOUBLE((double)(long)d);
+  PUT(__builtin_fabs(y) < 2e9 ? (int)y : 0); PUT(y >= 0 && y < 1e19 ? (ulong)y : 0);
+  PUT_HALF(y); PUT_FLOAT((float)y); PUT_DOUBLE(AS(float, (uint)a)); PUT_DOUBLE(kWeights[c % 5] * kPrimes[d % 12]);
+  PUT(__builtin_isnormal(z)); PUT(z < x); PUT(__builtin_fabs(z) >= 1e10);
+}
+#endif
