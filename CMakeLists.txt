@@ -62,8 +62,9 @@ lanewise_library(backend/xe lanewise_passes lanewise_backend_machine lanewise_ba
 lanewise_library(engine lanewise_ir Threads::Threads)
 lanewise_library(engine/interp lanewise_engine lanewise_passes)
 lanewise_library(engine/cpu lanewise_engine lanewise_backend_cpu ${XXHASH} ${CMAKE_DL_LIBS})
-lanewise_library(engine/rdna lanewise_engine lanewise_backend_rdna)
-lanewise_library(engine/xe lanewise_engine lanewise_backend_xe)
+lanewise_library(engine/simulation lanewise_engine)
+lanewise_library(engine/rdna lanewise_engine_simulation lanewise_backend_rdna)
+lanewise_library(engine/xe lanewise_engine_simulation lanewise_backend_xe)
 lanewise_library(api lanewise_engine_cpu lanewise_engine_interp lanewise_engine_rdna lanewise_engine_xe
                  lanewise_frontend_source lanewise_frontend_clang lanewise_frontend_spirv)
 add_subdirectory(src/driver/vulkan)

@@ -37,6 +37,7 @@ namespace host {
 using uchar = uint8_t;
 using half = _Float16;
 #define AS(type, value) std::bit_cast<type>(value)
+#define HAS_DOUBLES
 #define TABLE constexpr
 #define SIGNATURE(name) void name(ulong* out, ulong a, ulong b, ulong c, ulong d)
 #define FORMULA(name)                                              \
@@ -45,7 +46,7 @@ using half = _Float16;
   SIGNATURE(name)
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wunused-parameter"
-#include "rdna/kernels/formulas.inc"
+#include "simulation/formulas.inc"
 #pragma GCC diagnostic pop
 }  // namespace host
 

@@ -2,8 +2,8 @@
 
 #include <cmath>
 
-#include "engine/rdna/bit_operations.h"
 #include "engine/rdna/lanes.h"
+#include "engine/simulation/bit_operations.h"
 
 namespace lanewise::rdna::sim {
 namespace {

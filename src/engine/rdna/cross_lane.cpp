@@ -2,8 +2,8 @@
 
 #include "engine/rdna/cross_lane.h"
 
-#include "engine/rdna/bit_operations.h"
 #include "engine/rdna/semantics.h"
+#include "engine/simulation/bit_operations.h"
 
 namespace lanewise::rdna::sim {
 namespace {

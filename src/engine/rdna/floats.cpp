@@ -2,8 +2,8 @@
 
 #include <numbers>
 
-#include "engine/rdna/extrema.h"
 #include "engine/rdna/lanes.h"
+#include "engine/simulation/floats.h"
 
 namespace lanewise::rdna::sim {
 namespace {

@@ -1,7 +1,7 @@
 // Vector integer and bit operations.
 
-#include "engine/rdna/bit_operations.h"
 #include "engine/rdna/lanes.h"
+#include "engine/simulation/bit_operations.h"
 
 namespace lanewise::rdna::sim {
 namespace {

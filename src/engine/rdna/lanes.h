@@ -10,8 +10,9 @@
 #include <functional>
 #include <limits>
 
-#include "engine/rdna/half.h"
 #include "engine/rdna/semantics.h"
+#include "engine/rdna/wave.h"
+#include "engine/simulation/floats.h"
 
 namespace lanewise::rdna::sim {
 

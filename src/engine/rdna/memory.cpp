@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "engine/rdna/addressing.h"
-#include "engine/rdna/extrema.h"
 #include "engine/rdna/semantics.h"
+#include "engine/simulation/floats.h"
 
 namespace lanewise::rdna::sim {
 namespace {

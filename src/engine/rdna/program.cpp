@@ -166,7 +166,7 @@ Fault Program::fault(const Step& step, std::string_view cause) const {
   const auto words = std::span(words_).subspan(step.address / 4, step.size / 4);
   const std::optional<Decoded> decoded = decode(words, gpu);
   const std::string text = decoded ? format(*decoded, gpu) : fmt::format(".long {:#010x}", words[0]);
-  return {step.address, fmt::format("{:#x}: {}: {}", step.address, text, cause)};
+  return {step.address, text, cause};
 }
 
 }  // namespace lanewise::rdna::sim

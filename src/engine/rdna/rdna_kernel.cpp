@@ -5,12 +5,10 @@
 #include "backend/rdna/convention.h"
 #include "backend/rdna/isa/kernel_descriptor.h"
 #include "engine/rdna/simulator.h"
+#include "engine/simulation/message_log.h"
 
 namespace lanewise {
 namespace {
-
-// For each workgroup. Only the pages that are written take memory.
-constexpr uint32_t kMessageLogBytes = 64 << 20;
 
 rdna::Simulator load(const rdna::Compiled& compiled) {
   const rdna::Binary& binary = compiled.binary;
@@ -40,15 +38,14 @@ class RdnaKernel final : public Kernel {
  protected:
   void run_row(const Arguments& arguments, std::byte* scratch, const Row& row) const override {
     const std::vector<std::byte> marshalled = marshal(arguments, scratch);
-    const std::span log(reinterpret_cast<Bits*>(scratch), has_message_log_ ? kMessageLogBytes / sizeof(Bits) : 0);
     for (uint32_t x = row.x_begin; x < row.x_end; ++x) {
-      if (has_message_log_) log[0] = 0;
+      if (has_message_log_) clear_message_log(scratch);
       executed_ +=
           simulator_
               .run_workgroup(
                   {marshalled, {x, row.y, row.z}, {interface().invocations(), 1, 1}, arguments.workgroup_count})
               .total();
-      if (has_message_log_) print(arguments, log);
+      if (has_message_log_) print_message_log(scratch, interface(), arguments);
     }
   }
 
@@ -70,16 +67,6 @@ class RdnaKernel final : public Kernel {
         std::ranges::copy(std::as_bytes(std::span(entries)), bytes.begin() + rdna::kFirstResourceOffset).out;
     std::copy_n(arguments.push_constants.begin(), std::min<ptrdiff_t>(bytes.end() - rest, kMaxArgumentBytes), rest);
     return bytes;
-  }
-
-  void print(const Arguments& arguments, std::span<const Bits> log) const {
-    const size_t asked = log[0] / sizeof(Bits);
-    // In a log that overflowed, the last record may not have been written.
-    size_t longest = 0;
-    for (const Message& message : interface().messages) longest = std::max(longest, 1 + message.operands.size());
-    const size_t end = 1 + (asked < log.size() ? asked : log.size() - 1 - longest);
-    for (size_t at = 1; at < end; at += 1 + interface().messages.at(log[at]).operands.size())
-      arguments.print(arguments, static_cast<uint32_t>(log[at]), log.data() + at + 1);
   }
 
   rdna::Simulator simulator_;

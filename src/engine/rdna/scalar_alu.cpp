@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "engine/rdna/bit_operations.h"
 #include "engine/rdna/scalars.h"
+#include "engine/simulation/bit_operations.h"
 
 namespace lanewise::rdna::sim {
 

@@ -31,18 +31,6 @@ struct alignas(64) DispatchPacket {
   uint32_t lds_bytes = 0;
 };
 
-class JunkMemory {
- public:
-  explicit JunkMemory(size_t bytes)
-      : words_(divide_up(bytes, sizeof(uint64_t)), uint64_t{kJunk} << 32 | kJunk), size_(bytes) {}
-  std::span<std::byte> bytes() { return std::as_writable_bytes(std::span(words_)).first(size_); }
-  uint64_t address() const { return reinterpret_cast<uintptr_t>(words_.data()); }
-
- private:
-  std::vector<uint64_t> words_;
-  size_t size_;
-};
-
 class Workgroup {
  public:
   Workgroup(const Program& program, const WorkgroupLaunch& launch)

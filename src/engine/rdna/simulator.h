@@ -5,27 +5,15 @@
 #include <atomic>
 #include <memory>
 #include <span>
-#include <stdexcept>
-#include <string>
 
 #include "backend/rdna/isa/gpu.h"
+#include "engine/simulation/fault.h"
 
 namespace lanewise::rdna {
 
 namespace sim {
 struct Program;
 }
-
-// The message gives the instruction's address, its text and the cause.
-class Fault : public std::runtime_error {
- public:
-  Fault(uint32_t address, const std::string& message) : std::runtime_error(message), address_(address) {}
-  // In bytes from the first word of the code.
-  uint32_t address() const { return address_; }
-
- private:
-  uint32_t address_;
-};
 
 // Each wave counts, however many of its lanes are active. A VOPD pair is one instruction.
 struct InstructionCounts {

@@ -5,29 +5,14 @@
 #include <memory>
 
 #include "backend/rdna/isa/instruction.h"
-#include "support/bits.h"
+#include "engine/simulation/bit_operations.h"
+#include "engine/simulation/fault.h"
 #include "support/error.h"
 
 namespace lanewise::rdna::sim {
 
 inline constexpr uint32_t kMaxLdsBytes = 64 << 10;
 inline constexpr uint32_t kMaxScratchBytes = 256 << 10;
-
-constexpr bool bit(uint64_t bits, uint32_t index) { return (bits >> index & 1) != 0; }
-constexpr uint32_t field(uint64_t bits, uint32_t first, uint32_t count) {
-  return static_cast<uint32_t>(bits >> first & low_bits(count));
-}
-
-// Why the current instruction cannot run. It becomes a Fault where the instruction is known.
-class Objection : public std::runtime_error {
- public:
-  using std::runtime_error::runtime_error;
-};
-
-template <class... Args>
-[[noreturn]] void object(fmt::format_string<Args...> format, Args&&... args) {
-  throw Objection(fmt::format(format, std::forward<Args>(args)...));
-}
 
 // Indexed by Register. It never holds `null`.
 using RegisterSet = std::bitset<kFirstVgpr + kVgprCount>;

@@ -1,35 +1,10 @@
 #include "engine/rdna/transfer.h"
 
-#include <atomic>
-#include <cstring>
-
 namespace lanewise::rdna::sim {
 namespace {
 
-// No process has memory outside these, so junk and null pointers are caught before the host faults.
-constexpr uint64_t kLowestAddress = 1 << 16;
-constexpr uint64_t kAddressLimit = uint64_t{1} << 48;
-
-enum class Direction : uint8_t { load, store };
-
 bool is_aligned(const Place& place, size_t alignment) {
   return (reinterpret_cast<uintptr_t>(place.pointer) | place.bytes) % alignment == 0;
-}
-
-// Workgroups on other threads may poll these words with ordinary loads, as they would on the chip.
-template <class Word>
-void copy_words(const Place& place, std::byte* value, Direction direction) {
-  for (uint32_t offset = 0; offset < place.bytes; offset += sizeof(Word)) {
-    const std::atomic_ref<Word> memory(*reinterpret_cast<Word*>(place.pointer + offset));
-    Word word = 0;
-    if (direction == Direction::load) {
-      word = memory.load(std::memory_order_acquire);
-      std::memcpy(value + offset, &word, sizeof word);
-    } else {
-      std::memcpy(&word, value + offset, sizeof word);
-      memory.store(word, std::memory_order_release);
-    }
-  }
 }
 
 void copy_scratch(const Place& place, std::byte* value, Direction direction, uint32_t wave_size) {
@@ -44,10 +19,7 @@ void copy_scratch(const Place& place, std::byte* value, Direction direction, uin
 void copy(const Wave& wave, const Place& place, std::span<uint32_t> words, Direction direction) {
   std::byte* value = std::as_writable_bytes(words).data();
   if (place.space == Space::scratch) return copy_scratch(place, value, direction, wave.gpu().wave_size);
-  if (is_aligned(place, 8)) return copy_words<uint64_t>(place, value, direction);
-  if (is_aligned(place, 4)) return copy_words<uint32_t>(place, value, direction);
-  if (is_aligned(place, 2)) return copy_words<uint16_t>(place, value, direction);
-  copy_words<uint8_t>(place, value, direction);
+  copy_untorn({place.pointer, place.bytes}, value, direction);
 }
 
 void load(Wave& wave, const MemoryOperation& operation, const Place& place, uint32_t lane, Register result) {
@@ -67,16 +39,6 @@ void store(Wave& wave, const MemoryOperation& operation, const Place& place, uin
   copy(wave, place, words, Direction::store);
 }
 
-template <class Word>
-uint64_t update(const MemoryOperation& operation, std::byte* pointer, uint64_t data, uint64_t expected) {
-  const std::atomic_ref<Word> memory(*reinterpret_cast<Word*>(pointer));
-  Word old = memory.load();
-  while (
-      !memory.compare_exchange_weak(old, static_cast<Word>(operation.atomic(old, data, expected, 8 * sizeof(Word))))) {
-  }
-  return old;
-}
-
 void apply_atomic(Wave& wave, const Step& step, const Place& place, uint32_t lane, Register data, Register expected) {
   const MemoryOperation& operation = step.semantics->memory;
   const bool is_wide = operation.bytes == 8;
@@ -87,8 +49,11 @@ void apply_atomic(Wave& wave, const Step& step, const Place& place, uint32_t lan
   if (place.bytes == operation.bytes) {
     if (place.space == Space::scratch) object("scratch has no atomics");
     if (!is_aligned(place, operation.bytes)) object("lane {}'s atomic is not aligned to its size", lane);
-    old = (is_wide ? update<uint64_t> : update<uint32_t>)(operation, place.pointer, value_of(data),
-                                                          operation.compares ? value_of(expected) : 0);
+    const uint64_t operand = value_of(data);
+    const uint64_t compared = operation.compares ? value_of(expected) : 0;
+    old = update_atomically({place.pointer, place.bytes}, [&](uint64_t value) {
+      return operation.atomic(value, operand, compared, 8 * place.bytes);
+    });
   }
   if (step.result().is_off()) return;
   for (uint32_t word = 0; 4 * word < operation.bytes; ++word)
@@ -114,10 +79,7 @@ void record(Wave& wave, const Step& step, std::span<const Place> places, uint64_
 
 }  // namespace
 
-Place in_host(uint64_t address, uint32_t bytes) {
-  if (address < kLowestAddress || address >= kAddressLimit) object("{:#x} is not an address of global memory", address);
-  return {reinterpret_cast<std::byte*>(address), bytes, Space::global};
-}
+Place in_host(uint64_t address, uint32_t bytes) { return {host_pointer(address), bytes, Space::global}; }
 
 Place in_lds(const Wave& wave, uint32_t address, uint32_t bytes) {
   const std::span<std::byte> lds = wave.shared.lds;

@@ -1,7 +1,6 @@
 // What surrounds a vector operation. On the way in: DPP, the selection of bytes and halves, abs, neg and the flushing
 // of denormals. On the way out: omod, clamp, flushing, placement in the register, and EXEC.
 
-#include <cfenv>
 #include <cmath>
 
 #include "engine/rdna/cross_lane.h"
@@ -48,23 +47,6 @@ struct SourceModifiers {
   bool extends_sign = false;
   bool abs = false;
   bool neg = false;
-};
-
-// The host rounds for us.
-class RoundingScope {
- public:
-  explicit RoundingScope(Rounding rounding) : is_default_(rounding == Rounding::nearest) {
-    static constexpr std::array kHostModes = {FE_TONEAREST, FE_UPWARD, FE_DOWNWARD, FE_TOWARDZERO};
-    if (!is_default_) std::fesetround(kHostModes[static_cast<size_t>(rounding)]);
-  }
-  RoundingScope(const RoundingScope&) = delete;
-  RoundingScope& operator=(const RoundingScope&) = delete;
-  ~RoundingScope() {
-    if (!is_default_) std::fesetround(FE_TONEAREST);
-  }
-
- private:
-  bool is_default_;
 };
 
 // An instruction on one half of a wave. It changes no register before `commit`.

@@ -5,11 +5,10 @@
 #include "engine/rdna/hazards.h"
 #include "engine/rdna/program.h"
 #include "engine/rdna/visibility.h"
+#include "engine/simulation/floats.h"
+#include "engine/simulation/host_memory.h"
 
 namespace lanewise::rdna::sim {
-
-// What fresh registers and memory hold. Two make an address that no host has.
-inline constexpr uint32_t kJunk = 0xdeadbeef;
 
 // The windows of FLAT's address space, each 4 GiB long. They lie above every host address.
 inline constexpr uint64_t kSharedAperture = uint64_t{1} << 48;
@@ -18,8 +17,6 @@ inline constexpr uint64_t kPrivateAperture = uint64_t{2} << 48;
 // The hardware works on 32 lanes at a time: in wave64, the low half and then the high half.
 inline constexpr uint32_t kHalfLanes = 32;
 using Row = std::array<uint32_t, kHalfLanes>;
-
-enum class Rounding : uint8_t { nearest, up, down, zero };
 
 // The MODE register. Halves follow the settings of doubles.
 struct Mode {
@@ -87,12 +84,6 @@ class Wave {
   std::vector<Row> vgprs_;
   std::vector<std::unique_ptr<HazardRule>> hazards_;
 };
-
-// Calls `visit` with the index of each set bit, lowest first.
-template <class Visit>
-void for_each_lane(uint64_t lanes, Visit visit) {
-  for (; lanes != 0; lanes &= lanes - 1) visit(trailing_zeros(lanes));
-}
 
 inline void write_lanes(Row& row, const Row& values, uint32_t lanes) {
   if (lanes == ~0U) {

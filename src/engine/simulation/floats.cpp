@@ -1,9 +1,10 @@
-#include "engine/rdna/half.h"
+#include "engine/simulation/floats.h"
 
 #include <algorithm>
-#include <cmath>
 
-namespace lanewise::rdna::sim {
+#include "engine/simulation/bit_operations.h"
+
+namespace lanewise {
 namespace {
 
 constexpr uint32_t kInfinity = 0x7c00;
@@ -38,4 +39,4 @@ uint32_t to_half(double value, Rounding rounding) {
   return sign | std::min(magnitude, is_nearest || is_outward ? kInfinity : kInfinity - 1);
 }
 
-}  // namespace lanewise::rdna::sim
+}  // namespace lanewise

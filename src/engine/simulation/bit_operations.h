@@ -1,9 +1,20 @@
-// What the scalar and the vector ALU both do with bits. A search that finds nothing gives -1.
+// What GPUs do with bits. A search that finds nothing gives -1.
 #pragma once
 
 #include "support/bits.h"
 
-namespace lanewise::rdna::sim {
+namespace lanewise {
+
+constexpr bool bit(uint64_t bits, uint32_t index) { return (bits >> index & 1) != 0; }
+constexpr uint32_t field(uint64_t bits, uint32_t first, uint32_t count) {
+  return static_cast<uint32_t>(bits >> first & low_bits(count));
+}
+
+// Calls `visit` with the index of each set bit, lowest first.
+template <class Visit>
+void for_each_lane(uint64_t lanes, Visit visit) {
+  for (; lanes != 0; lanes &= lanes - 1) visit(trailing_zeros(lanes));
+}
 
 constexpr int32_t first_one_from_low(uint64_t value) { return value == 0 ? -1 : std::countr_zero(value); }
 
@@ -30,4 +41,4 @@ constexpr uint32_t pack_halves(uint64_t low, uint64_t high) {
   return static_cast<uint32_t>((low & 0xffff) | high << 16);
 }
 
-}  // namespace lanewise::rdna::sim
+}  // namespace lanewise

@@ -1,0 +1,35 @@
+// How a simulator stops at what would misbehave on the chip.
+#pragma once
+
+#include <fmt/format.h>
+
+#include <cstdint>
+#include <stdexcept>
+#include <string_view>
+
+namespace lanewise {
+
+// The message gives the instruction's address, its text and the cause.
+class Fault : public std::runtime_error {
+ public:
+  Fault(uint32_t address, std::string_view text, std::string_view cause)
+      : std::runtime_error(fmt::format("{:#x}: {}: {}", address, text, cause)), address_(address) {}
+  // In bytes from the start of the code.
+  uint32_t address() const { return address_; }
+
+ private:
+  uint32_t address_;
+};
+
+// Why the current instruction cannot run. It becomes a Fault where the instruction is known.
+class Objection : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+template <class... Args>
+[[noreturn]] void object(fmt::format_string<Args...> format, Args&&... args) {
+  throw Objection(fmt::format(format, std::forward<Args>(args)...));
+}
+
+}  // namespace lanewise

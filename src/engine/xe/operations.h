@@ -1,0 +1,55 @@
+// What each ALU instruction computes, apart from its operands' regions, types and modifiers.
+#pragma once
+
+#include "engine/xe/step.h"
+
+namespace lanewise::xe::sim {
+
+// Integers are held as their true values, as the hardware's wider arithmetic has them. Floats are held as doubles, in
+// which sums and products of floats round harmlessly.
+template <class T>
+using Lanes = std::array<T, kMaxChannels>;
+
+// Channels that are off are computed too, so an operation must accept any values.
+template <class T>
+struct Work {
+  const Step* step;
+  uint32_t predicate;  // a bit for each channel
+  std::array<Lanes<T>, 3> sources;
+  Lanes<T> accumulator;  // before and after, if the operation says so
+  Lanes<T> result;
+};
+
+struct Operation {
+  enum Trait : uint8_t {
+    is_logical = 1,  // negation inverts a source
+    reads_accumulator = 2,
+    sets_accumulator = 4,  // to something other than its result, if the instruction enables that
+    has_no_modifiers = 8,
+    has_only_dwords = 16,
+  };
+
+  void (*on_integers)(Work<int64_t>& work) = nullptr;
+  void (*on_floats)(Work<double>& work) = nullptr;
+  uint8_t traits = 0;
+
+  bool has(Trait trait) const { return (traits & trait) != 0; }
+};
+
+// It objects if there is none. A comparison has one that does nothing.
+const Operation& operation_of(const Instruction& instruction);
+
+template <class T>
+bool holds(Condition condition, T a, T b) {
+  switch (condition) {
+    case Condition::eq: return a == b;
+    case Condition::ne: return a != b;
+    case Condition::gt: return a > b;
+    case Condition::ge: return a >= b;
+    case Condition::lt: return a < b;
+    case Condition::le: return a <= b;
+    default: return !(a < b) && !(a >= b);
+  }
+}
+
+}  // namespace lanewise::xe::sim

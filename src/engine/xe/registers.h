@@ -1,0 +1,79 @@
+// All of a thread's registers, as rows of one array of bytes, and the parts of it that operands name.
+#pragma once
+
+#include <bitset>
+#include <string>
+#include <vector>
+
+#include "backend/xe/isa/instruction.h"
+#include "engine/simulation/bit_operations.h"
+#include "engine/simulation/fault.h"
+
+namespace lanewise::xe::sim {
+
+inline constexpr uint32_t kMaxChannels = 32;
+
+// Where each file starts. The general registers come first.
+inline constexpr uint32_t kGeneralBytes = kRegisterCount * kRegisterBytes;
+inline constexpr uint32_t kAddress = kGeneralBytes;
+inline constexpr uint32_t kAccumulators = kAddress + kRegisterBytes;
+inline constexpr uint32_t kAccumulatorBytes = 4 * kRegisterBytes;
+inline constexpr uint32_t kFlags = kAccumulators + kAccumulatorBytes;
+inline constexpr uint32_t kChannelEnable = kFlags + kRegisterBytes;
+inline constexpr uint32_t kState = kChannelEnable + kRegisterBytes;
+inline constexpr uint32_t kControl = kState + kRegisterBytes;
+inline constexpr uint32_t kAllBytes = kControl + kRegisterBytes;
+
+template <class... Args>
+void require(bool holds, fmt::format_string<Args...> format, Args&&... args) {
+  if (!holds) object(format, std::forward<Args>(args)...);
+}
+
+// The elements of an operand, one for each channel.
+struct Region {
+  enum class Shape : uint8_t { scalar, packed, other };
+
+  uint16_t first = 0;
+  DataType type = DataType::ud;
+  Shape shape = Shape::other;
+  uint8_t channels = 0;
+  std::array<uint8_t, kMaxChannels> offsets{};  // in bytes
+
+  uint32_t byte_of(uint32_t channel) const { return first + offsets[channel]; }
+  // From `first` to the end of the last element.
+  uint32_t extent() const;
+};
+
+// An indirect operand's `first` is 0. One with an address for each row has offsets within the row.
+Region source_region(const Operand& operand, uint32_t channels);
+Region result_region(const Operand& operand, uint32_t channels);
+// In bytes; 0 for a file that has no registers.
+uint32_t size_of(File file);
+
+// A set of bytes of the registers.
+class Footprint {
+ public:
+  using Rows = std::bitset<kAllBytes / kRegisterBytes>;
+
+  void add(uint32_t first, uint32_t bytes);
+  void add(const Region& region);
+
+  const Rows& rows() const { return rows_; }
+  // The rows in which both have some byte.
+  Rows overlap(const Footprint& other) const;
+
+ private:
+  struct Part {
+    uint32_t row;
+    uint32_t bytes;  // a bit for each
+  };
+
+  Rows rows_;
+  std::vector<Part> parts_;
+};
+
+Footprint::Rows rows_between(uint32_t first_byte, uint32_t end_byte);
+// For messages.
+std::string name_of_first(const Footprint::Rows& rows);
+
+}  // namespace lanewise::xe::sim

@@ -1,0 +1,56 @@
+// Runs Xe machine code on the host, and stops at whatever would misbehave on the chip. The README says what that is.
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "backend/xe/isa/gpu.h"
+#include "engine/simulation/fault.h"
+
+namespace lanewise::xe {
+
+namespace sim {
+struct Program;
+}
+
+// EUs are fused in pairs that fetch the same instructions, so a thread may have to follow its partner.
+enum class Partner : uint8_t {
+  agrees,
+  // It enters every block that this thread would skip, and goes once more round each loop.
+  diverges,
+};
+
+struct WorkgroupLaunch {
+  std::array<uint32_t, 3> id = {0, 0, 0};
+  uint32_t invocations = 1;  // along x
+  // The registers after r0 hold the local ids on so many axes, and then `preloaded`.
+  uint32_t local_id_axes = 0;
+  std::span<const std::byte> preloaded;
+  std::span<const std::byte> indirect;  // what the kernel may load from r0.0 & ~0x3f
+
+  std::span<const std::span<std::byte>> surfaces;  // the binding table
+  uint32_t shared_bytes = 0;
+  uint32_t scratch_bytes = 0;  // for each thread
+  Partner partner = Partner::agrees;
+  const std::atomic<bool>* cancelled = nullptr;  // once it is set, the workgroup is abandoned
+};
+
+class Simulator {
+ public:
+  Simulator(std::span<const std::byte> code, const Gpu& gpu);
+
+  // Those that any instruction would raise whatever its inputs. Running reports one only when it reaches it.
+  std::vector<Fault> static_faults() const;
+
+  // Returns how many instructions its threads ran. Several host threads may call this at once. It throws Fault, or an
+  // InputError if the chip could not launch the workgroup.
+  uint64_t run_workgroup(const WorkgroupLaunch& launch) const;
+
+ private:
+  std::shared_ptr<const sim::Program> program_;
+};
+
+}  // namespace lanewise::xe

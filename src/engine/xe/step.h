@@ -1,0 +1,54 @@
+// An instruction, with all that can be worked out before it runs.
+#pragma once
+
+#include "engine/xe/registers.h"
+#include "engine/xe/request.h"
+
+namespace lanewise::xe::sim {
+
+class Thread;
+struct Operation;
+
+// Tiger Lake's one in-order pipe counts as the first. `sync` and `nop` go down none.
+enum class Pipe : uint8_t { floating, integer, unordered, none };
+inline constexpr size_t kInOrderPipes = 2;
+
+struct Effects {
+  Footprint reads;
+  Footprint writes;
+};
+
+struct Step {
+  Instruction instruction;
+  uint32_t address = 0;  // in bytes
+  std::string problem;   // if it must never run
+  void (*execute)(Thread& thread, const Step& step) = nullptr;
+
+  Pipe pipe = Pipe::none;
+  uint8_t awaited_pipes = 0;  // a bit for each that its distance counts in
+  Effects effects;
+  bool has_more_effects = false;  // that depend on what a0 holds
+
+  // Of an ALU instruction. An immediate's region lies in `immediates`, and vectors there are unpacked.
+  const Operation* operation = nullptr;
+  uint8_t source_count = 0;
+  bool moves_bits = false;  // from one register to another, unchanged
+  Region result;
+  std::array<Region, 3> sources;
+  Region accumulator;  // where it is implied
+  std::array<std::byte, 32> immediates{};
+
+  // Of a branch, as indices of steps.
+  uint32_t jip = 0;
+  uint32_t uip = 0;
+
+  Request request;  // of a send whose descriptors are not in a0
+
+  Opcode opcode() const { return instruction.opcode; }
+  Form form() const { return info(instruction.opcode).form; }
+  const Control& control() const { return instruction.control; }
+  uint32_t channels() const { return instruction.control.size; }
+  const Operand& source(uint32_t index) const { return instruction.sources[index]; }
+};
+
+}  // namespace lanewise::xe::sim

@@ -1,0 +1,59 @@
+// Finds a missing fence before a barrier. A barrier does not wait for memory, so a store is "exposed" if no fence after
+// it has finished when its thread arrives. Until the next barrier, another thread that touches the same bytes races
+// with it.
+//
+// Only that meeting is an error, as programs rightly carry unrelated stores across barriers.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "engine/xe/scoreboard.h"
+
+namespace lanewise::xe::sim {
+
+// Of one kind of memory: shared, or the rest.
+class Visibility {
+ public:
+  struct Access {
+    std::span<const std::byte> bytes;
+    uint32_t thread;
+    uint32_t address;  // of the instruction
+    Request::Kind kind;
+  };
+
+  explicit Visibility(uint32_t threads) : threads_(threads) {}
+
+  void record(const Access& access, bool has_result);
+  void start_fence(uint32_t thread, uint32_t token);
+  // Call it before the thread takes another token, and before it arrives.
+  void notice_fences(uint32_t thread, const Scoreboard& scoreboard);
+  void arrive(uint32_t thread);
+  // When every thread has arrived.
+  void release();
+
+ private:
+  struct Fence {
+    uint32_t token;
+    size_t stores;  // so many of the unfenced came before it
+  };
+
+  struct ThreadState {
+    std::vector<Access> unfenced;
+    std::vector<Fence> fences;
+    bool has_fenced = false;  // since the barrier
+    // It has then stored something, which may have told the others that they can go on.
+    bool has_signalled = false;
+  };
+
+  void check(const Access& access) const;
+
+  std::vector<ThreadState> threads_;
+  std::vector<Access> arriving_;
+  std::vector<Access> exposed_;  // in order of address
+};
+
+}  // namespace lanewise::xe::sim
