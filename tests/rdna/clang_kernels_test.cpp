@@ -2,73 +2,26 @@
 
 #include <elf.h>
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 #include <gtest/gtest.h>
 
 #include <algorithm>
-#include <bit>
 #include <cstring>
 #include <functional>
 #include <map>
-#include <random>
 #include <thread>
 
 #include "engine/rdna/simulator.h"
 #include "rdna/llvm_tools.h"
+#include "simulation/workload.h"
 
 namespace lanewise::rdna {
 namespace {
 
+using namespace workload;
+
 constexpr size_t kGroup = 160;  // the last wave64 is half empty
 constexpr size_t kGroups = 4;
 constexpr size_t kItems = kGroup * kGroups;
-constexpr size_t kInputs = 4;
-constexpr size_t kOutputs = 32;
-
-using Words = std::vector<uint64_t>;
-using Formula = void (*)(uint64_t* out, uint64_t a, uint64_t b, uint64_t c, uint64_t d);
-
-std::map<std::string, Formula>& formulas() {
-  static std::map<std::string, Formula> all;
-  return all;
-}
-
-namespace host {
-using uchar = uint8_t;
-using half = _Float16;
-#define AS(type, value) std::bit_cast<type>(value)
-#define HAS_DOUBLES
-#define TABLE constexpr
-#define SIGNATURE(name) void name(ulong* out, ulong a, ulong b, ulong c, ulong d)
-#define FORMULA(name)                                              \
-  SIGNATURE(name);                                                 \
-  const bool kHas_##name = formulas().emplace(#name, name).second; \
-  SIGNATURE(name)
-#pragma GCC diagnostic push
-#pragma GCC diagnostic ignored "-Wunused-parameter"
-#include "simulation/formulas.inc"
-#pragma GCC diagnostic pop
-}  // namespace host
-
-// Random bits, and values that are small, equal, or special as an integer or any width of float.
-Words make_inputs() {
-  constexpr std::array<uint32_t, 16> kSpecial = {0,          0,          1,          0xffffffff, 0x80000000, 0x7fffffff,
-                                                 0x7f800000, 0xff800000, 0x7ff00000, 0x00800000, 0x3f800000, 0x3ff00000,
-                                                 0x7c00fc00, 0x7f7fffff, 0x00018000, 0x40200000};
-  std::mt19937_64 random(1);
-  const auto word = [&]() -> uint64_t {
-    const auto bits = static_cast<uint32_t>(random());
-    const std::array<uint32_t, 4> kinds = {bits, kSpecial[bits % kSpecial.size()], bits >> random() % 32,
-                                           (bits & 0x83ffffff) + 0x3f000000};
-    return kinds[random() % kinds.size()];
-  };
-  Words inputs(kItems * kInputs);
-  for (uint64_t& input : inputs) {
-    input = word() << 32;
-    input |= word();
-  }
-  return inputs;
-}
 
 // A code object, laid out as a loader would.
 class CodeObject {
@@ -112,23 +65,6 @@ class CodeObject {
   std::map<std::string, Elf64_Sym> symbols_;
 };
 
-// What a kernel can see, for the host's version of it.
-struct Item {
-  const Words& inputs;
-  Words& outputs;
-  size_t id;
-  size_t wave_size;
-
-  size_t local_id() const { return id % kGroup; }
-  size_t lane() const { return local_id() % wave_size; }
-  Item in_group(size_t local) const { return {inputs, outputs, id - local_id() + local, wave_size}; }
-  Item in_wave(size_t other) const { return in_group(local_id() - lane() + other); }
-  uint64_t in(size_t index) const { return inputs[kInputs * id + index]; }
-  uint32_t word(size_t index = 0) const { return static_cast<uint32_t>(in(index)); }
-  uint64_t& out(size_t index) const { return outputs[kOutputs * id + index]; }
-  void put(std::initializer_list<uint64_t> values) const { std::ranges::copy(values, &out(0)); }
-};
-
 void update_atomically(const Item& item, uint64_t* words) {
   words[0] = static_cast<uint32_t>(words[0] + item.in(0));
   words[1] -= item.in(0);
@@ -140,23 +76,6 @@ void update_atomically(const Item& item, uint64_t* words) {
   words[8] = words[8] * 3 + 1;
 }
 
-void scan(const Item& item) {
-  item.out(0) = item.in(0) + (item.local_id() == 0 ? 0 : item.in_group(item.local_id() - 1).out(0));
-}
-
-void lds_widths(const Item& item) {
-  const Item other = item.in_group(kGroup - 1 - item.local_id());
-  item.put({static_cast<uint64_t>(static_cast<int8_t>(other.word() >> 16)),
-            other.word() >> 16 | (item.in_group(item.local_id() / 2).word() & 0xffff0000),
-            other.word(1) - other.word(2), other.in(2) ^ other.in(3)});
-}
-
-void global_exchange(const Item& item) {
-  const auto other = static_cast<int64_t>(item.in_group(kGroup - 1 - item.local_id()).in(0));
-  item.put({item.in(0), static_cast<uint64_t>(static_cast<int8_t>(other >> 8)), static_cast<uint64_t>(other >> 48),
-            (item.in(1) & 0xff) << 16});
-}
-
 void generic_pointers(const Item& item) {
   std::array<uint64_t, 5> places = {1, 2, 3, 4, 0};
   places[item.in(0) % 5] += item.in(1);
@@ -166,7 +85,7 @@ void generic_pointers(const Item& item) {
 void dpp(const Item& item) {
   const size_t lane = item.lane();
   const size_t row = lane / 16 * 16;
-  const auto from = [&](size_t other) { return item.in_wave(other).word(); };
+  const auto from = [&](size_t other) { return item.in_subgroup(other).word(); };
   const uint32_t old = item.word(1);
   const bool is_unmasked = lane / 16 % 2 == 0 && lane % 16 >= 4 && lane % 16 < 12;
   item.put({from(lane ^ 3), lane % 16 < 13 ? from(lane + 3) : old, (lane % 16 >= 2 ? from(lane - 2) : 0) + old,
@@ -177,9 +96,9 @@ void dpp(const Item& item) {
 void permutes(const Item& item) {
   const size_t lane = item.lane();
   const size_t half = lane / 32 * 32;
-  const auto from = [&](size_t other) { return item.in_wave(other).word(); };
+  const auto from = [&](size_t other) { return item.in_subgroup(other).word(); };
   uint64_t odd = 0;
-  for (size_t other = 0; other < item.wave_size && item.local_id() - lane + other < kGroup; ++other)
+  for (size_t other = 0; other < item.subgroup_size && item.local_id() - lane + other < kGroup; ++other)
     odd |= uint64_t{from(other) % 2} << other;
   item.put({lane, from(lane / 16 * 16 + (lane + 1) % 16), from(lane ^ 16), from(half + item.in(1) % 32),
             from(half + (lane + 29) % 32), from(lane ^ 9), from(17), from(0), odd});
@@ -220,32 +139,22 @@ class ClangKernels : public testing::TestWithParam<Gpu> {
 
   void check(const std::string& name, const std::function<void(const Item&)>& on_host,
              std::array<uint32_t, 3> size = {kGroup, 1, 1}) const {
-    Words expected(kItems * kOutputs);
-    for (size_t id = 0; id < kItems; ++id) on_host({inputs_, expected, id, GetParam().wave_size});
-    const Words outputs = run(name, size);
-    const auto wrong = static_cast<size_t>(std::ranges::mismatch(outputs, expected).in1 - outputs.begin());
-    if (wrong == outputs.size()) return;
-    ADD_FAILURE() << fmt::format("{}: output {} of item {} is {:#x}, not {:#x}, for {:#x}", name, wrong % kOutputs,
-                                 wrong / kOutputs, outputs[wrong], expected[wrong],
-                                 fmt::join(std::span(inputs_).subspan(wrong / kOutputs * kInputs, kInputs), " "));
+    expect_hosts_outputs(name, inputs_, run(name, size), kGroup, GetParam().wave_size, on_host);
   }
 
  private:
   CodeObject object_{compile()};
-  Words inputs_ = make_inputs();
+  Words inputs_ = make_inputs(kItems);
 };
 
 // One test runs them all, so that clang runs once.
 TEST_P(ClangKernels, GiveTheHostsResults) {
-  for (const auto& [name, formula] : formulas()) {
-    const auto on_host = [apply = formula](const Item& item) {
-      apply(&item.out(0), item.in(0), item.in(1), item.in(2), item.in(3));
-    };
+  for (const auto& [name, on_host] : formulas()) {
     check(name + "_varying", on_host);
     check(name + "_uniform", on_host, {1, 1, 1});
   }
   check("scan", scan);
-  check("lds_widths", lds_widths);
+  check("lds_widths", shared_widths);
   check("global_exchange", global_exchange);
   check("global_atomics", [](const Item& item) { update_atomically(item, item.outputs.data()); });
   check("lds_atomics", [](const Item& item) { update_atomically(item, &item.in_group(0).out(0)); });

@@ -17,14 +17,17 @@ bool writes_flag(const Step& step) {
 // It is only from a0 that the place of an indirect operand is known.
 uint32_t indirect_byte(const Thread& thread, const Operand& operand, const Region& region, uint32_t channel) {
   const uint32_t row = operand.has_address_for_each_row ? channel / operand.strides.width : 0;
-  const int32_t byte = thread.read<uint16_t>(kAddress + operand.byte + 2 * row) + operand.displacement + region.offsets[channel];
-  require(byte >= 0 && byte < static_cast<int32_t>(kGeneralBytes), "channel {}'s address {:#x} is outside the registers", channel, byte);
+  const int32_t byte =
+      thread.read<uint16_t>(kAddress + operand.byte + 2 * row) + operand.displacement + region.offsets[channel];
+  require(byte >= 0 && byte < static_cast<int32_t>(kGeneralBytes),
+          "channel {}'s address {:#x} is outside the registers", channel, byte);
   require(byte % size_of(region.type) == 0, "channel {}'s address {:#x} is not aligned to its type", channel, byte);
   return static_cast<uint32_t>(byte);
 }
 
 // The hardware follows the addresses of channels that are off too, so all must be valid.
-void add_indirect(const Thread& thread, const Step& step, const Operand& operand, const Region& region, Footprint& footprint) {
+void add_indirect(const Thread& thread, const Step& step, const Operand& operand, const Region& region,
+                  Footprint& footprint) {
   if (operand.file != File::indirect) return;
   const uint32_t enabled = thread.execution_mask(step);
   for (uint32_t channel = 0; channel < region.channels; ++channel) {
@@ -89,7 +92,8 @@ class Evaluation {
     Lanes<T>& lanes = work_.sources[index];
     if (operand.file == File::immediate) return load(&step_.immediates[region.first], region, lanes);
     if (operand.file == File::channel_enable) thread_.write(kChannelEnable, thread_.channel_enables(step_));
-    operand.file == File::indirect ? fetch_indirect(operand, region, lanes) : load(&thread_.registers[region.first], region, lanes);
+    operand.file == File::indirect ? fetch_indirect(operand, region, lanes)
+                                   : load(&thread_.registers[region.first], region, lanes);
 
     const std::span values(lanes.data(), region.channels);
     if (operand.is_absolute)
@@ -124,7 +128,8 @@ class Evaluation {
     const Operand& operand = step_.instruction.result;
     if (operand.file == File::null) return;
     if (operand.file != File::indirect) return store(step_.result, values);
-    store_integers(&thread_.registers[indirect_byte(thread_, operand, step_.result, 0)], step_.result, values, enabled_);
+    store_integers(&thread_.registers[indirect_byte(thread_, operand, step_.result, 0)], step_.result, values,
+                   enabled_);
   }
 
   template <class Test>
@@ -210,11 +215,13 @@ Region place_immediate(Step& step, uint32_t index) {
 
 void place_operands(Step& step) {
   const Instruction& instruction = step.instruction;
-  const bool is_unary_maths = step.opcode() == Opcode::math && static_cast<MathFunction>(instruction.function) < MathFunction::fdiv;
+  const bool is_unary_maths =
+      step.opcode() == Opcode::math && static_cast<MathFunction>(instruction.function) < MathFunction::fdiv;
   step.source_count = is_unary_maths ? 1 : info(step.opcode()).sources;
   for (uint32_t i = 0; i < step.source_count; ++i) {
     const Operand& source = step.source(i);
-    step.sources[i] = source.file == File::immediate ? place_immediate(step, i) : source_region(source, step.channels());
+    step.sources[i] =
+        source.file == File::immediate ? place_immediate(step, i) : source_region(source, step.channels());
   }
   step.result = result_region(instruction.result, step.channels());
   // An implied accumulator lies as the result does within its register.
@@ -228,7 +235,8 @@ bool moves_bits(const Step& step) {
   if ((step.opcode() != Opcode::mov && step.opcode() != Opcode::sel) || control.saturates) return false;
   if (step.opcode() == Opcode::sel && control.condition != Condition::none) return false;
   for (uint32_t i = 0; i < step.source_count; ++i)
-    if (step.sources[i].type != step.result.type || step.source(i).is_negated || step.source(i).is_absolute) return false;
+    if (step.sources[i].type != step.result.type || step.source(i).is_negated || step.source(i).is_absolute)
+      return false;
   return true;
 }
 
@@ -266,7 +274,8 @@ void prepare_alu(Step& step, Chip chip) {
 
 void add_indirect_effects(const Thread& thread, const Step& step, Effects& effects) {
   if ((step.opcode() == Opcode::sel ? thread.execution_mask(step) : thread.enabled(step)) == 0) return;
-  for (uint32_t i = 0; i < step.source_count; ++i) add_indirect(thread, step, step.source(i), step.sources[i], effects.reads);
+  for (uint32_t i = 0; i < step.source_count; ++i)
+    add_indirect(thread, step, step.source(i), step.sources[i], effects.reads);
   add_indirect(thread, step, step.instruction.result, step.result, effects.writes);
 }
 

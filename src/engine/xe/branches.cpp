@@ -131,7 +131,8 @@ void prepare_branch(Step& step, std::span<const Step> steps) {
     case Opcode::cont: step.uip = targets.uip_at(Opcode::while_); break;
     case Opcode::halt: step.uip = targets.forward(instruction.uip, "UIP"); break;
     case Opcode::goto_:
-      step.uip = instruction.has_branch_control ? targets.backward(instruction.uip, "UIP") : targets.uip_at(Opcode::join);
+      step.uip =
+          instruction.has_branch_control ? targets.backward(instruction.uip, "UIP") : targets.uip_at(Opcode::join);
       if (instruction.has_branch_control) step.execute = run_backward;
       break;
     default: step.execute = skip_if_idle;  // `endif` and `join`

@@ -39,7 +39,9 @@ class Decoder {
 
  private:
   uint32_t bits(uint32_t first, uint32_t count) const { return field(message_.descriptor, first, count); }
-  void require_known(bool is_known) const { require(is_known, "the simulator knows no such message on {}", name_of(chip_)); }
+  void require_known(bool is_known) const {
+    require(is_known, "the simulator knows no such message on {}", name_of(chip_));
+  }
 
   void decode_port_0() {
     if (bits(18, 1) != 0) return scratch_rows();
@@ -86,7 +88,8 @@ class Decoder {
   }
 
   void address_with_64_bits() {
-    require(bits(0, 8) == kStateless || bits(0, 8) == kStatelessIncoherent, "64-bit addresses need a stateless surface");
+    require(bits(0, 8) == kStateless || bits(0, 8) == kStatelessIncoherent,
+            "64-bit addresses need a stateless surface");
     request_.address_bytes = 8;
   }
 

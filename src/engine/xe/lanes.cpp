@@ -65,9 +65,11 @@ void load_integers(const std::byte* first, const Region& region, Lanes<int64_t>&
 void load_floats(const std::byte* first, const Region& region, FloatMode mode, Lanes<double>& values) {
   const bool keeps = mode.keeps_subnormals(region.type);
   if (region.type == DataType::hf)
-    return load<uint16_t>(first, region, values, [&](uint32_t bits) { return from_half(keeps ? bits : flush_half(bits)); });
+    return load<uint16_t>(first, region, values,
+                          [&](uint32_t bits) { return from_half(keeps ? bits : flush_half(bits)); });
   if (keeps) return load<float>(first, region, values, [](double value) { return value; });
-  load<uint32_t>(first, region, values, [](uint32_t bits) -> double { return std::bit_cast<float>(flush_single(bits)); });
+  load<uint32_t>(first, region, values,
+                 [](uint32_t bits) -> double { return std::bit_cast<float>(flush_single(bits)); });
 }
 
 void store_integers(std::byte* first, const Region& region, const Lanes<int64_t>& values, uint32_t enabled) {
@@ -108,7 +110,9 @@ void convert(const Lanes<double>& values, const Region& result, bool saturates, 
   } else {
     // Towards zero and saturated, whatever the modes say.
     const std::pair<double, double> range = range_of(result.type);
-    for_each([&](double value) { return std::isnan(value) ? 0 : static_cast<int64_t>(std::clamp(value, range.first, range.second)); });
+    for_each([&](double value) {
+      return std::isnan(value) ? 0 : static_cast<int64_t>(std::clamp(value, range.first, range.second));
+    });
   }
 }
 

@@ -60,26 +60,31 @@ void check_types(const Subject& s) {
   require(s.has_floats() ? operation.on_floats != nullptr : operation.on_integers != nullptr, "it cannot take {}",
           s.has_floats() ? "floats" : "integers");
   require(!operation.has(Operation::has_only_dwords) || s.all_operands([](const Operand& operand) {
-            return is_dword(operand) || (operand.file == File::immediate && !is_float(operand.type));
-          }),
+    return is_dword(operand) || (operand.file == File::immediate && !is_float(operand.type));
+  }),
           "its operands must be dwords");
-  const bool may_convert = s.opcode == Opcode::mov || s.opcode == Opcode::cmp || s.opcode == Opcode::add || operation.on_integers == nullptr;
+  const bool may_convert =
+      s.opcode == Opcode::mov || s.opcode == Opcode::cmp || s.opcode == Opcode::add || operation.on_integers == nullptr;
   require(may_convert || is_float(s.result.type) == s.has_floats(), "it cannot convert between integers and floats");
 }
 
 void check_modifiers(const Subject& s) {
   const Operation& operation = *s.step.operation;
-  require(!operation.has(Operation::has_no_modifiers) || std::ranges::none_of(s.sources, has_modifier), "it takes no source modifiers");
+  require(!operation.has(Operation::has_no_modifiers) || std::ranges::none_of(s.sources, has_modifier),
+          "it takes no source modifiers");
   if (!operation.has(Operation::is_logical)) return;
   for (const Operand& source : s.sources)
-    require(!source.is_absolute && !(source.is_negated && is_accumulator(source)), "a logical operation cannot take that modifier");
+    require(!source.is_absolute && !(source.is_negated && is_accumulator(source)),
+            "a logical operation cannot take that modifier");
   require(s.control.condition < Condition::ov && !s.control.saturates, "a logical operation cannot take that modifier");
 }
 
 void check_extent(const Operand& operand, const Region& region) {
   if (operand.file == File::immediate || operand.has_address_for_each_row) return;
-  require(region.first % kRegisterBytes + region.extent() <= 2 * kRegisterBytes, "an operand spans more than two registers");
-  require(!is_register(operand) || operand.byte + region.extent() <= size_of(operand.file), "an operand runs past the last register");
+  require(region.first % kRegisterBytes + region.extent() <= 2 * kRegisterBytes,
+          "an operand spans more than two registers");
+  require(!is_register(operand) || operand.byte + region.extent() <= size_of(operand.file),
+          "an operand runs past the last register");
 }
 
 void check_extents(const Subject& s) {
@@ -116,16 +121,19 @@ void check_source_regions(const Subject& s) {
 void check_narrowing(const Subject& s) {
   if (s.channels == 1) return;
   const Operand& first = s.sources[0];
-  const bool copies_bytes = s.opcode == Opcode::mov && size_of(first.type) == 1 && !has_modifier(first) && !s.control.saturates;
+  const bool copies_bytes =
+      s.opcode == Opcode::mov && size_of(first.type) == 1 && !has_modifier(first) && !s.control.saturates;
   if (s.result_size == 1 && copies_bytes) return;
   require(s.result_stride != 1, "only a plain copy may write packed bytes");
   if (s.has(hf) && is_float(s.result.type) != s.has_floats() && s.opcode != Opcode::cmp) {
-    require(s.result_stride == 4 && s.result_offset % 4 == 0, "a conversion between integers and halves writes one result to each dword");
+    require(s.result_stride == 4 && s.result_offset % 4 == 0,
+            "a conversion between integers and halves writes one result to each dword");
   }
   const uint32_t size = s.execution_size();
   if (s.result_size >= size || s.mixes_floats()) return;
   require(s.result_stride == size, "a result narrower than the execution type must be spaced as that type is");
-  require(s.result_offset % size <= (s.result_size == 1 ? 1 : 0), "a result narrower than the execution type must be aligned as that type is");
+  require(s.result_offset % size <= (s.result_size == 1 ? 1 : 0),
+          "a result narrower than the execution type must be aligned as that type is");
 }
 
 void check_mixed_floats(const Subject& s) {
@@ -134,11 +142,14 @@ void check_mixed_floats(const Subject& s) {
   require(is_move || s.chip == Chip::tgl, "only `mov` may mix floats and halves on dg2");
   for (const Operand& source : s.sources) {
     require(source.file != File::indirect, "mixed floats cannot be indirect");
-    require(s.opcode != Opcode::math || source.type != hf || source.strides.horizontal > 1, "mixed maths needs its halves spaced");
-    require(!is_accumulator(source) || s.result.type != hf || s.result_stride == 4, "halves made from an accumulator must be spaced");
+    require(s.opcode != Opcode::math || source.type != hf || source.strides.horizontal > 1,
+            "mixed maths needs its halves spaced");
+    require(!is_accumulator(source) || s.result.type != hf || s.result_stride == 4,
+            "halves made from an accumulator must be spaced");
   }
   if (s.channels == 1) return;
-  if (s.result.type != hf) return require(is_move || s.channels <= 8, "mixed floats with a float result have at most 8 channels");
+  if (s.result.type != hf)
+    return require(is_move || s.channels <= 8, "mixed floats with a float result have at most 8 channels");
   require(s.result_stride == 4 || (s.result_stride == 2 && s.result_offset % 16 == 0 && s.channels <= 8),
           "halves made from floats must be spaced, or fill at most one aligned oword");
 }
@@ -146,17 +157,20 @@ void check_mixed_floats(const Subject& s) {
 void check_vector_immediates(const Subject& s) {
   if (!s.has(v) && !s.has(uv) && !s.has(vf)) return;
   require(s.result_offset % 16 == 0, "a vector immediate needs a result that is aligned to 16 bytes");
-  require(s.result_stride == (s.has(vf) ? 4 : 2), "a vector immediate needs a result that is spaced as its elements are");
+  require(s.result_stride == (s.has(vf) ? 4 : 2),
+          "a vector immediate needs a result that is spaced as its elements are");
 }
 
 // DG2's float pipe cannot move a value from one channel's place to another's.
 void check_float_pipe(const Subject& s) {
   if (s.chip != Chip::dg2) return;
   for (const Operand& source : s.sources)
-    require(!source.has_address_for_each_row || !is_float(source.type), "a float source cannot have an address for each row");
+    require(!source.has_address_for_each_row || !is_float(source.type),
+            "a float source cannot have an address for each row");
   if (!is_float(s.result.type)) return;
-  require(s.all_operands([](const Operand& operand) { return operand.file <= File::indirect || is_accumulator(operand); }),
-          "a float instruction can name no special register but an accumulator");
+  require(
+      s.all_operands([](const Operand& operand) { return operand.file <= File::indirect || is_accumulator(operand); }),
+      "a float instruction can name no special register but an accumulator");
   for (size_t i = 0; i < s.sources.size(); ++i) {
     const Region& region = s.step.sources[i];
     if (!is_register(s.sources[i]) || region.shape == Region::Shape::scalar) continue;
@@ -190,14 +204,16 @@ void check_multiplication(const Subject& s) {
   require(!is_dword(first) || !has_modifier(second), "the word that multiplies a dword takes no modifier");
   if (s.opcode != Opcode::mul) return;
   require(std::ranges::none_of(s.sources, is_accumulator), "it cannot multiply an accumulator's integers");
-  require(!is_dword(first) || (!s.control.saturates && !s.has_condition()), "a dword's product cannot saturate or set flags");
+  require(!is_dword(first) || (!s.control.saturates && !s.has_condition()),
+          "a dword's product cannot saturate or set flags");
 }
 
 void check_accumulators(const Subject& s) {
   const Operation& operation = *s.step.operation;
   if (operation.has(Operation::sets_accumulator))
     require(s.channels * s.result_stride + s.result_offset <= kRegisterBytes, "the accumulator has room for 8 dwords");
-  require(s.opcode != Opcode::dp4a || !is_accumulator(s.sources[0]) || !is_accumulator(s.sources[1]), "only one source may be an accumulator");
+  require(s.opcode != Opcode::dp4a || !is_accumulator(s.sources[0]) || !is_accumulator(s.sources[1]),
+          "only one source may be an accumulator");
   require(s.all_operands([](const Operand& operand) { return !is_accumulator(operand) || size_of(operand.type) > 1; }),
           "an accumulator cannot hold bytes");
 }
@@ -206,14 +222,17 @@ void check_maths(const Subject& s) {
   if (s.opcode != Opcode::math) return;
   const auto function = static_cast<MathFunction>(s.step.instruction.function);
   require(s.chip == Chip::tgl || function < MathFunction::fdiv, "dg2 has no such function");
-  require(s.result.file == File::general && std::ranges::none_of(s.sources, is_accumulator), "maths needs general registers");
+  require(s.result.file == File::general && std::ranges::none_of(s.sources, is_accumulator),
+          "maths needs general registers");
   require(is_float(s.result.type) == s.has_floats(), "it cannot convert between integers and floats");
   if (!s.has_floats()) {
-    require(s.sources[0].type == s.result.type && s.sources[1].type == s.result.type, "its operands must have one type");
+    require(s.sources[0].type == s.result.type && s.sources[1].type == s.result.type,
+            "its operands must have one type");
     require(s.channels <= 8, "integer division has at most 8 channels");
   }
-  require(s.chip == Chip::tgl || s.channels == 1 || s.result.type != hf || s.step.sources[0].shape != Region::Shape::scalar,
-          "maths on halves cannot take a scalar source (Wa_22016140776)");
+  require(
+      s.chip == Chip::tgl || s.channels == 1 || s.result.type != hf || s.step.sources[0].shape != Region::Shape::scalar,
+      "maths on halves cannot take a scalar source (Wa_22016140776)");
   const Region& result = s.step.result;
   require(s.result_offset + result.extent() <= kRegisterBytes ||
               result.byte_of(s.channels / 2 - 1) / kRegisterBytes != result.byte_of(s.channels / 2) / kRegisterBytes,
@@ -222,8 +241,10 @@ void check_maths(const Subject& s) {
 
 void check_conditions(const Subject& s) {
   if (s.opcode == Opcode::cmp) require(s.has_condition(), "it needs a condition");
-  if (s.opcode == Opcode::sel) require(s.has_condition() != s.has_predicate(), "it needs a predicate or a condition, but not both");
-  if (s.opcode == Opcode::csel) require(s.has_condition() && !s.has_predicate(), "it needs a condition and no predicate");
+  if (s.opcode == Opcode::sel)
+    require(s.has_condition() != s.has_predicate(), "it needs a predicate or a condition, but not both");
+  if (s.opcode == Opcode::csel)
+    require(s.has_condition() && !s.has_predicate(), "it needs a condition and no predicate");
   if (s.opcode == Opcode::bfn || s.opcode == Opcode::bfi2) require(!s.control.saturates, "it cannot saturate");
   if (s.opcode == Opcode::bfi2) require(!s.has_condition(), "it takes no condition");
 }
@@ -236,16 +257,19 @@ void check_opcode_types(const Subject& s) {
     case Opcode::bfn: return require(std::ranges::all_of(s.sources, is_unsigned), "its sources must be ud or uw");
     case Opcode::add3: return require(!s.has(b) && !s.has(ub), "it cannot take bytes");
     case Opcode::rol:
-    case Opcode::ror: return require(is_unsigned(s.result) && s.sources[0].type == s.result.type, "it rotates ud to ud, or uw to uw");
+    case Opcode::ror:
+      return require(is_unsigned(s.result) && s.sources[0].type == s.result.type, "it rotates ud to ud, or uw to uw");
     case Opcode::bfi2:
-      return require(s.all_operands([&](const Operand& operand) { return operand.type == s.result.type && is_register(operand); }),
-                     "its operands must be registers of one type");
+      return require(
+          s.all_operands([&](const Operand& operand) { return operand.type == s.result.type && is_register(operand); }),
+          "its operands must be registers of one type");
     default: return;
   }
 }
 
 void check_files(const Subject& s) {
-  require(s.result.file != File::channel_enable && s.result.file != File::state, "the simulator does not model writing that register");
+  require(s.result.file != File::channel_enable && s.result.file != File::state,
+          "the simulator does not model writing that register");
   require(s.step.form() != Form::ternary || s.result.file <= File::general || is_accumulator(s.result),
           "a ternary instruction cannot write that register");
 }
@@ -254,9 +278,10 @@ void check_files(const Subject& s) {
 
 void check_legality(const Step& step, Chip chip) {
   const Subject subject{step, chip};
-  for (const auto rule : {check_types, check_opcode_types, check_files, check_modifiers, check_conditions, check_extents,
-                          check_source_regions, check_narrowing, check_mixed_floats, check_vector_immediates,
-                          check_float_pipe, check_overlap, check_multiplication, check_accumulators, check_maths})
+  for (const auto rule :
+       {check_types, check_opcode_types, check_files, check_modifiers, check_conditions, check_extents,
+        check_source_regions, check_narrowing, check_mixed_floats, check_vector_immediates, check_float_pipe,
+        check_overlap, check_multiplication, check_accumulators, check_maths})
     rule(subject);
 }
 

@@ -73,7 +73,8 @@ class Decoder {
     request_.data_offset = address_rows_ * kRegisterBytes;
 
     const bool is_wide = request_.address_bytes == 8;
-    if (message_.unit == Unit::slm) return require(model == flat && !is_wide, "shared memory has flat 32-bit addresses");
+    if (message_.unit == Unit::slm)
+      return require(model == flat && !is_wide, "shared memory has flat 32-bit addresses");
     require(model == flat || !is_wide, "a surface has 32-bit addresses");
     if (model == flat) request_.space = is_wide ? Space::global : Space::stateless;
     if (model == binding_table) request_.space = Space::surface;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <functional>
 #include <map>
+#include <span>
 
 #include "engine/simulation/floats.h"
 
@@ -24,7 +25,8 @@ constexpr auto each(F) {
       }
     };
     const uint32_t channels = work.step->channels();
-    for (uint32_t i = 0; i < channels; ++i) work.result[i] = static_cast<T>(apply(i, std::make_index_sequence<Sources>()));
+    for (uint32_t i = 0; i < channels; ++i)
+      work.result[i] = static_cast<T>(apply(i, std::make_index_sequence<Sources>()));
   };
 }
 
@@ -58,7 +60,8 @@ int64_t rotate_left(const Step& step, int64_t value, int64_t count) {
 }
 
 int64_t first_bit_high(const Step& step, int64_t value) {
-  return is_signed_integer(step.sources[0].type) ? first_change_from_high(value, 32) : first_one_from_high(dword(value), 32);
+  return is_signed_integer(step.sources[0].type) ? first_change_from_high(value, 32)
+                                                 : first_one_from_high(dword(value), 32);
 }
 
 int64_t extract_bits(const Step& step, int64_t width, int64_t offset, int64_t value) {
@@ -72,8 +75,9 @@ int64_t insert_bits(int64_t mask, int64_t inserted, int64_t base) {
 
 int64_t apply_truth_table(const Step& step, int64_t a, int64_t b, int64_t c) {
   int64_t result = 0;
-  for_each_lane(step.instruction.function,
-                [&](uint32_t row) { result |= (bit(row, 0) ? a : ~a) & (bit(row, 1) ? b : ~b) & (bit(row, 2) ? c : ~c); });
+  for_each_lane(step.instruction.function, [&](uint32_t row) {
+    result |= (bit(row, 0) ? a : ~a) & (bit(row, 1) ? b : ~b) & (bit(row, 2) ? c : ~c);
+  });
   return result;
 }
 
@@ -87,7 +91,8 @@ int64_t dot_product(const Step& step, int64_t sum, int64_t a, int64_t b) {
 
 double fused(const Step& step, double addend, double a, double b) {
   const auto is_half = [](const Region& source) { return source.type == DataType::hf; };
-  if (step.result.type == DataType::hf && std::ranges::all_of(std::span(step.sources).first(step.source_count), is_half))
+  if (step.result.type == DataType::hf &&
+      std::ranges::all_of(std::span(step.sources).first(step.source_count), is_half))
     return a * b + addend;
   return std::fma(static_cast<float>(a), static_cast<float>(b), static_cast<float>(addend));
 }
@@ -118,7 +123,8 @@ void multiply_accumulate(Work<T>& work) {
     if constexpr (std::is_floating_point_v<T>) {
       work.result[i] = fused(*work.step, work.accumulator[i], work.sources[0][i], work.sources[1][i]);
     } else {
-      work.result[i] = static_cast<int64_t>(static_cast<uint64_t>(work.accumulator[i]) + work.sources[0][i] * work.sources[1][i]);
+      work.result[i] =
+          static_cast<int64_t>(static_cast<uint64_t>(work.accumulator[i]) + work.sources[0][i] * work.sources[1][i]);
     }
   }
 }
@@ -143,7 +149,8 @@ void with_carry(Integers& work) {
 }
 
 template <auto Function>
-constexpr auto kCall = []<class... Args>(const Args&... args) -> decltype(Function(args...)) { return Function(args...); };
+constexpr auto kCall =
+    []<class... Args>(const Args&... args) -> decltype(Function(args...)) { return Function(args...); };
 
 std::map<Opcode, Operation> make_operations() {
   using enum Operation::Trait;
@@ -151,12 +158,14 @@ std::map<Opcode, Operation> make_operations() {
   return {
       {Opcode::mov, either<1>(std::identity())},
       {Opcode::sel, {select<int64_t>, select<double>}},
-      {Opcode::csel, {each<int64_t, 3>(kCall<select_by_third<int64_t>>), each<double, 3>(kCall<select_by_third<double>>)}},
+      {Opcode::csel,
+       {each<int64_t, 3>(kCall<select_by_third<int64_t>>), each<double, 3>(kCall<select_by_third<double>>)}},
       {Opcode::cmp, {[](Integers&) {}, [](Floats&) {}}},
 
       {Opcode::add, either<2>(std::plus())},
       {Opcode::mul, either<2>(std::multiplies())},
-      {Opcode::mad, {each<int64_t, 3>([](int64_t a, int64_t b, int64_t c) { return a + b * c; }), each<double, 3>(kCall<fused>)}},
+      {Opcode::mad,
+       {each<int64_t, 3>([](int64_t a, int64_t b, int64_t c) { return a + b * c; }), each<double, 3>(kCall<fused>)}},
       {Opcode::mac, {multiply_accumulate<int64_t>, multiply_accumulate<double>, reads_accumulator}},
       {Opcode::mach, {multiply_high, nullptr, reads_accumulator | sets_accumulator | kOnBits}},
       {Opcode::addc, {with_carry<std::plus<>>, nullptr, sets_accumulator | kOnBits}},
@@ -180,14 +189,16 @@ std::map<Opcode, Operation> make_operations() {
       {Opcode::asr, integer<2>([](int64_t a, int64_t b) { return a >> count_of(b); })},
       {Opcode::shr, integer<2>(kCall<shift_right>)},
       {Opcode::rol, integer<2>(kCall<rotate_left>, has_no_modifiers)},
-      {Opcode::ror, integer<2>([](const Step& step, int64_t a, int64_t b) { return rotate_left(step, a, -b); }, has_no_modifiers)},
+      {Opcode::ror,
+       integer<2>([](const Step& step, int64_t a, int64_t b) { return rotate_left(step, a, -b); }, has_no_modifiers)},
       {Opcode::lzd, integer<1>([](int64_t a) { return std::countl_zero(dword(a)); })},
       {Opcode::fbh, integer<1>(kCall<first_bit_high>, kOnBits)},
       {Opcode::fbl, integer<1>([](int64_t a) { return first_one_from_low(dword(a)); }, kOnBits)},
       {Opcode::cbit, integer<1>([](int64_t a) { return std::popcount(dword(a)); }, has_no_modifiers)},
       {Opcode::bfrev, integer<1>([](int64_t a) { return reverse_bits(dword(a), 32); }, kOnBits)},
       {Opcode::bfe, integer<3>(kCall<extract_bits>, kOnBits)},
-      {Opcode::bfi1, integer<2>([](int64_t a, int64_t b) { return low_bits(count_of(a)) << count_of(b); }, has_no_modifiers)},
+      {Opcode::bfi1,
+       integer<2>([](int64_t a, int64_t b) { return low_bits(count_of(a)) << count_of(b); }, has_no_modifiers)},
       {Opcode::bfi2, integer<3>(kCall<insert_bits>, kOnBits)},
   };
 }

@@ -13,7 +13,9 @@ namespace {
 // An instruction that does not decode still says whether it is compacted.
 uint32_t size_of_undecodable(std::span<const std::byte> bytes) {
   constexpr uint32_t kCompactedBit = 29;
-  return bytes.size() > kCompactedBit / 8 && bit(static_cast<uint8_t>(bytes[kCompactedBit / 8]), kCompactedBit % 8) ? 8 : 16;
+  return bytes.size() > kCompactedBit / 8 && bit(static_cast<uint8_t>(bytes[kCompactedBit / 8]), kCompactedBit % 8)
+             ? 8
+             : 16;
 }
 
 Pipe pipe_of(const Step& step, Chip chip) {

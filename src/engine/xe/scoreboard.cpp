@@ -28,8 +28,8 @@ bool may_meet(const Footprint& a, const Footprint& b) { return (a.rows() & b.row
 
 [[noreturn]] void report(std::string_view verb, const Rows& rows, const Step& earlier, std::string_view earlier_verb,
                          std::string_view wait) {
-  object("it {} {}, which the instruction at {:#x} may still {}: it needs {}", verb, name_of_first(rows), earlier.address,
-         earlier_verb, wait);
+  object("it {} {}, which the instruction at {:#x} may still {}: it needs {}", verb, name_of_first(rows),
+         earlier.address, earlier_verb, wait);
 }
 
 }  // namespace
@@ -71,7 +71,7 @@ void Scoreboard::skip(const Step& step) {
 
 void Scoreboard::check_pipes(const Step& step, const Effects& effects) const {
   for (size_t index = 0; index < kInOrderPipes; ++index) {
-    const Hazards& hazards = step.pipe == Pipe::unordered               ? kOutOfOrder
+    const Hazards& hazards = step.pipe == Pipe::unordered            ? kOutOfOrder
                              : step.pipe == static_cast<Pipe>(index) ? kWithinPipe
                                                                      : kAcrossPipes;
     for_each_lane(pipes_[index].unfinished, [&](uint32_t age) {

@@ -35,7 +35,8 @@ class Workgroup {
       shared_.global_visibility.emplace(shared_.thread_count);
     }
     for (uint32_t i = 0; i < shared_.thread_count; ++i)
-      threads_.emplace_back(program, shared_, i, scratch_.bytes().subspan(size_t{i} * launch.scratch_bytes, launch.scratch_bytes));
+      threads_.emplace_back(program, shared_, i,
+                            scratch_.bytes().subspan(size_t{i} * launch.scratch_bytes, launch.scratch_bytes));
   }
 
   uint64_t run() {
@@ -83,7 +84,8 @@ class Workgroup {
 void check_launch(const WorkgroupLaunch& launch, const Gpu& gpu) {
   const uint32_t most = (gpu.chip == Chip::tgl ? 64 : 128) * gpu.width;
   if (launch.invocations == 0 || launch.invocations > most)
-    fail("a workgroup at SIMD{} on {} has 1 to {} invocations, not {}", gpu.width, name_of(gpu.chip), most, launch.invocations);
+    fail("a workgroup at SIMD{} on {} has 1 to {} invocations, not {}", gpu.width, name_of(gpu.chip), most,
+         launch.invocations);
   if (launch.shared_bytes > kMaxSharedBytes)
     fail("a workgroup has at most {} bytes of shared memory, not {}", kMaxSharedBytes, launch.shared_bytes);
   if (launch.scratch_bytes > kMaxScratchBytes)
@@ -94,13 +96,15 @@ void check_launch(const WorkgroupLaunch& launch, const Gpu& gpu) {
 }  // namespace
 }  // namespace sim
 
-Simulator::Simulator(std::span<const std::byte> code, const Gpu& gpu) : program_(std::make_shared<sim::Program>(code, gpu)) {}
+Simulator::Simulator(std::span<const std::byte> code, const Gpu& gpu)
+    : program_(std::make_shared<sim::Program>(code, gpu)) {}
 
 std::vector<Fault> Simulator::static_faults() const {
   std::vector<Fault> faults;
   for (const sim::Step& step : std::span(program_->steps).first(program_->steps.size() - 1)) {
     // Compilers pad their code with `illegal`.
-    if (!step.problem.empty() && step.opcode() != Opcode::illegal) faults.push_back(program_->fault(step, step.problem));
+    if (!step.problem.empty() && step.opcode() != Opcode::illegal)
+      faults.push_back(program_->fault(step, step.problem));
   }
   return faults;
 }

@@ -7,7 +7,8 @@
 
 namespace lanewise::xe::sim {
 
-Thread::Thread(const Program& kernel, SharedState& workgroup, uint32_t thread_index, std::span<std::byte> thread_scratch)
+Thread::Thread(const Program& kernel, SharedState& workgroup, uint32_t thread_index,
+               std::span<std::byte> thread_scratch)
     : program(kernel), shared(workgroup), index(thread_index), scratch(thread_scratch) {
   const uint32_t width = program.gpu.width;
   active = static_cast<uint32_t>(low_bits(std::min(width, shared.launch.invocations - index * width)));
@@ -23,7 +24,9 @@ Thread::Thread(const Program& kernel, SharedState& workgroup, uint32_t thread_in
 
 // The fields that a kernel must mask away hold junk.
 void Thread::set_header() {
-  const auto set = [&](uint32_t dword, uint32_t value, uint32_t mask = ~0U) { write(4 * dword, value | (kJunk & ~mask)); };
+  const auto set = [&](uint32_t dword, uint32_t value, uint32_t mask = ~0U) {
+    write(4 * dword, value | (kJunk & ~mask));
+  };
   const bool is_dg2 = program.gpu.chip == Chip::dg2;
   if (is_dg2) set(0, kIndirectBase, ~0x3fU);
   set(1, shared.launch.id[0]);

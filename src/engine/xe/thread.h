@@ -56,7 +56,8 @@ class Thread {
 
   // In these, bit 0 is the instruction's first channel.
   uint32_t predicate(const Step& step) const {
-    return step.control().predicate == Predicate::none ? ~0U : evaluate_predicate(step.control(), read<uint64_t>(kFlags));
+    return step.control().predicate == Predicate::none ? ~0U
+                                                       : evaluate_predicate(step.control(), read<uint64_t>(kFlags));
   }
   uint32_t execution_mask(const Step& step) const {
     return field(step.control().is_unmasked ? ~0U : active >> step.control().first_channel, 0, step.channels());
@@ -83,10 +84,10 @@ class Thread {
   const std::span<std::byte> scratch;
 
   State state = State::running;
-  uint32_t next = 0;                  // a step
-  uint32_t active = 0;                // a bit for each channel
-  const Step* extra_trip = nullptr;   // the end of the loop that only its partner is still in
-  const Step* signal = nullptr;       // that it has sent to the barrier, until it is released
+  uint32_t next = 0;                 // a step
+  uint32_t active = 0;               // a bit for each channel
+  const Step* extra_trip = nullptr;  // the end of the loop that only its partner is still in
+  const Step* signal = nullptr;      // that it has sent to the barrier, until it is released
   Scoreboard scoreboard;
   alignas(kRegisterBytes) std::array<std::byte, kAllBytes> registers;
   // An accumulator holds 64 bits for each dword. These are the high halves.

@@ -14,7 +14,8 @@ class Transfer {
       : thread_(thread), step_(step), request_(request), enabled_(thread.enabled(step)) {
     const uint32_t first_bytes = message.first_length() * kRegisterBytes;
     std::memcpy(payload_.data(), &thread.registers[step.source(0).byte], first_bytes);
-    std::memcpy(&payload_[first_bytes], &thread.registers[step.source(1).byte], size_t{message.second_length} * kRegisterBytes);
+    std::memcpy(&payload_[first_bytes], &thread.registers[step.source(1).byte],
+                size_t{message.second_length} * kRegisterBytes);
     find_memory(message);
   }
 
@@ -70,8 +71,8 @@ class Transfer {
     const uint32_t bytes = request_.address_bytes;
     uint64_t address = payload_at(request_.address_offset + lane * bytes, bytes) * request_.address_scale;
     if (bytes != 8) address = static_cast<uint32_t>(address + base_ + request_.displacement);
-    require((address & (request_.alignment - 1)) == 0 || is_idle_load(), "lane {}'s address {:#x} is not a multiple of {}",
-            lane, address, request_.alignment);
+    require((address & (request_.alignment - 1)) == 0 || is_idle_load(),
+            "lane {}'s address {:#x} is not a multiple of {}", lane, address, request_.alignment);
     return address;
   }
 
@@ -96,8 +97,8 @@ class Transfer {
     const std::span<std::byte> bytes = within(memory_, address);
     if (!bytes.empty() || request_.space == Space::surface) return bytes;
     const bool is_shared = request_.space == Space::shared;
-    require(is_shared && request_.kind == Kind::load && step_.control().is_unmasked, "{:#x} is outside the {} bytes of {}",
-            address, memory_.size(), is_shared ? "shared memory" : "scratch");
+    require(is_shared && request_.kind == Kind::load && step_.control().is_unmasked,
+            "{:#x} is outside the {} bytes of {}", address, memory_.size(), is_shared ? "shared memory" : "scratch");
     return bytes;
   }
 
@@ -117,7 +118,8 @@ class Transfer {
     if (!bytes.empty()) {
       if (visibility_ != nullptr && !is_idle_load())
         visibility_->record({bytes, thread_.index, step_.address, request_.kind}, request_.returns);
-      if (request_.kind == Kind::store) return copy_untorn(bytes, &payload_[request_.data_offset + slot], Direction::store);
+      if (request_.kind == Kind::store)
+        return copy_untorn(bytes, &payload_[request_.data_offset + slot], Direction::store);
       if (request_.kind == Kind::load) copy_untorn(bytes, reinterpret_cast<std::byte*>(&value), Direction::load);
       if (request_.kind == Kind::atomic) value = update(bytes, slot);
     }

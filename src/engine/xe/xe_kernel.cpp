@@ -80,16 +80,15 @@ class XeKernel final : public Kernel {
     // The host need not bind what the kernel does not use.
     if (given == nullptr) return {};
     const uint32_t count = interface().resources[buffer.resource].count;
-    if (count == 1) return {given->address, given->size};
-    // Only the host knows the length of an array that is not sized.
-    return as_surface(given, count != 0 ? count : UINT32_MAX / sizeof(Descriptor));
+    return count == 1 ? std::span(given->address, given->size) : as_surface(given, count);
   }
 
   uint32_t value_of(const PayloadWord& word, const Arguments& arguments, std::byte* log) const {
     if (word.kind == PayloadWord::Kind::workgroup_count) return arguments.workgroup_count.at(word.index);
     if (word.kind == PayloadWord::Kind::push_constant) {
       uint32_t value = 0;
-      if (word.index <= kMaxArgumentBytes - sizeof value) std::memcpy(&value, &arguments.push_constants[word.index], sizeof value);
+      if (word.index <= kMaxArgumentBytes - sizeof value)
+        std::memcpy(&value, &arguments.push_constants[word.index], sizeof value);
       return value;
     }
     const std::span<std::byte> bytes = bytes_of(word.buffer, arguments, log);

@@ -9,6 +9,7 @@
 namespace lanewise {
 
 // It runs in the simulator. A fault there is an exception from Kernel::run.
-std::unique_ptr<Kernel> make_xe_kernel(Interface interface, const xe::Compiled& compiled, xe::Partner partner = xe::Partner::agrees);
+std::unique_ptr<Kernel> make_xe_kernel(Interface interface, const xe::Compiled& compiled,
+                                       xe::Partner partner = xe::Partner::agrees);
 
 }  // namespace lanewise
