@@ -1,16 +1,12 @@
 // The software scoreboard: finds what each instruction must wait for, and an annotation or a `sync` to say it.
-//
-// Fused EUs may run a block with no channel on (Wa_1407528679). Its unmasked instructions then work as ever, while the
-// masked ones neither work nor wait. So the state has a scoreboard for each case, and an unmasked instruction heeds
-// both.
 
 #include <algorithm>
 #include <span>
 #include <tuple>
 #include <utility>
 
+#include "backend/xe/isa/outlook.h"
 #include "backend/xe/isa/passes.h"
-#include "backend/xe/isa/scoreboard.h"
 #include "support/bits.h"
 #include "support/dataflow.h"
 
@@ -20,25 +16,6 @@ namespace {
 
 // How many instructions early a wait may come, to save a `sync`.
 constexpr size_t kLongestHoist = 6;
-
-struct State {
-  Scoreboard busy;  // with some channel on
-  Scoreboard idle;  // with none
-  bool follows_lone_instruction = false;
-
-  void wait(Waits waits, bool is_unmasked) {
-    busy.wait(waits);
-    if (is_unmasked) idle.wait(waits);
-  }
-
-  bool merge(const State& other) {
-    bool has_grown = other.follows_lone_instruction && !follows_lone_instruction;
-    follows_lone_instruction |= other.follows_lone_instruction;
-    has_grown |= busy.merge(other.busy);
-    has_grown |= idle.merge(other.idle);
-    return has_grown;
-  }
-};
 
 // One of the code's instructions.
 struct Step {
@@ -63,48 +40,34 @@ struct Slot {
   }
 };
 
-// What an instruction has yet to wait for.
-struct Need {
-  Waits all;
-  Waits when_idle;  // the part that only an unmasked instruction can meet
-
-  void drop(Waits done, bool is_unmasked) {
-    if (is_unmasked) when_idle = when_idle.without(done);
-    all = all.without(done) | when_idle;
-  }
-};
-
 bool is_request(const Instruction& instruction) {
   return instruction.opcode == Opcode::sync && instruction.sources[0].file == File::general;
 }
 
-bool is_branch(const Instruction& instruction) { return info(instruction.opcode).form == Form::branch; }
-bool ends_loop(const Instruction& branch) { return branch.opcode == Opcode::while_ || branch.has_branch_control; }
-bool only_rejoins(const Instruction& branch) { return branch.opcode == Opcode::endif || branch.opcode == Opcode::join; }
-bool may_go_to_uip(const Instruction& branch) {
-  using enum Opcode;
-  return branch.opcode == break_ || branch.opcode == goto_ || branch.opcode == cont || branch.opcode == halt;
+const Instruction* branch_of(const std::vector<Instruction>& block) {
+  return !block.empty() && info(block.back().opcode).form == Form::branch ? &block.back() : nullptr;
 }
 
-// Those that a branch spans.
-std::vector<bool> blocks_that_may_idle(const Code& code) {
-  std::vector<size_t> span_ends(code.blocks.size());
-  for (size_t block = 0; block < code.blocks.size(); ++block) {
-    if (code.blocks[block].empty()) continue;
-    const Instruction& last = code.blocks[block].back();
-    if (!is_branch(last) || only_rejoins(last)) continue;
-    const size_t jip = last.jip;
-    const size_t uip = may_go_to_uip(last) ? last.uip : jip;
-    size_t& end = span_ends.at(std::min({block, jip, uip}));
-    end = std::max({end, block + 1, jip + 1, uip + 1});
+bool may_go_to_uip(const Instruction& branch) {
+  return branch.opcode == Opcode::break_ || branch.opcode == Opcode::goto_;
+}
+
+size_t after_loop(const Code& code, size_t end) {
+  while (code.blocks.at(end).empty()) ++end;
+  return end + 1;
+}
+
+// The block where the channels that a branch turns off come back. A thread that has left a loop idles round it
+// for as long as its partner stays.
+std::optional<size_t> waking_of(const Instruction& branch, size_t block, const Code& code) {
+  switch (branch.opcode) {
+    case Opcode::if_:
+    case Opcode::else_: return branch.jip;
+    case Opcode::goto_: return branch.has_branch_control ? block + 1 : branch.uip;
+    case Opcode::while_: return block + 1;
+    case Opcode::break_: return after_loop(code, branch.uip);
+    default: return std::nullopt;
   }
-  std::vector<bool> may_idle(code.blocks.size());
-  size_t end = 0;
-  for (size_t block = 0; block < code.blocks.size(); ++block) {
-    end = std::max(end, span_ends[block]);
-    may_idle[block] = block < end;
-  }
-  return may_idle;
 }
 
 // Calls `visit` with each token and then with the distances.
@@ -137,79 +100,78 @@ Waits moved_after(std::span<const Slot> slots, Waits distances) {
 
 class Annotator {
  public:
-  Annotator(Code& code, Chip chip) : code_(code), chip_(chip), may_idle_(blocks_that_may_idle(code)) {
+  Annotator(Code& code, Chip chip) : code_(code), chip_(chip), blocks_(code.blocks.size()) {
     size_t count = 0;
     for (const std::vector<Instruction>& block : code.blocks) count += block.size();
     steps_.reserve(count);
     slots_.reserve(count + count / 4);
-    blocks_.reserve(code.blocks.size());
-    for (const std::vector<Instruction>& block : code.blocks) {
-      blocks_.push_back({.first_step = steps_.size()});
-      for (const Instruction& instruction : block)
+    for (size_t block = 0; block < blocks_.size(); ++block) {
+      blocks_[block].first_step = steps_.size();
+      for (const Instruction& instruction : code.blocks[block])
         steps_.push_back({&instruction, Footprint(instruction, chip), Field(instruction, chip)});
+      if (const Instruction* branch = branch_of(code.blocks[block])) {
+        blocks_.at(branch->jip).is_target = true;
+        if (may_go_to_uip(*branch)) blocks_.at(branch->uip).is_target = true;
+      }
     }
   }
 
   void run() {
-    flow_forwards(blocks_.size(), State{Scoreboard(unions_), Scoreboard(unions_)},
-                  [&](size_t block, State& state, const auto& flow_to) {
-                    read(block, state);
-                    leave(block, state, [&](size_t target) {
-                      if (target < blocks_.size()) flow_to(target, state);
-                    });
-                  });
+    flow_forwards(blocks_.size(), Outlook(unions_), [&](size_t block, Outlook& outlook, const auto& flow_to) {
+      outlook_ = &outlook;
+      do {
+        read(block);
+        follow_branch(block, flow_to);
+      } while (++block < blocks_.size() && !blocks_[block].is_target);
+      if (block < blocks_.size()) flow_to(block, outlook);
+    });
     for (size_t block = 0; block < blocks_.size(); ++block) write(block);
   }
 
  private:
   struct Block {
+    bool is_target = false;
     size_t first_step = 0;
     size_t first_slot = 0;  // of its last reading
     size_t slot_count = 0;
   };
 
-  void read(size_t block, State& state) {
-    state_ = &state;
+  void read(size_t block) {
     block_ = &blocks_[block];
     block_->first_slot = slots_.size();
-    is_idling_possible_ = may_idle_[block];
-    if (!is_idling_possible_) {
-      state.busy.merge(state.idle);
-      state.idle.wait(Waits::for_all_pipes(chip_) | Waits::for_results(kAllTokens));
-    }
-    Waits requested;
+    outlook_->enter(block);
+    Need requested;
     for (Step& step : std::span(steps_).subspan(block_->first_step, code_.blocks[block].size())) {
       if (is_request(*step.instruction))
-        requested |= state.busy.needed_by(step.footprint);
+        requested.all |= outlook_->need_of(step.footprint, false).all;
       else
-        visit(step, std::exchange(requested, {}));
+        visit(step, std::exchange(requested.all, {}));
     }
-    Need need = {requested};
-    for_each_part(requested, [&](Waits part) { hoist(part, need); });
-    while (need.all) add_sync(need);
+    for_each_part(requested.all, [&](Waits part) { hoist(part, requested); });
+    while (requested.all) add_sync(requested);
     block_->slot_count = slots_.size() - block_->first_slot;
   }
 
-  // Any branch may leave no channel on, and some bring channels back.
-  void leave(size_t block, State& state, const auto& go_to) const {
-    const std::vector<Instruction>& instructions = code_.blocks[block];
-    if (!instructions.empty() && is_branch(instructions.back())) {
-      const Instruction& branch = instructions.back();
-      if (only_rejoins(branch) || branch.opcode == Opcode::else_) state.busy.merge(state.idle);
-      state.idle.merge(state.busy);
-      go_to(branch.jip);
-      if (may_go_to_uip(branch)) go_to(branch.uip);
-      if (ends_loop(branch)) state.busy.merge(state.idle);
+  void follow_branch(size_t block, const auto& flow_to) {
+    const Instruction* branch = branch_of(code_.blocks[block]);
+    if (!branch) return;
+    if (const std::optional<size_t> waking = waking_of(*branch, block, code_)) outlook_->may_idle_until(*waking);
+    if (branch->opcode == Opcode::else_) {
+      // One that idled through the first arm has channels for the second.
+      Outlook skipping = *outlook_;
+      skipping.cannot_idle_until(block + 1);
+      flow_to(branch->jip, skipping);
+    } else {
+      flow_to(branch->jip, *outlook_);
     }
-    go_to(block + 1);
+    if (may_go_to_uip(*branch)) flow_to(branch->uip, *outlook_);
   }
 
   void visit(Step& step, Waits requested) {
     const Instruction& instruction = *step.instruction;
     Slot slot = {&step, step.field};
-    Need need;
-    if (slot.is_unmasked()) need.when_idle = state_->idle.needed_by(step.footprint);
-    need.all = state_->busy.needed_by(step.footprint) | need.when_idle | requested;
+    Need need = outlook_->need_of(step.footprint, slot.is_unmasked());
+    need.all |= requested;
     if (takes_token(instruction)) {
       if (!step.token) step.token = choose_token(need.all);
       need.drop(Waits::for_results(token_bit(*step.token)), true);
@@ -219,37 +181,24 @@ class Annotator {
       slot.waits = Waits::for_all_pipes(chip_);
       need.drop(slot.waits, true);
     }
-    if (std::exchange(state_->follows_lone_instruction, step.footprint.stands_alone)) {
+    if (outlook_->follows_lone_instruction()) {
       need.all |= Waits::for_all_pipes(chip_);
       if (!slot.field.holds(slot.waits | need.all)) add_sync(need);
     }
     if (!slot.take(need.all)) spread(need, slot);
     push(slot);
-    issue(step, slot.is_unmasked());
+    outlook_->issue(step.footprint, step.token, slot.is_unmasked());
   }
 
   void push(const Slot& slot) {
-    state_->wait(slot.field.rounded(slot.waits), slot.is_unmasked());
+    outlook_->wait(slot.field.rounded(slot.waits), slot.is_unmasked());
     slots_.push_back(slot);
-  }
-
-  void issue(const Step& step, bool is_unmasked) {
-    const auto issue_on = [&](Scoreboard& scoreboard) {
-      if (step.token) scoreboard.issue_with_token(step.footprint, *step.token);
-      if (step.footprint.pipe) scoreboard.issue_in_order(step.footprint, *step.footprint.pipe);
-    };
-    issue_on(state_->busy);
-    if (!is_idling_possible_) return;
-    if (is_unmasked)
-      issue_on(state_->idle);
-    else if (step.footprint.pipe)
-      state_->idle.advance(*step.footprint.pipe);
   }
 
   // Taking the token of a result that it needs is a wait for nothing. Otherwise the longest unused is likeliest to be
   // free, unless its result is still to come.
   uint8_t choose_token(Waits needed) {
-    const Tokens awaited = state_->busy.awaited_results();
+    const Tokens awaited = outlook_->awaited_results();
     const auto cost = [&](uint32_t token) {
       const auto has = [&](Tokens tokens) { return (tokens & token_bit(token)) != 0; };
       return std::tuple(!has(needed.results()), has(awaited), last_uses_[token]);
@@ -295,7 +244,7 @@ class Annotator {
       if (!there) return;
       if ((must_be_unmasked && !slot.is_unmasked()) || !slot.take(*there)) continue;
       const Waits done = part | moved_after(earlier.subspan(at), slot.field.rounded(slot.waits).distances());
-      state_->wait(done, slot.is_unmasked());
+      outlook_->wait(done, slot.is_unmasked());
       need.drop(done, slot.is_unmasked());
       return;
     }
@@ -322,7 +271,6 @@ class Annotator {
 
   Code& code_;
   Chip chip_;
-  std::vector<bool> may_idle_;
   std::vector<Step> steps_;
   std::deque<Footprint> unions_;
   std::vector<Block> blocks_;
@@ -331,9 +279,8 @@ class Annotator {
   uint32_t clock_ = 0;
 
   // Of the reading under way.
-  State* state_ = nullptr;
+  Outlook* outlook_ = nullptr;
   Block* block_ = nullptr;
-  bool is_idling_possible_ = false;
 };
 
 }  // namespace

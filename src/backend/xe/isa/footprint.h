@@ -39,6 +39,7 @@ struct Registers {
 struct Footprint {
   Footprint(const Instruction& instruction, Chip chip);
 
+  bool is_empty() const { return (reads | writes) == Registers{}; }
   bool reads_any_of(const Span& span) const {
     return sources[0].overlaps(span) || sources[1].overlaps(span) || sources[2].overlaps(span);
   }

@@ -67,19 +67,19 @@ void Scoreboard::advance(Pipe pipe) {
   queue.open = (queue.open << 1) & low_bits(depth_of(pipe));
 }
 
-void Scoreboard::issue_in_order(const Footprint& footprint, Pipe pipe) {
-  advance(pipe);
-  Queue& queue = queues_[index_of(pipe)];
-  queue.ring[queue.place_of(0)] = &footprint;
-  queue.open |= 1;
-}
-
-// An instruction does not start until its token is free.
-void Scoreboard::issue_with_token(const Footprint& footprint, uint8_t token) {
-  holders_[token] = &footprint;
-  reading_ |= token_bit(token);
-  writing_ &= ~token_bit(token);
-  if (footprint.result.count != 0) writing_ |= token_bit(token);
+void Scoreboard::issue(const Footprint& footprint, std::optional<uint8_t> token) {
+  if (footprint.pipe) {
+    advance(*footprint.pipe);
+    Queue& queue = queues_[index_of(*footprint.pipe)];
+    queue.ring[queue.place_of(0)] = &footprint;
+    if (!footprint.is_empty()) queue.open |= 1;
+  } else if (token) {
+    // It does not start until the token's last holder has finished.
+    holders_[*token] = &footprint;
+    reading_ |= token_bit(*token);
+    writing_ &= ~token_bit(*token);
+    if (footprint.result.count != 0) writing_ |= token_bit(*token);
+  }
 }
 
 bool Scoreboard::merge(const Footprint*& ours, bool is_open, const Footprint* theirs) {
@@ -89,7 +89,14 @@ bool Scoreboard::merge(const Footprint*& ours, bool is_open, const Footprint* th
   }
   const Registers reads = ours->reads | theirs->reads;
   const Registers writes = ours->writes | theirs->writes;
-  if (!ours->is_exact && reads == ours->reads && writes == ours->writes) return false;
+  const auto covers_both = [&](const Footprint& it) {
+    return !it.is_exact && it.reads == reads && it.writes == writes;
+  };
+  if (covers_both(*ours)) return false;
+  if (covers_both(*theirs)) {
+    ours = theirs;
+    return true;
+  }
   Footprint& both = unions_->emplace_back(*ours);
   both.reads = reads;
   both.writes = writes;

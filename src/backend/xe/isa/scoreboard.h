@@ -18,8 +18,7 @@ class Scoreboard {
   Tokens awaited_results() const { return writing_; }
 
   void wait(Waits waits);
-  void issue_in_order(const Footprint& footprint, Pipe pipe);
-  void issue_with_token(const Footprint& footprint, uint8_t token);
+  void issue(const Footprint& footprint, std::optional<uint8_t> token);
   // For an instruction that counts in distances but does nothing.
   void advance(Pipe pipe);
 
