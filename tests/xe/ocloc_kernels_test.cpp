@@ -66,7 +66,10 @@ class Zebin {
   }
 
   std::vector<Description> kernels() const {
-    return Description(section(".ze_info")).before("kernels_misc_info").each("\n  - name:");
+    return Description(section(".ze_info"))
+        .before("Intel_Symbol_Table")
+        .before("kernels_misc_info")
+        .each("\n  - name: ");
   }
 
   // With the addresses of its constants filled in.
@@ -240,13 +243,13 @@ TEST_P(OclocKernels, GiveTheHostsResults) {
   const std::string folder = LANEWISE_TESTS "/xe/kernels";
   const Zebin zebin(ocloc_compile(read_file(folder + "/kernels.cl"), GetParam(), "-cl-std=CL2.0 -I " + folder));
   Words inputs = make_inputs(kItems);
-  ASSERT_GE(zebin.kernels().size(), 36);
+  ASSERT_EQ(zebin.kernels().size(), 36);
   for (const Description& kernel : zebin.kernels()) {
     const std::string name(kernel.text("name:"));
-    if (name.starts_with("Intel_")) continue;
+
     const uint32_t width = kernel.number("simd_size:");
     const std::string code = zebin.code_of(name).substr(kernel.number("offset_to_skip_per_thread_data_load:"));
-    const Simulator simulator(std::as_bytes(std::span(code)), {GetParam(), width});
+    const Simulator simulator(std::as_bytes(std::span(code)), {GetParam(), width}, Rules::igc);
     for (const Fault& fault : simulator.static_faults()) ADD_FAILURE() << name << ": " << fault.what();
 
     Words outputs(kItems * kOutputs);

@@ -25,10 +25,15 @@ uint32_t indirect_byte(const Thread& thread, const Operand& operand, const Regio
   return static_cast<uint32_t>(byte);
 }
 
+// A broadcast from the first channel that is on has no address when none is, and Mesa lets it read anything.
+bool is_idle_read(const Thread& thread, const Operand& source) {
+  return thread.active == 0 && !source.has_address_for_each_row;
+}
+
 // The hardware follows the addresses of channels that are off too, so all must be valid.
 void add_indirect(const Thread& thread, const Step& step, const Operand& operand, const Region& region,
                   Footprint& footprint) {
-  if (operand.file != File::indirect) return;
+  if (operand.file != File::indirect || (&operand != &step.instruction.result && is_idle_read(thread, operand))) return;
   const uint32_t enabled = thread.execution_mask(step);
   for (uint32_t channel = 0; channel < region.channels; ++channel) {
     const uint32_t byte = indirect_byte(thread, operand, region, channel);
@@ -77,6 +82,7 @@ class Evaluation {
   }
 
   void fetch_indirect(const Operand& operand, Region region, Lanes<T>& values) const {
+    if (is_idle_read(thread_, operand)) return values.fill(static_cast<T>(kJunk));
     std::array<uint32_t, kMaxChannels> gathered{};
     for (uint32_t i = 0; i < region.channels; ++i) {
       gathered[i] = thread_.read<uint32_t>(indirect_byte(thread_, operand, region, i));
@@ -201,6 +207,8 @@ Region place_immediate(Step& step, uint32_t index) {
     for (uint32_t i = 0; i < 4; ++i) put(i, restricted_float(field(operand.bits, 8 * i, 8)));
   } else if (operand.type == DataType::v || operand.type == DataType::uv) {
     unpacked = {.type = operand.type == DataType::v ? DataType::w : DataType::uw, .strides = {0, 8, 1}};
+    // Its elements go to the words of the result, so dwords take every other one.
+    if (size_of(step.instruction.result.type) == 4) unpacked.strides = {0, 4, 2};
     for (uint32_t i = 0; i < 8; ++i) {
       const uint32_t nibble = field(operand.bits, 4 * i, 4);
       put(i, static_cast<int16_t>(operand.type == DataType::v ? sign_extend(nibble, 4) : nibble));
@@ -263,11 +271,11 @@ void add_effects(Step& step) {
 
 }  // namespace
 
-void prepare_alu(Step& step, Chip chip) {
+void prepare_alu(Step& step, Chip chip, Rules rules) {
   step.operation = &operation_of(step.instruction);
   place_operands(step);
   step.moves_bits = moves_bits(step);
-  check_legality(step, chip);
+  check_legality(step, chip, rules);
   add_effects(step);
   step.execute = is_float(step.sources[0].type) && !step.moves_bits ? evaluate<double> : evaluate<int64_t>;
 }

@@ -16,6 +16,7 @@ using enum DataType;
 struct Subject {
   const Step& step;
   Chip chip;
+  bool is_strict;
   Opcode opcode = step.opcode();
   const Control& control = step.control();
   uint32_t channels = step.channels();
@@ -131,7 +132,8 @@ void check_narrowing(const Subject& s) {
   }
   const uint32_t size = s.execution_size();
   if (s.result_size >= size || s.mixes_floats()) return;
-  require(s.result_stride == size, "a result narrower than the execution type must be spaced as that type is");
+  require(s.result_stride == size || (!s.is_strict && s.result_stride > size),
+          "a result narrower than the execution type must be spaced as that type is");
   require(s.result_offset % size <= (s.result_size == 1 ? 1 : 0),
           "a result narrower than the execution type must be aligned as that type is");
 }
@@ -148,14 +150,16 @@ void check_mixed_floats(const Subject& s) {
             "halves made from an accumulator must be spaced");
   }
   if (s.channels == 1) return;
+  const auto is_half_register = [](const Operand& source) { return source.type == hf && is_register(source); };
   if (s.result.type != hf)
-    return require(is_move || s.channels <= 8, "mixed floats with a float result have at most 8 channels");
+    return require(is_move || s.channels <= 8 || std::ranges::none_of(s.sources, is_half_register),
+                   "mixed floats with a float result have at most 8 channels");
   require(s.result_stride == 4 || (s.result_stride == 2 && s.result_offset % 16 == 0 && s.channels <= 8),
           "halves made from floats must be spaced, or fill at most one aligned oword");
 }
 
 void check_vector_immediates(const Subject& s) {
-  if (!s.has(v) && !s.has(uv) && !s.has(vf)) return;
+  if (!s.is_strict || (!s.has(v) && !s.has(uv) && !s.has(vf))) return;
   require(s.result_offset % 16 == 0, "a vector immediate needs a result that is aligned to 16 bytes");
   require(s.result_stride == (s.has(vf) ? 4 : 2),
           "a vector immediate needs a result that is spaced as its elements are");
@@ -167,7 +171,7 @@ void check_float_pipe(const Subject& s) {
   for (const Operand& source : s.sources)
     require(!source.has_address_for_each_row || !is_float(source.type),
             "a float source cannot have an address for each row");
-  if (!is_float(s.result.type)) return;
+  if (!is_float(s.result.type) || (!s.is_strict && s.mixes_floats())) return;
   require(
       s.all_operands([](const Operand& operand) { return operand.file <= File::indirect || is_accumulator(operand); }),
       "a float instruction can name no special register but an accumulator");
@@ -254,7 +258,8 @@ void check_opcode_types(const Subject& s) {
   const auto is_like_result = [&](const Operand& operand) { return size_of(operand.type) == s.result_size; };
   switch (s.opcode) {
     case Opcode::csel: return require(s.all_operands(is_like_result), "its operands must have one size");
-    case Opcode::bfn: return require(std::ranges::all_of(s.sources, is_unsigned), "its sources must be ud or uw");
+    case Opcode::bfn:
+      return require(!s.is_strict || std::ranges::all_of(s.sources, is_unsigned), "its sources must be ud or uw");
     case Opcode::add3: return require(!s.has(b) && !s.has(ub), "it cannot take bytes");
     case Opcode::rol:
     case Opcode::ror:
@@ -276,8 +281,8 @@ void check_files(const Subject& s) {
 
 }  // namespace
 
-void check_legality(const Step& step, Chip chip) {
-  const Subject subject{step, chip};
+void check_legality(const Step& step, Chip chip, Rules rules) {
+  const Subject subject{step, chip, rules == Rules::strict};
   for (const auto rule :
        {check_types, check_opcode_types, check_files, check_modifiers, check_conditions, check_extents,
         check_source_regions, check_narrowing, check_mixed_floats, check_vector_immediates, check_float_pipe,

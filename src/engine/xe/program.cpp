@@ -55,7 +55,8 @@ void check_token(const Step& step) {
   require(sets || step.instruction.message.ends_thread, "it finishes out of order, so it needs a token");
 }
 
-void prepare(Step& step, std::span<const Step> steps, const Gpu& gpu) {
+void prepare(Step& step, const Program& program) {
+  const Gpu& gpu = program.gpu;
   require(step.opcode() != Opcode::illegal, "the instruction is illegal");
   step.pipe = pipe_of(step, gpu.chip);
   if (step.pipe != Pipe::none) {
@@ -66,19 +67,24 @@ void prepare(Step& step, std::span<const Step> steps, const Gpu& gpu) {
   switch (step.form()) {
     case Form::bare: step.execute = [](Thread&, const Step&) {}; break;
     case Form::sync: prepare_sync(step); break;
-    case Form::branch: prepare_branch(step, steps); break;
+    case Form::branch: prepare_branch(step, program.steps); break;
     case Form::send: prepare_send(step, gpu.chip); break;
     case Form::basic:
-    case Form::ternary: prepare_alu(step, gpu.chip); break;
+    case Form::ternary: prepare_alu(step, gpu.chip, program.rules); break;
   }
   step.awaited_pipes = awaited_pipes_of(step, gpu.chip);
 }
 
 }  // namespace
 
-Program::Program(std::span<const std::byte> bytes, const Gpu& target) : gpu(target), code(bytes.begin(), bytes.end()) {
+Program::Program(std::span<const std::byte> bytes, const Gpu& target, Rules strictness)
+    : gpu(target), rules(strictness), code(bytes.begin(), bytes.end()) {
+  // Compilers pad their code with zeros.
+  size_t end = code.size();
+  while (end != 0 && code[end - 1] == std::byte{0}) --end;
+
   uint32_t address = 0;
-  while (address < code.size()) {
+  while (address < end) {
     Step& step = steps.emplace_back();
     step.address = address;
     try {
@@ -94,7 +100,7 @@ Program::Program(std::span<const std::byte> bytes, const Gpu& target) : gpu(targ
 
   for (Step& step : steps) {
     try {
-      if (step.problem.empty()) prepare(step, steps, gpu);
+      if (step.problem.empty()) prepare(step, *this);
     } catch (const Objection& objection) {
       step.problem = objection.what();
     }

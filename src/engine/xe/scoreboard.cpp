@@ -15,16 +15,20 @@ struct Hazards {
 
 const Rows kGeneralRows = rows_between(0, kGeneralBytes);
 const Rows kAddressRows = rows_between(kAddress, kAccumulators);
-const Rows kAccumulatorRows = rows_between(kAccumulators, kFlags);
-const Rows kFlagRows = rows_between(kFlags, kChannelEnable);
 const Rows kSpecialRows = rows_between(kChannelEnable, kAllBytes);
+const Rows kAllRows = ~Rows();
 
-const Rows kCrossRows = kGeneralRows | kSpecialRows | kAccumulatorRows | kAddressRows | kFlagRows;
-const Hazards kWithinPipe = {kGeneralRows | kSpecialRows | kAddressRows, {}, kSpecialRows};
-const Hazards kAcrossPipes = {kCrossRows, kCrossRows, kCrossRows};
-const Hazards kOutOfOrder = {kCrossRows & ~kFlagRows, kCrossRows & ~kFlagRows, kCrossRows & ~kFlagRows};
+// The hardware makes a reader of a0, the accumulators or the flags wait for their writer. A pipe reads and writes in
+// order, but its instructions follow cr0 all the way down it.
+const Hazards kWithinPipe = {kGeneralRows | kSpecialRows, {}, kSpecialRows};
+const Hazards kAcrossPipes = {kWithinPipe.read_after_write, kAllRows, kAllRows};
+const Hazards kOutOfOrder = {kWithinPipe.read_after_write, kGeneralRows, kGeneralRows};
 
 bool may_meet(const Footprint& a, const Footprint& b) { return (a.rows() & b.rows()).any(); }
+
+bool share_a_queue(const Step& a, const Step& b) {
+  return a.opcode() == b.opcode() && a.instruction.message.unit == b.instruction.message.unit;
+}
 
 [[noreturn]] void report(std::string_view verb, const Rows& rows, const Step& earlier, std::string_view earlier_verb,
                          std::string_view wait) {
@@ -69,7 +73,14 @@ void Scoreboard::skip(const Step& step) {
   if (step.pipe < Pipe::unordered) pipes_[static_cast<size_t>(step.pipe)].push({&step}, false);
 }
 
+void Scoreboard::jump() {
+  if (rules_ != Rules::igc) return;
+  for (InOrderPipe& pipe : pipes_) pipe.unfinished = 0;
+}
+
 void Scoreboard::check_pipes(const Step& step, const Effects& effects) const {
+  // An address or a descriptor is needed sooner than an operand is.
+  const bool awaits_address = rules_ == Rules::strict && (step.has_more_effects || step.form() == Form::send);
   for (size_t index = 0; index < kInOrderPipes; ++index) {
     const Hazards& hazards = step.pipe == Pipe::unordered            ? kOutOfOrder
                              : step.pipe == static_cast<Pipe>(index) ? kWithinPipe
@@ -78,10 +89,10 @@ void Scoreboard::check_pipes(const Step& step, const Effects& effects) const {
       const Issued& earlier = pipes_[index].at_age(age);
       const auto check = [&](const Footprint& now, const Footprint& before, const Rows& hazardous) {
         if (!may_meet(now, before)) return;
-        const Rows rows = now.overlap(before) & hazardous;
+        const bool is_read = &now == &effects.reads;
+        const Rows rows = now.overlap(before) & (is_read && awaits_address ? hazardous | kAddressRows : hazardous);
         if (rows.none()) return;
-        report(&now == &effects.reads ? "reads" : "writes", rows, *earlier.step,
-               &before == &earlier.effects->reads ? "read" : "write",
+        report(is_read ? "reads" : "writes", rows, *earlier.step, &before == &earlier.effects->reads ? "read" : "write",
                fmt::format("a distance of {} in that pipe", std::min(age + 1, 7U)));
       };
       check(effects.reads, earlier.effects->writes, hazards.read_after_write);
@@ -91,7 +102,7 @@ void Scoreboard::check_pipes(const Step& step, const Effects& effects) const {
   }
 }
 
-void Scoreboard::check_tokens(const Effects& effects) const {
+void Scoreboard::check_tokens(const Step& step, const Effects& effects) const {
   for_each_lane(writing_, [&](uint32_t token) {
     const Issued& earlier = tokens_[token];
     const auto check = [&](const Footprint& now, const Footprint& before) {
@@ -105,14 +116,15 @@ void Scoreboard::check_tokens(const Effects& effects) const {
     };
     check(effects.reads, earlier.effects->writes);
     check(effects.writes, earlier.effects->writes);
-    if (bit(reading_, token)) check(effects.writes, earlier.effects->reads);
+    if (bit(reading_, token) && !(rules_ == Rules::igc && share_a_queue(step, *earlier.step)))
+      check(effects.writes, earlier.effects->reads);
   });
 }
 
 void Scoreboard::issue(const Step& step, const Effects& effects) {
   if (step.pipe == Pipe::none) return;
   check_pipes(step, effects);
-  check_tokens(effects);
+  check_tokens(step, effects);
   if (step.pipe != Pipe::unordered) return pipes_[static_cast<size_t>(step.pipe)].push({&step, &effects}, true);
 
   const Annotation& annotation = step.instruction.annotation;

@@ -8,6 +8,8 @@ namespace lanewise::xe::sim {
 
 class Scoreboard {
  public:
+  explicit Scoreboard(Rules rules) : rules_(rules) {}
+
   // A masked instruction in a thread with no channel on is dropped, and may not even wait (Wa_1407528679).
   void wait(const Step& step, bool is_dropped);
   void skip(const Step& step);
@@ -15,6 +17,9 @@ class Scoreboard {
   void issue(const Step& step, const Effects& effects);
   // For those that depend on a0.
   void issue(const Step& step, Effects&& effects);
+
+  // After a branch that was taken.
+  void jump();
 
   bool has_finished(uint32_t token) const { return !bit(writing_, token); }
 
@@ -42,9 +47,10 @@ class Scoreboard {
 
   void finish_tokens(uint32_t tokens, bool with_results);
   void check_pipes(const Step& step, const Effects& effects) const;
-  void check_tokens(const Effects& effects) const;
+  void check_tokens(const Step& step, const Effects& effects) const;
   uint32_t slot_for(const Step& step) const;
 
+  Rules rules_;
   std::array<InOrderPipe, kInOrderPipes> pipes_;
   std::array<Issued, kTokens> tokens_;
   // A bit for each token.

@@ -7,7 +7,7 @@
 
 namespace lanewise::xe::sim {
 
-void prepare_alu(Step& step, Chip chip);
+void prepare_alu(Step& step, Chip chip, Rules rules);
 void prepare_branch(Step& step, std::span<const Step> steps);
 void prepare_send(Step& step, Chip chip);
 void prepare_sync(Step& step);

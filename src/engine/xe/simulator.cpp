@@ -96,16 +96,13 @@ void check_launch(const WorkgroupLaunch& launch, const Gpu& gpu) {
 }  // namespace
 }  // namespace sim
 
-Simulator::Simulator(std::span<const std::byte> code, const Gpu& gpu)
-    : program_(std::make_shared<sim::Program>(code, gpu)) {}
+Simulator::Simulator(std::span<const std::byte> code, const Gpu& gpu, Rules rules)
+    : program_(std::make_shared<sim::Program>(code, gpu, rules)) {}
 
 std::vector<Fault> Simulator::static_faults() const {
   std::vector<Fault> faults;
-  for (const sim::Step& step : std::span(program_->steps).first(program_->steps.size() - 1)) {
-    // Compilers pad their code with `illegal`.
-    if (!step.problem.empty() && step.opcode() != Opcode::illegal)
-      faults.push_back(program_->fault(step, step.problem));
-  }
+  for (const sim::Step& step : std::span(program_->steps).first(program_->steps.size() - 1))
+    if (!step.problem.empty()) faults.push_back(program_->fault(step, step.problem));
   return faults;
 }
 

@@ -23,6 +23,9 @@ enum class Partner : uint8_t {
   diverges,
 };
 
+// Intel's compiler takes a few liberties that Mesa's does not. The README lists them.
+enum class Rules : uint8_t { strict, igc };
+
 struct WorkgroupLaunch {
   std::array<uint32_t, 3> id = {0, 0, 0};
   uint32_t invocations = 1;  // along x
@@ -40,7 +43,7 @@ struct WorkgroupLaunch {
 
 class Simulator {
  public:
-  Simulator(std::span<const std::byte> code, const Gpu& gpu);
+  Simulator(std::span<const std::byte> code, const Gpu& gpu, Rules rules = Rules::strict);
 
   // Those that any instruction would raise whatever its inputs. Running reports one only when it reaches it.
   std::vector<Fault> static_faults() const;

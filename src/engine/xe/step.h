@@ -3,6 +3,7 @@
 
 #include "engine/xe/registers.h"
 #include "engine/xe/request.h"
+#include "engine/xe/simulator.h"
 
 namespace lanewise::xe::sim {
 

@@ -9,7 +9,7 @@ namespace lanewise::xe::sim {
 
 Thread::Thread(const Program& kernel, SharedState& workgroup, uint32_t thread_index,
                std::span<std::byte> thread_scratch)
-    : program(kernel), shared(workgroup), index(thread_index), scratch(thread_scratch) {
+    : program(kernel), shared(workgroup), index(thread_index), scratch(thread_scratch), scoreboard(kernel.rules) {
   const uint32_t width = program.gpu.width;
   active = static_cast<uint32_t>(low_bits(std::min(width, shared.launch.invocations - index * width)));
   for (uint32_t byte = 0; byte < kAllBytes; byte += 4) write(byte, kJunk);
@@ -84,7 +84,9 @@ void Thread::run_step(const Step& step) {
   } else {
     scoreboard.issue(step, step.effects);
   }
+  const uint32_t following = next;
   step.execute(*this, step);
+  if (next != following) scoreboard.jump();
 }
 
 uint32_t Thread::run(uint32_t limit) {

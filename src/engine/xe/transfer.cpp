@@ -70,6 +70,8 @@ class Transfer {
   uint64_t address_of(uint32_t lane) const {
     const uint32_t bytes = request_.address_bytes;
     uint64_t address = payload_at(request_.address_offset + lane * bytes, bytes) * request_.address_scale;
+    // IGC sets a high bit, to tell the start of shared memory from null.
+    if (request_.space == Space::shared && thread_.program.rules == Rules::igc) address = field(address, 0, 28);
     if (bytes != 8) address = static_cast<uint32_t>(address + base_ + request_.displacement);
     require((address & (request_.alignment - 1)) == 0 || is_idle_load(),
             "lane {}'s address {:#x} is not a multiple of {}", lane, address, request_.alignment);

@@ -18,7 +18,7 @@
 #define __builtin_ceilf ceil
 #define __builtin_truncf trunc
 #define __builtin_rintf rint
-#define __builtin_roundf round
+#define __builtin_roundf(x) copysign(round(x), x)  // which loses the sign of -0
 #define __builtin_ldexpf(x, n) ldexp(x, (int)n)
 #define __builtin_copysignf copysign
 #define __builtin_fminf fmin
