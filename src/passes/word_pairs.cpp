@@ -107,9 +107,8 @@ WordPair extremum_in_rounds(const AcrossLanes& across, Op combiner, WordPair val
 WordPair shuffle(WordPair value, Expr lane) { return WordPair::split(value.join().apply(Op::shuffle, lane)); }
 
 // Wyllie's pointer jumping, over the list of a cluster's active lanes. A lane with no partner left names itself.
-WordPair scan_by_shuffles(Op combiner, WordPair value, uint32_t cluster, bool is_exclusive) {
-  Builder& out = value.low.builder();
-  const Expr lane(out, out.emit(Op::lane_id));
+WordPair scan_by_shuffles(Op combiner, WordPair value, Expr lane, uint32_t cluster, bool is_exclusive) {
+  Builder& out = lane.builder();
   const Expr previous = AcrossLanes(Op::exclusive_scan, {})(Op::umax, lane + 1) - 1;
   Expr partner = select((previous ^ lane) < cluster, previous, lane);
   if (is_exclusive) {
@@ -186,12 +185,13 @@ WordPair combine_across_lanes(Op op, const Attributes& attributes, WordPair valu
   const Op combiner = attributes.combiner;
   if (is_bitwise(combiner)) return {across(combiner, value.low), across(combiner, value.high)};
   if (combiner == Op::iadd) return sum_in_pieces(across, value);
-  if (op == Op::inclusive_scan || op == Op::exclusive_scan)
-    return scan_by_shuffles(combiner, value, subgroup_size, op == Op::exclusive_scan);
-  if (combiner != Op::imul) return extremum_in_rounds(across, combiner, value);
+  const bool is_scan = op == Op::inclusive_scan || op == Op::exclusive_scan;
+  if (!is_scan && combiner != Op::imul) return extremum_in_rounds(across, combiner, value);
+  // As lower_invocation_ids would have it.
+  const Expr lane = value.low.with(value.low.builder().emit(Op::local_index)) & (subgroup_size - 1);
   const uint32_t cluster = op == Op::reduce_cluster ? std::min(attributes.index, subgroup_size) : subgroup_size;
-  const WordPair products = scan_by_shuffles(combiner, value, cluster, false);
-  return shuffle(products, across(Op::umax, value.low.with(value.low.builder().emit(Op::lane_id))));
+  const WordPair scanned = scan_by_shuffles(combiner, value, lane, cluster, op == Op::exclusive_scan);
+  return is_scan ? scanned : shuffle(scanned, across(Op::umax, lane));
 }
 
 }  // namespace lanewise
