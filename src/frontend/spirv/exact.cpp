@@ -1,5 +1,6 @@
 #include "frontend/spirv/exact.h"
 
+#include <cmath>
 #include <limits>
 
 #include "frontend/spirv/extended.h"
@@ -25,6 +26,23 @@ Expr scale_for(const Leaves& vector) {
 Leaves scaled(Leaves vector, Expr factor) {
   for (Expr& component : vector) component = component * factor;
   return vector;
+}
+
+// Long division, for `last` + 1 bits. It gives twice the remainder, and the quotient's low bits.
+ValueRange divide_significands(Expr dividend, Expr divisor, Expr last) {
+  Builder& out = dividend.builder();
+  const Instruction& loop = out.begin_loop(std::array<Value, 3>{dividend, out.i32(0), last},
+                                           std::array{Type::i32, Type::i32}, {.unrolling = Unrolling::unwanted});
+  const Expr rest(out, loop.parameters[0]);
+  const Expr quotient(out, loop.parameters[1]);
+  const Expr left(out, loop.parameters[2]);
+  out.begin_if(is_negative(left));
+  out.emit_break(loop, std::array<Value, 2>{rest, quotient});
+  out.end();
+  const Expr fits = divisor <= rest;
+  out.emit_continue(std::array<Value, 3>{select(fits, rest - divisor, rest) << 1U,
+                                         (quotient << 1U) | fits.convert(Op::zext, Type::i32), left - 1});
+  return out.end();
 }
 
 }  // namespace
@@ -56,6 +74,29 @@ elementary::Decomposed fract(Expr x) {
   const Expr below_one = (x.number(1).as_integer() - 1).as(x.type());
   const Expr rest = select(is_nan(x), x, (x - whole).apply(Op::fmin, below_one));
   return {select(equal(x, 0) | equal(abs(x), kInfinity), copy_sign(x.number(0), x), rest), whole};
+}
+
+Remainders remainders(Expr x, Expr y) {
+  constexpr int kDigits = std::numeric_limits<float>::digits;
+  x.builder().set_exact(true);
+  const auto [a, a_exponent] = elementary::frexp(abs(x));
+  const auto [b, b_exponent] = elementary::frexp(abs(y));
+  const auto whole = [](Expr fraction) { return (fraction * (1 << kDigits)).convert(Op::f_to_u, Type::i32); };
+  const Expr dividend = whole(a);
+  const Expr divisor = whole(b);
+  const ValueRange division = divide_significands(dividend, divisor, a_exponent - b_exponent);
+  const Expr is_less = abs(x) < abs(y);
+  const Expr units = x.with(division[0]).convert(Op::u_to_f, Type::f32);
+  const Expr rest = select(is_less, abs(x), elementary::ldexp(units, b_exponent - (kDigits + 1)));
+  const Expr quotient = select(is_less, 0, x.with(division[1]));
+
+  const Expr lack = abs(y) - rest;
+  const Expr rounds_up = (lack < rest) | (equal(lack, rest) & differs(quotient & 1, 0));
+  const Expr is_defined = (abs(x) < kInfinity) & (0 < abs(y));
+  const Expr sign = select(is_defined, copy_sign(x.number(1), x), std::nan(""));
+  const Expr low_quotient = (quotient + rounds_up.convert(Op::zext, Type::i32)) & 127;
+  return {rest * sign, select(rounds_up, -lack, rest) * sign,
+          select(is_defined, negated_by(low_quotient, sign_mask(x.as_integer() ^ y.as_integer())), 0)};
 }
 
 Expr length(const Leaves& vector) {

@@ -1,4 +1,4 @@
-// The polynomials are Chebyshev fits, but for Stirling's series.
+// The polynomials are Chebyshev fits.
 
 #include "frontend/spirv/maths.h"
 
@@ -11,7 +11,6 @@ namespace {
 using C = const Components&;
 using std::numbers::ln2;
 using std::numbers::log2e;
-using std::numbers::pi;
 
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
 constexpr unsigned kMantissaBits = 23;
@@ -24,18 +23,6 @@ Expr call(Translator& translator, std::string_view name, const Leaves& operands)
 }
 
 Expr keep_zero(Expr x, Expr result) { return x.type() == Type::f64 ? select(equal(x, 0), x, result) : result; }
-
-Leaves widened(Leaves operands) {
-  for (Expr& operand : operands) {
-    if (is_float(operand.type())) operand = operand.convert(Op::fconvert, Type::f64);
-  }
-  return operands;
-}
-
-Leaves pair_in_double(Translator& translator, std::string_view name, const Leaves& operands, Type second) {
-  const Leaves both = call_library(translator, name, widened(operands), second);
-  return {both[0].convert(Op::fconvert, operands[0].type()), both[1]};
-}
 
 // The formula serves floats and halves, and libclc doubles.
 Expr single_or_library(Translator& translator, C c, Expr (*formula)(Expr), std::string_view name) {
@@ -54,9 +41,6 @@ Expr scaled_exponential(Expr rest, Expr whole, Expr underflows) {
   // A product that underflows is slow on some processors, and one with 0 is not.
   return polynomial(rest, kAroundZero) * half.as(Type::f32) * select(underflows, 0, other_half.as(Type::f32));
 }
-
-// Unlike fmin and fmax, it lets a NaN through.
-Expr limit(Expr x, double magnitude) { return select(magnitude < abs(x), copy_sign(x.number(magnitude), x), x); }
 
 Expr single_exp(Expr x) {
   const Expr limited = limit(x, 104);
@@ -103,57 +87,12 @@ Expr single_log2(Expr x) {
   return with_limits_of_log(x, exponent + (f + fma(f, x.number(log2e - 1), tail * log2e)));
 }
 
-// a!, as a product whose factors do not overflow.
-struct Factorial {
-  Expr first;
-  Expr second;
-};
-
-constexpr int kLeastForStirling = 12;
-
-Expr small_factorial(Expr a) {
-  // 1 / r! for r between -1/2 and 1/2
-  constexpr std::array kReciprocal = {1.0,
-                                      0.577215664901532861,
-                                      -0.655878071520253881,
-                                      -0.0420026350340955152,
-                                      0.166538611382291513,
-                                      -0.0421977345555208391,
-                                      -0.00962197152787898986,
-                                      0.00721894324591107178,
-                                      -0.00116516759179449747,
-                                      -0.000215241662294676544,
-                                      0.000128050281372269919,
-                                      -0.0000201349556850396013,
-                                      -1.25048479649271597e-6,
-                                      1.13350454806267928e-6,
-                                      -2.05675043456825508e-7,
-                                      4.93958013352384947e-9,
-                                      5.10414984171632762e-9};
-  const Expr whole = a.apply(Op::round_even);
-  Expr product = a.number(1);
-  for (int i = 0; i < kLeastForStirling; ++i) product = select(i < whole, product * (a - i), product);
-  return product / polynomial(a - whole, kReciprocal);
-}
-
-Factorial large_factorial(Translator& translator, Expr a) {
-  constexpr std::array kSeries = {1.0 / 12,   -1.0 / 360,      1.0 / 1260, -1.0 / 1680,
-                                  1.0 / 1188, -691.0 / 360360, 1.0 / 156};
-  const Expr correction = call(translator, "exp", {polynomial(1 / (a * a), kSeries) / a});
-  const Expr root = call(translator, "pow", {a, 0.5 * a});
-  return {root * call(translator, "exp", {-a}) * sqrt((2 * pi) * a) * correction, root};
-}
-
 }  // namespace
+
+Expr limit(Expr x, double magnitude) { return select(magnitude < abs(x), copy_sign(x.number(magnitude), x), x); }
 
 Function library(std::string_view name) {
   return [name](Translator& translator, C c) { return call(translator, name, c.operands); };
-}
-
-Function in_double(Function function) {
-  return [function = std::move(function)](Translator& translator, C c) {
-    return function(translator, {widened(c.operands), Type::f64}).convert(Op::fconvert, c.result);
-  };
 }
 
 Function odd(std::string_view name) {
@@ -182,32 +121,9 @@ Expr tanpi(Translator& translator, C c) {
   return select(equal(result, 0), copy_sign(result, select(is_even, c[0], -c[0])), result);
 }
 
-Expr lgamma(Translator& translator, C c) { return lgamma_r(translator, c.operands, Type::i32)[0]; }
-
-// x! / x, and by the reflection formula for a negative x.
-Expr tgamma(Translator& translator, C c) {
-  const Expr x = c[0];
-  const Expr a = abs(limit(x, 200));
-  const Expr is_small = a < kLeastForStirling;
-  const Factorial large = large_factorial(translator, a);
-  const Expr first = select(is_small, small_factorial(a), large.first);
-  const Expr second = select(is_small, 1, large.second);
-  const Expr reflected = pi / (sinpi(translator, c) * first) / second;
-  const Expr is_pole = (x < 0) & equal(x, x.apply(Op::trunc));
-  return select(is_pole, std::nan(""), select(is_negative(x), reflected, first / a * second));
-}
-
 Leaves sincos(Translator& translator, const Leaves& operands, Type second) {
   const Leaves both = call_library(translator, "sincos", operands, second);
   return {keep_zero(operands[0], both[0]), both[1]};
-}
-
-Leaves lgamma_r(Translator& translator, const Leaves& operands, Type second) {
-  return pair_in_double(translator, "lgamma_r", operands, second);
-}
-
-Leaves remquo(Translator& translator, const Leaves& operands, Type second) {
-  return pair_in_double(translator, "remquo", operands, second);
 }
 
 }  // namespace lanewise::spirv::maths

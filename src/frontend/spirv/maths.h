@@ -8,9 +8,10 @@ namespace lanewise::spirv::maths {
 
 using Function = std::function<Expr(Translator&, const Components&)>;
 
+// Clamps to a magnitude. Unlike fmin and fmax, it lets a NaN through.
+Expr limit(Expr x, double magnitude);
+
 Function library(std::string_view name);
-// Computes in double precision, and rounds.
-Function in_double(Function function);
 // For one that is x near 0.
 Function odd(std::string_view name);
 
@@ -21,12 +22,16 @@ Expr log2(Translator& translator, const Components& c);
 Expr sinpi(Translator& translator, const Components& c);
 Expr cospi(Translator& translator, const Components& c);
 Expr tanpi(Translator& translator, const Components& c);
-Expr lgamma(Translator& translator, const Components& c);
-// On doubles.
-Expr tgamma(Translator& translator, const Components& c);
-
 // The second result has this type.
 Leaves sincos(Translator& translator, const Leaves& operands, Type second);
+
+// special_functions.cpp. These compute in doubles where the target has them, and otherwise in floats.
+Expr erfc(Translator& translator, const Components& c);
+Expr fmod(Translator& translator, const Components& c);
+Expr lgamma(Translator& translator, const Components& c);
+Expr remainder(Translator& translator, const Components& c);
+Expr rootn(Translator& translator, const Components& c);
+Expr tgamma(Translator& translator, const Components& c);
 Leaves lgamma_r(Translator& translator, const Leaves& operands, Type second);
 Leaves remquo(Translator& translator, const Leaves& operands, Type second);
 

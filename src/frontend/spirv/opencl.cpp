@@ -24,7 +24,6 @@ Handle calling(maths::Function function) {
 }
 
 Handle library(std::string_view name) { return calling(maths::library(name)); }
-Handle library_in_double(std::string_view name) { return calling(maths::in_double(maths::library(name))); }
 Handle odd(std::string_view name) { return calling(maths::odd(name)); }
 
 // The last operand points to where the second result goes.
@@ -223,7 +222,7 @@ std::unordered_map<uint32_t, Handle> handlers() {
       {Cos, library("cos")},
       {Cosh, library("cosh")},
       {Cospi, calling(maths::cospi)},
-      {Erfc, library_in_double("erfc")},
+      {Erfc, calling(maths::erfc)},
       {Erf, odd("erf")},
       {Exp, calling(maths::exp)},
       {Exp2, calling(maths::exp2)},
@@ -235,7 +234,7 @@ std::unordered_map<uint32_t, Handle> handlers() {
       {Fma, multiply_add(true)},
       {Fmax, each(Op::fmax)},
       {Fmin, each(Op::fmin)},
-      {Fmod, library_in_double("fmod")},
+      {Fmod, calling(maths::fmod)},
       {Fract, decomposing(exact::fract)},
       {Frexp, decomposing(elementary::frexp)},
       {Hypot, library("hypot")},
@@ -261,10 +260,10 @@ std::unordered_map<uint32_t, Handle> handlers() {
       {Pow, library("pow")},
       {Pown, library("pown")},
       {Powr, library("powr")},
-      {Remainder, library_in_double("remainder")},
+      {Remainder, calling(maths::remainder)},
       {Remquo, with_second_result(maths::remquo)},
       {Rint, each(Op::round_even)},
-      {Rootn, library_in_double("rootn")},
+      {Rootn, calling(maths::rootn)},
       {Round, unary(exact::round)},
       {Rsqrt, each(Op::rsqrt)},
       {Sin, odd("sin")},
@@ -275,7 +274,7 @@ std::unordered_map<uint32_t, Handle> handlers() {
       {Tan, odd("tan")},
       {Tanh, library("tanh")},
       {Tanpi, calling(maths::tanpi)},
-      {Tgamma, calling(maths::in_double(maths::tgamma))},
+      {Tgamma, calling(maths::tgamma)},
       {Trunc, each(Op::trunc)},
 
       {Half_cos, library("cos")},
