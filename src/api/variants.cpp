@@ -2,7 +2,9 @@
 
 #include <cstring>
 
+#include "analysis/requirements.h"
 #include "format/state.h"
+#include "support/error.h"
 
 namespace lanewise {
 namespace {
@@ -34,7 +36,7 @@ Variants::Variants(Module module, Settings settings, Target target, CodeCache* c
   if (module_.interface.has_images()) {
     // What exceeds a limit is refused now, and the variants share this work.
     run_passes(module_, std::array{pass::inline_calls, pass::promote_variables}, target_);
-    const VariableLayout layout(module_);
+    if (const auto unmet = unmet_requirement(module_, settings_.capabilities())) fail("{}", *unmet);
     return;
   }
   Module rest{.interface = module_.interface};

@@ -1,6 +1,8 @@
 #include "driver/opencl/executable.h"
 
+#include "analysis/requirements.h"
 #include "driver/opencl/device.h"
+#include "support/error.h"
 
 namespace lanewise::opencl {
 namespace {
@@ -15,10 +17,13 @@ bool has_convergent_operations(const Function& function) {
 }  // namespace
 
 Executable::Executable(const Binary& binary)
-    : program_({.name = std::string(kProgramName), .specialize = [this](const SpecializationConstant& constant) {
-                  const auto found = being_read_->constants.find(constant.id);
-                  return found != being_read_->constants.end() ? std::optional(found->second) : std::nullopt;
-                }, .capabilities = the_device().settings.capabilities()}) {
+    : program_({.name = std::string(kProgramName),
+                .specialize =
+                    [this](const SpecializationConstant& constant) {
+                      const auto found = being_read_->constants.find(constant.id);
+                      return found != being_read_->constants.end() ? std::optional(found->second) : std::nullopt;
+                    },
+                .capabilities = the_device().settings.capabilities()}) {
   for (const Binary::Unit& unit : binary.units) {
     being_read_ = &unit;
     program_.add(unit.spirv);
@@ -30,6 +35,7 @@ Executable::Executable(const Binary& binary)
 // Translating finds what is undefined or unsupported, while the program can still be told in the log.
 Executable::Entry Executable::examine(const KernelInfo& kernel) {
   const auto [module, reflection] = program_.translate(kernel.name, {});
+  if (const auto unmet = unmet_requirement(module, the_device().settings.capabilities())) fail("{}", *unmet);
   const VariableLayout layout(module);
   const bool has_local_arguments =
       std::ranges::count(kernel.arguments, KernelArgument::Kind::local, &KernelArgument::kind) != 0;
