@@ -178,6 +178,19 @@ class Allocator {
 
   // Results.
 
+  std::optional<uint32_t> search(uint32_t size, const std::predicate<uint32_t> auto& suits) {
+    const uint32_t step = alignment_for(size);
+    const uint32_t start = align_up(next_, step);
+    for (const auto& [begin, end] : {std::pair(start, end_), std::pair(0U, start)}) {
+      for (uint32_t first = begin; first < end; first += step) {
+        if (!suits(first)) continue;
+        if (file_.rotates) next_ = (first + size) % end_;
+        return first;
+      }
+    }
+    return std::nullopt;
+  }
+
   std::optional<uint32_t> wished_place(Tuple tuple, const Instruction& instruction) {
     const uint32_t size = size_of(tuple);
     for (uint32_t i = 0; i < tuple.size(); ++i) {
@@ -187,9 +200,10 @@ class Allocator {
     if (tuple[0].placement == Operand::Placement::preferred && is_unbooked(tuple[0].reg, size)) return tuple[0].reg;
     const auto [larger, offset] = affinities_.membership(tuple[0].temp());
     if (larger.size() >= offset + tuple.size() && !affinities_.home(tuple[0].temp())) {
-      for (uint32_t first = 0; first < end_; ++first) {
-        if (is_unbooked(first, size_of(larger)) && is_legal(first + offset, size)) return first + offset;
-      }
+      const auto suits = [&, at = offset, whole = size_of(larger)](uint32_t first) {
+        return is_unbooked(first, whole) && is_legal(first + at, size);
+      };
+      if (const std::optional<uint32_t> first = search(size_of(larger), suits)) return *first + offset;
     }
     // The last source's register suits instructions that accumulate, and makes a copy vanish.
     if (!instruction.sources.empty() && instruction.sources.back().is_in(bank_)) {
@@ -203,9 +217,10 @@ class Allocator {
     if (const std::optional<uint32_t> fixed = fixed_place(tuple)) return *fixed;
     if (const std::optional<uint32_t> wished = wished_place(tuple, instruction)) return *wished;
     const uint32_t size = size_of(tuple);
-    for (uint32_t first = 0; first < end_; first += alignment_for(size)) {
-      if ((occupants_[first] == kVacant || dying_[first]) && is_unbooked(first, size)) return first;
-    }
+    const auto suits = [&](uint32_t first) {
+      return (occupants_[first] == kVacant || dying_[first]) && is_unbooked(first, size);
+    };
+    if (const std::optional<uint32_t> first = search(size, suits)) return *first;
     return clear_window(size, [&](uint32_t reg, uint32_t) { return dying_[reg]; });
   }
 
@@ -345,6 +360,7 @@ class Allocator {
   Bank bank_;
   const RegisterFile& file_;
   uint32_t end_ = kMostRegisters;
+  uint32_t next_ = 0;  // where a search starts
 
   std::array<Temp, kMostRegisters> occupants_{};
   std::vector<Register> places_;

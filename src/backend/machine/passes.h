@@ -27,6 +27,9 @@ Spills spill(Program& program, Bank bank, uint32_t limit);
 struct RegisterFile {
   std::bitset<kMostRegisters> usable;
   uint32_t most_alignment = 1;  // up to this, a tuple starts at a multiple of its size
+  // Registers are taken in turn, not the lowest first. That suits a file that costs the same however little is used, as
+  // the last reader of a register has then had time to finish.
+  bool rotates = false;
 };
 void allocate(Program& program, const Liveness& liveness, Bank bank, const RegisterFile& file);
 void allocate(Program& program, const Liveness& liveness, const PerBank<RegisterFile>& files);

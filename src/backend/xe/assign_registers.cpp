@@ -72,7 +72,9 @@ std::optional<Frame> assign_registers(Selected& selected, Binary& binary, uint32
     liveness.emplace(program);
     dump("spill");
   }
+  const uint32_t needed = liveness->peak().vector;
   files.vector = file_of(0, count, 1);
+  files.vector.rotates = getenv("NOROT") == nullptr;
   machine::allocate(program, *liveness, Bank::vector, files.vector);
   dump("allocate");
   if (options.validate) {
@@ -80,9 +82,8 @@ std::optional<Frame> assign_registers(Selected& selected, Binary& binary, uint32
       internal_error("after allocation: {}", *fault);
   }
 
-  const uint32_t vectors = count_used(program, Bank::vector);
-  frame.second_halves = frame.vectors + (vectors * half_registers * kRegisterBytes);
-  binary.registers = frame.lane_offsets ? kRegisterCount : first + (vectors * gpu.width / kDwordsInRegister);
+  frame.second_halves = frame.vectors + (count * half_registers * kRegisterBytes);
+  binary.registers = frame.lane_offsets ? kRegisterCount : first + (needed * gpu.width / kDwordsInRegister);
   return frame;
 }
 

@@ -37,8 +37,16 @@ constexpr std::array kLowering = {
 };
 // clang-format on
 
+// How freely to spend registers on speed.
+struct Style {
+  UnrollingBudgets unrolling;
+  bool widens_accesses;
+};
 // An array that stays in memory costs far more than on a CPU, and an instruction far less to compile.
-constexpr UnrollingBudgets kUnrolling = {.wanted = 4096, .indexing = 16384};
+constexpr Style kEager = {{.wanted = 4096, .indexing = 16384}, true};
+// For a kernel that would spill.
+constexpr Style kFrugal = {{.wanted = 256, .indexing = 16384}, false};
+
 constexpr uint32_t kFewestScratchBytes = 1 << 10;
 constexpr uint32_t kMostScratchBytes = 2 << 20;
 // In dwords. Scalars that would take more of the file than the first go to vectors, which can be spilled.
@@ -58,10 +66,10 @@ void refuse_doubles(const Module& module, Chip chip) {
   }
 }
 
-void lower_for(Module& module, Target target, Chip chip, const PassOptions& options) {
+void lower_for(Module& module, Target target, Chip chip, const Style& style, const PassOptions& options) {
   target.needs_aligned_words = true;
   target.has_flat_addresses = true;
-  target.unrolling = kUnrolling;
+  target.unrolling = style.unrolling;
   target.has_atomic = [chip](const Attributes& attributes, Type type) {
     const Memory memory = attributes.space == Space::shared ? Memory::shared : Memory::global;
     return atomic_for(attributes.combiner, type, memory, chip) &&
@@ -70,6 +78,7 @@ void lower_for(Module& module, Target target, Chip chip, const PassOptions& opti
   optimize(module, target, options);
   refuse_doubles(module, chip);
   run_passes(module, kLowering, target, options);
+  if (style.widens_accesses) run_passes(module, std::array{pass::widen_accesses}, target, options);
   for (Variable& variable : module.variables) {
     if (variable.space == Space::generic) variable.space = Space::shared;
   }
@@ -111,20 +120,53 @@ std::vector<LoweredBlock> select_and_allocate(const Module& module, const Variab
   fail("it has too many uniform values alive at once");
 }
 
-Code generate(const Module& module, const VariableLayout& layout, Binary& binary, const PassOptions& options) {
-  binary.scratch_bytes = private_bytes(layout) * binary.gpu.width;
-  std::vector<LoweredBlock> blocks = select_and_allocate(module, layout, binary, options);
-  if (binary.scratch_bytes > kMostScratchBytes)
-    fail("it needs {} bytes of private memory; the limit is {}", binary.scratch_bytes / binary.gpu.width,
-         kMostScratchBytes / binary.gpu.width);
+// A kernel that has its registers.
+struct Attempt {
+  Compiled compiled;
+  std::vector<LoweredBlock> blocks;
+  uint32_t private_bytes = 0;
+
+  uint32_t spill_traffic() const { return compiled.binary.spills + compiled.binary.fills; }
+};
+
+Attempt attempt(Module& module, const Target& target, Chip chip, const Style& style, const PassOptions& options) {
+  const size_t resource_count = module.interface.resources.size();
+  lower_for(module, target, chip, style, options);
+  Attempt result{{.has_message_log = module.interface.resources.size() > resource_count}};
+  Binary& binary = result.compiled.binary;
+  try {
+    const VariableLayout layout(module);
+    Constants constants(module, layout);
+    binary = {.name = module.entry().name(),
+              .gpu = {chip, target.subgroup_size},
+              .constants = std::move(constants.bytes),
+              .invocations = module.interface.invocations(),
+              .shared_bytes = layout.size(Space::shared),
+              .scratch_bytes = private_bytes(layout) * target.subgroup_size};
+    result.compiled.relocations = std::move(constants.relocations);
+    result.private_bytes = private_bytes(layout);
+    result.blocks = select_and_allocate(module, layout, binary, options);
+    if (binary.scratch_bytes > kMostScratchBytes)
+      fail("it needs {} bytes of private memory; the limit is {}", binary.scratch_bytes / binary.gpu.width,
+           kMostScratchBytes / binary.gpu.width);
+  } catch (const InputError& limit) {
+    fail("{}: for {}: {}", module.name, name_of(chip), limit.what());
+  }
+  for (const Resource& resource : module.interface.resources) binary.resource_names.push_back(resource.name);
+  module.interface.resources.resize(resource_count);
+  return result;
+}
+
+Compiled finish(Attempt chosen, const PassOptions& options) {
+  Binary& binary = chosen.compiled.binary;
+  Code& code = chosen.compiled.code;
   if (binary.scratch_bytes != 0)
     binary.scratch_bytes = std::max(std::bit_ceil(binary.scratch_bytes), kFewestScratchBytes);
-
-  Code code;
-  options.run_timed("lay_out", [&] { code = lay_out(thread_jumps(std::move(blocks)), binary.gpu); });
+  options.run_timed("lay_out", [&] { code = lay_out(thread_jumps(std::move(chosen.blocks)), binary.gpu); });
   options.run_timed("apply_workarounds", [&] { apply_workarounds(code, binary.gpu); });
   options.run_timed("annotate", [&] { annotate(code, binary.gpu); });
-  return code;
+  options.run_timed("assemble", [&] { binary.code = assemble(code, binary.gpu.chip); });
+  return std::move(chosen.compiled);
 }
 
 }  // namespace
@@ -139,27 +181,16 @@ Compiled compile(Module& module, const Target& target, Chip chip, const PassOpti
   const uint32_t width = target.subgroup_size;
   if (width != 8 && width != 16 && width != 32)
     fail("{}: {} has subgroups of 8, 16 or 32, not {}", module.name, name_of(chip), width);
-  const size_t resource_count = module.interface.resources.size();
-  lower_for(module, target, chip, options);
-  Compiled compiled{.has_message_log = module.interface.resources.size() > resource_count};
-  Binary& binary = compiled.binary;
-  try {
-    const VariableLayout layout(module);
-    Constants constants(module, layout);
-    binary = {.name = module.entry().name(),
-              .gpu = {chip, width},
-              .constants = std::move(constants.bytes),
-              .invocations = module.interface.invocations(),
-              .shared_bytes = layout.size(Space::shared)};
-    compiled.relocations = std::move(constants.relocations);
-    compiled.code = generate(module, layout, binary, options);
-  } catch (const InputError& limit) {
-    fail("{}: for {}: {}", module.name, name_of(chip), limit.what());
+  Module untouched = module.clone();
+  Attempt chosen = attempt(module, target, chip, kEager, options);
+  if (chosen.spill_traffic() != 0 && !options.stress_registers) {
+    Attempt other = attempt(untouched, target, chip, kFrugal, options);
+    if (other.spill_traffic() < chosen.spill_traffic() && other.private_bytes <= chosen.private_bytes) {
+      chosen = std::move(other);
+      module = std::move(untouched);
+    }
   }
-  for (const Resource& resource : module.interface.resources) binary.resource_names.push_back(resource.name);
-  options.run_timed("assemble", [&] { binary.code = assemble(compiled.code, chip); });
-  module.interface.resources.resize(resource_count);
-  return compiled;
+  return finish(std::move(chosen), options);
 }
 
 }  // namespace lanewise::xe

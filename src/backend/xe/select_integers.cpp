@@ -88,7 +88,7 @@ View select_sum(Selection& s, const Operation& sum) {
 
 // A byte can be only the first source, so it gets a register if that could save several copies.
 View settle(Selection& s, const Operation& operation, View part) {
-  const bool is_awkward = part.size() == 1;
+  const bool is_awkward = part.size() == 1 && !part.is_constant();
   return is_awkward && s.uses.of(operation.result()).size() > 1 ? s.out.compute(Opcode::mov, d, {part}) : part;
 }
 
@@ -99,23 +99,28 @@ std::optional<View> as_part(View source, Bits first, Bits count, bool is_signed)
   return source.as(is_signed ? signed_type(size) : unsigned_type(size), static_cast<uint32_t>(first / count));
 }
 
+// (x >> first) & mask, in fewer instructions than two.
+std::optional<View> select_field(Selection& s, const Operation& operation, View mask) {
+  const Operation* shift = s.function.producer(operation.operands[0], Op::lshr);
+  const std::optional<Bits> first = shift != nullptr ? s.function.constant(shift->operands[1]) : std::nullopt;
+  const auto count = static_cast<Bits>(std::popcount(mask.bits));
+  // A shift by whole words is a view already.
+  if (!first || *first + count >= 32 || s[shift->result()].size() < 4) return std::nullopt;
+  const View whole = s[shift->operands[0]];
+  if (const std::optional<View> part = as_part(whole, *first, count, false)) return settle(s, operation, *part);
+  if (const std::optional<View> byte = as_part(whole, *first, 8, false); byte && count < 8)
+    return s.out.compute(Opcode::and_, ud, {*byte, mask});
+  if (whole.size() < 4 || s.absorbable(shift->result(), Op::lshr) == nullptr) return std::nullopt;
+  return s.out.compute(Opcode::bfe, ud, {View::immediate(count), View::immediate(*first), whole.as(ud)});
+}
+
 View select_and(Selection& s, const Operation& operation) {
   const View value = s[operation.operands[0]];
   const View mask = s[operation.operands[1]];
   if (mask.is_constant() && is_low_mask(mask.bits)) {
-    const auto count = static_cast<Bits>(std::popcount(mask.bits));
-    if (const std::optional<View> part = as_part(value, 0, count, false)) return settle(s, operation, *part);
-    const Operation* shift = s.function.producer(operation.operands[0], Op::lshr);
-    const std::optional<Bits> first = shift != nullptr ? s.function.constant(shift->operands[1]) : std::nullopt;
-    // A shift by whole words is a view already.
-    if (first && *first + count < 32 && value.size() == 4) {
-      const View whole = s[shift->operands[0]];
-      if (const std::optional<View> part = as_part(whole, *first, count, false)) return settle(s, operation, *part);
-      if (const std::optional<View> byte = as_part(whole, *first, 8, false); byte && count < 8)
-        return s.out.compute(Opcode::and_, ud, {*byte, mask});
-      if (whole.size() == 4 && s.absorbable(operation.operands[0], Op::lshr) != nullptr)
-        return s.out.compute(Opcode::bfe, ud, {View::immediate(count), View::immediate(*first), whole.as(ud)});
-    }
+    if (const std::optional<View> field = select_field(s, operation, mask)) return *field;
+    if (const std::optional<View> part = as_part(value, 0, static_cast<Bits>(std::popcount(mask.bits)), false))
+      return settle(s, operation, *part);
   }
   return s.out.compute(Opcode::and_, ud, {value, mask});
 }
