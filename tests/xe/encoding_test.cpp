@@ -68,7 +68,7 @@ class RandomInstructions {
 
   Operand direct(DataType type, File file) {
     const fields::RegisterFile& registers = fields::register_file(file);
-    const uint32_t byte = file == File::null ? 0 : random_() % (registers.count * registers.bytes);
+    const uint32_t byte = file == File::null ? 0 : random_() % (uint64_t{registers.count} * registers.bytes);
     return {.byte = static_cast<uint16_t>(byte / size_of(type) * size_of(type)), .file = file, .type = type};
   }
 
