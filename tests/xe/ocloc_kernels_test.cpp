@@ -66,10 +66,10 @@ class Zebin {
   }
 
   std::vector<Description> kernels() const {
-    return Description(section(".ze_info"))
-        .before("Intel_Symbol_Table")
-        .before("kernels_misc_info")
-        .each("\n  - name: ");
+    std::vector<Description> all = Description(section(".ze_info")).before("kernels_misc_info").each("\n  - name:");
+    std::erase_if(all,
+                  [](const Description& kernel) { return kernel.text("name:").starts_with("Intel_Symbol_Table"); });
+    return all;
   }
 
   // With the addresses of its constants filled in.
