@@ -7,6 +7,7 @@
 #include "backend/xe/isa/scoreboard.h"
 #include "compiler/deletion.h"
 #include "compiler/generator.h"
+#include "compiler/xe_hazards.h"
 #include "engine/xe/xe_kernel.h"
 #include "xe/intel_tools.h"
 
@@ -48,20 +49,79 @@ struct Survivor {
   Chip chip;
   bool is_reached;
 
+  Waits lost() const { return waits_of(original, chip).without(waits_of(code.blocks[block][position], chip)); }
+
+  std::vector<Hazard> hazards(bool idles = false) const {
+    return HazardFinder(code, chip, idles).prevented_by(lost(), block, position);
+  }
+  // There is one, and no other kind.
+  bool guards_only(bool (*is_of_kind)(const Hazard&, Chip)) const {
+    const std::vector<Hazard> all = hazards();
+    return !all.empty() && std::ranges::all_of(all, [&](const Hazard& it) { return is_of_kind(it, chip); });
+  }
+
+  // The latest instruction before it that matches, in the order of the code.
+  const Instruction* latest(const auto& matches) const {
+    for (size_t index = block + 1; index-- != 0;) {
+      const std::span all = std::span(code.blocks[index]).first(index == block ? position : code.blocks[index].size());
+      const auto found = std::find_if(all.rbegin(), all.rend(), matches);
+      if (found != all.rend()) return &*found;
+    }
+    return nullptr;
+  }
+
+  bool awaits_a_fence() const {
+    const Instruction* holder = latest(
+        [&](const Instruction& it) { return takes_token(it) && token_bit(it.annotation.token) == lost().results(); });
+    return holder && is_fence(holder->message);
+  }
+
+  bool is_beside_a_lone_instruction() const {
+    const Instruction* previous = latest([](const Instruction&) { return true; });
+    return Footprint(original, chip).stands_alone || (previous && Footprint(*previous, chip).stands_alone);
+  }
+
   std::string surroundings() const {
     std::string text;
     const std::vector<Instruction>& instructions = code.blocks[block];
     for (size_t at = position - std::min<size_t>(position, 6); at < std::min(position + 4, instructions.size()); ++at)
       text += fmt::format("  {}\n", format({instructions[at], 16}, 0, chip));
+    for (const Hazard& hazard : hazards())
+      text += fmt::format("between\n  {}\n  {}\n", format({hazard.earlier, 16}, 0, chip),
+                          format({hazard.later, 16}, 0, chip));
     return text + fmt::format("which was, at {}:\n  {}\n", position, format({original, 16}, 0, chip));
   }
 };
+
+// Whether they are in each other's way in the general registers. DG2's footprints are never widened.
+bool shares_bytes(const Hazard& hazard, Chip chip) {
+  const Footprint earlier(hazard.earlier, chip);
+  const Footprint later(hazard.later, chip);
+  const bool is_one_pipe = pipe_of(hazard.earlier, chip) && earlier.pipe == later.pipe;
+  return later.reads_any_of(earlier.result) ||
+         (!is_one_pipe && (earlier.reads_any_of(later.result) || earlier.result.overlaps(later.result)));
+}
+
+bool is_in_special_registers(const Hazard& hazard, Chip chip) { return !shares_bytes(hazard, chip); }
+bool is_read_suppression(const Hazard& hazard, Chip chip) {
+  return chip == Chip::tgl && !shares_bytes(hazard, Chip::dg2);
+}
+bool is_indirect(const Hazard& hazard, Chip) { return hazard.earlier.reach.size != 0 || hazard.later.reach.size != 0; }
+bool is_on_another_path(const Hazard& hazard, Chip) { return hazard.passes_branch; }
 
 using Excuse = test::Excuse<Survivor>;
 
 constexpr std::array kExcuses = {
     // No thread came to it, with any input.
     Excuse{"not reached", [](const Survivor& it) { return !it.is_reached; }},
+    Excuse{"end", [](const Survivor& it) { return it.original.message.ends_thread; }},
+    Excuse{"cr0", [](const Survivor& it) { return it.lost().distances() && it.is_beside_a_lone_instruction(); }},
+    Excuse{"fence", [](const Survivor& it) { return it.awaits_a_fence() && it.hazards().empty(); }},
+    Excuse{"special", [](const Survivor& it) { return it.guards_only(is_in_special_registers); }},
+    Excuse{"read suppression", [](const Survivor& it) { return it.guards_only(is_read_suppression); }},
+    Excuse{"reach", [](const Survivor& it) { return it.guards_only(is_indirect); }},
+    Excuse{"another path", [](const Survivor& it) { return it.guards_only(is_on_another_path); }},
+    Excuse{"idle", [](const Survivor& it) { return it.hazards().empty() && !it.hazards(true).empty(); }},
 };
 
 class XeDeletion : public testing::TestWithParam<Gpu> {
@@ -99,9 +159,15 @@ INSTANTIATE_TEST_SUITE_P(Gpus, XeDeletion, testing::ValuesIn(kAllGpus),
 TEST_P(XeDeletion, EveryAnnotationIsNeededOrExplained) {
   for (const test::Sample& sample : test::deletion_samples()) {
     SCOPED_TRACE(sample.name);
-    delete_each_wait(sample.module(), sample.is_stressed);
+    EXPECT_NO_THROW(delete_each_wait(sample.module(), sample.is_stressed));
   }
   tally.print(label_of(GetParam()), "samples");
+  for (const uint32_t seed : {0, 1}) {
+    SCOPED_TRACE(seed);
+    EXPECT_NO_THROW(
+        delete_each_wait(test::from_glsl(test::random_shader(seed, test::SubgroupUse::often).text), seed == 1));
+  }
+  tally.print(label_of(GetParam()), "with random shaders");
 }
 
 }  // namespace
