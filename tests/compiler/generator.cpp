@@ -43,7 +43,7 @@ const std::vector<Grammar>& grammars() {
      {"subgroupMin($i)", "subgroupExclusiveMax($i)", "subgroupInclusiveMul($i)"}},
     {'f', {"f0", "f1", "float(id)", "0.375"},
      {"add($f, $f)", "multiply($f, $f)", "-($f)", "floor($f)", "roundEven($f)", "fract($f)", "(max($f, $f) + 0.5)", "float($i >> 14)",
-      "float($s)", "($b ? $f : $f)", "float(float16_t($c))", "float(double($i) * 0.000030517578125lf)"},
+      "float($s)", "($b ? $f : $f)", "float(float16_t($c))", "float(double($i) * 0.000030517578125)"},
      {"(subgroupMax($f) + 0.5)", "subgroupBroadcastFirst($f)"}},
     {'b', {"b0", "(id < $n)", "((id & 2u) == 0u)", "(push > $n)", "(trip == 1u)"},
      {"($u < $u)", "($x < $x)", "($i >= $i)", "($f < $f)", "($l > $l)", "($c <= $c)", "(($u & 1u) == 0u)", "!$b", "($b && $b)",

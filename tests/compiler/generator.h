@@ -6,7 +6,8 @@
 namespace lanewise::test {
 
 // A GLSL shader whose results Vulkan and maximal reconvergence define to the bit. It reads kInputWords of any values
-// at binding 1, and writes kOutputWords for each invocation at binding 0.
+// at binding 1, and writes kOutputWords for each invocation at binding 0. It means the same with floats for its
+// doubles.
 struct RandomShader {
   static constexpr uint32_t kInputWords = 1024;
   static constexpr uint32_t kOutputWords = 8;

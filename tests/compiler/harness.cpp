@@ -5,6 +5,7 @@
 #include <deque>
 #include <spirv-tools/optimizer.hpp>
 
+#include "analysis/requirements.h"
 #include "ir/text.h"
 #include "support/bits.h"
 
@@ -54,17 +55,33 @@ std::vector<Machine> compilers() {
 }
 
 std::vector<Machine> gpus(uint32_t subgroup_size) {
-  if (subgroup_size != 32 && subgroup_size != 64) return {};
-  return {{"gfx1010", {.engine = Engine::gfx1010}},
-          {"gfx1030", {.engine = Engine::gfx1030}},
-          {"gfx1100", {.engine = Engine::gfx1100}},
-          {"gfx1030, stressed", {.engine = Engine::gfx1030, .stress_registers = true}}};
+  std::vector<Machine> all = {{"gfx1010", {.engine = Engine::gfx1010}},
+                              {"gfx1030", {.engine = Engine::gfx1030}},
+                              {"gfx1100", {.engine = Engine::gfx1100}},
+                              {"gfx1030, stressed", {.engine = Engine::gfx1030, .stress_registers = true}},
+                              {"tgl", {.engine = Engine::tgl}},
+                              {"dg2", {.engine = Engine::dg2}},
+                              {"dg2, stressed", {.engine = Engine::dg2, .stress_registers = true}}};
+  std::erase_if(all, [&](const Machine& gpu) {
+    return subgroup_size < gpu.settings.min_subgroup_size() || subgroup_size > gpu.settings.max_subgroup_size();
+  });
+  return all;
 }
 
 std::vector<Machine> machines(uint32_t subgroup_size) {
   std::vector<Machine> all = compilers();
   std::ranges::copy(gpus(subgroup_size), std::back_inserter(all));
   all.push_back(interpreter());
+  return all;
+}
+
+std::vector<Machine> machines_for(const Module& module, uint32_t subgroup_size) {
+  std::vector<Machine> all = machines(subgroup_size);
+  if (std::getenv("TMPX") && unmet_requirement(module, all[all.size() - 2].settings.capabilities()))
+    fmt::print("SKIPPED {}\n", testing::UnitTest::GetInstance()->current_test_info()->name());
+  std::erase_if(all, [&](const Machine& machine) {
+    return unmet_requirement(module, machine.settings.capabilities()).has_value();
+  });
   return all;
 }
 
@@ -119,9 +136,11 @@ Module from_glsl(const std::string& text, spirv::ReadOptions options) {
   return from_spirv(glsl_to_spirv(text), std::move(options));
 }
 
-Module from_opencl_c(const std::string& text, const spirv::KernelShape& shape) {
+Module from_opencl_c(const std::string& text, const spirv::KernelShape& shape, const Capabilities& capabilities) {
   const std::string prelude = "#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n#line 1\n";
-  return load_shader("test.cl", prelude + text, {.spirv = {.shape = [&](const KernelInfo&) { return shape; }}}).module;
+  return load_shader("test.cl", prelude + text,
+                     {.spirv = {.shape = [&](const KernelInfo&) { return shape; }, .capabilities = capabilities}})
+      .module;
 }
 
 Module from_assembly(const std::string& declarations, const std::string& blocks) {

@@ -20,9 +20,11 @@ struct Machine {
 Machine interpreter();
 // One for each instruction set that this processor has.
 std::vector<Machine> compilers();
-// Each simulated chip, and one with few registers; or none, if they lack the size.
+// Each simulated chip that has the size, and one of its family with few registers.
 std::vector<Machine> gpus(uint32_t subgroup_size = kDefaultSubgroupSize);
 std::vector<Machine> machines(uint32_t subgroup_size = kDefaultSubgroupSize);
+// Those with the capabilities that the module needs.
+std::vector<Machine> machines_for(const Module& module, uint32_t subgroup_size = kDefaultSubgroupSize);
 
 using Bytes = std::vector<std::byte>;
 
@@ -61,17 +63,17 @@ std::vector<uint32_t> glsl_to_spirv(const std::string& text);
 Module from_spirv(std::span<const uint32_t> words, spirv::ReadOptions options = {});
 Module from_glsl(const std::string& text, spirv::ReadOptions options = {});
 // OpenCL C 3.0 with one kernel. Its pointers are the buffers, in order.
-Module from_opencl_c(const std::string& text, const spirv::KernelShape& shape = {{64, 1, 1}});
+Module from_opencl_c(const std::string& text, const spirv::KernelShape& shape = {{64, 1, 1}}, const Capabilities& capabilities = {});
 // After a prelude that names common types and constants, and an array of uint at binding 0.
 Module from_assembly(const std::string& declarations, const std::string& blocks);
 std::vector<uint32_t> optimized_by_spirv_tools(std::vector<uint32_t> words);
 
-// On every machine, the buffer at binding 0 ends up holding this.
+// On every machine that can run it, the buffer at binding 0 ends up holding this.
 template <class T = uint32_t>
 void expect_result(const Module& module, Launch launch, const std::vector<T>& expected) {
   if (launch.buffers.empty()) launch.buffers.emplace_back();
   launch.buffers[0].resize(expected.size() * sizeof(T));
-  for (const Machine& machine : machines(launch.subgroup_size)) {
+  for (const Machine& machine : machines_for(module, launch.subgroup_size)) {
     EXPECT_EQ(run(module, machine, launch).values<T>(), expected)
         << machine.name << " at size " << launch.subgroup_size;
   }

@@ -300,29 +300,23 @@ Launch launch_for(std::span<const Input> inputs, const Format& format) {
 }
 
 double largest_error(const Sweep& sweep, const Format& format, double bound) {
-  const Module module = from_opencl_c(
-      fmt::format(R"(
+  const std::string source = fmt::format(R"(
     kernel void sweep(global ulong* xs, global ulong* ys, global ulong* zs, global long* ns) {{
       size_t i = get_global_id(0);
       {0} x = *(global {0}*)&xs[i], y = *(global {0}*)&ys[i], z = *(global {0}*)&zs[i];
       int n = ns[i];
       *(global {0}*)&xs[i] = {1};
     }})",
-                  format.name, sweep.expression != nullptr ? sweep.expression : fmt::format("{}(x)", sweep.name)));
+                  format.name, sweep.expression != nullptr ? sweep.expression : fmt::format("{}(x)", sweep.name));
+  const Module module = from_opencl_c(source);
   const std::vector<Input> inputs = inputs_for(format);
   const Launch launch = launch_for(inputs, format);
   std::vector<long double> exact;
   for (const Input& input : inputs) exact.push_back(sweep.exact(input, format));
   double largest = 0;
   std::string example;
-  double on_cpu = 0;
-  // The chips differ in no arithmetic, and a simulator is slow, so one stands for all. It comes last.
-  std::vector<Machine> all = compilers();
-  all.push_back(interpreter());
-  all.push_back(gpus().front());
-  for (const Machine& machine : all) {
-    on_cpu = largest;
-    const std::vector<Bits> results = run(module, machine, launch).values<Bits>();
+  const auto measure = [&](const Module& kernel, const Machine& machine) {
+    const std::vector<Bits> results = run(kernel, machine, launch).values<Bits>();
     for (size_t i = 0; i < inputs.size(); ++i) {
       const double result = to_double(format.type, results[i]);
       const double error = error_in_ulps(result, exact[i], sweep, format);
@@ -332,7 +326,15 @@ double largest_error(const Sweep& sweep, const Format& format, double bound) {
           fmt::format("{} on {}: x = {:a}, y = {:a}, z = {:a}, n = {} gives {:a}, not {:a}", format.name, machine.name,
                       inputs[i].x, inputs[i].y, inputs[i].z, inputs[i].n, result, static_cast<double>(exact[i]));
     }
-  }
+  };
+  for (const Machine& machine : compilers()) measure(module, machine);
+  measure(module, interpreter());
+  const double on_cpu = largest;
+  // A family's chips differ in no arithmetic, and a simulator is slow, so one stands for all.
+  measure(module, {"gfx1010", {.engine = Engine::gfx1010}});
+  const Machine xe{"tgl", {.engine = Engine::tgl}};
+  if (format.type != Type::f64) measure(from_opencl_c(source, {{64, 1, 1}}, xe.settings.capabilities()), std::getenv("TMPX") ? interpreter() : xe);
+  if (std::getenv("TMPX")) fmt::print("LARGEST {} {} {}\n", sweep.name, largest, example);
   EXPECT_LE(largest, bound) << example;
   return on_cpu;
 }

@@ -161,9 +161,11 @@ TEST(Kernels, AtomicsOfBothGenerations) {
 }
 
 TEST(Kernels, PrintfFollowsOpenClC) {
-  const Module module = from_opencl_c(kernel_with(
-      R"(if (id == 2) printf("%s|%5.1f|%#v3hhx|%ld|%c%%%.0u", "text", 0.25f * id, (uchar3)(id, 255, 16), -1L << 40, 'a' + id, 0);)"));
+  const std::string text = kernel_with(
+      R"(if (id == 2) printf("%s|%5.1f|%#v3hhx|%ld|%c%%%.0u", "text", 0.25f * id, (uchar3)(id, 255, 16), -1L << 40, 'a' + id, 0);)");
   for (const Machine& machine : machines()) {
+    // Whether a float becomes a double depends on the device.
+    const Module module = from_opencl_c(text, {{kItems, 1, 1}}, machine.settings.capabilities());
     EXPECT_EQ(run(module, machine, {{Bytes(4)}}).printed,
               std::vector<std::string>{"text|  0.5|0x2,0xff,0x10|-1099511627776|c%"});
   }

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <limits>
 
+#include "analysis/requirements.h"
 #include "compiler/harness.h"
 #include "ir/builder.h"
 #include "ir/evaluate.h"
@@ -116,8 +117,12 @@ TEST(Operations, MatchTheirDefinitions) {
     ASSERT_FALSE(instances.empty()) << name_of(op);
     for (const Machine& machine : machines()) {
       if (machine.settings.engine == Engine::interp) continue;
-      check(instances, machine, false);
-      check(instances, machine, true);
+      std::vector<Instance> possible = instances;
+      std::erase_if(possible, [&](const Instance& instance) {
+        return unmet_requirement(module_of({&instance, 1}, false), machine.settings.capabilities()).has_value();
+      });
+      check(possible, machine, false);
+      check(possible, machine, true);
     }
   }
 }

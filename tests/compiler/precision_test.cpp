@@ -120,7 +120,7 @@ TEST_P(Precision, IsWithinItsBound) {
                                               sweep.expression));
   const std::vector<float> xs = samples(sweep.x, 0);
   const std::vector<float> ys = samples(sweep.y, 1);
-  for (const Machine& machine : machines()) {
+  for (const Machine& machine : machines_for(module)) {
     const auto results =
         run(module, machine, {{bytes_of(xs), bytes_of(ys)}, 32, {kSamples / 256, 1, 1}}).values<float>();
     for (uint32_t i = 0; i < kSamples; ++i) {
@@ -138,6 +138,16 @@ INSTANTIATE_TEST_SUITE_P(Glsl, Precision, testing::ValuesIn(kSweeps),
                          [](const auto& about) { return about.param.name; });
 
 // `one` comes from memory, so that none of this is folded.
+void expect_truths(std::span<const std::string_view> truths) {
+  std::string text =
+      "layout(binding = 0) buffer Out { uint ok[]; }; layout(push_constant) uniform P { uint push; };\n"
+      "layout(local_size_x = 16) in;\n"
+      "void main() { uint a, b, n = max(push, gl_LocalInvocationIndex % 2u); float one = n, zero = one - 1;\n";
+  for (size_t i = 0; i < truths.size(); ++i) text += fmt::format("ok[{0}] = ({1}) ? {0} : 999;\n", i, truths[i]);
+  expect_result(from_glsl(text + "}"), {.push_constants = bytes_of(std::vector{1})},
+                tabulate(truths.size(), std::identity()));
+}
+
 TEST(GlslFunctions, GiveKnownValues) {
   constexpr auto kTruths = std::to_array<std::string_view>({
       "exp2(-200.0 * one) == 0.0 && isinf(exp2(128.0 * one)) && exp2(10.0 * one) == 1024.0",
@@ -158,7 +168,6 @@ TEST(GlslFunctions, GiveKnownValues) {
       "unpackUnorm4x8(0xff0033ffu * n) == vec4(1, 0.2, 0, 1) && unpackSnorm4x8(0x7f008180u * n) == vec4(-1, -1, 0, 1)",
       "unpackUnorm2x16(0xffffu * n) == vec2(1, 0) && unpackSnorm2x16(0x7fff8000u * n) == vec2(-1, 1)",
       "packHalf2x16(vec2(one, -2)) == 0xc0003c00u && unpackHalf2x16(0x00013800u * n) == vec2(0.5, exp2(-24.0))",
-      "packDouble2x32(uvec2(0, 0x40000000u * n)) == 2.0lf && unpackDouble2x32(double(one)) == uvec2(0, 0x3ff00000u)",
       "findLSB(n - 1u) == -1 && findLSB(40u * n) == 3 && findMSB(n - 1u) == -1 && findMSB(-int(n)) == -1 && findMSB(-9 "
       "* int(n)) == 3",
       "bitfieldInsert(0xffu * n, 5u, 4, 4) == 0x5fu && bitfieldInsert(n, 7u, 0, 32) == 7u && bitfieldReverse(n) == "
@@ -168,16 +177,16 @@ TEST(GlslFunctions, GiveKnownValues) {
       "uaddCarry(~0u, 2u * n, a) == 1u && a == 1u && usubBorrow(n, 2u, a) == ~0u && a == 1u",
       "(umulExtended(~0u * n, 4u, a, b), a == 3u && b == ~3u) && -7 * int(n) % 3 == 2 && clamp(-5 * int(n), -2, 9) == "
       "-2",
-      "ldexp(one, -149) == uintBitsToFloat(1u) && ldexp(double(one), 1023) > 8e307lf && ldexp(uintBitsToFloat(n), 276) "
-      "== exp2(127.0)",
+      "ldexp(one, -149) == uintBitsToFloat(1u) && ldexp(uintBitsToFloat(n), 276) == exp2(127.0)",
   });
-  std::string text =
-      "layout(binding = 0) buffer Out { uint ok[]; }; layout(push_constant) uniform P { uint push; };\n"
-      "layout(local_size_x = 16) in;\n"
-      "void main() { uint a, b, n = max(push, gl_LocalInvocationIndex % 2u); float one = n, zero = one - 1;\n";
-  for (size_t i = 0; i < kTruths.size(); ++i) text += fmt::format("ok[{0}] = ({1}) ? {0} : 999;\n", i, kTruths[i]);
-  expect_result(from_glsl(text + "}"), {.push_constants = bytes_of(std::vector{1})},
-                tabulate(kTruths.size(), std::identity()));
+  expect_truths(kTruths);
+}
+
+TEST(GlslFunctions, GiveKnownValuesOfDoubles) {
+  expect_truths(std::to_array<std::string_view>({
+      "packDouble2x32(uvec2(0, 0x40000000u * n)) == 2.0lf && unpackDouble2x32(double(one)) == uvec2(0, 0x3ff00000u)",
+      "ldexp(double(one), 1023) > 8e307lf",
+  }));
 }
 
 }  // namespace

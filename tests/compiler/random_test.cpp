@@ -31,13 +31,15 @@ TEST_P(RandomShaders, AgreeWithTheInterpreter) {
     const uint32_t seed = (i * 256) + GetParam();
     const RandomShader shader = random_shader(seed, SubgroupUse::often);
     const Module module = from_glsl(shader.text);
+    const Module without_doubles = from_glsl("#define double float\n" + shader.text);
     Launch launch = launch_for(shader, seed, GetParam());
     const std::vector<uint32_t> expected = run(module, interpreter(), launch).values();
     launch.checks = i % 5 == 4 ? BoundsChecks::reported : BoundsChecks::none;
     for (const Machine& machine : machines(GetParam())) {
       if (machine.settings.engine == Engine::interp) continue;
-      ASSERT_EQ(run(module, machine, launch).values(), expected) << machine.name << ", seed " << seed << '\n'
-                                                                 << shader.text;
+      const Module& suitable = machine.settings.capabilities().has_doubles ? module : without_doubles;
+      ASSERT_EQ(run(suitable, machine, launch).values(), expected) << machine.name << ", seed " << seed << '\n'
+                                                                   << shader.text;
     }
   }
 }

@@ -35,6 +35,11 @@ void emit_sum(Selection& s, const Words& sum, const Words& base, View offset, bo
 
 uint32_t private_bytes(const VariableLayout& layout) { return align_up(layout.size(Space::private_), 4U); }
 
+bool can_use_surface(const Selection& s, const Operation& access) {
+  return !has(access.op, Property::atomic) ||
+         has_atomic(Atomic::swap, s.function.access_bytes(access), Memory::surface, s.out.chip());
+}
+
 Words pointer_to(Selection& s, uint32_t variable) {
   const View offset = View::immediate(s.layout.offset(variable));
   const Space space = s.module.variables[variable].space;
@@ -59,7 +64,8 @@ Addresses::Addresses(Selection& s, const Operation& access)
     if (space == Space::shared) return;
     const View own = s.inputs.private_base(private_bytes(s.layout));
     start_ = variable_ ? own : s.out.compute(Opcode::add, d, {own, start_});
-  } else if (const std::optional<HostBuffer> buffer = host_buffer_at(s, access.base())) {
+  } else if (const std::optional<HostBuffer> buffer = host_buffer_at(s, access.base());
+             buffer && can_use_surface(s, access)) {
     const std::optional<uint8_t> surface = s.inputs.surface(*buffer);
     memory_ = surface ? Memory::surface : Memory::global;
     surface_ = surface.value_or(0);

@@ -12,6 +12,9 @@ Words pointer_to(Selection& s, uint32_t variable);
 // Of a lane's part of its thread's scratch space.
 uint32_t private_bytes(const VariableLayout& layout);
 
+// Tiger Lake's 64-bit atomics take only a whole address.
+bool can_use_surface(const Selection& s, const Operation& access);
+
 // Where an access goes. No message adds a displacement, so each needs its own addresses.
 class Addresses {
  public:

@@ -72,8 +72,7 @@ void lower_for(Module& module, Target target, Chip chip, const Style& style, con
   target.unrolling = style.unrolling;
   target.has_atomic = [chip](const Attributes& attributes, Type type) {
     const Memory memory = attributes.space == Space::shared ? Memory::shared : Memory::global;
-    return atomic_for(attributes.combiner, type, memory, chip) &&
-           (memory == Memory::shared || atomic_for(attributes.combiner, type, Memory::surface, chip));
+    return atomic_for(attributes.combiner, type, memory, chip).has_value();
   };
   optimize(module, target, options);
   refuse_doubles(module, chip);

@@ -224,7 +224,7 @@ bool needs_no_address(Selection& s, const Operation& operation, HostBuffer buffe
   const auto is_base = [&](Position position) {
     const Operation& user = s.function[position];
     return has(user.op, Property::access) && std::ranges::count(user.operands, operation.result()) == 1 &&
-           user.base() == operation.result();
+           user.base() == operation.result() && can_use_surface(s, user);
   };
   return std::ranges::all_of(s.uses.of(operation.result()), is_base) &&
          (buffer.kind != HostBuffer::Kind::resource || s.inputs.surface(buffer));
