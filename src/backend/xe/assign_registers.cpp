@@ -74,7 +74,7 @@ std::optional<Frame> assign_registers(Selected& selected, Binary& binary, uint32
   }
   const uint32_t needed = liveness->peak().vector;
   files.vector = file_of(0, count, 1);
-  files.vector.rotates = getenv("NOROT") == nullptr;
+  files.vector.rotates = true;
   machine::allocate(program, *liveness, Bank::vector, files.vector);
   dump("allocate");
   if (options.validate) {
