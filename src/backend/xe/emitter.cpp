@@ -37,7 +37,7 @@ Draft& Emitter::send(Send send, View result, View first, View second) {
 }
 
 View Emitter::compute(Opcode opcode, DataType type, Sources sources) {
-  const uint32_t alignment = info(opcode).form == Form::ternary ? kTernaryAlignment : 4;
+  const uint32_t alignment = Draft{.opcode = opcode}.result_alignment();
   const bool is_uniform = std::ranges::all_of(sources, &View::is_uniform);
   return emit(opcode, is_uniform ? selected_.scalar(type, alignment) : selected_.vector(type), sources).result;
 }

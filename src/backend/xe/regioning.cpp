@@ -60,7 +60,7 @@ void Regioning::run(BlockIndex block) {
 
 View Regioning::temp_for(const Draft& draft, DataType type, uint32_t byte_stride, uint32_t offset) {
   const Control& control = draft.control;
-  if (control.size == 1) return selected_.scalar(type, draft.is_ternary() ? kTernaryAlignment : 4);
+  if (control.size == 1) return selected_.scalar(type, draft.result_alignment());
   // Only a lane's own dword of a vector is sure to be free: an inactive lane may have another value in that register.
   const bool is_by_lane = !control.is_unmasked && control.size == selected_.gpu.width && byte_stride == 4 && offset < 4;
   const uint32_t bytes = offset + ((control.size - 1U) * byte_stride) + size_of(type);

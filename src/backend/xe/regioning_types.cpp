@@ -108,6 +108,11 @@ bool Regioning::expand_shuffle(Draft& draft) {
 // `mach` finishes the product that `mul` began in the accumulator.
 bool Regioning::expand_high_product(Draft& draft) {
   if (draft.kind != Draft::Kind::high_product) return false;
+  const View& result = draft.result;
+  if (selected_.bytes_of(result.temp) < kRegisterBytes || result.offset % kRegisterBytes != 0 || result.stride > 1) {
+    compute_elsewhere(draft, result.type, 4);
+    return true;
+  }
   if (draft.sources[0].is_immediate()) commute(draft);
   const uint32_t step = std::min<uint32_t>(draft.control.size, kAccumulatorDwords);
   for (uint32_t first = 0; first < draft.control.size; first += step) {

@@ -32,6 +32,12 @@ size_t Draft::source_count() const {
   return static_cast<size_t>(std::ranges::find_if(sources, &View::is_null) - sources.begin());
 }
 
+// `mach` reads the accumulator at its result's place in a register, and `mul` has written the first.
+uint32_t Draft::result_alignment() const {
+  if (kind == Kind::high_product) return kRegisterBytes;
+  return is_ternary() ? kTernaryAlignment : 4;
+}
+
 DataType Draft::execution_type() const {
   const auto rank = [](DataType type) { return std::pair(is_float(type), size_of(type)); };
   DataType widest = sources[0].type;

@@ -30,6 +30,8 @@ struct Draft {
   bool reads_flag() const { return control.predicate != Predicate::none; }
   bool writes_flag() const { return control.condition != Condition::none && opcode != Opcode::sel; }
   size_t source_count() const;
+  // In bytes, for a result of one element.
+  uint32_t result_alignment() const;
   // The widest of the sources' types, where a float outranks an integer and a byte counts as a word.
   DataType execution_type() const;
 };
