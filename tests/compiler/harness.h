@@ -63,7 +63,8 @@ std::vector<uint32_t> glsl_to_spirv(const std::string& text);
 Module from_spirv(std::span<const uint32_t> words, spirv::ReadOptions options = {});
 Module from_glsl(const std::string& text, spirv::ReadOptions options = {});
 // OpenCL C 3.0 with one kernel. Its pointers are the buffers, in order.
-Module from_opencl_c(const std::string& text, const spirv::KernelShape& shape = {{64, 1, 1}}, const Capabilities& capabilities = {});
+Module from_opencl_c(const std::string& text, const spirv::KernelShape& shape = {{64, 1, 1}},
+                     const Capabilities& capabilities = {});
 // After a prelude that names common types and constants, and an array of uint at binding 0.
 Module from_assembly(const std::string& declarations, const std::string& blocks);
 std::vector<uint32_t> optimized_by_spirv_tools(std::vector<uint32_t> words);

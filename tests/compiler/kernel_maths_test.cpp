@@ -300,7 +300,8 @@ Launch launch_for(std::span<const Input> inputs, const Format& format) {
 }
 
 double largest_error(const Sweep& sweep, const Format& format, double bound) {
-  const std::string source = fmt::format(R"(
+  const std::string source =
+      fmt::format(R"(
     kernel void sweep(global ulong* xs, global ulong* ys, global ulong* zs, global long* ns) {{
       size_t i = get_global_id(0);
       {0} x = *(global {0}*)&xs[i], y = *(global {0}*)&ys[i], z = *(global {0}*)&zs[i];
@@ -333,7 +334,8 @@ double largest_error(const Sweep& sweep, const Format& format, double bound) {
   // A family's chips differ in no arithmetic, and a simulator is slow, so one stands for all.
   measure(module, {"gfx1010", {.engine = Engine::gfx1010}});
   const Machine xe{"tgl", {.engine = Engine::tgl}};
-  if (format.type != Type::f64) measure(from_opencl_c(source, {{64, 1, 1}}, xe.settings.capabilities()), std::getenv("TMPX") ? interpreter() : xe);
+  if (format.type != Type::f64)
+    measure(from_opencl_c(source, {{64, 1, 1}}, xe.settings.capabilities()), std::getenv("TMPX") ? interpreter() : xe);
   if (std::getenv("TMPX")) fmt::print("LARGEST {} {} {}\n", sweep.name, largest, example);
   EXPECT_LE(largest, bound) << example;
   return on_cpu;

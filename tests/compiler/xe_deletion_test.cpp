@@ -21,7 +21,7 @@ test::Trial simulate(const Interface& interface, Compiled& compiled) {
     test::Trial trial = test::run_trial(*make_xe_kernel(interface, compiled, partner), interface);
     if (!trial.objection.empty()) return trial;
     both.results.insert(both.results.end(), trial.results.begin(), trial.results.end());
-    both.executed += trial.executed;
+    if (partner == Partner::agrees) both.executed = trial.executed;
   }
   return both;
 }
@@ -112,7 +112,7 @@ bool is_on_another_path(const Hazard& hazard, Chip) { return hazard.passes_branc
 using Excuse = test::Excuse<Survivor>;
 
 constexpr std::array kExcuses = {
-    // No thread came to it, with any input.
+    // No channel came to it, with any input.
     Excuse{"not reached", [](const Survivor& it) { return !it.is_reached; }},
     Excuse{"end", [](const Survivor& it) { return it.original.message.ends_thread; }},
     Excuse{"cr0", [](const Survivor& it) { return it.lost().distances() && it.is_beside_a_lone_instruction(); }},

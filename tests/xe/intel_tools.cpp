@@ -4,6 +4,7 @@
 #include <gtest/gtest.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <sstream>
 
 #include "backend/object/elf.h"
@@ -22,7 +23,10 @@ std::string run(std::vector<std::string> arguments, std::string_view input) {
   const Process process{.arguments = std::move(arguments)};
   Process::Ending ending = process.run(input);
   EXPECT_EQ(ending.signal, 0) << process.arguments[0];
-  EXPECT_TRUE(ending.errors.empty()) << ending.errors.substr(0, 1000);
+  // iga64 has warnings that its own option does not turn off.
+  const bool may_warn = std::ranges::count(process.arguments, "-Wnone") != 0;
+  EXPECT_TRUE(may_warn ? ending.errors.find("error") == std::string::npos : ending.errors.empty())
+      << ending.errors.substr(0, 1000);
   return std::move(ending.output);
 }
 

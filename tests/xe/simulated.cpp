@@ -1,5 +1,7 @@
 #include "xe/simulated.h"
 
+#include <regex>
+
 #include "xe/intel_tools.h"
 
 namespace lanewise::xe {
@@ -33,7 +35,8 @@ constexpr std::array<Spelling, 3> kSpellings = {{
 }  // namespace
 
 std::vector<uint32_t> Snippet::run() const {
-  std::string text = assembly + std::string(kEpilogue) + "END\n";
+  // IGA wants a label alone on its line.
+  std::string text = std::regex_replace(assembly, std::regex(": "), ":\n") + std::string(kEpilogue) + "END\n";
   for (const auto& [word, by_chip] : kSpellings)
     for (size_t at = 0; (at = text.find(word)) != std::string::npos;)
       text.replace(at, word.size(), by_chip[static_cast<size_t>(chip)]);

@@ -56,7 +56,7 @@ TEST(SimulatorFaults, Regions) {
   on_both("more than two registers", "mov (16) r2.0<[[2||1]]>:d r6.0<8;8,1>:d");
   on_tgl("more than two registers", "mov (16) r2.0<1>:d r6.[[4||0]]<4;4,1>:d");
   on_tgl("past the last register", "mov (16) r12[[7||4]].0<1>:d 0:d");
-  on_tgl("execution type fills", "mov ([[32||16]]) r2.0<2>:b r6.0<0;1,0>:[[d||w]] {NoCompact}\n");
+  on_tgl("execution type fills", "(W) mov (32) r2.0<2>:b r6.0<0;1,0>:[[d||w]]");
   on_tgl("wider than the execution size", "mov (4) r2.0<1>:d r6.0<[[8;8||4;4]],1>:d");
   on_tgl("a width of 1", "mov (8) r2.0<1>:d r6.0<1;1,[[1||0]]>:d");
   on_tgl("single row's vertical stride", "mov (4) r2.0<1>:d r6.0<[[8||4]];4,1>:d");
@@ -66,7 +66,7 @@ TEST(SimulatorFaults, Regions) {
   on_tgl("first half overwrites", "add (16) r2.0<1>:d r6.0<8;8,1>:d r[[2||3]].0<0;1,0>:d");
   on_tgl("a multiple of the execution size", "(W) mov (8|M[[4||8]]) r2.0<1>:d 0:d");
   on_tgl("a thread of 16", "mov (16|M[[16||0]]) r2.0<1>:d 0:d");
-  on_tgl("end of the flag register", "(W) cmp (16|M16) (eq)f0.[[1||0]] null<1>:d r2.0<8;8,1>:d 0:d");
+  on_tgl("end of the flag register", "(W) cmp (32) (eq)f0.[[1||0]] null<1>:w r2.0<16;16,1>:w 0:w");
 }
 
 TEST(SimulatorFaults, Narrowing) {
