@@ -1,6 +1,6 @@
 // Filtering, as the "Image Operations" chapter of the Vulkan specification defines it.
 
-#include "format/image.h"
+#include "format/detail.h"
 #include "format/state.h"
 #include "ir/image.h"
 
@@ -9,7 +9,6 @@ namespace {
 
 using Shape = SampleMode::Shape;
 
-constexpr double kMaxLodBias = 16;
 constexpr uint32_t kFaces = 6;
 
 Expr to_float(Expr integer) { return integer.convert(Op::s_to_f, Type::f32); }
@@ -70,17 +69,14 @@ class Sampler {
   }
 
   Exprs sample() const {
-    const auto real = [&](size_t offset) { return state_.field(offset, Type::f32); };
-    const Expr biased = request_.lod + clamp(real(offsetof(SamplerState, lod_bias)), -kMaxLodBias, kMaxLodBias);
-    const Expr lod = biased.apply(Op::fmin, real(offsetof(SamplerState, max_lod)))
-                         .apply(Op::fmax, real(offsetof(SamplerState, min_lod)));
-    const Expr depth = lod.apply(Op::fmin, to_float(image_.level_count() - 1)).apply(Op::fmax, 0);
+    const Detail detail = detail_of(image_, state_, request_.lod);
+    const Expr depth = detail.level;
     const Expr nearest_level = to_integer((depth + 0.5).apply(Op::ceil)) - 1;
     if (request_.type != Type::f32) return filter(nearest_level, no_, no_);
 
     const Expr magnifies = flag(offsetof(SamplerState, magnifies_linearly));
     const Expr minifies = flag(offsetof(SamplerState, minifies_linearly));
-    const Expr is_linear = select(lod <= 0, magnifies, minifies);
+    const Expr is_linear = select(detail.limited <= 0, magnifies, minifies);
     const Expr blends = flag(offsetof(SamplerState, blends_levels));
     const Expr first = select(blends, to_integer(depth), nearest_level);
     const Expr fraction = select(blends, depth - depth.apply(Op::floor), 0);

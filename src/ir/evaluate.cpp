@@ -72,6 +72,7 @@ double evaluate_float(Op op, Type type, double a, double b, double c) {
     case Op::fadd: return a + b;
     case Op::fsub: return a - b;
     case Op::fmul: return a * b;
+    case Op::fmul_zero: return a == 0 || b == 0 ? 0 : a * b;
     case Op::fdiv: return a / b;
     case Op::fma:
       if (type == Type::f32) return std::fma(static_cast<float>(a), static_cast<float>(b), static_cast<float>(c));

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "ir/function.h"
+#include "ir/port.h"
 
 namespace lanewise {
 
@@ -62,6 +63,10 @@ struct Interface {
   std::array<uint32_t, 3> workgroup_size = {1, 1, 1};
   std::vector<Resource> resources;
   std::vector<Message> messages;
+  std::vector<Port> inputs;
+  std::vector<Port> outputs;
+
+  bool is_graphics() const { return stage == Stage::vertex || stage == Stage::fragment; }
 
   uint32_t invocations() const { return workgroup_size[0] * workgroup_size[1] * workgroup_size[2]; }
   bool has_images() const {

@@ -8,6 +8,8 @@ namespace {
 using enum Property;
 constexpr Property read_modify_write = access | atomic | reads | writes;  // NOLINT(readability-identifier-naming)
 
+constexpr Property quad_sampling = image | reads | indexed | convergent;  // NOLINT(readability-identifier-naming)
+
 consteval TypeRule parse_rule(std::string_view word) {
   TypeRule rule{.primed = word.ends_with('\''), .repeats = word.ends_with("...")};
   word = word.substr(0, word.find_first_of("'."));

@@ -58,6 +58,11 @@ class Tokens {
     fail("expected {}, found '{}'", what, token);
   }
 
+  uint32_t field(std::string_view name) {
+    expect(name);
+    return number();
+  }
+
   Type type() { return one_of<Type>(kTypeNames, "a type"); }
 
   std::string string() {
@@ -313,6 +318,8 @@ class ModuleParser {
     static const Names<Parse> kDeclarations = {
         {"stage", &ModuleParser::parse_stage},
         {"resource", &ModuleParser::parse_resource},
+        {"input", &ModuleParser::parse_port<&Interface::inputs>},
+        {"output", &ModuleParser::parse_port<&Interface::outputs>},
         {"file", &ModuleParser::parse_file},
         {"variable", &ModuleParser::parse_variable},
         {"function", &ModuleParser::parse_function},
@@ -328,12 +335,20 @@ class ModuleParser {
     for (uint32_t& extent : module_.interface.workgroup_size) extent = tokens.number();
   }
 
+  template <std::vector<Port> Interface::* kPorts>
+  void parse_port(Tokens& tokens) {
+    Port& port = (module_.interface.*kPorts).emplace_back();
+    port = {tokens.string(), tokens.one_of<BuiltIn>(kBuiltInNames, "a built-in"), tokens.number(),
+            tokens.field("component"), tokens.field("count")};
+    port.is_signed = tokens.accept("signed");
+    port.type = tokens.type();
+    if (!tokens.empty()) port.interpolation = tokens.one_of<Interpolation>(kInterpolationNames, "an interpolation");
+    if (!tokens.empty()) port.sample_point = tokens.one_of<SamplePoint>(kSamplePointNames, "a sample point");
+  }
+
   void parse_resource(Tokens& tokens) {
-    const auto field = [&](std::string_view name) {
-      tokens.expect(name);
-      return tokens.number();
-    };
-    module_.interface.resources.push_back({tokens.string(), field("set"), field("binding"), field("count")});
+    module_.interface.resources.push_back(
+        {tokens.string(), tokens.field("set"), tokens.field("binding"), tokens.field("count")});
     if (!tokens.empty())
       module_.interface.resources.back().kind = tokens.one_of<Resource::Kind>(kResourceKindNames, "a kind");
   }

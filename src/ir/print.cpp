@@ -160,6 +160,14 @@ class FunctionPrinter {
   std::string text_;
 };
 
+std::string print_port(std::string_view direction, const Port& port) {
+  return fmt::format("{} {} {} {} component {} count {} {}{} {} {}\n", direction, quote(port.name),
+                     kBuiltInNames[static_cast<size_t>(port.built_in)], port.location, port.first_component,
+                     port.components, port.is_signed ? "signed " : "", name_of(port.type),
+                     kInterpolationNames[static_cast<size_t>(port.interpolation)],
+                     kSamplePointNames[static_cast<size_t>(port.sample_point)]);
+}
+
 std::string print_interface(const Interface& interface) {
   const auto [x, y, z] = interface.workgroup_size;
   std::string text = fmt::format("stage {} {} {} {}\n", kStageNames[static_cast<size_t>(interface.stage)], x, y, z);
@@ -167,6 +175,8 @@ std::string print_interface(const Interface& interface) {
     text += fmt::format("resource {} set {} binding {} count {} {}\n", quote(resource.name), resource.set,
                         resource.binding, resource.count, name_of(resource.kind));
   }
+  for (const Port& port : interface.inputs) text += print_port("input", port);
+  for (const Port& port : interface.outputs) text += print_port("output", port);
   for (const Message& message : interface.messages) {
     text += fmt::format("{} {}", kMessageKindNames[static_cast<size_t>(message.kind)], quote(message.format));
     for (const Type type : message.operands) text += fmt::format(" {}", name_of(type));

@@ -26,6 +26,32 @@ struct ImageInfo {
   bool is_buffer = false;
   bool is_read = true;
   bool is_written = true;
+  bool is_sampled = false;  // rather than a storage image
+  bool is_multisampled = false;
+};
+
+// A scalar, vector or matrix in a block, or an array of them. One within a struct has a dotted name.
+struct BlockMember {
+  std::string name;
+  ScalarType scalar;
+  uint32_t offset = 0;
+  uint32_t rows = 1;
+  uint32_t columns = 1;
+  uint32_t matrix_stride = 0;
+  bool is_row_major = false;
+  uint32_t count = 0;  // 0 if it is no array
+  uint32_t array_stride = 0;
+  std::vector<uint32_t> initial;  // its first scalars, for a host that sets none
+
+  uint32_t scalar_count() const { return rows * columns * (count == 0 ? 1 : count); }
+  // Scalars are numbered by element, then by column, then by row.
+  uint32_t offset_of(uint32_t index) const {
+    const uint32_t row = index % rows;
+    const uint32_t column = index / rows % columns;
+    const uint32_t start = offset + (index / rows / columns * array_stride);
+    return start + ((is_row_major ? row : column) * matrix_stride) +
+           ((is_row_major ? column : row) * byte_size(scalar.type));
+  }
 };
 
 // A buffer, or else an image, a sampler or both.
@@ -37,6 +63,8 @@ struct BindingInfo {
   std::optional<ScalarType> element;  // if all its scalars have one type
   std::optional<ImageInfo> image;
   bool has_sampler = false;
+  bool is_uniform = false;           // rather than a storage buffer
+  std::vector<BlockMember> members;  // of a uniform buffer
 
   bool is_buffer() const { return !image && !has_sampler; }
 };

@@ -61,7 +61,13 @@ Problem index_is_in_range(const Subject& s) {
     case Op::buffer_size: return below(s.module.interface.resources.size());
     case Op::print: return below(s.module.interface.messages.size());
     case Op::image_size: return below(static_cast<size_t>(ImageSize::channel_type) + 1);
+    case Op::input: return below(s.module.interface.inputs.size() * kPortComponents);
+    case Op::output: return below(s.module.interface.outputs.size() * kPortComponents);
+    case Op::derivative: return below(static_cast<size_t>(Derivative::coarse_y) + 1);
     case Op::image_sample:
+    case Op::image_sample_quad:
+    case Op::image_sample_gradients:
+    case Op::image_level:
     case Op::image_gather: return below(SampleMode::kCount);
     case Op::ballot: return below(kMaxSubgroupSize / 32);
     case Op::reduce_cluster: return std::has_single_bit(index) ? Problem() : "has a size that is not a power of two";
@@ -79,8 +85,12 @@ Problem image_types_match(Op op, std::span<const Type> operands, std::span<const
     wanted_operands.insert(wanted_operands.end(), colour.begin(), colour.end());
     wanted_results.clear();
   }
-  if (op == Op::image_sample || op == Op::image_gather)
-    wanted_operands = {ptr, ptr, f32, f32, f32, f32, f32, f32, i32, i32, i32};
+  if (has(op, Property::indexed)) wanted_operands = {ptr, ptr, f32, f32, f32, f32, f32, f32, i32, i32, i32};
+  if (op == Op::image_sample_gradients) wanted_operands.insert(wanted_operands.end(), 6, f32);
+  if (op == Op::image_level) {
+    wanted_operands.resize(5);
+    wanted_results = {f32, f32};
+  }
   if (Problem problem = expect_types(operands, wanted_operands)) return problem;
   return expect_types(results, wanted_results);
 }
@@ -135,6 +145,28 @@ Problem access_suits_its_space(const Subject& s) {
   return std::nullopt;
 }
 
+Problem suits_the_stage(const Subject& s) {
+  const Instruction& it = s.instruction;
+  const Interface& interface = s.module.interface;
+  constexpr std::array kOfFragments = {Op::derivative, Op::demote, Op::is_helper, Op::image_sample_quad,
+                                       Op::image_level};
+  if (interface.stage != Stage::fragment && std::ranges::count(kOfFragments, it.op) != 0)
+    return "is only for fragment shaders";
+  if (!interface.is_graphics()) return std::nullopt;
+  const bool is_shared = has(it.op, Property::access) && it.attributes.space == Space::shared;
+  const bool waits = it.op == Op::barrier && it.attributes.scope > Scope::subgroup;
+  constexpr std::array kOfWorkgroups = {Op::local_index, Op::local_id, Op::subgroup_id, Op::workgroup_id,
+                                        Op::workgroup_count};
+  if (is_shared || waits || std::ranges::count(kOfWorkgroups, it.op) != 0)
+    return "needs a workgroup, which this stage lacks";
+  if (it.op != Op::input && it.op != Op::output) return std::nullopt;
+  const PortComponent at = PortComponent::from(it.attributes.index);
+  const Port& port = (it.op == Op::input ? interface.inputs : interface.outputs)[at.port];
+  if (at.component >= port.components) return fmt::format("names a component that '{}' lacks", port.name);
+  return expect_types(std::array{s.function.type(it.op == Op::input ? it.result() : it.operands[0])},
+                      std::array{port.type});
+}
+
 bool widths_suit_conversion(Op op, Type from, Type to) {
   switch (op) {
     case Op::zext:
@@ -147,8 +179,29 @@ bool widths_suit_conversion(Op op, Type from, Type to) {
 }
 
 // Later rules rely on earlier ones.
-constexpr std::array kRules = {operands_are_in_scope, index_is_in_range, break_leaves_an_enclosing_construct,
-                               types_match, access_suits_its_space};
+constexpr std::array kRules = {operands_are_in_scope, index_is_in_range,      break_leaves_an_enclosing_construct,
+                               types_match,           access_suits_its_space, suits_the_stage};
+
+Problem check_ports(const Interface& interface, std::span<const Port> ports) {
+  using enum BuiltIn;
+  const bool is_of_inputs = ports.data() == interface.inputs.data();
+  // By stage: what goes in, and what comes out.
+  const std::array<std::vector<BuiltIn>, 4> allowed = {
+      {{vertex_index, instance_index},
+       {position, point_size, clip_distance, cull_distance},
+       {position, front_facing, point_coordinate, clip_distance, cull_distance},
+       {depth}}};
+  const std::vector<BuiltIn>& built_ins =
+      allowed[(interface.stage == Stage::fragment ? 2 : 0) + (is_of_inputs ? 0 : 1)];
+  for (const Port& port : ports) {
+    if (!interface.is_graphics() || (port.built_in != none && std::ranges::count(built_ins, port.built_in) == 0))
+      return fmt::format("this stage cannot have the {} '{}'", is_of_inputs ? "input" : "output", port.name);
+    const bool fits = port.components != 0 && uint64_t{port.first_component} + port.components <= kPortComponents;
+    if (!fits || (port.type != Type::f32 && port.type != Type::i32))
+      return fmt::format("'{}' is not up to four f32 or i32 at one location", port.name);
+  }
+  return std::nullopt;
+}
 
 Problem check_interface(const Module& module) {
   if (module.functions.empty()) return "there is no function";
@@ -157,6 +210,8 @@ Problem check_interface(const Module& module) {
   if (smallest == 0 || largest > kMaxInvocations || module.interface.invocations() > kMaxInvocations) {
     return fmt::format("the workgroup is {}x{}x{}; it must have 1 to {} invocations", x, y, z, kMaxInvocations);
   }
+  if (Problem problem = check_ports(module.interface, module.interface.inputs)) return problem;
+  if (Problem problem = check_ports(module.interface, module.interface.outputs)) return problem;
   for (const Variable& variable : module.variables) {
     if (variable.space == Space::buffer) return fmt::format("variable '{}' is in buffer space", variable.name);
     if (variable.contents.size() != (variable.space == Space::constant ? variable.size : 0)) {

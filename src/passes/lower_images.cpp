@@ -3,9 +3,9 @@
 
 #include <cstring>
 
-#include "format/image.h"
-#include "ir/image.h"
+#include "format/detail.h"
 #include "ir/rewriter.h"
+#include "ir/sampling.h"
 #include "passes/passes.h"
 
 namespace lanewise {
@@ -61,19 +61,41 @@ class ImageLowerer final : public Rewriter {
         const auto [is_inside, offset] = place();
         return {image.memory(), offset, is_inside};
       }
-      default: break;
+      default: return sample(instruction, image, {operands});
+    }
+  }
+
+  static Expr lod_of(const Instruction& instruction, const format::Image& image, SampleOperands<Expr> operands) {
+    if (instruction.op == Op::image_sample || instruction.op == Op::image_gather) return operands.lod();
+    const auto given = [&](size_t axis) {
+      return Exprs(operands.gradient(axis).begin(), operands.gradient(axis).end());
+    };
+    const format::Gradients gradients = instruction.op == Op::image_sample_gradients
+                                            ? format::Gradients{given(0), given(1)}
+                                            : format::gradients_across_quad(operands.coordinates());
+    const Expr lod =
+        lod_from(image, SampleMode::from(instruction.attributes.index).shape, operands.coordinates(), gradients);
+    return instruction.op == Op::image_level ? lod : lod + operands.lod();
+  }
+
+  Exprs sample(const Instruction& instruction, const format::Image& image, SampleOperands<Expr> operands) const {
+    const std::vector<uint32_t> state = known_state(instruction.operands[1]);
+    const format::StateReader sampler(operands.sampler(), state);
+    const Expr lod = lod_of(instruction, image, operands);
+    if (instruction.op == Op::image_level) {
+      const auto [biased, limited, level] = detail_of(image, sampler, lod);
+      const Expr blends = differs(sampler.field(offsetof(SamplerState, blends_levels)), 0);
+      return {select(blends, level, (level + 0.5).apply(Op::ceil) - 1), biased};
     }
     const format::SampleRequest request{instruction.attributes.index,
                                         source().type(instruction.result()),
-                                        operands.subspan(2, 3),
-                                        operands[5],
-                                        operands[6],
-                                        operands[7],
-                                        operands.subspan(8),
+                                        operands.coordinates(),
+                                        operands.layer(),
+                                        lod,
+                                        operands.reference(),
+                                        operands.offsets(),
                                         module_.interface.stage == Stage::kernel};
-    const std::vector<uint32_t> state = known_state(instruction.operands[1]);
-    const format::StateReader sampler(operands[1], state);
-    return (instruction.op == Op::image_sample ? format::sample : format::gather)(image, sampler, request);
+    return (instruction.op == Op::image_gather ? format::gather : format::sample)(image, sampler, request);
   }
 
   const Module& module_;

@@ -26,6 +26,7 @@ constexpr std::array kPreparation = {
     pass::resolve_pointers,
     pass::check_bounds,
     pass::lower_images,
+    pass::lower_zero_products,
 };
 
 constexpr std::array kOptimization = {

@@ -63,7 +63,8 @@ void compile(const Program& program, const Headers& headers, Codes codes, Build&
     throw Failure{codes.for_options};
   }
   if (program.origin != Origin::source) return;
-  clang::Compiled compiled = clang::compile({std::string(kProgramName), program.source, headers}, options, the_device().settings.capabilities());
+  clang::Compiled compiled = clang::compile({std::string(kProgramName), program.source, headers}, options,
+                                            the_device().settings.capabilities());
   build.log = std::move(compiled.log);
   require(!compiled.words.empty(), codes.for_source);
   const std::span<const std::byte> bytes = std::as_bytes(std::span(compiled.words));

@@ -164,8 +164,8 @@ Answers absent() {
 
 Answer device_info(cl_device_id handle, cl_device_info name) {
   const Ref<Device> device = Device::find(handle);
-  static const auto* const kParts =
-      new std::array{identity(*device), execution(device->settings), numbers(device->settings.capabilities()), memory(), absent()};
+  static const auto* const kParts = new std::array{identity(*device), execution(device->settings),
+                                                   numbers(device->settings.capabilities()), memory(), absent()};
   for (const Answers& part : *kParts) {
     if (const auto found = part.find(name); found != part.end()) return found->second;
   }

@@ -106,7 +106,8 @@ std::set<std::string_view> enable_features(const PhysicalDevice& device, const V
 
 void GetPhysicalDeviceFeatures2(VkPhysicalDevice physical, VkPhysicalDeviceFeatures2* features) {
   for_each_next(features, [&](VkBaseOutStructure& link) {
-    for_each_feature(*unwrap(physical), link, [](std::string_view, bool is_supported, VkBool32& flag) { flag = VkBool32{is_supported}; });
+    for_each_feature(*unwrap(physical), link,
+                     [](std::string_view, bool is_supported, VkBool32& flag) { flag = VkBool32{is_supported}; });
   });
 }
 

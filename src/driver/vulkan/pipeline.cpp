@@ -68,7 +68,11 @@ std::unique_ptr<Pipeline> compile(const Device& device, PipelineCache* cache, co
   const auto specialize = [&](const SpecializationConstant& constant) {
     return specialization_of(stage.pSpecializationInfo, constant.id);
   };
-  Module module = spirv::read(unwrap(stage.module)->code, {"shader module", stage.pName, specialize}).module;
+  Module module =
+      spirv::read(
+          unwrap(stage.module)->code,
+          {.name = "shader module", .entry_point = stage.pName, .specialize = specialize, .stage = Stage::compute})
+          .module;
   auto pipeline = std::make_unique<Pipeline>();
   for (Resource& resource : module.interface.resources)
     pipeline->places.push_back(place_of(resource, *unwrap(info.layout)));

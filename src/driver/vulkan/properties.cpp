@@ -157,7 +157,8 @@ Properties properties_of(const PhysicalDevice& device) {
   p.denormBehaviorIndependence = p.roundingModeIndependence = VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_ALL;
   p.shaderSignedZeroInfNanPreserveFloat16 = p.shaderRoundingModeRTEFloat16 = VK_TRUE;
   p.shaderSignedZeroInfNanPreserveFloat32 = p.shaderRoundingModeRTEFloat32 = VK_TRUE;
-  p.shaderSignedZeroInfNanPreserveFloat64 = p.shaderRoundingModeRTEFloat64 = p.shaderDenormPreserveFloat64 = VkBool32{device.settings.capabilities().has_doubles};
+  p.shaderSignedZeroInfNanPreserveFloat64 = p.shaderRoundingModeRTEFloat64 = p.shaderDenormPreserveFloat64 =
+      VkBool32{device.settings.capabilities().has_doubles};
   p.storageTexelBufferOffsetAlignmentBytes = p.uniformTexelBufferOffsetAlignmentBytes =
       kLimits.minTexelBufferOffsetAlignment;
   return p;

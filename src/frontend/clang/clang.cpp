@@ -29,7 +29,8 @@ std::vector<std::string> fixed_arguments(const Capabilities& capabilities) {
       "-finclude-default-header",
       "-fdeclare-opencl-builtins",
       "-D__OPENCL_VERSION__=300",
-      fmt::format("-cl-ext=-all,+{},+{}", fmt::join(extensions(capabilities), ",+"), fmt::join(features(capabilities), ",+")),
+      fmt::format("-cl-ext=-all,+{},+{}", fmt::join(extensions(capabilities), ",+"),
+                  fmt::join(features(capabilities), ",+")),
       // Unoptimised code keeps the source's structure. The level only makes clang give the bodies of inline functions.
       "-O1",
       "-disable-llvm-passes",

@@ -54,7 +54,9 @@ std::vector<std::string_view> offered(std::span<const std::string_view> all, con
 
 }  // namespace
 
-std::vector<std::string_view> extensions(const Capabilities& capabilities) { return offered(kExtensions, capabilities); }
+std::vector<std::string_view> extensions(const Capabilities& capabilities) {
+  return offered(kExtensions, capabilities);
+}
 std::vector<std::string_view> features(const Capabilities& capabilities) { return offered(kFeatures, capabilities); }
 
 }  // namespace lanewise::clang

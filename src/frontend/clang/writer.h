@@ -7,9 +7,13 @@
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
 
-#include "frontend/clang/assembler.h"
+#include "spirv/assembler.h"
 
 namespace lanewise::clang {
+
+using spirv::Assembler;
+using spirv::Id;
+using spirv::Operands;
 
 std::vector<uint32_t> write_spirv(llvm::Module& module, bool may_contract);
 

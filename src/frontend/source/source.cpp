@@ -117,14 +117,16 @@ std::vector<uint32_t> run_glslang(std::string_view text, const SourceOptions& op
   const std::array lengths = {static_cast<int>(text.size())};
   const std::array names = {name.c_str()};
 
-  glslang::TShader shader(EShLangCompute);
+  const EShLanguage stage =
+      std::array{EShLangCompute, EShLangCompute, EShLangVertex, EShLangFragment}[static_cast<size_t>(options.stage)];
+  glslang::TShader shader(stage);
   shader.setStringsWithLengthsAndNames(strings.data(), lengths.data(), names.data(), 1);
   shader.setPreamble(preamble.c_str());
   shader.setEntryPoint(options.entry_point.c_str());
   if (!is_hlsl) shader.setSourceEntryPoint("main");
   shader.setAutoMapBindings(is_hlsl);
-  shader.setEnvInput(is_hlsl ? glslang::EShSourceHlsl : glslang::EShSourceGlsl, EShLangCompute,
-                     glslang::EShClientVulkan, 100);
+  shader.setAutoMapLocations(is_hlsl);
+  shader.setEnvInput(is_hlsl ? glslang::EShSourceHlsl : glslang::EShSourceGlsl, stage, glslang::EShClientVulkan, 100);
   shader.setEnvClient(glslang::EShClientVulkan, glslang::EShTargetVulkan_1_3);
   // glslang declares HLSL's buffers in a way that later versions forbid.
   shader.setEnvTarget(glslang::EShTargetSpv, is_hlsl ? glslang::EShTargetSpv_1_3 : glslang::EShTargetSpv_1_6);
@@ -148,7 +150,7 @@ std::vector<uint32_t> run_glslang(std::string_view text, const SourceOptions& op
 
   if (!is_linked) fail_with_first_error(program.getInfoLog(), name);
 
-  glslang::TIntermediate& tree = *program.getIntermediate(EShLangCompute);
+  glslang::TIntermediate& tree = *program.getIntermediate(stage);
   tree.setSourceFile(name.c_str());
   glslang::SpvOptions spirv_options;
   spirv_options.generateDebugInfo = true;

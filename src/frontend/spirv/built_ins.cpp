@@ -1,4 +1,4 @@
-// The input variables of a compute shader or a kernel.
+// The input variables that say where an invocation is.
 
 #include "frontend/spirv/memory.h"
 #include "ir/limits.h"
@@ -141,7 +141,10 @@ Leaves read_built_in(Translator& translator, spv::BuiltIn built_in) {
     case SubgroupGtMask: return lanes_between(lane + 1, size);
     case SubgroupLeMask: return lanes_between(translator.i32(0), lane + 1);
     case SubgroupLtMask: return lanes_between(translator.i32(0), lane);
-    default: fail("the built-in {} is not supported in a compute shader", name_of(built_in));
+    case HelperInvocation: return {translator.query(Op::is_helper)};
+    default:
+      fail("the built-in {} is not supported in a {} shader", name_of(built_in),
+           kStageNames[static_cast<size_t>(interface.stage)]);
   }
 }
 

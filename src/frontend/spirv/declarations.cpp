@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "frontend/spirv/translator.h"
+#include "spirv/image_formats.h"
 #include "support/bits.h"
 
 namespace lanewise::spirv {
@@ -68,19 +69,6 @@ SpvType pointer_type(Context& context, const Words& words) {
           .storage = context.is_kernel && storage == spv::StorageClass::UniformConstant ? kConstantMemory : storage};
 }
 
-// By their numbers in SPIR-V.
-// clang-format off
-constexpr auto kImageFormats = std::to_array<std::string_view>({
-    "", "R32G32B32A32_SFLOAT", "R16G16B16A16_SFLOAT", "R32_SFLOAT", "R8G8B8A8_UNORM", "R8G8B8A8_SNORM",
-    "R32G32_SFLOAT", "R16G16_SFLOAT", "B10G11R11_UFLOAT_PACK32", "R16_SFLOAT", "R16G16B16A16_UNORM",
-    "A2B10G10R10_UNORM_PACK32", "R16G16_UNORM", "R8G8_UNORM", "R16_UNORM", "R8_UNORM", "R16G16B16A16_SNORM",
-    "R16G16_SNORM", "R8G8_SNORM", "R16_SNORM", "R8_SNORM", "R32G32B32A32_SINT", "R16G16B16A16_SINT", "R8G8B8A8_SINT",
-    "R32_SINT", "R32G32_SINT", "R16G16_SINT", "R8G8_SINT", "R16_SINT", "R8_SINT", "R32G32B32A32_UINT",
-    "R16G16B16A16_UINT", "R8G8B8A8_UINT", "R32_UINT", "A2B10G10R10_UINT_PACK32", "R32G32_UINT", "R16G16_UINT",
-    "R8G8_UINT", "R16_UINT", "R8_UINT", "R64_UINT", "R64_SINT",
-});
-// clang-format on
-
 SpvType image_type(Context& context, const Words& words) {
   if (words[7] >= kImageFormats.size()) fail("image format {} is not supported", words[7]);
   const auto dimension = words.as<spv::Dim>(2);
@@ -93,7 +81,7 @@ SpvType image_type(Context& context, const Words& words) {
   return {.kind = Kind::image,
           .image = {shape, words[4] != 0, sampled.kind == Kind::void_ ? ScalarType{Type::f32} : sampled.scalar,
                     kImageFormats[words[7]], dimension == spv::Dim::Buffer, access != spv::AccessQualifier::WriteOnly,
-                    access != spv::AccessQualifier::ReadOnly}};
+                    access != spv::AccessQualifier::ReadOnly, words[6] == 1, words[5] != 0}};
 }
 
 std::optional<SpvType> read_type(Context& context, const Words& words) {
@@ -220,6 +208,7 @@ MemberTraits traits_of(const Annotations& annotations, Subject subject) {
 
 bool read_declaration(Context& context, const Words& words) {
   if (std::optional<SpvType> type = read_type(context, words)) {
+    type->id = words[0];
     type->name = context.annotations.name({words[0]});
     type->is_of_kernel = context.is_kernel;
     type->complete();

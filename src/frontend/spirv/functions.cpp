@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "frontend/spirv/memory.h"
+#include "frontend/spirv/stages.h"
 #include "frontend/spirv/structurizer.h"
 #include "ir/limits.h"
 
@@ -53,7 +54,7 @@ void initialize_globals(Translator& translator) {
   for (const Id id : translator.context.global_variables) {
     const GlobalVariable& variable = translator.context.get<GlobalVariable>(id);
     if (!variable.initializer) continue;
-    if (variable.pointer_type->storage == spv::StorageClass::Private) {
+    if (variable.pointer_type->storage == spv::StorageClass::Private || is_port(translator.context, id)) {
       store(translator, translator.pointer(id), translator.operand(*variable.initializer));
     } else if (variable.pointer_type->storage == spv::StorageClass::Workgroup) {
       clear_shared(translator, translator.pointer(id));
@@ -117,6 +118,7 @@ void translate_shader(Context& context, Id function) {
     fail("an entry point can have no parameters and no result");
   }
   translate_function(context, function);
+  if (context.shader.module.interface.is_graphics()) wrap_entry_point(context);
 }
 
 }  // namespace lanewise::spirv

@@ -168,32 +168,14 @@ void constant_sampler(Translator& translator, const Words& words) {
   translator.define(words, translator.expr(translator.out.address(index)));
 }
 
-// How far a step on the screen moves on the face, for a face from 0 to 1.
-Leaves gradient_on_cube(const Components& direction, const Components& step) {
-  const Expr on_z = (abs(direction[0]) <= abs(direction[2])) & (abs(direction[1]) <= abs(direction[2]));
-  const Expr on_y = abs(direction[0]) <= abs(direction[1]);
-  const auto major = [&](const Components& v) { return select(on_z, v[2], select(on_y, v[1], v[0])); };
-  const Expr depth = major(direction);
-  Leaves projected;
-  for (size_t i = 0; i < 3; ++i)
-    projected.push_back(0.5 * ((step[i] * depth) - (direction[i] * major(step))) / (depth * depth));
-  return projected;
-}
-
-Expr lod_from_gradients(Translator& translator, const Image& image, const Components& coordinates, const Leaves& both) {
-  const auto middle = both.begin() + (std::ssize(both) / 2);
-  const bool is_cube = image.shape() == Shape::cube;
-  Expr longest = coordinates[0].number(0);
-  for (Components step : {Components{{both.begin(), middle}}, Components{{middle, both.end()}}}) {
-    if (is_cube) step.operands = gradient_on_cube(coordinates, step);
-    Leaves in_texels;
-    for (uint32_t axis = 0; axis < image.axes(); ++axis) {
-      const Expr size = image.size(static_cast<ImageSize>(is_cube ? 0 : axis), translator.i32(0));
-      in_texels.push_back(step[axis] * size.convert(Op::s_to_f, Type::f32));
-    }
-    longest = longest.apply(Op::fmax, dot(in_texels, in_texels));
-  }
-  return 0.5 * longest.apply(Op::log2);
+void query_level(Translator& translator, const Words& words) {
+  const Image image(translator, words[2]);
+  const Components point{translator.operand(words[3])};
+  Leaves operands = image.handles;
+  for (uint32_t axis = 0; axis < 3; ++axis) operands.push_back(axis < image.axes() ? point[axis] : point[0].number(0));
+  define_resized(
+      translator, words,
+      emit(translator, Op::image_level, operands, std::array{Type::f32, Type::f32}, SampleMode{image.shape()}.index()));
 }
 
 struct Sampling {
@@ -207,8 +189,9 @@ struct Sampling {
     const Options options(translator, words, compares || gathers ? 5 : 4);
     Leaves operands = operands_of(translator, words, image, options);
     const uint32_t component = gathers && !compares ? translator.context.number(words[4]) : 0;
+    const Op chosen = options[Shift::Grad].empty() ? op : Op::image_sample_gradients;
     const auto run = [&] {
-      return emit(translator, op, operands, colour_types(translator, words),
+      return emit(translator, chosen, operands, colour_types(translator, words),
                   SampleMode{image.shape(), compares, component % 4}.index());
     };
     const Shift several = options[Shift::Offsets].empty() ? Shift::ConstOffsets : Shift::Offsets;
@@ -240,12 +223,14 @@ struct Sampling {
     Leaves operands = image.handles;
     for (uint32_t axis = 0; axis < 3; ++axis) operands.push_back(axis < image.axes() ? point[axis] / divisor : zero);
     operands.push_back(image.type.image.is_array ? point[image.axes()] : zero);
-    const Leaves gradients = options[Shift::Grad];
-    const Leaves lod = options[Shift::Lod];
+    const Leaves lod = options[op == Op::image_sample_quad ? Shift::Bias : Shift::Lod];
     operands.push_back(lod.empty() ? zero : lod[0].convert(Op::fconvert, Type::f32));
-    if (!gradients.empty()) operands.back() = lod_from_gradients(translator, image, point, gradients);
     operands.push_back(compares ? translator.scalar(words[4]) / divisor : zero);
     for (size_t axis = 0; axis < 3; ++axis) operands.push_back(options.offset(axis));
+    const Components gradients{options[Shift::Grad]};
+    for (size_t i = 0; i < 6 && !gradients.operands.empty(); ++i)
+      operands.push_back(
+          i % 3 < image.axes() ? gradients[(i / 3 * image.axes()) + (i % 3)].convert(Op::fconvert, Type::f32) : zero);
     return operands;
   }
 };
@@ -271,6 +256,11 @@ std::vector<Handler> image_handlers() {
       {OpImageSampleDrefExplicitLod, Sampling{.compares = true}},
       {OpImageSampleProjExplicitLod, Sampling{.projects = true}},
       {OpImageSampleProjDrefExplicitLod, Sampling{.compares = true, .projects = true}},
+      {OpImageSampleImplicitLod, Sampling{Op::image_sample_quad}},
+      {OpImageSampleDrefImplicitLod, Sampling{Op::image_sample_quad, true}},
+      {OpImageSampleProjImplicitLod, Sampling{Op::image_sample_quad, false, true}},
+      {OpImageSampleProjDrefImplicitLod, Sampling{Op::image_sample_quad, true, true}},
+      {OpImageQueryLod, query_level},
       {OpImageGather, Sampling{Op::image_gather}},
       {OpImageDrefGather, Sampling{Op::image_gather, true}},
   };

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "frontend/spirv/stages.h"
 #include "ir/limits.h"
 
 namespace lanewise::spirv {
@@ -140,6 +141,7 @@ struct Transfer {
 Leaves load_built_in(Translator& translator, const Pointer& pointer, spv::BuiltIn built_in) {
   Leaves whole = read_built_in(translator, built_in);
   const SpvType& type = *pointer.layout.type;
+  if (built_in == spv::BuiltIn::HelperInvocation) return whole;
   // The masks of SPV_KHR_shader_ballot, and some ids, may be declared with other widths.
   for (Expr& leaf : whole) leaf = leaf.resize_unsigned(type.scalar.type);
   if (type.leaves != 1 || whole.size() == 1) return whole;
@@ -176,6 +178,8 @@ bool has_explicit_layout(Storage storage) {
 Space space_of(Storage storage) {
   switch (storage) {
     case Storage::Function:
+    case Storage::Input:
+    case Storage::Output:
     case Storage::Private: return Space::private_;
     case Storage::Workgroup: return Space::shared;
     case kConstantMemory:
@@ -224,10 +228,12 @@ Pointer pointer_to_global(Translator& translator, Id id) {
       storage, {&pointee, has_explicit_layout(storage), traits_of(context.annotations, {id})}, translator.i32(0)};
   const std::optional<uint32_t> built_in = context.annotations.find({id}, spv::Decoration::BuiltIn);
   // Early translators from LLVM put a kernel's built-ins in constant memory.
-  if (storage == Storage::Input || (storage == kConstantMemory && built_in)) {
+  if ((storage == Storage::Input && !is_port(context, id)) || (storage == kConstantMemory && built_in)) {
     if (!built_in) fail("the input '{}' is not a built-in", context.annotations.name({id}));
     pointer.storage = Storage::Input;
     pointer.built_in = static_cast<spv::BuiltIn>(*built_in);
+  } else if (storage == Storage::Output && !is_port(context, id)) {
+    fail("'{}' is an output, which only vertex and fragment shaders have", context.annotations.name({id}));
   } else if (storage == Storage::PushConstant) {
     pointer.base = translator.query(Op::push_constants);
   } else if (storage == kConstantMemory ||

@@ -34,6 +34,7 @@ bool is_supported(spv::Capability capability) {
       UniformTexelBufferArrayDynamicIndexing, StorageTexelBufferArrayDynamicIndexing,
       SampledImageArrayNonUniformIndexing, StorageImageArrayNonUniformIndexing,
       UniformTexelBufferArrayNonUniformIndexing, StorageTexelBufferArrayNonUniformIndexing, Int64ImageEXT,
+      ClipDistance, CullDistance, DerivativeControl, DemoteToHelperInvocation, SampleRateShading,
       Kernel, Addresses, Linkage, Vector16, Float16Buffer, GenericPointer, Groups, SubgroupDispatch, ImageBasic,
       ImageReadWrite, LiteralSampler,
   };

@@ -24,13 +24,30 @@ struct EntryPoint {
   Model model() const { return words->as<Model>(0); }
   Id function() const { return (*words)[1]; }
   std::string name() const { return words->text(2); }
+
+  // Nothing if it is not supported.
+  std::optional<Stage> stage() const {
+    constexpr std::array kModels = {Model::GLCompute, Model::Kernel, Model::Vertex, Model::Fragment};
+    const auto* found = std::ranges::find(kModels, model());
+    return found != kModels.end() ? std::optional(static_cast<Stage>(found - kModels.begin())) : std::nullopt;
+  }
+  bool suits(std::optional<Stage> wanted) const {
+    return !wanted || stage() == wanted || (wanted == Stage::compute && stage() == Stage::kernel);
+  }
 };
 
 void apply_mode(Context& context, const Words& words, std::optional<Size>& size) {
   using enum spv::ExecutionMode;
-  // What these ask for always holds.
-  constexpr std::array kGranted = {SignedZeroInfNanPreserve, RoundingModeRTE, SubgroupUniformControlFlowKHR,
-                                   kMaximallyReconverges};
+  // What these ask for always holds, or they only promise something.
+  constexpr std::array kGranted = {SignedZeroInfNanPreserve,
+                                   RoundingModeRTE,
+                                   SubgroupUniformControlFlowKHR,
+                                   kMaximallyReconverges,
+                                   OriginUpperLeft,
+                                   DepthReplacing,
+                                   DepthGreater,
+                                   DepthLess,
+                                   DepthUnchanged};
   const auto mode = words.as<spv::ExecutionMode>(1);
   if (mode == LocalSize) {
     size = {words[2], words[3], words[4]};
@@ -51,6 +68,7 @@ Size workgroup_size_of(const EntryPoint& shader) {
     if ((*mode)[0] == shader.function()) apply_mode(context, *mode, size);
   }
   context.current = shader.words;
+  if (shader.model() != Model::GLCompute) return {1, 1, 1};
   if (context.size_built_in) return *context.size_built_in;
   if (!size) fail("it has no workgroup size");
   return *size;
@@ -59,9 +77,11 @@ Size workgroup_size_of(const EntryPoint& shader) {
 void check_supported(const EntryPoint& entry_point) {
   Context& context = *entry_point.context;
   context.current = entry_point.words;
-  if (entry_point.model() != Model::GLCompute && entry_point.model() != Model::Kernel) {
-    fail("'{}' is a {} shader; only compute shaders and kernels are supported", entry_point.name(),
-         name_of(entry_point.model()));
+  if (!entry_point.stage())
+    fail("'{}' is a {} shader, and that stage is not supported", entry_point.name(), name_of(entry_point.model()));
+  if (const std::optional<Stage> wanted = context.options.stage; wanted && !entry_point.suits(wanted)) {
+    fail("'{}' is a {} shader, where a {} shader is needed", entry_point.name(), name_of(entry_point.model()),
+         kStageNames[static_cast<size_t>(*wanted)]);
   }
   if (context.is_kernel != (entry_point.model() == Model::Kernel))
     fail("its model and the module's addressing disagree");
@@ -105,11 +125,15 @@ struct Program::State {
   const EntryPoint& choose(const std::string& wanted) {
     std::vector<std::string> names;
     const EntryPoint* chosen = nullptr;
+    const std::optional<Stage> stage = workspace.options.stage;
+    const auto suits = [&](const EntryPoint& it) { return it.suits(stage); };
+    const bool has_one = std::ranges::count_if(entry_points, suits) == 1;
     for (const EntryPoint& each : entry_points) {
       workspace.current = each.words;
       names.push_back(each.name());
-      const bool matches = wanted.empty() ? entry_points.size() == 1 : each.name() == wanted;
-      if (matches && (chosen == nullptr || each.model() == Model::GLCompute)) chosen = &each;
+      const bool matches =
+          wanted.empty() ? entry_points.size() == 1 || (has_one && suits(each)) : each.name() == wanted;
+      if (matches && (chosen == nullptr || each.suits(stage.value_or(Stage::compute)))) chosen = &each;
     }
     workspace.current = nullptr;
     if (chosen != nullptr) return *chosen;
@@ -155,7 +179,7 @@ Shader Program::translate(const std::string& entry_point, const std::function<Ke
       workspace.current = chosen.words;
       translate_kernel(*chosen.context, chosen.function(), kernel);
     } else {
-      workspace.shader.module.interface.workgroup_size = workgroup_size_of(chosen);
+      workspace.shader.module.interface = {chosen.stage().value_or(Stage::compute), workgroup_size_of(chosen)};
       translate_shader(*chosen.context, chosen.function());
     }
     workspace.current = nullptr;

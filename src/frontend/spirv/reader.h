@@ -7,8 +7,7 @@
 #include <span>
 
 #include "ir/capabilities.h"
-#include "ir/module.h"
-#include "ir/reflection.h"
+#include "ir/shader.h"
 
 namespace lanewise::spirv {
 
@@ -36,12 +35,10 @@ struct ReadOptions {
   std::function<KernelShape(const KernelInfo&)> shape;
   // Without doubles, no function of floats computes in them.
   Capabilities capabilities;
+  std::optional<Stage> stage;  // that the entry point must have
 };
 
-struct Shader {
-  Module module;
-  Reflection reflection;
-};
+using lanewise::Shader;
 
 // In either byte order.
 bool has_magic_number(std::span<const std::byte> bytes);

@@ -26,12 +26,36 @@ void reflect_opaque(Context& context, Id id, const SpvType& pointee) {
   if (type.kind == Kind::sampled_image) binding.image = type.element->image;
 }
 
+void add_members(std::vector<BlockMember>& members, const std::string& name, const Layout& layout, uint64_t offset) {
+  constexpr size_t kMostMembers = 4096;
+  const SpvType& type = *layout.type;
+  const Layout element = type.is_array() ? layout.element() : layout;
+  if (members.size() >= kMostMembers || type.leaves == 0) return;
+  if (type.kind == Kind::struct_) {
+    for (uint32_t i = 0; i < type.members.size(); ++i)
+      add_members(members, name + (name.empty() ? "" : ".") + type.members[i].name, layout.member(i),
+                  offset + layout.offset_of(i));
+  } else if (element.type->kind > Kind::matrix && type.is_array()) {
+    for (uint32_t i = 0; i < type.count && members.size() < kMostMembers; ++i)
+      add_members(members, fmt::format("{}[{}]", name, i), element, offset + (i * layout.stride()));
+  } else {
+    const uint32_t columns = element.type->kind == Kind::matrix ? element.type->count : 1;
+    members.push_back({name, element.type->scalar, static_cast<uint32_t>(offset),
+                       static_cast<uint32_t>(element.type->leaves / columns), columns,
+                       columns > 1 ? layout.traits.matrix_stride : 0, columns > 1 && layout.traits.row_major,
+                       type.is_array() ? type.count : 0, type.is_array() ? type.array_stride : 0});
+  }
+}
+
 void reflect_buffer(Context& context, Id id) {
   const SpvType& block = block_of(context.get<GlobalVariable>(id));
   const bool ends_unsized = !block.members.empty() && !block.members.back().type->is_sized;
   BindingInfo& binding = add_binding(context, id, names_of_buffer(context, id));
   binding.fixed_size = static_cast<uint32_t>(Layout{&block, true}.extent());
   binding.element = common_scalar(ends_unsized ? *block.members.back().type : block);
+  binding.is_uniform =
+      context.get<GlobalVariable>(id).pointer_type->storage == spv::StorageClass::Uniform && !block.is_buffer_block;
+  if (binding.is_uniform) add_members(binding.members, context.annotations.name({id}), {&block, true}, 0);
 }
 
 void reflect_push_constants(Context& context, const SpvType& block) {

@@ -199,7 +199,11 @@ class Structurizer {
         break;
       }
       case OpUnreachable: out_.emit_unreachable(); break;
-      default: fail("it is not allowed in a compute shader");
+      default:
+        if (translator_.context.shader.module.interface.stage != Stage::fragment)
+          fail("only a fragment shader can discard");
+        out_.append(Op::demote, {}, {});
+        out_.emit_unreachable();
     }
     return nullptr;
   }

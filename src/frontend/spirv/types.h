@@ -47,6 +47,7 @@ struct SpvType {
   };
 
   Kind kind = Kind::void_;
+  uint32_t id = 0;
   std::string name;
   ScalarType scalar;                 // of a scalar, vector or matrix
   const SpvType* element = nullptr;  // also a pointer's pointee, a sampled image's image, a function's result

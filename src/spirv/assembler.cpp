@@ -1,8 +1,8 @@
-#include "frontend/clang/assembler.h"
+#include "spirv/assembler.h"
 
 #include "support/error.h"
 
-namespace lanewise::clang {
+namespace lanewise::spirv {
 namespace {
 
 constexpr uint32_t kVersion = 0x10300;  // the first with non-uniform subgroup operations
@@ -45,4 +45,4 @@ std::vector<uint32_t> Assembler::finish() const {
   return words;
 }
 
-}  // namespace lanewise::clang
+}  // namespace lanewise::spirv

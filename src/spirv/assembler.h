@@ -9,7 +9,7 @@
 #include <string_view>
 #include <vector>
 
-namespace lanewise::clang {
+namespace lanewise::spirv {
 
 using Id = uint32_t;
 
@@ -70,4 +70,4 @@ class Assembler {
   Id next_id_ = 1;
 };
 
-}  // namespace lanewise::clang
+}  // namespace lanewise::spirv

@@ -1,0 +1,14 @@
+// What only vertex and fragment shaders have.
+#pragma once
+
+#include "frontend/spirv/translator.h"
+
+namespace lanewise::spirv {
+
+// Whether a variable is one that passes between stages. Within the shader it is then private memory.
+bool is_port(Context& context, Id variable);
+// Adds a function that fills the inputs, calls the entry point, and passes the outputs on.
+void wrap_entry_point(Context& context);
+std::vector<Handler> fragment_handlers();
+
+}  // namespace lanewise::spirv

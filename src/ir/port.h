@@ -1,0 +1,63 @@
+// What passes into and out of a vertex or fragment shader.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "ir/type.h"
+
+namespace lanewise {
+
+enum class BuiltIn : uint8_t {
+  none,
+  vertex_index,
+  instance_index,
+  position,  // out of a vertex shader, in clip space; into a fragment shader, in pixels
+  point_size,
+  clip_distance,
+  cull_distance,
+  front_facing,  // 0 or 1
+  point_coordinate,
+  depth,
+};
+inline constexpr auto kBuiltInNames =
+    std::to_array<std::string_view>({"location", "vertex_index", "instance_index", "position", "point_size",
+                                     "clip_distance", "cull_distance", "front_facing", "point_coordinate", "depth"});
+
+enum class Interpolation : uint8_t { perspective, linear, flat };
+inline constexpr auto kInterpolationNames = std::to_array<std::string_view>({"perspective", "linear", "flat"});
+
+// Where in the pixel an input is interpolated.
+enum class SamplePoint : uint8_t { center, centroid, sample };
+inline constexpr auto kSamplePointNames = std::to_array<std::string_view>({"center", "centroid", "sample"});
+
+inline constexpr uint32_t kPortComponents = 4;
+
+// Up to four f32 or i32 at one location. An array or a matrix has a port for each of its locations.
+struct Port {
+  std::string name;
+  BuiltIn built_in = BuiltIn::none;
+  uint32_t location = 0;  // of distances: which four
+  uint32_t first_component = 0;
+  uint32_t components = kPortComponents;
+  Type type = Type::f32;
+  bool is_signed = false;
+  Interpolation interpolation = Interpolation::perspective;
+  SamplePoint sample_point = SamplePoint::center;
+};
+
+// The index of an `input` or an `output`.
+struct PortComponent {
+  uint32_t port = 0;
+  uint32_t component = 0;  // counted from the port's first
+
+  static PortComponent from(uint32_t index) { return {index / kPortComponents, index % kPortComponents}; }
+  uint32_t index() const { return (port * kPortComponents) + component; }
+};
+
+// The index of a `derivative`. A coarse one is the same throughout a quad, and a target may choose for a plain one.
+enum class Derivative : uint8_t { x, y, fine_x, fine_y, coarse_x, coarse_y };
+
+}  // namespace lanewise

@@ -1,0 +1,107 @@
+// Before: floats may travel as i32 through selects and constructs, as they do in code from untyped registers.
+// After: where more bit casts would vanish than appear, they travel as f32. `fold` then removes the casts.
+
+#include <numeric>
+
+#include "ir/rewriter.h"
+#include "passes/passes.h"
+
+namespace lanewise {
+namespace {
+
+// A web is the values that pass into each other unchanged. Each cast and each integer operation at its edge votes.
+class Webs {
+ public:
+  explicit Webs(const Function& function) : function_(function), parents_(function.value_count()), votes_(function) {
+    std::iota(parents_.begin(), parents_.end(), 0);
+    for (const Instruction& instruction : function)
+      for_each_passage(instruction, [&](Value from, Value to) {
+        if (is_carrier(from)) parents_[index_of(root(from))] = index_of(root(to));
+      });
+    for (const Instruction& instruction : function) vote(instruction);
+  }
+
+  bool becomes_float(Value value) { return is_carrier(value) && votes_[root(value)] > 0; }
+
+ private:
+  bool is_carrier(Value value) const {
+    const Position definition = function_.info(value).definition;
+    if (function_.type(value) != Type::i32 || definition == kNowhere || definition == 0) return false;
+    return function_[definition].op == Op::select || has(function_[definition].op, Property::construct);
+  }
+
+  // Returns whether it is an instruction that passes values on.
+  bool for_each_passage(const Instruction& it, const std::invocable<Value, Value> auto& action) const {
+    const auto pass = [&](std::span<const Value> from, const auto& to) {
+      for (size_t i = 0; i < from.size(); ++i) {
+        if (is_carrier(to[i])) action(from[i], to[i]);
+      }
+      return true;
+    };
+    switch (it.op) {
+      case Op::select: return pass(it.operands.subspan(1), std::array{it.result(), it.result()});
+      case Op::break_: return pass(it.operands, function_[it.target].results);
+      case Op::continue_: return pass(it.operands, function_[it.parent].parameters);
+      case Op::loop: return pass(it.operands, it.parameters);
+      default: return false;
+    }
+  }
+
+  void vote(const Instruction& instruction) {
+    const bool passes = for_each_passage(instruction, [&](Value from, Value to) {
+      if (!is_carrier(from) && !function_.constant(from))
+        votes_[root(to)] += function_.producer(from, Op::bitcast) != nullptr ? 1 : -1;
+    });
+    for (const Value operand : instruction.operands) {
+      if (!passes && is_carrier(operand)) votes_[root(operand)] += instruction.op == Op::bitcast ? 1 : -1;
+    }
+  }
+
+  Value root(Value value) {
+    uint32_t at = index_of(value);
+    while (parents_[at] != at) at = parents_[at] = parents_[parents_[at]];
+    return Value{at};
+  }
+
+  const Function& function_;
+  std::vector<uint32_t> parents_;
+  ValueMap<int32_t> votes_;
+};
+
+class Retyper final : public Expander {
+ public:
+  explicit Retyper(const Function& source) : Expander(source), webs_(source) {}
+
+ protected:
+  std::vector<Type> part_types(Value receiver) override { return {type_of(receiver)}; }
+  std::vector<Value> parts_of(Value incoming, Value receiver) override {
+    return {out().convert(Op::bitcast, map(incoming), type_of(receiver))};
+  }
+  void bind_parts(Value receiver, ValueRange parts) override { bind_cast(receiver, parts[0]); }
+
+  void visit_operation(const Instruction& it) override {
+    if (it.op != Op::select) {
+      copy(it);
+      return;
+    }
+    const Value yes = parts_of(it.operands[1], it.result())[0];
+    const Value no = parts_of(it.operands[2], it.result())[0];
+    bind_cast(it.result(), out().emit(Op::select, {map(it.operands[0]), yes, no}));
+  }
+
+ private:
+  Type type_of(Value value) { return webs_.becomes_float(value) ? Type::f32 : source().type(value); }
+
+  // Nothing follows a construct that no lane leaves.
+  void bind_cast(Value old_value, Value new_value) {
+    if (out().is_reachable()) bind(old_value, out().convert(Op::bitcast, new_value, source().type(old_value)));
+  }
+
+  Webs webs_;
+};
+
+}  // namespace
+
+void infer_floats(Module& module, const Target& /*target*/) { rewrite_functions<Retyper>(module); }
+
+}  // namespace lanewise

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <spirv/unified1/spirv.hpp11>
+
+#include "ir/port.h"
+
+namespace lanewise::spirv {
+
+struct BuiltInPort {
+  spv::BuiltIn number;
+  BuiltIn built_in;
+  std::string_view name;
+};
+
+inline constexpr auto kBuiltInPorts = std::to_array<BuiltInPort>({
+    {spv::BuiltIn::VertexIndex, BuiltIn::vertex_index, "gl_VertexIndex"},
+    {spv::BuiltIn::InstanceIndex, BuiltIn::instance_index, "gl_InstanceIndex"},
+    {spv::BuiltIn::Position, BuiltIn::position, "gl_Position"},
+    {spv::BuiltIn::PointSize, BuiltIn::point_size, "gl_PointSize"},
+    {spv::BuiltIn::ClipDistance, BuiltIn::clip_distance, "gl_ClipDistance"},
+    {spv::BuiltIn::CullDistance, BuiltIn::cull_distance, "gl_CullDistance"},
+    {spv::BuiltIn::FragCoord, BuiltIn::position, "gl_FragCoord"},
+    {spv::BuiltIn::FrontFacing, BuiltIn::front_facing, "gl_FrontFacing"},
+    {spv::BuiltIn::PointCoord, BuiltIn::point_coordinate, "gl_PointCoord"},
+    {spv::BuiltIn::FragDepth, BuiltIn::depth, "gl_FragDepth"},
+});
+
+}  // namespace lanewise::spirv
