@@ -1,0 +1,35 @@
+// What each ALU instruction computes.
+#pragma once
+
+#include "frontend/latte/resources.h"
+
+namespace lanewise::latte {
+
+// One slot's sources, after their modifiers.
+struct Sources {
+  Exprs bits;
+  Expr zero;  // a float
+  bool has_plain_products;
+
+  Expr real(size_t index) const { return bits[index].as(Type::f32); }
+  Expr integer(size_t index) const { return bits[index].as(Type::i32); }
+};
+
+struct Outcome {
+  enum class Effect : uint8_t { none, tests, kills, sets_address };
+
+  Expr value;
+  Effect effect = Effect::none;
+  std::optional<Expr> truth;  // of a test or a kill
+
+  Outcome(Expr result) : value(result) {}  // NOLINT(google-explicit-constructor): most have only a value
+  Outcome(Expr result, Effect with, std::optional<Expr> condition = {})
+      : value(result), effect(with), truth(condition) {}
+};
+
+// Fails for double precision.
+Outcome compute(Opcode opcode, const Sources& sources);
+// A result for each of the four slots.
+Exprs reduce(Opcode opcode, std::span<const Sources> slots);
+
+}  // namespace lanewise::latte

@@ -1,0 +1,66 @@
+// GFD files (.gsh): programs, and the headers that name their inputs.
+#pragma once
+
+#include <array>
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "frontend/latte/options.h"
+
+namespace lanewise::latte {
+
+inline constexpr auto kProgramKindNames =
+    std::to_array<std::string_view>({"vertex", "pixel", "geometry", "copy", "compute", "fetch"});
+constexpr std::string_view name_of(ProgramKind kind) { return kProgramKindNames[static_cast<size_t>(kind)]; }
+
+// The types are GX2's numbers.
+struct Header {
+  struct Block {
+    std::string name;
+    uint32_t binding;
+    uint32_t size;
+  };
+  struct Uniform {
+    std::string name;
+    uint32_t type;
+    uint32_t count;
+    uint32_t first_word;
+    std::optional<uint32_t> binding;  // of its block; without one, it is in the uniform registers
+  };
+  struct Sampler {
+    std::string name;
+    uint32_t type;
+    uint32_t location;
+  };
+  struct Attribute {
+    std::string name;
+    uint32_t type;
+    uint32_t count;
+    uint32_t location;
+  };
+
+  std::vector<uint32_t> registers;  // the GPU's, in the order of the stage's GX2 structure
+  std::vector<Block> blocks;
+  std::vector<Uniform> uniforms;
+  std::map<uint32_t, uint32_t> initial_values;  // by word of the uniform registers
+  std::map<uint32_t, uint32_t> loop_constants;
+  std::vector<Sampler> samplers;
+  std::vector<Attribute> attributes;
+};
+
+struct Binary {
+  std::optional<ProgramKind> kind;  // a bare program does not say
+  std::string_view code;
+  uint32_t offset = 0;  // of the code, in its file
+  std::optional<Header> header;
+};
+
+bool is_container(std::string_view file);
+// Those of a container, or else the whole file as a bare program, unless it is named .gsh. They point into it.
+std::vector<Binary> read_programs(std::string_view file, const std::filesystem::path& path = {});
+// Fails unless the options leave just one.
+Binary choose_program(std::vector<Binary> programs, const Options& options);
+
+}  // namespace lanewise::latte

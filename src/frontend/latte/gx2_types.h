@@ -1,0 +1,20 @@
+// The types that a header gives its variables and samplers.
+#pragma once
+
+#include "ir/reflection.h"
+
+namespace lanewise::latte {
+
+struct VariableType {
+  ScalarType scalar;
+  uint32_t rows;
+  uint32_t columns = 1;
+};
+
+// Nothing for doubles, and for numbers that GX2 does not define.
+std::optional<VariableType> variable_type(uint32_t number);
+ImageInfo texture_type(uint32_t number);
+
+inline constexpr uint32_t kPlainTextureType = 1;
+
+}  // namespace lanewise::latte

@@ -1,0 +1,39 @@
+#include "frontend/latte/latte.h"
+
+#include "frontend/latte/lifter.h"
+#include "ir/validate.h"
+#include "support/error.h"
+#include "support/files.h"
+
+namespace lanewise::latte {
+namespace {
+
+auto naming_errors(const std::string& name, const std::invocable auto& action) {
+  try {
+    return action();
+  } catch (const InputError& error) {
+    fail("{}: {}", name, error.what());
+  }
+}
+
+}  // namespace
+
+Shader read(std::string_view file, const std::string& name, const Options& options) {
+  const Binary binary = naming_errors(name, [&] { return choose_program(read_programs(file, name), options); });
+  if (binary.kind != ProgramKind::vertex && binary.kind != ProgramKind::pixel)
+    fail("{}: only vertex and pixel programs can be translated; `disasm --linear` lists the others", name);
+  const Unpacked main = naming_errors(name, [&] { return Unpacked(binary); });
+  std::optional<Unpacked> fetcher;
+  if (!options.fetch_shader.empty()) {
+    if (binary.kind != ProgramKind::vertex) fail("{}: only a vertex program has a fetch shader", name);
+    const std::string code = read_file(options.fetch_shader);
+    naming_errors(options.fetch_shader.string(), [&] { fetcher.emplace(Binary{.code = code}); });
+  }
+  Shader shader = naming_errors(name, [&] { return lift(binary, main, fetcher ? &*fetcher : nullptr, options); });
+  shader.module.name = name;
+  if (const std::optional<Violation> violation = validate(shader.module))
+    internal_error("{}: {}", shader.module.describe(violation->location), violation->cause);
+  return shader;
+}
+
+}  // namespace lanewise::latte

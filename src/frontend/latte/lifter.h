@@ -1,0 +1,104 @@
+// Lifts the linear form to the IR. Registers are private variables of bits, which the shared passes make into SSA.
+#pragma once
+
+#include "frontend/latte/resources.h"
+
+namespace lanewise::latte {
+
+struct Unpacked {
+  explicit Unpacked(const Binary& binary)
+      : program(decode(binary)), linear(linearize(program)), summary(summarize(linear)) {}
+  Unpacked(const Unpacked&) = delete;
+  Unpacked& operator=(const Unpacked&) = delete;
+
+  Program program;
+  Linear linear;
+  Summary summary;
+};
+
+Shader lift(const Binary& binary, const Unpacked& main, const Unpacked* fetcher, const Options& options);
+
+// State other than the GPRs. Each has four words.
+enum class Special : uint8_t { address, loop_index, predicate, gradient_x, gradient_y, cube_layer };
+
+// What a program's routines share.
+struct Machine {
+  Machine(const Binary& binary, const Unpacked& main_program, const Unpacked* fetch_shader, const Options& options);
+
+  const Header* header;
+  const Unpacked& main;
+  const Unpacked* fetcher;
+  bool has_plain_products;
+  Shader shader;
+  Resources resources;
+  uint32_t reachable_gprs;  // by a relative operand
+
+  std::map<uint32_t, uint32_t> gprs;  // their variables
+  std::map<Special, uint32_t> specials;
+  std::map<std::pair<BuiltIn, uint32_t>, uint32_t> exports;  // by built-in and location
+  std::optional<uint32_t> scratch;
+  bool has_cube = false;  // a CUBE that no sample has followed yet
+
+  bool is_pixel() const { return shader.module.interface.stage == Stage::fragment; }
+  uint32_t add_vector(std::string name);
+};
+
+// The state, as one routine sees it.
+class Lifter {
+ public:
+  Lifter(Machine& shared, Builder& builder) : machine(shared), out(builder) {}
+
+  Expr integer(uint32_t bits) const { return {out, out.i32(bits)}; }
+  Expr real(double number) const { return integer(0).as(Type::f32).number(number); }
+  Expr load(uint32_t variable, uint32_t channel) const;
+  void store(uint32_t variable, uint32_t channel, Expr value) const;
+
+  // A GPR with its index worked out, so that a later change to the address register does not move it.
+  struct Place {
+    uint32_t number;
+    std::optional<Expr> index;
+  };
+  Place place_of(const Gpr& gpr);
+  Expr index(Index index);
+  Expr read(const Place& place, uint32_t channel);
+  void write(const Place& place, uint32_t channel, Expr value);
+  Expr read(Special special, uint32_t channel = 0);
+  void write(Special special, uint32_t channel, Expr value);
+
+  // Bits, with 0 where it is masked. `one` is of the type that the instruction takes.
+  Exprs gather(const Gpr& gpr, const Swizzle& swizzle, Expr one);
+  void scatter(const Gpr& gpr, const Swizzle& swizzle, std::span<const Expr> values, Expr one);
+
+  void when(Expr condition, const std::function<void()>& action);
+  void kill(Expr condition);
+
+  Machine& machine;
+  Builder& out;
+  bool needs_helpers = false;  // a later instruction takes a derivative
+
+  // Of the clause in hand.
+  std::array<std::optional<Expr>, kSlotNames.size()> previous;
+  std::optional<Expr> test;
+
+ private:
+  uint32_t variable_of(uint32_t gpr);
+  uint32_t variable_of(Special special);
+};
+
+// lift_alu.cpp, lift_textures.cpp and lift_buffers.cpp
+void lift_group(Lifter& lifter, const Step& step);
+void lift_texture_fetch(Lifter& lifter, const Fetch& fetch);
+bool takes_derivatives(Opcode opcode);
+void lift_vertex_fetch(Lifter& lifter, const Fetch& fetch);
+void lift_memory_read(Lifter& lifter, const Fetch& fetch);
+void lift_memory_transfer(Lifter& lifter, const ControlFlow& it);
+
+// lift_ports.cpp
+void load_inputs(Lifter& lifter);
+Expr vertex_index(Lifter& lifter);
+void load_attributes(Lifter& lifter);  // in place of a fetch shader
+std::optional<uint32_t> gpr_of_semantic(const Machine& machine, uint32_t semantic);
+void lift_export(Lifter& lifter, const Transfer& transfer);
+void pass_outputs(Lifter& lifter);
+
+}  // namespace lanewise::latte

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "frontend/latte/container.h"
+
+namespace lanewise::latte {
+
+enum class Listing : uint8_t {
+  clauses,
+  linear,   // with its summary
+  summary,  // as one line of JSON
+};
+
+std::string list(const Binary& binary, Listing form);
+
+}  // namespace lanewise::latte

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace lanewise::latte {
+
+enum class Opcode : uint8_t {
+#define OPCODE(name, ...) name,
+#include "frontend/latte/opcodes.def"
+#undef OPCODE
+};
+
+// Each has its own encoding.
+enum class Family : uint8_t { control, transfer, clause, alu2, alu3, vertex, texture, memory };
+
+// A reduction fills the four vector slots together.
+enum class Slots : uint8_t { none, any, vector, transcendental, reduction };
+
+struct OpcodeInfo {
+  std::string_view name;
+  Family family;
+  uint8_t code;
+  uint8_t sources;
+  Slots slots;
+};
+
+const OpcodeInfo& info(Opcode opcode);
+std::optional<Opcode> find_opcode(Family family, uint32_t code);
+// In capitals, as listings have it.
+std::string name_of(Opcode opcode);
+
+}  // namespace lanewise::latte

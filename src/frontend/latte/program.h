@@ -1,0 +1,166 @@
+// A program as it is encoded: control-flow instructions, and the clauses that they start.
+#pragma once
+
+#include <array>
+#include <span>
+#include <vector>
+
+#include "frontend/latte/container.h"
+#include "frontend/latte/opcode.h"
+
+namespace lanewise::latte {
+
+inline constexpr uint32_t kGprCount = 128;
+inline constexpr uint32_t kChannels = 4;
+inline constexpr uint32_t kTranscendentalSlot = 4;  // after those of the four channels
+inline constexpr std::string_view kSlotNames = "xyzwt";
+inline constexpr uint32_t kMaxInstructions = 1'000'000;
+
+enum class Selector : uint8_t { x, y, z, w, zero, one, reserved, masked };
+using Swizzle = std::array<Selector, kChannels>;
+
+// What a relative operand adds: a channel of the address register, or the loop's index.
+enum class Index : uint8_t { x, y, z, w, loop, none };
+
+struct Gpr {
+  uint32_t number = 0;
+  Index index = Index::none;
+};
+
+struct Source {
+  enum class File : uint8_t { gpr, window, uniform, constant, literal, previous_vector, previous_scalar };
+
+  File file = File::gpr;
+  uint32_t number = 0;  // a register, a vector of a window, or the bits of a constant or a literal
+  uint8_t window = 0;
+  uint8_t channel = 0;
+  Index index = Index::none;
+  bool is_negated = false;
+  bool is_absolute = false;
+};
+
+struct Alu {
+  enum class Scale : uint8_t { none, twice, four_times, half };
+  enum class Predicate : uint8_t { none, reserved, is_false, is_true };
+
+  uint32_t offset = 0;  // in the file, here and below
+  Opcode opcode{};
+  uint8_t slot = 0;
+  Gpr result;
+  uint8_t channel = 0;
+  bool writes = true;
+  Scale scale{};
+  bool clamps = false;
+  Predicate predicate{};
+  bool updates_mask = false;
+  bool updates_predicate = false;
+  uint8_t bank_swizzle = 0;
+  std::array<Source, 3> operands{};
+
+  std::span<const Source> sources() const { return std::span(operands).first(info(opcode).sources); }
+};
+
+// Instructions that all read before any writes.
+struct Group {
+  uint32_t number = 0;
+  std::vector<Alu> slots;  // in the order of their slots
+};
+
+struct DataFormat {
+  enum class Number : uint8_t { normalized, integer, scaled };
+  enum class Swap : uint8_t { none, in_16, in_32, in_64 };
+
+  uint32_t layout = 0;  // the hardware's number
+  Number number{};
+  bool is_signed = false;
+  bool avoids_zero = false;  // a signed fraction is (2n + 1) / (2^bits - 1)
+  Swap swap{};
+};
+
+// From a texture, a buffer or memory. The fields after the first few belong to one family.
+struct Fetch {
+  uint32_t offset = 0;
+  uint32_t number = 0;
+  Opcode opcode{};
+  Gpr result;
+  Swizzle result_swizzle{};
+  Gpr source;
+  Swizzle source_swizzle{};
+  uint32_t resource = 0;
+  bool is_for_whole_quad = false;
+
+  uint32_t sampler = 0;
+  float bias = 0;
+  std::array<int32_t, 3> half_texels{};
+  std::array<bool, kChannels> is_normalized{};
+
+  enum class Rate : uint8_t { vertex, instance, unshifted };
+  Rate rate{};
+  uint32_t semantic = 0;
+  uint32_t start = 0;                // in bytes for a buffer, and in elements for memory
+  std::optional<DataFormat> format;  // or else the buffer's own
+  bool has_stride = true;
+  bool is_mega = false;
+  uint32_t mega_bytes = 0;
+
+  bool is_indexed = false;
+  uint32_t burst = 1;
+  uint32_t array_size = 0;
+};
+
+// An export, or a transfer to or from memory.
+struct Transfer {
+  enum class Target : uint8_t { pixel, position, parameter };
+
+  Target target{};
+  bool reads = false;
+  std::optional<uint32_t> index_gpr;
+  uint32_t base = 0;
+  Gpr gpr;
+  Swizzle swizzle{};
+  uint32_t burst = 1;
+  uint32_t element_words = 1;
+  uint32_t array_size = 0;
+};
+
+// The part of a uniform block that a clause locks.
+struct Window {
+  enum class Mode : uint8_t { unused, one_line, two_lines, by_loop_index };
+  static constexpr uint32_t kLine = 16;  // vectors
+
+  Mode mode{};
+  uint32_t block = 0;
+  uint32_t first = 0;
+};
+
+struct ControlFlow {
+  enum class Condition : uint8_t { active, never, constant_is_true, constant_is_false };
+
+  uint32_t offset = 0;
+  uint32_t number = 0;
+  Opcode opcode{};
+  uint32_t address = 0;  // in units of 8 bytes
+  uint32_t count = 0;    // of its clause's slots or fetches
+  uint32_t pops = 0;
+  uint32_t constant = 0;
+  Condition condition{};
+  bool ends_program = false;
+  bool has_barrier = false;
+  bool is_for_whole_quad = false;
+  bool is_for_valid_pixels = false;
+  std::array<Window, 2> windows{};
+  Transfer transfer;
+  std::vector<Group> groups;
+  std::vector<Fetch> fetches;
+
+  bool is_export() const { return opcode == Opcode::exp || opcode == Opcode::exp_done; }
+};
+
+struct Program {
+  // By where they start: the main one at 0, and those that are called.
+  std::map<uint32_t, std::vector<ControlFlow>> routines;
+};
+
+Program decode(const Binary& binary);
+
+}  // namespace lanewise::latte

@@ -1,0 +1,61 @@
+// The buffers, textures and samplers of a lifted program. Each is declared when it is first used, at the binding that
+// docs/latte.md gives.
+#pragma once
+
+#include <functional>
+
+#include "frontend/latte/linear.h"
+#include "ir/expression.h"
+#include "ir/shader.h"
+
+namespace lanewise::latte {
+
+using Exprs = std::vector<Expr>;
+
+// What the GPU keeps in its own registers, and so a Vulkan program must give.
+enum class Setting : uint8_t { loop, boolean, attribute_stride, divisor, stream_stride };
+
+struct Texture {
+  Expr handle;
+  ImageInfo type;
+};
+
+class Resources {
+ public:
+  // With `are_samplers_shared`, each sampler has a binding of its own.
+  Resources(Shader& shader, const Header* header, bool are_samplers_shared)
+      : shader_(shader), header_(header), are_samplers_shared_(are_samplers_shared) {}
+
+  // These give bits. Without a block, they read the uniform registers.
+  Expr uniform(Builder& out, std::optional<uint32_t> block, uint32_t vector, uint32_t channel);
+  Exprs uniform_vector(std::optional<uint32_t> block, uint32_t vector, Expr index);
+  Expr setting(Builder& out, Setting setting, uint32_t number);
+
+  // For accesses anywhere in them.
+  Value whole_block(Builder& out, uint32_t block);
+  Value attributes(Builder& out, uint32_t number);
+  Value stream(Builder& out, uint32_t number);
+
+  Texture texture(Builder& out, uint32_t number, bool looks_like_a_cube);
+  Expr sampler(Builder& out, uint32_t number);
+
+  // Names the uniforms of a program that has no header.
+  void finish();
+
+ private:
+  struct Declared {
+    uint32_t resource;
+    BindingInfo& info;
+  };
+
+  Declared declare(uint32_t binding, Resource::Kind kind, const std::function<BindingInfo()>& describe);
+  Declared declare_uniforms(std::optional<uint32_t> block, uint32_t bytes);
+  BindingInfo describe_uniforms(std::optional<uint32_t> block) const;
+  const Header::Sampler* declared_sampler(uint32_t number) const;
+
+  Shader& shader_;
+  const Header* header_;
+  bool are_samplers_shared_;
+};
+
+}  // namespace lanewise::latte
