@@ -5,8 +5,9 @@ import unittest
 from pathlib import Path
 
 SOURCE = Path(__file__).resolve().parent.parent / "src"
-ORDER = ["support", "ir", "analysis", "format", "passes", "frontend/source", "frontend/clang", "frontend/spirv",
-         "backend/object", "backend/cpu", "backend/machine", "backend/rdna/isa", "backend/rdna",
+ORDER = ["support", "ir", "analysis", "format", "passes", "spirv", "frontend/source", "frontend/clang",
+         "frontend/spirv", "frontend/latte", "backend/spirv", "backend/object", "backend/cpu",
+         "backend/machine", "backend/rdna/isa", "backend/rdna",
          "backend/xe/isa", "backend/xe", "engine", "engine/interp", "engine/cpu", "engine/simulation",
          "engine/rdna", "engine/xe", "api", "driver/vulkan", "driver/opencl", "cli"]
 

@@ -1,6 +1,10 @@
 #include "api/load.h"
 
+#include <set>
+
 #include "frontend/clang/clang.h"
+#include "frontend/latte/container.h"
+#include "frontend/latte/latte.h"
 #include "ir/text.h"
 #include "support/error.h"
 #include "support/files.h"
@@ -33,6 +37,17 @@ std::vector<uint32_t> from_opencl_c(const std::filesystem::path& path, std::stri
   return std::move(compiled.words);
 }
 
+bool is_latte(std::string_view contents, const std::string& extension, const latte::Options& options) {
+  const std::set<std::string> of_text = {".vert", ".frag", ".comp", ".glsl", ".hlsl", ".cl", ".spvasm", ".lw"};
+  const bool has_graphics_stage = options.kind && options.kind != latte::ProgramKind::compute;
+  const bool may_be_bare = extension == ".bin" || (has_graphics_stage && !of_text.contains(extension));
+  return latte::is_container(contents) || (may_be_bare && contents.find('\0') != std::string_view::npos);
+}
+
+Stage stage_of(const std::string& extension) {
+  return extension == ".vert" ? Stage::vertex : (extension == ".frag" ? Stage::fragment : Stage::compute);
+}
+
 }  // namespace
 
 spirv::Shader load_shader(const std::filesystem::path& path, LoadOptions options) {
@@ -43,7 +58,13 @@ spirv::Shader load_shader(const std::filesystem::path& path, std::string_view co
   options.spirv.name = path.string();
   const std::string extension = extension_of(path);
   const std::span<const std::byte> bytes = std::as_bytes(std::span(contents));
-  if (extension == ".spv" || spirv::has_magic_number(bytes)) return spirv::read(bytes, options.spirv);
+  const bool is_spirv = extension == ".spv" || spirv::has_magic_number(bytes);
+  if (!is_spirv && (extension == ".gsh" || is_latte(contents, extension, options.latte)))
+    return latte::read(contents, path.string(), options.latte);
+  if (options.latte.kind == latte::ProgramKind::geometry) fail("{}: geometry shaders are not supported", path.string());
+  if (options.latte.index != 0 || !options.latte.fetch_shader.empty())
+    fail("{}: only a Latte file has several programs, or a fetch shader", path.string());
+  if (is_spirv) return spirv::read(bytes, options.spirv);
   if (extension == ".lw") return from_ir(contents, path.string());
 
   if (extension == ".cl") {
@@ -53,6 +74,7 @@ spirv::Shader load_shader(const std::filesystem::path& path, std::string_view co
 
   SourceOptions source{
       .path = path, .include_directories = options.include_directories, .definitions = options.definitions};
+  source.stage = options.spirv.stage.value_or(stage_of(extension));
   if (extension == ".hlsl") source.language = Language::hlsl;
   if (extension == ".spvasm") source.language = Language::spirv_text;
   if (!options.spirv.entry_point.empty()) source.entry_point = options.spirv.entry_point;

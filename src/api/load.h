@@ -1,5 +1,6 @@
 #pragma once
 
+#include "frontend/latte/options.h"
 #include "frontend/source/source.h"
 #include "frontend/spirv/reader.h"
 
@@ -10,9 +11,11 @@ struct LoadOptions {
   std::vector<std::string> definitions;
   spirv::ReadOptions spirv;  // its name is set from the path
   std::string opencl_options;
+  latte::Options latte;
 };
 
-// SPIR-V is known by its contents. Otherwise the extension says: .cl, .hlsl, .spvasm, .lw for the IR, or else GLSL.
+// SPIR-V and Latte's containers are known by their contents. Otherwise the extension says: .cl, .hlsl, .spvasm, .lw for
+// the IR, or else GLSL. What is not text is a bare Latte program, if it has a stage or is a .bin file.
 spirv::Shader load_shader(const std::filesystem::path& path, LoadOptions options = {});
 spirv::Shader load_shader(const std::filesystem::path& path, std::string_view contents, LoadOptions options);
 

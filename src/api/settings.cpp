@@ -61,7 +61,8 @@ bool is_subgroup_size(uint32_t size) {
 std::optional<GpuChip> chip_of(Engine engine) {
   for (const GpuFamily* family : kGpuFamilies) {
     const auto found = std::ranges::find(family->chip_names, name_of(engine));
-    if (found != family->chip_names.end()) return GpuChip{family, static_cast<size_t>(found - family->chip_names.begin())};
+    if (found != family->chip_names.end())
+      return GpuChip{family, static_cast<size_t>(found - family->chip_names.begin())};
   }
   return std::nullopt;
 }
@@ -82,7 +83,8 @@ PassOptions Settings::added_to(PassOptions options) const {
 void Settings::check() const {
   const Capabilities open = Settings{.engine = engine}.capabilities();
   if (min_subgroup_size() < open.min_subgroup_size || max_subgroup_size() > open.max_subgroup_size) {
-    fail("the subgroup size is {}, but on {} it must be {}", min_subgroup_size(), name_of(engine), list_subgroup_sizes(open));
+    fail("the subgroup size is {}, but on {} it must be {}", min_subgroup_size(), name_of(engine),
+         list_subgroup_sizes(open));
   }
 }
 
@@ -149,6 +151,7 @@ Settings Settings::from_environment() {
 std::unique_ptr<Kernel> make_kernel(Module module, const Settings& settings, const Target& target,
                                     const PassOptions& options, CodeCache* cache) {
   const PassOptions passes = settings.added_to(options);
+  if (module.interface.is_graphics()) fail("{}: only a compute shader can be dispatched", module.name);
   if (settings.engine == Engine::interp) return make_interpreted_kernel(std::move(module), target, passes);
   if (const std::optional<GpuChip> chip = chip_of(settings.engine)) {
     const std::unique_ptr<GpuProgram> program = chip->family->compile(module, target, chip->index, passes);

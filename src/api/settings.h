@@ -13,7 +13,8 @@ class CodeCache;
 struct KernelInfo;
 
 enum class Engine : uint8_t { cpu, interp, gfx1010, gfx1030, gfx1100, tgl, dg2 };
-inline constexpr auto kEngineNames = std::to_array<std::string_view>({"cpu", "interp", "gfx1010", "gfx1030", "gfx1100", "tgl", "dg2"});
+inline constexpr auto kEngineNames =
+    std::to_array<std::string_view>({"cpu", "interp", "gfx1010", "gfx1030", "gfx1100", "tgl", "dg2"});
 constexpr std::string_view name_of(Engine engine) { return kEngineNames[static_cast<size_t>(engine)]; }
 
 std::optional<GpuChip> chip_of(Engine engine);

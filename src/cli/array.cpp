@@ -101,6 +101,17 @@ Array make_array(const std::string& source, std::optional<ScalarType> expected) 
   return array;
 }
 
+Bits parse_member_value(ScalarType type, std::string_view text) {
+  const bool is_truth = type.type == Type::i32 && (text == "true" || text == "false");
+  return parse_value(is_truth ? ScalarType{Type::i1} : type, text);
+}
+
+std::string serialize(const Array& array, const std::string& name, const std::string& path) {
+  if (path.empty()) return fmt::format("{}: {}", name, to_text(array, ' '));
+  if (extension_of(path) == ".npy") return to_npy(array);
+  return extension_of(path) == ".txt" ? to_text(array, '\n') : array.bytes;
+}
+
 ScalarType element_of(const Array& array) {
   const ScalarType element = array.element.value_or(ScalarType{});
   return array.bytes.size() % byte_size(element.type) == 0 ? element : ScalarType{Type::i8};

@@ -19,6 +19,9 @@ struct Array {
 std::string name_of(ScalarType type);
 // Fails if the text is not a number that the type can hold.
 Bits parse_value(ScalarType type, std::string_view text);
+// The same, but with `true` and `false`: GLSL declares a bool in a block as a uint.
+Bits parse_member_value(ScalarType type, std::string_view text);
+
 std::vector<std::string_view> split(std::string_view text, char separator);
 
 // A generator, a .npy file or a raw file. `expected` is the type that the shader declares.
@@ -27,6 +30,8 @@ Array make_array(const std::string& source, std::optional<ScalarType> expected);
 // These take an array of no known type as u32, or as u8 if its size calls for that.
 std::string to_npy(const Array& array);
 std::string to_text(const Array& array, char separator);
+// As the path's extension asks. No path means the terminal.
+std::string serialize(const Array& array, const std::string& name, const std::string& path);
 ScalarType element_of(const Array& array);
 
 Array from_npy(std::string contents, const std::string& name);

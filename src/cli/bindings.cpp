@@ -6,6 +6,7 @@
 #include <cstring>
 #include <set>
 
+#include "cli/uniforms.h"
 #include "support/error.h"
 #include "support/files.h"
 
@@ -14,10 +15,8 @@ namespace {
 
 using Kind = Resource::Kind;
 
-std::string serialize(const Array& array, const std::string& name, const std::string& path) {
-  if (path.empty()) return fmt::format("{}: {}", name, to_text(array, ' '));
-  if (extension_of(path) == ".npy") return to_npy(array);
-  return extension_of(path) == ".txt" ? to_text(array, '\n') : array.bytes;
+Descriptor descriptor_of_buffer(Array& array) {
+  return {reinterpret_cast<std::byte*>(array.bytes.data()), static_cast<uint32_t>(array.bytes.size())};
 }
 
 std::string number_of(const BindingInfo& buffer) { return fmt::format("{}.{}", buffer.set, buffer.binding); }
@@ -38,24 +37,64 @@ void set_push_constant(std::span<std::byte> bytes, const PushConstant& constant,
     fail("it has {} values, not {}", constant.scalars.size(), values.size());
   for (size_t i = 0; i < values.size(); ++i) {
     const auto& [type, offset] = constant.scalars[i];
-    // GLSL declares a bool in a block as a uint.
-    const bool is_truth = type.type == Type::i32 && (values[i] == "true" || values[i] == "false");
-    const Bits bits = parse_value(is_truth ? ScalarType{Type::i1} : type, values[i]);
+    const Bits bits = parse_member_value(type, values[i]);
     std::memcpy(&bytes[offset], &bits, byte_size(type.type));
   }
 }
 
 }  // namespace
 
-Bindings::Bindings(spirv::Shader& shader, const RunOptions& options, const Settings& settings)
-    : shader_name_(shader.module.name), declared_(shader.reflection.bindings), blitter_(settings) {
+Bindings::Bindings(std::span<const Shader> stages, const RunOptions& options, const Settings& settings)
+    : shader_name_(stages.back().module.name), blitter_(settings) {
+  for (const Shader& stage : stages) std::ranges::copy(stage.reflection.bindings, std::back_inserter(declared_));
   for (const std::string& text : options.buffers) add(text, Kind::buffer);
   for (const std::string& text : options.images) add(text, Kind::image);
   for (const std::string& text : options.samplers) add(text, Kind::sampler);
-  for (Resource& resource : shader.module.interface.resources) bind(resource);
+  for (const std::string& text : options.uniforms) add_uniform(text);
+  for (const BindingInfo& binding : declared_) {
+    if (binding.is_uniform && stages.back().module.interface.is_graphics()) uniforms_of(binding);
+  }
 }
 
-void Bindings::bind(Resource& resource) {
+std::vector<const Descriptor*> Bindings::bind(Interface& interface) {
+  std::vector<const Descriptor*> resources;
+  for (Resource& resource : interface.resources) resources.push_back(bind(resource));
+  return resources;
+}
+
+const Descriptor* Bindings::describe(Array& buffer) {
+  return descriptors_.emplace_back(1, descriptor_of_buffer(buffer)).data();
+}
+
+// Stages may declare different parts of one buffer.
+Array& Bindings::uniforms_of(const BindingInfo& block) {
+  const Slot slot{block.set, block.binding, 0, Kind::buffer};
+  if (!bound_.contains(slot)) bound_.emplace(slot, initial_uniforms(block));
+  auto& array = std::get<Array>(bound_.at(slot));
+  array.bytes.resize(std::max<size_t>(array.bytes.size(), block.fixed_size));
+  return array;
+}
+
+void Bindings::add_uniform(const std::string& text) {
+  const Assignment assignment(text, "--uniform");
+  std::set<std::string> known;
+  bool is_known = false;
+  try {
+    for (const BindingInfo& block : declared_) {
+      for (const BlockMember& member : block.members) known.insert(member.name);
+      const BlockMember* member = find_uniform(block, assignment.name);
+      if (member != nullptr) set_uniform(uniforms_of(block), *member, assignment);
+      is_known |= member != nullptr;
+    }
+    if (!is_known)
+      fail("there is none of that name; it has: {}",
+           fmt::join(known.empty() ? std::set<std::string>{"none"} : known, ", "));
+  } catch (const InputError& error) {
+    fail("{}: uniform '{}': {}", shader_name_, assignment.name, error.what());
+  }
+}
+
+const Descriptor* Bindings::bind(Resource& resource) {
   uint32_t given = 0;
   for (const auto& [slot, bound] : bound_) {
     if (slot.set == resource.set && slot.binding == resource.binding) given = slot.element + 1;
@@ -67,7 +106,7 @@ void Bindings::bind(Resource& resource) {
   }
   std::vector<Descriptor>& array = descriptors_.emplace_back();
   for (uint32_t element = 0; element < resource.count; ++element) array.push_back(descriptor_for(resource, element));
-  resources_.push_back(array.data());
+  return array.data();
 }
 
 std::pair<Bindings::Slot, const BindingInfo*> Bindings::find(std::string_view name, std::string_view noun) const {
@@ -107,13 +146,31 @@ Bindings::Bound Bindings::make(const std::string& source, const BindingInfo& bin
   return array;
 }
 
+// NAME:LEVEL
+void Bindings::add_level(const Assignment& assignment, size_t colon) {
+  const auto [slot, binding] = find(assignment.name.substr(0, colon), "image");
+  try {
+    if (!bound_.contains(slot) || !binding->image) fail("its first level must be given before it");
+    std::get<Image>(bound_.at(slot))
+        .add_level(parse_value({Type::i32}, assignment.name.substr(colon + 1)),
+                   Image::make(assignment.value, *binding->image, blitter_), blitter_);
+  } catch (const InputError& error) {
+    fail("{}: image '{}': {}", shader_name_, assignment.name, error.what());
+  }
+}
+
 void Bindings::add(const std::string& text, Kind kind) {
   const Assignment assignment(text, fmt::format("--{}", name_of(kind)));
+  if (const size_t colon = assignment.name.rfind(':'); kind == Kind::image && colon != std::string::npos) {
+    add_level(assignment, colon);
+    return;
+  }
   auto [slot, binding] = find(assignment.name, name_of(kind));
   slot.kind = kind;
   try {
     if (bound_.contains(slot)) fail("it is given twice");
-    bound_.emplace(slot, make(assignment.value, *binding, kind));
+    const Bound& bound = bound_.emplace(slot, make(assignment.value, *binding, kind)).first->second;
+    if (kind == Kind::image && !first_extent_) first_extent_ = std::get<Image>(bound).extent();
   } catch (const InputError& error) {
     fail("{}: {} '{}': {}", shader_name_, name_of(kind), assignment.name, error.what());
   }
@@ -132,8 +189,7 @@ Descriptor Bindings::descriptor_for(const Resource& resource, uint32_t element) 
          name_of(resource.kind), name, resource.set, resource.binding);
   }
   if (auto* image = std::get_if<Image>(&found->second)) return image->descriptor();
-  std::string& bytes = std::get<Array>(found->second).bytes;
-  return {reinterpret_cast<std::byte*>(bytes.data()), static_cast<uint32_t>(bytes.size())};
+  return descriptor_of_buffer(std::get<Array>(found->second));
 }
 
 std::function<std::string()> Bindings::output(const std::string& name, const std::string& path) {
@@ -150,8 +206,13 @@ std::function<std::string()> Bindings::output(const std::string& name, const std
   return [=, &bound] { return serialize(std::get<Array>(bound), name, path); };
 }
 
-std::vector<std::byte> make_push_constants(const spirv::Shader& shader, std::span<const std::string> assignments) {
-  const std::vector<PushConstant>& constants = shader.reflection.push_constants;
+std::vector<std::byte> make_push_constants(std::span<const Shader> stages, std::span<const std::string> assignments) {
+  const Shader& shader = stages.back();
+  std::vector<PushConstant> constants = shader.reflection.push_constants;
+  for (const PushConstant& constant : stages.front().reflection.push_constants) {
+    if (stages.size() > 1 && std::ranges::count(constants, constant.name, &PushConstant::name) == 0)
+      constants.push_back(constant);
+  }
   std::vector<std::byte> bytes(kMaxArgumentBytes);
   std::set<const PushConstant*> given;
   for (const std::string& text : assignments) {
@@ -170,8 +231,9 @@ std::vector<std::byte> make_push_constants(const spirv::Shader& shader, std::spa
   const auto reads_them = [](const Function& function) {
     return std::ranges::find(function, Op::push_constants, &Instruction::op) != function.end();
   };
+  const auto has_reader = [&](const Shader& stage) { return std::ranges::any_of(stage.module.functions, reads_them); };
   for (const PushConstant& constant : constants) {
-    if (given.contains(&constant) || std::ranges::none_of(shader.module.functions, reads_them)) continue;
+    if (given.contains(&constant) || std::ranges::none_of(stages, has_reader)) continue;
     fail("{0}: push constant '{1}' is missing; give it with --push {1}=VALUE", shader.module.name, name_of(constant));
   }
   return bytes;

@@ -15,11 +15,13 @@ namespace lanewise::cli {
 // SET.BINDING, with `[INDEX]` after it if it is one of an array.
 class Bindings {
  public:
-  // It gives each unsized array of the shader its size.
-  Bindings(spirv::Shader& shader, const RunOptions& options, const Settings& settings);
+  Bindings(std::span<const Shader> stages, const RunOptions& options, const Settings& settings);
 
-  // For each of the shader's resources.
-  std::span<const Descriptor* const> resources() const { return resources_; }
+  // The descriptors of each resource. It gives each unsized array its size.
+  std::vector<const Descriptor*> bind(Interface& interface);
+  const Descriptor* describe(Array& buffer);
+  // Of the first image that was given.
+  std::optional<std::array<uint32_t, 2>> first_extent() const { return first_extent_; }
   // Gives what to write for a buffer or an image, once the shader has run. No path means the terminal.
   std::function<std::string()> output(const std::string& name, const std::string& path);
 
@@ -36,7 +38,10 @@ class Bindings {
   std::pair<Slot, const BindingInfo*> find(std::string_view name, std::string_view noun) const;
   void add(const std::string& text, Resource::Kind kind);
   Bound make(const std::string& source, const BindingInfo& binding, Resource::Kind kind);
-  void bind(Resource& resource);
+  void add_level(const Assignment& assignment, size_t colon);
+  Array& uniforms_of(const BindingInfo& block);
+  void add_uniform(const std::string& text);
+  const Descriptor* bind(Resource& resource);
   Descriptor descriptor_for(const Resource& resource, uint32_t element);
 
   std::string shader_name_;
@@ -44,10 +49,10 @@ class Bindings {
   Blitter blitter_;
   std::map<Slot, Bound> bound_;
   std::vector<std::vector<Descriptor>> descriptors_;
-  std::vector<const Descriptor*> resources_;
+  std::optional<std::array<uint32_t, 2>> first_extent_;
 };
 
 // Each member is named as in the shader, or by its offset, and all must be given.
-std::vector<std::byte> make_push_constants(const spirv::Shader& shader, std::span<const std::string> assignments);
+std::vector<std::byte> make_push_constants(std::span<const Shader> stages, std::span<const std::string> assignments);
 
 }  // namespace lanewise::cli

@@ -6,7 +6,9 @@
 #include <iostream>
 
 #include "cli/array.h"
+#include "frontend/latte/container.h"
 #include "support/error.h"
+#include "support/files.h"
 #include "support/text.h"
 
 namespace lanewise::cli {
@@ -80,9 +82,27 @@ void write_standard_output(std::string_view text) {
   if (!(std::cout << text << std::flush)) fail("cannot write to the standard output");
 }
 
+std::optional<latte::ProgramKind> latte_kind_of(std::string_view stage) {
+  const auto* found = std::ranges::find(latte::kProgramKindNames, stage == "fragment" ? "pixel" : stage);
+  if (found == latte::kProgramKindNames.end()) return std::nullopt;
+  return static_cast<latte::ProgramKind>(found - latte::kProgramKindNames.begin());
+}
+
+// A pipe can be read only once.
+bool is_latte_container(const std::string& path) {
+  return std::filesystem::is_regular_file(path) && latte::is_container(read_file(path));
+}
+
+bool has_latte_vertex_program(const std::string& path) {
+  const std::string file = read_file(path);
+  return std::ranges::any_of(latte::read_programs(file),
+                             [](const latte::Binary& it) { return it.kind == latte::ProgramKind::vertex; });
+}
+
 Settings ShaderOptions::settings() const {
   Settings settings = Settings::from_environment();
-  if (!target.empty()) settings.engine = target == "ir" ? Engine::interp : parse_engine(target, "--target");
+  const bool is_portable = target == "ir" || target == "spirv" || target == "glsl";
+  if (!target.empty()) settings.engine = is_portable ? Engine::interp : parse_engine(target, "--target");
   if (!subgroup_size.empty()) settings.subgroup_size = parse_subgroup_size(subgroup_size, "--subgroup-size");
   settings.check();
   return settings;
@@ -110,8 +130,14 @@ spirv::Shader ShaderOptions::load(const std::string& path, const Settings& setti
     return bits;
   };
   const auto shape = [&](const KernelInfo& kernel) { return shape_of(kernel, *this, workgroups); };
-  const spirv::ReadOptions reading{path, entry_point, specialize, checks == BoundsChecks::reported, shape, settings.capabilities()};
-  spirv::Shader shader = load_shader(path, {{include_directories.begin(), include_directories.end()}, definitions, reading, opencl_options});
+  spirv::ReadOptions reading{
+      path, entry_point, specialize, checks == BoundsChecks::reported, shape, settings.capabilities()};
+  if (const auto* found = std::ranges::find(kStageNames, stage); found != kStageNames.end())
+    reading.stage = static_cast<Stage>(found - kStageNames.begin());
+  const latte::Options for_latte{latte_kind_of(stage), program, fetch_shader, has_plain_products};
+  spirv::Shader shader = load_shader(
+      path,
+      {{include_directories.begin(), include_directories.end()}, definitions, reading, opencl_options, for_latte});
   if (!shader.reflection.kernel && !(local_size.empty() && local_arguments.empty() && opencl_options.empty())) {
     fail("{}: --local-size, --local and --cl-options are only for OpenCL kernels", path);
   }

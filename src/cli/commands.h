@@ -24,12 +24,17 @@ struct ShaderOptions {
   std::vector<std::string> local_arguments;
   std::string opencl_options;
   PassOptions passes;
+  std::string stage;
+  uint32_t program = 0;
+  std::string fetch_shader;
+  bool has_plain_products = false;
 
   // The environment's, with what these options override.
   Settings settings() const;
   Target target_for(const spirv::Shader& shader, const Settings& settings, BoundsChecks checks) const;
   // With `workgroups`, it is to be run.
-  spirv::Shader load(const std::string& path, const Settings& settings, BoundsChecks checks, std::optional<Triple> workgroups = {}) const;
+  spirv::Shader load(const std::string& path, const Settings& settings, BoundsChecks checks,
+                     std::optional<Triple> workgroups = {}) const;
 };
 
 struct RunOptions : ShaderOptions {
@@ -40,12 +45,15 @@ struct RunOptions : ShaderOptions {
   std::vector<std::string> samplers;
   std::vector<std::string> push_constants;
   std::vector<std::string> outputs;
+  std::vector<std::string> uniforms;
+  std::vector<std::string> attributes;
+  std::string size;
+  std::string vertex_shader;
 };
 
 struct CompileOptions : ShaderOptions {
   std::vector<std::string> inputs;
-  std::string stage = "compute";
-  std::string emit = "asm";
+  std::string emit;  // empty for the target's usual form
   std::string output;
   bool prints_statistics = false;
 };
@@ -60,12 +68,21 @@ struct DisasmOptions {
   std::string input;
   std::string target;
   std::optional<uint32_t> subgroup_size;
+  std::string stage;
+  std::optional<uint32_t> program;
+  bool is_linear = false;
+  bool is_summary = false;
 };
+
+// Nothing for no stage.
+std::optional<latte::ProgramKind> latte_kind_of(std::string_view stage);
+bool is_latte_container(const std::string& path);
+bool has_latte_vertex_program(const std::string& path);
 
 Exit disasm(const DisasmOptions& options);
 [[noreturn]] void exec(const ExecOptions& options);
 Exit run(const RunOptions& options);
-Exit compile(const CompileOptions& options);
+Exit compile(CompileOptions options);
 
 // NAME=VALUE
 struct Assignment {

@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "backend/cpu/backend.h"
+#include "backend/spirv/backend.h"
 #include "cli/commands.h"
 #include "cli/progress.h"
 #include "engine/thread_pool.h"
@@ -36,13 +37,26 @@ Compiled compile_for_gpu(Module& module, const Target& target, GpuChip chip, con
   return compiled;
 }
 
+Compiled compile_for_vulkan(Shader& shader, const CompileOptions& options, const PassOptions& passes) {
+  const bool is_glsl = options.target == "glsl";
+  const auto [words, instructions] =
+      compile(shader, is_glsl ? to_spirv::Audience::people : to_spirv::Audience::driver, passes);
+  Json statistics = {{"instructions", instructions}, {"spills", 0}};
+  if (is_glsl) return {statistics, to_spirv::glsl_of(words, shader.module.name)};
+  const std::string bytes(reinterpret_cast<const char*>(words.data()), std::span(words).size_bytes());
+  return {statistics, options.emit == "raw" ? bytes : to_spirv::listing_of(words)};
+}
+
 Compiled compile_shader(spirv::Shader& shader, const CompileOptions& options, const Settings& settings) {
   const Target target = options.target_for(shader, settings, BoundsChecks::none);
+  const PassOptions passes = settings.added_to(options.passes);
+  if (options.target == "spirv" || options.target == "glsl") return compile_for_vulkan(shader, options, passes);
   Module& module = shader.module;
+  if (module.interface.is_graphics() && options.target != "ir")
+    fail("{}: a vertex or fragment shader can be compiled only to ir, spirv or glsl", module.name);
   for (Resource& resource : module.interface.resources) {
     if (resource.count == 0) resource.count = kMaxDescriptorsPerBinding;
   }
-  const PassOptions passes = settings.added_to(options.passes);
   if (options.target == "ir") {
     optimize(module, target, passes);
     return {{{"instructions", module.entry().size()}, {"spills", 0}}, print_module(module)};
@@ -99,12 +113,18 @@ std::filesystem::path output_path(const CompileOptions& options, const Settings&
   const std::optional<GpuChip> chip = chip_of(settings.engine);
   const std::map<std::string, std::string_view> extensions = {
       {"asm", ".s"}, {"elf", chip ? chip->family->object_extension : ".o"}, {"llvm", ".ll"}, {"raw", ".bin"}};
-  return options.output / input.filename().concat(options.target == "ir" ? ".lw" : extensions.at(options.emit));
+  const std::map<std::string, std::string_view> of_targets = {
+      {"ir", ".lw"}, {"glsl", ".glsl"}, {"spirv", options.emit == "raw" ? ".spv" : ".spvasm"}};
+  return options.output / input.filename().concat(of_targets.contains(options.target) ? of_targets.at(options.target)
+                                                                                      : extensions.at(options.emit));
 }
 
 void check_usage(const CompileOptions& options, const Settings& settings) {
   if (options.target == "ir" && options.emit != "asm") fail("the IR has only a text form, so --emit must be asm");
-  if (options.emit == (chip_of(settings.engine) ? "llvm" : "raw"))
+  const bool is_spirv = options.target == "spirv";
+  const bool is_foreign =
+      is_spirv ? options.emit == "elf" || options.emit == "llvm" : options.target == "glsl" && options.emit != "asm";
+  if (is_foreign || (!is_spirv && options.emit == (chip_of(settings.engine) ? "llvm" : "raw")))
     fail("--emit {} is not for {}", options.emit, options.target);
   const bool is_binary = options.emit == "elf" || options.emit == "raw";
   if (is_binary && options.output.empty() && !options.prints_statistics) fail("--emit {} needs -o FILE", options.emit);
@@ -115,7 +135,10 @@ void check_usage(const CompileOptions& options, const Settings& settings) {
 
 }  // namespace
 
-Exit compile(const CompileOptions& options) {
+Exit compile(CompileOptions options) {
+  const bool wants_a_module =
+      options.target == "spirv" && !options.output.empty() && extension_of(options.output) != ".spvasm";
+  if (options.emit.empty()) options.emit = wants_a_module ? "raw" : "asm";
   const Settings settings = options.settings();
   check_usage(options, settings);
   std::vector<Compiled> all = compile_all(options, settings);

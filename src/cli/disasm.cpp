@@ -4,6 +4,7 @@
 
 #include "backend/object/elf.h"
 #include "cli/commands.h"
+#include "frontend/latte/listing.h"
 #include "support/error.h"
 #include "support/files.h"
 
@@ -31,8 +32,29 @@ std::string list_object_file(std::string_view bytes, const DisasmOptions& option
 std::string list_raw_code(std::string_view bytes, const DisasmOptions& options) {
   const std::optional<GpuChip> chip =
       options.target.empty() ? std::nullopt : chip_of(parse_engine(options.target, "--target"));
-  if (!chip) fail("byte 0: this is not a code object; for raw code, give --target");
+  if (!chip) fail("byte 0: this is not a code object; for raw code, give --target, or for Latte's, --stage");
   return chip->family->list_raw_code(bytes, chip->index, subgroup_size_in(*chip->family, options));
+}
+
+bool asks_for_latte(const DisasmOptions& options) {
+  return options.target == "latte" || !options.stage.empty() || options.program || options.is_linear ||
+         options.is_summary;
+}
+
+// Every program, unless the options choose one.
+std::string list_latte(std::string_view bytes, const DisasmOptions& options) {
+  using latte::Listing;
+  if (elf::is_elf(bytes)) fail("byte 0: this is an ELF file, and those options are for Latte's code");
+  if (options.subgroup_size || (!options.target.empty() && options.target != "latte"))
+    fail("Latte's code takes no other target, and no subgroup size");
+  std::vector<latte::Binary> programs = latte::read_programs(bytes, options.input);
+  if (!options.stage.empty() || options.program)
+    programs = {latte::choose_program(programs, {latte_kind_of(options.stage), options.program.value_or(0)})};
+  const Listing form = options.is_summary ? Listing::summary : (options.is_linear ? Listing::linear : Listing::clauses);
+  std::string listing;
+  for (const latte::Binary& program : programs)
+    listing += (listing.empty() || options.is_summary ? "" : "\n") + list(program, form);
+  return listing;
 }
 
 }  // namespace
@@ -42,7 +64,9 @@ Exit disasm(const DisasmOptions& options) {
   std::string listing;
   try {
     if (bytes.empty()) fail("byte 0: the file is empty");
-    listing = elf::is_elf(bytes) ? list_object_file(bytes, options) : list_raw_code(bytes, options);
+    const bool is_latte =
+        latte::is_container(bytes) || extension_of(options.input) == ".gsh" || asks_for_latte(options);
+    listing = (is_latte ? list_latte : (elf::is_elf(bytes) ? list_object_file : list_raw_code))(bytes, options);
   } catch (const InputError& error) {
     fail("{}: {}", options.input, error.what());
   }

@@ -137,6 +137,23 @@ Image Image::make(const std::string& source, const ImageInfo& declared, Blitter&
   return declared.format.empty() ? image : image.converted(format_named(std::string(declared.format)), blitter);
 }
 
+void Image::add_level(uint64_t number, Image level, Blitter& blitter) {
+  if (number != state_.level_count || number == kMaxImageLevels) fail("the next level is {}", state_.level_count);
+  if (!declared_.is_sampled) fail("a storage image has one level");
+  const ImageState::Level& last = state_.levels[number - 1];
+  const auto halved = [](uint32_t extent) { return std::max(extent / 2, 1U); };
+  const std::array wanted = {halved(last.width), halved(last.height),
+                             declared_.shape == Shape::volume ? halved(last.slices) : last.slices};
+  level = level.converted(state_.format, blitter);
+  ImageState::Level& added = state_.levels[state_.level_count++] = level.state_.levels[0];
+  const std::array given = {added.width, added.height, added.slices};
+  if (given != wanted) fail("it is {}, but must be {}", fmt::join(given, "x"), fmt::join(wanted, "x"));
+  if (bytes_.size() + level.bytes_.size() > kMaxBufferBytes)
+    fail("the levels exceed the limit of {} bytes", kMaxBufferBytes);
+  added.offset = static_cast<uint32_t>(bytes_.size());
+  bytes_ += level.bytes_;
+}
+
 Descriptor Image::descriptor() {
   state_.memory = reinterpret_cast<std::byte*>(bytes_.data());
   return descriptor_of(state_);
@@ -168,6 +185,7 @@ Array Image::to_array(Blitter& blitter) {
   const size_t channels = is_plain ? format.bytes / byte_size(element.type) : 4;
   Array array{converted(plain_format(element, channels, format.is_integer()), blitter).bytes_, element};
   const ImageState::Level& level = state_.levels[0];
+  array.bytes.resize(size_t{level.width} * level.height * level.slices * channels * byte_size(element.type));
   for (const size_t axis : axes_of(declared_)) {
     array.shape.insert(array.shape.begin(), std::array{level.width, level.height, level.slices}[axis]);
   }
@@ -197,19 +215,23 @@ SamplerState make_sampler(std::string_view description) {
   const auto wrap = [](Wrap mode) -> Change {
     return [=](SamplerState& state) { state.wraps.fill(static_cast<uint32_t>(mode)); };
   };
-  std::map<std::string, Change> words = {{"nearest", filter(0)},
-                                         {"linear", filter(1)},
-                                         {"clamp", wrap(Wrap::clamp_to_edge)},
-                                         {"border", wrap(Wrap::clamp_to_border)},
-                                         {"repeat", wrap(Wrap::repeat)},
-                                         {"mirror", wrap(Wrap::mirror)},
-                                         {"mirror-once", wrap(Wrap::mirror_once)},
-                                         {"unnormalized", [](SamplerState& state) { state.is_unnormalized = 1; }}};
+  std::map<std::string, Change> words = {
+      {"nearest", filter(0)},
+      {"linear", filter(1)},
+      {"trilinear",
+       [](SamplerState& state) { state.magnifies_linearly = state.minifies_linearly = state.blends_levels = 1; }},
+      {"clamp", wrap(Wrap::clamp_to_edge)},
+      {"border", wrap(Wrap::clamp_to_border)},
+      {"repeat", wrap(Wrap::repeat)},
+      {"mirror", wrap(Wrap::mirror)},
+      {"mirror-once", wrap(Wrap::mirror_once)},
+      {"unnormalized", [](SamplerState& state) { state.is_unnormalized = 1; }}};
   uint32_t comparison = 0;
   for (const char* name : {"never", "less", "equal", "less-equal", "greater", "not-equal", "greater-equal", "always"}) {
     words[name] = [bits = comparison++](SamplerState& state) { state.comparison = bits; };
   }
-  SamplerState state{.comparison = static_cast<uint32_t>(Comparison::less) | static_cast<uint32_t>(Comparison::equal)};
+  SamplerState state{.comparison = static_cast<uint32_t>(Comparison::less) | static_cast<uint32_t>(Comparison::equal),
+                     .max_lod = kMaxImageLevels};
   words["clamp"](state);
   for (const std::string_view word : split(description, ',')) {
     const auto found = words.find(lower_case(word));

@@ -6,11 +6,14 @@
 
 namespace lanewise::cli {
 
-// It has one level.
 class Image {
  public:
   // A PNG or .npy file, or zeros. It gets the format that the shader declares, if any.
   static Image make(const std::string& source, const ImageInfo& declared, Blitter& blitter);
+
+  // Only sampling sees more than the first.
+  void add_level(uint64_t number, Image level, Blitter& blitter);
+  std::array<uint32_t, 2> extent() const { return {state_.levels[0].width, state_.levels[0].height}; }
 
   Descriptor descriptor();
   // Its extents, slowest first, then its channels if there are several. A packed format is unpacked.

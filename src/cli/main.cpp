@@ -17,12 +17,14 @@ CLI::Option* add_list(CLI::App& command, const std::string& names, std::vector<s
 
 // These, and then every GPU.
 std::vector<std::string> with_chips(std::vector<std::string> names) {
-  for (const GpuFamily* family : kGpuFamilies) names.insert(names.end(), family->chip_names.begin(), family->chip_names.end());
+  for (const GpuFamily* family : kGpuFamilies)
+    names.insert(names.end(), family->chip_names.begin(), family->chip_names.end());
   return names;
 }
 
 void add_engine_option(CLI::App& command, std::string& target) {
-  command.add_option("--target", target, fmt::format("{}; default cpu", fmt::join(kEngineNames, ", ")))->type_name("TARGET");
+  command.add_option("--target", target, fmt::format("{}; default cpu", fmt::join(kEngineNames, ", ")))
+      ->type_name("TARGET");
 }
 
 void add_shader_options(CLI::App& command, ShaderOptions& options) {
@@ -32,6 +34,19 @@ void add_shader_options(CLI::App& command, ShaderOptions& options) {
   add_list(command, "-I", options.include_directories, "FOLDER", "Search here for #include");
   add_list(command, "-D", options.definitions, "NAME[=VALUE]", "Define a macro");
 
+  command.add_option("--stage", options.stage, "Default: what the file or its extension says")
+      ->check(CLI::IsMember({"compute", "vertex", "fragment", "geometry"}));
+  const std::string latte = "For Latte programs";
+  command.add_option("--program", options.program, "Which of a file's programs of that stage, from 0")
+      ->type_name("N")
+      ->group(latte);
+  command.add_option("--fetch-shader", options.fetch_shader, "Bare code that reads the attributes from buffers")
+      ->type_name("FILE")
+      ->group(latte);
+  command
+      .add_flag("--plain-multiply", options.has_plain_products,
+                "Drop the rule that 0 times anything is 0, to read better")
+      ->group(latte);
   const std::string kernels = "For OpenCL kernels";
   command.add_option("-l,--local-size", options.local_size, "Of a workgroup (default 64)")
       ->type_name("X[,Y[,Z]]")
@@ -51,10 +66,12 @@ void add_shader_options(CLI::App& command, ShaderOptions& options) {
 }
 
 CLI::App* add_run(CLI::App& app, RunOptions& options) {
-  CLI::App* command =
-      app.add_subcommand("run", "Run a compute shader or a kernel, with its buffers and arrays bounds-checked");
-  command->add_option("shader", options.shader, "GLSL, .hlsl, .cl, .spvasm or SPIR-V")->required()->type_name("FILE");
-  command->add_option("-g,--groups", options.workgroups, "How many workgroups (default 1)")->type_name("X[,Y[,Z]]");
+  CLI::App* command = app.add_subcommand("run", "Run a shader or a kernel, with its buffers and arrays bounds-checked");
+  command->add_option("shader", options.shader, "GLSL, .hlsl, .cl, .spvasm, SPIR-V or Latte")
+      ->required()
+      ->type_name("FILE");
+  command->add_option("-g,--groups", options.workgroups, "How many workgroups, or vertices and instances (default 1)")
+      ->type_name("X[,Y[,Z]]");
   add_list(*command, "-b,--buffer", options.buffers, "NAME=SOURCE",
            "Bind a .npy or raw file, zeros:N, iota:N, random:N or values:A,B; NAME may be SET.BINDING");
   add_list(*command, "-i,--image", options.images, "NAME=SOURCE", "Bind a .png or .npy file, or zeros:WxH[:FORMAT]");
@@ -62,8 +79,23 @@ CLI::App* add_run(CLI::App& app, RunOptions& options) {
            "Such as linear,repeat; default nearest,clamp");
   add_list(*command, "-p,--push", options.push_constants, "NAME=VALUE[,...]",
            "Set a push constant, by name or offset, or a kernel's value argument");
-  add_list(*command, "-o,--output", options.outputs, "NAME[=FILE]",
-           "Print a buffer or image, or write it as .npy, .png, .txt or raw");
+  add_list(*command, "-u,--uniform", options.uniforms, "NAME=VALUE[,...]",
+           "Set a member of a uniform buffer; the others are 0");
+  add_list(
+      *command, "-o,--output", options.outputs, "NAME[=FILE]",
+      "Print a buffer, an image or an output, or write it as .npy, .png, .txt or raw; FILE.png alone is the colour");
+  const std::string graphics = "For vertex and fragment shaders";
+  command->add_option("--size", options.size, "Of the picture; default: the first image's, or 256x256")
+      ->type_name("WxH")
+      ->group(graphics);
+  command
+      ->add_option("--vertex", options.vertex_shader,
+                   "The shader that gives the corners' values; default: a .gsh file's own")
+      ->type_name("FILE|none")
+      ->group(graphics);
+  add_list(*command, "-a,--attribute", options.attributes, "NAME=VALUE[,...]",
+           "Set an input, for all vertices or for each")
+      ->group(graphics);
   add_engine_option(*command, options.target);
   add_shader_options(*command, options);
   return command;
@@ -71,14 +103,14 @@ CLI::App* add_run(CLI::App& app, RunOptions& options) {
 
 void add_compile(CLI::App& app, CompileOptions& options) {
   CLI::App* command = app.add_subcommand("compile", "Compile shaders without running them");
-  command->add_option("inputs", options.inputs, "GLSL, .hlsl, .cl, .spvasm, SPIR-V or .lw")
+  command->add_option("inputs", options.inputs, "GLSL, .hlsl, .cl, .spvasm, SPIR-V, Latte or .lw")
       ->required()
       ->type_name("FILE");
   command->add_option("--target", options.target)
       ->required()
-      ->check(CLI::IsMember(with_chips({"ir", "cpu"})));
-  command->add_option("--stage", options.stage)->check(CLI::IsMember({"compute"}));
-  command->add_option("--emit", options.emit, "Default: asm")->check(CLI::IsMember({"asm", "raw", "elf", "llvm"}));
+      ->check(CLI::IsMember(with_chips({"ir", "spirv", "glsl", "cpu"})));
+  command->add_option("--emit", options.emit, "Default: asm, but raw for SPIR-V in a file")
+      ->check(CLI::IsMember({"asm", "raw", "elf", "llvm"}));
   command->add_option("-o,--output", options.output, "A file, or a folder for several inputs")->type_name("PATH");
   command->add_flag("--stats", options.prints_statistics, "Print one line of JSON for each input, instead of its code");
   add_shader_options(*command, options);
@@ -94,11 +126,21 @@ CLI::App* add_exec(CLI::App& app, ExecOptions& options) {
 
 CLI::App* add_disasm(CLI::App& app, DisasmOptions& options) {
   CLI::App* command = app.add_subcommand("disasm", "List a GPU binary");
-  command->add_option("input", options.input, "An AMD code object, an Intel zebin, or raw code")->required()->type_name("FILE");
-  command->add_option("--target", options.target, "Of raw code")
-      ->check(CLI::IsMember(with_chips({})));
+  command->add_option("input", options.input, "An AMD code object, an Intel zebin, a Wii U .gsh file, or raw code")
+      ->required()
+      ->type_name("FILE");
+  command->add_option("--target", options.target, "Of raw code")->check(CLI::IsMember(with_chips({"latte"})));
   command->add_option("--subgroup-size", options.subgroup_size, "Of raw code; default 32")
       ->check(CLI::IsMember({8, 16, 32, 64}));
+  const std::string latte = "For Latte programs";
+  command->add_option("--stage", options.stage, "Default: every program")
+      ->check(CLI::IsMember({"vertex", "fragment", "geometry", "copy", "compute", "fetch"}))
+      ->group(latte);
+  command->add_option("--program", options.program, "Which of that stage, from 0")->type_name("N")->group(latte);
+  command->add_flag("--linear", options.is_linear, "As one sequence, with the stack explicit, and what it uses")
+      ->group(latte);
+  command->add_flag("--json", options.is_summary, "Only what it uses, as a line of JSON for each program")
+      ->group(latte);
   return command;
 }
 

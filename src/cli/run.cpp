@@ -4,11 +4,16 @@
 
 #include "cli/bindings.h"
 #include "cli/commands.h"
+#include "cli/ports.h"
 #include "support/error.h"
 #include "support/files.h"
 
 namespace lanewise::cli {
 namespace {
+
+constexpr BoundsChecks kChecks = BoundsChecks::reported;
+constexpr Extent kDefaultExtent = {256, 256};
+constexpr Extent kCorners = {4, 1};
 
 class Terminal final : public Sink {
  public:
@@ -36,14 +41,32 @@ struct Output {
   std::function<std::string()> contents;
 };
 
-std::vector<Output> parse_outputs(Bindings& bindings, std::span<const std::string> texts) {
+Output output_of_port(const Array& array, const std::string& name, const std::string& path) {
+  if (extension_of(path) != ".png") return {path, [=, &array] { return serialize(array, name, path); }};
+  if (array.shape.size() != 3 || element_of(array).type != Type::f32)
+    fail("{}: only a fragment shader's floats can be written as PNG", path);
+  return {path, [&array] { return picture_to_png(array); }};
+}
+
+Output parse_output(Bindings& bindings, const Ports* ports, const std::string& text) {
+  const bool has_path = text.find('=') != std::string::npos;
+  if (ports != nullptr && !has_path && (extension_of(text) == ".png" || extension_of(text) == ".npy")) {
+    if (ports->output("") == nullptr) fail("{}: the shader writes no colour at location 0", text);
+    return output_of_port(*ports->output(""), "", text);
+  }
+  const Assignment assignment(has_path ? text : text + "=", "--output");
+  if (const Array* array = ports != nullptr ? ports->output(assignment.name) : nullptr)
+    return output_of_port(*array, assignment.name, assignment.value);
+  return {assignment.value, bindings.output(assignment.name, assignment.value)};
+}
+
+std::vector<Output> parse_outputs(Bindings& bindings, const Ports* ports, std::span<const std::string> texts) {
   std::vector<Output> outputs;
   for (const std::string& text : texts) {
-    const Assignment assignment(text.find('=') == std::string::npos ? text + "=" : text, "--output");
-    for (const Output& earlier : outputs) {
-      if (!earlier.path.empty() && earlier.path == assignment.value) fail("{}: two outputs go there", earlier.path);
-    }
-    outputs.push_back({assignment.value, bindings.output(assignment.name, assignment.value)});
+    Output output = parse_output(bindings, ports, text);
+    if (!output.path.empty() && std::ranges::count(outputs, output.path, &Output::path) != 0)
+      fail("{}: two outputs go there", output.path);
+    outputs.push_back(std::move(output));
   }
   return outputs;
 }
@@ -60,30 +83,111 @@ void write(std::span<const Output> outputs) {
   write_files(files);
 }
 
+// The shader, after the vertex shader that feeds it if there is one.
+std::vector<Shader> load_stages(const RunOptions& options, const Settings& settings, const Triple& workgroups) {
+  ShaderOptions last = options;
+  const bool is_container = is_latte_container(options.shader);
+  if (is_container && last.stage.empty()) last.stage = "fragment";
+  std::vector<Shader> stages;
+  stages.push_back(last.load(options.shader, settings, kChecks, workgroups));
+  const Interface& interface = stages[0].module.interface;
+  if (interface.stage != Stage::fragment) {
+    if (!options.size.empty() || !options.vertex_shader.empty())
+      fail("{}: --size and --vertex are only for fragment shaders", options.shader);
+    if (!options.attributes.empty() && !interface.is_graphics())
+      fail("{}: a compute shader has no attributes", options.shader);
+    return stages;
+  }
+  if (options.workgroups != "1") fail("{}: a fragment shader takes --size, not --groups", options.shader);
+  const bool has_its_own = options.vertex_shader.empty() && is_container && has_latte_vertex_program(options.shader);
+  if (has_its_own || (!options.vertex_shader.empty() && options.vertex_shader != "none")) {
+    const ShaderOptions first{.include_directories = options.include_directories,
+                              .definitions = options.definitions,
+                              .stage = "vertex",
+                              .program = has_its_own ? options.program : 0,
+                              .has_plain_products = options.has_plain_products};
+    stages.insert(stages.begin(), first.load(has_its_own ? options.shader : options.vertex_shader, settings, kChecks));
+  }
+  return stages;
+}
+
+void fill_attributes(std::span<Ports> stages, const RunOptions& options, bool needs_all) {
+  for (const std::string& text : options.attributes) {
+    const Assignment assignment(text, "--attribute");
+    try {
+      const auto takes_it = [&](Ports& ports) { return ports.fill(assignment); };
+      if (std::ranges::count_if(stages, takes_it) == 0 && needs_all) fail("there is no input of that name");
+    } catch (const InputError& error) {
+      fail("{}: attribute '{}': {}", options.shader, assignment.name, error.what());
+    }
+  }
+}
+
+class Runner {
+ public:
+  explicit Runner(const RunOptions& options) : options_(options) {}
+
+  Exit run() {
+    for (Shader& shader : stages_) {
+      if (shader.reflection.uses_addresses)
+        fail("{}: it uses device addresses, which only a Vulkan program can give", shader.module.name);
+      resources_.push_back(bindings_.bind(shader.module.interface));
+      if (shader.module.interface.is_graphics())
+        ports_.emplace_back(shader.module, extent_of(shader)).fill_from_corners();
+    }
+    fill_attributes(ports_, options_, true);
+    const std::vector<std::byte> push_constants = make_push_constants(stages_, options_.push_constants);
+    const std::vector<Output> outputs =
+        parse_outputs(bindings_, ports_.empty() ? nullptr : &ports_.back(), options_.outputs);
+    for (size_t stage = 0; stage < stages_.size(); ++stage) {
+      if (stage != 0) {
+        ports_[stage].fill_from(ports_[stage - 1]);
+        fill_attributes({&ports_[stage], 1}, options_, false);
+      }
+      dispatch(stage, push_constants);
+      if (terminal_.has_finding) return Exit::failed;
+    }
+    write(outputs);
+    return Exit::success;
+  }
+
+ private:
+  Extent extent_of(const Shader& shader) const {
+    if (shader.module.interface.stage == Stage::vertex)
+      return stages_.size() > 1 ? kCorners : Extent{workgroups_[0], workgroups_[1]};
+    return options_.size.empty() ? bindings_.first_extent().value_or(kDefaultExtent) : parse_extent(options_.size);
+  }
+
+  void dispatch(size_t stage, std::vector<std::byte> push_constants) {
+    Shader& shader = stages_[stage];
+    std::vector<const Descriptor*>& resources = resources_[stage];
+    Triple workgroups = workgroups_;
+    if (!ports_.empty()) {
+      for (Array& buffer : ports_[stage].buffers()) resources.push_back(bindings_.describe(buffer));
+      workgroups = ports_[stage].workgroups();
+    }
+    if (shader.reflection.kernel) {
+      const NdRange range = range_of(options_, workgroups, shader.module.interface.workgroup_size);
+      std::memcpy(push_constants.data(), &range, sizeof(range));
+    }
+    Target target = options_.target_for(shader, settings_, kChecks);
+    target.known_states = known_states(shader.module.interface, resources);
+    make_kernel(std::move(shader.module), settings_, target, options_.passes)
+        ->run({resources, push_constants, workgroups, {}, &terminal_, settings_.threads, &terminal_.has_finding});
+  }
+
+  const RunOptions& options_;
+  Settings settings_ = options_.settings();
+  Triple workgroups_ = parse_triple(options_.workgroups, "--groups");
+  std::vector<Shader> stages_ = load_stages(options_, settings_, workgroups_);
+  Bindings bindings_{stages_, options_, settings_};
+  std::vector<std::vector<const Descriptor*>> resources_;
+  std::vector<Ports> ports_;
+  Terminal terminal_;
+};
+
 }  // namespace
 
-Exit run(const RunOptions& options) {
-  const Settings settings = options.settings();
-  const Triple workgroups = parse_triple(options.workgroups, "--groups");
-  spirv::Shader shader = options.load(options.shader, settings, BoundsChecks::reported, workgroups);
-  Target target = options.target_for(shader, settings, BoundsChecks::reported);
-  if (shader.reflection.uses_addresses)
-    fail("{}: it uses device addresses, which only a Vulkan program can give", options.shader);
-  Bindings bindings(shader, options, settings);
-  target.known_states = known_states(shader.module.interface, bindings.resources());
-  std::vector<std::byte> push_constants = make_push_constants(shader, options.push_constants);
-  if (shader.reflection.kernel) {
-    const NdRange range = range_of(options, workgroups, shader.module.interface.workgroup_size);
-    std::memcpy(push_constants.data(), &range, sizeof(range));
-  }
-  const std::vector<Output> outputs = parse_outputs(bindings, options.outputs);
-
-  Terminal terminal;
-  make_kernel(std::move(shader.module), settings, target, options.passes)
-      ->run({bindings.resources(), push_constants, workgroups, {}, &terminal, settings.threads, &terminal.has_finding});
-  if (terminal.has_finding) return Exit::failed;
-  write(outputs);
-  return Exit::success;
-}
+Exit run(const RunOptions& options) { return Runner(options).run(); }
 
 }  // namespace lanewise::cli

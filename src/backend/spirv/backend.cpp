@@ -1,0 +1,64 @@
+#include "backend/spirv/backend.h"
+
+#include "backend/spirv/passes.h"
+#include "backend/spirv/writer.h"
+#include "support/error.h"
+
+namespace lanewise::to_spirv {
+namespace {
+
+constexpr Pass kFoldChoices = {"fold_choices", fold_choices};
+constexpr Pass kFlattenBreaks = {"flatten_breaks", flatten_breaks};
+
+// The driver optimises. These only take away what a front end added, so nothing unrolls or hoists.
+// clang-format off
+constexpr std::array kTidying = {
+    pass::promote_variables,
+    pass::inline_calls,
+    pass::promote_variables,
+    pass::fold,
+    pass::remove_dead_code,
+    pass::simplify_regions,
+    pass::fold,
+    pass::number_values,
+    pass::remove_dead_code,
+    pass::convert_ifs,
+    kFoldChoices,
+    pass::fold_ranges,
+    pass::fold,
+    pass::remove_dead_code,
+    pass::infer_floats,
+    pass::fold,
+    kFoldChoices,
+    pass::find_constant_tables,
+    pass::lower_atomics,
+    pass::simplify_regions,
+    pass::fold,
+    pass::number_values,
+    pass::remove_dead_code,
+};
+// clang-format on
+
+// GLSL takes an atomic's sign from its variable, and a shared one is unsigned.
+bool has_atomic(const Attributes& attributes, Type type) {
+  return attributes.space != Space::shared ||
+         !(is_float(type) || attributes.combiner == Op::smin || attributes.combiner == Op::smax);
+}
+
+}  // namespace
+
+Compiled compile(Shader& shader, Audience audience, const PassOptions& options) {
+  Module& module = shader.module;
+  if (module.interface.stage == Stage::kernel) fail("{}: an OpenCL kernel cannot become Vulkan's SPIR-V", module.name);
+  const Target target{.has_atomic = has_atomic};
+  run_passes(module, kTidying, target, options);
+  options.run_timed("lower_arithmetic", [&] { lower_arithmetic(module, audience); });
+  run_passes(module, std::array{kFlattenBreaks, pass::promote_variables}, target, options);
+  options.run_timed("index_accesses", [&] { index_accesses(shader); });
+  run_passes(module, std::array{pass::number_values, pass::remove_dead_code}, target, options);
+  Compiled compiled;
+  options.run_timed("write", [&] { compiled = write_module(shader, audience); });
+  return compiled;
+}
+
+}  // namespace lanewise::to_spirv

@@ -1,0 +1,25 @@
+// The IR to SPIR-V for Vulkan 1.1, and from there to GLSL.
+#pragma once
+
+#include "ir/shader.h"
+#include "passes/pipeline.h"
+
+namespace lanewise::to_spirv {
+
+// For people, `min` and `max` are GLSL's, which leave a NaN to the driver, and some expressions are written as their
+// authors would have. Only SPIRV-Cross reads that module.
+enum class Audience : uint8_t { driver, people };
+
+struct Compiled {
+  std::vector<uint32_t> words;
+  uint32_t instructions = 0;  // in its functions
+};
+
+Compiled compile(Shader& shader, Audience audience, const PassOptions& options = {});
+
+// Vulkan's GLSL 4.50.
+std::string glsl_of(std::span<const uint32_t> words, const std::string& name);
+// SPIRV-Tools' text form.
+std::string listing_of(std::span<const uint32_t> words);
+
+}  // namespace lanewise::to_spirv

@@ -1,0 +1,86 @@
+// How each arithmetic value is written: as its own operation, or as an idiom that takes in some of its operands'.
+#pragma once
+
+#include <spirv/unified1/GLSL.std.450.h>
+
+#include <map>
+#include <spirv/unified1/spirv.hpp11>
+
+#include "analysis/uses.h"
+#include "backend/spirv/backend.h"
+
+namespace lanewise::to_spirv {
+
+// How an instruction reads its integers.
+enum class Sign : uint8_t { either, signed_, unsigned_ };
+
+struct Spelling {
+  spv::Op code = spv::Op::OpExtInst;
+  GLSLstd450 extended = GLSLstd450Bad;
+  Sign sign = Sign::either;
+  bool commutes = false;
+  bool is_zero_safe = false;
+  bool is_exact = false;
+
+  bool operator==(const Spelling&) const = default;
+};
+
+struct Formula {
+  Spelling spelling;
+  std::vector<Value> operands;
+  uint32_t width = 1;  // of a dot product or a length: its operands are vectors of so many
+
+  std::span<const Value> operand(size_t index) const { return std::span(operands).subspan(index * width, width); }
+  size_t operand_count() const { return operands.size() / width; }
+};
+
+// The vector from which a value comes: an input, a uniform, or the results of one instruction.
+struct Origin {
+  uint64_t vector = 0;  // 0 for none; later ones are larger
+  uint32_t component = 0;
+  bool is_direct = false;  // it is that component, and was not computed from it
+};
+
+class Formulas {
+ public:
+  Formulas(const Shader& shader, Audience audience);
+
+  // Null for a value that is not arithmetic.
+  const Formula* of(Value value) const { return formulas_[value].operands.empty() ? nullptr : &formulas_[value]; }
+  const Origin& origin(Value value) const { return origins_[value]; }
+
+  // How much two values look like components of one vector. 0 is not at all.
+  uint32_t likeness(Value a, Value b, uint32_t depth = 0) const;
+  // The same for two alike values, but 0 unless every pair of their operands fits a vector.
+  uint32_t likeness_of_all(Value a, Value b) const;
+  // Swaps a commutative formula's operands, if they then stand better beside the other's.
+  void align(Value value, Value with);
+
+ private:
+  struct Likeness {
+    uint32_t straight = 0;
+    uint32_t crossed = 0;
+  };
+
+  void find_origins(const Shader& shader, const Instruction& instruction);
+  Formula formula_for(const Instruction& instruction) const;
+  std::optional<Formula> as_idiom(const Instruction& instruction) const;
+  std::optional<Formula> as_dot_product(const Instruction& sum) const;
+  std::optional<Formula> as_clamp(const Formula& outer) const;
+  const Formula* absorbable(Value value, const Spelling& spelling) const;
+  Likeness likeness_of_operands(const Formula& a, const Formula& b, uint32_t depth) const;
+
+  const Function& function_;
+  Audience audience_;
+  Uses uses_;
+  ValueMap<Formula> formulas_;
+  ValueMap<Origin> origins_;
+  std::map<std::array<uint32_t, 3>, uint64_t> vectors_;
+};
+
+// That of an operation by itself, on operands of this type.
+Spelling spelling_of(const Instruction& instruction, Type type, Audience audience);
+// The same comparison with its operands the other way round, if it is one.
+std::optional<spv::Op> mirrored(spv::Op comparison);
+
+}  // namespace lanewise::to_spirv
