@@ -148,9 +148,10 @@ Problem access_suits_its_space(const Subject& s) {
 Problem suits_the_stage(const Subject& s) {
   const Instruction& it = s.instruction;
   const Interface& interface = s.module.interface;
-  constexpr std::array kOfFragments = {Op::derivative, Op::demote, Op::is_helper, Op::image_sample_quad,
-                                       Op::image_level};
-  if (interface.stage != Stage::fragment && std::ranges::count(kOfFragments, it.op) != 0)
+  // A fragment shader that has become a compute shader still samples by the quad.
+  const bool samples_by_quad = it.op == Op::image_sample_quad || it.op == Op::image_level;
+  const bool needs_fragments = it.op == Op::derivative || it.op == Op::demote || it.op == Op::is_helper;
+  if (interface.stage != Stage::fragment && (needs_fragments || (samples_by_quad && interface.stage != Stage::compute)))
     return "is only for fragment shaders";
   if (!interface.is_graphics()) return std::nullopt;
   const bool is_shared = has(it.op, Property::access) && it.attributes.space == Space::shared;

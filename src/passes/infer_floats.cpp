@@ -10,10 +10,16 @@ namespace lanewise {
 namespace {
 
 // A web is the values that pass into each other unchanged. Each cast and each integer operation at its edge votes.
+// What integer arithmetic reads joins no web, or one choice among all the registers would make floats of counters too.
 class Webs {
  public:
-  explicit Webs(const Function& function) : function_(function), parents_(function.value_count()), votes_(function) {
+  explicit Webs(const Function& function)
+      : function_(function), parents_(function.value_count()), votes_(function), is_integer_(function.value_count()) {
     std::iota(parents_.begin(), parents_.end(), 0);
+    for (const Instruction& it : function) {
+      if (!has(it.op, Property::arithmetic) || it.op == Op::select || it.op == Op::bitcast) continue;
+      for (const Value operand : it.operands) is_integer_[index_of(operand)] = true;
+    }
     for (const Instruction& instruction : function)
       for_each_passage(instruction, [&](Value from, Value to) {
         if (is_carrier(from)) parents_[index_of(root(from))] = index_of(root(to));
@@ -26,7 +32,8 @@ class Webs {
  private:
   bool is_carrier(Value value) const {
     const Position definition = function_.info(value).definition;
-    if (function_.type(value) != Type::i32 || definition == kNowhere || definition == 0) return false;
+    if (function_.type(value) != Type::i32 || is_integer_[index_of(value)]) return false;
+    if (definition == kNowhere || definition == 0) return false;
     return function_[definition].op == Op::select || has(function_[definition].op, Property::construct);
   }
 
@@ -66,6 +73,7 @@ class Webs {
   const Function& function_;
   std::vector<uint32_t> parents_;
   ValueMap<int32_t> votes_;
+  std::vector<bool> is_integer_;
 };
 
 class Retyper final : public Expander {

@@ -77,8 +77,6 @@ std::vector<Machine> machines(uint32_t subgroup_size) {
 
 std::vector<Machine> machines_for(const Module& module, uint32_t subgroup_size) {
   std::vector<Machine> all = machines(subgroup_size);
-  if (std::getenv("TMPX") && unmet_requirement(module, all[all.size() - 2].settings.capabilities()))
-    fmt::print("SKIPPED {}\n", testing::UnitTest::GetInstance()->current_test_info()->name());
   std::erase_if(all, [&](const Machine& machine) {
     return unmet_requirement(module, machine.settings.capabilities()).has_value();
   });

@@ -334,9 +334,7 @@ double largest_error(const Sweep& sweep, const Format& format, double bound) {
   // A family's chips differ in no arithmetic, and a simulator is slow, so one stands for all.
   measure(module, {"gfx1010", {.engine = Engine::gfx1010}});
   const Machine xe{"tgl", {.engine = Engine::tgl}};
-  if (format.type != Type::f64)
-    measure(from_opencl_c(source, {{64, 1, 1}}, xe.settings.capabilities()), std::getenv("TMPX") ? interpreter() : xe);
-  if (std::getenv("TMPX")) fmt::print("LARGEST {} {} {}\n", sweep.name, largest, example);
+  if (format.type != Type::f64) measure(from_opencl_c(source, {{64, 1, 1}}, xe.settings.capabilities()), xe);
   EXPECT_LE(largest, bound) << example;
   return on_cpu;
 }

@@ -1,5 +1,7 @@
 #include "backend/spirv/backend.h"
 
+#include <algorithm>
+
 #include "backend/spirv/passes.h"
 #include "backend/spirv/writer.h"
 #include "support/error.h"
@@ -10,14 +12,21 @@ namespace {
 constexpr Pass kFoldChoices = {"fold_choices", fold_choices};
 constexpr Pass kFlattenBreaks = {"flatten_breaks", flatten_breaks};
 
-// The driver optimises. These only take away what a front end added, so nothing unrolls or hoists.
+// Most of such a loop folds away.
+constexpr UnrollingBudgets kUnrolling = {.wanted = 32768, .indexing = 4096};
+
+// The driver optimises. These only take away what a front end added.
 // clang-format off
-constexpr std::array kTidying = {
+constexpr std::array kFlattening = {
     pass::promote_variables,
     pass::inline_calls,
     pass::promote_variables,
     pass::fold,
+    kFoldChoices,
     pass::remove_dead_code,
+    pass::simplify_regions,
+};
+constexpr std::array kTidying = {
     pass::simplify_regions,
     pass::fold,
     pass::number_values,
@@ -39,6 +48,11 @@ constexpr std::array kTidying = {
 };
 // clang-format on
 
+// A driver gets the hint instead.
+bool asks_for_unrolling(const Instruction& it) {
+  return it.op == Op::loop && it.attributes.unrolling == Unrolling::wanted;
+}
+
 // GLSL takes an atomic's sign from its variable, and a shared one is unsigned.
 bool has_atomic(const Attributes& attributes, Type type) {
   return attributes.space != Space::shared ||
@@ -50,7 +64,10 @@ bool has_atomic(const Attributes& attributes, Type type) {
 Compiled compile(Shader& shader, Audience audience, const PassOptions& options) {
   Module& module = shader.module;
   if (module.interface.stage == Stage::kernel) fail("{}: an OpenCL kernel cannot become Vulkan's SPIR-V", module.name);
-  const Target target{.has_atomic = has_atomic};
+  const Target target{.unrolling = kUnrolling, .has_atomic = has_atomic};
+  run_passes(module, kFlattening, target, options);
+  if (audience == Audience::people && std::ranges::any_of(module.entry(), asks_for_unrolling))
+    run_passes(module, std::array{pass::unroll_loops}, target, options);
   run_passes(module, kTidying, target, options);
   options.run_timed("lower_arithmetic", [&] { lower_arithmetic(module, audience); });
   run_passes(module, std::array{kFlattenBreaks, pass::promote_variables}, target, options);

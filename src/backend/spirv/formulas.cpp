@@ -1,6 +1,7 @@
 #include "backend/spirv/formulas.h"
 
 #include <algorithm>
+#include <limits>
 
 #include "backend/spirv/memory.h"
 #include "support/bits.h"
@@ -101,6 +102,8 @@ std::optional<Formula> Formulas::as_idiom(const Instruction& it) const {
 
   if (it.op == Op::select) {
     const Value yes = it.operands[1];
+    if (is_of(a, Op::fle, {b, yes}) && (is_of(b, Op::fneg, {yes}) || is_of(yes, Op::fneg, {b})))
+      return call(GLSLstd450FAbs, {is_of(b, Op::fneg, {yes}) ? yes : b});
     if (is_of(a, Op::fle, {b, yes})) return call(GLSLstd450FMax, {yes, b}, true);
     if (is_of(a, Op::flt, {yes, b})) return call(GLSLstd450FMin, {yes, b}, true);
   }
@@ -109,10 +112,21 @@ std::optional<Formula> Formulas::as_idiom(const Instruction& it) const {
     return Formula{{.extended = GLSLstd450Length}, {dot->operand(0).begin(), dot->operand(0).end()}, dot->width};
   const Formula* product = it.op == Op::exp2 ? absorbable(a, kProduct) : nullptr;
   for (size_t i = 0; i < 2 && product != nullptr; ++i) {
-    if (const Formula* logarithm = absorbable(product->operands[i], {.extended = GLSLstd450Log2}))
+    const Formula* logarithm = of(without_finite_bounds(product->operands[i]));
+    if (logarithm != nullptr && logarithm->spelling.extended == GLSLstd450Log2)
       return call(GLSLstd450Pow, {logarithm->operands[0], product->operands[1 - i]});
   }
   return std::nullopt;
+}
+
+// Compilers write pow with a logarithm that is kept finite.
+Value Formulas::without_finite_bounds(Value value) const {
+  constexpr double kLargest = std::numeric_limits<float>::max();
+  const Formula* clamp = of(value);
+  const bool is_one = clamp != nullptr && clamp->spelling.extended == GLSLstd450FClamp &&
+                      function_.constant(clamp->operands[1]) == from_double(Type::f32, -kLargest) &&
+                      function_.constant(clamp->operands[2]) == from_double(Type::f32, kLargest);
+  return is_one ? clamp->operands[0] : value;
 }
 
 // min(max(x, low), high), where the bounds are in order.

@@ -67,6 +67,7 @@ class Formulas {
   std::optional<Formula> as_idiom(const Instruction& instruction) const;
   std::optional<Formula> as_dot_product(const Instruction& sum) const;
   std::optional<Formula> as_clamp(const Formula& outer) const;
+  Value without_finite_bounds(Value value) const;
   const Formula* absorbable(Value value, const Spelling& spelling) const;
   Likeness likeness_of_operands(const Formula& a, const Formula& b, uint32_t depth) const;
 

@@ -62,7 +62,8 @@ class Lowering {
     if (!has(it.op, Property::arithmetic)) return std::nullopt;
     const Expr a(out, operands.front());
     const Expr b(out, operands.back());
-    const Range& range = ranges_[it.operands.back()];
+    const Value b_was = it.operands.back();
+    const Range& range = ranges_[b_was];
     const Type type = function_.type(it.result());
     switch (it.op) {
       case Op::shl:
@@ -85,7 +86,10 @@ class Lowering {
       case Op::advance: return (a.as(Type::i64) + b.resize_signed(Type::i64)).as(Type::ptr);
       case Op::reciprocal: return 1 / a;
       case Op::fadd: return as_difference(a, b);
-      case Op::fmul: return as_quotient(it, a, b);
+      case Op::fmul:
+        if (function_.constant(b_was) == from_double(type, -1)) return -a;
+        return as_quotient(it, a, b);
+      case Op::fmul_zero: return operands[0] == operands[1] ? a * a : a.apply(it.op, b);
       default: return std::nullopt;
     }
   }

@@ -81,6 +81,10 @@ void ArithmeticWriter::write(const Pack& pack) {
   const Sign sign = spelling.sign == Sign::either ? w_.sign_of(first.operands) : spelling.sign;
   std::vector<Object> operands;
   for (const Pack& operand : lanes) operands.push_back(w_.gather(operand, sign));
+  // SPIRV-Cross takes a narrow shift's count for a vector, unless it is as narrow.
+  const bool shifts = spelling.code >= OpShiftRightLogical && spelling.code <= OpShiftLeftLogical;
+  if (shifts && bit_width(operands[0].shape.type) < bit_width(operands[1].shape.type))
+    operands[1] = w_.emit(OpSConvert, {operands[0].shape.type, true, pack.size()}, {operands[1].id});
   const Object result = apply(spelling, {w_.function.type(pack[0]), sign == Sign::signed_, pack.size()}, operands);
   constexpr std::array kContractible = {OpFAdd, OpFSub, OpFMul, OpFDiv, OpVectorTimesScalar};
   if (spelling.is_exact && !spelling.is_zero_safe &&

@@ -71,6 +71,7 @@ Object exchange(Writer& w, const Instruction& it, Id scope) {
 }  // namespace
 
 void write_across_lanes(Writer& w, const Instruction& instruction) {
+  w.require(Capability::GroupNonUniform);
   const Id scope = unsigned_number(w, static_cast<uint32_t>(spv::Scope::Subgroup));
   w.define(instruction.result(), (has(instruction.op, Property::combines) ? combine : exchange)(w, instruction, scope));
 }

@@ -3,6 +3,7 @@
 #include <bit>
 #include <ostream>
 
+#include "analysis/requirements.h"
 #include "backend/machine/passes.h"
 #include "backend/xe/addresses.h"
 #include "backend/xe/isa/passes.h"
@@ -56,11 +57,8 @@ constexpr uint32_t kMostScalarsAtLast = 400;
 
 void refuse_doubles(const Module& module, Chip chip) {
   const Function& function = module.entry();
-  const auto is_double = [&](Value value) { return function.type(value) == Type::f64; };
   for (const Operation& it : function) {
-    const bool moves_bits = it.op == Op::bitcast || it.op == Op::select || it.op == Op::fneg || it.op == Op::fabs;
-    if (moves_bits || !has(it.op, Property::arithmetic | Property::combines)) continue;
-    if (is_double(it.result()) || std::ranges::any_of(it.operands, is_double))
+    if (computes_with_doubles(function, it))
       fail("{}: {} has no double-precision arithmetic, and this is a {} of doubles", module.describe(it.location),
            name_of(chip), name_of(it.op));
   }

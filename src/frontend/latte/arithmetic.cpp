@@ -21,7 +21,7 @@ std::optional<double> known(Expr value) {
   return bits ? std::optional(to_double(Type::f32, *bits)) : std::nullopt;
 }
 
-// The rule for zero changes nothing but a zero's sign if a factor is an ordinary number, or if they are one value.
+// The rule for zero changes nothing but a zero's sign if a factor is an ordinary number.
 Expr product(const Sources& s, bool is_ieee) {
   const Expr a = s.real(0);
   const Expr b = s.real(1);
@@ -110,12 +110,19 @@ Formula conversion(Op op, Type from, Type to) {
   return [=](const Sources& s) { return s.bits[0].as(from).convert(op, to); };
 }
 
-// An infinite result becomes this, with its sign.
-Formula finite(Op op, double replacement) {
+// An infinite result becomes the largest float, and a NaN stays.
+Formula kept_finite(Op op) {
   return [=](const Sources& s) {
     const Expr result = s.real(0).apply(op);
-    const Expr above = select(equal(result, kInfinity), replacement, result);
-    return select(equal(result, -kInfinity), -replacement, above);
+    const Expr above = select(result <= -kLargest, -kLargest, result);
+    return select(kLargest < above, kLargest, above);
+  };
+}
+
+Formula zero_if_infinite(Op op) {
+  return [=](const Sources& s) {
+    const Expr result = s.real(0).apply(op);
+    return select(equal(result, -kInfinity), -0.0, select(equal(result, kInfinity), 0, result));
   };
 }
 
@@ -171,13 +178,13 @@ std::map<Opcode, Formula> all_formulas() {
       {floor, on_floats(Op::floor)},
       {exp_ieee, on_floats(Op::exp2)},
       {log_ieee, on_floats(Op::log2)},
-      {log_clamped, finite(Op::log2, kLargest)},
+      {log_clamped, kept_finite(Op::log2)},
       {recip_ieee, on_floats(Op::reciprocal)},
-      {recip_clamped, finite(Op::reciprocal, kLargest)},
-      {recip_ff, finite(Op::reciprocal, 0)},
+      {recip_clamped, kept_finite(Op::reciprocal)},
+      {recip_ff, zero_if_infinite(Op::reciprocal)},
       {recipsqrt_ieee, on_floats(Op::rsqrt)},
-      {recipsqrt_clamped, finite(Op::rsqrt, kLargest)},
-      {recipsqrt_ff, finite(Op::rsqrt, 0)},
+      {recipsqrt_clamped, kept_finite(Op::rsqrt)},
+      {recipsqrt_ff, zero_if_infinite(Op::rsqrt)},
       {sqrt_ieee, on_floats(Op::sqrt)},
       {sin, of_turns(Op::sin)},
       {cos, of_turns(Op::cos)},

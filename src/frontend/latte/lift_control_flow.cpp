@@ -205,7 +205,10 @@ class RoutineLifter {
         is_counted ? lifter_.machine.resources.setting(out_, Setting::loop, start.constant) : lifter_.integer(0);
     Frame& frame = frames_.emplace_back();
     if (start.opcode == Opcode::loop_start) frame.outer_index = lifter_.read(Special::loop_index);
-    frame.loop = &out_.begin_loop(std::array{out_.i32(0)});
+    // A relative GPR is a choice among all the registers, unless unrolling makes its index a constant.
+    const bool has_relative_gprs = program_.summary.gprs_read.is_indexed || program_.summary.gprs_written.is_indexed;
+    frame.loop = &out_.begin_loop(std::array{out_.i32(0)}, {},
+                                  {.unrolling = has_relative_gprs ? Unrolling::wanted : Unrolling{}});
     const Expr trip(out_, frame.loop->parameters[0]);
     leave(&Frame::loop, is_counted ? (constant & kCountMask).apply(Op::sle, trip) : truth(false));
     if (frame.outer_index)

@@ -170,7 +170,9 @@ void load_inputs(Lifter& lifter) {
   const Machine& machine = lifter.machine;
   if (!machine.is_pixel()) {
     const Expr instance = read_integer(lifter, "gl_InstanceIndex", BuiltIn::instance_index);
-    fill(lifter, 0, {vertex_index(lifter), instance, instance, instance});
+    // Only a fetch shader reads z.
+    fill(lifter, 0,
+         {vertex_index(lifter), instance, machine.fetcher != nullptr ? instance : lifter.integer(0), instance});
   } else if (machine.header != nullptr) {
     load_pixel_inputs(lifter, *machine.header);
   } else {
