@@ -13,7 +13,7 @@ constexpr Pass kFoldChoices = {"fold_choices", fold_choices};
 constexpr Pass kFlattenBreaks = {"flatten_breaks", flatten_breaks};
 
 // Most of such a loop folds away.
-constexpr UnrollingBudgets kUnrolling = {.wanted = 32768, .indexing = 4096};
+constexpr UnrollingBudgets kUnrolling = {.wanted = 65536, .indexing = 16384};
 
 // The driver optimises. These only take away what a front end added.
 // clang-format off
@@ -56,7 +56,7 @@ bool asks_for_unrolling(const Instruction& it) {
 // GLSL takes an atomic's sign from its variable, and a shared one is unsigned.
 bool has_atomic(const Attributes& attributes, Type type) {
   return attributes.space != Space::shared ||
-         !(is_float(type) || attributes.combiner == Op::smin || attributes.combiner == Op::smax);
+         (!is_float(type) && attributes.combiner != Op::smin && attributes.combiner != Op::smax);
 }
 
 }  // namespace

@@ -98,6 +98,8 @@ std::optional<Formula> Formulas::as_idiom(const Instruction& it) const {
   if (it.op == Op::isub && function_.constant(a) == 0) return Formula{{.code = OpSNegate, .sign = Sign::signed_}, {b}};
   if (it.op == Op::fsub && is_of(b, Op::floor, {a})) return call(GLSLstd450Fract, {a});
   if (it.op == Op::fadd) return as_dot_product(it);
+  if (it.op == Op::fmax && is_of(b, Op::fneg, {a})) return call(GLSLstd450FAbs, {a});
+  if (it.op == Op::fmax && is_of(a, Op::fneg, {b})) return call(GLSLstd450FAbs, {b});
   if (audience_ == Audience::driver) return std::nullopt;
 
   if (it.op == Op::select) {

@@ -3,6 +3,8 @@
 // safe, bits are counted only in 32, and nothing takes a signed remainder, which Vulkan leaves undefined for negative
 // numbers.
 
+#include <cmath>
+
 #include "analysis/ranges.h"
 #include "analysis/uses.h"
 #include "backend/spirv/passes.h"
@@ -62,8 +64,7 @@ class Lowering {
     if (!has(it.op, Property::arithmetic)) return std::nullopt;
     const Expr a(out, operands.front());
     const Expr b(out, operands.back());
-    const Value b_was = it.operands.back();
-    const Range& range = ranges_[b_was];
+    const Range& range = ranges_[it.operands.back()];
     const Type type = function_.type(it.result());
     switch (it.op) {
       case Op::shl:
@@ -87,9 +88,7 @@ class Lowering {
       case Op::reciprocal: return 1 / a;
       case Op::fadd: return as_difference(a, b);
       case Op::fmul:
-        if (function_.constant(b_was) == from_double(type, -1)) return -a;
-        return as_quotient(it, a, b);
-      case Op::fmul_zero: return operands[0] == operands[1] ? a * a : a.apply(it.op, b);
+      case Op::fmul_zero: return as_plainer_product(it, a, b);
       default: return std::nullopt;
     }
   }
@@ -101,6 +100,15 @@ class Lowering {
         return kept - a.with(negation->operands[0]);
     }
     return std::nullopt;
+  }
+
+  // The rule for zero changes nothing but a zero's sign in a square, or beside an ordinary number.
+  std::optional<Value> as_plainer_product(const Instruction& product, Expr a, Expr b) const {
+    const double factor = to_double(b.type(), function_.constant(product.operands[1]).value_or(0));
+    if (factor == -1) return -a;
+    if (product.op == Op::fmul) return as_quotient(product, a, b);
+    return product.operands[0] == product.operands[1] || std::isnormal(factor) ? std::optional<Value>(a * b)
+                                                                               : std::nullopt;
   }
 
   std::optional<Value> as_quotient(const Instruction& product, Expr a, Expr b) const {

@@ -11,8 +11,8 @@ uint8_t Flags::take() {
   // 32 lanes need both halves of a flag register.
   const uint8_t step = out_.width() == 32 ? 2 : 1;
   uint8_t oldest = 0;
-  for (uint8_t flag = 0; flag < entries_.size(); flag += step) {
-    if (entries_[flag].last_use < entries_[oldest].last_use) oldest = flag;
+  for (size_t flag = 0; flag < entries_.size(); flag += step) {
+    if (entries_[flag].last_use < entries_[oldest].last_use) oldest = static_cast<uint8_t>(flag);
   }
   entries_[oldest] = {.last_use = ++clock_};
   return oldest;

@@ -94,7 +94,7 @@ View settle(Selection& s, const Operation& operation, View part) {
 
 // `count` bits from `first` on, where the source holds them in whole bytes or words.
 std::optional<View> as_part(View source, Bits first, Bits count, bool is_signed) {
-  if ((count != 8 && count != 16) || first % count != 0 || first + count > 8 * source.size()) return std::nullopt;
+  if ((count != 8 && count != 16) || first % count != 0 || first + count > Bits{8} * source.size()) return std::nullopt;
   const auto size = static_cast<uint32_t>(count / 8);
   return source.as(is_signed ? signed_type(size) : unsigned_type(size), static_cast<uint32_t>(first / count));
 }
@@ -132,7 +132,7 @@ View select_right_shift(Selection& s, const Operation& shift) {
   if (count.is_constant()) {
     const Bits first = count.bits % 32;
     const bool extends_alike = is_signed_integer(value.type) == is_signed;
-    const std::optional<View> part = as_part(value, first, (8 * value.size()) - first, is_signed);
+    const std::optional<View> part = as_part(value, first, (Bits{8} * value.size()) - first, is_signed);
     if (part && extends_alike) return settle(s, shift, *part);
     // All lanes of a thread agree on these bits of their index.
     if (value == s.inputs.local_index() && (Bits{1} << first) >= s.out.width()) value = value.from(0, 0);

@@ -209,7 +209,8 @@ std::vector<View> load_descriptor(Selection& s, HostBuffer table, View element) 
 
   access.lanes = static_cast<uint8_t>(std::min(s.out.width(), most_lanes(access, s.out.chip())));
   const std::vector<View> words = {s.selected.vector(ud), s.selected.vector(ud), s.selected.vector(ud)};
-  for (uint8_t lane = 0; lane < s.out.width(); lane += access.lanes) {
+  const auto width = static_cast<uint8_t>(s.out.width());
+  for (uint8_t lane = 0; lane < width; lane += access.lanes) {
     Send send = send_for(access, s.out.chip());
     send.effects.reads = 0;
     send.more_results = {words[1].temp, words[2].temp};

@@ -29,7 +29,8 @@ class Threader {
       if (jump && jump->target <= index) ++arrivals_[jump->target];
     }
     for (BlockIndex index = 0; index < given_.size(); ++index) {
-      const bool falls_in = kept_.empty() || !kept_.back().jump || kept_.back().jump->condition;
+      const auto last_jump = kept_.empty() ? std::nullopt : kept_.back().jump;
+      const bool falls_in = !last_jump || last_jump->condition;
       if (destinations_[index] == index) drop_jumps_to(index);
       if (destinations_[index] == index || falls_in) keep(index);
     }

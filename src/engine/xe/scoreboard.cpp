@@ -116,7 +116,7 @@ void Scoreboard::check_tokens(const Step& step, const Effects& effects) const {
     };
     check(effects.reads, earlier.effects->writes);
     check(effects.writes, earlier.effects->writes);
-    if (bit(reading_, token) && !(rules_ == Rules::igc && share_a_queue(step, *earlier.step)))
+    if (bit(reading_, token) && (rules_ != Rules::igc || !share_a_queue(step, *earlier.step)))
       check(effects.writes, earlier.effects->reads);
   });
 }

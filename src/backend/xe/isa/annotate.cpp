@@ -31,7 +31,7 @@ struct Slot {
   Field field;
   Waits waits;
 
-  bool is_unmasked() const { return !step || step->instruction->control.is_unmasked; }
+  bool is_unmasked() const { return step == nullptr || step->instruction->control.is_unmasked; }
 
   bool take(Waits more) {
     if (!field.holds(waits | more)) return false;
@@ -122,7 +122,8 @@ class Annotator {
       do {
         read(block);
         follow_branch(block, flow_to);
-      } while (++block < blocks_.size() && !blocks_[block].is_target);
+        ++block;
+      } while (block < blocks_.size() && !blocks_[block].is_target);
       if (block < blocks_.size()) flow_to(block, outlook);
     });
     for (size_t block = 0; block < blocks_.size(); ++block) write(block);
@@ -240,7 +241,7 @@ class Annotator {
     std::optional<Waits> there = part;
     for (size_t at = earlier.size(); at-- != 0;) {
       Slot& slot = earlier[at];
-      if (slot.step) there = moved_before(*slot.step, *there);
+      if (slot.step != nullptr) there = moved_before(*slot.step, *there);
       if (!there) return;
       if ((must_be_unmasked && !slot.is_unmasked()) || !slot.take(*there)) continue;
       const Waits done = part | moved_after(earlier.subspan(at), slot.field.rounded(slot.waits).distances());
@@ -263,8 +264,8 @@ class Annotator {
     std::vector<Instruction> written;
     written.reserve(slots.size());
     for (const Slot& slot : slots) {
-      written.push_back(slot.step ? *slot.step->instruction : slot.field.sync_for(slot.waits));
-      if (slot.step) written.back().annotation = annotation_of(slot);
+      written.push_back(slot.step != nullptr ? *slot.step->instruction : slot.field.sync_for(slot.waits));
+      if (slot.step != nullptr) written.back().annotation = annotation_of(slot);
     }
     instructions = std::move(written);
   }
