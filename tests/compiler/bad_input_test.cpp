@@ -41,7 +41,7 @@ TEST(BadInput, Instructions) {
   expect_refused_blocks("OpBranch %999", {"id 999 is not a block"});
   expect_refused_blocks("OpBranch %again\n%again = OpLabel\nOpBranch %again", {"not structured"});
   expect_refused_blocks("%x = OpFunctionCall %void %main\nOpReturn", {"recursion"});
-  expect_refused_blocks("OpKill", {"OpKill", "compute shader"});
+  expect_refused_blocks("OpKill", {"OpKill", "fragment shader"});
 }
 
 TEST(BadInput, WhatExceedsALimit) {

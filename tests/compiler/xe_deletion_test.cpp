@@ -73,14 +73,14 @@ struct Survivor {
   bool awaits_a_fence() const {
     const Instruction* holder = latest(
         [&](const Instruction& it) { return takes_token(it) && token_bit(it.annotation.token) == lost().results(); });
-    return holder && is_fence(holder->message);
+    return holder != nullptr && is_fence(holder->message);
   }
 
   bool reaches_past_its_block() const { return lost().distances() && original.annotation.distance > position; }
 
   bool is_beside_a_lone_instruction() const {
     const Instruction* previous = latest([](const Instruction&) { return true; });
-    return Footprint(original, chip).stands_alone || (previous && Footprint(*previous, chip).stands_alone);
+    return Footprint(original, chip).stands_alone || (previous != nullptr && Footprint(*previous, chip).stands_alone);
   }
 
   std::string surroundings() const {
