@@ -70,7 +70,9 @@ lanewise_library(engine/cpu lanewise_engine lanewise_backend_cpu ${XXHASH} ${CMA
 lanewise_library(engine/simulation lanewise_engine)
 lanewise_library(engine/rdna lanewise_engine_simulation lanewise_backend_rdna)
 lanewise_library(engine/xe lanewise_engine_simulation lanewise_backend_xe)
-lanewise_library(api lanewise_engine_cpu lanewise_engine_interp lanewise_engine_rdna lanewise_engine_xe
+lanewise_library(sanitizer lanewise_engine lanewise_passes SPIRV-Headers::SPIRV-Headers nlohmann_json::nlohmann_json
+                 ${XXHASH})
+lanewise_library(api lanewise_sanitizer lanewise_engine_cpu lanewise_engine_interp lanewise_engine_rdna lanewise_engine_xe
                  lanewise_frontend_source lanewise_frontend_clang lanewise_frontend_spirv lanewise_frontend_latte)
 add_subdirectory(src/driver/vulkan)
 add_subdirectory(src/driver/opencl)

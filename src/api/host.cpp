@@ -22,6 +22,8 @@ void log(std::string_view message) {
   std::fprintf(stderr, "lanewise: %.*s\n", static_cast<int>(message.size()), message.data());
 }
 
+void StandardStreams::diagnose(std::string_view finding) { fmt::print(stderr, "{}\n", finding); }
+
 void StandardStreams::print(std::string_view text) {
   fmt::print("{}", text);
   std::fflush(stdout);

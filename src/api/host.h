@@ -15,6 +15,7 @@ class StandardStreams final : public Sink {
  public:
   void print(std::string_view text) override;
   void report(std::string_view finding) override { log(finding); }
+  void diagnose(std::string_view finding) override;
 };
 
 }  // namespace lanewise

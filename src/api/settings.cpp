@@ -10,6 +10,8 @@
 #include "engine/interp/interpreter.h"
 #include "engine/thread_pool.h"
 #include "ir/reflection.h"
+#include "sanitizer/finding.h"
+#include "sanitizer/sanitizer.h"
 #include "support/error.h"
 #include "support/text.h"
 
@@ -38,6 +40,21 @@ std::vector<std::string> parse_skipped_steps(std::string_view text, std::string_
     fail("{} is '{}', but {}", origin, text, error.what());
   }
   return names;
+}
+
+sanitizer::Options sanitizer_options() {
+  sanitizer::Options options;
+  if_set("LANEWISE_SUPPRESS", [&](auto text, auto) {
+    options.suppressions = std::filesystem::absolute(text);
+    const sanitizer::Suppressions read_now_to_find_mistakes(options.suppressions);
+  });
+  if_set("LANEWISE_TIMEOUT", [&](auto text, auto name) { options.time_limit = parse_amount(text, name); });
+  if_set("LANEWISE_JOURNAL", [&](auto text, auto) { options.journal = text; });
+  if_set("LANEWISE_SWEEP", [&](std::string_view text, auto name) {
+    options.is_swept = true;
+    if (text != "first") options.tolerance = parse_amount(text, name);
+  });
+  return options;
 }
 
 }  // namespace
@@ -81,6 +98,7 @@ PassOptions Settings::added_to(PassOptions options) const {
 }
 
 void Settings::check() const {
+  if (sanitizer && chip_of(engine)) fail("the sanitizer runs on cpu and interp, and the target is {}", name_of(engine));
   const Capabilities open = Settings{.engine = engine}.capabilities();
   if (min_subgroup_size() < open.min_subgroup_size || max_subgroup_size() > open.max_subgroup_size) {
     fail("the subgroup size is {}, but on {} it must be {}", min_subgroup_size(), name_of(engine),
@@ -105,6 +123,13 @@ uint32_t parse_subgroup_size(std::string_view text, std::string_view origin) {
 
 Engine parse_engine(std::string_view text, std::string_view origin) {
   return static_cast<Engine>(choice(text, kEngineNames, origin));
+}
+
+double parse_amount(std::string_view text, std::string_view origin) {
+  constexpr double kLargest = 1e9;
+  const double amount = parse_number<double>(text).value_or(-1);
+  if (amount >= 0 && amount <= kLargest) return amount;
+  fail("{} is '{}'; it must be a number from 0 to {}", origin, text, kLargest);
 }
 
 Settings Settings::from_environment() {
@@ -136,13 +161,12 @@ Settings Settings::from_environment() {
     std::filesystem::create_directories(settings.cache_folder, error);
     if (error) fail("{} is '{}'; it must be off or a folder: {}", name, text, error.message());
   });
-  if_set("LANEWISE_SANITIZE", [](std::string_view text, auto name) {
-    if (text != "0") fail("{} is '{}', but this version has no sanitizer", name, text);
+  constexpr std::array<std::string_view, 2> kStates = {"0", "1"};
+  if_set("LANEWISE_SANITIZE", [&](auto text, auto name) {
+    if (choice(text, kStates, name) == 1) settings.sanitizer = sanitizer_options();
   });
-  if_set("LANEWISE_STRESS_REGISTERS", [&](auto text, auto name) {
-    constexpr std::array<std::string_view, 2> kStates = {"0", "1"};
-    settings.stress_registers = choice(text, kStates, name) == 1;
-  });
+  if_set("LANEWISE_STRESS_REGISTERS",
+         [&](auto text, auto name) { settings.stress_registers = choice(text, kStates, name) == 1; });
   if_set("LANEWISE_SKIP", [&](auto text, auto name) { settings.skipped_steps = parse_skipped_steps(text, name); });
   settings.check();
   return settings;
@@ -162,6 +186,18 @@ std::unique_ptr<Kernel> make_kernel(Module module, const Settings& settings, con
   std::erase(caches, nullptr);
   if (!passes.skip.empty()) caches.clear();  // their keys do not say which passes ran
   return make_cpu_kernel(std::move(module), target, settings.isa, passes, caches);
+}
+
+std::unique_ptr<Kernel> make_users_kernel(Module module, const Settings& settings, const Target& target,
+                                          const sanitizer::Circumstances& circumstances, const PassOptions& options,
+                                          CodeCache* cache) {
+  if (!settings.sanitizer) return make_kernel(std::move(module), settings, target, options, cache);
+  Target with_calls = target;
+  with_calls.has_calls = settings.engine == Engine::cpu;
+  const auto compile = [=](Module instrumented, const Target& its_target) {
+    return make_kernel(std::move(instrumented), settings, its_target, options);
+  };
+  return make_sanitized_kernel(std::move(module), with_calls, options, *settings.sanitizer, circumstances, compile);
 }
 
 }  // namespace lanewise

@@ -6,11 +6,15 @@
 
 #include "api/gpu_family.h"
 #include "backend/cpu/isa.h"
+#include "sanitizer/options.h"
 
 namespace lanewise {
 
 class CodeCache;
 struct KernelInfo;
+namespace sanitizer {
+struct Circumstances;
+}
 
 enum class Engine : uint8_t { cpu, interp, gfx1010, gfx1030, gfx1100, tgl, dg2 };
 inline constexpr auto kEngineNames =
@@ -27,6 +31,7 @@ struct Settings {
   uint32_t threads = 1;
   bool poses_as_gpu = false;
   std::filesystem::path cache_folder;  // empty for none
+  std::optional<sanitizer::Options> sanitizer;
 
   bool stress_registers = false;
   std::vector<std::string> skipped_steps;
@@ -46,6 +51,8 @@ struct Settings {
 // `origin` names the variable or option, for the message if the text is wrong.
 uint32_t parse_subgroup_size(std::string_view text, std::string_view origin);
 Engine parse_engine(std::string_view text, std::string_view origin);
+// A finite number that is not negative.
+double parse_amount(std::string_view text, std::string_view origin);
 bool is_subgroup_size(uint32_t size);
 // "8, 16 or 32"
 std::string list_subgroup_sizes(const Capabilities& capabilities);
@@ -57,5 +64,9 @@ uint32_t subgroup_size_for(const KernelInfo& kernel, const Settings& settings);
 // `cache` is tried before the one on disk.
 std::unique_ptr<Kernel> make_kernel(Module module, const Settings& settings, const Target& target,
                                     const PassOptions& options = {}, CodeCache* cache = nullptr);
+// The same, but under the sanitizer if the settings ask for it.
+std::unique_ptr<Kernel> make_users_kernel(Module module, const Settings& settings, const Target& target,
+                                          const sanitizer::Circumstances& circumstances,
+                                          const PassOptions& options = {}, CodeCache* cache = nullptr);
 
 }  // namespace lanewise

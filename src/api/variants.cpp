@@ -31,16 +31,22 @@ KnownStates known_states(const Interface& interface, std::span<const Descriptor*
   return states;
 }
 
-Variants::Variants(Module module, Settings settings, Target target, CodeCache* cache)
-    : module_(std::move(module)), settings_(std::move(settings)), target_(std::move(target)) {
+Variants::Variants(Module module, Settings settings, Target target, CodeCache* cache,
+                   sanitizer::Circumstances circumstances)
+    : module_(std::move(module)),
+      settings_(std::move(settings)),
+      target_(std::move(target)),
+      circumstances_(std::move(circumstances)) {
   if (module_.interface.has_images()) {
     // What exceeds a limit is refused now, and the variants share this work.
-    run_passes(module_, std::array{pass::inline_calls, pass::promote_variables}, target_);
+    run_passes(module_, std::array{pass::inline_calls}, target_);
+    if (!settings_.sanitizer) run_passes(module_, std::array{pass::promote_variables}, target_);
     if (const auto unmet = unmet_requirement(module_, settings_.capabilities())) fail("{}", *unmet);
     return;
   }
   Module rest{.interface = module_.interface};
-  kernels_[{}] = make_kernel(std::exchange(module_, std::move(rest)), settings_, target_, {}, cache);
+  kernels_[{}] =
+      make_users_kernel(std::exchange(module_, std::move(rest)), settings_, target_, circumstances_, {}, cache);
 }
 
 const Kernel& Variants::kernel_for(std::span<const Descriptor* const> resources) {
@@ -48,7 +54,9 @@ const Kernel& Variants::kernel_for(std::span<const Descriptor* const> resources)
   const std::scoped_lock lock(mutex_);
   if (kernels_.size() >= kMost && !kernels_.contains(states)) states.clear();
   std::unique_ptr<Kernel>& kernel = kernels_[states];
-  if (!kernel) kernel = make_kernel(module_.clone(), settings_, {target_.subgroup_size, target_.bounds_checks, states});
+  if (!kernel)
+    kernel = make_users_kernel(module_.clone(), settings_, {target_.subgroup_size, target_.bounds_checks, states},
+                               circumstances_);
   return *kernel;
 }
 

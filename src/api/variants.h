@@ -4,6 +4,7 @@
 #include <mutex>
 
 #include "api/settings.h"
+#include "sanitizer/sanitizer.h"
 
 namespace lanewise {
 
@@ -16,7 +17,8 @@ class Variants {
   static constexpr size_t kMost = 8;
 
   // The cache is used only during this call.
-  Variants(Module module, Settings settings, Target target, CodeCache* cache = nullptr);
+  Variants(Module module, Settings settings, Target target, CodeCache* cache = nullptr,
+           sanitizer::Circumstances circumstances = {});
 
   const Interface& interface() const { return module_.interface; }
   uint32_t subgroup_size() const { return target_.subgroup_size; }
@@ -27,6 +29,7 @@ class Variants {
   Module module_;
   Settings settings_;
   Target target_;
+  sanitizer::Circumstances circumstances_;
   std::mutex mutex_;
   std::map<KnownStates, std::unique_ptr<Kernel>> kernels_;
 };

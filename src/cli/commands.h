@@ -49,6 +49,8 @@ struct RunOptions : ShaderOptions {
   std::vector<std::string> attributes;
   std::string size;
   std::string vertex_shader;
+  bool prints_profile = false;
+  std::string profile_page;
 };
 
 struct CompileOptions : ShaderOptions {
@@ -58,7 +60,22 @@ struct CompileOptions : ShaderOptions {
   bool prints_statistics = false;
 };
 
-struct ExecOptions {
+// Of a run under the sanitizer.
+struct ReportOptions {
+  std::string report;
+  std::string suppressions;
+  std::string time_limit;
+};
+
+struct CheckOptions : ReportOptions {
+  RunOptions run;
+  std::vector<std::string> command;
+  std::string sizes = "32,4,8,16,64,128";
+  std::string tolerance = "0.001";
+};
+
+struct ExecOptions : ReportOptions {
+  bool sanitizes = false;
   std::string subgroup_size;
   std::string target;
   std::vector<std::string> command;
@@ -80,9 +97,16 @@ bool is_latte_container(const std::string& path);
 bool has_latte_vertex_program(const std::string& path);
 
 Exit disasm(const DisasmOptions& options);
-[[noreturn]] void exec(const ExecOptions& options);
+Exit exec(const ExecOptions& options);
+Exit check(const CheckOptions& options);
 Exit run(const RunOptions& options);
 Exit compile(CompileOptions options);
+
+// Runs a command, and reports what it throws.
+int status_of(const std::function<Exit()>& command) noexcept;
+// For this process and those that it starts.
+void use_lanewise_drivers();
+[[noreturn]] void become(std::vector<std::string> command);
 
 // NAME=VALUE
 struct Assignment {

@@ -4,15 +4,29 @@
 
 #include <system_error>
 
-#include "cli/commands.h"
+#include "cli/supervisor.h"
 #include "support/error.h"
 
 namespace lanewise::cli {
+namespace {
+
+// The driver has printed each finding when it first came. Their totals are known only now.
+Exit exec_sanitized(const ExecOptions& options) {
+  const Supervisor supervisor(options);
+  const Supervisor::Ending ending = supervisor.run([&]() -> Exit { become(options.command); });
+  const std::vector<sanitizer::Finding>& findings = ending.journal.findings;
+  supervisor.write_report(findings);
+  if (findings.empty()) return static_cast<Exit>(ending.status);
+  fmt::print(stderr, "lanewise: {} finding{}\n", findings.size(), findings.size() > 1 ? "s" : "");
+  for (const sanitizer::Finding& it : findings)
+    fmt::print(stderr, "{:>12} x {} at {}\n", it.count, name_of(it.bug), sanitizer::printable(it.error.place.label()));
+  return Exit::failed;
+}
+
+}  // namespace
 
 // NOLINTBEGIN(concurrency-mt-unsafe): there is one thread
-// The program takes this process's place, so its exit status and signals need no passing on.
-void exec(const ExecOptions& options) {
-  if (options.command.empty()) fail("exec needs -- and a program after it");
+void use_lanewise_drivers() {
   const std::filesystem::path manifest =
       std::filesystem::canonical("/proc/self/exe").replace_filename("lanewise_icd.json");
   if (!std::filesystem::exists(manifest)) fail("{}: the Vulkan driver's manifest is missing", manifest.string());
@@ -24,23 +38,33 @@ void exec(const ExecOptions& options) {
   setenv("OCL_ICD_VENDORS", (manifest.parent_path() / "").c_str(), 1);
   unsetenv("OCL_ICD_FILENAMES");
   setenv("LANEWISE_DEVICE_TYPE", "gpu", 0);
+}
+// NOLINTEND(concurrency-mt-unsafe)
+
+void become(std::vector<std::string> command) {
+  std::vector<char*> arguments;
+  for (std::string& word : command) arguments.push_back(word.data());
+  arguments.push_back(nullptr);
+  execvp(arguments[0], arguments.data());
+  fail("{}: cannot run: {}", command[0], std::generic_category().message(errno));
+}
+
+Exit exec(const ExecOptions& options) {
+  if (options.command.empty()) fail("exec needs -- and a program after it");
+  use_lanewise_drivers();
   if (!options.subgroup_size.empty()) {
     parse_subgroup_size(options.subgroup_size, "--subgroup-size");
-    setenv("LANEWISE_SUBGROUP_SIZE", options.subgroup_size.c_str(), 1);
+    set_variable("LANEWISE_SUBGROUP_SIZE", options.subgroup_size);
   }
   if (!options.target.empty()) {
     parse_engine(options.target, "--target");
-    setenv("LANEWISE_TARGET", options.target.c_str(), 1);
+    set_variable("LANEWISE_TARGET", options.target);
   }
-  Settings::from_environment();
-
-  std::vector<std::string> words = options.command;
-  std::vector<char*> arguments;
-  for (std::string& word : words) arguments.push_back(word.data());
-  arguments.push_back(nullptr);
-  execvp(arguments[0], arguments.data());
-  fail("{}: cannot run: {}", words[0], std::generic_category().message(errno));
+  if (Settings::from_environment().sanitizer || options.sanitizes) return exec_sanitized(options);
+  if (!options.report.empty() || !options.suppressions.empty() || !options.time_limit.empty())
+    fail("--report, --suppress and --timeout need --sanitize");
+  // The program takes this process's place, so its exit status and signals need no passing on.
+  become(options.command);
 }
-// NOLINTEND(concurrency-mt-unsafe)
 
 }  // namespace lanewise::cli

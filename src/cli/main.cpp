@@ -3,7 +3,7 @@
 #include <CLI/CLI.hpp>
 #include <iostream>
 
-#include "cli/commands.h"
+#include "cli/supervisor.h"
 #include "support/error.h"
 
 namespace lanewise::cli {
@@ -65,11 +65,10 @@ void add_shader_options(CLI::App& command, ShaderOptions& options) {
   add_list(command, "--skip", options.passes.skip, "PASS", "Leave a pass out")->group(group);
 }
 
-CLI::App* add_run(CLI::App& app, RunOptions& options) {
-  CLI::App* command = app.add_subcommand("run", "Run a shader or a kernel, with its buffers and arrays bounds-checked");
-  command->add_option("shader", options.shader, "GLSL, .hlsl, .cl, .spvasm, SPIR-V or Latte")
-      ->required()
-      ->type_name("FILE");
+// What `run` and `check` share.
+CLI::App* add_runner(CLI::App& app, const std::string& name, const std::string& help, RunOptions& options) {
+  CLI::App* command = app.add_subcommand(name, help);
+  command->add_option("shader", options.shader, "GLSL, .hlsl, .cl, .spvasm, SPIR-V or Latte")->type_name("FILE");
   command->add_option("-g,--groups", options.workgroups, "How many workgroups, or vertices and instances (default 1)")
       ->type_name("X[,Y[,Z]]");
   add_list(*command, "-b,--buffer", options.buffers, "NAME=SOURCE",
@@ -81,9 +80,6 @@ CLI::App* add_run(CLI::App& app, RunOptions& options) {
            "Set a push constant, by name or offset, or a kernel's value argument");
   add_list(*command, "-u,--uniform", options.uniforms, "NAME=VALUE[,...]",
            "Set a member of a uniform buffer; the others are 0");
-  add_list(
-      *command, "-o,--output", options.outputs, "NAME[=FILE]",
-      "Print a buffer, an image or an output, or write it as .npy, .png, .txt or raw; FILE.png alone is the colour");
   const std::string graphics = "For vertex and fragment shaders";
   command->add_option("--size", options.size, "Of the picture; default: the first image's, or 256x256")
       ->type_name("WxH")
@@ -98,6 +94,44 @@ CLI::App* add_run(CLI::App& app, RunOptions& options) {
       ->group(graphics);
   add_engine_option(*command, options.target);
   add_shader_options(*command, options);
+  return command;
+}
+
+CLI::App* add_run(CLI::App& app, RunOptions& options) {
+  CLI::App* command =
+      add_runner(app, "run", "Run a shader or a kernel, with its buffers and arrays bounds-checked", options);
+  command->get_option("shader")->required();
+  add_list(
+      *command, "-o,--output", options.outputs, "NAME[=FILE]",
+      "Print a buffer, an image or an output, or write it as .npy, .png, .txt or raw; FILE.png alone is the colour");
+  command->add_flag_callback(
+      "--sanitize", [] { set_variable("LANEWISE_SANITIZE", "1"); }, "Look for races and undefined values too");
+  command->add_flag("--profile", options.prints_profile, "Print the source with each line's counts and accesses");
+  command->add_option("--profile-html", options.profile_page, "Write that as a page")->type_name("FILE");
+  return command;
+}
+
+void add_report_options(CLI::App& command, ReportOptions& options) {
+  command.add_option("--report", options.report, "Write the findings as SARIF")->type_name("FILE");
+  command.add_option("--suppress", options.suppressions, "Lines of KIND: PLACE, to ignore")->type_name("FILE");
+  command.add_option("--timeout", options.time_limit, "For each dispatch; 0 for none")
+      ->type_name("SECONDS")
+      ->capture_default_str();
+}
+
+CLI::App* add_check(CLI::App& app, CheckOptions& options) {
+  CLI::App* command =
+      add_runner(app, "check", "Run a shader or a program at every subgroup size, under the sanitizer", options.run);
+  command->remove_option(command->get_option("--subgroup-size"));
+  command->add_option("--sizes", options.sizes, "The others are compared with the first")
+      ->type_name("N,...")
+      ->capture_default_str();
+  command->add_option("--tolerance", options.tolerance, "For floats, as a share of their size")
+      ->type_name("X")
+      ->capture_default_str();
+  options.time_limit = "60";
+  add_report_options(*command, options);
+  command->footer("In place of a shader: -- PROGRAM [ARGUMENT...]");
   return command;
 }
 
@@ -120,6 +154,8 @@ CLI::App* add_exec(CLI::App& app, ExecOptions& options) {
   CLI::App* command = app.add_subcommand("exec", "Run a Vulkan or OpenCL program on Lanewise");
   command->add_option("--subgroup-size", options.subgroup_size, "The device's only subgroup size")->type_name("N");
   add_engine_option(*command, options.target);
+  command->add_flag("--sanitize", options.sanitizes, "Look for races, bad accesses and undefined values");
+  add_report_options(*command, options);
   command->footer("After the options: -- PROGRAM [ARGUMENT...]");
   return command;
 }
@@ -156,10 +192,13 @@ Exit run_command(int count, const char* const* arguments) {
   const CLI::App* executing = add_exec(app, exec_options);
   DisasmOptions disasm_options;
   const CLI::App* listing = add_disasm(app, disasm_options);
-  // What follows `exec ... --` is the program's, and must reach it as it is.
-  if (count > 1 && std::string_view(arguments[1]) == "exec") {
+  CheckOptions check_options;
+  const CLI::App* checking = add_check(app, check_options);
+  // What follows `--` is the program's, and must reach it as it is.
+  if (count > 1 && (arguments[1] == executing->get_name() || arguments[1] == checking->get_name())) {
     const char* const* dashes = std::find(arguments, arguments + count, std::string_view("--"));
     if (dashes != arguments + count) exec_options.command.assign(dashes + 1, arguments + count);
+    check_options.command = exec_options.command;
     count = static_cast<int>(dashes - arguments);
   }
   try {
@@ -170,7 +209,8 @@ Exit run_command(int count, const char* const* arguments) {
   } catch (const CLI::ParseError& error) {
     fail("{} (see --help)", error.what());
   }
-  if (executing->parsed()) exec(exec_options);
+  if (executing->parsed()) return exec(exec_options);
+  if (checking->parsed()) return check(check_options);
   if (listing->parsed()) return disasm(disasm_options);
   return running->parsed() ? run(run_options) : compile(compile_options);
 }
@@ -181,18 +221,21 @@ int report(Exit status, const char* prefix, const std::exception& error) noexcep
 }
 
 }  // namespace
+
+int status_of(const std::function<Exit()>& command) noexcept {
+  try {
+    return static_cast<int>(command());
+  } catch (const InputError& error) {
+    return report(Exit::bad_input, "", error);
+  } catch (const InternalError& error) {
+    return report(Exit::failed, "internal error: ", error);
+  } catch (const std::exception& error) {
+    return report(Exit::failed, "", error);
+  }
+}
+
 }  // namespace lanewise::cli
 
 int main(int count, char** arguments) {
-  using namespace lanewise;
-  using cli::Exit;
-  try {
-    return static_cast<int>(cli::run_command(count, arguments));
-  } catch (const InputError& error) {
-    return cli::report(Exit::bad_input, "", error);
-  } catch (const InternalError& error) {
-    return cli::report(Exit::failed, "internal error: ", error);
-  } catch (const std::exception& error) {
-    return cli::report(Exit::failed, "", error);
-  }
+  return lanewise::cli::status_of([&] { return lanewise::cli::run_command(count, arguments); });
 }

@@ -2,9 +2,11 @@
 
 #include <cstring>
 
+#include "cli/annotation.h"
 #include "cli/bindings.h"
 #include "cli/commands.h"
 #include "cli/ports.h"
+#include "sanitizer/sanitizer.h"
 #include "support/error.h"
 #include "support/files.h"
 
@@ -22,6 +24,11 @@ class Terminal final : public Sink {
   // The first is enough: the rest often follow from it.
   void report(std::string_view finding) override {
     if (!has_finding.exchange(true)) fmt::print(stderr, "lanewise: {}\n", finding);
+  }
+
+  void diagnose(std::string_view finding) override {
+    has_finding = true;
+    fmt::print(stderr, "{}\n", finding);
   }
 
   std::atomic<bool> has_finding = false;
@@ -137,8 +144,7 @@ class Runner {
     }
     fill_attributes(ports_, options_, true);
     const std::vector<std::byte> push_constants = make_push_constants(stages_, options_.push_constants);
-    const std::vector<Output> outputs =
-        parse_outputs(bindings_, ports_.empty() ? nullptr : &ports_.back(), options_.outputs);
+    std::vector<Output> outputs = parse_outputs(bindings_, ports_.empty() ? nullptr : &ports_.back(), options_.outputs);
     for (size_t stage = 0; stage < stages_.size(); ++stage) {
       if (stage != 0) {
         ports_[stage].fill_from(ports_[stage - 1]);
@@ -147,11 +153,28 @@ class Runner {
       dispatch(stage, push_constants);
       if (terminal_.has_finding) return Exit::failed;
     }
+    if (profiler_) add_profile(outputs, profiler_->lines());
     write(outputs);
     return Exit::success;
   }
 
  private:
+  // Only SPIR-V can hold its source, which may be nowhere else.
+  sanitizer::Sources sources() const {
+    sanitizer::Sources sources;
+    if (std::filesystem::is_regular_file(options_.shader)) {
+      const std::string contents = read_file(options_.shader);
+      sources.add_spirv(std::as_bytes(std::span(contents)));
+    }
+    return sources;
+  }
+
+  void add_profile(std::vector<Output>& outputs, const sanitizer::Lines& lines) const {
+    if (options_.prints_profile) outputs.push_back({"", [=, this] { return profile_as_text(lines, sources()); }});
+    if (!options_.profile_page.empty())
+      outputs.push_back({options_.profile_page, [=, this] { return profile_as_html(lines, sources()); }});
+  }
+
   Extent extent_of(const Shader& shader) const {
     if (shader.module.interface.stage == Stage::vertex)
       return stages_.size() > 1 ? kCorners : Extent{workgroups_[0], workgroups_[1]};
@@ -171,8 +194,11 @@ class Runner {
       std::memcpy(push_constants.data(), &range, sizeof(range));
     }
     Target target = options_.target_for(shader, settings_, kChecks);
+    if (stage + 1 == stages_.size() && (options_.prints_profile || !options_.profile_page.empty()))
+      resources.push_back(profiler_.emplace(shader.module, target.subgroup_size).counters());
     target.known_states = known_states(shader.module.interface, resources);
-    make_kernel(std::move(shader.module), settings_, target, options_.passes)
+    const sanitizer::Circumstances circumstances{settings_.sanitizer ? sources() : sanitizer::Sources()};
+    make_users_kernel(std::move(shader.module), settings_, target, circumstances, options_.passes)
         ->run({resources, push_constants, workgroups, {}, &terminal_, settings_.threads, &terminal_.has_finding});
   }
 
@@ -184,6 +210,7 @@ class Runner {
   std::vector<std::vector<const Descriptor*>> resources_;
   std::vector<Ports> ports_;
   Terminal terminal_;
+  std::optional<sanitizer::Profiler> profiler_;
 };
 
 }  // namespace

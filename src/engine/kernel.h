@@ -16,6 +16,8 @@ class Sink {
   virtual void print(std::string_view text) = 0;
   // Each of the module's findings is reported at most once in a dispatch.
   virtual void report(std::string_view finding) = 0;
+  // One of the sanitizer's, which has several lines in a compiler's form.
+  virtual void diagnose(std::string_view finding) { report(finding); }
 };
 
 struct Dispatch {
@@ -45,7 +47,7 @@ class Kernel {
   virtual std::optional<uint64_t> executed_instructions() const { return std::nullopt; }
 
   // Returns when all workgroups have run. They start in order of their index.
-  void run(const Dispatch& dispatch) const;
+  virtual void run(const Dispatch& dispatch) const;
 
  protected:
   struct Needs {
@@ -64,6 +66,12 @@ class Kernel {
 
   Kernel(Interface interface, const Needs& needs) : interface_(std::move(interface)), needs_(needs) {}
   virtual void run_row(const Arguments& arguments, std::byte* scratch, const Row& row) const = 0;
+
+  // For a kernel that wraps another.
+  static const Needs& needs_of(const Kernel& kernel) { return kernel.needs_; }
+  static void run_row_of(const Kernel& kernel, const Arguments& arguments, std::byte* scratch, const Row& row) {
+    kernel.run_row(arguments, scratch, row);
+  }
 
  private:
   void run_range(const Dispatch& dispatch, const Arguments& arguments, uint64_t begin, uint64_t end) const;

@@ -71,8 +71,8 @@ void compile(const Program& program, const Headers& headers, Codes codes, Build&
   build.binary.units = {{{bytes.begin(), bytes.end()}}};
 }
 
-void make_executable(Build& build) {
-  build.executable = std::make_shared<Executable>(build.binary);
+void make_executable(Build& build, const std::string& source = "") {
+  build.executable = std::make_shared<Executable>(build.binary, source);
   build.binary.type = CL_PROGRAM_BINARY_TYPE_EXECUTABLE;
 }
 
@@ -83,7 +83,7 @@ void build_program(cl_program handle, cl_uint count, const cl_device_id* devices
   require(program->origin != Origin::link, CL_INVALID_OPERATION);
   const cl_int code = rebuild(*program, options, CL_BUILD_PROGRAM_FAILURE, [&](Build& build) {
     compile(*program, {}, {CL_INVALID_BUILD_OPTIONS, CL_BUILD_PROGRAM_FAILURE}, build);
-    make_executable(build);
+    make_executable(build, program->source);
   });
   if (notify != nullptr) notify(handle, data);
   require(code == CL_SUCCESS, code);

@@ -16,14 +16,19 @@ bool has_convergent_operations(const Function& function) {
 
 }  // namespace
 
-Executable::Executable(const Binary& binary)
+Executable::Executable(const Binary& binary, const std::string& source)
     : program_({.name = std::string(kProgramName),
                 .specialize =
                     [this](const SpecializationConstant& constant) {
                       const auto found = being_read_->constants.find(constant.id);
                       return found != being_read_->constants.end() ? std::optional(found->second) : std::nullopt;
                     },
+                .saturate_offsets = the_device().settings.sanitizer.has_value(),
                 .capabilities = the_device().settings.capabilities()}) {
+  if (the_device().settings.sanitizer) {
+    sources_.add_text(std::string(kProgramName), source);
+    if (binary.units.size() == 1) sources_.add_spirv(binary.units[0].spirv);
+  }
   for (const Binary::Unit& unit : binary.units) {
     being_read_ = &unit;
     program_.add(unit.spirv);
@@ -55,7 +60,8 @@ std::shared_ptr<Variants> Executable::variants_for(const Entry& entry, const spi
   if (by_shape.size() == kMostShapes) by_shape.clear();
   Module module = program_.translate(entry.name, [&](const KernelInfo&) { return shape; }).module;
   return by_shape[shape] =
-             std::make_shared<Variants>(std::move(module), the_device().settings, Target{entry.subgroup_size});
+             std::make_shared<Variants>(std::move(module), the_device().settings, Target{entry.subgroup_size}, nullptr,
+                                        sanitizer::Circumstances{.sources = sources_, .is_padded = shape.is_padded});
 }
 
 bool Executable::may_wait(const Entry& entry) {

@@ -20,7 +20,7 @@ class Executable {
   };
 
   // Fails with the message for the build log.
-  explicit Executable(const Binary& binary);
+  Executable(const Binary& binary, const std::string& source);
 
   std::span<const Entry> entries() const { return entries_; }
   std::shared_ptr<Variants> variants_for(const Entry& entry, const spirv::KernelShape& shape);
@@ -38,6 +38,7 @@ class Executable {
 
   const Binary::Unit* being_read_ = nullptr;
   spirv::Program program_;
+  sanitizer::Sources sources_;
   std::vector<Entry> entries_;
   std::mutex mutex_;
   std::vector<Compiled> compiled_;  // by entry

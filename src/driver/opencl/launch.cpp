@@ -89,7 +89,8 @@ spirv::KernelShape groups_for(const Kernel& kernel, const NdRange& range, const 
   const bool is_free = given == nullptr && !entry.required_size;
   if (is_free && !entry.asks_about_workgroup && !entry.cooperates) return {padded_size(range)};
   const Size size = is_free ? dividing_size(range, entry.subgroup_size) : checked_size(entry, range, given);
-  if (!is_better_merged(kernel, range, size)) return {size};
+  // Findings must name the program's own work-groups.
+  if (the_device().settings.sanitizer || !is_better_merged(kernel, range, size)) return {size};
   return {.workgroup_size = padded_size(range), .apparent_size = size};
 }
 
@@ -101,7 +102,7 @@ std::vector<uint32_t> local_sizes_of(const Kernel& kernel) {
   std::vector<uint32_t> sizes;
   for (const Kernel::Argument& argument : kernel.arguments) {
     const auto size = static_cast<uint32_t>(argument.local_size);
-    sizes.push_back(has_room && size != 0 ? std::bit_ceil(size) : size);
+    sizes.push_back(has_room && !the_device().settings.sanitizer && size != 0 ? std::bit_ceil(size) : size);
   }
   return sizes;
 }

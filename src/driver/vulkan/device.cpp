@@ -37,6 +37,7 @@ VkResult CreateDevice(VkPhysicalDevice physical, const VkDeviceCreateInfo* info,
   // A null descriptor is an empty buffer.
   if (features.contains("robustBufferAccess") || features.contains("nullDescriptor"))
     device->bounds_checks = BoundsChecks::silent;
+  device->has_robust_images = features.contains("robustImageAccess") || features.contains("robustImageAccess2");
   return publish(std::move(device), out);
 }
 

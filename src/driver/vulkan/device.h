@@ -65,6 +65,7 @@ struct Device : Dispatchable {
   const PhysicalDevice& physical;
   Extensions extensions;
   BoundsChecks bounds_checks = BoundsChecks::none;
+  bool has_robust_images = false;
   Blitter blitter{physical.settings};
   std::atomic<bool> is_lost = false;  // it also cancels the running dispatch
   std::mutex mutex;

@@ -4,6 +4,7 @@
 
 #include "driver/vulkan/device.h"
 #include "driver/vulkan/images.h"
+#include "sanitizer/shadow.h"
 #include "support/bits.h"
 #include "support/cleared_block.h"
 
@@ -47,7 +48,10 @@ VkResult CreateBuffer(VkDevice, const VkBufferCreateInfo* info, const VkAllocati
   return publish(std::make_unique<Buffer>(info->size), out);
 }
 
-void DestroyBuffer(VkDevice, VkBuffer buffer, const VkAllocationCallbacks*) { destroy(buffer); }
+void DestroyBuffer(VkDevice device, VkBuffer buffer, const VkAllocationCallbacks*) {
+  if (unwrap(device)->physical.settings.sanitizer) sanitizer::remove_addressable(buffer);
+  destroy(buffer);
+}
 
 void GetBufferMemoryRequirements(VkDevice, VkBuffer buffer, VkMemoryRequirements* out) {
   VkMemoryRequirements2 requirements{};
@@ -75,7 +79,9 @@ VkResult BindBufferMemory2(VkDevice device, uint32_t count, const VkBindBufferMe
   return VK_SUCCESS;
 }
 
-VkDeviceAddress GetBufferDeviceAddress(VkDevice, const VkBufferDeviceAddressInfo* info) {
+VkDeviceAddress GetBufferDeviceAddress(VkDevice device, const VkBufferDeviceAddressInfo* info) {
+  if (unwrap(device)->physical.settings.sanitizer)
+    sanitizer::add_addressable(info->buffer, unwrap(info->buffer)->bytes(0));
   return reinterpret_cast<VkDeviceAddress>(unwrap(info->buffer)->address);
 }
 

@@ -68,22 +68,27 @@ std::unique_ptr<Pipeline> compile(const Device& device, PipelineCache* cache, co
   const auto specialize = [&](const SpecializationConstant& constant) {
     return specialization_of(stage.pSpecializationInfo, constant.id);
   };
-  Module module =
-      spirv::read(
-          unwrap(stage.module)->code,
-          {.name = "shader module", .entry_point = stage.pName, .specialize = specialize, .stage = Stage::compute})
-          .module;
+  const Settings& settings = device.physical.settings;
+  const std::span<const std::byte> spirv = unwrap(stage.module)->code;
+  spirv::ReadOptions reading{
+      .name = "shader module", .entry_point = stage.pName, .specialize = specialize, .stage = Stage::compute};
+  sanitizer::Circumstances circumstances{.has_robust_images = device.has_robust_images};
+  if (settings.sanitizer) {
+    reading.name = sanitizer::name_of_module(spirv);
+    reading.saturate_offsets = true;
+    circumstances.sources.add_spirv(spirv);
+  }
+  Module module = spirv::read(spirv, reading).module;
   auto pipeline = std::make_unique<Pipeline>();
   for (Resource& resource : module.interface.resources)
     pipeline->places.push_back(place_of(resource, *unwrap(info.layout)));
-  const Settings& settings = device.physical.settings;
   const Target target{subgroup_size_of(device.physical, stage), device.bounds_checks};
   CodeCache* code = cache != nullptr ? &cache->code : nullptr;
   if ((info.flags & VK_PIPELINE_CREATE_FAIL_ON_PIPELINE_COMPILE_REQUIRED_BIT) != 0 &&
       (code == nullptr || !code->find(cache_key(module, target, settings.isa)))) {
     throw Failure{VK_PIPELINE_COMPILE_REQUIRED};
   }
-  pipeline->variants = std::make_unique<Variants>(std::move(module), settings, target, code);
+  pipeline->variants = std::make_unique<Variants>(std::move(module), settings, target, code, std::move(circumstances));
   return pipeline;
 }
 

@@ -1,0 +1,12 @@
+// A shader's source with its profile beside each line.
+#pragma once
+
+#include "sanitizer/profile.h"
+
+namespace lanewise::cli {
+
+std::string profile_as_text(const sanitizer::Lines& lines, const sanitizer::Sources& sources);
+// One page that needs no other file.
+std::string profile_as_html(const sanitizer::Lines& lines, const sanitizer::Sources& sources);
+
+}  // namespace lanewise::cli

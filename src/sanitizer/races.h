@@ -1,0 +1,43 @@
+// Code that finds data races and divergent barriers. README.md has the rules.
+#pragma once
+
+#include <map>
+
+#include "sanitizer/probes.h"
+
+namespace lanewise::sanitizer {
+
+class Races {
+ public:
+  explicit Races(Probes& probes);
+
+  void start();
+  // `perform` emits the instruction itself.
+  void access(const Instruction& access, const std::function<void()>& perform);
+  void barrier(const Instruction& barrier, const std::function<void()>& perform);
+  // Tells the host of an atomic or a fence that may order other accesses.
+  void synchronize(const Instruction& instruction);
+
+ private:
+  struct Cells;
+
+  std::optional<Cells> cells_of(const Instruction& access);
+  Expr key_at(uint32_t slack) const;
+  Expr stamp(uint32_t field) const;
+  Expr distance(const Cells& cells, Plane keys, uint32_t granule, Expr key) const;
+  Expr differs_from_memory(const Instruction& store) const;
+  void check(const Instruction& access, const Cells& cells, Conflict conflict, std::vector<Expr>& distances);
+  void record(const Instruction& access, const Cells& cells, std::span<const Expr> crowds) const;
+
+  Probes& p_;
+  std::vector<uint32_t> granules_;
+  std::map<uint32_t, uint32_t> shared_cells_;
+  bool has_ticks_;
+  bool synchronizes_;
+  uint32_t epoch_;
+  uint32_t tick_;
+  uint32_t read_scope_;  // the widest of the atomics that have read
+  uint32_t arrivals_;
+};
+
+}  // namespace lanewise::sanitizer
