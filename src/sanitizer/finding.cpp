@@ -16,7 +16,7 @@ namespace {
 constexpr size_t kLongestQuote = 200;
 
 std::string text_of(const Remark& remark, std::string_view level) {
-  const std::string text = printable(fmt::format("{}: {}: {}", remark.place.label(), level, remark.text));
+  std::string text = printable(fmt::format("{}: {}: {}", remark.place.label(), level, remark.text));
   if (remark.place.text.empty()) return text;
   return fmt::format("{}\n{:5} | {}", text, remark.place.line, printable(remark.place.text.substr(0, kLongestQuote)));
 }

@@ -72,7 +72,7 @@ class Instrumenter final : public Rewriter {
   void check_time(const Instruction& loop) {
     const Expr now = clock();
     p_.when(kTicksInLimit <= now, [&] {
-      p_.when(kTicksInLimit / 2 <= now - loop_starts_.at(loop.position), [&] {
+      p_.when(p_.number(kTicksInLimit / 2) <= now - loop_starts_.at(loop.position), [&] {
         out().set_location(location_of(loop));
         p_.tell(p_.add_site({.kind = Site::Kind::loop}));
         out().emit_break(out().function().root());

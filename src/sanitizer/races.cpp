@@ -17,6 +17,9 @@ bool is_subgroup_barrier(const Instruction& it) {
   return it.op == Op::barrier && it.attributes.scope == Scope::subgroup;
 }
 bool is_atomic_access(const Instruction& it) { return has(it.op, Property::atomic) && has(it.op, Property::access); }
+bool is_coherent(const Instruction& it) {
+  return (it.op == Op::load || it.op == Op::store) && it.attributes.is_volatile;
+}
 bool may_order(const Instruction& it) {
   return has(it.op, Property::atomic) && it.attributes.ordering != Ordering::relaxed &&
          (it.op != Op::barrier || it.attributes.scope == Scope::device);
@@ -50,7 +53,9 @@ Races::Races(Probes& probes)
     : p_(probes),
       granules_(granules_of_variables(p_.module)),
       has_ticks_(std::ranges::any_of(p_.source, is_subgroup_barrier)),
-      synchronizes_(std::ranges::any_of(p_.source, is_atomic_access) && std::ranges::any_of(p_.source, may_order)),
+      has_older_locks_(p_.module.interface.stage == Stage::kernel && std::ranges::any_of(p_.source, is_coherent)),
+      synchronizes_(std::ranges::any_of(p_.source, is_atomic_access) &&
+                    (has_older_locks_ || std::ranges::any_of(p_.source, may_order))),
       epoch_(p_.add_local()),
       tick_(p_.add_local()),
       read_scope_(p_.add_local()),
@@ -221,18 +226,19 @@ void Races::barrier(const Instruction& barrier, const std::function<void()>& per
   });
 }
 
-// GLSL's older model has no acquire: a coherent load after the atomic does that job.
+// The older models have no acquire: a coherent or volatile access after the atomic does that job. OpenCL 1.2 has no
+// release either.
 void Races::synchronize(const Instruction& it) {
   if (!synchronizes_) return;
   const Expr scope = p_.number(number_of(it.attributes.scope));
-  const Ordering ordering = may_order(it) ? it.attributes.ordering : Ordering::relaxed;
+  Ordering ordering = may_order(it) ? it.attributes.ordering : Ordering::relaxed;
+  if (has_older_locks_ && ordering == Ordering::relaxed && is_atomic_access(it) && has(it.op, Property::writes))
+    ordering = Ordering::release;
   if (ordering >= Ordering::release) p_.tell(p_.add_site({.kind = Site::Kind::release}), {scope});
   if (is_atomic_access(it) && has(it.op, Property::reads)) {
     p_.set(read_scope_, p_.get(read_scope_).apply(Op::umax, scope));
-    if (it.attributes.is_volatile) p_.tell(p_.add_site({.kind = Site::Kind::acquire}), {scope});
   }
-  const bool is_coherent_load = it.op == Op::load && it.attributes.is_volatile;
-  if (!is_coherent_load && (ordering == Ordering::relaxed || ordering == Ordering::release)) return;
+  if (!is_coherent(it) && (ordering == Ordering::relaxed || ordering == Ordering::release)) return;
   const Expr acquired = p_.get(read_scope_).apply(Op::umin, scope);
   p_.when(differs(acquired, 0), [&] { p_.tell(p_.add_site({.kind = Site::Kind::acquire}), {acquired}); });
 }

@@ -33,6 +33,7 @@ class Races {
   std::vector<uint32_t> granules_;
   std::map<uint32_t, uint32_t> shared_cells_;
   bool has_ticks_;
+  bool has_older_locks_;
   bool synchronizes_;
   uint32_t epoch_;
   uint32_t tick_;

@@ -75,7 +75,7 @@ std::vector<Writes> writes_of(const Module& module) {
   return all;
 }
 
-// One granule serves all that are watched, as a chain of overlaps may join any two.
+// One granule serves all that are watched, as a chain of overlaps may join any two. A plane's offsets have 31 bits.
 ShadowLayout::ShadowLayout(const Interface& interface, std::span<const Writes> writes,
                            std::span<const Descriptor* const> resources)
     : granules_(resources.size()), starts_(resources.size()) {

@@ -114,6 +114,10 @@ class Races(SanitizerTest):
         self.expect(body.format("memoryBarrierBuffer()"), [], "-g 2", GLSL_ONLY)
         self.expect(body.format(""), ["data-race write read"], "-g 2")
 
+    def test_a_lock_in_the_style_of_opencl_1(self):
+        self.expect("""volatile global uint* guarded = data;
+            if (i == 0) { while (atomic_xchg(guarded, 1) != 0) {} guarded[1] += 1; atomic_xchg(guarded, 0); }""", [], "-g 3 --sizes 32", ["s.cl"])
+
     def test_divergent_barriers(self):
         self.expect("if (i >= 200) return;\nbarrier(); // wait", ["divergent-barrier wait"])
         self.expect("for (uint k = 0; k < 1 + i / 128; ++k) barrier(); // wait", ["divergent-barrier wait"])
