@@ -30,11 +30,6 @@ std::vector<bool> escaping_variables(const Module& module) {
 
 Undefined::Undefined(Probes& probes, uint32_t first_marker)
     : p_(probes), markers_(first_marker, p_.module.variables.size()), origins_(p_.source) {
-  // The front end's own shifts, within larger operations, rely on the count's wrapping. So does OpenCL C.
-  for (const Instruction& it : p_.source) {
-    is_only_a_shift_.try_emplace(it.location.offset, p_.module.interface.stage != Stage::kernel).first->second &=
-        is_shift(it.op) || it.op == Op::zext || it.op == Op::itrunc || has(it.op, Property::terminator);
-  }
   add_shadows(first_marker);
   find_suspects();
 }
@@ -72,7 +67,8 @@ const Undefined::Shadow* Undefined::shadow_of(const Instruction& it) const {
 
 bool Undefined::makes_undefined(const Instruction& it) const {
   if (!is_shift(it.op)) return is_shuffle(it.op) || loads_marker(it) || shadow_of(it) != nullptr;
-  return is_only_a_shift_.at(it.location.offset) &&
+  // OpenCL C defines every count.
+  return it.attributes.exact && p_.module.interface.stage != Stage::kernel &&
          p_.source.constant(it.operands[1]).value_or(UINT32_MAX) >= bit_width(p_.source.type(it.result()));
 }
 

@@ -49,7 +49,6 @@ class Undefined {
   Probes& p_;
   std::map<uint32_t, Shadow> shadows_;
   std::pair<uint32_t, uint32_t> markers_;
-  std::map<uint32_t, bool> is_only_a_shift_;  // by offset in the binary
   std::vector<bool> is_suspect_;
   ValueMap<std::optional<Value>> origins_;
   std::map<Value, uint32_t> carriers_;

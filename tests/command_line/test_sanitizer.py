@@ -134,6 +134,10 @@ class UndefinedValues(SanitizerTest):
             uint unwritten = tile[i];
             data[i] = sum + (unwritten & 0u) + (i > 300 ? unwritten : 1u);""", [])
 
+    def test_a_bit_field_may_be_empty(self):
+        self.expect("data[i] = bitfieldExtract(int(data[i]), 0, int(i % 33)) + uint(subgroupInverseBallot(gl_SubgroupLtMask));", [],
+                    "--sizes 32,64", GLSL_ONLY)
+
     def test_a_private_variable(self):
         self.expect("uint x; if (i > 3) x = 1;\ndata[i] = x; // store", ["uninitialised store"])
         self.expect("uint x; if (i > 3) x = 1; if (i > 9) data[i] = x;", [])

@@ -7,6 +7,7 @@
 
 #include "analysis/requirements.h"
 #include "ir/text.h"
+#include "sanitizer/sanitizer.h"
 #include "support/bits.h"
 
 namespace lanewise::test {
@@ -85,8 +86,9 @@ std::vector<Machine> machines_for(const Module& module, uint32_t subgroup_size) 
 
 Outcome run(const Module& module, const Machine& machine, const Launch& launch) {
   // The copy goes through the text form, so every test checks that too.
-  const std::unique_ptr<Kernel> kernel = make_kernel(parse_module(print_module(module), module.name), machine.settings,
-                                                     {launch.subgroup_size, launch.checks}, {.validate = true});
+  const std::unique_ptr<Kernel> kernel =
+      make_users_kernel(parse_module(print_module(module), module.name), machine.settings,
+                        {launch.subgroup_size, launch.checks}, {}, {.validate = true});
   std::deque<GuardedBuffer> buffers;
   std::vector<Descriptor> descriptors;
   for (const Bytes& contents : launch.buffers) descriptors.push_back(buffers.emplace_back(contents).descriptor());

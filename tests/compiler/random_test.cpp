@@ -44,6 +44,19 @@ TEST_P(RandomShaders, AgreeWithTheInterpreter) {
   }
 }
 
+TEST_P(RandomShaders, GiveTheSanitizerNothingToSay) {
+  const Machine sanitized = {"sanitized", {.engine = Engine::interp, .sanitizer = sanitizer::Options()}};
+  for (uint32_t i = 0; i < seed_count() / 2; ++i) {
+    const uint32_t seed = (i * 256) + GetParam() + 2;
+    const RandomShader shader = random_shader(seed, SubgroupUse::often);
+    const Module module = from_glsl(shader.text);
+    const Launch launch = launch_for(shader, seed, GetParam());
+    const Outcome outcome = run(module, sanitized, launch);
+    EXPECT_EQ(outcome.findings, std::vector<std::string>()) << "seed " << seed;
+    EXPECT_EQ(outcome.values(), run(module, interpreter(), launch).values()) << "seed " << seed;
+  }
+}
+
 // The back end splits subgroups only where that pays. This does so wherever it is allowed.
 TEST(RandomShadersInPieces, AgreeWithWholeSubgroups) {
   for (uint32_t seed = 0, split_count = 0; split_count < seed_count(); ++seed) {

@@ -23,8 +23,15 @@ Formula negated(Formula formula) {
   return [formula = std::move(formula)](C c) { return ~formula(c); };
 }
 
-Formula shift(Op op) {
-  return [op](C c) { return c[0].apply(op, c[1].resize_unsigned(Type::i32)); };
+// For checking, the shader's own shifts are marked. Those within larger operations rely on the count's wrapping.
+Handler shift(spv::Op code, Op op) {
+  return {code, [op](Translator& translator, const Words& words) {
+            const Attributes attributes = {.exact = translator.context.options.saturate_offsets};
+            define_componentwise(translator, words, 2, [&](C c) {
+              const std::array<Value, 2> operands = {c[0], c[1].resize_unsigned(Type::i32)};
+              return c[0].with(c[0].builder().emit(op, c[0].type(), operands, attributes));
+            });
+          }};
 }
 
 Expr ordered_and_different(C c) {
@@ -113,9 +120,6 @@ std::vector<std::pair<spv::Op, Formula>> formulas() {
       {OpBitwiseOr, operation(Op::ior)},
       {OpBitwiseXor, operation(Op::ixor)},
       {OpNot, [](C c) { return ~c[0]; }},
-      {OpShiftLeftLogical, shift(Op::shl)},
-      {OpShiftRightLogical, shift(Op::lshr)},
-      {OpShiftRightArithmetic, shift(Op::ashr)},
       {OpBitReverse, operation(Op::bit_reverse)},
       {OpBitCount, [](C c) { return c[0].apply(Op::bit_count).resize_unsigned(c.result); }},
       {OpBitFieldInsert, insert_bits},
@@ -231,6 +235,9 @@ std::vector<Handler> arithmetic_handlers() {
   std::vector<Handler> handlers = {
       from_remainder(OpFRem, [](C c, Expr rest) { return copy_sign(rest, c[0]); }),
       from_remainder(OpFMod, float_modulo),
+      shift(OpShiftLeftLogical, Op::shl),
+      shift(OpShiftRightLogical, Op::lshr),
+      shift(OpShiftRightArithmetic, Op::ashr),
       extended(OpIAddCarry, Op::iadd, [](C c) { return (c[0] + c[1] < c[0]).convert(Op::zext, c.result); }),
       extended(OpISubBorrow, Op::isub, [](C c) { return (c[0] < c[1]).convert(Op::zext, c.result); }),
       extended(OpUMulExtended, Op::imul, operation(Op::umul_high)),
