@@ -29,6 +29,11 @@ std::string trimmed(std::string_view text) {
 
 }  // namespace
 
+std::string label_of(const Resource& resource) {
+  const std::string name = resource.name.empty() ? "" : fmt::format(" '{}'", resource.name);
+  return fmt::format("{}{} (set {}, binding {})", name_of(resource.kind), name, resource.set, resource.binding);
+}
+
 std::string printable(std::string_view text) {
   std::string plain(text);
   std::ranges::replace_if(plain, [](unsigned char it) { return (it < ' ' && it != '\t') || it == '\x7f'; }, '?');

@@ -37,6 +37,9 @@ struct Finding {
   std::string text() const;
 };
 
+// "buffer 'data' (set 0, binding 1)"
+std::string label_of(const Resource& resource);
+
 // Control characters become `?`, so that a shader's text cannot drive the terminal.
 std::string printable(std::string_view text);
 

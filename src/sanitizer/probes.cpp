@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "sanitizer/finding.h"
 #include "support/bits.h"
 
 namespace lanewise::sanitizer {
@@ -37,11 +38,7 @@ std::string Probes::name_of(Value base) const {
     return name.empty() ? "a variable" : fmt::format("'{}'", name);
   }
   const Instruction* descriptor = source.producer(base, Op::buffer);
-  if (descriptor == nullptr) return "memory";
-  const Resource& resource = module.interface.resources[descriptor->attributes.index];
-  const std::string name = resource.name.empty() ? "" : fmt::format(" '{}'", resource.name);
-  return fmt::format("{}{} (set {}, binding {})", lanewise::name_of(resource.kind), name, resource.set,
-                     resource.binding);
+  return descriptor != nullptr ? label_of(module.interface.resources[descriptor->attributes.index]) : "memory";
 }
 
 uint32_t Probes::add_site(Site site) {

@@ -139,8 +139,9 @@ Expr Races::differs_from_memory(const Instruction& store) const {
   return any;
 }
 
-// Adds each granule's distance.
-void Races::check(const Instruction& access, const Cells& cells, Conflict conflict, std::vector<Expr>& distances) {
+// Returns each granule's distance.
+std::vector<Expr> Races::check(const Instruction& access, const Cells& cells, Conflict conflict) {
+  std::vector<Expr> distances;
   const Plane keys = conflict == Conflict::with_write ? Plane::write_key : Plane::read_key;
   Expr any(p_.out, p_.out.boolean(false));
   Expr place = p_.number(0);
@@ -153,12 +154,13 @@ void Races::check(const Instruction& access, const Cells& cells, Conflict confli
     any = granule == 0 ? races : any | races;
     if (granule != 0) place = select(races, granule * kCellBytes, place);
   }
-  if (conflict == Conflict::with_read && !has(access.op, Property::writes)) return;
+  if (conflict == Conflict::with_read && !has(access.op, Property::writes)) return distances;
   const auto tell = [&] {
     p_.tell(cells.site, {cells.offset + place, cells.element, p_.number(static_cast<uint32_t>(conflict))});
   };
   const bool may_repeat_a_write = conflict == Conflict::with_write && access.op == Op::store;
   p_.when(any, [&] { may_repeat_a_write ? p_.when(differs_from_memory(access), tell) : tell(); });
+  return distances;
 }
 
 // The stamp comes last, so that another thread never takes an older key for this workgroup's.
@@ -184,13 +186,10 @@ void Races::access(const Instruction& access, const std::function<void()>& perfo
     perform();
     return;
   }
-  std::vector<Expr> to_writes;
-  std::vector<Expr> to_reads;
   // Another thread's store lands after its record, so a load that sees the one finds the other.
   if (!has(access.op, Property::writes)) perform();
-  check(access, *cells, Conflict::with_write, to_writes);
-  check(access, *cells, Conflict::with_read, to_reads);
-  record(access, *cells, to_reads);
+  check(access, *cells, Conflict::with_write);
+  record(access, *cells, check(access, *cells, Conflict::with_read));
   if (has(access.op, Property::writes)) perform();
   if (access.op != Op::store) return;
   // Lanes that store together all find the old record, but only one's value stays.

@@ -26,7 +26,7 @@ class Races {
   Expr stamp(uint32_t field) const;
   Expr distance(const Cells& cells, Plane keys, uint32_t granule, Expr key) const;
   Expr differs_from_memory(const Instruction& store) const;
-  void check(const Instruction& access, const Cells& cells, Conflict conflict, std::vector<Expr>& distances);
+  std::vector<Expr> check(const Instruction& access, const Cells& cells, Conflict conflict);
   void record(const Instruction& access, const Cells& cells, std::span<const Expr> crowds) const;
 
   Probes& p_;

@@ -83,10 +83,7 @@ SweptDispatch::SweptDispatch(const Module& module, const std::string& code, std:
       const std::span<std::byte> bytes = bytes_of(resource, descriptor);
       key += sanitizer::hash_of(bytes);
       if (writes[index].smallest == 0) continue;
-      const std::string name = resource.name.empty() ? "" : fmt::format(" '{}'", resource.name);
-      outputs_.push_back(
-          {fmt::format("{}{} (set {}, binding {})", name_of(resource.kind), name, resource.set, resource.binding),
-           bytes, element_of(resource, descriptor, writes[index])});
+      outputs_.push_back({label_of(resource), bytes, element_of(resource, descriptor, writes[index])});
     }
   }
   results_ = options.journal.parent_path() / (hash_of(key) + ".results");

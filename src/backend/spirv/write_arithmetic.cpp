@@ -7,8 +7,6 @@ namespace {
 
 using enum spv::Op;
 
-bool is_one_value(std::span<const Value> lanes) { return std::ranges::count(lanes, lanes[0]) == std::ssize(lanes); }
-
 }  // namespace
 
 Id ArithmeticWriter::zero_safe_function(spv::Op op, Shape operand) {

@@ -187,15 +187,15 @@ Object Writer::gather(std::span<const Value> lanes, Sign sign) {
   if (sign == Sign::either) sign = sign_of(lanes);
   const Shape shape(function.type(lanes[0]), sign == Sign::signed_, lanes.size());
   const bool is_constant = std::ranges::all_of(lanes, [&](Value it) { return function.constant(it).has_value(); });
-  const bool is_one_value = std::ranges::count(lanes, lanes[0]) == std::ssize(lanes);
+  const bool repeats = is_one_value(lanes);
   Operands parts;
   Object piece;
   for (std::span<const Value> rest = lanes; !rest.empty(); rest = rest.subspan(piece.shape.size)) {
     const Home& home = homes_[rest[0]];
     const auto is_apart = [&](Value it) {
-      return is_one_value || home.vector.shape.size == 1 || !homes_[it].is_beside(home);
+      return repeats || home.vector.shape.size == 1 || !homes_[it].is_beside(home);
     };
-    if (piece.id == 0 || !is_one_value)
+    if (piece.id == 0 || !repeats)
       piece = piece_of({rest.begin(), std::ranges::find_if(rest.subspan(1), is_apart)}, sign);
     parts.add(piece.id);
   }

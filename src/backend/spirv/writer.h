@@ -118,6 +118,10 @@ class Writer {
 
 inline Sign sign_of(const Shape& shape) { return shape.is_signed ? Sign::signed_ : Sign::unsigned_; }
 
+inline bool is_one_value(std::span<const Value> lanes) {
+  return std::ranges::count(lanes, lanes[0]) == std::ssize(lanes);
+}
+
 // Letters, digits and underscores.
 std::string identifier(std::string_view name);
 
