@@ -6,7 +6,6 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
-set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 
@@ -15,12 +14,14 @@ option(LANEWISE_TESTS "Build the tests and benchmarks" ON)
 
 find_program(CCACHE ccache)
 if(CCACHE)
-  set(CMAKE_CXX_COMPILER_LAUNCHER ${CCACHE})
+  set(CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_SLOPPINESS=pch_defines,time_macros ${CCACHE})
 endif()
 
 add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers $<$<BOOL:${LANEWISE_WERROR}>:-Werror>)
 # The interpreter defines the IR's arithmetic, so the host compiler must not fuse it.
 add_compile_options(-ffp-contract=off)
+# Programs too, so that they can use the libraries' precompiled headers.
+add_compile_options(-fPIC $<$<CXX_COMPILER_ID:Clang>:-Xclang=-fno-pch-timestamp>)
 
 find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
@@ -36,6 +37,8 @@ find_package(spirv_cross_glsl REQUIRED)
 find_library(XXHASH xxhash REQUIRED)
 find_package(LLVM 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22)
 
+include(cmake/Precompiled.cmake)
+
 # lanewise_library(FOLDER DEPENDENCY...) builds src/FOLDER/*.cpp as lanewise_FOLDER.
 function(lanewise_library folder)
   string(REPLACE "/" "_" name "lanewise_${folder}")
@@ -43,6 +46,7 @@ function(lanewise_library folder)
   add_library(${name} STATIC ${sources})
   target_include_directories(${name} PUBLIC src)
   target_link_libraries(${name} PUBLIC ${ARGN})
+  target_precompile_headers(${name} REUSE_FROM lanewise_standard_headers)
 endfunction()
 
 lanewise_library(support fmt::fmt)
@@ -70,16 +74,19 @@ lanewise_library(engine/cpu lanewise_engine lanewise_backend_cpu ${XXHASH} ${CMA
 lanewise_library(engine/simulation lanewise_engine)
 lanewise_library(engine/rdna lanewise_engine_simulation lanewise_backend_rdna)
 lanewise_library(engine/xe lanewise_engine_simulation lanewise_backend_xe)
+lanewise_library(raster lanewise_engine lanewise_passes)
 lanewise_library(sanitizer lanewise_engine lanewise_passes SPIRV-Headers::SPIRV-Headers nlohmann_json::nlohmann_json
                  ${XXHASH})
-lanewise_library(api lanewise_sanitizer lanewise_engine_cpu lanewise_engine_interp lanewise_engine_rdna lanewise_engine_xe
-                 lanewise_frontend_source lanewise_frontend_clang lanewise_frontend_spirv lanewise_frontend_latte)
+lanewise_library(api lanewise_sanitizer lanewise_raster lanewise_engine_cpu lanewise_engine_interp lanewise_engine_rdna
+                 lanewise_engine_xe lanewise_frontend_source lanewise_frontend_clang lanewise_frontend_spirv
+                 lanewise_frontend_latte)
 add_subdirectory(src/driver/vulkan)
 add_subdirectory(src/driver/opencl)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.cpp)
 add_executable(lanewise ${cli_sources})
 target_link_libraries(lanewise PRIVATE lanewise_api lanewise_backend_spirv CLI11::CLI11 nlohmann_json::nlohmann_json PNG::PNG)
+target_precompile_headers(lanewise REUSE_FROM lanewise_standard_headers)
 target_compile_definitions(lanewise PRIVATE LANEWISE_VERSION="${PROJECT_VERSION}")
 
 target_include_directories(lanewise_backend_object SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})

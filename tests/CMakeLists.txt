@@ -2,12 +2,16 @@ find_package(GTest REQUIRED)
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 include(GoogleTest)
 
+lanewise_precompile(lanewise_test_headers <gtest/gtest.h> <random>)
+target_link_libraries(lanewise_test_headers PRIVATE GTest::gtest)
+
 # lanewise_test(FOLDER LIBRARY...) builds FOLDER/*.cpp as FOLDER_tests.
 function(lanewise_test folder)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   add_executable(${folder}_tests ${sources})
   target_include_directories(${folder}_tests PRIVATE .)
-  target_link_libraries(${folder}_tests PRIVATE GTest::gtest_main ${ARGN})
+  target_link_libraries(${folder}_tests PRIVATE GTest::gtest_main fmt::fmt ${ARGN})
+  target_precompile_headers(${folder}_tests REUSE_FROM lanewise_test_headers)
   target_compile_definitions(${folder}_tests PRIVATE LANEWISE_TESTS="${CMAKE_CURRENT_SOURCE_DIR}"
                                                      LANEWISE_MANIFEST="${PROJECT_BINARY_DIR}/lanewise_icd.json")
   gtest_discover_tests(${folder}_tests NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 900

@@ -70,6 +70,8 @@ uint64_t total_of(const Dispatch& dispatch) {
 
 }  // namespace
 
+bool Kernel::needs_workers_stack() const { return needs_.stack_size > kHostStackBudget; }
+
 void Kernel::run_range(const Dispatch& dispatch, const Arguments& arguments, uint64_t begin, uint64_t end) const {
   std::byte* scratch = scratch_of_this_thread(needs_.scratch_size);
   const auto [width, height, depth] = dispatch.workgroup_count;
@@ -100,8 +102,8 @@ void Kernel::run(const Dispatch& dispatch) const {
   const auto work = [&] {
     while (dispatch.cancelled == nullptr || !*dispatch.cancelled) {
       const uint64_t remaining = total - std::min(total, next.load());
-      const uint64_t share =
-          needs_.polls ? 1 : std::clamp<uint64_t>(remaining / (threads * kSharesPerThread), 1, kLargestShare);
+      const uint64_t shares = threads == 1 ? 1 : threads * kSharesPerThread;
+      const uint64_t share = needs_.polls ? 1 : std::clamp<uint64_t>(remaining / shares, 1, kLargestShare);
       const uint64_t begin = next.fetch_add(share);
       if (begin >= total) return;
       run_range(dispatch, arguments, begin, std::min(begin + share, total));
@@ -109,7 +111,7 @@ void Kernel::run(const Dispatch& dispatch) const {
   };
   if (needs_.stack_size > kWorkerStackSize / 2)
     fail("the shader needs {} bytes of stack, which is too much", needs_.stack_size);
-  share_work({work, static_cast<uint32_t>(threads), needs_.stack_size <= kHostStackBudget});
+  share_work({work, static_cast<uint32_t>(threads), !needs_workers_stack() || has_workers_stack()});
   printer.rethrow();
 }
 

@@ -46,6 +46,9 @@ class Kernel {
   // By all its subgroups in all its dispatches so far. Only a simulator counts them.
   virtual std::optional<uint64_t> executed_instructions() const { return std::nullopt; }
 
+  // Such a kernel runs only on the pool's threads.
+  bool needs_workers_stack() const;
+
   // Returns when all workgroups have run. They start in order of their index.
   virtual void run(const Dispatch& dispatch) const;
 

@@ -20,6 +20,8 @@ namespace {
 // Dispatches come in bursts, and waking a thread takes about this long.
 constexpr std::chrono::microseconds kSpinTime{100};
 
+thread_local bool is_worker = false;
+
 class Pool {
  public:
   void run(const Job& job) {
@@ -124,6 +126,7 @@ void start_thread(std::function<void()> body) {
   pthread_attr_setsigmask_np(&attributes, &blocked);
   using Body = std::function<void()>;
   const auto run = [](void* given) -> void* {
+    is_worker = true;
     (*std::unique_ptr<Body>(static_cast<Body*>(given)))();
     return nullptr;
   };
@@ -135,6 +138,8 @@ void start_thread(std::function<void()> body) {
   delete given;
   throw std::system_error(error, std::generic_category(), "a worker thread cannot start");
 }
+
+bool has_workers_stack() { return is_worker; }
 
 void share_work(const Job& job) {
   if (job.threads == 1 && job.may_use_caller) {

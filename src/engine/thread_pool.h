@@ -18,6 +18,7 @@ uint32_t processor_count();
 
 // It has a worker's stack, gets none of the host's signals, and is never joined.
 void start_thread(std::function<void()> body);
+bool has_workers_stack();
 
 void spin_until(const std::predicate auto& is_ready, std::chrono::microseconds at_most) {
   const auto deadline = std::chrono::steady_clock::now() + at_most;

@@ -1,14 +1,13 @@
 #pragma once
 
-#include "format/reader.h"
-#include "format/state.h"
+#include "format/texels.h"
 
 namespace lanewise::format {
 
 // Emits the reading and writing of an image's texels. A colour is four f32, or four i32.
-class Image : public StateReader {
+class Image : public Texels {
  public:
-  using StateReader::StateReader;
+  using Texels::Texels;
 
   struct Level {
     std::array<Expr, 3> extent;  // width, height and slices; 0 if the image has no such level
@@ -29,23 +28,9 @@ class Image : public StateReader {
   Place place(const Level& level, std::span<const Expr> position, Expr sample) const;
 
   // Outside the image, the channels that the format has are 0.
-  Exprs read(const Place& place, Type type) const;
+  Exprs words_at(const Place& place) const;
+  Exprs read(const Place& place, Type type) const { return decode(words_at(place), type); }
   void write(const Place& place, std::span<const Expr> colour) const;
-
-  // A texel's four words.
-  Exprs encode(std::span<const Expr> colour) const;
-
-  // The parts of a Channel.
-  struct ChannelState {
-    Expr encoding;
-    Expr first_bit;
-    Expr bits;
-    Expr component;
-  };
-  ChannelState channel(size_t index) const;
-
- private:
-  Expr texel_bytes() const;
 };
 
 // What an image_sample or image_gather is given.
@@ -62,11 +47,5 @@ struct SampleRequest {
 
 Exprs sample(const Image& image, const StateReader& sampler, const SampleRequest& request);
 Exprs gather(const Image& image, const StateReader& sampler, const SampleRequest& request);
-
-// On the host, by the same rules. The colour is the bits of floats, or integers if the format is.
-std::array<uint32_t, 4> encode_texel(const TexelFormat& format, const std::array<uint32_t, 4>& colour);
-
-// The last, if the index is past it.
-Expr choose(std::span<const Expr> values, Expr index);
 
 }  // namespace lanewise::format

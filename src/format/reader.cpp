@@ -35,6 +35,13 @@ Expr when(Expr condition, Expr value, const std::function<Expr()>& change) {
   return when(condition, Exprs{value}, [&] { return Exprs{change()}; })[0];
 }
 
+void when(Expr condition, const std::function<void()>& action) {
+  when(condition, Exprs(), [&] {
+    action();
+    return Exprs();
+  });
+}
+
 Exprs repeat(Expr count, Exprs values, const std::function<Exprs(Expr trip, const Exprs&)>& step) {
   if (const std::optional<Bits> trips = known(count)) {
     for (Bits trip = 0; trip < *trips; ++trip) values = step(count.bits(trip), values);

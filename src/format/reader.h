@@ -32,6 +32,7 @@ std::optional<Bits> known(Expr value);
 // `values`, or what `change` makes if the condition holds.
 Exprs when(Expr condition, const Exprs& values, const std::function<Exprs()>& change);
 Expr when(Expr condition, Expr value, const std::function<Expr()>& change);
+void when(Expr condition, const std::function<void()>& action);
 // Applies `step` to the values `count` times, with the number of each trip.
 Exprs repeat(Expr count, Exprs values, const std::function<Exprs(Expr trip, const Exprs&)>& step);
 

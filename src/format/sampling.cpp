@@ -22,14 +22,15 @@ Expr modulo(Expr index, Expr period) {
 
 Expr mirrored(Expr index) { return index ^ shift_right_signed(index, 31); }
 
-// Fused with a sum, it could give a little weight to a texel that should have none.
-Expr rounded_product(Expr a, Expr b) {
-  Builder& out = a.builder();
-  const bool was_exact = out.is_exact();
-  out.set_exact(true);
-  const Expr product = a * b;
-  out.set_exact(was_exact);
-  return product;
+// For an index less than one period outside. Any other ends up somewhere inside.
+Expr near_modulo(Expr index, Expr period) {
+  const Expr raised = index.apply(Op::umin, index + period);
+  return raised.apply(Op::umin, raised - period).apply(Op::umin, period - 1);
+}
+
+Exprs mix(Exprs from, const Exprs& to, Expr fraction) {
+  for (size_t i = 0; i < from.size(); ++i) from[i] = from[i] + ((to[i] - from[i]) * fraction);
+  return from;
 }
 
 // A face, and a point on it from 0 to 1.
@@ -71,15 +72,22 @@ class Sampler {
   Exprs sample() const {
     const Detail detail = detail_of(image_, state_, request_.lod);
     const Expr depth = detail.level;
-    const Expr nearest_level = to_integer((depth + 0.5).apply(Op::ceil)) - 1;
+    const Expr nearest_level = nearest_small_integer((depth + 0.5).apply(Op::ceil)) - 1;
     if (request_.type != Type::f32) return filter(nearest_level, no_, no_);
 
     const Expr magnifies = flag(offsetof(SamplerState, magnifies_linearly));
     const Expr minifies = flag(offsetof(SamplerState, minifies_linearly));
     const Expr is_linear = select(detail.limited <= 0, magnifies, minifies);
     const Expr blends = flag(offsetof(SamplerState, blends_levels));
-    const Expr first = select(blends, to_integer(depth), nearest_level);
+    const Expr first = select(blends, nearest_small_integer(depth.apply(Op::floor)), nearest_level);
     const Expr fraction = select(blends, depth - depth.apply(Op::floor), 0);
+    if (known(magnifies | minifies) == 1 && image_.is_known_finite()) {
+      const Exprs finer = mix_corners(footprint_on(first, is_linear), 0, axes_);
+      const Exprs mixed = when(0 < fraction, finer, [&] {
+        return mix(finer, mix_corners(footprint_on(first + 1, is_linear), 0, axes_), fraction);
+      });
+      return scales_last() ? image_.scale(mixed) : mixed;
+    }
     return repeat(blends.convert(Op::zext, Type::i32) + 1, zeros(), [&](Expr trip, const Exprs& sum) {
       const Expr weight = select(equal(trip, 0), 1 - fraction, fraction);
       return when(equal(trip, 0) | select(equal(trip, 0), no_, 0 < fraction), sum,
@@ -122,15 +130,52 @@ class Sampler {
                 [&] { return abs(s - (2 * (0.5 * s).apply(Op::round_even))); });
   }
 
+  bool is_known_to(uint32_t axis, Wrap wrap) const { return known(is(wrap_mode(axis), wrap)) == 1; }
+
+  // Whether whole periods are taken off before the index is an integer, which spares a division.
+  bool drops_periods(uint32_t axis) const {
+    return mode_.shape != Shape::cube && known(request_.offsets[axis]) == 0 &&
+           known(flag(offsetof(SamplerState, is_unnormalized))) == 0 &&
+           (is_known_to(axis, Wrap::repeat) || is_known_to(axis, Wrap::mirror));
+  }
+
+  Expr index_of(Expr whole, uint32_t axis, Expr size) const {
+    if (drops_periods(axis)) {
+      const double period = is_known_to(axis, Wrap::mirror) ? 2 : 1;
+      return nearest_small_integer(whole - ((coordinate(axis) / period).apply(Op::floor) * period * size));
+    }
+    if (is_known_to(axis, Wrap::clamp_to_edge)) return nearest_small_integer(clamp(whole, -0x1p20, 0x1p20));
+    return to_integer(clamp(whole, -0x1p30, 0x1p30));
+  }
+
+  Expr has_border() const {
+    Expr any = no_;
+    for (uint32_t axis = 0; axis < axes_; ++axis) any = any | is(wrap_mode(axis), Wrap::clamp_to_border);
+    return any;
+  }
+
+  bool scales_last() const { return known(has_border()) == 0 && !mode_.compares; }
+
+  // Those that differ from `corner` on the first few axes.
+  Exprs mix_corners(const Footprint& footprint, uint32_t corner, uint32_t axes) const {
+    if (axes == 0) {
+      return scales_last() ? image_.decode_unscaled(image_.words_at(place_of(footprint, image_.number(corner))))
+                           : texel(footprint, image_.number(corner));
+    }
+    const Exprs lower = mix_corners(footprint, corner, axes - 1);
+    return mix(lower, mix_corners(footprint, corner | (1U << (axes - 1)), axes - 1), footprint.fractions[axes - 1]);
+  }
+
   Footprint footprint_on(Expr level, Expr is_linear) const {
     Footprint footprint{image_.level(level)};
     for (uint32_t axis = 0; axis < axes_; ++axis) {
       const Expr scale =
           select(flag(offsetof(SamplerState, is_unnormalized)), 1, to_float(footprint.level.extent[axis]));
+      // Fused with a sum, it could give a little weight to a texel that should have none.
       const Expr scaled = rounded_product(coordinate(axis), scale);
       const Expr position = select(is_linear, scaled - 0.5, scaled);
       const Expr whole = position.apply(Op::floor);
-      footprint.first.push_back(to_integer(clamp(whole, -0x1p30, 0x1p30)) + request_.offsets[axis]);
+      footprint.first.push_back(index_of(whole, axis, scale) + request_.offsets[axis]);
       footprint.fractions.push_back(select(is_linear, position - whole, 0));
     }
     return footprint;
@@ -153,10 +198,12 @@ class Sampler {
     return state_.field(offsetof(SamplerState, wraps) + (axis * sizeof(uint32_t)));
   }
 
-  Expr wrap(Expr index, Expr size, Expr mode) const {
-    Expr wrapped = when(is(mode, Wrap::repeat), index, [&] { return modulo(index, size); });
+  Expr wrap(Expr index, Expr size, uint32_t axis) const {
+    const Expr mode = wrap_mode(axis);
+    const auto within = drops_periods(axis) ? near_modulo : modulo;
+    Expr wrapped = when(is(mode, Wrap::repeat), index, [&] { return within(index, size); });
     wrapped =
-        when(is(mode, Wrap::mirror), wrapped, [&] { return size - 1 - mirrored(modulo(index, 2 * size) - size); });
+        when(is(mode, Wrap::mirror), wrapped, [&] { return size - 1 - mirrored(within(index, 2 * size) - size); });
     wrapped = when(is(mode, Wrap::clamp_to_edge), wrapped, [&] { return clamp_index(index, size); });
     return when(is(mode, Wrap::mirror_once), wrapped, [&] { return clamp_index(mirrored(index), size); });
   }
@@ -164,11 +211,10 @@ class Sampler {
   Exprs position_of(const Footprint& footprint, Expr corner) const {
     const auto& [width, height, slices] = footprint.level.extent;
     const Expr layer = to_integer(request_.layer.apply(Op::round_even));
-    Exprs position = {image_.number(0), image_.number(0), clamp_index(layer, slices)};
+    Exprs position = {image_.number(0), image_.number(0), known(layer) == 0 ? layer : clamp_index(layer, slices)};
     for (uint32_t axis = 0; axis < axes_; ++axis) {
       position[axis] = footprint.first[axis] + ((corner >> axis) & 1);
-      if (mode_.shape != Shape::cube)
-        position[axis] = wrap(position[axis], footprint.level.extent[axis], wrap_mode(axis));
+      if (mode_.shape != Shape::cube) position[axis] = wrap(position[axis], footprint.level.extent[axis], axis);
     }
     if (mode_.shape != Shape::cube) return position;
     position[2] = point_[2];
@@ -181,12 +227,17 @@ class Sampler {
             position[2] + (clamp_index(layer, slices / kFaces) * kFaces)};
   }
 
+  // Wrapping keeps it inside any image but the null one, which has no samples.
+  Image::Place place_of(const Footprint& footprint, Expr corner) const {
+    Image::Place place = image_.place(footprint.level, position_of(footprint, corner), image_.number(0));
+    if (known(has_border()) == 0 && known(image_.samples()) == 1) place.is_inside = ~no_;
+    return place;
+  }
+
   Exprs texel(const Footprint& footprint, Expr corner) const {
-    const Image::Place place = image_.place(footprint.level, position_of(footprint, corner), image_.number(0));
+    const Image::Place place = place_of(footprint, corner);
     Exprs colour = image_.read(place, request_.type);
-    Expr has_border = no_;
-    for (uint32_t axis = 0; axis < axes_; ++axis) has_border = has_border | is(wrap_mode(axis), Wrap::clamp_to_border);
-    colour = when(has_border, colour, [&] { return with_border(colour, place.is_inside); });
+    colour = when(has_border(), colour, [&] { return with_border(colour, place.is_inside); });
     if (mode_.compares) colour[0] = compare(colour[0]);
     return colour;
   }

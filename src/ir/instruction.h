@@ -83,6 +83,7 @@ struct Attributes {
   bool exact = false;
   bool is_volatile = false;  // each access reaches memory, where other invocations may change it
   bool read_only = false;    // nothing changes this memory before the load, during the dispatch
+  bool is_trusted = false;   // the compiler made this access, so it has neither bounds nor races to check
 
   bool operator==(const Attributes&) const = default;
 };

@@ -21,10 +21,21 @@ enum class BuiltIn : uint8_t {
   front_facing,  // 0 or 1
   point_coordinate,
   depth,
+  // The rest have a meaning only within a graphics pipeline.
+  base_vertex,
+  base_instance,
+  draw_index,
+  view_index,
+  sample_index,
+  sample_position,
+  sample_mask,
+  second_source,  // of blending
 };
-inline constexpr auto kBuiltInNames =
-    std::to_array<std::string_view>({"location", "vertex_index", "instance_index", "position", "point_size",
-                                     "clip_distance", "cull_distance", "front_facing", "point_coordinate", "depth"});
+inline constexpr auto kBuiltInNames = std::to_array<std::string_view>(
+    {"location", "vertex_index", "instance_index", "position", "point_size", "clip_distance", "cull_distance",
+     "front_facing", "point_coordinate", "depth", "base_vertex", "base_instance", "draw_index", "view_index",
+     "sample_index", "sample_position", "sample_mask", "second_source"});
+constexpr bool needs_pipeline(BuiltIn built_in) { return built_in > BuiltIn::depth; }
 
 enum class Interpolation : uint8_t { perspective, linear, flat };
 inline constexpr auto kInterpolationNames = std::to_array<std::string_view>({"perspective", "linear", "flat"});
@@ -32,6 +43,10 @@ inline constexpr auto kInterpolationNames = std::to_array<std::string_view>({"pe
 // Where in the pixel an input is interpolated.
 enum class SamplePoint : uint8_t { center, centroid, sample };
 inline constexpr auto kSamplePointNames = std::to_array<std::string_view>({"center", "centroid", "sample"});
+
+// The place of an `input_at` is one of these, or the number of a sample.
+inline constexpr uint32_t kAtCenter = ~0U;
+inline constexpr uint32_t kAtCentroid = ~1U;
 
 inline constexpr uint32_t kPortComponents = 4;
 
@@ -48,7 +63,7 @@ struct Port {
   SamplePoint sample_point = SamplePoint::center;
 };
 
-// The index of an `input` or an `output`.
+// The index of an `input`, an `input_at` or an `output`.
 struct PortComponent {
   uint32_t port = 0;
   uint32_t component = 0;  // counted from the port's first

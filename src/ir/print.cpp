@@ -47,6 +47,7 @@ std::string format_modifiers(const Instruction& instruction) {
   add(attributes.exact, "exact");
   add(attributes.is_volatile, "volatile");
   add(attributes.read_only, "read_only");
+  add(attributes.is_trusted, "trusted");
   return text;
 }
 

@@ -28,6 +28,7 @@ struct ImageInfo {
   bool is_written = true;
   bool is_sampled = false;  // rather than a storage image
   bool is_multisampled = false;
+  bool is_attachment = false;  // its coordinates count from the fragment
 };
 
 // A scalar, vector or matrix in a block, or an array of them. One within a struct has a dotted name.
@@ -119,6 +120,7 @@ struct Reflection {
   std::vector<PushConstant> push_constants;
   std::vector<SpecializationConstant> specialization_constants;
   bool uses_addresses = false;
+  bool tests_early = false;  // a fragment shader asks for depth and stencil to be tested before it runs
   std::optional<KernelInfo> kernel;
   // Through a kernel's built-ins.
   bool asks_about_workgroup = false;

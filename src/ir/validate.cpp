@@ -61,7 +61,8 @@ Problem index_is_in_range(const Subject& s) {
     case Op::buffer_size: return below(s.module.interface.resources.size());
     case Op::print: return below(s.module.interface.messages.size());
     case Op::image_size: return below(static_cast<size_t>(ImageSize::channel_type) + 1);
-    case Op::input: return below(s.module.interface.inputs.size() * kPortComponents);
+    case Op::input:
+    case Op::input_at: return below(s.module.interface.inputs.size() * kPortComponents);
     case Op::output: return below(s.module.interface.outputs.size() * kPortComponents);
     case Op::derivative: return below(static_cast<size_t>(Derivative::coarse_y) + 1);
     case Op::image_sample:
@@ -150,7 +151,8 @@ Problem suits_the_stage(const Subject& s) {
   const Interface& interface = s.module.interface;
   // A fragment shader that has become a compute shader still samples by the quad.
   const bool samples_by_quad = it.op == Op::image_sample_quad || it.op == Op::image_level;
-  const bool needs_fragments = it.op == Op::derivative || it.op == Op::demote || it.op == Op::is_helper;
+  const bool needs_fragments =
+      it.op == Op::derivative || it.op == Op::demote || it.op == Op::is_helper || it.op == Op::input_at;
   if (interface.stage != Stage::fragment && (needs_fragments || (samples_by_quad && interface.stage != Stage::compute)))
     return "is only for fragment shaders";
   if (!interface.is_graphics()) return std::nullopt;
@@ -160,12 +162,12 @@ Problem suits_the_stage(const Subject& s) {
                                         Op::workgroup_count};
   if (is_shared || waits || std::ranges::count(kOfWorkgroups, it.op) != 0)
     return "needs a workgroup, which this stage lacks";
-  if (it.op != Op::input && it.op != Op::output) return std::nullopt;
+  const bool is_input = it.op == Op::input || it.op == Op::input_at;
+  if (!is_input && it.op != Op::output) return std::nullopt;
   const PortComponent at = PortComponent::from(it.attributes.index);
-  const Port& port = (it.op == Op::input ? interface.inputs : interface.outputs)[at.port];
+  const Port& port = (is_input ? interface.inputs : interface.outputs)[at.port];
   if (at.component >= port.components) return fmt::format("names a component that '{}' lacks", port.name);
-  return expect_types(std::array{s.function.type(it.op == Op::input ? it.result() : it.operands[0])},
-                      std::array{port.type});
+  return expect_types(std::array{s.function.type(is_input ? it.result() : it.operands[0])}, std::array{port.type});
 }
 
 bool widths_suit_conversion(Op op, Type from, Type to) {
@@ -188,10 +190,11 @@ Problem check_ports(const Interface& interface, std::span<const Port> ports) {
   const bool is_of_inputs = ports.data() == interface.inputs.data();
   // By stage: what goes in, and what comes out.
   const std::array<std::vector<BuiltIn>, 4> allowed = {
-      {{vertex_index, instance_index},
+      {{vertex_index, instance_index, base_vertex, base_instance, draw_index, view_index},
        {position, point_size, clip_distance, cull_distance},
-       {position, front_facing, point_coordinate, clip_distance, cull_distance},
-       {depth}}};
+       {position, front_facing, point_coordinate, clip_distance, cull_distance, view_index, sample_index,
+        sample_position, sample_mask},
+       {depth, sample_mask, second_source}}};
   const std::vector<BuiltIn>& built_ins =
       allowed[(interface.stage == Stage::fragment ? 2 : 0) + (is_of_inputs ? 0 : 1)];
   for (const Port& port : ports) {

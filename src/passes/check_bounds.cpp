@@ -24,7 +24,8 @@ class BoundsChecker final : public Rewriter {
   void visit(const Instruction& instruction) override {
     if (instruction.op == Op::buffer || instruction.op == Op::buffer_size) {
       bind(instruction.result(), ask_descriptor(instruction.op, instruction));
-    } else if (has(instruction.op, Property::access) && has_bounds(instruction.base())) {
+    } else if (has(instruction.op, Property::access) && !instruction.attributes.is_trusted &&
+               has_bounds(instruction.base())) {
       guard(instruction);
     } else {
       copy(instruction);

@@ -100,7 +100,7 @@ class PortLowering final : public Rewriter {
  protected:
   void visit(const Instruction& instruction) override {
     const uint32_t index = instruction.attributes.index;
-    if (instruction.op == Op::input) {
+    if (instruction.op == Op::input || instruction.op == Op::input_at) {
       const Value result = instruction.result();
       bind(result, Item(out(), places_).input(PortComponent::from(index), source().type(result)));
     } else if (instruction.op == Op::output) {

@@ -1,7 +1,7 @@
 // Before: a fragment shader may take derivatives, and have helpers.
 // After: derivatives are shuffles, and being a helper is a truth in a private variable, the module's last. A helper
-// skips whatever others could see, and a discard returns from the entry point, which is the only function. Sampling by
-// the quad is left to lower_images.
+// skips whatever others could see. A discard makes a helper and returns from the entry point, which is the only
+// function. Sampling by the quad is left to lower_images.
 
 #include "ir/quads.h"
 #include "ir/rewriter.h"
@@ -27,10 +27,9 @@ class QuadLowering final : public Rewriter {
     if (instruction.op == Op::derivative) {
       const auto kind = static_cast<Derivative>(instruction.attributes.index);
       bind(instruction.result(), quad_derivative({out(), map(instruction.operands[0])}, kind));
-    } else if (instruction.op == Op::demote) {
+    } else if (instruction.op == Op::demote || instruction.op == Op::unreachable) {
       out().store(out().address(helper_), out().i32(0), std::array{out().boolean(true)}, kPrivate);
-    } else if (instruction.op == Op::unreachable) {
-      out().emit_break(out().function().root());
+      if (instruction.op == Op::unreachable) out().emit_break(out().function().root());
     } else if (instruction.op == Op::is_helper) {
       bind(instruction.result(), is_helper());
     } else if (is_seen_by_others(instruction)) {

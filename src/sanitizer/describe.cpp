@@ -28,6 +28,10 @@ std::string Witness::who(uint32_t invocation) const {
 }
 
 std::string Witness::who(const Incident& incident) const {
+  if (const std::optional<Stage> stage = scene_.graphics_stage) {
+    return fmt::format("lane {} of the {} shader", incident.event.invocation % scene_.subgroup_size,
+                       kStageNames[static_cast<size_t>(*stage)]);
+  }
   return fmt::format("{} in workgroup ({})", who(incident.event.invocation), fmt::join(incident.workgroup, ", "));
 }
 

@@ -93,7 +93,7 @@ class Instrumenter final : public Rewriter {
 
   // Those that check_bounds cannot guard.
   bool is_by_address(const Instruction& it) const {
-    if (!has(it.op, Property::access) || it.attributes.space != Space::buffer) return false;
+    if (!has(it.op, Property::access) || it.attributes.space != Space::buffer || it.attributes.is_trusted) return false;
     const auto comes_from = [&](Op op) { return source().producer(it.base(), op) != nullptr; };
     if (p_.module.interface.stage != Stage::kernel) return comes_from(Op::bitcast);
     return !source().variable(it.base()) && !comes_from(Op::buffer) && !comes_from(Op::image_texel) &&
@@ -142,7 +142,8 @@ class Instrumenter final : public Rewriter {
 
   void visit_access(const Instruction& it) {
     undefined_.require(it.operands.first(2), "an address");
-    if (it.attributes.space == Space::buffer) undefined_.require(it.data(), p_.name_of(it.base()));
+    if (it.attributes.space == Space::buffer)
+      undefined_.require(it.data(), it.attributes.is_trusted ? "an output" : p_.name_of(it.base()));
     races_.synchronize(it);
     races_.access(it, [&] { is_by_address(it) ? copy_if(is_in_some_buffer(it), it) : copy(it); });
     undefined_.follow(it);

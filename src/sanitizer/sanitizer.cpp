@@ -158,12 +158,12 @@ class Sanitized final : public Kernel {
         circumstances_(std::move(circumstances)),
         compile_(std::move(compile)) {
     if (!options_.suppressions.empty()) suppressions_ = Suppressions(options_.suppressions);
-    if (options_.is_swept) {
+    if (is_compared()) {
       const std::string text = print_module(module_);
       code_hash_ = hash_of(std::as_bytes(std::span(text)));
     }
     first_marker_ = flatten(module_, target_, passes);
-    writes_ = writes_of(module_);
+    writes_ = circumstances_.graphics_stage ? std::vector<Writes>(interface().resources.size()) : writes_of(module_);
   }
 
   void run(const Dispatch& dispatch) const override {
@@ -171,10 +171,10 @@ class Sanitized final : public Kernel {
     const ShadowLayout layout(interface(), writes_, dispatch.resources);
     const Variant& variant = variant_for(layout.granules());
     std::optional<SweptDispatch> swept;
-    if (options_.is_swept) swept.emplace(module_, code_hash_, writes_, dispatch, options_);
+    if (is_compared()) swept.emplace(module_, code_hash_, writes_, dispatch, options_);
     const uint32_t first_stamp = this_process().shadow.prepare(layout.plane_bytes(), workgroups_in(dispatch));
     Witness witness({module_, circumstances_.sources, variant.plan, dispatch, target_.subgroup_size, first_stamp,
-                     options_.time_limit});
+                     options_.time_limit, circumstances_.graphics_stage});
     Clock clock(options_.time_limit);
     const Watched watched(interface(), variant, dispatch, layout, first_stamp, clock, witness);
     watched.run(dispatch);
@@ -186,6 +186,8 @@ class Sanitized final : public Kernel {
   void run_row(const Arguments&, std::byte*, const Row&) const override { internal_error("only a variant has code"); }
 
  private:
+  bool is_compared() const { return options_.is_swept && !circumstances_.graphics_stage; }
+
   const Variant& variant_for(const std::vector<uint32_t>& granules) const {
     if (const auto known = variants_.find(granules); known != variants_.end()) return known->second;
     Module module = module_.clone();

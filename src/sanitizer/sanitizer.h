@@ -16,6 +16,9 @@ struct Circumstances {
   Sources sources;
   bool has_robust_images = false;
   bool is_padded = false;
+  // What the module was before it became a compute shader. Vertices and fragments have no order, and may be shaded
+  // twice, so they are neither checked for races nor compared between sizes.
+  std::optional<Stage> graphics_stage;
 };
 
 // For one that has no file: `shader-`, and the start of a hash of its bytes.

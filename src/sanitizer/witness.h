@@ -33,6 +33,7 @@ class Witness {
     uint32_t subgroup_size;
     uint32_t first_stamp;
     double time_limit;
+    std::optional<Stage> graphics_stage;
   };
 
   explicit Witness(const Scene& scene);

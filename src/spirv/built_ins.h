@@ -23,6 +23,13 @@ inline constexpr auto kBuiltInPorts = std::to_array<BuiltInPort>({
     {spv::BuiltIn::FrontFacing, BuiltIn::front_facing, "gl_FrontFacing"},
     {spv::BuiltIn::PointCoord, BuiltIn::point_coordinate, "gl_PointCoord"},
     {spv::BuiltIn::FragDepth, BuiltIn::depth, "gl_FragDepth"},
+    {spv::BuiltIn::BaseVertex, BuiltIn::base_vertex, "gl_BaseVertex"},
+    {spv::BuiltIn::BaseInstance, BuiltIn::base_instance, "gl_BaseInstance"},
+    {spv::BuiltIn::DrawIndex, BuiltIn::draw_index, "gl_DrawID"},
+    {spv::BuiltIn::ViewIndex, BuiltIn::view_index, "gl_ViewIndex"},
+    {spv::BuiltIn::SampleId, BuiltIn::sample_index, "gl_SampleID"},
+    {spv::BuiltIn::SamplePosition, BuiltIn::sample_position, "gl_SamplePosition"},
+    {spv::BuiltIn::SampleMask, BuiltIn::sample_mask, "gl_SampleMask"},
 });
 
 }  // namespace lanewise::spirv

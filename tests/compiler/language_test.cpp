@@ -135,7 +135,7 @@ TEST(Memory, RobustAccessesReadZeroAndWriteNothing) {
 }
 
 TEST(Memory, AnIndexThatWrapsIntoBoundsIsReported) {
-  const Module module = shader("void main() {\n r[r[0] + 0x40000000u] = 1u; }", {.saturate_offsets = true});
+  const Module module = shader("void main() {\n r[r[0] + 0x40000000u] = 1u; }", {.is_for_checking = true});
   for (const Machine& machine : machines()) {
     const Outcome outcome = run(module, machine, {.buffers = {Bytes(8)}, .checks = BoundsChecks::reported});
     EXPECT_EQ(outcome.findings,

@@ -107,11 +107,11 @@ using Buffers = std::array<std::span<std::byte>, 2>;
 
 std::vector<std::byte> cross_thread_data(const Description& kernel, const Buffers& buffers, uint32_t group_size,
                                          void* private_base) {
-  std::vector<std::byte> data(4 * kRegisterBytes);
+  std::vector<std::byte> data(size_t{4} * kRegisterBytes);
   for (const Description& argument : kernel.before("per_thread_payload").before("binding_table").each("- arg_type:")) {
     const std::string_view type = argument.text("arg_type:");
     const auto put = [&](auto value) {
-      std::memcpy(&data.at(argument.number(" offset:")), &value, argument.number(" size:"));
+      std::memcpy(&data.at(argument.number(" offset:")), static_cast<const void*>(&value), argument.number(" size:"));
     };
     if (type.ends_with("local_size")) put(std::array<uint32_t, 3>{group_size, 1, 1});
     if (type == "buffer_address" || type == "arg_bypointer") put(buffers.at(argument.number("arg_index:")).data());

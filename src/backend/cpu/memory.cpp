@@ -34,7 +34,8 @@ class Accessor {
       for (uint32_t i = 0; i < access_.count; ++i) results[i].firsts = load_scalars(i);
       return results;
     }
-    const Codes vectors = by_pattern([&] { return load_runs(); }, [&] { return gather(); });
+    const Codes vectors =
+        by_pattern([&] { return load_runs(); }, [&] { return access_.is_lookup ? look_up() : gather(); });
     for (uint32_t i = 0; i < access_.count; ++i) results[i].vector = from_memory(vectors[i]);
     return results;
   }
@@ -221,12 +222,29 @@ class Accessor {
     return plus(values_.simplest(access_.base), access_.displacement * (access_.is_private ? gang_.width : 1));
   }
 
+  Code of_first_active_lane(Code vector) {
+    if (gang_.mask == nullptr) return ir_.CreateExtractElement(vector, uint64_t{0});
+    return ir_.CreateExtractElement(
+        vector, ir_.CreateBinaryIntrinsic(llvm::Intrinsic::cttz, gang_.to_bits(gang_.mask), ir_.getTrue()));
+  }
+
+  Codes look_up() {
+    Code offsets = lane_offsets();
+    Code first = of_first_active_lane(offsets);
+    Code differs = gang_.from_condition(ir_.CreateICmpNE(offsets, gang_.splat(first, gang_.width)));
+    const auto one_entry = [&] {
+      Codes vectors;
+      for (uint32_t i = 0; i < access_.count; ++i)
+        vectors.push_back(
+            gang_.splat(load_one(element_, address_at(gang_, displaced_base(), first, i * size_)), gang_.width));
+      return vectors;
+    };
+    return gang_.either(ir_.CreateNot(gang_.any(gang_.among_active(differs))), one_entry, [&] { return gather(); });
+  }
+
   // One load fetches all of a lane's values, where gathers would take one for each.
   Codes load_and_transpose(Code base, Code offsets) {
-    if (gang_.mask != nullptr) {
-      Code active = ir_.CreateBinaryIntrinsic(llvm::Intrinsic::cttz, gang_.to_bits(gang_.mask), ir_.getTrue());
-      offsets = gang_.blend(offsets, gang_.splat(ir_.CreateExtractElement(offsets, active), gang_.width));
-    }
+    if (gang_.mask != nullptr) offsets = gang_.blend(offsets, gang_.splat(of_first_active_lane(offsets), gang_.width));
     ir_.CreateAlignedStore(offsets, gang_.temporary(0), llvm::Align(kScratchAlignment));
     std::array<Codes, 4> rows;
     for (uint32_t lane = 0; lane < gang_.width; ++lane) {
@@ -318,7 +336,10 @@ Access access_of(const Emitter& emitter, const Instruction& instruction) {
           .displacement = instruction.attributes.displacement,
           .type = emitter.function.access_type(instruction),
           .count = Function::access_count(instruction),
-          .is_private = instruction.attributes.space == Space::private_};
+          .is_private = instruction.attributes.space == Space::private_,
+          .is_lookup = instruction.attributes.space == Space::constant &&
+                       emitter.values[instruction.base()].is_uniform() &&
+                       !emitter.function.variable(instruction.base())};
 }
 
 std::vector<Lanes> emit_load(const Emitter& emitter, const Access& access) { return Accessor(emitter, access).load(); }

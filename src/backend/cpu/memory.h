@@ -12,6 +12,7 @@ struct Access {
   Type type = Type::i32;
   uint32_t count = 1;
   bool is_private = false;
+  bool is_lookup = false;  // in a host's table, such as an image's levels, where lanes usually want the same entry
 };
 
 Access access_of(const Emitter& emitter, const Instruction& instruction);

@@ -52,6 +52,7 @@ void decorate_interpolation(Writer& w, Id variable, const Port& port, bool is_in
 }  // namespace
 
 Id PortWriter::declare(const std::vector<Port>& ports, Storage storage, const Port& port) {
+  if (needs_pipeline(port.built_in)) fail("'{}' cannot be written as SPIR-V", port.name);
   Id type = w_.type(shape_of(port));
   if (is_distance(port)) {
     uint32_t count = 0;

@@ -23,7 +23,7 @@ Executable::Executable(const Binary& binary, const std::string& source)
                       const auto found = being_read_->constants.find(constant.id);
                       return found != being_read_->constants.end() ? std::optional(found->second) : std::nullopt;
                     },
-                .saturate_offsets = the_device().settings.sanitizer.has_value(),
+                .is_for_checking = the_device().settings.sanitizer.has_value(),
                 .capabilities = the_device().settings.capabilities()}) {
   if (the_device().settings.sanitizer) {
     sources_.add_text(std::string(kProgramName), source);

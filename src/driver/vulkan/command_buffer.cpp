@@ -6,8 +6,8 @@ namespace lanewise::vulkan {
 
 struct CommandPool : Pool<CommandBuffer> {};
 
-void CommandBuffer::execute(Device& device) const {
-  ExecutionState state{device};
+void CommandBuffer::execute(Device& device, Renderer& renderer) const {
+  ExecutionState state{device, renderer};
   for (const Command& command : commands) command(state);
 }
 
@@ -49,14 +49,19 @@ VkResult EndCommandBuffer(VkCommandBuffer buffer) { return unwrap(buffer)->statu
 
 void CmdExecuteCommands(VkCommandBuffer buffer, uint32_t count, const VkCommandBuffer* secondaries) {
   for (VkCommandBuffer secondary : std::span(secondaries, count)) {
-    record(buffer, [secondary](ExecutionState& state) { unwrap(secondary)->execute(state.device); });
+    record(buffer, [secondary](ExecutionState& state) { unwrap(secondary)->execute(state.device, state.renderer); });
   }
 }
 
-// Each command finishes before the next begins, so barriers have nothing to do.
-void CmdPipelineBarrier(VkCommandBuffer, VkPipelineStageFlags, VkPipelineStageFlags, VkDependencyFlags, uint32_t,
+// Only within a subpass can a command begin before the last has finished.
+void CmdPipelineBarrier2(VkCommandBuffer buffer, const VkDependencyInfo*) {
+  record(buffer, [](ExecutionState& state) { state.renderer.flush(); });
+}
+
+void CmdPipelineBarrier(VkCommandBuffer buffer, VkPipelineStageFlags, VkPipelineStageFlags, VkDependencyFlags, uint32_t,
                         const VkMemoryBarrier*, uint32_t, const VkBufferMemoryBarrier*, uint32_t,
-                        const VkImageMemoryBarrier*) {}
-void CmdPipelineBarrier2(VkCommandBuffer, const VkDependencyInfo*) {}
+                        const VkImageMemoryBarrier*) {
+  CmdPipelineBarrier2(buffer, nullptr);
+}
 
 }  // namespace lanewise::vulkan

@@ -1,21 +1,29 @@
 #pragma once
 
-#include "driver/vulkan/descriptors.h"
-#include "driver/vulkan/device.h"
+#include "driver/vulkan/bindings.h"
+#include "driver/vulkan/dynamic_state.h"
 
 namespace lanewise::vulkan {
 
+struct ComputePipeline;
+struct GraphicsPipeline;
+
+template <class Value>
+using ByBindPoint = std::array<Value, 2>;
+
 // What earlier commands have bound.
 struct ExecutionState {
-  struct BoundSet {
-    const DescriptorSet* set = nullptr;
-    std::vector<uint32_t> dynamic_offsets;
-  };
-
   Device& device;
-  const Pipeline* pipeline = nullptr;
-  std::array<BoundSet, kMaxBoundSets> sets;
+  Renderer& renderer;
+  const ComputePipeline* compute = nullptr;
+  const GraphicsPipeline* graphics = nullptr;
+  ByBindPoint<Bindings> bindings;
   std::array<std::byte, kMaxPushConstantBytes> push_constants{};
+
+  DynamicState dynamic;
+  std::array<std::span<std::byte>, kMaxVertexBindings> vertex_buffers;
+  std::span<const std::byte> indices;
+  uint32_t index_bytes = sizeof(uint32_t);
 };
 
 using Command = std::function<void(ExecutionState&)>;
@@ -23,14 +31,14 @@ using Command = std::function<void(ExecutionState&)>;
 struct CommandBuffer : Dispatchable {
   std::vector<Command> commands;
   VkResult status = VK_SUCCESS;
-  std::shared_ptr<const DescriptorSet> pushed;  // the next push changes a copy of it
+  ByBindPoint<std::shared_ptr<const DescriptorSet>> pushed;  // the next push changes a copy of it
 
   void reset() {
     commands.clear();
-    pushed.reset();
+    pushed = {};
     status = VK_SUCCESS;
   }
-  void execute(Device& device) const;
+  void execute(Device& device, Renderer& renderer) const;
 };
 
 inline void record(VkCommandBuffer buffer, Command command) { unwrap(buffer)->commands.push_back(std::move(command)); }

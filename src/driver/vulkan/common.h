@@ -5,10 +5,13 @@
 #include <vulkan/vulkan_core.h>
 
 #include <algorithm>
+#include <functional>
 #include <memory>
 #include <span>
 #include <string_view>
 #include <type_traits>
+
+#include "driver/vulkan/platforms.h"
 
 namespace lanewise::vulkan {
 
@@ -22,6 +25,12 @@ struct Failure {
 
 // The result that stands for the exception in flight; a message is logged if there is more to say.
 VkResult result_of_exception(VkResult for_bad_input) noexcept;
+
+// An error outweighs any other result, and those outweigh success.
+inline VkResult worst_of(std::span<const VkResult> results) {
+  const auto [least, greatest] = std::ranges::minmax(results);
+  return least < VK_SUCCESS ? least : greatest;
+}
 
 // The loader keeps its table in an object's first word, so this comes first and nothing is virtual.
 struct Dispatchable {
@@ -59,6 +68,10 @@ LANEWISE_HANDLE(Event)
 LANEWISE_HANDLE(Fence)
 LANEWISE_HANDLE(Semaphore)
 LANEWISE_HANDLE(PrivateDataSlot)
+LANEWISE_HANDLE(RenderPass)
+LANEWISE_HANDLE(Framebuffer)
+LANEWISE_HANDLE(SurfaceKHR)
+LANEWISE_HANDLE(SwapchainKHR)
 // NOLINTEND(bugprone-macro-parentheses)
 #undef LANEWISE_HANDLE
 
@@ -98,12 +111,12 @@ void fill_next(void* chain, VkStructureType type, auto... members) {
 // The field is an array of zeros.
 void set_text(auto& field, std::string_view text) { std::ranges::copy(text.substr(0, std::size(field) - 1), field); }
 
-// Gives the count if `out` is null, and otherwise as many as fit.
-template <class Items, class Item>
-VkResult enumerate(const Items& items, uint32_t* count, Item* out) {
+// Gives the count if `out` is null, and otherwise as many as fit, each in the given member of an element.
+template <class Items, class Item, class Member = std::identity>
+VkResult enumerate(const Items& items, uint32_t* count, Item* out, Member member = {}) {
   const auto available = static_cast<uint32_t>(std::size(items));
   *count = out != nullptr ? std::min(*count, available) : available;
-  if (out != nullptr) std::copy_n(std::begin(items), *count, out);
+  for (uint32_t i = 0; out != nullptr && i < *count; ++i) std::invoke(member, out[i]) = items[i];
   return *count < available ? VK_INCOMPLETE : VK_SUCCESS;
 }
 

@@ -164,9 +164,9 @@ void UpdateDescriptorSets(VkDevice, uint32_t write_count, const VkWriteDescripto
 VkResult CreateDescriptorUpdateTemplate(VkDevice, const VkDescriptorUpdateTemplateCreateInfo* info,
                                         const VkAllocationCallbacks*, VkDescriptorUpdateTemplate* out) {
   const auto* entries = info->pDescriptorUpdateEntries;
-  return publish(
-      std::make_unique<DescriptorUpdateTemplate>(std::vector(entries, entries + info->descriptorUpdateEntryCount)),
-      out);
+  return publish(std::make_unique<DescriptorUpdateTemplate>(
+                     std::vector(entries, entries + info->descriptorUpdateEntryCount), info->pipelineBindPoint),
+                 out);
 }
 
 void DestroyDescriptorUpdateTemplate(VkDevice, VkDescriptorUpdateTemplate updates, const VkAllocationCallbacks*) {

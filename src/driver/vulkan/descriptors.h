@@ -7,6 +7,7 @@ namespace lanewise::vulkan {
 
 struct DescriptorUpdateTemplate {
   std::vector<VkDescriptorUpdateTemplateEntry> entries;
+  VkPipelineBindPoint bind_point;  // if it pushes
 };
 
 // An update may run on into the next bindings, which the layout puts right after.

@@ -7,9 +7,7 @@
 #include <set>
 #include <thread>
 
-#include "api/blitter.h"
-#include "api/host.h"
-#include "driver/vulkan/common.h"
+#include "driver/vulkan/renderer.h"
 
 namespace lanewise::vulkan {
 
@@ -46,6 +44,7 @@ struct Queue : Dispatchable {
   VkResult wait_until_idle();
 
   Device& device;
+  Renderer renderer;
 
  private:
   void serve();

@@ -6,18 +6,19 @@ namespace lanewise::vulkan {
 
 VkResult GetPipelineExecutablePropertiesKHR(VkDevice, const VkPipelineInfoKHR* info, uint32_t* count,
                                             VkPipelineExecutablePropertiesKHR* out) {
-  const VkPipelineExecutablePropertiesKHR kernel{.sType = VK_STRUCTURE_TYPE_PIPELINE_EXECUTABLE_PROPERTIES_KHR,
-                                                 .stages = VK_SHADER_STAGE_COMPUTE_BIT,
-                                                 .name = "kernel",
-                                                 .description = "The compute shader",
-                                                 .subgroupSize = unwrap(info->pipeline)->variants->subgroup_size()};
+  const Pipeline::Executable executable = unwrap(info->pipeline)->executable();
+  VkPipelineExecutablePropertiesKHR kernel{.sType = VK_STRUCTURE_TYPE_PIPELINE_EXECUTABLE_PROPERTIES_KHR,
+                                           .stages = executable.stage,
+                                           .name = "kernel",
+                                           .subgroupSize = executable.variants.subgroup_size()};
+  set_text(kernel.description, executable.description);
   return enumerate(std::array{kernel}, count, out);
 }
 
 VkResult GetPipelineExecutableStatisticsKHR(VkDevice, const VkPipelineExecutableInfoKHR* info, uint32_t* count,
                                             VkPipelineExecutableStatisticKHR* out) {
   std::vector<VkPipelineExecutableStatisticKHR> all;
-  for (const Kernel::Statistic& statistic : unwrap(info->pipeline)->variants->kernel_for({}).statistics()) {
+  for (const Kernel::Statistic& statistic : unwrap(info->pipeline)->executable().variants.kernel_for({}).statistics()) {
     all.push_back({.sType = VK_STRUCTURE_TYPE_PIPELINE_EXECUTABLE_STATISTIC_KHR,
                    .format = VK_PIPELINE_EXECUTABLE_STATISTIC_FORMAT_UINT64_KHR,
                    .value = {.u64 = statistic.value}});

@@ -33,6 +33,15 @@ constexpr auto kFeatures = std::to_array<std::string_view>({
     "shaderSubgroupRotate", "shaderSubgroupRotateClustered", "shaderSubgroupUniformControlFlow",
     "shaderMaximalReconvergence",
 
+    "dynamicRendering", "imagelessFramebuffer", "multiview", "separateDepthStencilLayouts", "variableMultisampleRate",
+    "extendedDynamicState", "extendedDynamicState2", "occlusionQueryPrecise", "inheritedQueries",
+    "fullDrawIndexUint32", "multiDrawIndirect", "drawIndirectFirstInstance", "drawIndirectCount",
+    "fillModeNonSolid", "wideLines", "largePoints", "depthClamp", "depthBiasClamp", "depthBounds",
+    "sampleRateShading", "alphaToOne", "independentBlend", "dualSrcBlend", "logicOp",
+    "vertexPipelineStoresAndAtomics", "fragmentStoresAndAtomics", "shaderClipDistance", "shaderCullDistance",
+    "shaderDrawParameters", "shaderDemoteToHelperInvocation", "shaderTerminateInvocation",
+
+    "textureCompressionBC",
     "imageCubeArray", "samplerMirrorClampToEdge", "shaderImageGatherExtended", "shaderStorageImageExtendedFormats",
     "shaderStorageImageMultisample", "shaderStorageImageReadWithoutFormat", "shaderStorageImageWriteWithoutFormat",
 
@@ -43,6 +52,7 @@ constexpr auto kFeatures = std::to_array<std::string_view>({
     "shaderStorageImageArrayDynamicIndexing", "shaderStorageImageArrayNonUniformIndexing",
     "shaderUniformTexelBufferArrayDynamicIndexing", "shaderUniformTexelBufferArrayNonUniformIndexing",
     "shaderStorageTexelBufferArrayDynamicIndexing", "shaderStorageTexelBufferArrayNonUniformIndexing",
+    "shaderInputAttachmentArrayDynamicIndexing", "shaderInputAttachmentArrayNonUniformIndexing",
     "descriptorBindingUniformBufferUpdateAfterBind", "descriptorBindingStorageBufferUpdateAfterBind",
     "descriptorBindingSampledImageUpdateAfterBind", "descriptorBindingStorageImageUpdateAfterBind",
     "descriptorBindingUniformTexelBufferUpdateAfterBind", "descriptorBindingStorageTexelBufferUpdateAfterBind",

@@ -1,8 +1,5 @@
-// The device has every uncompressed format with one plane whose channels have at most 32 bits, and R64_UINT and
-// R64_SINT.
-//
-// Vulkan requires the attachment and vertex features of every device, and allows several samples only with them. With
-// no graphics queue, they just say which usages an image may be created with.
+// The device has every uncompressed format with one plane whose channels have at most 32 bits, R64_UINT and R64_SINT,
+// and the BC formats.
 
 #include "driver/vulkan/formats.h"
 
@@ -10,6 +7,7 @@
 #include <map>
 
 #include "driver/vulkan/device.h"
+#include "format/texels.h"
 
 namespace lanewise::vulkan {
 namespace {
@@ -27,6 +25,13 @@ struct Format {
   std::vector<TexelFormat> planes;
   Features of_images = 0;
   Features of_buffers = 0;
+  VkImageAspectFlags aspects = VK_IMAGE_ASPECT_COLOR_BIT;
+  const format::BlockFormat* blocks = nullptr;
+
+  // The host could write linear blocks without their being decoded.
+  Features with_tiling(VkImageTiling tiling) const {
+    return blocks != nullptr && tiling == VK_IMAGE_TILING_LINEAR ? 0 : of_images;
+  }
 };
 
 void allow_storage(Format& format, std::string_view name) {
@@ -59,10 +64,18 @@ Format describe_depth_or_stencil(const TexelFormat& texel) {
   Format format{
       {texel},
       kCopies | kSampling | VK_FORMAT_FEATURE_2_BLIT_DST_BIT | VK_FORMAT_FEATURE_2_DEPTH_STENCIL_ATTACHMENT_BIT};
+  format.aspects = texel.is_integer() ? VK_IMAGE_ASPECT_STENCIL_BIT : VK_IMAGE_ASPECT_DEPTH_BIT;
   if (!texel.is_integer()) {
     format.of_images |=
         VK_FORMAT_FEATURE_2_SAMPLED_IMAGE_FILTER_LINEAR_BIT | VK_FORMAT_FEATURE_2_SAMPLED_IMAGE_DEPTH_COMPARISON_BIT;
   }
+  return format;
+}
+
+Format describe_compressed(const format::BlockFormat& blocks) {
+  Format format{.of_images = kCopies | kSampling | VK_FORMAT_FEATURE_2_SAMPLED_IMAGE_FILTER_LINEAR_BIT,
+                .blocks = &blocks};
+  if (const std::optional<TexelFormat> texel = TexelFormat::named(blocks.decoded)) format.planes = {*texel};
   return format;
 }
 
@@ -83,10 +96,14 @@ std::map<VkFormat, Format> describe_all() {
       formats[number] =
           name.find_first_of("DSX") == 0 ? describe_depth_or_stencil(*texel) : describe_colour(name, *texel);
     }
+    for (const format::BlockFormat& blocks : format::block_formats()) {
+      if (blocks.name == name) formats[number] = describe_compressed(blocks);
+    }
   }
   for (const auto& [combined, depth] : kDepthOfCombined) {
     formats[combined] = formats.at(depth);
     formats[combined].planes.push_back(formats.at(VK_FORMAT_S8_UINT).planes[0]);
+    formats[combined].aspects |= VK_IMAGE_ASPECT_STENCIL_BIT;
   }
   return formats;
 }
@@ -114,7 +131,7 @@ VkImageUsageFlags usages_with(Features features) {
 // Those of the format, or of any other that can view the same texels.
 Features features_of_views(VkFormat format) {
   const Features own = format_of(format).of_images;
-  const bool is_colour = own != 0 && (own & VK_FORMAT_FEATURE_2_DEPTH_STENCIL_ATTACHMENT_BIT) == 0;
+  const bool is_colour = own != 0 && aspects_of(format) == VK_IMAGE_ASPECT_COLOR_BIT && blocks_of(format) == nullptr;
   return is_colour ? own | format_of(VK_FORMAT_R32_UINT).of_images : own;
 }
 
@@ -125,17 +142,27 @@ std::span<const TexelFormat> planes_of(VkFormat format) {
   return format_of(format).planes;
 }
 
+VkImageAspectFlags aspects_of(VkFormat format) { return format_of(format).aspects; }
+
+const format::BlockFormat* blocks_of(VkFormat format) { return format_of(format).blocks; }
+
+std::array<uint32_t, 4> clear_texel(const TexelFormat& format, VkImageAspectFlags aspect, const VkClearValue& value) {
+  if (aspect == VK_IMAGE_ASPECT_STENCIL_BIT) return {value.depthStencil.stencil & UINT8_MAX};
+  if (aspect == VK_IMAGE_ASPECT_COLOR_BIT) return format::encode_texel(format, std::to_array(value.color.uint32));
+  return format::encode_texel(format, {std::bit_cast<uint32_t>(value.depthStencil.depth)});
+}
+
 void GetPhysicalDeviceFormatProperties(VkPhysicalDevice, VkFormat format, VkFormatProperties* properties) {
   const auto older = [](Features features) { return static_cast<VkFormatFeatureFlags>(features & INT32_MAX); };
   const Format& about = format_of(format);
-  *properties = {older(about.of_images), older(about.of_images), older(about.of_buffers)};
+  *properties = {older(about.with_tiling(VK_IMAGE_TILING_LINEAR)), older(about.of_images), older(about.of_buffers)};
 }
 
 void GetPhysicalDeviceFormatProperties2(VkPhysicalDevice physical, VkFormat format, VkFormatProperties2* properties) {
   GetPhysicalDeviceFormatProperties(physical, format, &properties->formatProperties);
   const Format& about = format_of(format);
-  fill_next<VkFormatProperties3>(properties->pNext, VK_STRUCTURE_TYPE_FORMAT_PROPERTIES_3, about.of_images,
-                                 about.of_images, about.of_buffers);
+  fill_next<VkFormatProperties3>(properties->pNext, VK_STRUCTURE_TYPE_FORMAT_PROPERTIES_3,
+                                 about.with_tiling(VK_IMAGE_TILING_LINEAR), about.of_images, about.of_buffers);
 }
 
 VkResult GetPhysicalDeviceImageFormatProperties(VkPhysicalDevice, VkFormat format, VkImageType type,
@@ -145,7 +172,7 @@ VkResult GetPhysicalDeviceImageFormatProperties(VkPhysicalDevice, VkFormat forma
                                         VK_IMAGE_CREATE_ALIAS_BIT | VK_IMAGE_CREATE_2D_ARRAY_COMPATIBLE_BIT |
                                         VK_IMAGE_CREATE_EXTENDED_USAGE_BIT;
   *properties = {};
-  const Features own = format_of(format).of_images;
+  const Features own = format_of(format).with_tiling(tiling);
   const Features usable = (flags & VK_IMAGE_CREATE_EXTENDED_USAGE_BIT) != 0 ? features_of_views(format) : own;
   if (own == 0 || (usage & ~usages_with(usable)) != 0 || (flags & ~kFlags) != 0) return VK_ERROR_FORMAT_NOT_SUPPORTED;
   const bool is_volume = type == VK_IMAGE_TYPE_3D;

@@ -27,7 +27,7 @@ class Registry:
                          for command in for_vulkan(self.root.findall("commands/command"))}
         self.versions = for_vulkan(self.root.findall("feature"))
         self.extensions = [extension for extension in for_vulkan(self.root.findall("extensions/extension"), "supported")
-                           if "platform" not in extension.attrib]
+                           if extension.get("platform") in (None, "xcb", "xlib")]
 
     def providers(self, kind: str) -> Iterator[tuple[str, Element]]:
         """Each command's or type's name, with each version or extension that has it."""

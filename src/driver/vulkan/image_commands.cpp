@@ -1,12 +1,11 @@
-// Copies, clears and blits of images.
+// Copies, clears, blits and resolves of images.
 
-#include <bit>
 #include <cstring>
 
 #include "driver/vulkan/command_buffer.h"
 #include "driver/vulkan/images.h"
 #include "driver/vulkan/memory.h"
-#include "format/image.h"
+#include "support/bits.h"
 #include "support/fill.h"
 
 namespace lanewise::vulkan {
@@ -35,18 +34,39 @@ std::vector<Region> by_aspect(std::span<const Region> regions) {
 
 size_t texel_size(const ImageState& image) { return size_t{image.format.bytes} * image.samples; }
 
-Box box_in(const ImageState& image, const VkOffset3D& at) {
+// These count texels, or compressed blocks.
+using Triple = std::array<uint32_t, 3>;
+
+Triple first_in(const Image& image, const VkOffset3D& at) {
+  return {at.x / image.block_side(), at.y / image.block_side(), static_cast<uint32_t>(at.z)};
+}
+
+Triple count_in(const Image& image, const ImageState& view, const VkExtent3D& extent) {
+  return {divide_up(extent.width, image.block_side()), divide_up(extent.height, image.block_side()),
+          image.is_volume ? extent.depth : view.levels[0].slices};
+}
+
+Box box_in(const ImageState& image, const Triple& first) {
   const ImageState::Level& level = image.levels[0];
-  const auto along = [](int32_t position, size_t pitch) { return static_cast<size_t>(position) * pitch; };
-  return {image.memory + level.offset + along(at.x, texel_size(image)) + along(at.y, level.row_pitch) +
-              along(at.z, level.slice_pitch),
+  return {image.memory + level.offset + (first[0] * texel_size(image)) + (size_t{first[1]} * level.row_pitch) +
+              (size_t{first[2]} * level.slice_pitch),
           level.row_pitch, level.slice_pitch};
 }
 
-void copy_box(VkCommandBuffer buffer, const Box& from, const Box& to, size_t row_size, size_t rows, size_t slices) {
-  record(buffer, [=](ExecutionState&) {
-    for (size_t z = 0; z < slices; ++z) {
-      for (size_t y = 0; y < rows; ++y) {
+void decode_written(VkCommandBuffer buffer, const Image& image, const VkImageSubresourceLayers& layers,
+                    const format::BlockBox& box) {
+  for (const Image::Decoded& decoded : image.decoded) {
+    record(buffer, [box, format = decoded.blocks, blocks = image.view(layers),
+                    texels = image.part_of(decoded.texels, range_of(layers))](ExecutionState&) {
+      format::decode_blocks(*format, blocks, texels, box);
+    });
+  }
+}
+
+void copy_box(VkCommandBuffer buffer, const Box& from, const Box& to, const Triple& count, size_t bytes_in_each) {
+  record(buffer, [=, row_size = count[0] * bytes_in_each](ExecutionState&) {
+    for (size_t z = 0; z < count[2]; ++z) {
+      for (size_t y = 0; y < count[1]; ++y) {
         std::memcpy(to.start + (z * to.slice_pitch) + (y * to.row_pitch),
                     from.start + (z * from.slice_pitch) + (y * from.row_pitch), row_size);
       }
@@ -58,9 +78,11 @@ void copy_images(VkCommandBuffer buffer, VkImage source, VkImage destination, co
   for (const auto& region : by_aspect(regions)) {
     const ImageState from = unwrap(source)->view(region.srcSubresource);
     const ImageState to = unwrap(destination)->view(region.dstSubresource);
-    copy_box(buffer, box_in(from, region.srcOffset), box_in(to, region.dstOffset),
-             region.extent.width * texel_size(from), region.extent.height,
-             unwrap(source)->is_volume ? region.extent.depth : from.levels[0].slices);
+    const Triple first = first_in(*unwrap(destination), region.dstOffset);
+    const Triple count = count_in(*unwrap(source), from, region.extent);
+    copy_box(buffer, box_in(from, first_in(*unwrap(source), region.srcOffset)), box_in(to, first), count,
+             texel_size(from));
+    decode_written(buffer, *unwrap(destination), region.dstSubresource, {first, count});
   }
 }
 
@@ -71,13 +93,16 @@ void copy_with_buffer(VkCommandBuffer commands, VkBuffer buffer, VkImage image, 
   for (const auto& region : regions) {
     const ImageState view = unwrap(image)->view(region.imageSubresource);
     const VkExtent3D extent = region.imageExtent;
-    const size_t row_pitch = std::max(region.bufferRowLength, extent.width) * texel_size(view);
-    Box from{unwrap(buffer)->address + region.bufferOffset, row_pitch,
-             row_pitch * std::max(region.bufferImageHeight, extent.height)};
-    Box to = box_in(view, region.imageOffset);
+    const Triple in_buffer =
+        count_in(*unwrap(image), view,
+                 {std::max(region.bufferRowLength, extent.width), std::max(region.bufferImageHeight, extent.height)});
+    const size_t row_pitch = in_buffer[0] * texel_size(view);
+    const format::BlockBox box{first_in(*unwrap(image), region.imageOffset), count_in(*unwrap(image), view, extent)};
+    Box from{unwrap(buffer)->address + region.bufferOffset, row_pitch, row_pitch * in_buffer[1]};
+    Box to = box_in(view, box.first);
     if (direction == Direction::to_buffer) std::swap(from, to);
-    copy_box(commands, from, to, extent.width * texel_size(view), extent.height,
-             unwrap(image)->is_volume ? extent.depth : view.levels[0].slices);
+    copy_box(commands, from, to, box.count, texel_size(view));
+    if (direction == Direction::to_image) decode_written(commands, *unwrap(image), region.imageSubresource, box);
   }
 }
 
@@ -87,7 +112,7 @@ void blit(VkCommandBuffer buffer, VkImage source, VkImage destination, VkFilter 
     return Blitter::Corners{{{offsets[0].x, offsets[0].y, offsets[0].z}, {offsets[1].x, offsets[1].y, end}}};
   };
   for (const auto& region : by_aspect(regions)) {
-    Blitter::Request request{unwrap(source)->view(region.srcSubresource),
+    Blitter::Request request{unwrap(source)->view_as(unwrap(source)->format, range_of(region.srcSubresource)),
                              unwrap(destination)->view(region.dstSubresource)};
     request.from = corners(*unwrap(source), request.source, region.srcOffsets);
     request.to = corners(*unwrap(destination), request.destination, region.dstOffsets);
@@ -96,8 +121,27 @@ void blit(VkCommandBuffer buffer, VkImage source, VkImage destination, VkFilter 
   }
 }
 
-void clear(VkCommandBuffer buffer, const ImageState& view, const std::array<uint32_t, 4>& colour) {
-  record(buffer, [view, texel = format::encode_texel(view.format, colour)](ExecutionState&) {
+void resolve(VkCommandBuffer buffer, VkImage source, VkImage destination, const auto& regions) {
+  for (const auto& region : regions) {
+    Blitter::Request request{.source = unwrap(source)->view(region.srcSubresource),
+                             .destination = unwrap(destination)->view(region.dstSubresource),
+                             .is_linear = true};
+    const Triple count = count_in(*unwrap(source), request.source, region.extent);
+    const auto corners = [&](const VkOffset3D& at) {
+      Blitter::Corners box{{{at.x, at.y, at.z}}};
+      for (size_t i = 0; i < count.size(); ++i) box[1][i] = box[0][i] + static_cast<int32_t>(count[i]);
+      return box;
+    };
+    request.from = corners(region.srcOffset);
+    request.to = corners(region.dstOffset);
+    record(buffer, [request](ExecutionState& state) { state.device.blitter.resolve(request); });
+  }
+}
+
+void clear(VkCommandBuffer buffer, const Image& image, const VkImageSubresourceRange& range,
+           const VkClearValue& value) {
+  const ImageState view = image.view(range);
+  record(buffer, [view, texel = clear_texel(view.format, range.aspectMask, value)](ExecutionState&) {
     for (const ImageState::Level& level : std::span(view.levels).first(view.level_count)) {
       fill_with_pattern({view.memory + level.offset, size_t{level.slice_pitch} * level.slices},
                         std::as_bytes(std::span(texel)).first(view.format.bytes));
@@ -145,24 +189,29 @@ void CmdBlitImage2(VkCommandBuffer buffer, const VkBlitImageInfo2* info) {
   blit(buffer, info->srcImage, info->dstImage, info->filter, std::span(info->pRegions, info->regionCount));
 }
 
+void CmdResolveImage(VkCommandBuffer buffer, VkImage source, VkImageLayout, VkImage destination, VkImageLayout,
+                     uint32_t count, const VkImageResolve* regions) {
+  resolve(buffer, source, destination, std::span(regions, count));
+}
+
+void CmdResolveImage2(VkCommandBuffer buffer, const VkResolveImageInfo2* info) {
+  resolve(buffer, info->srcImage, info->dstImage, std::span(info->pRegions, info->regionCount));
+}
+
 void CmdClearColorImage(VkCommandBuffer buffer, VkImage image, VkImageLayout, const VkClearColorValue* colour,
                         uint32_t count, const VkImageSubresourceRange* ranges) {
   for (const VkImageSubresourceRange& range : std::span(ranges, count)) {
-    clear(buffer, unwrap(image)->view(range), std::to_array(colour->uint32));
+    clear(buffer, *unwrap(image), range, {.color = *colour});
   }
 }
 
 void CmdClearDepthStencilImage(VkCommandBuffer buffer, VkImage image, VkImageLayout,
                                const VkClearDepthStencilValue* value, uint32_t count,
                                const VkImageSubresourceRange* ranges) {
-  const auto values = std::to_array<std::pair<VkImageAspectFlags, uint32_t>>({
-      {VK_IMAGE_ASPECT_DEPTH_BIT, std::bit_cast<uint32_t>(value->depth)},
-      {VK_IMAGE_ASPECT_STENCIL_BIT, value->stencil & UINT8_MAX},
-  });
-  for (const auto& [aspect, bits] : values) {
+  for (const auto aspect : {VK_IMAGE_ASPECT_DEPTH_BIT, VK_IMAGE_ASPECT_STENCIL_BIT}) {
     for (VkImageSubresourceRange range : std::span(ranges, count)) {
       range.aspectMask &= aspect;
-      if (range.aspectMask != 0) clear(buffer, unwrap(image)->view(range), {bits});
+      if (range.aspectMask != 0) clear(buffer, *unwrap(image), range, {.depthStencil = *value});
     }
   }
 }

@@ -6,6 +6,7 @@
 
 #include "driver/vulkan/memory.h"
 #include "ir/limits.h"
+#include "support/bits.h"
 
 namespace lanewise::vulkan {
 namespace {
@@ -29,26 +30,60 @@ std::array<uint32_t, 4> border_of(VkBorderColor colour) {
   return {shade, shade, shade, colour >= VK_BORDER_COLOR_FLOAT_OPAQUE_BLACK ? one : 0};
 }
 
+// It goes after the `size` bytes so far, and adds to them.
+ImageState lay_out(const VkImageCreateInfo& info, const TexelFormat& format, uint32_t block_side, VkDeviceSize& size) {
+  ImageState plane{format, info.samples, info.mipLevels};
+  for (uint32_t i = 0; i < info.mipLevels; ++i) {
+    const auto shrunk = [i](uint32_t extent) { return std::max(extent >> i, 1U); };
+    ImageState::Level& level = plane.levels.at(i);
+    level = {divide_up(shrunk(info.extent.width), block_side), divide_up(shrunk(info.extent.height), block_side),
+             shrunk(info.extent.depth) * info.arrayLayers, static_cast<uint32_t>(size)};
+    level.row_pitch = level.width * plane.samples * format.bytes;
+    level.slice_pitch = level.row_pitch * level.height;
+    size += VkDeviceSize{level.row_pitch} * level.height * level.slices;
+    if (size > kMaxBufferBytes) throw Failure{VK_ERROR_OUT_OF_DEVICE_MEMORY};
+  }
+  return plane;
+}
+
+// BC formats that can view each other are neighbours, and the first has an odd number.
+VkFormat twin_of(VkFormat compressed) {
+  return static_cast<VkFormat>(compressed % 2 != 0 ? compressed + 1 : compressed - 1);
+}
+
 }  // namespace
 
-Image::Image(const VkImageCreateInfo& info) : is_volume(info.imageType == VK_IMAGE_TYPE_3D) {
-  for (const TexelFormat& format : planes_of(info.format)) {
-    ImageState& plane = planes.emplace_back(format, info.samples, info.mipLevels);
-    for (uint32_t i = 0; i < info.mipLevels; ++i) {
-      const auto shrunk = [i](uint32_t extent) { return std::max(extent >> i, 1U); };
-      ImageState::Level& level = plane.levels.at(i);
-      level = {shrunk(info.extent.width), shrunk(info.extent.height), shrunk(info.extent.depth) * info.arrayLayers,
-               static_cast<uint32_t>(size)};
-      level.row_pitch = level.width * plane.samples * format.bytes;
-      level.slice_pitch = level.row_pitch * level.height;
-      size += VkDeviceSize{level.row_pitch} * level.height * level.slices;
-      if (size > kMaxBufferBytes) throw Failure{VK_ERROR_OUT_OF_DEVICE_MEMORY};
-    }
+Image::Image(const VkImageCreateInfo& info) : format(info.format), is_volume(info.imageType == VK_IMAGE_TYPE_3D) {
+  const format::BlockFormat* blocks = blocks_of(format);
+  if (blocks == nullptr) {
+    for (const TexelFormat& texel : planes_of(format)) planes.push_back(lay_out(info, texel, 1, size));
+    return;
   }
+  planes = {lay_out(info, {.bytes = blocks->bytes}, format::kBlockSide, size)};
+  decoded = {{blocks, lay_out(info, planes_of(format)[0], 1, size)}};
+  const format::BlockFormat* twin = blocks_of(twin_of(format));
+  if ((info.flags & VK_IMAGE_CREATE_MUTABLE_FORMAT_BIT) != 0 && twin->decode != blocks->decode)
+    decoded.push_back({twin, lay_out(info, planes_of(twin_of(format))[0], 1, size)});
 }
 
 ImageState Image::view(const VkImageSubresourceRange& range) const {
-  const ImageState& whole = range.aspectMask == VK_IMAGE_ASPECT_STENCIL_BIT ? planes.back() : planes.front();
+  return part_of(range.aspectMask == VK_IMAGE_ASPECT_STENCIL_BIT ? planes.back() : planes.front(), range);
+}
+
+ImageState Image::view_as(VkFormat view_format, const VkImageSubresourceRange& range) const {
+  ImageState state = view(range);
+  if (!decoded.empty()) state = part_of((view_format == format ? decoded.front() : decoded.back()).texels, range);
+  const std::span<const TexelFormat> formats = planes_of(view_format);
+  state.format = range.aspectMask == VK_IMAGE_ASPECT_STENCIL_BIT ? formats.back() : formats.front();
+  return state;
+}
+
+const ImageState* ImageView::attachment(VkImageAspectFlags aspect) const {
+  const auto found = std::ranges::find(aspects, aspect, &decltype(aspects)::value_type::first);
+  return found != aspects.end() ? &found->second : nullptr;
+}
+
+ImageState Image::part_of(const ImageState& whole, const VkImageSubresourceRange& range) const {
   ImageState state{whole.format, whole.samples, std::min(range.levelCount, whole.level_count - range.baseMipLevel),
                    memory};
   for (uint32_t i = 0; i < state.level_count; ++i) {
@@ -76,9 +111,14 @@ void GetImageSubresourceLayout(VkDevice, VkImage image, const VkImageSubresource
 VkResult CreateImageView(VkDevice, const VkImageViewCreateInfo* info, const VkAllocationCallbacks*, VkImageView* out) {
   Image image = *unwrap(info->image);
   image.is_volume = info->viewType == VK_IMAGE_VIEW_TYPE_3D;
-  const std::span<const TexelFormat> formats = planes_of(info->format);
-  for (size_t i = 0; i < formats.size(); ++i) image.planes.at(i).format = swizzled(formats[i], info->components);
-  return publish(std::make_unique<ImageView>(std::make_shared<ImageState>(image.view(info->subresourceRange))), out);
+  VkImageSubresourceRange range = info->subresourceRange;
+  auto view = std::make_unique<ImageView>(std::make_shared<ImageState>(image.view_as(info->format, range)));
+  view->state->format = swizzled(view->state->format, info->components);
+  for (const auto aspect : {VK_IMAGE_ASPECT_COLOR_BIT, VK_IMAGE_ASPECT_DEPTH_BIT, VK_IMAGE_ASPECT_STENCIL_BIT}) {
+    range.aspectMask = aspects_of(info->format) & aspect;
+    if (range.aspectMask != 0) view->aspects.emplace_back(aspect, image.view_as(info->format, range));
+  }
+  return publish(std::move(view), out);
 }
 
 void DestroyImageView(VkDevice, VkImageView view, const VkAllocationCallbacks*) { destroy(view); }

@@ -4,6 +4,7 @@
 
 #include "driver/vulkan/device.h"
 #include "driver/vulkan/images.h"
+#include "driver/vulkan/swapchain.h"
 #include "sanitizer/shadow.h"
 #include "support/bits.h"
 #include "support/cleared_block.h"
@@ -106,7 +107,15 @@ VkResult BindImageMemory(VkDevice, VkImage image, VkDeviceMemory memory, VkDevic
 }
 
 VkResult BindImageMemory2(VkDevice device, uint32_t count, const VkBindImageMemoryInfo* infos) {
-  for (const auto& info : std::span(infos, count)) BindImageMemory(device, info.image, info.memory, info.memoryOffset);
+  for (const auto& info : std::span(infos, count)) {
+    const auto* alias = find_next<VkBindImageMemorySwapchainInfoKHR>(
+        info.pNext, VK_STRUCTURE_TYPE_BIND_IMAGE_MEMORY_SWAPCHAIN_INFO_KHR);
+    if (alias != nullptr && alias->swapchain != nullptr) {
+      unwrap(info.image)->memory = memory_of_image(alias->swapchain, alias->imageIndex);
+    } else {
+      BindImageMemory(device, info.image, info.memory, info.memoryOffset);
+    }
+  }
   return VK_SUCCESS;
 }
 

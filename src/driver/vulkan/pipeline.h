@@ -6,20 +6,27 @@
 
 namespace lanewise::vulkan {
 
+struct ExecutionState;
+
 struct PipelineCache {
   MemoryCache code;
 };
 
 struct Pipeline {
-  // Where one of the shader's resources lies in a set.
-  struct Place {
-    uint32_t set;
-    uint32_t first;
-    bool is_sampler;
+  // The code that depends on nothing but the pipeline and its descriptors.
+  struct Executable {
+    VkShaderStageFlags stage;
+    std::string_view description;
+    Variants& variants;
   };
 
-  std::vector<Place> places;
-  std::unique_ptr<Variants> variants;
+  virtual ~Pipeline() = default;
+  virtual void bind(ExecutionState& state) const = 0;
+  virtual Executable executable() const = 0;
 };
+
+inline bool forbids_compiling(VkPipelineCreateFlags flags) {
+  return (flags & VK_PIPELINE_CREATE_FAIL_ON_PIPELINE_COMPILE_REQUIRED_BIT) != 0;
+}
 
 }  // namespace lanewise::vulkan

@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "driver/vulkan/device.h"
+#include "driver/vulkan/dynamic_state.h"
 #include "driver/vulkan/layouts.h"
 #include "driver/vulkan/newer.h"
 #include "engine/cpu/code_cache.h"
@@ -16,10 +17,14 @@ constexpr VkSubgroupFeatureFlags kSubgroupOperations =
     VK_SUBGROUP_FEATURE_BALLOT_BIT | VK_SUBGROUP_FEATURE_SHUFFLE_BIT | VK_SUBGROUP_FEATURE_SHUFFLE_RELATIVE_BIT |
     VK_SUBGROUP_FEATURE_CLUSTERED_BIT | VK_SUBGROUP_FEATURE_QUAD_BIT | newer::kSubgroupRotations;
 
-constexpr VkQueueFamilyProperties kQueueFamily{VK_QUEUE_COMPUTE_BIT | VK_QUEUE_TRANSFER_BIT, 1, 64, {1, 1, 1}};
+// The second is for programs that want another for computing or transfers.
+constexpr auto kQueueFamilies = std::to_array<VkQueueFamilyProperties>({
+    {VK_QUEUE_GRAPHICS_BIT | VK_QUEUE_COMPUTE_BIT | VK_QUEUE_TRANSFER_BIT, 1, 64, {1, 1, 1}},
+    {VK_QUEUE_COMPUTE_BIT | VK_QUEUE_TRANSFER_BIT, 1, 64, {1, 1, 1}},
+});
+constexpr uint32_t kPortWords = 128;
 constexpr uint32_t kMany = kMaxDescriptorsPerBinding;
 
-// Those for drawing are the least that Vulkan allows any device, even one with no graphics queue.
 constexpr VkPhysicalDeviceLimits kLimits = {
     .maxImageDimension1D = kMaxImageExtent,
     .maxImageDimension2D = kMaxImageExtent,
@@ -39,7 +44,7 @@ constexpr VkPhysicalDeviceLimits kLimits = {
     .maxPerStageDescriptorStorageBuffers = kMany,
     .maxPerStageDescriptorSampledImages = kMany,
     .maxPerStageDescriptorStorageImages = kMany,
-    .maxPerStageDescriptorInputAttachments = 4,
+    .maxPerStageDescriptorInputAttachments = kMany,
     .maxPerStageResources = kMany,
     .maxDescriptorSetSamplers = kMany,
     .maxDescriptorSetUniformBuffers = kMany,
@@ -48,29 +53,31 @@ constexpr VkPhysicalDeviceLimits kLimits = {
     .maxDescriptorSetStorageBuffersDynamic = kMany,
     .maxDescriptorSetSampledImages = kMany,
     .maxDescriptorSetStorageImages = kMany,
-    .maxDescriptorSetInputAttachments = 4,
-    .maxVertexInputAttributes = 16,
-    .maxVertexInputBindings = 16,
+    .maxDescriptorSetInputAttachments = kMany,
+    .maxVertexInputAttributes = raster::kMaxAttributes,
+    .maxVertexInputBindings = kMaxVertexBindings,
     .maxVertexInputAttributeOffset = 2047,
     .maxVertexInputBindingStride = 2048,
-    .maxVertexOutputComponents = 64,
-    .maxFragmentInputComponents = 64,
-    .maxFragmentOutputAttachments = 4,
-    .maxFragmentCombinedOutputResources = 4,
+    .maxVertexOutputComponents = kPortWords,
+    .maxFragmentInputComponents = kPortWords,
+    .maxFragmentOutputAttachments = raster::kMaxColourTargets,
+    .maxFragmentDualSrcAttachments = 1,
+    .maxFragmentCombinedOutputResources = kMany,
     .maxComputeSharedMemorySize = kMaxSharedBytes,
     .maxComputeWorkGroupCount = {kMaxWorkgroupsPerAxis, UINT16_MAX, UINT16_MAX},
     .maxComputeWorkGroupInvocations = kMaxInvocations,
     .maxComputeWorkGroupSize = {kMaxInvocations, kMaxInvocations, kMaxInvocations},
-    .subPixelPrecisionBits = 4,
+    .subPixelPrecisionBits = raster::kSubpixelBits,
     .subTexelPrecisionBits = 8,
     .mipmapPrecisionBits = 8,
-    .maxDrawIndexedIndexValue = (1 << 24) - 1,
-    .maxDrawIndirectCount = 1,
+    .maxDrawIndexedIndexValue = UINT32_MAX,
+    .maxDrawIndirectCount = UINT32_MAX,
     .maxSamplerLodBias = 16,
     .maxSamplerAnisotropy = 1,
     .maxViewports = 1,
-    .maxViewportDimensions = {4096, 4096},
-    .viewportBoundsRange = {-8192, 8191},
+    .maxViewportDimensions = {raster::kMaxExtent, raster::kMaxExtent},
+    .viewportBoundsRange = {-2 * raster::kMaxExtent, (2 * raster::kMaxExtent) - 1},
+    .viewportSubPixelBits = raster::kSubpixelBits,
     .minMemoryMapAlignment = kMemoryAlignment,
     .minTexelBufferOffsetAlignment = 16,
     .minUniformBufferOffsetAlignment = 16,
@@ -79,14 +86,17 @@ constexpr VkPhysicalDeviceLimits kLimits = {
     .maxTexelOffset = 31,
     .minTexelGatherOffset = -32,
     .maxTexelGatherOffset = 31,
-    .maxFramebufferWidth = 4096,
-    .maxFramebufferHeight = 4096,
-    .maxFramebufferLayers = 256,
+    .minInterpolationOffset = -2,
+    .maxInterpolationOffset = 2,
+    .subPixelInterpolationOffsetBits = raster::kSubpixelBits,
+    .maxFramebufferWidth = raster::kMaxExtent,
+    .maxFramebufferHeight = raster::kMaxExtent,
+    .maxFramebufferLayers = kMaxImageSlices,
     .framebufferColorSampleCounts = kSampleCounts,
     .framebufferDepthSampleCounts = kSampleCounts,
     .framebufferStencilSampleCounts = kSampleCounts,
     .framebufferNoAttachmentsSampleCounts = kSampleCounts,
-    .maxColorAttachments = 4,
+    .maxColorAttachments = raster::kMaxColourTargets,
     .sampledImageColorSampleCounts = kSampleCounts,
     .sampledImageIntegerSampleCounts = kSampleCounts,
     .sampledImageDepthSampleCounts = kSampleCounts,
@@ -95,9 +105,16 @@ constexpr VkPhysicalDeviceLimits kLimits = {
     .maxSampleMaskWords = 1,
     .timestampComputeAndGraphics = VK_TRUE,
     .timestampPeriod = 1,
+    .maxClipDistances = raster::kMaxDistances,
+    .maxCullDistances = raster::kMaxDistances,
+    .maxCombinedClipAndCullDistances = raster::kMaxDistances,
     .discreteQueuePriorities = 2,
-    .pointSizeRange = {1, 1},
-    .lineWidthRange = {1, 1},
+    .pointSizeRange = {1, raster::kMaxWidth},
+    .lineWidthRange = {1, raster::kMaxWidth},
+    .pointSizeGranularity = 2.0F / raster::kSubpixels,
+    .lineWidthGranularity = 2.0F / raster::kSubpixels,
+    .strictLines = VK_TRUE,
+    .standardSampleLocations = VK_TRUE,
     .optimalBufferCopyOffsetAlignment = 1,
     .optimalBufferCopyRowPitchAlignment = 1,
     .nonCoherentAtomSize = kMemoryAlignment,
@@ -110,9 +127,10 @@ struct Properties : VkPhysicalDeviceVulkan11Properties,
                     VkPhysicalDeviceRobustness2PropertiesEXT,
                     VkPhysicalDevicePushDescriptorPropertiesKHR {
   // NOLINTBEGIN(readability-identifier-naming): VkPhysicalDeviceSubgroupProperties names these differently
-  VkShaderStageFlags supportedStages = VK_SHADER_STAGE_COMPUTE_BIT;
+  VkShaderStageFlags supportedStages =
+      VK_SHADER_STAGE_COMPUTE_BIT | VK_SHADER_STAGE_VERTEX_BIT | VK_SHADER_STAGE_FRAGMENT_BIT;
   VkSubgroupFeatureFlags supportedOperations = kSubgroupOperations;
-  VkBool32 quadOperationsInAllStages = VK_FALSE;
+  VkBool32 quadOperationsInAllStages = VK_TRUE;
   // NOLINTEND(readability-identifier-naming)
 };
 
@@ -125,7 +143,9 @@ Properties properties_of(const PhysicalDevice& device) {
   p.subgroupSize = device.default_subgroup_size();
   p.minSubgroupSize = device.min_subgroup_size();
   p.maxSubgroupSize = device.max_subgroup_size();
-  p.subgroupSupportedStages = p.requiredSubgroupSizeStages = p.supportedStages;
+  p.requiredSubgroupSizeStages = VK_SHADER_STAGE_COMPUTE_BIT;
+  p.subgroupSupportedStages = p.supportedStages;
+  p.subgroupQuadOperationsInAllStages = p.quadOperationsInAllStages;
   p.subgroupSupportedOperations = p.supportedOperations;
   p.maxComputeWorkgroupSubgroups = kMaxInvocations / p.minSubgroupSize;
   for (uint32_t* limit :
@@ -142,8 +162,10 @@ Properties properties_of(const PhysicalDevice& device) {
   p.maxPerStageDescriptorUpdateAfterBindInputAttachments = kLimits.maxPerStageDescriptorInputAttachments;
   p.maxDescriptorSetUpdateAfterBindInputAttachments = kLimits.maxDescriptorSetInputAttachments;
   p.framebufferIntegerColorSampleCounts = kSampleCounts;
-  p.maxMultiviewViewCount = 6;
-  p.maxMultiviewInstanceIndex = (1 << 27) - 1;
+  p.supportedDepthResolveModes = p.supportedStencilResolveModes = VK_RESOLVE_MODE_SAMPLE_ZERO_BIT;
+  p.independentResolve = p.independentResolveNone = VK_TRUE;
+  p.maxMultiviewViewCount = 32;
+  p.maxMultiviewInstanceIndex = UINT32_MAX;
   p.maxPerStageDescriptorInlineUniformBlocks = p.maxDescriptorSetInlineUniformBlocks = kMaxInlineBlocks;
   p.maxPerStageDescriptorUpdateAfterBindInlineUniformBlocks = kMaxInlineBlocks;
   p.maxDescriptorSetUpdateAfterBindInlineUniformBlocks = kMaxInlineBlocks;
@@ -182,7 +204,6 @@ void fill(VkBaseOutStructure& link, const auto& from) {
 
 }  // namespace
 
-// Half of the machine's memory, to leave the host its share.
 void GetPhysicalDeviceProperties(VkPhysicalDevice physical, VkPhysicalDeviceProperties* properties) {
   const Settings& settings = unwrap(physical)->settings;
   *properties = {
@@ -200,14 +221,12 @@ void GetPhysicalDeviceProperties2(VkPhysicalDevice physical, VkPhysicalDevicePro
   for_each_next(properties->pNext, [&](VkBaseOutStructure& link) { fill(link, all); });
 }
 
-// Two alike, for programs that want a second one for transfers.
 void GetPhysicalDeviceQueueFamilyProperties(VkPhysicalDevice, uint32_t* count, VkQueueFamilyProperties* out) {
-  enumerate(std::array{kQueueFamily, kQueueFamily}, count, out);
+  enumerate(kQueueFamilies, count, out);
 }
 
 void GetPhysicalDeviceQueueFamilyProperties2(VkPhysicalDevice, uint32_t* count, VkQueueFamilyProperties2* out) {
-  *count = out != nullptr ? std::min(*count, 2U) : 2;
-  for (uint32_t i = 0; out != nullptr && i < *count; ++i) out[i].queueFamilyProperties = kQueueFamily;
+  enumerate(kQueueFamilies, count, out, &VkQueueFamilyProperties2::queueFamilyProperties);
 }
 
 void GetPhysicalDeviceMemoryProperties(VkPhysicalDevice, VkPhysicalDeviceMemoryProperties* properties) {

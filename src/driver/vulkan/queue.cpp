@@ -18,12 +18,13 @@ struct Batch {
   std::vector<const CommandBuffer*> buffers;
   std::vector<Point> signals;
 
-  void run(Device& device) const {
+  void run(Queue& queue) const {
+    Device& device = queue.device;
     for (const Point& wait : waits) {
       if (device.wait_for([&] { return wait.semaphore->value >= wait.value; }) != VK_SUCCESS) return;
       if (!wait.semaphore->is_timeline) device.update([&] { wait.semaphore->value = 0; });
     }
-    for (const CommandBuffer* buffer : buffers) buffer->execute(device);
+    for (const CommandBuffer* buffer : buffers) buffer->execute(device, queue.renderer);
     device.update([&] {
       for (const Point& signal : signals) signal.semaphore->value = signal.value;
     });
@@ -64,16 +65,17 @@ template <class Info>
 VkResult submit(Queue& queue, std::span<const Info> infos, VkFence fence) {
   std::vector<Batch> batches;
   for (const Info& info : infos) batches.push_back(batch_of(info));
-  queue.submit([&device = queue.device, all = std::move(batches), fence] {
-    for (const Batch& batch : all) batch.run(device);
-    if (fence != nullptr) device.update([&] { unwrap(fence)->is_signaled = true; });
+  queue.submit([&queue, all = std::move(batches), fence] {
+    for (const Batch& batch : all) batch.run(queue);
+    if (fence != nullptr) queue.device.update([&] { unwrap(fence)->is_signaled = true; });
   });
   return queue.device.is_lost ? VK_ERROR_DEVICE_LOST : VK_SUCCESS;
 }
 
 }  // namespace
 
-Queue::Queue(Device& owner) : device(owner), thread_([this] { serve(); }) {}
+Queue::Queue(Device& owner)
+    : device(owner), renderer(owner.physical.settings, owner.blitter, owner.is_lost), thread_([this] { serve(); }) {}
 
 Queue::~Queue() {
   device.update([&] { device.is_lost = true; });

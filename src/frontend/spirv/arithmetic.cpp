@@ -26,7 +26,7 @@ Formula negated(Formula formula) {
 // For checking, the shader's own shifts are marked. Those within larger operations rely on the count's wrapping.
 Handler shift(spv::Op code, Op op) {
   return {code, [op](Translator& translator, const Words& words) {
-            const Attributes attributes = {.exact = translator.context.options.saturate_offsets};
+            const Attributes attributes = {.exact = translator.context.options.is_for_checking};
             define_componentwise(translator, words, 2, [&](C c) {
               const std::array<Value, 2> operands = {c[0], c[1].resize_unsigned(Type::i32)};
               return c[0].with(c[0].builder().emit(op, c[0].type(), operands, attributes));

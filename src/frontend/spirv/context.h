@@ -74,7 +74,8 @@ struct Workspace {
     std::vector<const void*> unfinished;  // functions and constants, each waiting for the next
     // By the address of its declaration: an index among the module's functions, variables or resources.
     std::unordered_map<const void*, uint32_t> indices;
-    std::optional<uint32_t> exchange;  // a variable for operations across the workgroup
+    std::unordered_map<Id, uint32_t> first_ports;  // of each input variable
+    std::optional<uint32_t> exchange;              // a variable for operations across the workgroup
   } progress;
 };
 

@@ -72,16 +72,19 @@ SpvType pointer_type(Context& context, const Words& words) {
 SpvType image_type(Context& context, const Words& words) {
   if (words[7] >= kImageFormats.size()) fail("image format {} is not supported", words[7]);
   const auto dimension = words.as<spv::Dim>(2);
-  if (words[2] > static_cast<uint32_t>(spv::Dim::Cube) && dimension != spv::Dim::Buffer) {
+  const bool is_attachment = dimension == spv::Dim::SubpassData;
+  if (is_attachment && !context.options.has_pipeline) fail("an input attachment needs a graphics pipeline");
+  if (words[2] > static_cast<uint32_t>(spv::Dim::Cube) && dimension != spv::Dim::Buffer && !is_attachment) {
     fail("only 1D, 2D, 3D, cube and buffer images are supported");
   }
-  const auto shape = dimension == spv::Dim::Buffer ? SampleMode::Shape::line : words.as<SampleMode::Shape>(2);
+  auto shape = is_attachment ? SampleMode::Shape::plane : words.as<SampleMode::Shape>(2);
+  if (dimension == spv::Dim::Buffer) shape = SampleMode::Shape::line;
   const auto access = words.size() > 8 ? words.as<spv::AccessQualifier>(8) : spv::AccessQualifier::ReadWrite;
   const SpvType& sampled = context.type(words[1]);
   return {.kind = Kind::image,
           .image = {shape, words[4] != 0, sampled.kind == Kind::void_ ? ScalarType{Type::f32} : sampled.scalar,
                     kImageFormats[words[7]], dimension == spv::Dim::Buffer, access != spv::AccessQualifier::WriteOnly,
-                    access != spv::AccessQualifier::ReadOnly, words[6] == 1, words[5] != 0}};
+                    access != spv::AccessQualifier::ReadOnly, words[6] == 1, words[5] != 0, is_attachment}};
 }
 
 std::optional<SpvType> read_type(Context& context, const Words& words) {

@@ -7,6 +7,7 @@
 
 #include "frontend/spirv/elementary.h"
 #include "frontend/spirv/extended.h"
+#include "frontend/spirv/stages.h"
 #include "support/bits.h"
 
 namespace lanewise::spirv {
@@ -95,6 +96,9 @@ Handle unpacking(Normalized format) {
 std::unordered_map<uint32_t, Handle> handlers() {
   using std::numbers::pi;
   return {
+      {GLSLstd450InterpolateAtCentroid, interpolate_at_centroid},
+      {GLSLstd450InterpolateAtSample, interpolate_at_sample},
+      {GLSLstd450InterpolateAtOffset, interpolate_at_offset},
       {GLSLstd450Round, each(Op::round_even)},
       {GLSLstd450RoundEven, each(Op::round_even)},
       {GLSLstd450Trunc, each(Op::trunc)},
@@ -188,7 +192,7 @@ std::unordered_map<uint32_t, Handle> handlers() {
 void translate_glsl(Translator& translator, const Words& words) {
   static const auto kHandlers = handlers();
   const auto handler = kHandlers.find(words[3]);
-  if (handler == kHandlers.end()) fail("instruction {} of GLSL.std.450 is not supported in a compute shader", words[3]);
+  if (handler == kHandlers.end()) fail("instruction {} of GLSL.std.450 is not supported", words[3]);
   handler->second(translator, words);
 }
 

@@ -4,6 +4,7 @@
 
 #include "format/state.h"
 #include "frontend/spirv/memory.h"
+#include "frontend/spirv/stages.h"
 #include "ir/image.h"
 
 namespace lanewise::spirv {
@@ -100,6 +101,10 @@ Leaves texel_at(Translator& translator, const Image& image, Id coordinate, const
   for (uint32_t axis = 0; axis < image.axes(); ++axis)
     operands[axis + 1] = given[axis].resize_signed(Type::i32) + options.offset(axis);
   if (image.type.image.is_array && image.axes() < 3) operands[3] = given[image.axes()].resize_signed(Type::i32);
+  if (image.type.image.is_attachment) {
+    const Leaves fragment = texel_of_fragment(translator);
+    for (uint32_t axis = 0; axis < 3; ++axis) operands[axis + 1] = operands[axis + 1] + fragment[axis];
+  }
   return operands;
 }
 

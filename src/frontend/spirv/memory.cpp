@@ -77,7 +77,7 @@ void advance(Translator& translator, Pointer& pointer, Expr index, uint64_t stri
     pointer.offset = offset + (index.resize_signed(Type::i32) * step);
     return;
   }
-  if (!translator.context.options.saturate_offsets || step == 0) {
+  if (!translator.context.options.is_for_checking || step == 0) {
     pointer.offset = offset + (index.resize_unsigned(Type::i32) * step);
     return;
   }

@@ -35,6 +35,8 @@ bool is_supported(spv::Capability capability) {
       SampledImageArrayNonUniformIndexing, StorageImageArrayNonUniformIndexing,
       UniformTexelBufferArrayNonUniformIndexing, StorageTexelBufferArrayNonUniformIndexing, Int64ImageEXT,
       ClipDistance, CullDistance, DerivativeControl, DemoteToHelperInvocation, SampleRateShading,
+      InterpolationFunction, DrawParameters, MultiView, InputAttachment, InputAttachmentArrayDynamicIndexing,
+      InputAttachmentArrayNonUniformIndexing,
       Kernel, Addresses, Linkage, Vector16, Float16Buffer, GenericPointer, Groups, SubgroupDispatch, ImageBasic,
       ImageReadWrite, LiteralSampler,
   };

@@ -53,6 +53,8 @@ void apply_mode(Context& context, const Words& words, std::optional<Size>& size)
     size = {words[2], words[3], words[4]};
   } else if (mode == LocalSizeId) {
     size = {context.number(words[2]), context.number(words[3]), context.number(words[4])};
+  } else if (mode == EarlyFragmentTests && context.options.has_pipeline) {
+    context.shader.reflection.tests_early = true;
   } else if (mode == DenormPreserve) {
     if (words[2] == 32) fail("subnormals of 32 bits are not kept by exp and log");
   } else if (std::ranges::find(kGranted, mode) == kGranted.end()) {

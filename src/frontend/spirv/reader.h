@@ -30,12 +30,15 @@ struct ReadOptions {
   std::string entry_point;  // may be empty if the module has only one
   // A specialisation constant's value, or nothing for its default.
   std::function<std::optional<Bits>(const SpecializationConstant&)> specialize;
-  // Keeps a huge index from wrapping back into bounds, so that a bounds check sees it.
-  bool saturate_offsets = false;
+  // Keeps a huge index from wrapping back into bounds, so that a bounds check sees it, and marks the shader's own
+  // shifts as exact.
+  bool is_for_checking = false;
   std::function<KernelShape(const KernelInfo&)> shape;
   // Without doubles, no function of floats computes in them.
   Capabilities capabilities;
   std::optional<Stage> stage;  // that the entry point must have
+  // Only then can a shader have samples, views, input attachments, early tests or 64-bit ports.
+  bool has_pipeline = false;
 };
 
 using lanewise::Shader;

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "frontend/spirv/memory.h"
+#include "frontend/spirv/extended.h"
 #include "spirv/built_ins.h"
 
 namespace lanewise::spirv {
@@ -13,6 +13,7 @@ using Kind = SpvType::Kind;
 using Storage = spv::StorageClass;
 
 constexpr uint32_t kMaxLocations = 256;
+constexpr Attributes kPrivate = {.space = Space::private_};
 
 const BuiltInPort* port_for(uint32_t built_in) {
   const auto* found = std::ranges::find(kBuiltInPorts, static_cast<spv::BuiltIn>(built_in), &BuiltInPort::number);
@@ -23,13 +24,17 @@ const BuiltInPort* port_for(uint32_t built_in) {
 struct Piece {
   Port port;
   uint64_t offset;
-  Type stored;
+  Type stored;  // a 64-bit number takes two components
+
+  uint32_t words_in_number() const { return bit_width(stored) == 64 ? 2 : 1; }
+  uint32_t offset_of(uint32_t component) const { return static_cast<uint32_t>(offset) + (4 * component); }
 };
 
 // Cuts a variable into ports.
 class Cutter {
  public:
-  Cutter(Context& context, Id variable) : annotations_(context.annotations) {
+  Cutter(Context& context, Id variable)
+      : annotations_(context.annotations), has_pipeline_(context.options.has_pipeline) {
     const SpvType& type = *context.get<GlobalVariable>(variable).pointer_type->element;
     const std::string name = annotations_.name({variable});
     cut({&type}, 0, decorated({.name = name}, {variable}));
@@ -41,8 +46,7 @@ class Cutter {
  private:
   Port decorated(Port port, Subject subject) {
     const auto has = [&](Decoration decoration) { return annotations_.has(subject, decoration); };
-    if (annotations_.find(subject, Decoration::Index).value_or(0) != 0)
-      fail("'{}' is a second source of blending, which is not supported", port.name);
+    if (annotations_.find(subject, Decoration::Index).value_or(0) != 0) port.built_in = BuiltIn::second_source;
     has_place_ |= has(Decoration::Location) || has(Decoration::BuiltIn);
     location_ = annotations_.find(subject, Decoration::Location).value_or(location_);
     port.first_component = annotations_.find(subject, Decoration::Component).value_or(port.first_component);
@@ -56,15 +60,17 @@ class Cutter {
       port.built_in = known->built_in;
       port.name = known->name;
     }
+    if (needs_pipeline(port.built_in) && !has_pipeline_) fail("'{}' needs a graphics pipeline", port.name);
     return port;
   }
 
   void add(Port port, ScalarType scalar, uint64_t count, uint64_t offset) {
-    if (bit_width(scalar.type) != 32 && port.built_in != BuiltIn::front_facing)
+    const bool is_wide = bit_width(scalar.type) == 64 && has_pipeline_ && port.built_in == BuiltIn::none;
+    if (bit_width(scalar.type) != 32 && port.built_in != BuiltIn::front_facing && !is_wide)
       fail("'{}' holds {}; only 32-bit numbers can pass between stages", port.name, name_of(scalar.type));
     if (port.location >= kMaxLocations) fail("'{}' is past the limit of {} locations", port.name, kMaxLocations);
     port.components = static_cast<uint32_t>(count);
-    port.type = is_float(scalar.type) ? Type::f32 : Type::i32;
+    port.type = scalar.type == Type::f32 ? Type::f32 : Type::i32;
     port.is_signed = scalar.is_signed;
     pieces.push_back({std::move(port), offset, scalar.type});
   }
@@ -96,12 +102,16 @@ class Cutter {
       }
     } else {
       if (type.kind != Kind::scalar && type.kind != Kind::vector) fail("'{}' cannot pass between stages", name);
-      port.location = location_++;
-      add(port, type.scalar, type.leaves, offset);
+      const uint64_t words = type.leaves * (bit_width(type.scalar.type) == 64 ? 2 : 1);
+      for (uint64_t first = 0; first < words; first += kPortComponents) {
+        port.location = location_++;
+        add(port, type.scalar, std::min<uint64_t>(words - first, kPortComponents), offset + (4 * first));
+      }
     }
   }
 
   const Annotations& annotations_;
+  bool has_pipeline_;
   uint32_t location_ = 0;
   bool has_place_ = false;
 };
@@ -109,6 +119,7 @@ class Cutter {
 // glslang declares every built-in output, and one that is passed on but never written would be taken for real.
 bool may_be_written(const Module& module, uint32_t variable, const Piece& piece) {
   if (piece.port.built_in == BuiltIn::none || piece.port.location != 0) return true;
+  if (needs_pipeline(piece.port.built_in)) return true;
   const bool is_array = piece.port.built_in == BuiltIn::clip_distance || piece.port.built_in == BuiltIn::cull_distance;
   return std::ranges::any_of(module.functions, [&](const Function& function) {
     return std::ranges::any_of(function, [&](const Instruction& it) {
@@ -121,31 +132,75 @@ bool may_be_written(const Module& module, uint32_t variable, const Piece& piece)
   });
 }
 
-void transfer(Context& context, Builder& out, Storage storage) {
-  Module& module = context.shader.module;
-  std::vector<Port>& ports = storage == Storage::Input ? module.interface.inputs : module.interface.outputs;
+// Each one's id, and its index in the module.
+std::vector<std::pair<Id, uint32_t>> used_variables(Context& context, Storage storage) {
+  std::vector<std::pair<Id, uint32_t>> all;
   for (const Id id : context.global_variables) {
     const GlobalVariable& declared = context.get<GlobalVariable>(id);
     const auto used = context.progress.indices.find(&declared);
-    if (declared.pointer_type->storage != storage || used == context.progress.indices.end()) continue;
-    const Value base = out.address(used->second);
-    for (const Piece& piece : Cutter(context, id).pieces) {
-      if (storage == Storage::Output && !may_be_written(module, used->second, piece)) continue;
-      for (uint32_t i = 0; i < piece.port.components; ++i) {
-        const Attributes port = {.index = PortComponent{static_cast<uint32_t>(ports.size()), i}.index()};
-        const Value offset = out.i32(static_cast<uint32_t>(piece.offset) + (4 * i));
-        if (storage == Storage::Output) {
-          out.append(Op::output, std::array{out.load(piece.port.type, base, offset, {.space = Space::private_})}, {},
-                     port);
-          continue;
-        }
-        const Expr value(out, out.emit(Op::input, piece.port.type, {}, port));
-        out.store(base, offset, std::array<Value, 1>{piece.stored == Type::i1 ? differs(value, 0) : value},
-                  {.space = Space::private_});
-      }
-      ports.push_back(piece.port);
-    }
+    if (declared.pointer_type->storage == storage && used != context.progress.indices.end())
+      all.emplace_back(id, used->second);
   }
+  return all;
+}
+
+// Writes an input variable's value at `base`. Its ports are added on first use.
+void fill_from_inputs(Context& context, Id id, Builder& out, Value base,
+                      const std::function<Value(Type, const Attributes&)>& read) {
+  std::vector<Port>& ports = context.shader.module.interface.inputs;
+  const auto [first, is_new] = context.progress.first_ports.try_emplace(id, ports.size());
+  uint32_t port = first->second;
+  for (const Piece& piece : Cutter(context, id).pieces) {
+    if (is_new) ports.push_back(piece.port);
+    const auto word = [&](uint32_t i) {
+      return Expr(out, read(piece.port.type, {.index = PortComponent{port, i}.index()}));
+    };
+    for (uint32_t i = 0; i < piece.port.components; i += piece.words_in_number()) {
+      Expr value = word(i);
+      if (piece.stored == Type::i1) value = differs(value, 0);
+      if (piece.words_in_number() == 2)
+        value = (value.resize_unsigned(Type::i64) | (word(i + 1).resize_unsigned(Type::i64) << 32U)).as(piece.stored);
+      out.store(base, out.i32(piece.offset_of(i)), std::array<Value, 1>{value}, kPrivate);
+    }
+    ++port;
+  }
+}
+
+void pass_on(Context& context, Id id, uint32_t variable, Builder& out) {
+  Module& module = context.shader.module;
+  std::vector<Port>& ports = module.interface.outputs;
+  for (const Piece& piece : Cutter(context, id).pieces) {
+    if (!may_be_written(module, variable, piece)) continue;
+    for (uint32_t i = 0; i < piece.port.components; ++i) {
+      const uint32_t half = i % piece.words_in_number();
+      Expr value(out, out.load(piece.stored, out.address(variable), out.i32(piece.offset_of(i - half)), kPrivate));
+      if (piece.words_in_number() == 2) value = (value.as_integer() >> (32 * half)).resize_unsigned(Type::i32);
+      out.append(Op::output, std::array<Value, 1>{value}, {},
+                 {.index = PortComponent{static_cast<uint32_t>(ports.size()), i}.index()});
+    }
+    ports.push_back(piece.port);
+  }
+}
+
+// The operand may be a part chosen at run time, so it is read from a copy of the whole variable.
+void interpolate(Translator& translator, const Words& words, Expr place, const Leaves& offset = {}) {
+  Context& context = translator.context;
+  if (!context.options.has_pipeline) fail("interpolation at a chosen place needs a graphics pipeline");
+  Builder& out = translator.out;
+  Pointer pointer = translator.pointer(words[kFirst]);
+  const Components steps{offset.empty() ? Leaves(2, translator.i32(0).as(Type::f32)) : offset};
+  for (const auto& [id, variable] : used_variables(context, Storage::Input)) {
+    if (pointer.base != out.address(variable)) continue;
+    Module& module = context.shader.module;
+    pointer.base = out.address(module.add_variable(module.variables[variable]));
+    fill_from_inputs(context, id, out, *pointer.base, [&](Type type, const Attributes& port) {
+      if (type != Type::f32) return out.emit(Op::input, type, {}, port);
+      return out.emit(Op::input_at, {place, steps[0], steps[1]}, port);
+    });
+    translator.define(words, load(translator, pointer));
+    return;
+  }
+  fail("only an input can be interpolated");
 }
 
 Expr derive(Expr value, Derivative kind) {
@@ -177,11 +232,40 @@ bool is_port(Context& context, Id variable) {
 void wrap_entry_point(Context& context) {
   Module& module = context.shader.module;
   Builder out(module.entry().name(), {}, {});
-  transfer(context, out, Storage::Input);
+  for (const auto& [id, variable] : used_variables(context, Storage::Input)) {
+    fill_from_inputs(context, id, out, out.address(variable),
+                     [&](Type type, const Attributes& port) { return out.emit(Op::input, type, {}, port); });
+  }
   out.append(Op::call, {}, {}, {.index = static_cast<uint32_t>(module.functions.size() - 1)});
-  transfer(context, out, Storage::Output);
+  for (const auto& [id, variable] : used_variables(context, Storage::Output)) pass_on(context, id, variable, out);
   out.emit_yield();
   module.functions.push_back(out.finish());
+}
+
+Leaves texel_of_fragment(Translator& translator) {
+  std::vector<Port>& inputs = translator.context.shader.module.interface.inputs;
+  const auto read = [&](const Port& port, uint32_t component) {
+    auto found = std::ranges::find(inputs, port.built_in, &Port::built_in);
+    if (found == inputs.end()) found = inputs.insert(found, port);
+    const PortComponent at{static_cast<uint32_t>(found - inputs.begin()), component};
+    return translator.expr(translator.out.emit(Op::input, port.type, {}, {.index = at.index()}));
+  };
+  const Port position{"gl_FragCoord", BuiltIn::position};
+  return {read(position, 0).convert(Op::f_to_s, Type::i32), read(position, 1).convert(Op::f_to_s, Type::i32),
+          read({.name = "gl_ViewIndex", .built_in = BuiltIn::view_index, .components = 1, .type = Type::i32}, 0)};
+}
+
+void interpolate_at_centroid(Translator& translator, const Words& words) {
+  interpolate(translator, words, translator.i32(kAtCentroid));
+}
+
+void interpolate_at_sample(Translator& translator, const Words& words) {
+  interpolate(translator, words, translator.scalar(words[kFirst + 1]).resize_unsigned(Type::i32));
+}
+
+void interpolate_at_offset(Translator& translator, const Words& words) {
+  interpolate(translator, words, translator.i32(kAtCenter),
+              convert_all(translator.operand(words[kFirst + 1]), Type::f32));
 }
 
 std::vector<Handler> fragment_handlers() {

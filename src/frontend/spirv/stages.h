@@ -11,4 +11,10 @@ bool is_port(Context& context, Id variable);
 void wrap_entry_point(Context& context);
 std::vector<Handler> fragment_handlers();
 
+// Its x, y and layer in an attachment.
+Leaves texel_of_fragment(Translator& translator);
+void interpolate_at_centroid(Translator& translator, const Words& words);
+void interpolate_at_sample(Translator& translator, const Words& words);
+void interpolate_at_offset(Translator& translator, const Words& words);
+
 }  // namespace lanewise::spirv

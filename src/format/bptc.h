@@ -1,0 +1,12 @@
+// BC6H and BC7, by the BPTC chapter of the Khronos Data Format Specification.
+#pragma once
+
+#include "format/blocks.h"
+
+namespace lanewise::format {
+
+BlockTexels decode_bc6h_unsigned(BlockReader block);
+BlockTexels decode_bc6h_signed(BlockReader block);
+BlockTexels decode_bc7(BlockReader block);
+
+}  // namespace lanewise::format

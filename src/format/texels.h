@@ -1,0 +1,65 @@
+#pragma once
+
+#include "format/reader.h"
+#include "format/state.h"
+
+namespace lanewise::format {
+
+// Emits the moves between memory, a texel's four words, and a colour of four f32 or four i32. Its state starts with a
+// TexelFormat.
+class Texels : public StateReader {
+ public:
+  using StateReader::StateReader;
+
+  // The parts of a Channel.
+  struct ChannelState {
+    Expr encoding;
+    Expr first_bit;
+    Expr bits;
+    Expr component;
+  };
+  ChannelState channel(size_t index) const;
+  Expr texel_bytes() const;
+  bool is_known_finite() const;
+
+  Exprs zeros() const;
+  Exprs load(Expr base, Expr offset, const Attributes& attributes = {}) const;
+  void store(Expr base, Expr offset, const Exprs& words, const Attributes& attributes = {}) const;
+
+  Exprs decode(const Exprs& words, Type type) const;
+  Exprs encode(std::span<const Expr> colour) const;
+
+  // Decoding in two steps, so that texels can be mixed in between. It may differ from decode() in the last place.
+  Exprs decode_unscaled(const Exprs& words) const;
+  Exprs scale(Exprs colour) const;
+};
+
+// For a format that is known while compiling.
+class KnownTexels {
+ public:
+  KnownTexels(Builder& out, const TexelFormat& format);
+  KnownTexels(const KnownTexels&) = delete;
+  KnownTexels& operator=(const KnownTexels&) = delete;
+
+  const Texels* operator->() const { return &texels_; }
+
+ private:
+  using Words = std::array<uint32_t, sizeof(TexelFormat) / sizeof(uint32_t)>;
+
+  Words words_;
+  Texels texels_;
+};
+
+inline Type colour_type(const TexelFormat& format) { return format.is_integer() ? Type::i32 : Type::f32; }
+
+// On the host, by the same rules. The colour is the bits of floats, or integers if the format is.
+std::array<uint32_t, 4> encode_texel(const TexelFormat& format, const std::array<uint32_t, 4>& colour);
+
+// The last, if the index is past it.
+Expr choose(std::span<const Expr> values, Expr index);
+// It is not fused with a sum.
+Expr rounded_product(Expr a, Expr b);
+// Cheaper than a conversion, but right only below 2^22.
+Expr nearest_small_integer(Expr x);
+
+}  // namespace lanewise::format

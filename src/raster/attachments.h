@@ -1,0 +1,88 @@
+// The tests and the blending that read and write the attachments.
+#pragma once
+
+#include "format/texels.h"
+#include "raster/writer.h"
+
+namespace lanewise::raster {
+
+// One sample in each lane's pixel.
+struct Sample {
+  Expr x;
+  Expr y;
+  Expr index;
+  Expr is_live;
+  Expr depth;
+};
+
+class Attachment {
+ public:
+  Attachment(Writer& writer, uint32_t index, const TexelFormat& format, uint32_t samples)
+      : texels(writer.out, format),
+        base_(writer.buffer(Source::streams, index)),
+        row_pitch_(writer.constant(offsetof(Constants, row_pitches), Type::i32, index)),
+        samples_(samples) {}
+
+  Exprs load(const Sample& sample) const { return texels->load(base_, offset_of(sample), kTrusted); }
+  void store(const Sample& sample, const Exprs& words) const {
+    texels->store(base_, offset_of(sample), words, kTrusted);
+  }
+
+  const format::KnownTexels texels;
+
+ private:
+  Expr offset_of(const Sample& sample) const {
+    return (sample.y * row_pitch_) + (((sample.x * samples_) + sample.index) * texels->texel_bytes());
+  }
+
+  Expr base_;
+  Expr row_pitch_;
+  uint32_t samples_;
+};
+
+// Making one of these loads what a draw's fragments share, so that loops over pixels need not.
+class DepthStencil {
+ public:
+  DepthStencil(Writer& writer, const FragmentState& state, Expr is_back);
+
+  bool is_in_use() const { return depth_ || stencil_; }
+  enum class Updates : bool { no, yes };
+  // Whether the sample lives on.
+  Expr test(const Sample& sample, Updates updates) const;
+
+ private:
+  Expr by_face(const std::function<Expr(const StencilOps&)>& value) const;
+  Expr test_stencil(const Attachment& stencil, const Sample& sample, Expr passes_depth) const;
+  Expr test_live(const Sample& sample, Updates updates) const;
+
+  const FragmentState& state_;
+  Expr is_back_;
+  std::optional<Attachment> depth_;
+  std::optional<Attachment> stencil_;
+  Exprs limits_;
+  Exprs bounds_;
+  Expr compare_mask_;
+  Expr write_mask_;
+  Expr reference_;
+};
+
+class ColourOutput {
+ public:
+  ColourOutput(Writer& writer, const FragmentState& state, uint32_t index, const TexelFormat& format);
+
+  uint32_t index() const { return index_; }
+  // The colours are bits.
+  void write(const Sample& sample, const Exprs& colour, const Exprs& second_source) const;
+
+ private:
+  Exprs limited(const Exprs& colour) const;
+  Exprs combined(const Exprs& old_words, const Exprs& colour, const Exprs& second_source) const;
+
+  const FragmentState& state_;
+  uint32_t index_;
+  TexelFormat format_;
+  Attachment attachment_;
+  Exprs constant_;
+};
+
+}  // namespace lanewise::raster

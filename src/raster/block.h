@@ -1,0 +1,47 @@
+#pragma once
+
+#include <bit>
+
+#include "raster/writer.h"
+
+namespace lanewise::raster {
+
+// The rectangle of pixels that a subgroup draws at once. Tests and blending have the lanes in rows, which are runs of
+// memory. A shader that can tell has them in quads instead.
+class Block {
+ public:
+  Block(Writer& writer, uint32_t lanes, bool has_quads)
+      : width(1U << (std::bit_width(lanes) / 2)),
+        height(lanes / width),
+        has_quads_(has_quads),
+        lane_(writer.query(Op::local_index)) {}
+
+  Expr column() const { return lane_ & (width - 1); }
+  Expr row() const { return lane_ / width; }
+  Expr shaders_column() const { return has_quads_ ? ((quad() & ((width / 2) - 1)) * 2) + (lane_ & 1) : column(); }
+  Expr shaders_row() const { return has_quads_ ? (quad() / (width / 2.0) * 2) + ((lane_ >> 1U) & 1) : row(); }
+
+  // These need all lanes active.
+  Expr to_shader(Expr value) const { return moved(value, (shaders_row() * width) + shaders_column()); }
+  Expr from_shader(Expr value) const {
+    return moved(value, ((row() & -2) * width) + ((column() & -2) * 2) + ((row() & 1) * 2) + (column() & 1));
+  }
+  Expr with_helpers(Expr is_live) const {
+    if (!has_quads_) return is_live;
+    return is_live.with(is_live.builder().emit(Op::reduce_cluster, {is_live}, {.index = 4, .combiner = Op::ior}));
+  }
+
+  const uint32_t width;
+  const uint32_t height;
+
+ private:
+  Expr quad() const { return lane_ >> 2U; }
+  Expr moved(Expr value, Expr source) const {
+    return has_quads_ && !format::known(value) ? value.apply(Op::shuffle, source) : value;
+  }
+
+  bool has_quads_;
+  Expr lane_;
+};
+
+}  // namespace lanewise::raster

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstring>
+
+#include "raster/draw.h"
+
+namespace lanewise::raster {
+
+// The offsets of a primitive's vertices. A line repeats its second, and a point its only one.
+using Vertices = std::array<uint32_t, 3>;
+
+// What the vertex stage wrote.
+class ShadedVertices {
+ public:
+  explicit ShadedVertices(const std::byte* bytes) : bytes_(bytes) {}
+
+  template <class Contents>
+  Contents slot(uint32_t vertex, size_t index) const {
+    Contents contents;
+    std::memcpy(&contents, bytes_ + vertex + (index * kSlotPitch), sizeof(contents));
+    return contents;
+  }
+
+ private:
+  const std::byte* bytes_;
+};
+
+// A point of a primitive, on the screen.
+struct Corner {
+  Projected at;
+  std::array<float, 2> weights;  // of the second and the third vertex
+};
+
+// What is left of a triangle or a line inside the planes that `outcode` names. Its corners keep their order.
+std::vector<Corner> clip_triangle(const Draw& draw, ShadedVertices shaded, const Vertices& vertices, uint32_t outcode);
+std::vector<Corner> clip_line(const Draw& draw, ShadedVertices shaded, const Vertices& vertices, uint32_t outcode);
+
+}  // namespace lanewise::raster

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <atomic>
+#include <memory>
+
+#include "engine/kernel.h"
+#include "raster/records.h"
+
+namespace lanewise::raster {
+
+// Which vertices a draw takes.
+struct Elements {
+  uint32_t count = 0;
+  uint32_t first = 0;  // the first vertex's index, or what is added to each of `indices`
+  uint32_t instance_count = 1;
+  uint32_t first_instance = 0;
+  uint32_t index_bytes = 0;  // 0 without indices
+  const std::byte* indices = nullptr;
+};
+
+// A draw may be carried out some time after it is added to a scene, so it holds all that could change until then.
+struct Draw {
+  struct Stage {
+    const Kernel* kernel = nullptr;
+    std::vector<const Descriptor*> resources;  // the shader's own
+    std::vector<Descriptor> streams;
+  };
+
+  Stage vertex;
+  Stage fragment;  // with no kernel, the primitives are discarded
+  const Linkage* linkage = nullptr;
+  std::shared_ptr<std::vector<std::vector<Descriptor>>> descriptors;  // any that the resources point to and no set has
+  std::array<std::byte, kMaxPushConstantBytes> push_constants{};
+
+  Elements elements;
+  Geometry geometry;
+  Constants constants;
+  uint32_t samples = 1;
+  std::optional<TexelFormat> depth_format;
+  std::atomic<uint64_t>* passed_samples = nullptr;
+};
+
+}  // namespace lanewise::raster

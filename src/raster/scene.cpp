@@ -1,0 +1,159 @@
+#include "raster/scene.h"
+
+#include "engine/thread_pool.h"
+#include "raster/setup.h"
+#include "support/fill.h"
+
+namespace lanewise::raster {
+namespace {
+
+// With more than this for each thread, primitives would leave the caches before they are drawn.
+constexpr size_t kPendingPrimitives = size_t{8} * kMostPrimitivesInChunk;
+constexpr size_t kPendingSteps = 1024;
+
+void set_viewport(Constants& constants, const Geometry& geometry) {
+  const auto [x, y, width, height, near, far] = geometry.viewport;
+  constants.viewport_scale = {width / 2, height / 2, far - near};
+  constants.viewport_offset = {x + (width / 2), y + (height / 2), near};
+  constants.depth_limits = {0, 1};
+  if (geometry.clamps_depth) constants.depth_limits = {std::min(near, far), std::max(near, far)};
+}
+
+void clear_within(const Clear& clear, const Box& tile) {
+  const ImageState::Level& level = clear.image.levels[0];
+  const auto [left, top, right, bottom] = clear.box.within(tile);
+  const size_t pixel_bytes = size_t{clear.image.format.bytes} * clear.image.samples;
+  const auto row = [&](size_t slice, size_t y) {
+    return std::span(
+        clear.image.memory + level.offset + (slice * level.slice_pitch) + (y * level.row_pitch) + (left * pixel_bytes),
+        (right - left) * pixel_bytes);
+  };
+  const std::span<std::byte> first = row(0, top);
+  fill_with_pattern(first, std::as_bytes(std::span(clear.texel)).first(clear.image.format.bytes));
+  for (size_t slice = 0; slice < level.slices; ++slice) {
+    for (int32_t y = slice == 0 ? top + 1 : top; y < bottom; ++y) std::ranges::copy(first, row(slice, y).begin());
+  }
+}
+
+}  // namespace
+
+// What a thread needs while it works.
+struct Scene::Worker {
+  Assembler assembler;
+  Binner binner;
+  std::vector<const Descriptor*> resources;
+};
+
+void Scene::add(Draw draw) {
+  set_viewport(draw.constants, draw.geometry);
+  const auto shared = std::make_shared<Draw>(std::move(draw));
+  cut_into_chunks(*shared, [&](std::span<const Span> spans) {
+    Chunk& chunk = chunk_count_ < chunks_.size() ? chunks_[chunk_count_] : chunks_.emplace_back();
+    ++chunk_count_;
+    chunk.draw = shared;
+    chunk.spans.assign(spans.begin(), spans.end());
+    steps_.push_back({.chunk = &chunk});
+    for (const Span& span : spans) primitive_count_ += span.count;
+    for (const Kernel* kernel : {shared->vertex.kernel, shared->fragment.kernel})
+      needs_workers_stack_ |= kernel != nullptr && kernel->needs_workers_stack();
+    if (primitive_count_ >= kPendingPrimitives * host_.threads || steps_.size() >= kPendingSteps) flush();
+    return host_.cancelled == nullptr || !*host_.cancelled;
+  });
+}
+
+void Scene::add(const Clear& clear) {
+  if (!clear.box.is_empty() && clear.image.levels[0].slices != 0)
+    steps_.push_back({.clear = &clears_.emplace_back(clear)});
+}
+
+void Scene::flush() {
+  if (steps_.empty()) return;
+  in_parallel(chunk_count_, [&](size_t index, Worker& worker) { prepare(chunks_[index], worker); });
+  list_by_tile();
+  in_parallel(touched_tiles_.size(), [&](size_t index, Worker& worker) { draw_tile(touched_tiles_[index], worker); });
+  forget();
+}
+
+void Scene::in_parallel(size_t count, const std::function<void(size_t, Worker&)>& action) const {
+  if (count == 0) return;
+  std::atomic<size_t> next = 0;
+  const auto work = [&] {
+    thread_local const auto kWorker = std::make_unique<Worker>();
+    for (size_t index = next++; index < count; index = next++) action(index, *kWorker);
+  };
+  share_work({work, static_cast<uint32_t>(std::min<size_t>(host_.threads, count)), !needs_workers_stack_});
+}
+
+void Scene::run(const Draw::Stage& stage, Chunk& chunk, Batch& batch, void* list, uint32_t workgroups,
+                Worker& worker) const {
+  const std::array<Descriptor, kSources - 1> sources = {
+      descriptor_of(chunk.draw->constants), descriptor_of(batch), Descriptor{static_cast<std::byte*>(list)},
+      Descriptor{reinterpret_cast<std::byte*>(chunk.primitives.data())}, Descriptor{chunk.vertices.data()}};
+  worker.resources = stage.resources;
+  for (const Descriptor& source : sources) worker.resources.push_back(&source);
+  worker.resources.push_back(stage.streams.data());
+  stage.kernel->run({.resources = worker.resources,
+                     .push_constants = chunk.draw->push_constants,
+                     .workgroup_count = {workgroups, 1, 1},
+                     .sink = host_.sink,
+                     .threads = 1,
+                     .cancelled = host_.cancelled});
+}
+
+void Scene::prepare(Chunk& chunk, Worker& worker) const {
+  const Draw& draw = *chunk.draw;
+  worker.assembler.assemble(draw, chunk.spans);
+  const std::span<VertexId> vertices = worker.assembler.vertices();
+  Batch batch{.vertex_count = static_cast<uint32_t>(vertices.size())};
+  const uint32_t groups = divide_up(batch.vertex_count, kVerticesInGroup);
+  const size_t bytes = offset_of_vertex(groups * kVerticesInGroup, draw.linkage->slots());
+  if (chunk.vertices.size() < bytes) chunk.vertices = Pages(bytes);
+  run(draw.vertex, chunk, batch, vertices.data(), groups, worker);
+
+  // A cancelled kernel leaves vertices unwritten.
+  const bool goes_on = draw.fragment.kernel != nullptr && (host_.cancelled == nullptr || !*host_.cancelled);
+  chunk.primitives.clear();
+  if (goes_on) set_up(draw, ShadedVertices(chunk.vertices.data()), worker.assembler.corners(), chunk.primitives);
+  worker.binner.sort(chunk.primitives, chunk.bins);
+}
+
+void Scene::list_by_tile() {
+  steps_by_tile_.resize(kMostTiles);
+  const auto add_to = [&](uint32_t tile, const Step& step) {
+    if (steps_by_tile_[tile].empty()) touched_tiles_.push_back(tile);
+    steps_by_tile_[tile].push_back(step);
+  };
+  for (const Step& step : steps_) {
+    if (step.clear != nullptr) {
+      for_each_tile(step.clear->box, [&](uint32_t tile) { add_to(tile, step); });
+    } else {
+      for (const auto& [tile, primitives] : step.chunk->bins.bins) add_to(tile, {step.chunk, nullptr, primitives});
+    }
+  }
+}
+
+void Scene::draw_tile(uint32_t tile, Worker& worker) const {
+  for (const Step& step : steps_by_tile_[tile]) {
+    Batch batch{.tile = box_of_tile(tile)};
+    if (step.clear != nullptr) {
+      clear_within(*step.clear, batch.tile);
+      continue;
+    }
+    const Draw& draw = *step.chunk->draw;
+    run(draw.fragment, *step.chunk, batch, step.primitives.data(), static_cast<uint32_t>(step.primitives.size()),
+        worker);
+    if (draw.passed_samples != nullptr) *draw.passed_samples += batch.passed_samples;
+  }
+}
+
+void Scene::forget() {
+  for (const uint32_t tile : touched_tiles_) steps_by_tile_[tile].clear();
+  for (size_t i = 0; i < chunk_count_; ++i) chunks_[i].draw.reset();
+  touched_tiles_.clear();
+  steps_.clear();
+  clears_.clear();
+  chunk_count_ = primitive_count_ = 0;
+  needs_workers_stack_ = false;
+}
+
+}  // namespace lanewise::raster

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "raster/clipping.h"
+
+namespace lanewise::raster {
+
+// Clips and culls a chunk's primitives, and gives the edges and planes of those that are left.
+// `corners` is what an Assembler gave.
+void set_up(const Draw& draw, ShadedVertices shaded, std::span<const uint16_t> corners, std::vector<Primitive>& out);
+
+}  // namespace lanewise::raster

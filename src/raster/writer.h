@@ -1,0 +1,51 @@
+#pragma once
+
+#include "format/reader.h"
+#include "ir/module.h"
+#include "raster/records.h"
+
+namespace lanewise::raster {
+
+using format::Exprs;
+using format::when;
+
+inline constexpr Attributes kTrusted = {.is_trusted = true};
+inline constexpr Attributes kTrustedInput = {.read_only = true, .is_trusted = true};
+
+// Writes a stage's kernel: fixed functions, with a shader in their midst.
+class Writer {
+ public:
+  Writer(Module shader, uint32_t stream_count);
+
+  const Interface& interface() const { return module_.interface; }
+  Expr number(uint32_t value) { return {out, out.i32(value)}; }
+  Expr real(double value) { return number(0).as(Type::f32).number(value); }
+  Expr truth(bool value) { return {out, out.boolean(value)}; }
+  Expr query(Op op) { return {out, out.emit(op)}; }
+
+  Expr buffer(Source source, uint32_t element = 0);
+  Expr read(Source source, Expr offset, size_t displacement, Type type = Type::i32);
+  // Of an array of words in the Constants.
+  Expr constant(size_t offset, Type type = Type::i32, size_t index = 0);
+  // Nothing if it is not one that a whole draw shares.
+  std::optional<Expr> built_in_constant(BuiltIn built_in);
+
+  // The component counts from the port's location. `place` has the operands of an input_at, if it is one.
+  using ReadInput = std::function<Expr(const Port& port, uint32_t component, std::span<const Expr> place)>;
+  // Only the given lanes run it. It may be done once.
+  void run_shader(Expr is_active, const ReadInput& read_input);
+  // As bits. Nothing if the shader lacks it.
+  std::optional<Expr> output(BuiltIn built_in, uint32_t location, uint32_t component);
+  Expr output_or(BuiltIn built_in, uint32_t location, uint32_t component, Expr otherwise);
+
+  Module finish(uint32_t invocations);
+
+  Builder out;
+
+ private:
+  Module module_;
+  uint32_t first_source_;
+  uint32_t outputs_;  // a private variable
+};
+
+}  // namespace lanewise::raster
