@@ -29,10 +29,11 @@ void barrier(VkCommandBuffer commands) {
 }
 
 void Pipeline::bind(VkCommandBuffer commands, std::span<const uint32_t> push, std::span<const uint32_t> offsets) const {
-  vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, handle);
-  vkCmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_COMPUTE, layout, 0, 1, &set, offsets.size(), offsets.data());
-  if (!push.empty())
-    vkCmdPushConstants(commands, layout, VK_SHADER_STAGE_COMPUTE_BIT, 0, push.size_bytes(), push.data());
+  const auto point =
+      stages == VK_SHADER_STAGE_COMPUTE_BIT ? VK_PIPELINE_BIND_POINT_COMPUTE : VK_PIPELINE_BIND_POINT_GRAPHICS;
+  vkCmdBindPipeline(commands, point, handle);
+  if (set != nullptr) vkCmdBindDescriptorSets(commands, point, layout, 0, 1, &set, offsets.size(), offsets.data());
+  if (!push.empty()) vkCmdPushConstants(commands, layout, stages, 0, push.size_bytes(), push.data());
 }
 
 void Session::Cleanup::add(std::function<void()> step) {
@@ -63,20 +64,23 @@ void Session::create_instance(const SessionOptions& options) {
                                                     .pfnUserCallback = note_complaint,
                                                     .pUserData = &complaints_};
   const char* layer = "VK_LAYER_KHRONOS_validation";
-  const char* extension = VK_EXT_DEBUG_UTILS_EXTENSION_NAME;
-  const uint32_t extras = options.validates ? 1 : 0;
-  const VkInstanceCreateInfo info{
-      VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO, nullptr, 0, &application, extras, &layer, extras, &extension};
-  VkInstance instance = nullptr;
+  std::vector<const char*> extensions = options.instance_extensions;
+  if (options.validates) extensions.push_back(VK_EXT_DEBUG_UTILS_EXTENSION_NAME);
+  const VkInstanceCreateInfo info{.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
+                                  .pApplicationInfo = &application,
+                                  .enabledLayerCount = options.validates ? 1U : 0U,
+                                  .ppEnabledLayerNames = &layer,
+                                  .enabledExtensionCount = static_cast<uint32_t>(extensions.size()),
+                                  .ppEnabledExtensionNames = extensions.data()};
   check(vkCreateInstance(&info, nullptr, &instance));
-  cleanup_.add([instance] { vkDestroyInstance(instance, nullptr); });
+  cleanup_.add([this] { vkDestroyInstance(instance, nullptr); });
   if (options.validates) {
-    const auto find = [instance](const char* name) { return vkGetInstanceProcAddr(instance, name); };
+    const auto find = [this](const char* name) { return vkGetInstanceProcAddr(instance, name); };
     const auto create = reinterpret_cast<PFN_vkCreateDebugUtilsMessengerEXT>(find("vkCreateDebugUtilsMessengerEXT"));
     const auto destroy = reinterpret_cast<PFN_vkDestroyDebugUtilsMessengerEXT>(find("vkDestroyDebugUtilsMessengerEXT"));
     VkDebugUtilsMessengerEXT messenger = nullptr;
     check(create(instance, &listener, nullptr, &messenger));
-    cleanup_.add([=] { destroy(instance, messenger, nullptr); });
+    cleanup_.add([=, this] { destroy(instance, messenger, nullptr); });
   }
   uint32_t count = 1;
   check(vkEnumeratePhysicalDevices(instance, &count, &physical));
@@ -119,8 +123,8 @@ Buffer Session::make_buffer(std::span<const uint32_t> contents) {
   constexpr VkBufferUsageFlags kUsage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_TRANSFER_SRC_BIT |
                                         VK_BUFFER_USAGE_TRANSFER_DST_BIT | VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT |
                                         VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT | VK_BUFFER_USAGE_UNIFORM_TEXEL_BUFFER_BIT |
-                                        VK_BUFFER_USAGE_STORAGE_TEXEL_BUFFER_BIT |
-                                        VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT;
+                                        VK_BUFFER_USAGE_STORAGE_TEXEL_BUFFER_BIT | VK_BUFFER_USAGE_VERTEX_BUFFER_BIT |
+                                        VK_BUFFER_USAGE_INDEX_BUFFER_BIT | VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT;
   VkBuffer buffer = make(vkCreateBuffer, vkDestroyBuffer,
                          {VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO, nullptr, 0, contents.size_bytes(), kUsage});
   VkMemoryRequirements needs;
@@ -137,14 +141,33 @@ Pipeline Session::make_pipeline(std::span<const uint32_t> spirv, std::span<const
                                 const PipelineOptions& options) {
   const auto type =
       options.has_dynamic_offsets ? VK_DESCRIPTOR_TYPE_STORAGE_BUFFER_DYNAMIC : VK_DESCRIPTOR_TYPE_STORAGE_BUFFER;
-  const auto count = static_cast<uint32_t>(buffers.size());
-  std::vector<VkDescriptorSetLayoutBinding> bindings(count);
-  for (uint32_t i = 0; i < count; ++i) bindings[i] = {i, type, 1, VK_SHADER_STAGE_COMPUTE_BIT};
-  const Pipeline pipeline = make_pipeline(
-      spirv, {VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO, nullptr, 0, count, bindings.data()}, options);
-  const VkWriteDescriptorSet write{
-      VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET, nullptr, pipeline.set, 0, 0, count, type, nullptr, buffers.data()};
+  std::vector<Binding> bindings;
+  for (const VkDescriptorBufferInfo& buffer : buffers) bindings.push_back({.type = type, .buffers = {buffer}});
+  return make_pipeline(spirv, make_layout(bindings, VK_SHADER_STAGE_COMPUTE_BIT), options);
+}
+
+void Session::write_descriptors(VkDescriptorSet set, uint32_t number, const Binding& binding) const {
+  const VkWriteDescriptorSet write{.sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
+                                   .dstSet = set,
+                                   .dstBinding = number,
+                                   .descriptorCount = binding.count(),
+                                   .descriptorType = binding.type,
+                                   .pImageInfo = binding.images.data(),
+                                   .pBufferInfo = binding.buffers.data(),
+                                   .pTexelBufferView = binding.texels.data()};
   vkUpdateDescriptorSets(device, 1, &write, 0, nullptr);
+}
+
+Pipeline Session::make_layout(const std::vector<Binding>& bindings, VkShaderStageFlags stages) {
+  const auto count = static_cast<uint32_t>(bindings.size());
+  std::vector<VkDescriptorSetLayoutBinding> slots(count);
+  for (uint32_t i = 0; i < count; ++i) {
+    const bool is_attachment = bindings[i].type == VK_DESCRIPTOR_TYPE_INPUT_ATTACHMENT;
+    slots[i] = {i, bindings[i].type, bindings[i].count(), is_attachment ? VK_SHADER_STAGE_FRAGMENT_BIT : stages};
+  }
+  const Pipeline pipeline =
+      make_layout({VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO, nullptr, 0, count, slots.data()}, stages);
+  for (uint32_t i = 0; i < count; ++i) write_descriptors(pipeline.set, i, bindings[i]);
   return pipeline;
 }
 
@@ -164,19 +187,32 @@ VkDescriptorSet Session::make_set(VkDescriptorSetLayout layout,
   return set;
 }
 
-Pipeline Session::make_pipeline(std::span<const uint32_t> spirv, const VkDescriptorSetLayoutCreateInfo& set,
-                                const PipelineOptions& options) {
-  Pipeline pipeline{.set_layout = make(vkCreateDescriptorSetLayout, vkDestroyDescriptorSetLayout, set)};
-  if ((set.flags & VK_DESCRIPTOR_SET_LAYOUT_CREATE_PUSH_DESCRIPTOR_BIT_KHR) == 0) {
+Pipeline Session::make_layout(const VkDescriptorSetLayoutCreateInfo& set, VkShaderStageFlags stages) {
+  Pipeline pipeline{.set_layout = make(vkCreateDescriptorSetLayout, vkDestroyDescriptorSetLayout, set),
+                    .stages = stages};
+  if (set.bindingCount != 0 && (set.flags & VK_DESCRIPTOR_SET_LAYOUT_CREATE_PUSH_DESCRIPTOR_BIT_KHR) == 0) {
     pipeline.set = make_set(pipeline.set_layout, {set.pBindings, set.bindingCount});
   }
-  const VkPushConstantRange push{VK_SHADER_STAGE_COMPUTE_BIT, 0, kPushBytes};
+  const VkPushConstantRange push{stages, 0, kPushBytes};
   pipeline.layout =
       make(vkCreatePipelineLayout, vkDestroyPipelineLayout,
            {VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO, nullptr, 0, 1, &pipeline.set_layout, 1, &push});
-  VkShaderModule module =
-      make(vkCreateShaderModule, vkDestroyShaderModule,
-           {VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, nullptr, 0, spirv.size_bytes(), spirv.data()});
+  return pipeline;
+}
+
+VkShaderModule Session::make_module(std::span<const uint32_t> spirv) {
+  return make(vkCreateShaderModule, vkDestroyShaderModule,
+              {VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, nullptr, 0, spirv.size_bytes(), spirv.data()});
+}
+
+Pipeline Session::make_pipeline(std::span<const uint32_t> spirv, const VkDescriptorSetLayoutCreateInfo& set,
+                                const PipelineOptions& options) {
+  return make_pipeline(spirv, make_layout(set, VK_SHADER_STAGE_COMPUTE_BIT), options);
+}
+
+Pipeline Session::make_pipeline(std::span<const uint32_t> spirv, Pipeline layout, const PipelineOptions& options) {
+  Pipeline pipeline = layout;
+  VkShaderModule module = make_module(spirv);
   const VkPipelineShaderStageRequiredSubgroupSizeCreateInfo required{
       VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO, nullptr, options.subgroup_size};
   const VkComputePipelineCreateInfo info{

@@ -20,6 +20,18 @@ class Error : public std::runtime_error {
 
 void check(VkResult result);
 
+using Words = std::vector<uint32_t>;
+
+// What one binding holds. The list that suits its type has an element for each descriptor.
+struct Binding {
+  VkDescriptorType type;
+  std::vector<VkDescriptorImageInfo> images;
+  std::vector<VkDescriptorBufferInfo> buffers;
+  std::vector<VkBufferView> texels;
+
+  uint32_t count() const { return static_cast<uint32_t>(images.size() + buffers.size() + texels.size()); }
+};
+
 struct Buffer {
   VkBuffer handle = nullptr;
   std::span<uint32_t> words;
@@ -38,6 +50,7 @@ struct Pipeline {
   VkPipelineLayout layout = nullptr;
   VkDescriptorSetLayout set_layout = nullptr;
   VkDescriptorSet set = nullptr;
+  VkShaderStageFlags stages = VK_SHADER_STAGE_COMPUTE_BIT;
 
   void bind(VkCommandBuffer commands, std::span<const uint32_t> push = {},
             std::span<const uint32_t> offsets = {}) const;
@@ -49,6 +62,7 @@ struct SessionOptions {
   bool is_robust = false;
   std::vector<const char*> extensions;
   void* extension_features = nullptr;  // a chain of structures, to be filled and enabled
+  std::vector<const char*> instance_extensions;
 };
 
 // A device with all its features, and everything made on it. Any thread may make things and record.
@@ -58,7 +72,14 @@ class Session {
 
   VkDeviceMemory make_memory(VkDeviceSize size);
   Buffer make_buffer(std::span<const uint32_t> contents);
-  // It has one set, for the caller to fill or push.
+  VkShaderModule make_module(std::span<const uint32_t> spirv);
+  void write_descriptors(VkDescriptorSet set, uint32_t number, const Binding& binding) const;
+  // These make all of a pipeline but its handle. It has one set.
+  Pipeline make_layout(const VkDescriptorSetLayoutCreateInfo& set, VkShaderStageFlags stages);
+  Pipeline make_layout(const std::vector<Binding>& bindings, VkShaderStageFlags stages);
+
+  Pipeline make_pipeline(std::span<const uint32_t> spirv, Pipeline layout, const PipelineOptions& options = {});
+  // Its set is for the caller to fill or push.
   Pipeline make_pipeline(std::span<const uint32_t> spirv, const VkDescriptorSetLayoutCreateInfo& set,
                          const PipelineOptions& options = {});
   // The buffers are bound in order, in set 0.
@@ -78,9 +99,11 @@ class Session {
     return handle;
   }
 
+  void at_close(std::function<void()> step) { cleanup_.add(std::move(step)); }
   // Destroys everything, and returns what the validation layer has objected to.
   std::vector<std::string> close();
 
+  VkInstance instance = nullptr;
   VkPhysicalDevice physical = nullptr;
   VkDevice device = nullptr;
   VkQueue queue = nullptr;  // of the first family; the device has one of each

@@ -19,6 +19,24 @@ Exprs gradient_on_cube(std::span<const Expr> direction, std::span<const Expr> st
   return projected;
 }
 
+// Of each gradient, in texels.
+Exprs squared_lengths(const Image& image, SampleMode::Shape shape, std::span<const Expr> coordinates,
+                      const Gradients& gradients) {
+  const bool is_cube = shape == SampleMode::Shape::cube;
+  const std::array<Expr, 3> extent = image.level(image.number(0)).extent;
+  Exprs lengths;
+  for (const Exprs& given : gradients) {
+    const Exprs step = is_cube ? gradient_on_cube(coordinates, given) : given;
+    Expr squared = coordinates[0].number(0);
+    for (size_t axis = 0; axis <= std::min<size_t>(static_cast<size_t>(shape), 2); ++axis) {
+      const Expr in_texels = step[axis] * extent[is_cube ? 0 : axis].convert(Op::s_to_f, Type::f32);
+      squared = squared + (in_texels * in_texels);
+    }
+    lengths.push_back(squared);
+  }
+  return lengths;
+}
+
 }  // namespace
 
 Gradients gradients_across_quad(std::span<const Expr> coordinates) {
@@ -32,20 +50,33 @@ Gradients gradients_across_quad(std::span<const Expr> coordinates) {
 
 Expr lod_from(const Image& image, SampleMode::Shape shape, std::span<const Expr> coordinates,
               const Gradients& gradients) {
-  const bool is_cube = shape == SampleMode::Shape::cube;
-  const std::array<Expr, 3> extent = image.level(image.number(0)).extent;
-  const Expr zero = coordinates[0].number(0);
-  Expr longest = zero;
-  for (const Exprs& given : gradients) {
-    const Exprs step = is_cube ? gradient_on_cube(coordinates, given) : given;
-    Expr squared = zero;
-    for (size_t axis = 0; axis <= std::min<size_t>(static_cast<size_t>(shape), 2); ++axis) {
-      const Expr in_texels = step[axis] * extent[is_cube ? 0 : axis].convert(Op::s_to_f, Type::f32);
-      squared = squared + (in_texels * in_texels);
+  const Exprs lengths = squared_lengths(image, shape, coordinates, gradients);
+  return 0.5 * lengths[0].apply(Op::fmax, lengths[1]).apply(Op::log2);
+}
+
+Exprs sample_anisotropically(const Image& image, const StateReader& sampler, SampleRequest request,
+                             const Gradients& gradients) {
+  const std::span<const Expr> centre = request.coordinates;
+  const Exprs lengths = squared_lengths(image, SampleMode::from(request.mode).shape, centre, gradients);
+  const Expr longer = lengths[0].apply(Op::fmax, lengths[1]);
+  // Points less than a texel apart would add nothing.
+  const Expr shorter = lengths[0].apply(Op::fmin, lengths[1]).apply(Op::fmax, 1);
+  const Expr most = sampler.field(offsetof(SamplerState, minifies_linearly)).convert(Op::s_to_f, Type::f32);
+  const Expr ratio = (longer / shorter).apply(Op::sqrt).apply(Op::fmin, most).apply(Op::fmax, 1);
+  const Expr count = ratio.apply(Op::ceil);
+  request.lod = request.lod + (0.5 * (longer / (ratio * ratio)).apply(Op::log2));
+  return repeat(nearest_small_integer(count), Exprs(4, count.number(0)), [&](Expr trip, Exprs sum) {
+    const Expr along = ((trip.convert(Op::s_to_f, Type::f32) + 1) / (count + 1)) - 0.5;
+    Exprs point;
+    for (size_t axis = 0; axis < centre.size(); ++axis) {
+      const Expr step = select(lengths[0] < lengths[1], gradients[1][axis], gradients[0][axis]);
+      point.push_back(select(1 < count, centre[axis] + (along * step), centre[axis]));
     }
-    longest = longest.apply(Op::fmax, squared);
-  }
-  return 0.5 * longest.apply(Op::log2);
+    request.coordinates = point;
+    const Exprs colour = sample(image, sampler, request);
+    for (size_t i = 0; i < sum.size(); ++i) sum[i] = sum[i] + (colour[i] * (1 / count));
+    return sum;
+  });
 }
 
 Detail detail_of(const Image& image, const StateReader& sampler, Expr lod) {

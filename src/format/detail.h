@@ -13,6 +13,10 @@ Gradients gradients_across_quad(std::span<const Expr> coordinates);
 Expr lod_from(const Image& image, SampleMode::Shape shape, std::span<const Expr> coordinates,
               const Gradients& gradients);
 
+// Averages samples along the longer gradient. The request's level of detail is a bias.
+Exprs sample_anisotropically(const Image& image, const StateReader& sampler, SampleRequest request,
+                             const Gradients& gradients);
+
 // After the sampler's bias; after its limits too; and within the image's levels.
 struct Detail {
   Expr biased;

@@ -11,6 +11,7 @@
 
 namespace lanewise {
 
+inline constexpr uint32_t kMaxAnisotropy = 16;
 inline constexpr uint32_t kMaxImageLevels = 15;
 inline constexpr uint32_t kMaxImageExtent = 1 << (kMaxImageLevels - 1);
 
@@ -79,7 +80,7 @@ inline constexpr std::array kWrapsOfOpenCl = {Wrap::clamp_to_edge, Wrap::clamp_t
 
 struct SamplerState {
   uint32_t magnifies_linearly = 0;
-  uint32_t minifies_linearly = 0;
+  uint32_t minifies_linearly = 0;  // above 1, it is anisotropic, with at most this many points
   uint32_t blends_levels = 0;
   uint32_t is_unnormalized = 0;
   std::array<uint32_t, 3> wraps{};

@@ -65,37 +65,39 @@ class ImageLowerer final : public Rewriter {
     }
   }
 
-  static Expr lod_of(const Instruction& instruction, const format::Image& image, SampleOperands<Expr> operands) {
-    if (instruction.op == Op::image_sample || instruction.op == Op::image_gather) return operands.lod();
+  static format::Gradients gradients_of(const Instruction& instruction, SampleOperands<Expr> operands) {
+    if (instruction.op != Op::image_sample_gradients) return format::gradients_across_quad(operands.coordinates());
     const auto given = [&](size_t axis) {
       return Exprs(operands.gradient(axis).begin(), operands.gradient(axis).end());
     };
-    const format::Gradients gradients = instruction.op == Op::image_sample_gradients
-                                            ? format::Gradients{given(0), given(1)}
-                                            : format::gradients_across_quad(operands.coordinates());
-    const Expr lod =
-        lod_from(image, SampleMode::from(instruction.attributes.index).shape, operands.coordinates(), gradients);
-    return instruction.op == Op::image_level ? lod : lod + operands.lod();
+    return {given(0), given(1)};
   }
 
   Exprs sample(const Instruction& instruction, const format::Image& image, SampleOperands<Expr> operands) const {
     const std::vector<uint32_t> state = known_state(instruction.operands[1]);
     const format::StateReader sampler(operands.sampler(), state);
-    const Expr lod = lod_of(instruction, image, operands);
+    const SampleMode::Shape shape = SampleMode::from(instruction.attributes.index).shape;
     if (instruction.op == Op::image_level) {
+      const Expr lod = lod_from(image, shape, operands.coordinates(), gradients_of(instruction, operands));
       const auto [biased, limited, level] = detail_of(image, sampler, lod);
       const Expr blends = differs(sampler.field(offsetof(SamplerState, blends_levels)), 0);
       return {select(blends, level, (level + 0.5).apply(Op::ceil) - 1), biased};
     }
-    const format::SampleRequest request{instruction.attributes.index,
-                                        source().type(instruction.result()),
-                                        operands.coordinates(),
-                                        operands.layer(),
-                                        lod,
-                                        operands.reference(),
-                                        operands.offsets(),
-                                        module_.interface.stage == Stage::kernel};
-    return (instruction.op == Op::image_gather ? format::gather : format::sample)(image, sampler, request);
+    format::SampleRequest request{instruction.attributes.index,
+                                  source().type(instruction.result()),
+                                  operands.coordinates(),
+                                  operands.layer(),
+                                  operands.lod(),
+                                  operands.reference(),
+                                  operands.offsets(),
+                                  module_.interface.stage == Stage::kernel};
+    if (instruction.op == Op::image_gather) return format::gather(image, sampler, request);
+    if (instruction.op == Op::image_sample) return format::sample(image, sampler, request);
+    const format::Gradients gradients = gradients_of(instruction, operands);
+    if (request.type == Type::f32 && format::known(1 < sampler.field(offsetof(SamplerState, minifies_linearly))) != 0)
+      return sample_anisotropically(image, sampler, request, gradients);
+    request.lod = lod_from(image, shape, request.coordinates, gradients) + request.lod;
+    return format::sample(image, sampler, request);
   }
 
   const Module& module_;

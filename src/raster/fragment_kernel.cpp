@@ -32,6 +32,7 @@ struct Habits {
       may_kill |= it.op == Op::demote || it.op == Op::unreachable;
       has_quads |= has(it.op, Property::convergent) || it.op == Op::lane_id;
     }
+    counts_first = shader.tests_early;
     tests_first = shader.tests_early || (!may_kill && !has_effects);
     may_cull_first = tests_first || !has_effects;
     shades_samples =
@@ -43,6 +44,7 @@ struct Habits {
   bool has_quads = false;
   bool may_kill = false;
   bool tests_first = false;
+  bool counts_first = false;
   bool may_cull_first = false;  // nothing can tell if a hidden fragment is not shaded
   bool shades_samples = false;
 };
@@ -132,9 +134,10 @@ class FragmentStage {
     when(tests_.is_in_use() ? any_live(samples).apply(Op::vote_any) : w_.truth(true), [&] {
       const Fragments fragments{corner(block_.shaders_column(), block_.shaders_row()), block_.to_shader(coverage),
                                 habits_.shades_samples ? std::optional(samples[0].index) : std::nullopt};
+      if (state_.counts_samples && habits_.counts_first) count(samples);
       shade(fragments, samples);
       if (!habits_.tests_first) test_late(samples);
-      if (state_.counts_samples) count(samples);
+      if (state_.counts_samples && !habits_.counts_first) count(samples);
       for (const ColourOutput& output : outputs_) {
         const Exprs first = colour(BuiltIn::none, output.index());
         const Exprs second = colour(BuiltIn::second_source, 0);

@@ -55,7 +55,7 @@ class PlaneFitter {
   Plane third_;
 };
 
-// Triangles reach past the viewport into the guard band, so it limits them as a scissor does.
+// Primitives reach past the viewport into the guard band, so it limits them as a scissor does.
 Box pixels_in(const Viewport& viewport) {
   const auto first_beyond = [](float edge) { return static_cast<int32_t>(std::ceil(edge - 0.5F)); };
   const auto [top, bottom] = std::minmax({viewport.y, viewport.y + viewport.height});
@@ -69,8 +69,7 @@ class Setup {
         geometry_(draw.geometry),
         shaded_(shaded),
         out_(out),
-        scissor_(geometry_.draws_rectangles() ? geometry_.scissor
-                                              : geometry_.scissor.within(pixels_in(geometry_.viewport))),
+        scissor_(geometry_.scissor.within(pixels_in(geometry_.viewport))),
         spread_(draw.samples == 1 ? 0 : kSampleSpread),
         planes_(geometry_.clamps_depth ? ~outcode::kDepth : ~0U) {}
 

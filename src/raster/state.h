@@ -32,7 +32,7 @@ struct Box {
 // What decides the code of the vertex stage, by location.
 struct Attribute {
   std::optional<TexelFormat> format;
-  bool is_per_instance = false;
+  std::optional<uint32_t> instances_for_each;  // if it is not by vertex; 0 for all
 };
 using VertexInputs = std::array<Attribute, kMaxAttributes>;
 

@@ -32,13 +32,18 @@ class VertexStage {
                    of_instance ? offsetof(VertexId, instance) : offsetof(VertexId, index));
   }
 
+  Expr element_by_instance(uint32_t instances_for_each) const {
+    const Expr first = w_.constant(offsetof(Constants, base_instance));
+    return instances_for_each == 0 ? first : first + ((id(true) - first) / instances_for_each);
+  }
+
   // Past the end of its buffer, an attribute's bits are zeros.
   void fetch(uint32_t location) {
-    const auto& [format, is_per_instance] = attributes_[location];
+    const auto& [format, instances_for_each] = attributes_[location];
     if (!format) return;
     const format::KnownTexels texels(w_.out, *format);
     const auto about = [&](size_t offset) { return w_.constant(offset, Type::i32, location); };
-    const Expr element = id(is_per_instance);
+    const Expr element = instances_for_each ? element_by_instance(*instances_for_each) : id(false);
     const Exprs words = when(element < about(offsetof(Constants, element_counts)), texels->zeros(), [&] {
       return texels->load(w_.buffer(Source::streams, location), element * about(offsetof(Constants, strides)),
                           kTrustedInput);

@@ -6,16 +6,12 @@ namespace lanewise::test {
 namespace {
 
 host::SessionOptions for_this_build(host::SessionOptions options) {
-  options.manifest = LANEWISE_MANIFEST;
+  if (options.manifest.empty()) options.manifest = LANEWISE_MANIFEST;
 #if __has_feature(thread_sanitizer)
   // The layer is not instrumented, so its own threads seem to race, and its locks would hide races in the driver.
   options.validates = false;
 #endif
   return options;
-}
-
-uint32_t count_of(const Binding& binding) {
-  return static_cast<uint32_t>(binding.images.size() + binding.buffers.size() + binding.texels.size());
 }
 
 }  // namespace
@@ -40,9 +36,7 @@ Words contents(const host::Buffer& buffer) { return {buffer.words.begin(), buffe
 Client::Client(host::SessionOptions options) : Session(for_this_build(std::move(options))) {}
 
 Client::~Client() {
-  for (const std::string& complaint : close()) {
-    if (!excuses_graphics_ || complaint.find("VK_QUEUE_GRAPHICS_BIT") == std::string::npos) ADD_FAILURE() << complaint;
-  }
+  for (const std::string& complaint : close()) ADD_FAILURE() << complaint;
 }
 
 host::Pipeline Client::pipeline_on(const host::Buffer& buffer, const Words& spirv,
@@ -52,28 +46,7 @@ host::Pipeline Client::pipeline_on(const host::Buffer& buffer, const Words& spir
 
 host::Pipeline Client::pipeline_on(const std::vector<Binding>& bindings, const Words& spirv,
                                    const host::PipelineOptions& options) {
-  const auto count = static_cast<uint32_t>(bindings.size());
-  std::vector<VkDescriptorSetLayoutBinding> layout(count);
-  for (uint32_t i = 0; i < count; ++i)
-    layout[i] = {i, bindings[i].type, count_of(bindings[i]), VK_SHADER_STAGE_COMPUTE_BIT};
-  const host::Pipeline pipeline = make_pipeline(
-      spirv, {VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO, nullptr, 0, count, layout.data()}, options);
-  for (uint32_t i = 0; i < count; ++i) write_descriptors(pipeline.set, i, bindings[i]);
-  return pipeline;
-}
-
-void Client::write_descriptors(VkDescriptorSet set, uint32_t number, const Binding& binding) {
-  const VkWriteDescriptorSet write{VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
-                                   nullptr,
-                                   set,
-                                   number,
-                                   0,
-                                   count_of(binding),
-                                   binding.type,
-                                   binding.images.data(),
-                                   binding.buffers.data(),
-                                   binding.texels.data()};
-  vkUpdateDescriptorSets(device, 1, &write, 0, nullptr);
+  return make_pipeline(spirv, make_layout(bindings, VK_SHADER_STAGE_COMPUTE_BIT), options);
 }
 
 void Client::dispatch(const host::Pipeline& pipeline) {

@@ -6,11 +6,17 @@
 #include <array>
 #include <bit>
 
-#include "host/host.h"
+#include "host/picture.h"
 
 namespace lanewise::test {
 
-using Words = std::vector<uint32_t>;
+using host::Binding;
+using host::bits_of;
+using host::Floats;
+using host::floats_of;
+using host::Picture;
+using host::PictureShape;
+using host::Words;
 
 // An environment variable, set for a while.
 class Variable {
@@ -30,14 +36,6 @@ class Variable {
 Words shader(const std::string& text);
 Words contents(const host::Buffer& buffer);
 
-// What one binding holds. The list that suits its type has an element for each descriptor.
-struct Binding {
-  VkDescriptorType type;
-  std::vector<VkDescriptorImageInfo> images;
-  std::vector<VkDescriptorBufferInfo> buffers;
-  std::vector<VkBufferView> texels;
-};
-
 Binding storage(const host::Buffer& buffer);
 
 class Client : public host::Session {
@@ -47,21 +45,14 @@ class Client : public host::Session {
   Client& operator=(const Client&) = delete;
   ~Client();
 
-  // Vulkan keeps blits, and writes of depth and stencil, for a graphics queue. The driver runs them on any.
-  void excuse_lack_of_graphics_queue() { excuses_graphics_ = true; }
-
   host::Pipeline pipeline_on(const host::Buffer& buffer, const Words& spirv, const host::PipelineOptions& options = {});
   host::Pipeline pipeline_on(const std::vector<Binding>& bindings, const Words& spirv,
                              const host::PipelineOptions& options = {});
-  void write_descriptors(VkDescriptorSet set, uint32_t number, const Binding& binding);
   void dispatch(const host::Pipeline& pipeline);
 
   // Runs one workgroup, and returns `r`. The other bindings start at 1.
   Words compute(const Words& spirv, const Words& initial, const host::PipelineOptions& options = {});
   Words compute_with(std::vector<Binding> others, const Words& spirv, const Words& initial);
-
- private:
-  bool excuses_graphics_ = false;
 };
 
 // The action must fail with a Vulkan error; this is what the driver said.

@@ -1,7 +1,6 @@
 // The kinds of descriptor that are not images, and the ways to write them.
 
 #include "driver/client.h"
-#include "driver/picture.h"
 
 namespace lanewise::test {
 namespace {

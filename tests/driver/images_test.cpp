@@ -1,6 +1,6 @@
 // Texel formats, storage images and transfers. The expected bits follow the specification's Formats chapter.
 
-#include "driver/picture.h"
+#include "driver/client.h"
 
 namespace lanewise::test {
 namespace {
@@ -81,7 +81,6 @@ TEST(Formats, AreStoredAndCleared) {
 
 TEST(Formats, KeepDepthAndStencilApart) {
   Client client;
-  client.excuse_lack_of_graphics_queue();
   const Picture picture(client, {.format = VK_FORMAT_D32_SFLOAT_S8_UINT,
                                  .extent = {2, 2, 1},
                                  .aspects = VK_IMAGE_ASPECT_DEPTH_BIT | VK_IMAGE_ASPECT_STENCIL_BIT});
@@ -166,7 +165,6 @@ TEST(Transfers, CopyLayersIntoAVolume) {
 
 TEST(Transfers, BlitsScaleMirrorAndConvert) {
   Client client;
-  client.excuse_lack_of_graphics_queue();
   const Picture source(client, {VK_FORMAT_R8_UNORM, {4, 1, 1}});
   const Picture destination(client, {.format = VK_FORMAT_R32_SFLOAT, .extent = {4, 1, 1}, .levels = 2});
   source.write({0xff00ffff});

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <random>
 
-#include "driver/picture.h"
+#include "driver/client.h"
 
 namespace lanewise::test {
 namespace {
@@ -141,7 +141,6 @@ TEST(Sampling, GathersOffsetsAndSwizzles) {
 
 TEST(Sampling, ComparesBeforeItFilters) {
   Client client;
-  client.excuse_lack_of_graphics_queue();
   const Picture picture(client,
                         {.format = VK_FORMAT_D32_SFLOAT, .extent = {2, 1, 1}, .aspects = VK_IMAGE_ASPECT_DEPTH_BIT});
   picture.write(bits_of({0.5F, 0.75F}));

@@ -100,13 +100,13 @@ void draw(ExecutionState& state, const raster::Elements& elements, uint32_t draw
   state.renderer.draw(std::move(draw));
 }
 
-void draw(ExecutionState& state, const VkDrawIndirectCommand& command, uint32_t draw_index = 0) {
+void draw(ExecutionState& state, const VkDrawIndirectCommand& command, uint32_t draw_index) {
   draw(state, raster::Elements{command.vertexCount, command.firstVertex, command.instanceCount, command.firstInstance},
        draw_index);
 }
 
 // It stops at the end of the index buffer.
-void draw(ExecutionState& state, const VkDrawIndexedIndirectCommand& command, uint32_t draw_index = 0) {
+void draw(ExecutionState& state, const VkDrawIndexedIndirectCommand& command, uint32_t draw_index) {
   const size_t bound = state.indices.size() / state.index_bytes;
   if (command.firstIndex >= bound) return;
   draw(state,
@@ -114,6 +114,15 @@ void draw(ExecutionState& state, const VkDrawIndexedIndirectCommand& command, ui
                         static_cast<uint32_t>(command.vertexOffset), command.instanceCount, command.firstInstance,
                         state.index_bytes, &state.indices[size_t{command.firstIndex} * state.index_bytes]},
        draw_index);
+}
+
+void record_draw(VkCommandBuffer buffer, const auto& command, uint32_t draw_index) {
+  record(buffer, [=](ExecutionState& state) { draw(state, command, draw_index); });
+}
+
+template <class Element>
+const Element& element_at(const Element* first, size_t index, size_t stride) {
+  return *reinterpret_cast<const Element*>(reinterpret_cast<const std::byte*>(first) + (index * stride));
 }
 
 // There may be no buffer for the count.
@@ -153,14 +162,31 @@ void CmdBindIndexBuffer(VkCommandBuffer buffer, VkBuffer indices, VkDeviceSize o
 }
 
 void CmdDraw(VkCommandBuffer buffer, uint32_t count, uint32_t instances, uint32_t first, uint32_t first_instance) {
-  const VkDrawIndirectCommand command{count, instances, first, first_instance};
-  record(buffer, [command](ExecutionState& state) { draw(state, command); });
+  record_draw(buffer, VkDrawIndirectCommand{count, instances, first, first_instance}, 0);
 }
 
 void CmdDrawIndexed(VkCommandBuffer buffer, uint32_t count, uint32_t instances, uint32_t first, int32_t vertex_offset,
                     uint32_t first_instance) {
-  const VkDrawIndexedIndirectCommand command{count, instances, first, vertex_offset, first_instance};
-  record(buffer, [command](ExecutionState& state) { draw(state, command); });
+  record_draw(buffer, VkDrawIndexedIndirectCommand{count, instances, first, vertex_offset, first_instance}, 0);
+}
+
+void CmdDrawMultiEXT(VkCommandBuffer buffer, uint32_t count, const VkMultiDrawInfoEXT* draws, uint32_t instances,
+                     uint32_t first_instance, uint32_t stride) {
+  for (uint32_t i = 0; i < count; ++i) {
+    const auto [first, vertices] = element_at(draws, i, stride);
+    record_draw(buffer, VkDrawIndirectCommand{vertices, instances, first, first_instance}, i);
+  }
+}
+
+void CmdDrawMultiIndexedEXT(VkCommandBuffer buffer, uint32_t count, const VkMultiDrawIndexedInfoEXT* draws,
+                            uint32_t instances, uint32_t first_instance, uint32_t stride,
+                            const int32_t* shared_offset) {
+  for (uint32_t i = 0; i < count; ++i) {
+    const VkMultiDrawIndexedInfoEXT& each = element_at(draws, i, stride);
+    const int32_t offset = shared_offset != nullptr ? *shared_offset : each.vertexOffset;
+    record_draw(buffer,
+                VkDrawIndexedIndirectCommand{each.indexCount, instances, each.firstIndex, offset, first_instance}, i);
+  }
 }
 
 void CmdDrawIndirect(VkCommandBuffer buffer, VkBuffer commands, VkDeviceSize offset, uint32_t count, uint32_t stride) {

@@ -35,13 +35,14 @@ constexpr auto kFeatures = std::to_array<std::string_view>({
 
     "dynamicRendering", "imagelessFramebuffer", "multiview", "separateDepthStencilLayouts", "variableMultisampleRate",
     "extendedDynamicState", "extendedDynamicState2", "occlusionQueryPrecise", "inheritedQueries",
-    "fullDrawIndexUint32", "multiDrawIndirect", "drawIndirectFirstInstance", "drawIndirectCount",
+    "fullDrawIndexUint32", "multiDrawIndirect", "drawIndirectFirstInstance", "drawIndirectCount", "multiDraw",
+    "vertexAttributeInstanceRateDivisor", "vertexAttributeInstanceRateZeroDivisor",
     "fillModeNonSolid", "wideLines", "largePoints", "depthClamp", "depthBiasClamp", "depthBounds",
     "sampleRateShading", "alphaToOne", "independentBlend", "dualSrcBlend", "logicOp",
     "vertexPipelineStoresAndAtomics", "fragmentStoresAndAtomics", "shaderClipDistance", "shaderCullDistance",
     "shaderDrawParameters", "shaderDemoteToHelperInvocation", "shaderTerminateInvocation",
 
-    "textureCompressionBC",
+    "textureCompressionBC", "samplerAnisotropy",
     "imageCubeArray", "samplerMirrorClampToEdge", "shaderImageGatherExtended", "shaderStorageImageExtendedFormats",
     "shaderStorageImageMultisample", "shaderStorageImageReadWithoutFormat", "shaderStorageImageWriteWithoutFormat",
 

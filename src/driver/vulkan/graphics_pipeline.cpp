@@ -84,15 +84,20 @@ void GraphicsPipeline::compile(const Device& device, CodeCache* cache, const VkG
 }
 
 raster::VertexInputs GraphicsPipeline::read(const VkPipelineVertexInputStateCreateInfo& info) {
-  std::array<bool, kMaxVertexBindings> is_per_instance{};
+  std::array<std::optional<uint32_t>, kMaxVertexBindings> divisors;
   for (const auto& binding : std::span(info.pVertexBindingDescriptions, info.vertexBindingDescriptionCount)) {
     fixed_.strides.at(binding.binding) = binding.stride;
-    is_per_instance.at(binding.binding) = binding.inputRate == VK_VERTEX_INPUT_RATE_INSTANCE;
+    if (binding.inputRate == VK_VERTEX_INPUT_RATE_INSTANCE) divisors.at(binding.binding) = 1;
+  }
+  if (const auto* given = find_next<VkPipelineVertexInputDivisorStateCreateInfoEXT>(
+          info.pNext, VK_STRUCTURE_TYPE_PIPELINE_VERTEX_INPUT_DIVISOR_STATE_CREATE_INFO_EXT)) {
+    for (const auto& [binding, divisor] : std::span(given->pVertexBindingDivisors, given->vertexBindingDivisorCount))
+      divisors.at(binding) = divisor;
   }
   raster::VertexInputs inputs;
   for (const auto& attribute : std::span(info.pVertexAttributeDescriptions, info.vertexAttributeDescriptionCount)) {
     const TexelFormat& format = planes_of(attribute.format)[0];
-    inputs.at(attribute.location) = {format, is_per_instance.at(attribute.binding)};
+    inputs.at(attribute.location) = {format, divisors.at(attribute.binding)};
     attributes.push_back({attribute.location, attribute.binding, attribute.offset, format.bytes});
   }
   return inputs;

@@ -135,8 +135,9 @@ VkResult CreateBufferView(VkDevice, const VkBufferViewCreateInfo* info, const Vk
 void DestroyBufferView(VkDevice, VkBufferView view, const VkAllocationCallbacks*) { destroy(view); }
 
 VkResult CreateSampler(VkDevice, const VkSamplerCreateInfo* info, const VkAllocationCallbacks*, VkSampler* out) {
+  const auto points = static_cast<uint32_t>(info->anisotropyEnable != VK_FALSE ? info->maxAnisotropy : 1);
   const SamplerState state{.magnifies_linearly = info->magFilter,
-                           .minifies_linearly = info->minFilter,
+                           .minifies_linearly = info->minFilter * std::clamp(points, 1U, kMaxAnisotropy),
                            .blends_levels = info->mipmapMode,
                            .is_unnormalized = info->unnormalizedCoordinates,
                            .wraps = {info->addressModeU, info->addressModeV, info->addressModeW},

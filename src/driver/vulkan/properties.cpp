@@ -73,7 +73,7 @@ constexpr VkPhysicalDeviceLimits kLimits = {
     .maxDrawIndexedIndexValue = UINT32_MAX,
     .maxDrawIndirectCount = UINT32_MAX,
     .maxSamplerLodBias = 16,
-    .maxSamplerAnisotropy = 1,
+    .maxSamplerAnisotropy = kMaxAnisotropy,
     .maxViewports = 1,
     .maxViewportDimensions = {raster::kMaxExtent, raster::kMaxExtent},
     .viewportBoundsRange = {-2 * raster::kMaxExtent, (2 * raster::kMaxExtent) - 1},
@@ -124,7 +124,9 @@ constexpr VkPhysicalDeviceLimits kLimits = {
 struct Properties : VkPhysicalDeviceVulkan11Properties,
                     VkPhysicalDeviceVulkan12Properties,
                     VkPhysicalDeviceVulkan13Properties,
+                    VkPhysicalDeviceMultiDrawPropertiesEXT,
                     VkPhysicalDeviceRobustness2PropertiesEXT,
+                    VkPhysicalDeviceVertexAttributeDivisorPropertiesEXT,
                     VkPhysicalDevicePushDescriptorPropertiesKHR {
   // NOLINTBEGIN(readability-identifier-naming): VkPhysicalDeviceSubgroupProperties names these differently
   VkShaderStageFlags supportedStages =
@@ -165,7 +167,7 @@ Properties properties_of(const PhysicalDevice& device) {
   p.supportedDepthResolveModes = p.supportedStencilResolveModes = VK_RESOLVE_MODE_SAMPLE_ZERO_BIT;
   p.independentResolve = p.independentResolveNone = VK_TRUE;
   p.maxMultiviewViewCount = 32;
-  p.maxMultiviewInstanceIndex = UINT32_MAX;
+  p.maxMultiviewInstanceIndex = p.maxMultiDrawCount = p.maxVertexAttribDivisor = UINT32_MAX;
   p.maxPerStageDescriptorInlineUniformBlocks = p.maxDescriptorSetInlineUniformBlocks = kMaxInlineBlocks;
   p.maxPerStageDescriptorUpdateAfterBindInlineUniformBlocks = kMaxInlineBlocks;
   p.maxDescriptorSetUpdateAfterBindInlineUniformBlocks = kMaxInlineBlocks;

@@ -125,7 +125,10 @@ bool may_be_written(const Module& module, uint32_t variable, const Piece& piece)
     return std::ranges::any_of(function, [&](const Instruction& it) {
       if (it.op != Op::store || function.variable(it.base()) != variable) return false;
       const std::optional<Bits> offset = function.constant(it.offset());
-      if (!offset) return piece.port.built_in == BuiltIn::position || (is_array && piece.port.components > 1);
+      if (!offset) {
+        return piece.port.built_in == BuiltIn::position ||
+               (is_array && (piece.port.components > 1 || it.attributes.displacement == piece.offset));
+      }
       const uint64_t start = *offset + it.attributes.displacement;
       return start < piece.offset + (4ULL * piece.port.components) && piece.offset < start + function.access_bytes(it);
     });

@@ -1,8 +1,9 @@
-#include "driver/picture.h"
+#include "host/picture.h"
 
 #include <algorithm>
+#include <bit>
 
-namespace lanewise::test {
+namespace lanewise::host {
 namespace {
 
 VkImageCreateInfo info_for(const PictureShape& shape) {
@@ -12,7 +13,7 @@ VkImageCreateInfo info_for(const PictureShape& shape) {
                          .extent = shape.extent,
                          .mipLevels = shape.levels,
                          .arrayLayers = shape.layers,
-                         .samples = VK_SAMPLE_COUNT_1_BIT,
+                         .samples = shape.samples,
                          .usage = shape.usage | VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT};
   if (shape.type == VK_IMAGE_VIEW_TYPE_1D || shape.type == VK_IMAGE_VIEW_TYPE_1D_ARRAY)
     info.imageType = VK_IMAGE_TYPE_1D;
@@ -24,16 +25,16 @@ VkImageCreateInfo info_for(const PictureShape& shape) {
 
 }  // namespace
 
-Picture::Picture(Client& client, const PictureShape& shape)
-    : image(client.make(vkCreateImage, vkDestroyImage, info_for(shape))), client_(client), shape_(shape) {
+Picture::Picture(Session& session, const PictureShape& shape)
+    : image(session.make(vkCreateImage, vkDestroyImage, info_for(shape))), session_(session), shape_(shape) {
   VkMemoryRequirements needs;
-  vkGetImageMemoryRequirements(client.device, image, &needs);
-  host::check(vkBindImageMemory(client.device, image, client.make_memory(needs.size), 0));
+  vkGetImageMemoryRequirements(session.device, image, &needs);
+  check(vkBindImageMemory(session.device, image, session.make_memory(needs.size), 0));
   const VkImageMemoryBarrier change{.sType = VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER,
                                     .newLayout = kLayout,
                                     .image = image,
                                     .subresourceRange = everything()};
-  client.run(client.record([&](VkCommandBuffer commands) {
+  session.run(session.record([&](VkCommandBuffer commands) {
     vkCmdPipelineBarrier(commands, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, 0, 0,
                          nullptr, 0, nullptr, 1, &change);
   }));
@@ -46,22 +47,22 @@ VkBufferImageCopy Picture::region(uint32_t level, VkImageAspectFlags aspect) con
 }
 
 void Picture::write(const Words& words, uint32_t level, VkImageAspectFlags aspect) const {
-  const host::Buffer buffer = client_.make_buffer(words);
+  const Buffer buffer = session_.make_buffer(words);
   const VkBufferImageCopy all = region(level, aspect);
-  client_.run(client_.record(
+  session_.run(session_.record(
       [&](VkCommandBuffer commands) { vkCmdCopyBufferToImage(commands, buffer.handle, image, kLayout, 1, &all); }));
 }
 
 Words Picture::read(size_t count, uint32_t level, VkImageAspectFlags aspect) const {
-  const host::Buffer buffer = client_.make_buffer(Words(count));
+  const Buffer buffer = session_.make_buffer(Words(count));
   const VkBufferImageCopy all = region(level, aspect);
-  client_.run(client_.record(
+  session_.run(session_.record(
       [&](VkCommandBuffer commands) { vkCmdCopyImageToBuffer(commands, image, kLayout, buffer.handle, 1, &all); }));
-  return contents(buffer);
+  return {buffer.words.begin(), buffer.words.end()};
 }
 
 VkImageView Picture::view(const VkComponentMapping& swizzle) const {
-  return client_.make(
+  return session_.make(
       vkCreateImageView, vkDestroyImageView,
       {VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO, nullptr, 0, image, shape_.type, shape_.format, swizzle, everything()});
 }
@@ -71,7 +72,7 @@ Binding Picture::stored() const { return {VK_DESCRIPTOR_TYPE_STORAGE_IMAGE, {{nu
 Binding Picture::sampled(VkSamplerCreateInfo sampler, const VkComponentMapping& swizzle) const {
   sampler.sType = VK_STRUCTURE_TYPE_SAMPLER_CREATE_INFO;
   return {VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER,
-          {{client_.make(vkCreateSampler, vkDestroySampler, sampler), view(swizzle), kLayout}}};
+          {{session_.make(vkCreateSampler, vkDestroySampler, sampler), view(swizzle), kLayout}}};
 }
 
 Words bits_of(const Floats& values) {
@@ -86,4 +87,4 @@ Floats floats_of(const Words& words) {
   return values;
 }
 
-}  // namespace lanewise::test
+}  // namespace lanewise::host

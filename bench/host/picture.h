@@ -1,8 +1,8 @@
 #pragma once
 
-#include "driver/client.h"
+#include "host/host.h"
 
-namespace lanewise::test {
+namespace lanewise::host {
 
 struct PictureShape {
   VkFormat format = VK_FORMAT_R32_SFLOAT;
@@ -12,6 +12,7 @@ struct PictureShape {
   uint32_t levels = 1;
   VkImageUsageFlags usage = VK_IMAGE_USAGE_SAMPLED_BIT;  // besides transfers
   VkImageAspectFlags aspects = VK_IMAGE_ASPECT_COLOR_BIT;
+  VkSampleCountFlagBits samples = VK_SAMPLE_COUNT_1_BIT;
 };
 
 // An image in the general layout.
@@ -19,7 +20,7 @@ class Picture {
  public:
   static constexpr VkImageLayout kLayout = VK_IMAGE_LAYOUT_GENERAL;
 
-  Picture(Client& client, const PictureShape& shape);
+  Picture(Session& session, const PictureShape& shape);
 
   // All the layers of a level, packed tightly.
   void write(const Words& words, uint32_t level = 0, VkImageAspectFlags aspect = 0) const;
@@ -29,6 +30,7 @@ class Picture {
   Binding stored() const;
   Binding sampled(VkSamplerCreateInfo sampler = {}, const VkComponentMapping& swizzle = {}) const;
 
+  const PictureShape& shape() const { return shape_; }
   VkImageSubresourceRange everything() const { return {shape_.aspects, 0, shape_.levels, 0, shape_.layers}; }
 
   VkImage image;
@@ -36,7 +38,7 @@ class Picture {
  private:
   VkBufferImageCopy region(uint32_t level, VkImageAspectFlags aspect) const;
 
-  Client& client_;
+  Session& session_;
   PictureShape shape_;
 };
 
@@ -45,4 +47,4 @@ using Floats = std::vector<float>;
 Words bits_of(const Floats& values);
 Floats floats_of(const Words& words);
 
-}  // namespace lanewise::test
+}  // namespace lanewise::host
