@@ -6,8 +6,9 @@
 namespace lanewise {
 namespace {
 
-// Four by four: a larger block wastes too many lanes on small triangles.
-constexpr uint32_t kBestLanes = 16;
+uint32_t best_lanes(cpu::Isa isa, raster::PrimitiveSize size) {
+  return cpu::native_lanes(isa) * (size == raster::PrimitiveSize::large ? 2 : 1);
+}
 
 }  // namespace
 
@@ -25,16 +26,19 @@ GraphicsProgram::GraphicsProgram(Stage vertex, Stage fragment, const raster::Ver
   circumstances_.graphics_stage = lanewise::Stage::fragment;
   vertex_ = std::make_unique<Variants>(raster::vertex_kernel(std::move(vertex.shader.module), inputs, linkage_),
                                        settings_, target_, cache, std::move(vertex.circumstances));
-  if (!chip_of(settings_.engine) && !raster::sees_subgroups(fragment_.module)) target_.subgroup_size = kBestLanes;
+  has_fixed_lanes_ = settings_.engine != Engine::cpu || raster::sees_subgroups(fragment_.module);
 }
 
-Variants& GraphicsProgram::fragment_kernels(const raster::FragmentState& state) {
+Variants& GraphicsProgram::fragment_kernels(const raster::FragmentState& state, raster::PrimitiveSize size) {
+  const uint32_t lanes = has_fixed_lanes_ ? target_.subgroup_size : best_lanes(settings_.isa, size);
   const std::scoped_lock lock(mutex_);
-  const auto found = std::ranges::find(specialized_, state, &Specialized::state);
+  const auto found = std::ranges::find_if(
+      specialized_, [&](const Specialized& each) { return each.lanes == lanes && each.state == state; });
   if (found != specialized_.end()) return *found->variants;
-  Module kernel = raster::fragment_kernel(fragment_, state, linkage_, target_.subgroup_size);
-  specialized_.push_back(
-      {state, std::make_unique<Variants>(std::move(kernel), settings_, target_, nullptr, circumstances_)});
+  Module kernel = raster::fragment_kernel(fragment_, state, linkage_, lanes);
+  specialized_.push_back({state, lanes,
+                          std::make_unique<Variants>(std::move(kernel), settings_, Target{lanes, target_.bounds_checks},
+                                                     nullptr, circumstances_)});
   return *specialized_.back().variants;
 }
 

@@ -2,6 +2,7 @@
 
 #include "api/variants.h"
 #include "ir/shader.h"
+#include "raster/draw.h"
 #include "raster/stages.h"
 
 namespace lanewise {
@@ -21,16 +22,18 @@ class GraphicsProgram {
   const raster::Linkage& linkage() const { return linkage_; }
   // Only the shader's own resources choose among these.
   Variants& vertex_kernels() { return *vertex_; }
-  Variants& fragment_kernels(const raster::FragmentState& state);
+  Variants& fragment_kernels(const raster::FragmentState& state, raster::PrimitiveSize size);
 
  private:
   struct Specialized {
     raster::FragmentState state;
+    uint32_t lanes;
     std::unique_ptr<Variants> variants;
   };
 
   Settings settings_;
-  Target target_;  // of the fragment stage
+  Target target_;
+  bool has_fixed_lanes_ = false;
   raster::Linkage linkage_;
   std::unique_ptr<Variants> vertex_;
   raster::FragmentShader fragment_;

@@ -82,10 +82,9 @@ class Sampler {
     const Expr first = select(blends, nearest_small_integer(depth.apply(Op::floor)), nearest_level);
     const Expr fraction = select(blends, depth - depth.apply(Op::floor), 0);
     if (known(magnifies | minifies) == 1 && image_.is_known_finite()) {
-      const Exprs finer = mix_corners(footprint_on(first, is_linear), 0, axes_);
-      const Exprs mixed = when(0 < fraction, finer, [&] {
-        return mix(finer, mix_corners(footprint_on(first + 1, is_linear), 0, axes_), fraction);
-      });
+      const Exprs finer = mix_corners(footprint_on(first, is_linear));
+      const Exprs mixed = when(0 < fraction, finer,
+                               [&] { return mix(finer, mix_corners(footprint_on(first + 1, is_linear)), fraction); });
       return scales_last() ? image_.scale(mixed) : mixed;
     }
     return repeat(blends.convert(Op::zext, Type::i32) + 1, zeros(), [&](Expr trip, const Exprs& sum) {
@@ -156,14 +155,44 @@ class Sampler {
 
   bool scales_last() const { return known(has_border()) == 0 && !mode_.compares; }
 
-  // Those that differ from `corner` on the first few axes.
-  Exprs mix_corners(const Footprint& footprint, uint32_t corner, uint32_t axes) const {
-    if (axes == 0) {
+  // Of texels that are one word each. Unless a row wraps between them, one load takes two.
+  Exprs words_of_corners(const Footprint& footprint) const {
+    Exprs offsets;
+    for (uint32_t corner = 0; corner < 1U << axes_; ++corner)
+      offsets.push_back(place_of(footprint, image_.number(corner)).offset);
+    const Expr memory = image_.memory();
+    const auto load_in_runs_of = [&](size_t count) {
+      Exprs words;
+      for (size_t i = 0; i < offsets.size(); i += count) {
+        const std::array<Value, 2> address = {memory, offsets[i]};
+        for (const Value word : memory.builder().append(Op::load, address, std::vector(count, Type::i32)))
+          words.push_back(memory.with(word));
+      }
+      return words;
+    };
+    const Expr are_pairs = equal(offsets[1] - offsets[0], sizeof(uint32_t));
+    const Exprs paired = when(are_pairs, Exprs(offsets.size(), image_.number(0)), [&] { return load_in_runs_of(2); });
+    return when(~are_pairs, paired, [&] { return load_in_runs_of(1); });
+  }
+
+  Exprs mix_corners(const Footprint& footprint) const {
+    const bool has_pairs = scales_last() && mode_.shape != Shape::cube && known(image_.samples()) == 1 &&
+                           known(image_.texel_bytes()) == sizeof(uint32_t);
+    const Exprs words = has_pairs ? words_of_corners(footprint) : Exprs();
+    return mix_along(footprint, 0, axes_, [&](uint32_t corner) {
+      if (has_pairs) return image_.decode_unscaled({words[corner]});
       return scales_last() ? image_.decode_unscaled(image_.words_at(place_of(footprint, image_.number(corner))))
                            : texel(footprint, image_.number(corner));
-    }
-    const Exprs lower = mix_corners(footprint, corner, axes - 1);
-    return mix(lower, mix_corners(footprint, corner | (1U << (axes - 1)), axes - 1), footprint.fractions[axes - 1]);
+    });
+  }
+
+  // The corners that differ from `corner` on the first few axes.
+  static Exprs mix_along(const Footprint& footprint, uint32_t corner, uint32_t axes,
+                         const std::function<Exprs(uint32_t)>& colour_of) {
+    if (axes == 0) return colour_of(corner);
+    const Exprs lower = mix_along(footprint, corner, axes - 1, colour_of);
+    const Exprs upper = mix_along(footprint, corner | (1U << (axes - 1)), axes - 1, colour_of);
+    return mix(lower, upper, footprint.fractions[axes - 1]);
   }
 
   Footprint footprint_on(Expr level, Expr is_linear) const {

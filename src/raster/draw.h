@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <functional>
 #include <memory>
 
 #include "engine/kernel.h"
@@ -18,16 +19,21 @@ struct Elements {
   const std::byte* indices = nullptr;
 };
 
+// Of most of some primitives. Wider vectors hide more latency, but waste their lanes on small ones.
+enum class PrimitiveSize : uint8_t { small, large };
+
 // A draw may be carried out some time after it is added to a scene, so it holds all that could change until then.
 struct Draw {
   struct Stage {
-    const Kernel* kernel = nullptr;
     std::vector<const Descriptor*> resources;  // the shader's own
     std::vector<Descriptor> streams;
   };
 
   Stage vertex;
-  Stage fragment;  // with no kernel, the primitives are discarded
+  Stage fragment;
+  const Kernel* vertex_kernel = nullptr;
+  // Any thread may call it, with the fragment stage's resources. Without it, the primitives are discarded.
+  std::function<const Kernel&(PrimitiveSize, std::span<const Descriptor* const>)> fragment_kernel;
   const Linkage* linkage = nullptr;
   std::shared_ptr<std::vector<std::vector<Descriptor>>> descriptors;  // any that the resources point to and no set has
   std::array<std::byte, kMaxPushConstantBytes> push_constants{};

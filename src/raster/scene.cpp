@@ -19,6 +19,14 @@ void set_viewport(Constants& constants, const Geometry& geometry) {
   if (geometry.clamps_depth) constants.depth_limits = {std::min(near, far), std::max(near, far)};
 }
 
+PrimitiveSize size_of(std::span<const Primitive> primitives) {
+  constexpr size_t kPixelsAroundLarge = 256;
+  size_t pixels = 0;
+  for (const Primitive& each : primitives)
+    pixels += static_cast<size_t>(each.box.right - each.box.left) * (each.box.bottom - each.box.top);
+  return pixels >= kPixelsAroundLarge * primitives.size() ? PrimitiveSize::large : PrimitiveSize::small;
+}
+
 void clear_within(const Clear& clear, const Box& tile) {
   const ImageState::Level& level = clear.image.levels[0];
   const auto [left, top, right, bottom] = clear.box.within(tile);
@@ -41,6 +49,8 @@ void clear_within(const Clear& clear, const Box& tile) {
 struct Scene::Worker {
   Assembler assembler;
   Binner binner;
+  Batch batch;
+  std::array<Descriptor, kSources - 1> sources;
   std::vector<const Descriptor*> resources;
 };
 
@@ -54,8 +64,7 @@ void Scene::add(Draw draw) {
     chunk.spans.assign(spans.begin(), spans.end());
     steps_.push_back({.chunk = &chunk});
     for (const Span& span : spans) primitive_count_ += span.count;
-    for (const Kernel* kernel : {shared->vertex.kernel, shared->fragment.kernel})
-      needs_workers_stack_ |= kernel != nullptr && kernel->needs_workers_stack();
+    needs_workers_stack_ |= shared->vertex_kernel->needs_workers_stack();
     if (primitive_count_ >= kPendingPrimitives * host_.threads || steps_.size() >= kPendingSteps) flush();
     return host_.cancelled == nullptr || !*host_.cancelled;
   });
@@ -84,37 +93,39 @@ void Scene::in_parallel(size_t count, const std::function<void(size_t, Worker&)>
   share_work({work, static_cast<uint32_t>(std::min<size_t>(host_.threads, count)), !needs_workers_stack_});
 }
 
-void Scene::run(const Draw::Stage& stage, Chunk& chunk, Batch& batch, void* list, uint32_t workgroups,
-                Worker& worker) const {
-  const std::array<Descriptor, kSources - 1> sources = {
-      descriptor_of(chunk.draw->constants), descriptor_of(batch), Descriptor{static_cast<std::byte*>(list)},
+Dispatch Scene::dispatch_for(const Draw::Stage& stage, Chunk& chunk, void* list, size_t workgroups,
+                             Worker& worker) const {
+  worker.sources = {
+      descriptor_of(chunk.draw->constants), descriptor_of(worker.batch), Descriptor{static_cast<std::byte*>(list)},
       Descriptor{reinterpret_cast<std::byte*>(chunk.primitives.data())}, Descriptor{chunk.vertices.data()}};
   worker.resources = stage.resources;
-  for (const Descriptor& source : sources) worker.resources.push_back(&source);
+  for (const Descriptor& source : worker.sources) worker.resources.push_back(&source);
   worker.resources.push_back(stage.streams.data());
-  stage.kernel->run({.resources = worker.resources,
-                     .push_constants = chunk.draw->push_constants,
-                     .workgroup_count = {workgroups, 1, 1},
-                     .sink = host_.sink,
-                     .threads = 1,
-                     .cancelled = host_.cancelled});
+  return {.resources = worker.resources,
+          .push_constants = chunk.draw->push_constants,
+          .workgroup_count = {static_cast<uint32_t>(workgroups), 1, 1},
+          .sink = host_.sink,
+          .threads = 1,
+          .cancelled = host_.cancelled};
 }
 
 void Scene::prepare(Chunk& chunk, Worker& worker) const {
   const Draw& draw = *chunk.draw;
   worker.assembler.assemble(draw, chunk.spans);
   const std::span<VertexId> vertices = worker.assembler.vertices();
-  Batch batch{.vertex_count = static_cast<uint32_t>(vertices.size())};
-  const uint32_t groups = divide_up(batch.vertex_count, kVerticesInGroup);
+  worker.batch = {.vertex_count = static_cast<uint32_t>(vertices.size())};
+  const uint32_t groups = divide_up(worker.batch.vertex_count, kVerticesInGroup);
   const size_t bytes = offset_of_vertex(groups * kVerticesInGroup, draw.linkage->slots());
   if (chunk.vertices.size() < bytes) chunk.vertices = Pages(bytes);
-  run(draw.vertex, chunk, batch, vertices.data(), groups, worker);
+  draw.vertex_kernel->run(dispatch_for(draw.vertex, chunk, vertices.data(), groups, worker));
 
   // A cancelled kernel leaves vertices unwritten.
-  const bool goes_on = draw.fragment.kernel != nullptr && (host_.cancelled == nullptr || !*host_.cancelled);
+  const bool goes_on = draw.fragment_kernel && (host_.cancelled == nullptr || !*host_.cancelled);
   chunk.primitives.clear();
   if (goes_on) set_up(draw, ShadedVertices(chunk.vertices.data()), worker.assembler.corners(), chunk.primitives);
   worker.binner.sort(chunk.primitives, chunk.bins);
+  if (!chunk.primitives.empty())
+    chunk.fragment_kernel = &draw.fragment_kernel(size_of(chunk.primitives), draw.fragment.resources);
 }
 
 void Scene::list_by_tile() {
@@ -126,7 +137,8 @@ void Scene::list_by_tile() {
   for (const Step& step : steps_) {
     if (step.clear != nullptr) {
       for_each_tile(step.clear->box, [&](uint32_t tile) { add_to(tile, step); });
-    } else {
+    } else if (!step.chunk->primitives.empty()) {
+      needs_workers_stack_ |= step.chunk->fragment_kernel->needs_workers_stack();
       for (const auto& [tile, primitives] : step.chunk->bins.bins) add_to(tile, {step.chunk, nullptr, primitives});
     }
   }
@@ -134,15 +146,15 @@ void Scene::list_by_tile() {
 
 void Scene::draw_tile(uint32_t tile, Worker& worker) const {
   for (const Step& step : steps_by_tile_[tile]) {
-    Batch batch{.tile = box_of_tile(tile)};
+    worker.batch = {.tile = box_of_tile(tile)};
     if (step.clear != nullptr) {
-      clear_within(*step.clear, batch.tile);
+      clear_within(*step.clear, worker.batch.tile);
       continue;
     }
     const Draw& draw = *step.chunk->draw;
-    run(draw.fragment, *step.chunk, batch, step.primitives.data(), static_cast<uint32_t>(step.primitives.size()),
-        worker);
-    if (draw.passed_samples != nullptr) *draw.passed_samples += batch.passed_samples;
+    step.chunk->fragment_kernel->run(
+        dispatch_for(draw.fragment, *step.chunk, step.primitives.data(), step.primitives.size(), worker));
+    if (draw.passed_samples != nullptr) *draw.passed_samples += worker.batch.passed_samples;
   }
 }
 

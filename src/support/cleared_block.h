@@ -11,11 +11,7 @@ namespace lanewise {
 class ClearedBlock {
  public:
   ClearedBlock() = default;
-  ClearedBlock(size_t size, size_t alignment) : block_(std::calloc(size + alignment, 1), std::free) {
-    void* start = block_.get();
-    size_t space = size + alignment;
-    if (start != nullptr) data_ = static_cast<std::byte*>(std::align(alignment, size, start, space));
-  }
+  ClearedBlock(size_t size, size_t alignment);
 
   // Null if there was no memory.
   std::byte* data() const { return data_; }

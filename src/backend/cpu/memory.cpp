@@ -30,12 +30,16 @@ class Accessor {
 
   std::vector<Lanes> load() {
     std::vector<Lanes> results(access_.count);
+    if (access_.is_lookup && !access_.offset.is_uniform() && access_.offset.stride == 0) {
+      const Codes vectors = look_up();
+      for (uint32_t i = 0; i < access_.count; ++i) results[i].vector = from_memory(vectors[i]);
+      return results;
+    }
     if (has_runs() && access_.offset.stride == 0 && access_.offset.holds == nullptr && !access_.is_private) {
       for (uint32_t i = 0; i < access_.count; ++i) results[i].firsts = load_scalars(i);
       return results;
     }
-    const Codes vectors =
-        by_pattern([&] { return load_runs(); }, [&] { return access_.is_lookup ? look_up() : gather(); });
+    const Codes vectors = by_pattern([&] { return load_runs(); }, [&] { return gather(); });
     for (uint32_t i = 0; i < access_.count; ++i) results[i].vector = from_memory(vectors[i]);
     return results;
   }
@@ -268,13 +272,40 @@ class Accessor {
     return components;
   }
 
+  Code gather_one(llvm::Type* element, Code base, Code offsets) {
+    llvm::Type* type = llvm::FixedVectorType::get(element, gang_.width);
+    return ir_.CreateMaskedGather(type, ir_.CreateGEP(ir_.getInt8Ty(), base, offsets), llvm::Align(1),
+                                  gang_.to_condition(gang_.active_lanes()), llvm::Constant::getNullValue(type));
+  }
+
+  // A gather's time depends on its lanes, not on their size.
+  Codes gather_pairs(Code base, Code offsets) {
+    Code both = ir_.CreateBitCast(gather_one(ir_.getInt64Ty(), base, offsets), vector_of(2 * gang_.width));
+    const auto half = [&](uint32_t i) {
+      return gang_.shuffle(both, nullptr, gang_.width, [&](uint32_t k) { return (2 * k) + i; });
+    };
+    return {half(0), half(1)};
+  }
+
+  // There are no gathers of less than a word. It takes one that lies within the aligned words that hold the value, and
+  // so on pages that the value is on.
+  Code gather_narrow(Code base, Code offsets) {
+    const auto all = [&](uint32_t number) { return llvm::ConstantInt::get(offsets->getType(), number); };
+    Code addresses = ir_.CreateAdd(offsets, gang_.splat(ir_.CreatePtrToInt(base, ir_.getInt32Ty()), gang_.width));
+    Code before = ir_.CreateBinaryIntrinsic(llvm::Intrinsic::umin, ir_.CreateAnd(addresses, 3), all(4 - size_));
+    Code words = gather_one(ir_.getInt32Ty(), base, ir_.CreateSub(offsets, before));
+    return ir_.CreateTrunc(ir_.CreateLShr(words, ir_.CreateShl(before, 3)), vector_of(gang_.width));
+  }
+
   Codes gather() {
     Code base = displaced_base();
     Code offsets = lane_offsets();
     if (size_ == 4 && access_.count > 2 && !access_.is_private && access_.base.is_uniform()) {
       return load_and_transpose(base, offsets);
     }
-    if (gang_.mask != nullptr && !has_gathers()) {
+    if (size_ == 4 && access_.count == 2 && !access_.is_private && has_gathers()) return gather_pairs(base, offsets);
+    const bool widens = size_ < 4 && gang_.plan.isa != Isa::sse42 && access_.base.is_uniform();
+    if (gang_.mask != nullptr && !has_gathers() && !widens) {
       const llvm::SmallVector<llvm::Type*, 4> types(access_.count, element_);
       return gang_.for_each_lane({base, offsets}, types, [&](const Codes& lane) {
         Codes scalars;
@@ -285,12 +316,9 @@ class Accessor {
       });
     }
     Codes vectors;
-    llvm::Type* type = vector_of(gang_.width);
     for (uint32_t i = 0; i < access_.count; ++i) {
-      Code addresses = ir_.CreateGEP(ir_.getInt8Ty(), plus(base, i * pitch()), offsets);
-      vectors.push_back(ir_.CreateMaskedGather(type, addresses, llvm::Align(size_),
-                                               gang_.to_condition(gang_.active_lanes()),
-                                               llvm::Constant::getNullValue(type)));
+      Code start = plus(base, i * pitch());
+      vectors.push_back(widens ? gather_narrow(start, offsets) : gather_one(element_, start, offsets));
     }
     return vectors;
   }
