@@ -53,7 +53,7 @@ void Canvas::render(VkCommandBuffer commands, const std::function<void()>& draws
 }
 
 Pipeline make_pipeline(Session& session, const Canvas::Shape& canvas, Drawing drawing) {
-  Pipeline pipeline = session.make_layout(drawing.bindings, kGraphicsStages);
+  Pipeline pipeline = session.make_layout(drawing.bindings, kGraphicsStages, drawing.set_count);
   const auto stage = [&](VkShaderStageFlagBits kind, const Words& spirv) {
     return VkPipelineShaderStageCreateInfo{
         VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO, nullptr, 0, kind, session.make_module(spirv), "main"};

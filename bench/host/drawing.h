@@ -42,6 +42,7 @@ struct Drawing {
   Words vertex_shader;
   Words fragment_shader;
   std::vector<Binding> bindings;
+  uint32_t set_count = 1;
   std::vector<VkVertexInputBindingDescription> streams;
   std::vector<VkVertexInputAttributeDescription> attributes;
   VkPrimitiveTopology topology = VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST;

@@ -28,11 +28,17 @@ void barrier(VkCommandBuffer commands) {
                        nullptr);
 }
 
+void barrier(VkCommandBuffer commands, const VkImageMemoryBarrier& change) {
+  vkCmdPipelineBarrier(commands, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, 0, 0, nullptr,
+                       0, nullptr, 1, &change);
+}
+
 void Pipeline::bind(VkCommandBuffer commands, std::span<const uint32_t> push, std::span<const uint32_t> offsets) const {
   const auto point =
       stages == VK_SHADER_STAGE_COMPUTE_BIT ? VK_PIPELINE_BIND_POINT_COMPUTE : VK_PIPELINE_BIND_POINT_GRAPHICS;
   vkCmdBindPipeline(commands, point, handle);
-  if (set != nullptr) vkCmdBindDescriptorSets(commands, point, layout, 0, 1, &set, offsets.size(), offsets.data());
+  for (uint32_t i = 0; set != nullptr && i < set_count; ++i)
+    vkCmdBindDescriptorSets(commands, point, layout, i, 1, &set, offsets.size(), offsets.data());
   if (!push.empty()) vkCmdPushConstants(commands, layout, stages, 0, push.size_bytes(), push.data());
 }
 
@@ -158,16 +164,18 @@ void Session::write_descriptors(VkDescriptorSet set, uint32_t number, const Bind
   vkUpdateDescriptorSets(device, 1, &write, 0, nullptr);
 }
 
-Pipeline Session::make_layout(const std::vector<Binding>& bindings, VkShaderStageFlags stages) {
-  const auto count = static_cast<uint32_t>(bindings.size());
-  std::vector<VkDescriptorSetLayoutBinding> slots(count);
-  for (uint32_t i = 0; i < count; ++i) {
+Pipeline Session::make_layout(const std::vector<Binding>& bindings, VkShaderStageFlags stages, uint32_t set_count) {
+  std::vector<VkDescriptorSetLayoutBinding> slots;
+  for (uint32_t i = 0; i < bindings.size(); ++i) {
+    if (bindings[i].count() == 0) continue;
     const bool is_attachment = bindings[i].type == VK_DESCRIPTOR_TYPE_INPUT_ATTACHMENT;
-    slots[i] = {i, bindings[i].type, bindings[i].count(), is_attachment ? VK_SHADER_STAGE_FRAGMENT_BIT : stages};
+    slots.push_back({i, bindings[i].type, bindings[i].count(), is_attachment ? VK_SHADER_STAGE_FRAGMENT_BIT : stages});
   }
-  const Pipeline pipeline =
-      make_layout({VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO, nullptr, 0, count, slots.data()}, stages);
-  for (uint32_t i = 0; i < count; ++i) write_descriptors(pipeline.set, i, bindings[i]);
+  const auto count = static_cast<uint32_t>(slots.size());
+  const Pipeline pipeline = make_layout(
+      {VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO, nullptr, 0, count, slots.data()}, stages, set_count);
+  for (const VkDescriptorSetLayoutBinding& slot : slots)
+    write_descriptors(pipeline.set, slot.binding, bindings[slot.binding]);
   return pipeline;
 }
 
@@ -187,16 +195,19 @@ VkDescriptorSet Session::make_set(VkDescriptorSetLayout layout,
   return set;
 }
 
-Pipeline Session::make_layout(const VkDescriptorSetLayoutCreateInfo& set, VkShaderStageFlags stages) {
+Pipeline Session::make_layout(const VkDescriptorSetLayoutCreateInfo& set, VkShaderStageFlags stages,
+                              uint32_t set_count) {
   Pipeline pipeline{.set_layout = make(vkCreateDescriptorSetLayout, vkDestroyDescriptorSetLayout, set),
-                    .stages = stages};
+                    .stages = stages,
+                    .set_count = set_count};
   if (set.bindingCount != 0 && (set.flags & VK_DESCRIPTOR_SET_LAYOUT_CREATE_PUSH_DESCRIPTOR_BIT_KHR) == 0) {
     pipeline.set = make_set(pipeline.set_layout, {set.pBindings, set.bindingCount});
   }
   const VkPushConstantRange push{stages, 0, kPushBytes};
+  const std::vector layouts(set_count, pipeline.set_layout);
   pipeline.layout =
       make(vkCreatePipelineLayout, vkDestroyPipelineLayout,
-           {VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO, nullptr, 0, 1, &pipeline.set_layout, 1, &push});
+           {VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO, nullptr, 0, set_count, layouts.data(), 1, &push});
   return pipeline;
 }
 

@@ -51,6 +51,7 @@ struct Pipeline {
   VkDescriptorSetLayout set_layout = nullptr;
   VkDescriptorSet set = nullptr;
   VkShaderStageFlags stages = VK_SHADER_STAGE_COMPUTE_BIT;
+  uint32_t set_count = 1;  // all are that one
 
   void bind(VkCommandBuffer commands, std::span<const uint32_t> push = {},
             std::span<const uint32_t> offsets = {}) const;
@@ -74,9 +75,10 @@ class Session {
   Buffer make_buffer(std::span<const uint32_t> contents);
   VkShaderModule make_module(std::span<const uint32_t> spirv);
   void write_descriptors(VkDescriptorSet set, uint32_t number, const Binding& binding) const;
-  // These make all of a pipeline but its handle. It has one set.
-  Pipeline make_layout(const VkDescriptorSetLayoutCreateInfo& set, VkShaderStageFlags stages);
-  Pipeline make_layout(const std::vector<Binding>& bindings, VkShaderStageFlags stages);
+  // These make all of a pipeline but its handle.
+  Pipeline make_layout(const VkDescriptorSetLayoutCreateInfo& set, VkShaderStageFlags stages, uint32_t set_count = 1);
+  // A binding may be empty.
+  Pipeline make_layout(const std::vector<Binding>& bindings, VkShaderStageFlags stages, uint32_t set_count = 1);
 
   Pipeline make_pipeline(std::span<const uint32_t> spirv, Pipeline layout, const PipelineOptions& options = {});
   // Its set is for the caller to fill or push.
@@ -130,5 +132,6 @@ class Session {
 
 // Makes all earlier writes visible to all later commands, and to the host.
 void barrier(VkCommandBuffer commands);
+void barrier(VkCommandBuffer commands, const VkImageMemoryBarrier& change);
 
 }  // namespace lanewise::host

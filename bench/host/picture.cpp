@@ -34,10 +34,7 @@ Picture::Picture(Session& session, const PictureShape& shape)
                                     .newLayout = kLayout,
                                     .image = image,
                                     .subresourceRange = everything()};
-  session.run(session.record([&](VkCommandBuffer commands) {
-    vkCmdPipelineBarrier(commands, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, 0, 0,
-                         nullptr, 0, nullptr, 1, &change);
-  }));
+  session.run(session.record([&](VkCommandBuffer commands) { barrier(commands, change); }));
 }
 
 VkBufferImageCopy Picture::region(uint32_t level, VkImageAspectFlags aspect) const {

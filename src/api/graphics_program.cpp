@@ -10,6 +10,11 @@ uint32_t best_lanes(cpu::Isa isa, raster::PrimitiveSize size) {
   return cpu::native_lanes(isa) * (size == raster::PrimitiveSize::large ? 2 : 1);
 }
 
+bool reads_attachments(const Reflection& shader) {
+  return std::ranges::any_of(shader.bindings,
+                             [](const BindingInfo& each) { return each.image && each.image->is_attachment; });
+}
+
 }  // namespace
 
 GraphicsProgram::GraphicsProgram(Stage vertex, Stage fragment, const raster::VertexInputs& inputs, Settings settings,
@@ -17,7 +22,8 @@ GraphicsProgram::GraphicsProgram(Stage vertex, Stage fragment, const raster::Ver
     : settings_(std::move(settings)),
       target_(std::move(target)),
       linkage_(raster::link(vertex.shader.module.interface, fragment.shader.module.interface)),
-      fragment_{std::move(fragment.shader.module), fragment.shader.reflection.tests_early},
+      fragment_{std::move(fragment.shader.module), fragment.shader.reflection.tests_early,
+                reads_attachments(fragment.shader.reflection)},
       circumstances_(std::move(fragment.circumstances)) {
   raster::prepare_shader(vertex.shader.module);
   raster::prepare_shader(fragment_.module);

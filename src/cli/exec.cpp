@@ -38,6 +38,8 @@ void use_lanewise_drivers() {
   setenv("OCL_ICD_VENDORS", (manifest.parent_path() / "").c_str(), 1);
   unsetenv("OCL_ICD_FILENAMES");
   setenv("LANEWISE_DEVICE_TYPE", "gpu", 0);
+  // wgpu otherwise hides a driver that claims no conformance.
+  setenv("WGPU_ALLOW_UNDERLYING_NONCOMPLIANT_ADAPTER", "1", 0);
 }
 // NOLINTEND(concurrency-mt-unsafe)
 

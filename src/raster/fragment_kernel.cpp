@@ -33,7 +33,7 @@ struct Habits {
       has_quads |= has(it.op, Property::convergent) || it.op == Op::lane_id;
     }
     counts_first = shader.tests_early;
-    tests_first = shader.tests_early || (!may_kill && !has_effects);
+    tests_first = shader.tests_early || (!may_kill && !has_effects && !shader.reads_attachments);
     may_cull_first = tests_first || !has_effects;
     shades_samples =
         state.samples > 1 && (state.shades_samples || has_port(interface.inputs, BuiltIn::sample_index) ||
@@ -215,8 +215,10 @@ class FragmentStage {
     for (const Sample& sample : samples) own = own + sample.is_live.convert(Op::zext, Type::i32);
     const Expr passed = own.with(w_.out.emit(Op::reduce, {own}, {.combiner = Op::iadd}));
     const Expr offset = w_.number(offsetof(Batch, passed_samples));
-    const Expr before(w_.out, w_.out.load(Type::i32, w_.buffer(Source::batch), offset, kTrusted));
-    w_.out.store(w_.buffer(Source::batch), offset, std::array<Value, 1>{before + passed}, kTrusted);
+    when(equal(w_.query(Op::local_index), 0), [&] {
+      const Expr before(w_.out, w_.out.load(Type::i32, w_.buffer(Source::batch), offset, kTrusted));
+      w_.out.store(w_.buffer(Source::batch), offset, std::array<Value, 1>{before + passed}, kTrusted);
+    });
   }
 
   Exprs colour(BuiltIn built_in, uint32_t location) const {

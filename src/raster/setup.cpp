@@ -131,8 +131,9 @@ class Setup {
     const Plane depth = PlaneFitter(basis).through(a, b, c);
     const Channel& stored = draw_.depth_format->channels[0];
     const float largest = std::max({std::abs(a), std::abs(b), std::abs(c)});
+    // One step of a normalised format could be lost to rounding, and Vulkan allows two.
     const float unit = stored.encoding == Encoding::sfloat ? std::nextafter(largest, INFINITY) - largest
-                                                           : 1 / static_cast<float>((1U << stored.bits) - 1);
+                                                           : std::ldexp(2.0F, -stored.bits);
     const auto [constant, limit, slope] = geometry_.bias;
     const float bias = (slope * std::max(std::abs(depth.along_x), std::abs(depth.along_y))) + (constant * unit);
     if (limit == 0) return bias;

@@ -20,6 +20,7 @@ bool sees_subgroups(const Module& shader);
 struct FragmentShader {
   Module module;
   bool tests_early = false;
+  bool reads_attachments = false;  // it may see the depth and stencil that it is about to change
 };
 
 // A workgroup is one subgroup of `lanes`. It draws the part of one primitive that is in one tile.

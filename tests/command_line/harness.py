@@ -7,6 +7,10 @@ import unittest
 from pathlib import Path
 
 LANEWISE = Path(os.environ["LANEWISE"])
+LIBRARY = LANEWISE.with_name("liblanewise_vulkan.so")
+MANIFEST = LANEWISE.with_name("lanewise_icd.json")
+LAVAPIPE = Path(f"/usr/share/vulkan/icd.d/lvp_icd.{os.uname().machine}.json")
+IS_SANITIZED = b"__asan_init" in LIBRARY.read_bytes()
 
 
 class CommandTest(unittest.TestCase):

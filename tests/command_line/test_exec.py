@@ -1,15 +1,10 @@
 """`exec`, and the driver as a guest in other programs. vulkaninfo is the client."""
 
-import os
 import signal
 import subprocess
 import unittest
-from pathlib import Path
 
-from harness import LANEWISE, CommandTest
-
-LIBRARY = LANEWISE.with_name("liblanewise_vulkan.so")
-IS_SANITIZED = b"__asan_init" in LIBRARY.read_bytes()
+from harness import IS_SANITIZED, LANEWISE, LAVAPIPE, LIBRARY, MANIFEST, CommandTest
 
 
 class Exec(CommandTest):
@@ -39,8 +34,6 @@ class Exec(CommandTest):
     @unittest.skipIf(IS_SANITIZED, "lavapipe leaks")
     def test_it_shares_a_process_with_lavapipe(self):
         """Each brings its own version of LLVM. The benchmark checks the results of both."""
-        lavapipe = Path(f"/usr/share/vulkan/icd.d/lvp_icd.{os.uname().machine}.json")
-        ours = LANEWISE.with_name("lanewise_icd.json")
-        for first, second in ((lavapipe, ours), (ours, lavapipe)):
+        for first, second in ((LAVAPIPE, MANIFEST), (MANIFEST, LAVAPIPE)):
             subprocess.run([LANEWISE.with_name("lanewise_bench"), "--runs", "1", "--only", "saxpy", f"a={first}", f"b={second}"],
                            check=True, capture_output=True)

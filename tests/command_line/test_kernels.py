@@ -2,9 +2,8 @@
 
 import json
 import unittest
+from harness import IS_SANITIZED, CommandTest
 
-from harness import CommandTest
-from test_exec import IS_SANITIZED
 
 KERNELS = """\ufeff#include "scale.h"\r
 kernel void reverse(global float* data, local float* scratch, int2 add) {\r

@@ -7,9 +7,8 @@ import pty
 import re
 import subprocess
 import unittest
+from harness import IS_SANITIZED, LANEWISE, CommandTest
 
-from harness import LANEWISE, CommandTest
-from test_exec import IS_SANITIZED
 
 CHIPS = ("gfx1010", "gfx1030", "gfx1100")
 HEADER = """#version 450

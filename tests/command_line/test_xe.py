@@ -3,9 +3,8 @@
 import json
 import re
 import unittest
+from harness import IS_SANITIZED, CommandTest
 
-from harness import CommandTest
-from test_exec import IS_SANITIZED
 from test_rdna import CROWDED, HEADER, PRINT, REVERSE
 
 CHIPS = ("tgl", "dg2")

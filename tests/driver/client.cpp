@@ -69,6 +69,14 @@ Words Client::compute_with(std::vector<Binding> others, const Words& spirv, cons
   return contents(buffer);
 }
 
+std::string findings_of(const std::function<void()>& action) {
+  const Variable sanitize("LANEWISE_SANITIZE", "1");
+  const Variable target("LANEWISE_TARGET", "cpu");
+  testing::internal::CaptureStderr();
+  action();
+  return testing::internal::GetCapturedStderr();
+}
+
 std::string complaint_about(const std::function<void()>& action) {
   testing::internal::CaptureStderr();
   EXPECT_THROW(action(), host::Error);

@@ -55,6 +55,8 @@ class Client : public host::Session {
   Words compute_with(std::vector<Binding> others, const Words& spirv, const Words& initial);
 };
 
+// What the sanitizer says of the clients that the action makes.
+std::string findings_of(const std::function<void()>& action);
 // The action must fail with a Vulkan error; this is what the driver said.
 std::string complaint_about(const std::function<void()>& action);
 

@@ -60,10 +60,11 @@ TEST(Driver, RefusesBadModulesAndGoesOn) {
 
 TEST(Driver, RefusesWhatItLacks) {
   Client client({.validates = false});
-  const auto render_pass = [&] {
-    client.make(vkCreateRenderPass, vkDestroyRenderPass, {VK_STRUCTURE_TYPE_RENDER_PASS_CREATE_INFO});
+  const auto conversion = [&] {
+    client.make(vkCreateSamplerYcbcrConversion, vkDestroySamplerYcbcrConversion,
+                {VK_STRUCTURE_TYPE_SAMPLER_YCBCR_CONVERSION_CREATE_INFO});
   };
-  EXPECT_PRED_FORMAT2(testing::IsSubstring, "not supported", complaint_about(render_pass));
+  EXPECT_PRED_FORMAT2(testing::IsSubstring, "not supported", complaint_about(conversion));
   const VkMemoryAllocateInfo huge{VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, nullptr, VkDeviceSize{1} << 60};
   VkDeviceMemory memory = nullptr;
   EXPECT_EQ(vkAllocateMemory(client.device, &huge, nullptr, &memory), VK_ERROR_OUT_OF_DEVICE_MEMORY);

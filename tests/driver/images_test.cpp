@@ -106,7 +106,7 @@ TEST(Formats, HaveTheFeaturesThatVulkanMandates) {
   EXPECT_TRUE(features(VK_FORMAT_D24_UNORM_S8_UINT).optimalTilingFeatures &
               VK_FORMAT_FEATURE_DEPTH_STENCIL_ATTACHMENT_BIT);
   EXPECT_TRUE(features(VK_FORMAT_R32G32B32_UINT).bufferFeatures & VK_FORMAT_FEATURE_VERTEX_BUFFER_BIT);
-  EXPECT_EQ(features(VK_FORMAT_BC1_RGB_UNORM_BLOCK).optimalTilingFeatures, 0);
+  EXPECT_EQ(features(VK_FORMAT_ETC2_R8G8B8_UNORM_BLOCK).optimalTilingFeatures, 0);
 }
 
 TEST(StorageImages, IgnoreWhatLiesOutside) {

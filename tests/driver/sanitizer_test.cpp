@@ -5,14 +5,6 @@
 namespace lanewise::test {
 namespace {
 
-std::string findings_of(const std::function<void()>& action) {
-  const Variable sanitize("LANEWISE_SANITIZE", "1");
-  const Variable target("LANEWISE_TARGET", "cpu");
-  testing::internal::CaptureStderr();
-  action();
-  return testing::internal::GetCapturedStderr();
-}
-
 TEST(Sanitizer, SeesThatTwoBindingsAreOneBuffer) {
   const Words spirv = shader(R"(
       layout(local_size_x = 2) in;

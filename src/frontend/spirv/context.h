@@ -125,6 +125,7 @@ class Context {
   Workspace::Progress& progress;
 
   bool is_kernel = false;
+  std::vector<spv::Capability> capabilities;
   Annotations annotations;
   std::vector<Id> global_variables;
   std::vector<const Words*> entry_points;

@@ -78,7 +78,8 @@ class Reader {
     }
     switch (words.op) {
       case OpCapability:
-        if (const auto capability = words.as<spv::Capability>(0); !is_supported(capability)) {
+        if (const auto capability = context_.capabilities.emplace_back(words.as<spv::Capability>(0));
+            !is_supported(capability)) {
           fail("the capability {} is not supported", name_of(capability));
         }
         break;

@@ -117,18 +117,20 @@ class Cutter {
 };
 
 // glslang declares every built-in output, and one that is passed on but never written would be taken for real.
-bool may_be_written(const Module& module, uint32_t variable, const Piece& piece) {
+bool may_be_written(const Context& context, uint32_t variable, const Piece& piece) {
   if (piece.port.built_in == BuiltIn::none || piece.port.location != 0) return true;
   if (needs_pipeline(piece.port.built_in)) return true;
-  const bool is_array = piece.port.built_in == BuiltIn::clip_distance || piece.port.built_in == BuiltIn::cull_distance;
-  return std::ranges::any_of(module.functions, [&](const Function& function) {
+  const auto is_used = [&](BuiltIn built_in, spv::Capability capability) {
+    return piece.port.built_in == built_in && std::ranges::count(context.capabilities, capability) != 0;
+  };
+  const bool may_be_indexed = piece.port.built_in == BuiltIn::position ||
+                              is_used(BuiltIn::clip_distance, spv::Capability::ClipDistance) ||
+                              is_used(BuiltIn::cull_distance, spv::Capability::CullDistance);
+  return std::ranges::any_of(context.shader.module.functions, [&](const Function& function) {
     return std::ranges::any_of(function, [&](const Instruction& it) {
       if (it.op != Op::store || function.variable(it.base()) != variable) return false;
       const std::optional<Bits> offset = function.constant(it.offset());
-      if (!offset) {
-        return piece.port.built_in == BuiltIn::position ||
-               (is_array && (piece.port.components > 1 || it.attributes.displacement == piece.offset));
-      }
+      if (!offset) return may_be_indexed;
       const uint64_t start = *offset + it.attributes.displacement;
       return start < piece.offset + (4ULL * piece.port.components) && piece.offset < start + function.access_bytes(it);
     });
@@ -173,7 +175,7 @@ void pass_on(Context& context, Id id, uint32_t variable, Builder& out) {
   Module& module = context.shader.module;
   std::vector<Port>& ports = module.interface.outputs;
   for (const Piece& piece : Cutter(context, id).pieces) {
-    if (!may_be_written(module, variable, piece)) continue;
+    if (!may_be_written(context, variable, piece)) continue;
     for (uint32_t i = 0; i < piece.port.components; ++i) {
       const uint32_t half = i % piece.words_in_number();
       Expr value(out, out.load(piece.stored, out.address(variable), out.i32(piece.offset_of(i - half)), kPrivate));
