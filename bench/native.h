@@ -30,4 +30,15 @@ void options(const Inputs& in);
 void spmv(const Inputs& in);
 void hash(const Inputs& in);
 
+void tree(const Inputs& in);
+void softmax(const Inputs& in);
+void transpose(const Inputs& in);
+void life(const Inputs& in);
+void blocked(const Inputs& in);
+void nibbles(const Inputs& in);
+void bytes(const Inputs& in);
+void particles(const Inputs& in);
+void guarded(const Inputs& in);
+void single(const Inputs& in);
+
 }  // namespace lanewise::bench::native

@@ -50,6 +50,7 @@ std::vector<Workload> workloads() {
   using enum Result;
   constexpr uint32_t kLong = 2 * kMega;
   constexpr uint32_t kMatrix = 384 * 384;
+  constexpr uint32_t kOddSquare = 1040 * 1040;
   constexpr uint32_t kBodies = 4 * 4096;
   return {
       {"saxpy", native::saxpy, floats, {kLong / 256, 1}, {kLong}, {Words(kLong), reals(kLong), reals(kLong, 1)}},
@@ -64,6 +65,21 @@ std::vector<Workload> workloads() {
       {"options", native::options, floats, {kLong / 128, 1}, {}, {Words(kLong), reals(kLong), reals(kLong, 1)}},
       {"spmv", native::spmv, floats, {kMega / 8 / 64, 1}, {}, sparse_matrix(kMega / 8)},
       {"hash", native::hash, integers, {kMega / 128, 1}, {64}, {Words(kMega)}},
+      {"tree", native::tree, floats, {kLong / 512, 1}, {}, {Words(kLong / 512), reals(kLong)}},
+      {"softmax", native::softmax, floats, {1024, 1}, {1024}, {Words(kMega), reals(kMega)}},
+      {"transpose", native::transpose, integers, {65, 65}, {1040}, {Words(kOddSquare), words(kOddSquare)}},
+      {"life", native::life, integers, {130, 130}, {1040}, {Words(kOddSquare), words(kOddSquare, 2)}},
+      {"blocked", native::blocked, floats, {6, 6}, {384}, {Words(kMatrix), reals(kMatrix), reals(kMatrix, 1)}},
+      {"nibbles",
+       native::nibbles,
+       floats,
+       {2048, 1},
+       {512},
+       {Words(2048), words(kMega), reals(kMega / 4), reals(4096)}},
+      {"bytes", native::bytes, integers, {kLong / 128, 1}, {}, {Words(kLong / 4), words(3 * kLong / 4), words(64)}},
+      {"particles", native::particles, floats, {kLong / 8 / 64, 1}, {}, {Words(kLong), reals(kLong)}},
+      {"guarded", native::guarded, floats, {63, 250}, {1000}, {Words(1'000'000), reals(1'000'000), reals(9)}},
+      {"single", native::single, floats, {UINT16_MAX, 1}, {}, {Words(UINT16_MAX), reals(UINT16_MAX)}},
   };
 }
 

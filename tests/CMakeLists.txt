@@ -56,3 +56,4 @@ add_test(NAME benchmark_results COMMAND lanewise_bench --runs 1 lanewise=${PROJE
 add_test(NAME benchmark_scenes
          COMMAND lanewise_bench --scenes --runs 1 lavapipe=${LAVAPIPE} lanewise=${PROJECT_BINARY_DIR}/lanewise_icd.json)
 set_tests_properties(command_line benchmark_results benchmark_scenes PROPERTIES ENVIRONMENT "LANEWISE=$<TARGET_FILE:lanewise>;LANEWISE_CACHE=off")
+add_subdirectory(fuzz)

@@ -4,6 +4,7 @@
 #include <mutex>
 
 #include "engine/messages.h"
+#include "engine/shares.h"
 #include "engine/thread_pool.h"
 #include "support/error.h"
 #include "support/pages.h"
@@ -11,8 +12,6 @@
 namespace lanewise {
 namespace {
 
-// Small shares even out the threads' finishing times; large ones cost less to hand out.
-constexpr uint64_t kSharesPerThread = 8;
 constexpr uint64_t kLargestShare = 1024;
 // More than this may not be left on the host's thread.
 constexpr uint64_t kHostStackBudget = 32 << 10;
@@ -97,21 +96,19 @@ void Kernel::run(const Dispatch& dispatch) const {
   Arguments arguments{dispatch.resources.data(), Printer::print, &printer, dispatch.workgroup_count};
   std::ranges::copy(dispatch.push_constants, arguments.push_constants.begin());
 
-  const uint64_t threads = std::min<uint64_t>(dispatch.threads != 0 ? dispatch.threads : processor_count(), total);
-  std::atomic<uint64_t> next = 0;
+  const auto threads =
+      static_cast<uint32_t>(std::min<uint64_t>(dispatch.threads != 0 ? dispatch.threads : processor_count(), total));
+  Shares shares = needs_.polls ? Shares(total, 1, 1) : Shares(total, threads, kLargestShare);
   const auto work = [&] {
     while (dispatch.cancelled == nullptr || !*dispatch.cancelled) {
-      const uint64_t remaining = total - std::min(total, next.load());
-      const uint64_t shares = threads == 1 ? 1 : threads * kSharesPerThread;
-      const uint64_t share = needs_.polls ? 1 : std::clamp<uint64_t>(remaining / shares, 1, kLargestShare);
-      const uint64_t begin = next.fetch_add(share);
-      if (begin >= total) return;
-      run_range(dispatch, arguments, begin, std::min(begin + share, total));
+      const std::optional<Shares::Share> share = shares.take();
+      if (!share) return;
+      run_range(dispatch, arguments, share->begin, share->end);
     }
   };
   if (needs_.stack_size > kWorkerStackSize / 2)
     fail("the shader needs {} bytes of stack, which is too much", needs_.stack_size);
-  share_work({work, static_cast<uint32_t>(threads), !needs_workers_stack() || has_workers_stack()});
+  share_work({work, threads, !needs_workers_stack() || has_workers_stack()});
   printer.rethrow();
 }
 

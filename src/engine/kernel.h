@@ -49,7 +49,7 @@ class Kernel {
   // Such a kernel runs only on the pool's threads.
   bool needs_workers_stack() const;
 
-  // Returns when all workgroups have run. They start in order of their index.
+  // Returns when all workgroups have run. If they may wait for each other, they start in order of their index.
   virtual void run(const Dispatch& dispatch) const;
 
  protected:

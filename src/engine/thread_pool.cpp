@@ -21,13 +21,14 @@ namespace {
 constexpr std::chrono::microseconds kSpinTime{100};
 
 thread_local bool is_worker = false;
+thread_local uint32_t number_in_pool = 0;
 
 class Pool {
  public:
   void run(const Job& job) {
     Running running{job, job.threads - (job.may_use_caller ? 1 : 0)};
     std::unique_lock lock(mutex_);
-    for (; threads_ < running.vacancies; ++threads_) start_thread([this] { serve(); });
+    for (; threads_ < running.vacancies; ++threads_) start_thread([this, number = threads_ + 1] { serve(number); });
     open_.push_back(&running);
     ++posted_;
     has_work_.notify_all();
@@ -66,7 +67,8 @@ class Pool {
     if (--running.busy == 0) job_done_.notify_all();
   }
 
-  [[noreturn]] void serve() {
+  [[noreturn]] void serve(uint32_t number) {
+    number_in_pool = number;
     std::unique_lock lock(mutex_);
     while (true) {
       const auto found = std::ranges::find_if(open_, [](const Running* running) { return running->vacancies != 0; });
@@ -140,6 +142,8 @@ void start_thread(std::function<void()> body) {
 }
 
 bool has_workers_stack() { return is_worker; }
+
+uint32_t worker_number() { return number_in_pool; }
 
 void share_work(const Job& job) {
   if (job.threads == 1 && job.may_use_caller) {

@@ -19,6 +19,8 @@ uint32_t processor_count();
 // It has a worker's stack, gets none of the host's signals, and is never joined.
 void start_thread(std::function<void()> body);
 bool has_workers_stack();
+// The pool's threads count from 1. Any other is 0.
+uint32_t worker_number();
 
 void spin_until(const std::predicate auto& is_ready, std::chrono::microseconds at_most) {
   const auto deadline = std::chrono::steady_clock::now() + at_most;

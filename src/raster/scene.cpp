@@ -1,5 +1,6 @@
 #include "raster/scene.h"
 
+#include "engine/shares.h"
 #include "engine/thread_pool.h"
 #include "raster/setup.h"
 #include "support/fill.h"
@@ -85,12 +86,13 @@ void Scene::flush() {
 
 void Scene::in_parallel(size_t count, const std::function<void(size_t, Worker&)>& action) const {
   if (count == 0) return;
-  std::atomic<size_t> next = 0;
+  const auto threads = static_cast<uint32_t>(std::min<size_t>(host_.threads, count));
+  Shares shares(count, threads, 1);
   const auto work = [&] {
     thread_local const auto kWorker = std::make_unique<Worker>();
-    for (size_t index = next++; index < count; index = next++) action(index, *kWorker);
+    while (const std::optional<Shares::Share> share = shares.take()) action(share->begin, *kWorker);
   };
-  share_work({work, static_cast<uint32_t>(std::min<size_t>(host_.threads, count)), !needs_workers_stack_});
+  share_work({work, threads, !needs_workers_stack_});
 }
 
 Dispatch Scene::dispatch_for(const Draw::Stage& stage, Chunk& chunk, void* list, size_t workgroups,

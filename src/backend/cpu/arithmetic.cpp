@@ -2,9 +2,18 @@
 // A pattern that is only likely comes with a scalar test.
 
 #include "backend/cpu/emit.h"
+#include "support/bits.h"
 
 namespace lanewise::cpu {
 namespace {
+
+// Of each run's first lane, as of local_id.x in a workgroup of short rows. The runs then share what follows from it.
+bool masks_all_away(const Emitter& emitter, const Instruction& instruction, uint32_t span) {
+  if (instruction.op != Op::iand) return false;
+  const std::optional<Bits> mask = emitter.function.constant(instruction.operands[1]);
+  const LanePattern masked = emitter.uniformity.pattern(instruction.operands[0]);
+  return mask && masked.is_certain() && *mask <= low_bits(masked.within(std::min(span, emitter.gang.width)).alignment);
+}
 
 class ArithmeticEmitter {
  public:
@@ -15,7 +24,8 @@ class ArithmeticEmitter {
         operation_{instruction.op, emitter.function.type(instruction.result()),
                    emitter.function.type(instruction.operands[0]), instruction.attributes.exact},
         pattern_(emitter.uniformity.pattern(instruction.result())),
-        guess_(emitter.uniformity.guess(instruction.result())) {}
+        guess_(emitter.uniformity.guess(instruction.result())),
+        starts_at_zero_(masks_all_away(emitter, instruction, pattern_.span)) {}
 
   Lanes emit() {
     const uint32_t runs = values_.runs_of(instruction_.result());
@@ -44,11 +54,22 @@ class ArithmeticEmitter {
       result.holds = result.holds != nullptr ? gang_.ir.CreateAnd(result.holds, condition) : condition;
   }
 
+  // The division of the run's first lane gives its remainder too, so this takes no other.
+  void require_one_period(Lanes& result, const Lanes& stepping, uint32_t first, uint32_t span) {
+    llvm::IRBuilder<>& ir = gang_.ir;
+    Code dividend = values_.lane(stepping, first);
+    Code divisor = values_.lane(values_[instruction_.operands[1]], first);
+    Code rest = compute(gang_, {Op::urem, operation_.result, operation_.source}, {dividend, divisor});
+    Code rise = llvm::ConstantInt::get(dividend->getType(), (span - 1) * static_cast<uint64_t>(stepping.stride));
+    require(result, ir.CreateICmpULE(dividend, ir.CreateNot(rise)));
+    require(result, ir.CreateICmpULT(rise, ir.CreateSub(divisor, rest)));
+  }
+
   void add_run(Lanes& result, uint32_t run, uint32_t span) {
     llvm::IRBuilder<>& ir = gang_.ir;
     const uint32_t first = run * span;
     const uint32_t last = first + span - 1;
-    result.firsts.push_back(at_lane(first));
+    result.firsts.push_back(starts_at_zero_ ? gang_.constant(operation_.result, 0) : at_lane(first));
     if (guess_ == Guess::none) return;
 
     const size_t index = values_[instruction_.operands[0]].stride != 0 ? 0 : 1;
@@ -56,6 +77,10 @@ class ArithmeticEmitter {
     if (guess_ == Guess::low_bits_clear) {
       Code other = values_.lane(values_[instruction_.operands[1 - index]], first);
       require(result, ir.CreateIsNull(ir.CreateAnd(other, (span - 1) * static_cast<uint64_t>(stepping.stride))));
+      return;
+    }
+    if (instruction_.op == Op::urem || instruction_.op == Op::udiv) {
+      require_one_period(result, stepping, first, span);
       return;
     }
     const auto ascends = guess_ == Guess::signed_ends ? llvm::CmpInst::ICMP_SLE : llvm::CmpInst::ICMP_ULE;
@@ -69,6 +94,7 @@ class ArithmeticEmitter {
   Operation operation_;
   LanePattern pattern_;
   Guess guess_;
+  bool starts_at_zero_;
 };
 
 }  // namespace

@@ -5,6 +5,7 @@
 
 #include "backend/cpu/emit.h"
 #include "backend/cpu/machine_code.h"
+#include "backend/cpu/pack_workgroups.h"
 #include "support/error.h"
 
 namespace lanewise::cpu {
@@ -19,6 +20,7 @@ constexpr std::array kLowering = {
     pass::fold,
     pass::number_values,
     pass::merge_loads,
+    pass::merge_stores,
     pass::pack_narrow_accesses,
     pass::hoist_invariants,
     pass::number_values,
@@ -37,13 +39,18 @@ Program compile(Module& module, const Target& target, const Options& options, co
   Target in_pieces = target;
   in_pieces.piece_size = best_piece_size(module.entry(), target.subgroup_size, options.isa);
   run_passes(module, {&pass::split_subgroups, 1}, in_pieces, pass_options);
-  const Plan plan = make_plan(module, target.subgroup_size, options.isa);
+  const std::array<uint32_t, 3> declared_size = module.interface.workgroup_size;
+  const uint32_t packed = pack_workgroups(module, options.isa);
+  if (packed > 1) run_passes(module, std::array{pass::fold, pass::number_values}, target, pass_options);
+  Plan plan = make_plan(module, target.subgroup_size, options.isa);
+  plan.workgroups = packed;
 
   llvm::LLVMContext context;
   context.setDiscardValueNames(options.output != Output::llvm);
   llvm::Module code("lanewise", context);
   CodeGenerator generator(code, options.isa);
   Program program{.scratch_size = emit_kernel(code, module, plan), .width = plan.width, .polls = plan.polls};
+  module.interface.workgroup_size = declared_size;
   if (pass_options.validate) {
     std::string problem;
     llvm::raw_string_ostream stream(problem);

@@ -1,5 +1,6 @@
 #include "backend/cpu/cleanup.h"
 
+#include <llvm/ADT/MapVector.h>
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/Analysis/AssumptionCache.h>
 #include <llvm/Analysis/LoopInfo.h>
@@ -21,6 +22,7 @@ namespace lanewise::cpu {
 namespace {
 
 constexpr uint64_t kLongestBlock = 2000;
+constexpr unsigned kMostCopies = 8;
 
 llvm::Instruction* place_of(const llvm::Use& use) {
   auto* user = llvm::cast<llvm::Instruction>(use.getUser());
@@ -47,6 +49,30 @@ void merge_repeats(llvm::Function& function) {
   llvm::EarlyCSEPass().run(function, analyses);
 }
 
+// The second of Gang::either's two.
+bool is_unlikely(const llvm::BasicBlock& block) {
+  const llvm::BasicBlock* before = block.getSinglePredecessor();
+  return before != nullptr && before->getTerminator()->hasMetadata(llvm::LLVMContext::MD_prof) &&
+         before->getTerminator()->getSuccessor(1) == &block;
+}
+
+// What only a few unlikely blocks need, each computes for itself.
+bool copy_into_unlikely_users(llvm::Instruction& instruction) {
+  llvm::SmallMapVector<llvm::BasicBlock*, llvm::SmallVector<llvm::Use*, 2>, kMostCopies> users;
+  for (llvm::Use& use : instruction.uses()) {
+    llvm::BasicBlock* block = place_of(use)->getParent();
+    users[block].push_back(&use);
+    if (block == instruction.getParent() || !is_unlikely(*block) || users.size() > kMostCopies) return false;
+  }
+  for (const auto& [block, uses] : users) {
+    llvm::Instruction* copy = instruction.clone();
+    copy->insertBefore(block->getFirstInsertionPt());
+    for (llvm::Use* use : uses) use->set(copy);
+  }
+  instruction.eraseFromParent();
+  return true;
+}
+
 // Moves each computation down to where its uses begin, but into no loop.
 void sink(llvm::Function& function) {
   const llvm::DominatorTree dominators(function);
@@ -56,6 +82,10 @@ void sink(llvm::Function& function) {
       const bool is_fixed = instruction.mayReadOrWriteMemory() || instruction.use_empty() ||
                             llvm::isa<llvm::PHINode, llvm::AllocaInst>(instruction);
       if (is_fixed) continue;
+      const auto is_in_same_loop = [&](const llvm::Use& use) {
+        return loops.getLoopFor(place_of(use)->getParent()) == loops.getLoopFor(block);
+      };
+      if (llvm::all_of(instruction.uses(), is_in_same_loop) && copy_into_unlikely_users(instruction)) continue;
       llvm::BasicBlock* home = place_of(*instruction.use_begin())->getParent();
       for (const llvm::Use& use : instruction.uses()) {
         home = dominators.findNearestCommonDominator(home, place_of(use)->getParent());

@@ -78,6 +78,7 @@ void fence(Gang& gang, const Attributes& attributes) {
 
 void load(const Emitter& emitter, const Instruction& instruction) {
   if (instruction.attributes.is_volatile) fence(emitter.gang, {});
+  prefetch_for_next_workgroup(emitter, instruction);
   std::vector<Lanes> loaded = emit_load(emitter, access_of(emitter, instruction));
   for (size_t i = 0; i < loaded.size(); ++i) emitter.values.define(instruction.results[i], std::move(loaded[i]));
 }

@@ -246,30 +246,67 @@ class Accessor {
     return gang_.either(ir_.CreateNot(gang_.any(gang_.among_active(differs))), one_entry, [&] { return gather(); });
   }
 
-  // One load fetches all of a lane's values, where gathers would take one for each.
-  Codes load_and_transpose(Code base, Code offsets) {
+  // One access takes all of a lane's values, where gathers or scatters would take one for each.
+  bool suits_transposing() const {
+    return size_ == 4 && access_.count > 2 && !access_.is_private && access_.base.is_uniform();
+  }
+
+  // An inactive lane gets an active one's.
+  Codes lane_addresses(Code base, Code offsets) {
+    Codes addresses;
+    if (gang_.mask == nullptr && has_runs() && access_.offset.holds == nullptr) {
+      for (uint32_t lane = 0; lane < gang_.width; ++lane)
+        addresses.push_back(
+            ir_.CreatePtrAdd(run_address(lane / span_), ir_.getInt64((lane % span_) * access_.offset.stride)));
+      return addresses;
+    }
     if (gang_.mask != nullptr) offsets = gang_.blend(offsets, gang_.splat(of_first_active_lane(offsets), gang_.width));
     ir_.CreateAlignedStore(offsets, gang_.temporary(0), llvm::Align(kScratchAlignment));
-    std::array<Codes, 4> rows;
     for (uint32_t lane = 0; lane < gang_.width; ++lane) {
       Code offset = ir_.CreateLoad(ir_.getInt32Ty(), plus(gang_.temporary(0), lane * sizeof(uint32_t)));
-      Code values = load_one(vector_of(access_.count), address_at(gang_, base, offset, 0));
-      rows[lane % 4].push_back(gang_.shuffle(values, nullptr, 4, std::identity()));
+      addresses.push_back(address_at(gang_, base, offset, 0));
     }
+    return addresses;
+  }
+
+  // Each square of four elements from each of four vectors.
+  Codes transpose(const Codes& vectors) {
     // The low or high halves of each four elements of two vectors, interleaved in groups of `run`.
     const auto unpack = [&](Code a, Code b, uint32_t run, uint32_t half) {
       return gang_.shuffle(a, b, gang_.width, [&](uint32_t k) {
         return (k & ~3U) + (2 * half) + (run == 1 ? k / 2 % 2 : k % 2) + (k / run % 2 * gang_.width);
       });
     };
-    Codes vectors;
-    for (const Codes& row : rows) vectors.push_back(gang_.concatenate(row));
-    Codes components;
-    for (uint32_t i = 0; i < access_.count; ++i) {
-      components.push_back(
+    Codes turned;
+    for (uint32_t i = 0; i < 4; ++i) {
+      turned.push_back(
           unpack(unpack(vectors[0], vectors[1], 1, i / 2), unpack(vectors[2], vectors[3], 1, i / 2), 2, i % 2));
     }
+    return turned;
+  }
+
+  Codes load_and_transpose(Code base, Code offsets) {
+    std::array<Codes, 4> rows;
+    const Codes addresses = lane_addresses(base, offsets);
+    for (uint32_t lane = 0; lane < gang_.width; ++lane) {
+      Code values = load_one(vector_of(access_.count), addresses[lane]);
+      rows[lane % 4].push_back(gang_.shuffle(values, nullptr, 4, std::identity()));
+    }
+    Codes vectors;
+    for (const Codes& row : rows) vectors.push_back(gang_.concatenate(row));
+    Codes components = transpose(vectors);
+    components.truncate(access_.count);
     return components;
+  }
+
+  // All lanes must be active.
+  Codes transpose_and_store(Code base, Code offsets, Codes vectors) {
+    vectors.resize(4, vectors[0]);
+    const Codes rows = transpose(vectors);
+    const Codes addresses = lane_addresses(base, offsets);
+    for (uint32_t lane = 0; lane < gang_.width; ++lane)
+      ir_.CreateAlignedStore(gang_.slice(rows[lane % 4], lane & ~3U, access_.count), addresses[lane], llvm::Align(1));
+    return {};
   }
 
   Code gather_one(llvm::Type* element, Code base, Code offsets) {
@@ -300,9 +337,7 @@ class Accessor {
   Codes gather() {
     Code base = displaced_base();
     Code offsets = lane_offsets();
-    if (size_ == 4 && access_.count > 2 && !access_.is_private && access_.base.is_uniform()) {
-      return load_and_transpose(base, offsets);
-    }
+    if (suits_transposing()) return load_and_transpose(base, offsets);
     if (size_ == 4 && access_.count == 2 && !access_.is_private && has_gathers()) return gather_pairs(base, offsets);
     const bool widens = size_ < 4 && gang_.plan.isa != Isa::sse42 && access_.base.is_uniform();
     if (gang_.mask != nullptr && !has_gathers() && !widens) {
@@ -326,6 +361,13 @@ class Accessor {
   Codes scatter(const Codes& vectors) {
     Code base = displaced_base();
     Code offsets = lane_offsets();
+    const auto singly = [&] { return scatter_singly(base, offsets, vectors); };
+    const auto whole = [&] { return transpose_and_store(base, offsets, vectors); };
+    if (!suits_transposing() || suits_runs()) return singly();
+    return gang_.mask == nullptr ? whole() : gang_.either(all_active(), [&] { return without_mask(whole); }, singly);
+  }
+
+  Codes scatter_singly(Code base, Code offsets, const Codes& vectors) {
     if (gang_.plan.isa == Isa::avx512 && has_gathers()) {
       for (uint32_t i = 0; i < access_.count; ++i) {
         Code addresses = ir_.CreateGEP(ir_.getInt8Ty(), plus(base, i * pitch()), offsets);

@@ -18,6 +18,7 @@ struct Access {
 Access access_of(const Emitter& emitter, const Instruction& instruction);
 std::vector<Lanes> emit_load(const Emitter& emitter, const Access& access);
 void emit_store(const Emitter& emitter, const Access& access, std::span<const Value> data);
+void prefetch_for_next_workgroup(const Emitter& emitter, const Instruction& load);
 
 // Of scalars or vectors.
 Code address_at(Gang& gang, Code base, Code offset, uint32_t displacement);

@@ -40,11 +40,23 @@ uint32_t register_pressure(const Function& function, const Uniformity& uniformit
   return static_cast<uint32_t>(most);
 }
 
+// Each trip of such a loop waits for the last, and more registers cost it nothing.
+bool has_loop_of_arithmetic(const Function& function, const Uniformity& uniformity) {
+  const auto only_computes = [](const Instruction& inner) {
+    return has(inner.op, Property::arithmetic | Property::terminator) || inner.op == Op::if_;
+  };
+  return std::ranges::any_of(function, [&](const Instruction& loop) {
+    return loop.op == Op::loop && !uniformity.is_divergent(loop) &&
+           std::ranges::all_of(function.all_in(loop.contents()), only_computes);
+  });
+}
+
 uint32_t best_width(const Function& function, uint32_t subgroup_size, Isa isa) {
   const uint32_t native = native_lanes(isa);
   if (function.size() > kLongestInterleaved) return native;
   const Uniformity uniformity(function, subgroup_size, native);
-  return register_pressure(function, uniformity) * 2 <= register_count(isa) ? 2 * native : native;
+  const uint32_t room = register_count(isa) / register_pressure(function, uniformity);
+  return native * std::clamp(std::bit_floor(room), 1U, has_loop_of_arithmetic(function, uniformity) ? 4U : 2U);
 }
 
 // How many instructions run for each one that reaches beyond `width` lanes.

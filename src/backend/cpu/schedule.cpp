@@ -77,10 +77,17 @@ void Schedule::begin_turn() {
     ir_.CreateBr(start);
   }
   ir_.SetInsertPoint(start);
-  if (const uint32_t invocations = module_.interface.invocations(); invocations % gang_.width != 0) {
-    Code remaining = gang_.splat(ir_.CreateSub(ir_.getInt32(invocations), first_invocation_), gang_.width);
-    gang_.mask = gang_.from_condition(ir_.CreateICmpSLT(Gang::steps(ir_.getInt32Ty(), 1, gang_.width), remaining));
+  const uint32_t packed = gang_.plan.workgroups;
+  const uint32_t invocations = module_.interface.invocations();
+  if (invocations % gang_.width == 0 && packed == 1) return;
+  Code present = ir_.getInt32(invocations);
+  if (packed > 1) {
+    Code left = ir_.CreateSub(function_.getArg(3), x_);
+    present = ir_.CreateMul(ir_.CreateBinaryIntrinsic(llvm::Intrinsic::umin, left, ir_.getInt32(packed)),
+                            ir_.getInt32(invocations / packed));
   }
+  Code remaining = gang_.splat(ir_.CreateSub(present, first_invocation_), gang_.width);
+  gang_.mask = gang_.from_condition(ir_.CreateICmpSLT(Gang::steps(ir_.getInt32Ty(), 1, gang_.width), remaining));
 }
 
 Code Schedule::address_of(uint32_t variable) {
@@ -115,14 +122,14 @@ void Schedule::end_turn() {
     ir_.CreateCondBr(condition, again, after);
     ir_.SetInsertPoint(after);
   };
-  const auto count_up_to = [&](llvm::PHINode* counter, Code end, const char* name) {
-    Code next = ir_.CreateNUWAdd(counter, ir_.getInt32(1));
+  const auto count_up_to = [&](llvm::PHINode* counter, uint32_t step, Code end, const char* name) {
+    Code next = ir_.CreateNUWAdd(counter, ir_.getInt32(step));
     counter->addIncoming(next, ir_.GetInsertBlock());
-    repeat_if(ir_.CreateICmpNE(next, end), counter->getParent(), name);
+    repeat_if(ir_.CreateICmpULT(next, end), counter->getParent(), name);
   };
-  if (gang_.plan.gangs > 1) count_up_to(index_, ir_.getInt32(gang_.plan.gangs), "round_over");
+  if (gang_.plan.gangs > 1) count_up_to(index_, 1, ir_.getInt32(gang_.plan.gangs), "round_over");
   if (gang_.plan.suspends) repeat_if(ir_.CreateIsNotNull(gang_.read(states_seen_)), round_, "workgroup_over");
-  count_up_to(x_, function_.getArg(3), "done");
+  count_up_to(x_, gang_.plan.workgroups, function_.getArg(3), "done");
   ir_.CreateRetVoid();
 }
 

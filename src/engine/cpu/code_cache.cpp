@@ -153,7 +153,9 @@ void DiskCache::write(const CacheKey& key, std::string entry) {
 void DiskCache::evict(const fs::path& shard) const {
   std::multimap<fs::file_time_type, fs::directory_entry, std::greater<>> newest_first;
   for (const fs::directory_entry& file : fs::directory_iterator(shard)) {
-    if (file.path().extension() == kExtension) newest_first.emplace(file.last_write_time(), file);
+    // A process that was killed while it wrote leaves a temporary file.
+    const fs::path extension = file.path().extension();
+    if (extension == kExtension || extension == ".tmp") newest_first.emplace(file.last_write_time(), file);
   }
   uintmax_t size = 0;
   for (const auto& [time, file] : newest_first) {

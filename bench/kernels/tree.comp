@@ -1,0 +1,16 @@
+#version 450
+// One sum per workgroup, by halving in shared memory: a barrier at each step, and fewer lanes at work.
+layout(local_size_x = 256) in;
+layout(binding = 0) writeonly buffer Result { float result[]; };
+layout(binding = 1) readonly buffer X { float x[]; };
+shared float sums[256];
+void main() {
+  uint lane = gl_LocalInvocationID.x, first = gl_WorkGroupID.x * 512 + lane;
+  sums[lane] = x[first] + x[first + 256];
+  barrier();
+  for (uint half_width = 128; half_width > 0; half_width >>= 1) {
+    if (lane < half_width) sums[lane] += sums[lane + half_width];
+    barrier();
+  }
+  if (lane == 0) result[gl_WorkGroupID.x] = sums[0];
+}

@@ -1,0 +1,87 @@
+// In a loop over a buffer, each gang strides past the other gangs' parts, which the processor does not see coming. So a
+// load there asks for what it will want in the next workgroup.
+
+#include "backend/cpu/memory.h"
+
+namespace lanewise::cpu {
+namespace {
+
+constexpr uint32_t kCacheLine = 64;
+constexpr uint32_t kMostLines = 4;
+
+// How much an integer grows from one workgroup to the next. A wrong answer costs only time.
+class Growth {
+ public:
+  explicit Growth(const Emitter& emitter)
+      : function_(emitter.function), values_(emitter.values), ir_(emitter.gang.ir) {}
+
+  // Null for none.
+  Code of(Value value) {
+    const Position definition = function_.info(value).definition;
+    if (definition == kNowhere || function_.type(value) != Type::i32 || --budget_ < 0) return nullptr;
+    const Instruction& it = function_[definition];
+    switch (it.op) {
+      case Op::workgroup_id: return it.attributes.index == 0 ? ir_.getInt32(1) : nullptr;
+      case Op::iadd: return sum(of(it.operands[0]), of(it.operands[1]));
+      case Op::imul:
+        return sum(scaled(llvm::Instruction::Mul, it.operands[0], it.operands[1]),
+                   scaled(llvm::Instruction::Mul, it.operands[1], it.operands[0]));
+      case Op::shl: return scaled(llvm::Instruction::Shl, it.operands[0], it.operands[1]);
+      case Op::lshr: return scaled(llvm::Instruction::LShr, it.operands[0], it.operands[1]);
+      case Op::loop:
+        for (size_t i = 0; i < it.parameters.size(); ++i) {
+          if (it.parameters[i] == value) return of(it.operands[i]);
+        }
+        return nullptr;
+      default: return nullptr;
+    }
+  }
+
+ private:
+  Code sum(Code a, Code b) {
+    if (a == nullptr || b == nullptr) return a != nullptr ? a : b;
+    return ir_.CreateAdd(a, b);
+  }
+
+  Code scaled(llvm::Instruction::BinaryOps op, Value growing, Value factor) {
+    const bool may_be_poison = op != llvm::Instruction::Mul && function_.constant(factor).value_or(32) >= 32;
+    Code growth = values_[factor].is_uniform() && !may_be_poison ? of(growing) : nullptr;
+    return growth != nullptr ? ir_.CreateBinOp(op, growth, values_[factor].firsts[0]) : nullptr;
+  }
+
+  const Function& function_;
+  Values& values_;
+  llvm::IRBuilder<>& ir_;
+  int budget_ = 32;
+};
+
+bool is_in_loop(const Function& function, const Instruction& instruction) {
+  Position at = instruction.parent;
+  while (function[at].op != Op::loop && function[at].op != Op::function) at = function[at].parent;
+  return function[at].op == Op::loop;
+}
+
+}  // namespace
+
+void prefetch_for_next_workgroup(const Emitter& emitter, const Instruction& load) {
+  Gang& gang = emitter.gang;
+  const Access access = access_of(emitter, load);
+  const int64_t bytes = access.offset.stride * gang.width;
+  if (load.attributes.space != Space::buffer || gang.plan.gangs == 1 || !access.base.is_uniform() ||
+      access.offset.firsts.size() != 1 || bytes <= 0 || bytes > int64_t{kMostLines} * kCacheLine ||
+      !is_in_loop(emitter.function, load)) {
+    return;
+  }
+  Code growth = Growth(emitter).of(load.offset());
+  if (growth == nullptr) return;
+  llvm::IRBuilder<>& ir = gang.ir;
+  Code offset = ir.CreateAdd(access.offset.firsts[0], growth);
+  for (uint32_t line = 0; line < bytes; line += kCacheLine) {
+    Code address = address_at(gang, access.base.firsts[0], offset, access.displacement + line);
+    // For reading data, into the second level.
+    ir.CreateIntrinsic(llvm::Intrinsic::prefetch, {ir.getPtrTy()},
+                       {address, ir.getInt32(0), ir.getInt32(2), ir.getInt32(1)});
+  }
+}
+
+}  // namespace lanewise::cpu

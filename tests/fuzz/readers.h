@@ -1,0 +1,11 @@
+// Each reader of files, driven so that any input must either be read soundly or be refused with an InputError.
+#pragma once
+
+#include <string_view>
+
+namespace lanewise::fuzz {
+
+// `reader` is spirv, latte, ir, npy or machine. It returns whether the input was accepted.
+bool try_to_read(std::string_view reader, std::string_view input);
+
+}  // namespace lanewise::fuzz
