@@ -1,5 +1,6 @@
 cmake_minimum_required(VERSION 3.25)
-project(lanewise VERSION 0.1.0 LANGUAGES C CXX)
+project(lanewise VERSION 0.1.0 LANGUAGES C CXX DESCRIPTION "Runs GPU shaders on the CPU, at any subgroup size")
+include(GNUInstallDirs)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -10,7 +11,7 @@ set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 
 option(LANEWISE_WERROR "Treat warnings as errors" OFF)
-option(LANEWISE_TESTS "Build the tests and benchmarks" ON)
+option(LANEWISE_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
 
 find_program(CCACHE ccache)
 if(CCACHE)
@@ -82,6 +83,7 @@ lanewise_library(api lanewise_sanitizer lanewise_raster lanewise_engine_cpu lane
                  lanewise_frontend_latte)
 add_subdirectory(src/driver/vulkan)
 add_subdirectory(src/driver/opencl)
+add_subdirectory(src/library)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.cpp)
 add_executable(lanewise ${cli_sources})
@@ -102,6 +104,8 @@ lanewise_spirv_names(${SPIRV_HEADER} ${PROJECT_BINARY_DIR}/generated)
 target_include_directories(lanewise_frontend_spirv PRIVATE ${PROJECT_BINARY_DIR}/generated)
 find_file(LIBCLC spirv64-mesa3d-.spv PATH_SUFFIXES lib/clc share/clc REQUIRED)
 set_property(SOURCE src/frontend/spirv/library.cpp PROPERTY COMPILE_DEFINITIONS LANEWISE_LIBCLC="${LIBCLC}")
+
+include(cmake/Install.cmake)
 
 if(LANEWISE_TESTS)
   enable_testing()

@@ -6,7 +6,7 @@ add_library(lanewise_host STATIC host/drawing.cpp host/host.cpp host/picture.cpp
 target_include_directories(lanewise_host PUBLIC .)
 target_link_libraries(lanewise_host PUBLIC Vulkan::Headers ${VULKAN_LOADER})
 
-add_executable(lanewise_bench main.cpp native.cpp native_styles.cpp scenes.cpp timing.cpp workloads.cpp)
+add_executable(lanewise_bench main.cpp native.cpp native_styles.cpp scenes.cpp table.cpp timing.cpp workloads.cpp)
 set_target_properties(lanewise_bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_link_libraries(lanewise_bench PRIVATE lanewise_host lanewise_frontend_source CLI11::CLI11 OpenMP::OpenMP_CXX)
 target_compile_definitions(lanewise_bench PRIVATE LANEWISE_BENCH="${CMAKE_CURRENT_SOURCE_DIR}")

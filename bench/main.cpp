@@ -6,6 +6,8 @@
 
 #include "scenes.h"
 #include "support/error.h"
+#include "support/files.h"
+#include "table.h"
 #include "workloads.h"
 
 namespace lanewise::bench {
@@ -21,7 +23,8 @@ Measurement measure_native(Workload workload, unsigned runs) {
 
 Measurement measure(const Driver& driver, const Workload& workload, unsigned runs) {
   const Words spirv = compile_shader("kernels/" + workload.name + ".comp");
-  host::Session session({driver.manifest});
+  const std::unique_ptr<host::Session> opened = driver.open();
+  host::Session& session = *opened;
   std::vector<host::Buffer> buffers;
   std::vector<VkDescriptorBufferInfo> descriptors;
   for (const Words& contents : workload.buffers) {
@@ -35,10 +38,14 @@ Measurement measure(const Driver& driver, const Workload& workload, unsigned run
     });
   });
   measured.result.assign(buffers[0].words.begin(), buffers[0].words.end());
+  const host::PipelineOptions cached{.subgroup_size = driver.subgroup_size,
+                                     .cache = session.make(vkCreatePipelineCache, vkDestroyPipelineCache,
+                                                           {VK_STRUCTURE_TYPE_PIPELINE_CACHE_CREATE_INFO})};
+  measured.cached_milliseconds = best_milliseconds(3, [&] { session.make_pipeline(spirv, descriptors, cached); });
   return measured;
 }
 
-bool compare(std::span<const Driver> drivers, const std::vector<Workload>& chosen, unsigned runs) {
+Table compare(std::span<const Driver> drivers, const std::vector<Workload>& chosen, unsigned runs) {
   Table table("native", drivers);
   for (const Workload& workload : chosen) {
     const Measurement native = measure_native(workload, runs);
@@ -48,11 +55,11 @@ bool compare(std::span<const Driver> drivers, const std::vector<Workload>& chose
       table.add(measured, workload.agrees(measured.result, native.result));
     }
   }
-  return table.finish();
+  return table;
 }
 
 // The first driver is the reference.
-bool compare(std::span<const Driver> drivers, const std::vector<Scene>& chosen, unsigned runs) {
+Table compare(std::span<const Driver> drivers, const std::vector<Scene>& chosen, unsigned runs) {
   Table table(drivers[0].name, drivers);
   for (const Scene& scene : chosen) {
     const Measurement first = scene.measure(drivers[0], runs);
@@ -63,7 +70,7 @@ bool compare(std::span<const Driver> drivers, const std::vector<Scene>& chosen, 
       table.add(measured, look_alike(measured.result, first.result));
     }
   }
-  return table.finish();
+  return table;
 }
 
 template <class Case>
@@ -76,22 +83,41 @@ std::vector<Case> choose(std::vector<Case> all, const std::vector<std::string>& 
   return all;
 }
 
+// From NAME:VARIABLE=VALUE.
+void add_variable(std::span<Driver> drivers, const std::string& text) {
+  const size_t colon = text.find(':');
+  const size_t equals = text.find('=', colon);
+  const auto driver = std::ranges::find(drivers, text.substr(0, colon), &Driver::name);
+  if (equals == std::string::npos || driver == drivers.end())
+    fail("--set '{}' is not a driver's NAME:VARIABLE=VALUE", text);
+  driver->variables[text.substr(colon + 1, equals - colon - 1)] = text.substr(equals + 1);
+}
+
 int run(int count, const char* const* arguments) {
   CLI::App app("Times compute kernels on Vulkan drivers for the CPU, and as plain C++.");
   std::vector<std::string> drivers;
   std::vector<std::string> only;
   unsigned runs = 20;
   bool draws = false;
+  std::vector<std::string> variables;
+  std::string chart;
   app.add_option("drivers", drivers)->type_name("NAME=MANIFEST[@SIZE]")->required();
   app.add_flag("--scenes", draws, "Draw the scenes instead");
   app.add_option("--only", only, "Kernels or scenes to run")->delimiter(',')->allow_extra_args(false);
   app.add_option("--runs", runs, "The best of this many counts")->check(CLI::PositiveNumber);
+  app.add_option("--set", variables, "For one driver")->type_name("NAME:VARIABLE=VALUE")->allow_extra_args(false);
+  app.add_option("--chart", chart, "Write the results as SVG")->type_name("FILE");
   CLI11_PARSE(app, count, arguments);
   setenv("MESA_SHADER_CACHE_DISABLE", "true", 1);  // NOLINT(concurrency-mt-unsafe): no other thread runs yet
   setenv("LANEWISE_CACHE", "off", 1);              // NOLINT(concurrency-mt-unsafe)
-  const std::vector<Driver> all(drivers.begin(), drivers.end());
-  const bool agree = draws ? compare(all, choose(scenes(), only), runs) : compare(all, choose(workloads(), only), runs);
-  return agree ? 0 : 1;
+  std::vector<Driver> all(drivers.begin(), drivers.end());
+  for (const std::string& text : variables) add_variable(all, text);
+  const Table table =
+      draws ? compare(all, choose(scenes(), only), runs) : compare(all, choose(workloads(), only), runs);
+  table.print_means();
+  if (!table.is_right()) return 1;
+  if (!chart.empty()) write_files(std::array{OutputFile{chart, table.chart()}});
+  return 0;
 }
 
 }  // namespace

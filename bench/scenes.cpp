@@ -85,7 +85,8 @@ Scene::Draws set_up_overdraw(host::Session&, host::Drawing& drawing) {
 }  // namespace
 
 Measurement Scene::measure(const Driver& driver, unsigned runs) const {
-  host::Session session({driver.manifest});
+  const std::unique_ptr<host::Session> opened = driver.open();
+  host::Session& session = *opened;
   const host::Canvas canvas(session, {.width = 1280, .height = 720, .depth = depth});
   host::Drawing drawing{compile_shader("scenes/" + name + ".vert"), compile_shader("scenes/" + name + ".frag")};
   const Draws draws = set_up(session, drawing);

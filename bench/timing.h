@@ -1,6 +1,8 @@
 #pragma once
 
 #include <functional>
+#include <map>
+#include <memory>
 #include <span>
 
 #include "host/host.h"
@@ -13,15 +15,20 @@ struct Driver {
   // From NAME=MANIFEST[@SIZE].
   explicit Driver(const std::string& text);
 
+  // A driver reads its variables when an instance is made, so they are set only for that.
+  std::unique_ptr<host::Session> open() const;
+
   std::string name;
   std::string manifest;
   uint32_t subgroup_size = 0;
+  std::map<std::string, std::string> variables;
 };
 
 struct Measurement {
   double milliseconds = 0;
   double compile_milliseconds = 0;
   Words result;
+  double cached_milliseconds = 0;  // to make the pipeline again, from a VkPipelineCache
 };
 
 double best_milliseconds(unsigned runs, const std::function<void()>& action);
@@ -29,30 +36,5 @@ double best_milliseconds(unsigned runs, const std::function<void()>& action);
 Measurement time_commands(host::Session& session, unsigned runs, const std::function<VkCommandBuffer()>& prepare);
 // The path is within bench/, and its extension gives the stage.
 Words compile_shader(const std::string& path);
-
-// Prints each driver's times beside a reference's, and their geometric means.
-class Table {
- public:
-  Table(std::string reference, std::span<const Driver> drivers);
-
-  void begin_row(std::string_view name, double reference_milliseconds);
-  // For each driver in turn.
-  void add(const Measurement& measured, bool is_right);
-  // Whether all were right.
-  bool finish() const;
-
- private:
-  struct Column {
-    std::string name;
-    double log_ratios = 0;
-    double log_compile_times = 0;
-  };
-
-  std::string reference_;
-  std::vector<Column> columns_;
-  double reference_milliseconds_ = 0;
-  size_t cells_ = 0;
-  bool is_right_ = true;
-};
 
 }  // namespace lanewise::bench

@@ -36,6 +36,7 @@ find_file(LAVAPIPE lvp_icd.${CMAKE_SYSTEM_PROCESSOR}.json PATH_SUFFIXES share/vu
 set_source_files_properties(driver/peer_test.cpp PROPERTIES COMPILE_DEFINITIONS LANEWISE_LAVAPIPE="${LAVAPIPE}")
 add_executable(draw_pair command_line/draw_pair.cpp)
 target_link_libraries(draw_pair PRIVATE lanewise_host lanewise_support)
+lanewise_test(library Lanewise::lanewise)
 find_package(OpenCL REQUIRED)
 lanewise_test(opencl OpenCL::OpenCL SPIRV-Tools-opt)
 target_compile_definitions(opencl_tests PRIVATE LANEWISE_ICD="${PROJECT_BINARY_DIR}/lanewise.icd")

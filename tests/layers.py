@@ -9,7 +9,8 @@ ORDER = ["support", "ir", "analysis", "format", "passes", "spirv", "frontend/sou
          "frontend/spirv", "frontend/latte", "backend/spirv", "backend/object", "backend/cpu",
          "backend/machine", "backend/rdna/isa", "backend/rdna",
          "backend/xe/isa", "backend/xe", "engine", "engine/interp", "engine/cpu", "engine/simulation",
-         "engine/rdna", "engine/xe", "raster", "sanitizer", "api", "driver/vulkan", "driver/opencl", "cli"]
+         "engine/rdna", "engine/xe", "raster", "sanitizer", "api", "driver/vulkan", "driver/opencl",
+         "lanewise", "library", "cli"]
 
 
 class Layers(unittest.TestCase):

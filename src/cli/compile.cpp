@@ -99,7 +99,8 @@ std::vector<Compiled> compile_all(const CompileOptions& options, const Settings&
     }
   };
   const bool logs = options.passes.time || !options.passes.dump_after.empty();
-  share_work({work, logs ? 1 : static_cast<uint32_t>(std::min<size_t>(settings.threads, count))});
+  const bool has_enough_stack = options.target != "glsl";
+  share_work({work, logs ? 1 : static_cast<uint32_t>(std::min<size_t>(settings.threads, count)), has_enough_stack});
   for (const std::exception_ptr& failure : failures) {
     if (failure) std::rethrow_exception(failure);
   }

@@ -23,12 +23,19 @@ Exit exec_sanitized(const ExecOptions& options) {
   return Exit::failed;
 }
 
+// It is beside the command only in the build's folder.
+std::filesystem::path find_manifest() {
+  constexpr std::string_view kName = "lanewise_icd.json";
+  const std::filesystem::path folder = std::filesystem::canonical("/proc/self/exe").parent_path();
+  if (std::filesystem::exists(folder / kName)) return folder / kName;
+  return (folder / LANEWISE_INSTALLED_DRIVERS / kName).lexically_normal();
+}
+
 }  // namespace
 
 // NOLINTBEGIN(concurrency-mt-unsafe): there is one thread
 void use_lanewise_drivers() {
-  const std::filesystem::path manifest =
-      std::filesystem::canonical("/proc/self/exe").replace_filename("lanewise_icd.json");
+  const std::filesystem::path manifest = find_manifest();
   if (!std::filesystem::exists(manifest)) fail("{}: the Vulkan driver's manifest is missing", manifest.string());
   if (manifest.native().find(':') != std::string::npos)
     fail("{}: the Vulkan loader cannot take a path with ':' in it", manifest.string());

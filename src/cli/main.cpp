@@ -3,6 +3,7 @@
 #include <CLI/CLI.hpp>
 #include <iostream>
 
+#include "cli/help.h"
 #include "cli/supervisor.h"
 #include "support/error.h"
 
@@ -194,6 +195,9 @@ Exit run_command(int count, const char* const* arguments) {
   const CLI::App* listing = add_disasm(app, disasm_options);
   CheckOptions check_options;
   const CLI::App* checking = add_check(app, check_options);
+  const CLI::App* manual = app.add_subcommand("manual", "Print the manual page, for man");
+  const CLI::App* completion =
+      app.add_subcommand("completion", "Print the script that completes these options in Bash");
   // What follows `--` is the program's, and must reach it as it is.
   if (count > 1 && (arguments[1] == executing->get_name() || arguments[1] == checking->get_name())) {
     const char* const* dashes = std::find(arguments, arguments + count, std::string_view("--"));
@@ -208,6 +212,10 @@ Exit run_command(int count, const char* const* arguments) {
     return Exit::success;
   } catch (const CLI::ParseError& error) {
     fail("{} (see --help)", error.what());
+  }
+  if (manual->parsed() || completion->parsed()) {
+    write_standard_output(manual->parsed() ? manual_page(app) : bash_completion(app));
+    return Exit::success;
   }
   if (executing->parsed()) return exec(exec_options);
   if (checking->parsed()) return check(check_options);

@@ -97,7 +97,7 @@ class Function {
   friend class Builder;
 
   std::string name_;
-  std::deque<Instruction> instructions_;  // references stay valid while it grows
+  std::deque<Instruction, ArenaAllocator<Instruction>> instructions_;  // references stay valid while it grows
   std::vector<ValueInfo> values_;
   Arena operands_;
 };

@@ -2,7 +2,7 @@
 // After: nothing is computed, or loaded from unchanged memory, while an equal value is in scope.
 
 #include <algorithm>
-#include <unordered_map>
+#include <bit>
 
 #include "ir/rewriter.h"
 #include "passes/passes.h"
@@ -20,22 +20,49 @@ struct Key {
 
   bool operator==(const Key&) const = default;
 
-  struct Hash {
-    size_t operator()(const Key& key) const {
-      constexpr size_t kMultiplier = 0x9e3779b97f4a7c15;
-      size_t hash = static_cast<size_t>(key.op);
-      for (const uint32_t part : {key.epoch, key.attributes.index, key.attributes.displacement,
-                                  index_of(key.operands[0]), index_of(key.operands[1]), index_of(key.operands[2])}) {
-        hash = (hash + part) * kMultiplier;
-      }
-      return hash;
+  uint32_t hash() const {
+    constexpr uint64_t kMultiplier = 0x9e3779b97f4a7c15;
+    auto mixed = static_cast<uint64_t>(op);
+    for (const uint32_t part : {epoch, attributes.index, attributes.displacement, index_of(operands[0]),
+                                index_of(operands[1]), index_of(operands[2])}) {
+      mixed = (mixed + part) * kMultiplier;
     }
+    return mixed >> 32;
+  }
+};
+
+// Most keys are new, and a flat table finds that out without following a pointer.
+class Table {
+ public:
+  explicit Table(size_t most) : slots_(std::bit_ceil(2 * most)) { entries_.reserve(most); }
+
+  // Null at first.
+  const Instruction*& operator[](const Key& key) {
+    const uint32_t hash = key.hash();
+    for (size_t at = hash;; ++at) {
+      Slot& slot = slots_[at & (slots_.size() - 1)];
+      if (slot.entry == kNowhere) {
+        slot = {hash, static_cast<uint32_t>(entries_.size())};
+        return entries_.emplace_back(key, nullptr).second;
+      }
+      if (slot.hash == hash && entries_[slot.entry].first == key) return entries_[slot.entry].second;
+    }
+  }
+
+ private:
+  struct Slot {
+    uint32_t hash = 0;
+    uint32_t entry = kNowhere;
   };
+
+  std::vector<Slot> slots_;
+  std::vector<std::pair<Key, const Instruction*>> entries_;
 };
 
 class ValueNumberer final : public Rewriter {
  public:
-  explicit ValueNumberer(const Function& source) : Rewriter(source), effects_before_(source.size() + 1) {
+  explicit ValueNumberer(const Function& source)
+      : Rewriter(source), known_(source.size()), effects_before_(source.size() + 1) {
     for (const Instruction& instruction : source) {
       effects_before_[instruction.position + 1] =
           effects_before_[instruction.position] + (instruction.has_effects() ? 1 : 0);
@@ -89,7 +116,7 @@ class ValueNumberer final : public Rewriter {
     copy(instruction);
   }
 
-  std::unordered_map<Key, const Instruction*, Key::Hash> known_;
+  Table known_;
   std::vector<uint32_t> effects_before_;
   std::array<uint32_t, kSpaceNames.size()> epochs_{};
 };

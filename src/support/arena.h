@@ -4,6 +4,7 @@
 #include <memory_resource>
 #include <span>
 #include <type_traits>
+#include <unordered_map>
 
 namespace lanewise {
 
@@ -23,5 +24,38 @@ class Arena {
   std::unique_ptr<std::pmr::monotonic_buffer_resource> memory_ =
       std::make_unique<std::pmr::monotonic_buffer_resource>();
 };
+
+// Gives a container an arena of its own, so that its nodes lie in the order in which they were made, and die together.
+template <class T>
+class ArenaAllocator {
+ public:
+  // NOLINTBEGIN(readability-identifier-naming): the standard's names
+  using value_type = T;
+  using propagate_on_container_move_assignment = std::true_type;
+  using propagate_on_container_swap = std::true_type;
+  // NOLINTEND(readability-identifier-naming)
+
+  ArenaAllocator() = default;
+  // It has no move, since a container still allocates with one that it has moved from.
+  ArenaAllocator(const ArenaAllocator&) = default;
+  ArenaAllocator& operator=(const ArenaAllocator&) = default;
+  template <class Other>
+  ArenaAllocator(const ArenaAllocator<Other>& other) : memory_(other.memory_) {}  // NOLINT(*-explicit-*)
+
+  // NOLINTNEXTLINE(bugprone-sizeof-expression): T may be a pointer
+  T* allocate(size_t count) { return static_cast<T*>(memory_->allocate(count * sizeof(T), alignof(T))); }
+  void deallocate(T*, size_t) {}
+  bool operator==(const ArenaAllocator&) const = default;
+
+ private:
+  template <class>
+  friend class ArenaAllocator;
+
+  std::shared_ptr<std::pmr::monotonic_buffer_resource> memory_ =
+      std::make_shared<std::pmr::monotonic_buffer_resource>();
+};
+
+template <class Key, class Value, class Hash = std::hash<Key>>
+using ArenaMap = std::unordered_map<Key, Value, Hash, std::equal_to<>, ArenaAllocator<std::pair<const Key, Value>>>;
 
 }  // namespace lanewise

@@ -59,6 +59,14 @@ class Stages(ShadingTest):
         self.call("run s.frag --vertex s.vert --size 4x1 -u scales[1]=3 -o out.npy")
         np.testing.assert_allclose(np.load(self.folder / "out.npy")[0, :, 0], (2 * ACROSS - 1) * 3)
 
+    def test_thousands_of_branches_in_a_row_become_glsl_or_are_refused(self):
+        def branches(count):
+            body = "".join(f"if (r[{i}] > 0) r[{i + 1}] = 1;" for i in range(count))
+            self.write("s.comp", f"#version 450\nlayout(binding = 0) buffer B {{ int r[]; }};\nvoid main() {{ {body} }}")
+            return "compile s.comp --target glsl"
+        self.assertEqual(self.call(branches(3000)).count("if ("), 3000)
+        self.refused(branches(10_001), "s.comp", "limit of 10000")
+
     def test_refusals(self):
         self.write("s.vert", VERTEX)
         self.write("s.frag", FRAGMENT.format("colour = vec4(uv, 0, 0);"))

@@ -1,5 +1,8 @@
 // The cache of compiled kernels on disk.
 
+#include <sys/resource.h>
+
+#include <csignal>
 #include <cstdlib>
 
 #include "compiler/harness.h"
@@ -71,6 +74,26 @@ TEST_F(Cache, ReplacesADamagedEntry) {
 TEST_F(Cache, ThatCannotBeWrittenDoesNoHarm) {
   overwrite(folder() / "file", "");
   EXPECT_EQ(size_plus(1, folder() / "file"), 33);
+}
+
+// A limit on a file's size stands in for a full disk, and its signal for a kill in the middle of a write.
+TEST_F(Cache, SurvivesAFullDiskAndAKill) {
+  const auto compile_without_room = [&](sighandler_t on_excess) {
+    const rlimit little{50, 50};
+    setrlimit(RLIMIT_CORE, &little);
+    setrlimit(RLIMIT_FSIZE, &little);
+    std::signal(SIGXFSZ, on_excess);
+    std::_Exit(static_cast<int>(size_plus(1, folder())));
+  };
+  EXPECT_EXIT(compile_without_room(SIG_IGN), testing::ExitedWithCode(33), "");
+  EXPECT_TRUE(entries().empty());
+  EXPECT_EXIT(compile_without_room(SIG_DFL), testing::KilledBySignal(SIGXFSZ), "");
+  const fs::path torn = entries().at(0);
+  EXPECT_EQ(size_plus(1, folder()), 33);
+
+  // What the kill left goes when its room is needed.
+  DiskCache(folder(), 0).store({std::stoul(torn.parent_path().filename(), nullptr, 16), 0}, {});
+  EXPECT_FALSE(fs::exists(torn));
 }
 
 TEST_F(Cache, KeepsWithinItsCapacityAndKeepsWhatIsInUse) {

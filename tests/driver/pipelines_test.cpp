@@ -1,6 +1,9 @@
 // Pipeline caches, batches of pipelines, and what a pipeline says of itself.
 
+#include <malloc.h>
+
 #include "driver/client.h"
+#include "support/files.h"
 
 namespace lanewise::test {
 namespace {
@@ -24,6 +27,32 @@ bool holds(Client& client, VkPipelineCache cache, uint32_t value) {
   const host::PipelineOptions options{.cache = cache,
                                       .flags = VK_PIPELINE_CREATE_FAIL_ON_PIPELINE_COMPILE_REQUIRED_BIT};
   return client.pipeline_on(client.make_buffer(Words{0}), storing(value), options).handle != nullptr;
+}
+
+// Most come from the cache, to keep it quick.
+TEST(Pipelines, LeaveNoMemoryBehind) {
+  const Variable target("LANEWISE_TARGET", "cpu");
+  Client client({.validates = false});
+  VkPipelineCache cache = make_cache(client);
+  const host::Pipeline first = client.pipeline_on(client.make_buffer(Words{0}), storing(1), {.cache = cache});
+  const VkComputePipelineCreateInfo info{.sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
+                                         .stage = {VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO, nullptr, 0,
+                                                   VK_SHADER_STAGE_COMPUTE_BIT, client.make_module(storing(1)), "main"},
+                                         .layout = first.layout};
+  // The bytes in use on the heap, and the mappings, of which each kernel's code has its own.
+  const auto usage_after = [&](int pipelines) {
+    for (int i = 0; i < pipelines; ++i) {
+      VkPipeline pipeline = nullptr;
+      host::check(vkCreateComputePipelines(client.device, i % 50 == 0 ? nullptr : cache, 1, &info, nullptr, &pipeline));
+      vkDestroyPipeline(client.device, pipeline, nullptr);
+    }
+    const std::ptrdiff_t mappings = std::ranges::count(read_file("/proc/self/maps"), '\n');
+    return std::pair(mallinfo2().uordblks, mappings);
+  };
+  const auto [bytes, mappings] = usage_after(500);
+  const auto [later_bytes, later_mappings] = usage_after(10'000);
+  EXPECT_LT(later_bytes, bytes + 40'000);
+  EXPECT_LT(later_mappings, mappings + 100);
 }
 
 std::string cache_data_for(uint32_t value) {

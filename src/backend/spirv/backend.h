@@ -17,7 +17,7 @@ struct Compiled {
 
 Compiled compile(Shader& shader, Audience audience, const PassOptions& options = {});
 
-// Vulkan's GLSL 4.50.
+// Vulkan's GLSL 4.50. A large module needs a worker's stack.
 std::string glsl_of(std::span<const uint32_t> words, const std::string& name);
 // SPIRV-Tools' text form.
 std::string listing_of(std::span<const uint32_t> words);

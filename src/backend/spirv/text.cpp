@@ -35,9 +35,24 @@ void allow_all_types_in_subgroups(spirv_cross::CompilerGLSL& compiler) {
   }
 }
 
+// SPIRV-Cross recurses from each into the next.
+constexpr size_t kMaxConstructsInGlsl = 10'000;
+
+size_t count_constructs(std::span<const uint32_t> words) {
+  constexpr size_t kHeaderWords = 5;
+  size_t count = 0;
+  for (size_t at = kHeaderWords; at < words.size(); at += words[at] >> spv::WordCountShift) {
+    const uint32_t op = words[at] & spv::OpCodeMask;
+    count += op == spv::OpSelectionMerge || op == spv::OpLoopMerge ? 1 : 0;
+  }
+  return count;
+}
+
 }  // namespace
 
 std::string glsl_of(std::span<const uint32_t> words, const std::string& name) {
+  if (count_constructs(words) > kMaxConstructsInGlsl)
+    fail("{}: it has more branches and loops than the limit of {} for GLSL", name, kMaxConstructsInGlsl);
   try {
     spirv_cross::CompilerGLSL compiler(words.data(), words.size());
     spirv_cross::CompilerGLSL::Options options;

@@ -66,8 +66,8 @@ class Translator {
   // Has the constant as its one result.
   Translator evaluate(const AddressConstant& constant);
 
-  std::unordered_map<Id, Object> objects_;
-  std::unordered_map<Id, Pointer> pointers_;
+  ArenaMap<Id, Object> objects_;
+  ArenaMap<Id, Pointer> pointers_;
 };
 
 struct Handler {

@@ -1,0 +1,51 @@
+# What `cmake --install` and the Debian package hold.
+
+include(CMakePackageConfigHelpers)
+
+# lanewise_describe(SUBCOMMAND FILE) keeps what the command says of itself.
+function(lanewise_describe subcommand file)
+  add_custom_command(OUTPUT ${file} COMMAND lanewise ${subcommand} > ${file} DEPENDS lanewise)
+endfunction()
+lanewise_describe(manual lanewise.1)
+lanewise_describe(completion lanewise.bash)
+add_custom_target(lanewise_help ALL DEPENDS lanewise.1 lanewise.bash)
+
+install(TARGETS lanewise)
+install(FILES ${PROJECT_BINARY_DIR}/lanewise.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+install(FILES ${PROJECT_BINARY_DIR}/lanewise.bash RENAME lanewise
+        DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
+install(FILES LICENSE README.md TYPE DOC)
+install(DIRECTORY docs examples TYPE DOC)
+
+# Neither loader looks in this folder, so a program sees Lanewise only when it is told to.
+set(drivers ${CMAKE_INSTALL_LIBDIR}/lanewise)
+install(TARGETS lanewise_vulkan lanewise_opencl DESTINATION ${drivers})
+install(FILES ${PROJECT_BINARY_DIR}/lanewise_icd.json DESTINATION ${drivers})
+file(RELATIVE_PATH drivers_from_command ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR}/lanewise)
+set_property(SOURCE src/cli/exec.cpp PROPERTY COMPILE_DEFINITIONS LANEWISE_INSTALLED_DRIVERS="${drivers_from_command}")
+
+install(TARGETS lanewise_shared EXPORT Lanewise FILE_SET HEADERS)
+set(package ${CMAKE_INSTALL_LIBDIR}/cmake/Lanewise)
+install(EXPORT Lanewise NAMESPACE Lanewise:: FILE LanewiseConfig.cmake DESTINATION ${package})
+write_basic_package_version_file(LanewiseConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
+install(FILES ${PROJECT_BINARY_DIR}/LanewiseConfigVersion.cmake DESTINATION ${package})
+
+# These two hold absolute paths, and the prefix may be given as late as the installation.
+configure_file(cmake/InstallPaths.cmake.in InstallPaths.cmake @ONLY)
+install(SCRIPT ${PROJECT_BINARY_DIR}/InstallPaths.cmake)
+
+if(PROJECT_IS_TOP_LEVEL)
+  set(CPACK_GENERATOR DEB)
+  set(CPACK_SET_DESTDIR ON)
+  set(CPACK_INSTALL_PREFIX /usr)
+  set(CPACK_STRIP_FILES ON)
+  set(CPACK_PACKAGE_CONTACT "The Lanewise project")
+  set(CPACK_PACKAGE_DESCRIPTION "It is a command, a Vulkan driver, an OpenCL driver and a C++ library.")
+  set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+  set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+  # OpenCL C needs these two at run time.
+  set(CPACK_DEBIAN_PACKAGE_DEPENDS "clang-${LLVM_VERSION_MAJOR}, libclc-15")
+  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libvulkan1, ocl-icd-libopencl1")
+  set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
+  include(CPack)
+endif()

@@ -1,0 +1,15 @@
+// The manual page and the shell's completion, made from the options themselves.
+#pragma once
+
+#include <string>
+
+namespace CLI {  // NOLINT(readability-identifier-naming): CLI11's
+class App;
+}
+
+namespace lanewise::cli {
+
+std::string manual_page(const CLI::App& app);
+std::string bash_completion(const CLI::App& app);
+
+}  // namespace lanewise::cli

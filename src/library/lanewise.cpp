@@ -1,0 +1,142 @@
+#include "lanewise/lanewise.h"
+
+#include <algorithm>
+#include <deque>
+
+#include "api/load.h"
+#include "api/variants.h"
+#include "backend/spirv/backend.h"
+#include "frontend/latte/latte.h"
+#include "support/error.h"
+#include "support/files.h"
+#include "support/float_mode.h"
+
+namespace lanewise {
+namespace {
+
+// Constants fold in the host's arithmetic, and the caller knows only the public exception.
+auto guarded(const std::invocable auto& action) {
+  const DefaultFloatMode mode;
+  try {
+    return action();
+  } catch (const InputError& error) {
+    throw Error(error.what());
+  }
+}
+
+class Collector final : public Sink {
+ public:
+  void print(std::string_view text) override { result.printed += text; }
+  void report(std::string_view finding) override { result.findings.emplace_back(finding); }
+
+  RunResult result;
+};
+
+Settings settings_for(const ComputeOptions& options) {
+  Settings settings = Settings::from_environment();
+  if (!options.target.empty()) settings.engine = parse_engine(options.target, "the target");
+  if (options.subgroup_size != 0)
+    settings.subgroup_size = parse_subgroup_size(std::to_string(options.subgroup_size), "the subgroup size");
+  settings.check();
+  return settings;
+}
+
+Shader load(const std::filesystem::path& name, std::string_view contents, const ComputeOptions& options,
+            const Settings& settings) {
+  const auto specialize = [&](const SpecializationConstant& constant) {
+    const auto found = options.specializations.find(constant.id);
+    return found != options.specializations.end() ? std::optional(found->second) : std::nullopt;
+  };
+  const spirv::ReadOptions reading{.entry_point = options.entry_point,
+                                   .specialize = specialize,
+                                   .is_for_checking = true,
+                                   .capabilities = settings.capabilities()};
+  Shader shader = load_shader(name, contents, {options.include_directories, options.definitions, reading});
+  for (const auto& [id, bits] : options.specializations) {
+    if (std::ranges::count(shader.reflection.specialization_constants, id, &SpecializationConstant::id) == 0)
+      fail("{}: there is no specialisation constant {}", name.string(), id);
+  }
+  return shader;
+}
+
+void check_is_plain(const Shader& shader) {
+  const std::string& name = shader.module.name;
+  if (shader.reflection.kernel) fail("{}: an OpenCL kernel needs the OpenCL driver", name);
+  if (shader.reflection.uses_addresses) fail("{}: device addresses need the Vulkan driver", name);
+  for (const Resource& resource : shader.module.interface.resources) {
+    if (resource.kind != Resource::Kind::buffer || resource.count != 1)
+      fail("{}: '{}' is not a single buffer, so it needs the Vulkan driver", name, resource.name);
+  }
+}
+
+}  // namespace
+
+struct ComputeShader::Compiled {
+  Compiled(const std::filesystem::path& path, std::string_view contents, const ComputeOptions& options)
+      : name(path.string()), settings(settings_for(options)) {
+    Shader shader = load(path, contents, options, settings);
+    check_is_plain(shader);
+    for (const PushConstant& member : shader.reflection.push_constants) {
+      for (const auto& [scalar, offset] : member.scalars)
+        push_bytes = std::max<size_t>(push_bytes, offset + byte_size(scalar.type));
+    }
+    kernel = make_users_kernel(std::move(shader.module), settings, {subgroup_size(), BoundsChecks::reported}, {});
+  }
+
+  uint32_t subgroup_size() const { return settings.subgroup_size.value_or(kDefaultSubgroupSize); }
+
+  Descriptor descriptor_for(const Resource& resource, std::span<const BufferBinding> buffers) const {
+    const auto found = std::ranges::find_if(buffers, [&](const BufferBinding& each) {
+      return each.set == resource.set && each.binding == resource.binding;
+    });
+    if (found == buffers.end())
+      fail("{}: buffer '{}' (set {}, binding {}) is missing", name, resource.name, resource.set, resource.binding);
+    if (found->bytes.size() > kMaxBufferBytes)
+      fail("{}: buffer '{}' exceeds the limit of {} bytes", name, resource.name, kMaxBufferBytes);
+    return {found->bytes.data(), static_cast<uint32_t>(found->bytes.size())};
+  }
+
+  std::string name;
+  Settings settings;
+  size_t push_bytes = 0;
+  std::unique_ptr<Kernel> kernel;
+};
+
+ComputeShader::ComputeShader(const std::filesystem::path& file, const ComputeOptions& options)
+    : ComputeShader(file, guarded([&] { return read_file(file); }), options) {}
+
+ComputeShader::ComputeShader(const std::filesystem::path& name, std::string_view contents,
+                             const ComputeOptions& options)
+    : compiled_(guarded([&] { return std::make_shared<const Compiled>(name, contents, options); })) {}
+
+std::array<uint32_t, 3> ComputeShader::workgroup_size() const { return compiled_->kernel->interface().workgroup_size; }
+
+uint32_t ComputeShader::subgroup_size() const { return compiled_->subgroup_size(); }
+
+RunResult ComputeShader::run(std::array<uint32_t, 3> workgroups, const std::vector<BufferBinding>& buffers,
+                             std::span<const std::byte> push_constants) const {
+  return guarded([&] {
+    const Compiled& compiled = *compiled_;
+    if (push_constants.size() < compiled.push_bytes)
+      fail("{}: it needs {} bytes of push constants, not {}", compiled.name, compiled.push_bytes,
+           push_constants.size());
+    std::deque<Descriptor> descriptors;
+    std::vector<const Descriptor*> resources;
+    for (const Resource& resource : compiled.kernel->interface().resources)
+      resources.push_back(&descriptors.emplace_back(compiled.descriptor_for(resource, buffers)));
+    Collector collector;
+    compiled.kernel->run({resources, push_constants, workgroups, {}, &collector, compiled.settings.threads});
+    return std::move(collector.result);
+  });
+}
+
+std::vector<uint32_t> translate_latte(std::span<const std::byte> file, LatteStage stage, uint32_t index) {
+  return guarded([&] {
+    const auto kind = stage == LatteStage::vertex ? latte::ProgramKind::vertex : latte::ProgramKind::pixel;
+    Shader shader =
+        latte::read({reinterpret_cast<const char*>(file.data()), file.size()}, "Latte program", {kind, index});
+    return to_spirv::compile(shader, to_spirv::Audience::driver).words;
+  });
+}
+
+}  // namespace lanewise

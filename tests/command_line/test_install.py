@@ -1,0 +1,67 @@
+"""An installation and a package, used from outside the checkout."""
+
+import os
+import shlex
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+from harness import IS_SANITIZED, LANEWISE, CommandTest
+
+EXAMPLES = Path(__file__).resolve().parents[2] / "examples"
+TOTALS = "32 lanes: 32640\n64 lanes: 65280\n"
+
+
+@unittest.skipIf(IS_SANITIZED, "only a sanitized program can load what it installs")
+class Install(CommandTest):
+    def tool(self, *words, **environment):
+        done = subprocess.run(words, cwd=self.folder, capture_output=True, text=True, env=os.environ | environment)
+        self.assertEqual(done.returncode, 0, done.stdout + done.stderr)
+        return done.stdout
+
+    def install(self):
+        self.tool("cmake", "--install", LANEWISE.parent, "--prefix", "some where")
+        return self.folder / "some where"
+
+    def test_the_command_finds_its_drivers(self):
+        command = self.install() / "bin/lanewise"
+        self.assertRegex(self.tool(command, "exec", "--", "vulkaninfo", "--summary"), r"deviceName += Lanewise")
+        self.assertIn("Lanewise", self.tool(command, "exec", "--", "clinfo", "--list"))
+        self.assertIn("some where/lib", self.tool(command, "exec", "--", "printenv", "VK_DRIVER_FILES"))
+
+    def test_a_project_finds_the_library(self):
+        # CMake passes a program's search path to the linker between commas.
+        prefix = Path(self.enterContext(tempfile.TemporaryDirectory()))
+        self.tool("cmake", "--install", LANEWISE.parent, "--prefix", prefix)
+        self.write("CMakeLists.txt", f"""cmake_minimum_required(VERSION 3.25)
+            project(user CXX)
+            find_package(Lanewise 0.1 REQUIRED)
+            add_executable(user "{EXAMPLES}/library.cpp")
+            target_link_libraries(user Lanewise::lanewise)""")
+        self.tool("cmake", "-GNinja", "-S.", "-Bbuild", f"-DCMAKE_PREFIX_PATH={prefix}")
+        self.tool("cmake", "--build", "build")
+        self.assertEqual(self.tool("build/user", EXAMPLES / "sum.comp"), TOTALS)
+
+        flags = self.tool("pkg-config", "--cflags", "--libs", "lanewise", PKG_CONFIG_PATH=f"{prefix}/lib/pkgconfig")
+        self.tool("clang++-22", "-std=c++20", EXAMPLES / "library.cpp", *shlex.split(flags))
+        self.assertEqual(self.tool("./a.out", EXAMPLES / "sum.comp", LD_LIBRARY_PATH=f"{prefix}/lib"), TOTALS)
+
+    def test_the_manual_and_the_completion_know_the_options(self):
+        share = self.install() / "share"
+        self.assertIn(r"\-\-subgroup\-size", (share / "man/man1/lanewise.1").read_text())
+        script = 'source "$0"; COMP_WORDS=(lanewise "$@"); COMP_CWORD=$#; _lanewise; echo "${COMPREPLY[*]}"'
+        for words, expected in (("ex", "exec"), ("run --sub", "--subgroup-size"), ("run a.comp --target gfx11", "gfx1100"),
+                                ("compile --emit e", "elf"), ("run a.c", "")):
+            completed = self.tool("bash", "-c", script, share / "bash-completion/completions/lanewise", *words.split())
+            self.assertEqual(completed.strip(), expected)
+
+    def test_the_package_has_its_dependencies_and_tells_no_loader(self):
+        self.tool("cpack", "--config", LANEWISE.with_name("CPackConfig.cmake"), "-B", self.folder)
+        [package] = self.folder.glob("lanewise_*.deb")
+        for dependency in ("libllvm22", "clang-22", "libclc-15", "libxcb1"):
+            self.assertIn(dependency, self.tool("dpkg-deb", "--field", package, "Depends"))
+        self.tool("dpkg-deb", "--extract", package, "root")
+        self.assertEqual((self.folder / "root/usr/lib/lanewise/lanewise.icd").read_text(),
+                         "/usr/lib/lanewise/liblanewise_opencl.so\n")
+        self.assertNotRegex(self.tool("dpkg-deb", "--contents", package), r"icd\.d|OpenCL/vendors")
