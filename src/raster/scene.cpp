@@ -20,6 +20,11 @@ void set_viewport(Constants& constants, const Geometry& geometry) {
   if (geometry.clamps_depth) constants.depth_limits = {std::min(near, far), std::max(near, far)};
 }
 
+template <class Item>
+Descriptor descriptor_of_all(std::span<Item> items) {
+  return {reinterpret_cast<std::byte*>(items.data()), static_cast<uint32_t>(items.size_bytes())};
+}
+
 PrimitiveSize size_of(std::span<const Primitive> primitives) {
   constexpr size_t kPixelsAroundLarge = 256;
   size_t pixels = 0;
@@ -95,11 +100,11 @@ void Scene::in_parallel(size_t count, const std::function<void(size_t, Worker&)>
   share_work({work, threads, !needs_workers_stack_});
 }
 
-Dispatch Scene::dispatch_for(const Draw::Stage& stage, Chunk& chunk, void* list, size_t workgroups,
+Dispatch Scene::dispatch_for(const Draw::Stage& stage, Chunk& chunk, Descriptor list, size_t workgroups,
                              Worker& worker) const {
-  worker.sources = {
-      descriptor_of(chunk.draw->constants), descriptor_of(worker.batch), Descriptor{static_cast<std::byte*>(list)},
-      Descriptor{reinterpret_cast<std::byte*>(chunk.primitives.data())}, Descriptor{chunk.vertices.data()}};
+  worker.sources = {descriptor_of(chunk.draw->constants), descriptor_of(worker.batch), list,
+                    descriptor_of_all(std::span(chunk.primitives)),
+                    descriptor_of_all(std::span(chunk.vertices.data(), chunk.vertices.size()))};
   worker.resources = stage.resources;
   for (const Descriptor& source : worker.sources) worker.resources.push_back(&source);
   worker.resources.push_back(stage.streams.data());
@@ -119,7 +124,7 @@ void Scene::prepare(Chunk& chunk, Worker& worker) const {
   const uint32_t groups = divide_up(worker.batch.vertex_count, kVerticesInGroup);
   const size_t bytes = offset_of_vertex(groups * kVerticesInGroup, draw.linkage->slots());
   if (chunk.vertices.size() < bytes) chunk.vertices = Pages(bytes);
-  draw.vertex_kernel->run(dispatch_for(draw.vertex, chunk, vertices.data(), groups, worker));
+  draw.vertex_kernel->run(dispatch_for(draw.vertex, chunk, descriptor_of_all(vertices), groups, worker));
 
   // A cancelled kernel leaves vertices unwritten.
   const bool goes_on = draw.fragment_kernel && (host_.cancelled == nullptr || !*host_.cancelled);
@@ -155,7 +160,7 @@ void Scene::draw_tile(uint32_t tile, Worker& worker) const {
     }
     const Draw& draw = *step.chunk->draw;
     step.chunk->fragment_kernel->run(
-        dispatch_for(draw.fragment, *step.chunk, step.primitives.data(), step.primitives.size(), worker));
+        dispatch_for(draw.fragment, *step.chunk, descriptor_of_all(step.primitives), step.primitives.size(), worker));
     if (draw.passed_samples != nullptr) *draw.passed_samples += worker.batch.passed_samples;
   }
 }

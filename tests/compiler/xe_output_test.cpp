@@ -135,6 +135,7 @@ TEST_P(XeOutput, OfTheBenchmarksAndExamples) {
   uint32_t count = 0;
   for (const char* folder : {LANEWISE_TESTS "/../bench/kernels", LANEWISE_TESTS "/../examples"}) {
     for (const auto& entry : std::filesystem::directory_iterator(folder)) {
+      if (entry.path().extension() != ".comp") continue;
       const Module module = load_shader(entry.path()).module;
       for (const bool is_stressed : {false, true}) judged(module.clone(), is_stressed);
       ++count;

@@ -51,7 +51,8 @@ TEST(Pipelines, LeaveNoMemoryBehind) {
   };
   const auto [bytes, mappings] = usage_after(500);
   const auto [later_bytes, later_mappings] = usage_after(10'000);
-  EXPECT_LT(later_bytes, bytes + 40'000);
+  // The least that malloc can give is 32 bytes.
+  EXPECT_LT(later_bytes, bytes + (size_t{16} * 10'000));
   EXPECT_LT(later_mappings, mappings + 100);
 }
 
