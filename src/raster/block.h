@@ -18,8 +18,8 @@ class Block {
 
   Expr column() const { return lane_ & (width - 1); }
   Expr row() const { return lane_ / width; }
-  Expr shaders_column() const { return has_quads_ ? ((quad() & ((width / 2) - 1)) * 2) + (lane_ & 1) : column(); }
-  Expr shaders_row() const { return has_quads_ ? (quad() / (width / 2.0) * 2) + ((lane_ >> 1U) & 1) : row(); }
+  Expr shaders_column() const { return has_quads_ ? ((quad() & (quads_in_row() - 1)) * 2) + (lane_ & 1) : column(); }
+  Expr shaders_row() const { return has_quads_ ? (quad() / quads_in_row() * 2) + ((lane_ >> 1U) & 1) : row(); }
 
   // These need all lanes active.
   Expr to_shader(Expr value) const { return moved(value, (shaders_row() * width) + shaders_column()); }
@@ -35,6 +35,7 @@ class Block {
   const uint32_t height;
 
  private:
+  uint32_t quads_in_row() const { return width / 2; }
   Expr quad() const { return lane_ >> 2U; }
   Expr moved(Expr value, Expr source) const {
     return has_quads_ && !format::known(value) ? value.apply(Op::shuffle, source) : value;
