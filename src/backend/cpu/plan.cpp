@@ -31,7 +31,10 @@ uint32_t register_pressure(const Function& function, const Uniformity& uniformit
       if (function[at].op == Op::loop) last = function[at].end;
     }
     const int registers = bit_width(function.type(value)) > 32 ? 2 : 1;
-    changes[definition] += registers;
+    // A construct's results wait in registers only if some lanes leave it before others.
+    const bool comes_at_end = definition != kNowhere && function.info(value).kind == ValueInfo::Kind::result &&
+                              !uniformity.is_divergent(function[definition]);
+    changes[comes_at_end ? std::min(function[definition].end - 1, last) : definition] += registers;
     changes[last] -= registers;
   }
   int live = 0;

@@ -1,5 +1,6 @@
-// In a loop over a buffer, each gang strides past the other gangs' parts, which the processor does not see coming. So a
-// load there asks for what it will want in the next workgroup.
+// Each gang strides past the other gangs' parts of a buffer, which the processor does not see coming. So a load asks
+// for what it will want in a later workgroup: the next if it is in a loop, and otherwise one far enough on to hide the
+// wait.
 
 #include "backend/cpu/memory.h"
 
@@ -8,6 +9,9 @@ namespace {
 
 constexpr uint32_t kCacheLine = 64;
 constexpr uint32_t kMostLines = 4;
+constexpr uint32_t kWorkgroupsAheadOfShortOnes = 4;
+// In a longer function, the work between loads hides the wait.
+constexpr uint32_t kLongestShortFunction = 100;
 
 // How much an integer grows from one workgroup to the next. A wrong answer costs only time.
 class Growth {
@@ -66,16 +70,18 @@ bool is_in_loop(const Function& function, const Instruction& instruction) {
 void prefetch_for_next_workgroup(const Emitter& emitter, const Instruction& load) {
   Gang& gang = emitter.gang;
   const Access access = access_of(emitter, load);
+  const bool loops = is_in_loop(emitter.function, load);
   const int64_t bytes = access.offset.stride * gang.width;
   if (load.attributes.space != Space::buffer || gang.plan.gangs == 1 || !access.base.is_uniform() ||
       access.offset.firsts.size() != 1 || bytes <= 0 || bytes > int64_t{kMostLines} * kCacheLine ||
-      !is_in_loop(emitter.function, load)) {
+      (!loops && emitter.function.size() > kLongestShortFunction)) {
     return;
   }
   Code growth = Growth(emitter).of(load.offset());
   if (growth == nullptr) return;
   llvm::IRBuilder<>& ir = gang.ir;
-  Code offset = ir.CreateAdd(access.offset.firsts[0], growth);
+  Code offset =
+      ir.CreateAdd(access.offset.firsts[0], ir.CreateMul(growth, ir.getInt32(loops ? 1 : kWorkgroupsAheadOfShortOnes)));
   for (uint32_t line = 0; line < bytes; line += kCacheLine) {
     Code address = address_at(gang, access.base.firsts[0], offset, access.displacement + line);
     // For reading data, into the second level.
