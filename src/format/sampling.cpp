@@ -107,6 +107,7 @@ class Sampler {
     Image::Level level;
     Exprs first;      // on each axis, the first texel
     Exprs fractions;  // and the weight of the second
+    bool is_within_face = false;
   };
 
   Expr flag(size_t offset) const { return differs(state_.field(offset), 0); }
@@ -147,8 +148,10 @@ class Sampler {
     return to_integer(clamp(whole, -0x1p30, 0x1p30));
   }
 
+  // A cube's faces have neighbours instead.
   Expr has_border() const {
     Expr any = no_;
+    if (mode_.shape == Shape::cube) return any;
     for (uint32_t axis = 0; axis < axes_; ++axis) any = any | is(wrap_mode(axis), Wrap::clamp_to_border);
     return any;
   }
@@ -175,14 +178,39 @@ class Sampler {
     return when(~are_pairs, paired, [&] { return load_in_runs_of(1); });
   }
 
+  Exprs unscaled_texel(const Footprint& footprint, Expr corner) const {
+    return scales_last() ? image_.decode_unscaled(image_.words_at(place_of(footprint, corner)))
+                         : texel(footprint, corner);
+  }
+
+  Expr weight_of(const Footprint& footprint, Expr corner) const {
+    Expr weight = point_[0].number(1);
+    for (uint32_t axis = 0; axis < axes_; ++axis) {
+      const Expr fraction = footprint.fractions[axis];
+      weight = weight * select(equal((corner >> axis) & 1, 0), 1 - fraction, fraction);
+    }
+    return weight;
+  }
+
+  // Crossing a cube's edge is rare and its code is long, so that is a loop.
   Exprs mix_corners(const Footprint& footprint) const {
-    const bool has_pairs = scales_last() && mode_.shape != Shape::cube && known(image_.samples()) == 1 &&
-                           known(image_.texel_bytes()) == sizeof(uint32_t);
+    if (mode_.shape != Shape::cube) return mix_in_line(footprint);
+    const Expr last = footprint.level.extent[0] - 1;
+    const Expr is_within = (footprint.first[0] < last) & (footprint.first[1] < last);
+    Footprint within = footprint;
+    within.is_within_face = true;
+    return repeat(select(is_within, last.number(0), 4), when(is_within, zeros(), [&] { return mix_in_line(within); }),
+                  [&](Expr corner, const Exprs& sum) {
+                    return accumulate(sum, weight_of(footprint, corner), unscaled_texel(footprint, corner));
+                  });
+  }
+
+  Exprs mix_in_line(const Footprint& footprint) const {
+    const bool has_pairs =
+        scales_last() && known(image_.samples()) == 1 && known(image_.texel_bytes()) == sizeof(uint32_t);
     const Exprs words = has_pairs ? words_of_corners(footprint) : Exprs();
     return mix_along(footprint, 0, axes_, [&](uint32_t corner) {
-      if (has_pairs) return image_.decode_unscaled({words[corner]});
-      return scales_last() ? image_.decode_unscaled(image_.words_at(place_of(footprint, image_.number(corner))))
-                           : texel(footprint, image_.number(corner));
+      return has_pairs ? image_.decode_unscaled({words[corner]}) : unscaled_texel(footprint, image_.number(corner));
     });
   }
 
@@ -214,12 +242,7 @@ class Sampler {
     const Footprint footprint = footprint_on(level, known(may_be_linear) == 0 ? no_ : is_linear);
     if (known(may_be_linear) == 0) return texel(footprint, image_.number(0));
     return repeat(select(may_be_linear, image_.number(1U << axes_), 1), zeros(), [&](Expr corner, const Exprs& sum) {
-      Expr weight = sum[0].number(1);
-      for (uint32_t axis = 0; axis < axes_; ++axis) {
-        const Expr fraction = footprint.fractions[axis];
-        weight = weight * select(equal((corner >> axis) & 1, 0), 1 - fraction, fraction);
-      }
-      return accumulate(sum, weight, texel(footprint, corner));
+      return accumulate(sum, weight_of(footprint, corner), texel(footprint, corner));
     });
   }
 
@@ -250,7 +273,7 @@ class Sampler {
     // Without filtering, only a point right on the far edge can be outside, and it belongs to the face.
     const Expr is_filtered = 0 < footprint.fractions[0] + footprint.fractions[1];
     const Expr is_outside = (width <= position[0]) | (width <= position[1]);
-    position = when(is_outside & is_filtered, position,
+    position = when(footprint.is_within_face ? no_ : is_outside & is_filtered, position,
                     [&] { return across_edge(position[0], position[1], position[2], width); });
     return {clamp_index(position[0], width), clamp_index(position[1], width),
             position[2] + (clamp_index(layer, slices / kFaces) * kFaces)};

@@ -221,18 +221,20 @@ TEST(Drawing, FiltersAnisotropically) {
   easel.state.fragment_shader = fragment_shader(R"(
       layout(binding = 0) uniform sampler2D stripes;
       void main() { result = texture(stripes, gl_FragCoord.xy / vec2(1, 2)); })");
-  const auto with = [&](VkBool32 is_anisotropic) {
+  const auto with = [&](VkBool32 is_anisotropic, VkFilter minifying) {
     easel.state.bindings = {stripes.sampled({.magFilter = VK_FILTER_LINEAR,
-                                             .minFilter = VK_FILTER_LINEAR,
+                                             .minFilter = minifying,
                                              .anisotropyEnable = is_anisotropic,
                                              .maxAnisotropy = 8,
                                              .maxLod = 9})};
     return floats_of(easel.render(easel.everywhere()));
   };
-  EXPECT_EQ(with(VK_FALSE), (Floats{0.5, 0.5}));
-  const Floats sharp = with(VK_TRUE);
-  EXPECT_NEAR(sharp[0], 0, 1e-5);
-  EXPECT_NEAR(sharp[1], 1, 1e-5);
+  EXPECT_EQ(with(VK_FALSE, VK_FILTER_LINEAR), (Floats{0.5, 0.5}));
+  for (const VkFilter minifying : {VK_FILTER_LINEAR, VK_FILTER_NEAREST}) {
+    const Floats sharp = with(VK_TRUE, minifying);
+    EXPECT_NEAR(sharp[0], 0, 1e-5);
+    EXPECT_NEAR(sharp[1], 1, 1e-5);
+  }
 }
 
 TEST(Drawing, PresentsToAHeadlessSurface) {

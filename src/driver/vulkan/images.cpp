@@ -135,9 +135,12 @@ VkResult CreateBufferView(VkDevice, const VkBufferViewCreateInfo* info, const Vk
 void DestroyBufferView(VkDevice, VkBufferView view, const VkAllocationCallbacks*) { destroy(view); }
 
 VkResult CreateSampler(VkDevice, const VkSamplerCreateInfo* info, const VkAllocationCallbacks*, VkSampler* out) {
-  const auto points = static_cast<uint32_t>(info->anisotropyEnable != VK_FALSE ? info->maxAnisotropy : 1);
+  const bool is_anisotropic = info->anisotropyEnable != VK_FALSE && info->maxAnisotropy >= 2 &&
+                              (info->minFilter == VK_FILTER_LINEAR || info->magFilter == VK_FILTER_LINEAR);
+  const uint32_t minifying = is_anisotropic ? std::min(static_cast<uint32_t>(info->maxAnisotropy), kMaxAnisotropy)
+                                            : static_cast<uint32_t>(info->minFilter);
   const SamplerState state{.magnifies_linearly = info->magFilter,
-                           .minifies_linearly = info->minFilter * std::clamp(points, 1U, kMaxAnisotropy),
+                           .minifies_linearly = minifying,
                            .blends_levels = info->mipmapMode,
                            .is_unnormalized = info->unnormalizedCoordinates,
                            .wraps = {info->addressModeU, info->addressModeV, info->addressModeW},
