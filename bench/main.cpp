@@ -1,8 +1,7 @@
 // Times the kernels on Vulkan drivers and as plain C++, or the scenes on the drivers, and checks that all agree.
 
-#include <omp.h>
-
 #include <CLI/CLI.hpp>
+#include <thread>
 
 #include "scenes.h"
 #include "support/error.h"
@@ -13,11 +12,13 @@
 namespace lanewise::bench {
 namespace {
 
+constexpr std::chrono::milliseconds kOpenMpSpinTime{250};
+
 Measurement measure_native(Workload workload, unsigned runs) {
   native::Inputs inputs{.push = workload.push, .groups = workload.groups[0]};
   for (Words& buffer : workload.buffers) inputs.buffers.push_back(buffer.data());
   const double time = best_milliseconds(runs, [&] { workload.native(inputs); });
-  omp_pause_resource_all(omp_pause_soft);  // its threads would spin while a driver is timed
+  std::this_thread::sleep_for(kOpenMpSpinTime);  // or its threads would spin while a driver is timed
   return {time, 0, workload.buffers[0]};
 }
 
