@@ -17,7 +17,8 @@ constexpr double kRowHeight = 20;
 constexpr int kLeast = -3;
 constexpr int kMost = 9;
 
-constexpr std::array kColours = {"#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000"};
+constexpr std::array kColours = {"#0072b2", "#d55e00", "#009e73", "#cc79a7",
+                                 "#e69f00", "#56b4e9", "#000000", "#999999"};
 
 double x_of(double ratio) {
   return kNamesWidth + ((std::clamp<double>(std::log2(ratio), kLeast, kMost) - kLeast) * kPlotWidth / (kMost - kLeast));
