@@ -21,6 +21,13 @@ bool Function::is_in_scope(Value value, Position user) const {
   return user >= definition.end && region_around(instructions_[definition.parent], definition.position).contains(user);
 }
 
+bool Function::is_in_loop(const Instruction& instruction) const {
+  for (Position at = instruction.parent; at != kNowhere; at = instructions_[at].parent) {
+    if (instructions_[at].op == Op::loop) return true;
+  }
+  return false;
+}
+
 std::optional<Bits> Function::constant(Value value) const {
   const ValueInfo& about = info(value);
   if (about.kind != ValueInfo::Kind::constant) return std::nullopt;

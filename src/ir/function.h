@@ -70,6 +70,7 @@ class Function {
   // In program order.
   std::vector<const Instruction*> breaks_to(const Instruction& construct) const;
   bool is_in_scope(Value value, Position user) const;
+  bool is_in_loop(const Instruction& instruction) const;
 
   size_t value_count() const { return values_.size(); }
   const ValueInfo& info(Value value) const { return values_[index_of(value)]; }

@@ -1,10 +1,9 @@
 // Before: floats may travel as i32 through selects and constructs, as they do in code from untyped registers.
 // After: where more bit casts would vanish than appear, they travel as f32. `fold` then removes the casts.
 
-#include <numeric>
-
 #include "ir/rewriter.h"
 #include "passes/passes.h"
+#include "support/partition.h"
 
 namespace lanewise {
 namespace {
@@ -14,15 +13,14 @@ namespace {
 class Webs {
  public:
   explicit Webs(const Function& function)
-      : function_(function), parents_(function.value_count()), votes_(function), is_integer_(function.value_count()) {
-    std::iota(parents_.begin(), parents_.end(), 0);
+      : function_(function), sets_(function.value_count()), votes_(function), is_integer_(function.value_count()) {
     for (const Instruction& it : function) {
       if (!has(it.op, Property::arithmetic) || it.op == Op::select || it.op == Op::bitcast) continue;
       for (const Value operand : it.operands) is_integer_[index_of(operand)] = true;
     }
     for (const Instruction& instruction : function)
       for_each_passage(instruction, [&](Value from, Value to) {
-        if (is_carrier(from)) parents_[index_of(root(from))] = index_of(root(to));
+        if (is_carrier(from)) sets_.unite(index_of(to), index_of(from));
       });
     for (const Instruction& instruction : function) vote(instruction);
   }
@@ -64,14 +62,10 @@ class Webs {
     }
   }
 
-  Value root(Value value) {
-    uint32_t at = index_of(value);
-    while (parents_[at] != at) at = parents_[at] = parents_[parents_[at]];
-    return Value{at};
-  }
+  Value root(Value value) { return Value{sets_[index_of(value)]}; }
 
   const Function& function_;
-  std::vector<uint32_t> parents_;
+  Partition sets_;
   ValueMap<int32_t> votes_;
   std::vector<bool> is_integer_;
 };

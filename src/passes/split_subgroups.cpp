@@ -121,7 +121,7 @@ class Splitter final : public Rewriter {
     const Value slots =
         out().address(module_.add_variable({"exchange", Space::shared, module_.interface.invocations() * size}));
     // Some pieces may not have read the last iteration's values yet.
-    if (is_in_loop(instruction)) out().append(Op::barrier, {}, {}, kWorkgroupBarrier);
+    if (source().is_in_loop(instruction)) out().append(Op::barrier, {}, {}, kWorkgroupBarrier);
     out().store(slots, Expr(out(), out().emit(Op::local_index)) * size, {&own, 1}, kShared);
     out().append(Op::barrier, {}, {}, kWorkgroupBarrier);
     return slots;
@@ -129,13 +129,6 @@ class Splitter final : public Rewriter {
 
   Value read(Value slots, Type type, Expr invocation) {
     return out().load(type, slots, invocation * byte_size(type), kShared);
-  }
-
-  bool is_in_loop(const Instruction& instruction) const {
-    for (Position at = instruction.parent; at != kNowhere; at = source()[at].parent) {
-      if (source()[at].op == Op::loop) return true;
-    }
-    return false;
   }
 
   Module& module_;

@@ -59,18 +59,12 @@ class Growth {
   int budget_ = 32;
 };
 
-bool is_in_loop(const Function& function, const Instruction& instruction) {
-  Position at = instruction.parent;
-  while (function[at].op != Op::loop && function[at].op != Op::function) at = function[at].parent;
-  return function[at].op == Op::loop;
-}
-
 }  // namespace
 
 void prefetch_for_next_workgroup(const Emitter& emitter, const Instruction& load) {
   Gang& gang = emitter.gang;
   const Access access = access_of(emitter, load);
-  const bool loops = is_in_loop(emitter.function, load);
+  const bool loops = emitter.function.is_in_loop(load);
   const int64_t bytes = access.offset.stride * gang.width;
   if (load.attributes.space != Space::buffer || gang.plan.gangs == 1 || !access.base.is_uniform() ||
       access.offset.firsts.size() != 1 || bytes <= 0 || bytes > int64_t{kMostLines} * kCacheLine ||

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "backend/machine/partition.h"
+#include "backend/machine/program.h"
+#include "support/partition.h"
 
 namespace lanewise::machine {
 

@@ -4,7 +4,7 @@
 #include <bitset>
 
 #include "backend/machine/liveness.h"
-#include "backend/machine/partition.h"
+#include "support/partition.h"
 
 namespace lanewise::machine {
 

@@ -76,9 +76,6 @@ void lower_for(Module& module, Target target, Chip chip, const Style& style, con
   refuse_doubles(module, chip);
   run_passes(module, kLowering, target, options);
   if (style.widens_accesses) run_passes(module, std::array{pass::widen_accesses}, target, options);
-  for (Variable& variable : module.variables) {
-    if (variable.space == Space::generic) variable.space = Space::shared;
-  }
 }
 
 Selected select_and_legalize(const Module& module, const VariableLayout& layout, Binary& binary, bool keeps_scalars,
