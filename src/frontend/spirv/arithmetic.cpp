@@ -210,27 +210,6 @@ Expr add_saturating(Expr a, Expr b, bool is_signed) {
   return select(is_negative((sum ^ a) & (sum ^ b)), extreme, sum);
 }
 
-Leaves reinterpret(const Leaves& leaves, Type type) {
-  if (leaves.empty() || leaves[0].type() == Type::i1 || type == Type::i1) fail("it reinterprets what is not a number");
-  const unsigned from = bit_width(leaves[0].type());
-  const unsigned to = bit_width(type);
-  if (leaves.size() * from % to != 0) fail("its operand and result have different sizes");
-  Leaves results;
-  for (size_t bit = 0; bit < leaves.size() * from; bit += to) {
-    const Expr first = leaves[bit / from];
-    if (from == to) {
-      results.push_back(first.as(type));
-      continue;
-    }
-    Expr bits = (first.as_integer() >> static_cast<unsigned>(bit % from)).resize_unsigned(integer_type(to));
-    for (unsigned filled = from; filled < to; filled += from) {
-      bits = bits | (leaves[(bit + filled) / from].as_integer().resize_unsigned(bits.type()) << filled);
-    }
-    results.push_back(bits.as(type));
-  }
-  return results;
-}
-
 std::vector<Handler> arithmetic_handlers() {
   std::vector<Handler> handlers = {
       from_remainder(OpFRem, [](C c, Expr rest) { return copy_sign(rest, c[0]); }),

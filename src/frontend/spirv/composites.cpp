@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "frontend/spirv/matrix.h"
-#include "frontend/spirv/memory.h"
 
 namespace lanewise::spirv {
 namespace {
@@ -100,13 +99,6 @@ Handler product(spv::Op op, bool transposes_left, bool transposes_right) {
 }
 
 }  // namespace
-
-Expr pick(std::span<const Expr> leaves, Expr index) {
-  if (leaves.empty()) fail("its operand is empty");
-  Expr picked = leaves.back();
-  for (auto i = static_cast<uint32_t>(leaves.size() - 1); i-- > 0;) picked = select(equal(index, i), leaves[i], picked);
-  return picked;
-}
 
 std::vector<Handler> composite_handlers() {
   return {

@@ -3,13 +3,10 @@
 #include <cmath>
 #include <limits>
 
-#include "frontend/spirv/extended.h"
-
 namespace lanewise::exact {
 namespace {
 
 using spirv::convert_all;
-using spirv::Leaves;
 
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
@@ -100,10 +97,10 @@ Remainders remainders(Expr x, Expr y) {
 }
 
 Expr length(const Leaves& vector) {
-  if (vector.size() == 1 || vector.at(0).type() == Type::f16) return spirv::length(vector)[0];
+  if (vector.size() == 1 || vector.at(0).type() == Type::f16) return spirv::length(vector);
   vector[0].builder().set_exact(false);
   const Expr scale = scale_for(vector);
-  return spirv::length(scaled(vector, scale))[0] / scale;
+  return spirv::length(scaled(vector, scale)) / scale;
 }
 
 Leaves normalize(const Leaves& vector) {

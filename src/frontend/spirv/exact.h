@@ -1,11 +1,12 @@
 // OpenCL's functions that are short, but must be right for every float: subnormals, infinities and signed zeros too.
 #pragma once
 
-#include <vector>
-
 #include "frontend/spirv/elementary.h"
+#include "frontend/spirv/leaves.h"
 
 namespace lanewise::exact {
+
+using spirv::Leaves;
 
 Expr round(Expr x);
 Expr ilogb(Expr x);
@@ -22,7 +23,7 @@ struct Remainders {
 Remainders remainders(Expr x, Expr y);
 
 // These neither overflow nor underflow on the way.
-Expr length(const std::vector<Expr>& vector);
-std::vector<Expr> normalize(const std::vector<Expr>& vector);
+Expr length(const Leaves& vector);
+Leaves normalize(const Leaves& vector);
 
 }  // namespace lanewise::exact

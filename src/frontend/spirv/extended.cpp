@@ -44,16 +44,12 @@ Handle whole(std::function<Leaves(V)> function) {
   };
 }
 
-Leaves convert_all(Leaves leaves, Type type) {
-  for (Expr& leaf : leaves) leaf = leaf.convert(Op::fconvert, type);
-  return leaves;
+Handle measuring(Expr (*measure)(const Leaves&)) {
+  return whole([measure](V v) { return Leaves{measure(v[0])}; });
 }
 
-Leaves length(const Leaves& v) {
-  if (v.size() == 1) return {abs(v[0])};
-  // The squares of small halves are subnormal, and keep only a few bits.
-  if (!v.empty() && v[0].type() == Type::f16) return convert_all(length(convert_all(v, Type::f32)), Type::f16);
-  return {sqrt(dot(v, v))};
+Handle measuring_distance(Expr (*measure)(const Leaves&)) {
+  return whole([measure](V v) { return Leaves{measure(v.build([&](size_t i) { return v[0][i] - v[1][i]; }))}; });
 }
 
 Leaves cross(V v) {

@@ -48,8 +48,9 @@ class Vectors {
 using V = const Vectors&;
 
 Handle whole(std::function<Leaves(V)> function);
-Leaves convert_all(Leaves leaves, Type type);
-Leaves length(const Leaves& v);
+// These measure the first operand, and the difference of the first two.
+Handle measuring(Expr (*measure)(const Leaves&));
+Handle measuring_distance(Expr (*measure)(const Leaves&));
 // A fourth component is 0.
 Leaves cross(V v);
 

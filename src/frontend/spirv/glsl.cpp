@@ -175,8 +175,8 @@ std::unordered_map<uint32_t, Handle> handlers() {
       {GLSLstd450PackDouble2x32, whole([](V v) { return reinterpret(v[0], Type::f64); })},
       {GLSLstd450UnpackDouble2x32, whole([](V v) { return reinterpret(v[0], Type::i32); })},
 
-      {GLSLstd450Length, whole([](V v) { return length(v[0]); })},
-      {GLSLstd450Distance, whole([](V v) { return length(v.build([&](size_t i) { return v[0][i] - v[1][i]; })); })},
+      {GLSLstd450Length, measuring(length)},
+      {GLSLstd450Distance, measuring_distance(length)},
       {GLSLstd450Normalize, whole(normalize)},
       {GLSLstd450Cross, whole(cross)},
       {GLSLstd450FaceForward, whole(face_forward)},

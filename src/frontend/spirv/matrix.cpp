@@ -2,13 +2,6 @@
 
 namespace lanewise::spirv {
 
-Expr dot(const Leaves& a, const Leaves& b) {
-  if (a.size() != b.size() || a.empty()) fail("its operands' sizes do not fit together");
-  Expr sum = a[0] * b[0];
-  for (size_t i = 1; i < a.size(); ++i) sum = sum + (a[i] * b[i]);
-  return sum;
-}
-
 Matrix::Matrix(size_t rows, size_t columns, const std::function<Expr(size_t row, size_t column)>& element)
     : rows_(rows), columns_(columns) {
   for (size_t i = 0; i < rows * columns; ++i) leaves_.push_back(element(i % rows, i / rows));

@@ -34,7 +34,5 @@ Pointer accessed(Translator& translator, const Words& words, size_t pointer_inde
 Leaves read_built_in(Translator& translator, spv::BuiltIn built_in);
 // One word of the ballot of all lanes below `lane`.
 Expr lanes_below(Expr lane, uint32_t word);
-// The leaf with this index; the last if there is none.
-Expr pick(std::span<const Expr> leaves, Expr index);
 
 }  // namespace lanewise::spirv

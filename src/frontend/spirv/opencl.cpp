@@ -188,10 +188,6 @@ void print(Translator& translator, const Words& words) {
   translator.define(words, translator.i32(0));
 }
 
-Leaves difference_of(V v) {
-  return v.build([&](size_t i) { return v[0][i] - v[1][i]; });
-}
-
 Leaves normalize_quickly(V v) {
   const Leaves x = convert_all(v[0], v[0][0].type() == Type::f16 ? Type::f32 : v[0][0].type());
   const Expr squares = dot(x, x);
@@ -353,11 +349,11 @@ std::unordered_map<uint32_t, Handle> handlers() {
       {Sign, each([](C c) { return select(is_nan(c[0]), 0, sign_of(c)); })},
 
       {Cross, whole(cross)},
-      {Distance, whole([](V v) { return Leaves{exact::length(difference_of(v))}; })},
-      {Length, whole([](V v) { return Leaves{exact::length(v[0])}; })},
+      {Distance, measuring_distance(exact::length)},
+      {Length, measuring(exact::length)},
       {Normalize, whole([](V v) { return exact::normalize(v[0]); })},
-      {Fast_distance, whole([](V v) { return length(difference_of(v)); })},
-      {Fast_length, whole([](V v) { return length(v[0]); })},
+      {Fast_distance, measuring_distance(length)},
+      {Fast_length, measuring(length)},
       {Fast_normalize, whole(normalize_quickly)},
 
       {Bitselect, each(select_bits)},

@@ -2,11 +2,9 @@
 #pragma once
 
 #include "frontend/spirv/context.h"
-#include "ir/expression.h"
+#include "frontend/spirv/leaves.h"
 
 namespace lanewise::spirv {
-
-using Leaves = std::vector<Expr>;
 
 struct Pointer {
   spv::StorageClass storage{};
@@ -112,8 +110,5 @@ Formula operation(Op op);
 
 Expr convert_float(Expr value, Type result, spv::FPRoundingMode mode);
 Expr add_saturating(Expr a, Expr b, bool is_signed);
-Expr dot(const Leaves& a, const Leaves& b);
-// The same bits as other leaves, the first being the least significant.
-Leaves reinterpret(const Leaves& leaves, Type type);
 
 }  // namespace lanewise::spirv
