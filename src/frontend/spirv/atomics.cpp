@@ -1,6 +1,7 @@
 // Atomics and barriers.
 
 #include "frontend/spirv/memory.h"
+#include "frontend/spirv/workgroups.h"
 
 namespace lanewise::spirv {
 namespace {
@@ -95,10 +96,6 @@ void control_barrier(Translator& translator, const Words& words) {
 }
 
 }  // namespace
-
-void emit_workgroup_barrier(Builder& out) {
-  out.append(Op::barrier, {}, {}, {.scope = Scope::workgroup, .ordering = Ordering::acq_rel});
-}
 
 std::vector<Handler> atomic_handlers() {
   using W = const Words&;

@@ -1,6 +1,5 @@
-// The input variables that say where an invocation is.
+#include "frontend/spirv/built_ins.h"
 
-#include "frontend/spirv/memory.h"
 #include "ir/limits.h"
 
 namespace lanewise::spirv {

@@ -144,14 +144,5 @@ void read_module(const Binary& binary, Context& context);
 // Reads a type, constant or variable; false if it is none of those.
 bool read_declaration(Context& context, const Words& words);
 MemberTraits traits_of(const Annotations& annotations, Subject subject);
-// Adds a buffer, an image, a sampler or the push constants to the reflection.
-void reflect_variable(Context& context, Id variable);
-// If all the scalars within it have one type.
-std::optional<ScalarType> common_scalar(const SpvType& block);
-// The scalars of a value at this offset in the push constants.
-PushConstant reflect_push_constant(std::string name, const Layout& layout, uint64_t offset);
-// The block that a buffer variable holds, or holds an array of.
-const SpvType& block_of(const GlobalVariable& variable);
-std::vector<std::string> names_of_buffer(Context& context, Id variable);
 
 }  // namespace lanewise::spirv

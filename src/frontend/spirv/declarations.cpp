@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "frontend/spirv/reflect.h"
 #include "frontend/spirv/translator.h"
 #include "spirv/image_formats.h"
 #include "support/bits.h"

@@ -7,6 +7,7 @@
 #include "frontend/spirv/memory.h"
 #include "frontend/spirv/stages.h"
 #include "frontend/spirv/structurizer.h"
+#include "frontend/spirv/workgroups.h"
 #include "ir/limits.h"
 
 namespace lanewise::spirv {

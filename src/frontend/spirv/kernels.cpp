@@ -4,8 +4,10 @@
 #include <algorithm>
 #include <sstream>
 
+#include "frontend/spirv/built_ins.h"
 #include "frontend/spirv/functions.h"
 #include "frontend/spirv/memory.h"
+#include "frontend/spirv/reflect.h"
 #include "ir/limits.h"
 #include "support/bits.h"
 

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "frontend/spirv/built_ins.h"
+#include "frontend/spirv/reflect.h"
 #include "frontend/spirv/stages.h"
 #include "ir/limits.h"
 

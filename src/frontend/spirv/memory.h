@@ -30,9 +30,5 @@ void emit_counted_loop(Expr first, Expr end, uint32_t step, const std::function<
 Pointer as_pointer_to(Pointer pointer, Type scalar);
 // The pointer that is an instruction's operand, with what its memory operands say.
 Pointer accessed(Translator& translator, const Words& words, size_t pointer_index, size_t operands_index);
-// The whole of an input variable.
-Leaves read_built_in(Translator& translator, spv::BuiltIn built_in);
-// One word of the ballot of all lanes below `lane`.
-Expr lanes_below(Expr lane, uint32_t word);
 
 }  // namespace lanewise::spirv

@@ -1,8 +1,7 @@
-// Describes buffers, images, samplers and push constants for tools that fill them by name.
+#include "frontend/spirv/reflect.h"
 
 #include <unordered_set>
 
-#include "frontend/spirv/context.h"
 #include "ir/limits.h"
 
 namespace lanewise::spirv {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "frontend/spirv/extended.h"
+#include "frontend/spirv/reflect.h"
 #include "spirv/built_ins.h"
 
 namespace lanewise::spirv {

@@ -2,7 +2,8 @@
 
 #include <bit>
 
-#include "frontend/spirv/memory.h"
+#include "frontend/spirv/built_ins.h"
+#include "frontend/spirv/workgroups.h"
 #include "ir/limits.h"
 
 namespace lanewise::spirv {

@@ -86,10 +86,6 @@ void translate_glsl(Translator& translator, const Words& words);
 void translate_opencl(Translator& translator, const Words& words);
 // Reads the operands from `first` on, and adds the message.
 void translate_print(Translator& translator, const Words& words, size_t first, Message message);
-// One operation across all the invocations of a workgroup.
-Expr combine_in_workgroup(Translator& translator, Op op, Op combiner, Expr value);
-Expr broadcast_in_workgroup(Translator& translator, Expr value, const Leaves& local_id);
-void emit_workgroup_barrier(Builder& out);
 
 // One component of each operand of an instruction, and the type of its result's.
 struct Components {

@@ -1,5 +1,8 @@
-// Operations across a workgroup. Each subgroup leaves its part in memory, and after a barrier all read what they need.
+// Each subgroup leaves its part in memory, and after a barrier all read what they need.
 
+#include "frontend/spirv/workgroups.h"
+
+#include "frontend/spirv/built_ins.h"
 #include "frontend/spirv/memory.h"
 #include "ir/evaluate.h"
 #include "ir/limits.h"
@@ -37,6 +40,10 @@ class Exchange {
 };
 
 }  // namespace
+
+void emit_workgroup_barrier(Builder& out) {
+  out.append(Op::barrier, {}, {}, {.scope = Scope::workgroup, .ordering = Ordering::acq_rel});
+}
 
 Expr combine_in_workgroup(Translator& translator, Op op, Op combiner, Expr value) {
   Builder& out = translator.out;

@@ -1,0 +1,13 @@
+// Operations across all the invocations of a workgroup.
+#pragma once
+
+#include "frontend/spirv/translator.h"
+
+namespace lanewise::spirv {
+
+void emit_workgroup_barrier(Builder& out);
+// `op` is a reduction or a scan.
+Expr combine_in_workgroup(Translator& translator, Op op, Op combiner, Expr value);
+Expr broadcast_in_workgroup(Translator& translator, Expr value, const Leaves& local_id);
+
+}  // namespace lanewise::spirv
