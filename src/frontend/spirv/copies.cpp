@@ -43,11 +43,6 @@ void copy_in_workgroup(Translator& translator, const Words& words) {
 
 }  // namespace
 
-Pointer as_pointer_to(Pointer pointer, Type scalar) {
-  pointer.layout.type = &scalar_type(scalar);
-  return pointer;
-}
-
 void emit_counted_loop(Expr first, Expr end, uint32_t step, const std::function<void(Expr)>& body) {
   Builder& out = first.builder();
   const Instruction& loop = out.begin_loop(std::array<Value, 1>{first});

@@ -4,31 +4,37 @@
 
 namespace lanewise::spirv {
 
+// variables.cpp
 // A new variable that lives for one call of the function being translated.
 Pointer add_local(Translator& translator, const SpvType& type, const std::string& name = "");
 Variable make_variable(Context& context, Id id, Space space, const SpvType& type);
+Pointer pointer_to_global(Translator& translator, Id variable);
+
+// constants.cpp
 // A kernel's constant at program scope, with its contents.
 uint32_t add_constant(Context& context, Id variable);
 // The constant variable that an address is in, and how far into it.
 std::optional<Variable::Reference> locate(const Function& function, Value address);
-// Between pointers and values.
+
+// pointers.cpp
 Pointer pointer_from(Translator& translator, const SpvType& type, const Leaves& leaves);
 Leaves value_of(Translator& translator, const Pointer& pointer);
-void step_over_elements(Translator& translator, Pointer& pointer, Expr count);
-Pointer pointer_to_global(Translator& translator, Id variable);
-
-Value base_of(Translator& translator, const Pointer& pointer);
-bool has_explicit_layout(spv::StorageClass storage);
-Space space_of(spv::StorageClass storage);
-
-Leaves load(Translator& translator, const Pointer& pointer);
-void store(Translator& translator, const Pointer& pointer, const Leaves& leaves);
-// `size` bytes, from and to multiples of `alignment`.
-void copy_bytes(Translator& translator, const Pointer& to, const Pointer& from, Expr size, uint32_t alignment);
-void emit_counted_loop(Expr first, Expr end, uint32_t step, const std::function<void(Expr)>& body);
 // A pointer to a scalar at the same place.
 Pointer as_pointer_to(Pointer pointer, Type scalar);
+void step_over_elements(Translator& translator, Pointer& pointer, Expr count);
+
+// memory.cpp
+bool has_explicit_layout(spv::StorageClass storage);
+Space space_of(spv::StorageClass storage);
 // The pointer that is an instruction's operand, with what its memory operands say.
 Pointer accessed(Translator& translator, const Words& words, size_t pointer_index, size_t operands_index);
+Value base_of(Translator& translator, const Pointer& pointer);
+Leaves load(Translator& translator, const Pointer& pointer);
+void store(Translator& translator, const Pointer& pointer, const Leaves& leaves);
+
+// copies.cpp
+void emit_counted_loop(Expr first, Expr end, uint32_t step, const std::function<void(Expr)>& body);
+// `size` bytes, from and to multiples of `alignment`.
+void copy_bytes(Translator& translator, const Pointer& to, const Pointer& from, Expr size, uint32_t alignment);
 
 }  // namespace lanewise::spirv

@@ -96,6 +96,11 @@ Leaves value_of(Translator& translator, const Pointer& pointer) {
   return {translator.out.function().constant(pointer.offset) == 0 ? base : base.apply(Op::advance, pointer.offset)};
 }
 
+Pointer as_pointer_to(Pointer pointer, Type scalar) {
+  pointer.layout.type = &scalar_type(scalar);
+  return pointer;
+}
+
 void step_over_elements(Translator& translator, Pointer& pointer, Expr count) {
   const auto stride = static_cast<double>(pointer.stride());
   if (pointer.storage == Storage::PhysicalStorageBuffer) {

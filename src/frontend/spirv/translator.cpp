@@ -67,7 +67,7 @@ auto all_handlers() {
   std::unordered_map<spv::Op, decltype(Handler::translate)> handlers;
   for (const auto family :
        {general_handlers, arithmetic_handlers, atomic_handlers, composite_handlers, conversion_handlers, copy_handlers,
-        fragment_handlers, image_handlers, memory_handlers, pointer_handlers, subgroup_handlers}) {
+        fragment_handlers, image_handlers, memory_handlers, pointer_handlers, subgroup_handlers, variable_handlers}) {
     for (Handler& handler : family()) handlers.emplace(handler.op, std::move(handler.translate));
   }
   return handlers;

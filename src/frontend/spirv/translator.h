@@ -82,6 +82,7 @@ std::vector<Handler> image_handlers();
 std::vector<Handler> memory_handlers();
 std::vector<Handler> pointer_handlers();
 std::vector<Handler> subgroup_handlers();
+std::vector<Handler> variable_handlers();
 void translate_glsl(Translator& translator, const Words& words);
 void translate_opencl(Translator& translator, const Words& words);
 // Reads the operands from `first` on, and adds the message.
