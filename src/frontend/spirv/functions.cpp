@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "frontend/spirv/memory.h"
-#include "frontend/spirv/stages.h"
+#include "frontend/spirv/ports.h"
 #include "frontend/spirv/structurizer.h"
 #include "frontend/spirv/workgroups.h"
 #include "ir/limits.h"

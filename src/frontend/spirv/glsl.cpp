@@ -7,7 +7,7 @@
 
 #include "frontend/spirv/elementary.h"
 #include "frontend/spirv/extended.h"
-#include "frontend/spirv/stages.h"
+#include "frontend/spirv/ports.h"
 #include "support/bits.h"
 
 namespace lanewise::spirv {

@@ -4,7 +4,7 @@
 
 #include "format/state.h"
 #include "frontend/spirv/memory.h"
-#include "frontend/spirv/stages.h"
+#include "frontend/spirv/ports.h"
 #include "ir/image.h"
 
 namespace lanewise::spirv {

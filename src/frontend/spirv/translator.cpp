@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "frontend/spirv/memory.h"
-#include "frontend/spirv/stages.h"
 
 namespace lanewise::spirv {
 namespace {

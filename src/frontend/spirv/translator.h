@@ -78,6 +78,7 @@ std::vector<Handler> atomic_handlers();
 std::vector<Handler> composite_handlers();
 std::vector<Handler> conversion_handlers();
 std::vector<Handler> copy_handlers();
+std::vector<Handler> fragment_handlers();
 std::vector<Handler> image_handlers();
 std::vector<Handler> memory_handlers();
 std::vector<Handler> pointer_handlers();

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "frontend/spirv/memory.h"
+#include "frontend/spirv/ports.h"
 #include "frontend/spirv/reflect.h"
-#include "frontend/spirv/stages.h"
 #include "ir/limits.h"
 
 namespace lanewise::spirv {

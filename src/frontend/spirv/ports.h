@@ -1,4 +1,4 @@
-// What only vertex and fragment shaders have.
+// The inputs and outputs of vertex and fragment shaders.
 #pragma once
 
 #include "frontend/spirv/translator.h"
@@ -9,7 +9,6 @@ namespace lanewise::spirv {
 bool is_port(Context& context, Id variable);
 // Adds a function that fills the inputs, calls the entry point, and passes the outputs on.
 void wrap_entry_point(Context& context);
-std::vector<Handler> fragment_handlers();
 
 // Its x, y and layer in an attachment.
 Leaves texel_of_fragment(Translator& translator);
