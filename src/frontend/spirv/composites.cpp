@@ -68,8 +68,7 @@ void insert_dynamic(Translator& translator, const Words& words) {
 
 void shuffle(Translator& translator, const Words& words) {
   constexpr uint32_t kUndefined = ~0U;
-  Leaves both = translator.operand(words[2]);
-  std::ranges::copy(translator.operand(words[3]), std::back_inserter(both));
+  const Leaves both = translator.operands(words.from(2, 2).first(2));
   Leaves chosen;
   for (const uint32_t component : words.from(4)) {
     const uint32_t index = component == kUndefined ? 0 : component;
@@ -81,7 +80,7 @@ void shuffle(Translator& translator, const Words& words) {
 
 Handler across_components(spv::Op op, Op combiner) {
   return {op, [combiner](Translator& translator, const Words& words) {
-            Expr result = translator.expr(translator.out.boolean(combiner == Op::iand));
+            Expr result = translator.boolean(combiner == Op::iand);
             for (const Expr leaf : translator.operand(words[2])) result = result.apply(combiner, leaf);
             translator.define(words, result);
           }};

@@ -66,15 +66,6 @@ class Options {
   std::map<Shift, Leaves> values_;
 };
 
-Leaves emit(Translator& translator, Op op, const Leaves& operands, std::span<const Type> results, uint32_t index = 0) {
-  Leaves leaves;
-  for (const Value value :
-       translator.out.append(op, std::vector<Value>(operands.begin(), operands.end()), results, {.index = index})) {
-    leaves.push_back(translator.expr(value));
-  }
-  return leaves;
-}
-
 Expr to_width(Expr value, Type type, bool is_signed) {
   if (is_float(type)) return value.convert(Op::fconvert, type);
   return is_signed ? value.resize_signed(type) : value.resize_unsigned(type);
@@ -110,7 +101,7 @@ Leaves texel_at(Translator& translator, const Image& image, Id coordinate, const
 
 void read_texel(Translator& translator, const Words& words) {
   const Leaves operands = texel_at(translator, {translator, words[2]}, words[3], {translator, words, 4});
-  Leaves colour = emit(translator, Op::image_load, operands, colour_types(translator, words));
+  Leaves colour = translator.append(Op::image_load, operands, colour_types(translator, words));
   if (translator.result_type(words).scalar.type == Type::i64) {
     const auto wide = [&](size_t i) { return colour[i].resize_unsigned(Type::i64); };
     colour = {wide(0) | (wide(1) << 32U), wide(2), wide(2), wide(3)};
@@ -127,7 +118,7 @@ void write_texel(Translator& translator, const Words& words) {
     const Type wide = colour_type(type.type);
     operands.push_back(i < colour.size() ? to_width(colour[i], wide, type.is_signed) : translator.i32(0).as(wide));
   }
-  emit(translator, Op::image_store, operands, {});
+  translator.append(Op::image_store, operands, {});
 }
 
 void texel_pointer(Translator& translator, const Words& words) {
@@ -135,7 +126,7 @@ void texel_pointer(Translator& translator, const Words& words) {
   Leaves operands = texel_at(translator, {load(translator, variable), *variable.layout.type}, words[3],
                              {translator, words, words.size()});
   operands.back() = translator.scalar(words[4]).resize_unsigned(Type::i32);
-  const Leaves place = emit(translator, Op::image_texel, operands, std::array{Type::ptr, Type::i32, Type::i1});
+  const Leaves place = translator.append(Op::image_texel, operands, std::array{Type::ptr, Type::i32, Type::i1});
   Pointer pointer = pointer_from(translator, translator.result_type(words), place);
   pointer.is_valid = place[2];
   translator.define_pointer(words, pointer);
@@ -178,9 +169,9 @@ void query_level(Translator& translator, const Words& words) {
   const Components point{translator.operand(words[3])};
   Leaves operands = image.handles;
   for (uint32_t axis = 0; axis < 3; ++axis) operands.push_back(axis < image.axes() ? point[axis] : point[0].number(0));
-  define_resized(
-      translator, words,
-      emit(translator, Op::image_level, operands, std::array{Type::f32, Type::f32}, SampleMode{image.shape()}.index()));
+  define_resized(translator, words,
+                 translator.append(Op::image_level, operands, std::array{Type::f32, Type::f32},
+                                   {.index = SampleMode{image.shape()}.index()}));
 }
 
 struct Sampling {
@@ -196,8 +187,8 @@ struct Sampling {
     const uint32_t component = gathers && !compares ? translator.context.number(words[4]) : 0;
     const Op chosen = options[Shift::Grad].empty() ? op : Op::image_sample_gradients;
     const auto run = [&] {
-      return emit(translator, chosen, operands, colour_types(translator, words),
-                  SampleMode{image.shape(), compares, component % 4}.index());
+      return translator.append(chosen, operands, colour_types(translator, words),
+                               {.index = SampleMode{image.shape(), compares, component % 4}.index()});
     };
     const Shift several = options[Shift::Offsets].empty() ? Shift::ConstOffsets : Shift::Offsets;
     if (options[several].empty()) {

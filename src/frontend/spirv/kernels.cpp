@@ -137,7 +137,7 @@ void skip_padding(Translator& translator) {
   const Leaves ids = read_built_in(translator, spv::BuiltIn::GlobalInvocationId);
   const Leaves offsets = read_built_in(translator, spv::BuiltIn::GlobalOffset);
   const Leaves sizes = read_built_in(translator, spv::BuiltIn::GlobalSize);
-  Expr is_padding = translator.expr(translator.out.boolean(false));
+  Expr is_padding = translator.boolean(false);
   for (size_t axis = 0; axis < 3; ++axis) {
     if (translator.context.shader.module.interface.workgroup_size[axis] == 1) continue;
     is_padding = is_padding | (sizes[axis] <= ids[axis] - offsets[axis]);

@@ -123,10 +123,7 @@ void select_components(Translator& translator, const Words& words) {
 }
 
 void shuffle(Translator& translator, const Words& words) {
-  Leaves sources;
-  for (const Id id : words.from(kFirst, 2).first(words.size() - kFirst - 1)) {
-    std::ranges::copy(translator.operand(id), std::back_inserter(sources));
-  }
+  const Leaves sources = translator.operands(words.from(kFirst, 2).first(words.size() - kFirst - 1));
   Leaves chosen;
   for (const Expr index : translator.operand(words[words.size() - 1])) {
     chosen.push_back(pick(sources, index & index.bits(sources.size() - 1)));

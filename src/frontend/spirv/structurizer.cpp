@@ -85,7 +85,7 @@ class Structurizer {
     if (const auto exit = exits_.find(&target); exit != exits_.end()) {
       out_.emit_break(*exit->second);
     } else if (const auto later = cases_.find(&target); later != cases_.end()) {
-      store(translator_, later->second.flag, {translator_.expr(out_.boolean(true))});
+      store(translator_, later->second.flag, {translator_.boolean(true)});
       out_.emit_break(**later->second.current_case);
     } else {
       return &target;
@@ -236,7 +236,7 @@ class Structurizer {
   }
 
   Expr is_selected(const Case& target, Expr selector) {
-    Expr matches = translator_.expr(out_.boolean(false));
+    Expr matches = translator_.boolean(false);
     for (const Bits literal : target.literals) matches = matches | equal(selector, selector.bits(literal));
     return target.is_default ? ~matches : matches;
   }
@@ -247,7 +247,7 @@ class Structurizer {
     for (const auto& [order, target] : cases) {
       if (is_exit(*target.block)) continue;
       const Pointer flag = add_local(translator_, boolean_);
-      store(translator_, flag, {translator_.expr(out_.boolean(false))});
+      store(translator_, flag, {translator_.boolean(false)});
       cases_.emplace(target.block, FallThrough{flag, &current_case});
     }
     size_t remaining = cases.size();

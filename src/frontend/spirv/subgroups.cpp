@@ -79,7 +79,7 @@ Leaves rotate(Translator& t, const Words& w) {
 }
 
 Leaves all_equal(Translator& t, const Words& w) {
-  Expr same = t.expr(t.out.boolean(true));
+  Expr same = t.boolean(true);
   for (const Expr leaf : t.operand(w[0])) same = same & equal(leaf, leaf.apply(Op::broadcast_first));
   return {same.apply(Op::vote_all)};
 }

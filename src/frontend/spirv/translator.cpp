@@ -42,9 +42,7 @@ void call(Translator& translator, const Words& words) {
   const std::span<const Id> ids = words.from(3);
   const std::vector<SpvType::Member>& parameters = callee.type->members;
   if (ids.size() != parameters.size()) fail("it passes {} arguments for {} parameters", ids.size(), parameters.size());
-  Leaves arguments;
-  for (const Id id : ids) std::ranges::copy(translator.operand(id), std::back_inserter(arguments));
-  translator.define(words, translator.call(Op::call, index, arguments));
+  translator.define(words, translator.call(Op::call, index, translator.operands(ids)));
 }
 
 std::vector<Handler> general_handlers() {
@@ -94,14 +92,17 @@ Translator Translator::evaluate(const AddressConstant& constant) {
   return inner;
 }
 
+Leaves Translator::append(Op op, const Leaves& inputs, std::span<const Type> results, const Attributes& attributes) {
+  Leaves leaves;
+  for (const Value result : out.append(op, std::vector<Value>(inputs.begin(), inputs.end()), results, attributes)) {
+    leaves.push_back(expr(result));
+  }
+  return leaves;
+}
+
 Leaves Translator::call(Op op, uint32_t function, const Leaves& arguments) {
   const Function& callee = context.shader.module.functions[function];
-  Leaves results;
-  for (const Value result : out.append(op, std::vector<Value>(arguments.begin(), arguments.end()),
-                                       callee.types(callee.root().results), {.index = function})) {
-    results.push_back(expr(result));
-  }
-  return results;
+  return append(op, arguments, callee.types(callee.root().results), {.index = function});
 }
 
 Leaves Translator::operand(Id id) {
@@ -116,6 +117,12 @@ Leaves Translator::operand(Id id) {
   context.account_for(types.size());
   Leaves leaves;
   for (size_t i = 0; i < types.size(); ++i) leaves.push_back(expr(out.constant(types[i], constant.leaves[i])));
+  return leaves;
+}
+
+Leaves Translator::operands(std::span<const Id> ids) {
+  Leaves leaves;
+  for (const Id id : ids) std::ranges::copy(operand(id), std::back_inserter(leaves));
   return leaves;
 }
 
@@ -153,8 +160,8 @@ void Translator::define_pointer(const Words& words, Pointer pointer) {
 }
 
 void translate_print(Translator& translator, const Words& words, size_t first, Message message) {
-  std::vector<Value> operands;
-  for (const Id id : words.from(first)) std::ranges::copy(translator.operand(id), std::back_inserter(operands));
+  const Leaves leaves = translator.operands(words.from(first));
+  const std::vector<Value> operands(leaves.begin(), leaves.end());
   std::vector<Message>& messages = translator.context.shader.module.interface.messages;
   translator.out.append(Op::print, operands, {}, {.index = static_cast<uint32_t>(messages.size())});
   message.operands = translator.out.function().types(operands);

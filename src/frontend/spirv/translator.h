@@ -35,6 +35,8 @@ class Translator {
   void translate(const Words& words);
 
   Leaves operand(Id id);
+  // The leaves of each, one after another.
+  Leaves operands(std::span<const Id> ids);
   Expr scalar(Id id);
   const SpvType& type_of(Id id);
   Pointer pointer(Id id);
@@ -45,11 +47,14 @@ class Translator {
   void define(const Words& words, Leaves leaves);
   void define(const Words& words, Expr leaf) { define(words, Leaves{leaf}); }
   void define_pointer(const Words& words, Pointer pointer);
+  // Builder::append, on leaves.
+  Leaves append(Op op, const Leaves& inputs, std::span<const Type> results, const Attributes& attributes = {});
   // With the arguments' leaves.
   Leaves call(Op op, uint32_t function, const Leaves& arguments);
 
   Expr expr(Value value) { return {out, value}; }
   Expr i32(uint32_t number) { return expr(out.i32(number)); }
+  Expr boolean(bool truth) { return expr(out.boolean(truth)); }
   Expr query(Op op, uint32_t index = 0) { return expr(out.emit(op, {}, {.index = index})); }
 
   Context& context;

@@ -69,7 +69,7 @@ Expr combine_in_workgroup(Translator& translator, Op op, Op combiner, Expr value
 }
 
 Expr broadcast_in_workgroup(Translator& translator, Expr value, const Leaves& local_id) {
-  Expr is_source = translator.expr(translator.out.boolean(true));
+  Expr is_source = translator.boolean(true);
   for (uint32_t axis = 0; axis < std::min<size_t>(local_id.size(), 3); ++axis) {
     is_source = is_source & equal(translator.query(Op::local_id, axis), local_id[axis].resize_unsigned(Type::i32));
   }
