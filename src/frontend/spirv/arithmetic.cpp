@@ -169,7 +169,7 @@ std::vector<std::pair<spv::Op, Formula>> formulas() {
 }
 
 // The result is a struct of two vectors.
-Handler extended(spv::Op op, Op low, Formula high) {
+Handler with_high_part(spv::Op op, Op low, Formula high) {
   return {op, [low, high = std::move(high)](Translator& translator, const Words& words) {
             const Leaves a = translator.operand(words[2]);
             const Leaves b = translator.operand(words[3]);
@@ -217,10 +217,10 @@ std::vector<Handler> arithmetic_handlers() {
       shift(OpShiftLeftLogical, Op::shl),
       shift(OpShiftRightLogical, Op::lshr),
       shift(OpShiftRightArithmetic, Op::ashr),
-      extended(OpIAddCarry, Op::iadd, [](C c) { return (c[0] + c[1] < c[0]).convert(Op::zext, c.result); }),
-      extended(OpISubBorrow, Op::isub, [](C c) { return (c[0] < c[1]).convert(Op::zext, c.result); }),
-      extended(OpUMulExtended, Op::imul, operation(Op::umul_high)),
-      extended(OpSMulExtended, Op::imul, operation(Op::smul_high)),
+      with_high_part(OpIAddCarry, Op::iadd, [](C c) { return (c[0] + c[1] < c[0]).convert(Op::zext, c.result); }),
+      with_high_part(OpISubBorrow, Op::isub, [](C c) { return (c[0] < c[1]).convert(Op::zext, c.result); }),
+      with_high_part(OpUMulExtended, Op::imul, operation(Op::umul_high)),
+      with_high_part(OpSMulExtended, Op::imul, operation(Op::smul_high)),
       {OpSDot, DotProduct{true, true, false}},
       {OpUDot, DotProduct{false, false, false}},
       {OpSUDot, DotProduct{true, false, false}},

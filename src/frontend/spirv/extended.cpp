@@ -4,15 +4,24 @@ namespace lanewise::spirv {
 
 using C = const Components&;
 
-Handle each(Formula formula) {
+void translate_print(Translator& translator, const Words& words, size_t first, Message message) {
+  const Leaves leaves = translator.operands(words.from(first));
+  const std::vector<Value> operands(leaves.begin(), leaves.end());
+  std::vector<Message>& messages = translator.context.shader.module.interface.messages;
+  translator.out.append(Op::print, operands, {}, {.index = static_cast<uint32_t>(messages.size())});
+  message.operands = translator.out.function().types(operands);
+  messages.push_back(std::move(message));
+}
+
+Translation each(Formula formula) {
   return [formula = std::move(formula)](Translator& translator, const Words& words) {
     define_componentwise(translator, words, kFirst, formula);
   };
 }
 
-Handle each(Op op) { return each(operation(op)); }
+Translation each(Op op) { return each(operation(op)); }
 
-Handle in_single(Formula formula) {
+Translation in_single(Formula formula) {
   return each([formula = std::move(formula)](C c) {
     if (c.result != Type::f32 && c.result != Type::f16) fail("it is defined on 16- and 32-bit floats only");
     Components wide = c;
@@ -21,11 +30,11 @@ Handle in_single(Formula formula) {
   });
 }
 
-Handle in_single(Expr (*function)(Expr)) {
+Translation in_single(Expr (*function)(Expr)) {
   return in_single([function](C c) { return function(c[0]); });
 }
 
-Handle clamping(Op max, Op min) {
+Translation clamping(Op max, Op min) {
   return each([=](C c) { return c[0].apply(max, c[1]).apply(min, c[2]); });
 }
 
@@ -38,17 +47,17 @@ Expr sign_of(C c) { return select(0 < abs(c[0]), copy_sign(c[0].number(1), c[0])
 
 Expr step(C c) { return select(c[1] < c[0], 0, c[0].number(1)); }
 
-Handle whole(std::function<Leaves(V)> function) {
+Translation whole(std::function<Leaves(V)> function) {
   return [function = std::move(function)](Translator& translator, const Words& words) {
     translator.define(words, function({translator, words}));
   };
 }
 
-Handle measuring(Expr (*measure)(const Leaves&)) {
+Translation measuring(Expr (*measure)(const Leaves&)) {
   return whole([measure](V v) { return Leaves{measure(v[0])}; });
 }
 
-Handle measuring_distance(Expr (*measure)(const Leaves&)) {
+Translation measuring_distance(Expr (*measure)(const Leaves&)) {
   return whole([measure](V v) { return Leaves{measure(v.build([&](size_t i) { return v[0][i] - v[1][i]; }))}; });
 }
 

@@ -1,4 +1,4 @@
-// What the tables of GLSL.std.450 and OpenCL.std share.
+// The extended instruction sets, and what the tables of GLSL.std.450 and OpenCL.std share.
 #pragma once
 
 #include "frontend/spirv/matrix.h"
@@ -6,16 +6,19 @@
 
 namespace lanewise::spirv {
 
-using Handle = std::function<void(Translator&, const Words&)>;
-
 inline constexpr size_t kFirst = 4;  // of the operands
 
-Handle each(Formula formula);
-Handle each(Op op);
+void translate_glsl(Translator& translator, const Words& words);
+void translate_opencl(Translator& translator, const Words& words);
+// Reads the operands from `first` on, and adds the message.
+void translate_print(Translator& translator, const Words& words, size_t first, Message message);
+
+Translation each(Formula formula);
+Translation each(Op op);
 // For the functions that exist on f32 and f16 only.
-Handle in_single(Formula formula);
-Handle in_single(Expr (*function)(Expr));
-Handle clamping(Op max, Op min);
+Translation in_single(Formula formula);
+Translation in_single(Expr (*function)(Expr));
+Translation clamping(Op max, Op min);
 
 Expr sign_of(const Components& c);
 Expr step(const Components& c);
@@ -47,10 +50,10 @@ class Vectors {
 };
 using V = const Vectors&;
 
-Handle whole(std::function<Leaves(V)> function);
+Translation whole(std::function<Leaves(V)> function);
 // These measure the first operand, and the difference of the first two.
-Handle measuring(Expr (*measure)(const Leaves&));
-Handle measuring_distance(Expr (*measure)(const Leaves&));
+Translation measuring(Expr (*measure)(const Leaves&));
+Translation measuring_distance(Expr (*measure)(const Leaves&));
 // A fourth component is 0.
 Leaves cross(V v);
 

@@ -22,7 +22,7 @@ Expr scale_by_power_of_two(C c) {
 }
 
 // The second result goes into the result's struct, or through a pointer.
-Handle decomposing(elementary::Decomposed (*function)(Expr), bool returns_struct) {
+Translation decomposing(elementary::Decomposed (*function)(Expr), bool returns_struct) {
   return [=](Translator& translator, const Words& words) {
     const std::optional<Pointer> pointer =
         returns_struct ? std::nullopt : std::optional(translator.pointer(words[kFirst + 1]));
@@ -81,11 +81,11 @@ struct Normalized {
   }
 };
 
-Handle packing(Normalized format) {
+Translation packing(Normalized format) {
   return whole([=](V v) { return reinterpret(v.build([&](size_t i) { return format.pack(v[0][i]); }), Type::i32); });
 }
 
-Handle unpacking(Normalized format) {
+Translation unpacking(Normalized format) {
   return whole([=](V v) {
     Leaves parts = reinterpret(v[0], format.type);
     for (Expr& part : parts) part = format.unpack(part);
@@ -93,7 +93,7 @@ Handle unpacking(Normalized format) {
   });
 }
 
-std::unordered_map<uint32_t, Handle> handlers() {
+std::unordered_map<uint32_t, Translation> handlers() {
   using std::numbers::pi;
   return {
       {GLSLstd450InterpolateAtCentroid, interpolate_at_centroid},

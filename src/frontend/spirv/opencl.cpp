@@ -17,17 +17,17 @@ namespace {
 using C = const Components&;
 using Rounding = spv::FPRoundingMode;
 
-Handle calling(maths::Function function) {
+Translation calling(maths::Function function) {
   return [function = std::move(function)](Translator& translator, const Words& words) {
     define_componentwise(translator, words, kFirst, [&](C c) { return function(translator, c); });
   };
 }
 
-Handle library(std::string_view name) { return calling(maths::library(name)); }
-Handle odd(std::string_view name) { return calling(maths::odd(name)); }
+Translation library(std::string_view name) { return calling(maths::library(name)); }
+Translation odd(std::string_view name) { return calling(maths::odd(name)); }
 
 // The last operand points to where the second result goes.
-Handle with_second_result(std::function<Leaves(Translator&, const Leaves&, Type second)> function) {
+Translation with_second_result(std::function<Leaves(Translator&, const Leaves&, Type second)> function) {
   return [function = std::move(function)](Translator& translator, const Words& words) {
     const Pointer pointer = translator.pointer(words[words.size() - 1]);
     Leaves seconds;
@@ -40,22 +40,22 @@ Handle with_second_result(std::function<Leaves(Translator&, const Leaves&, Type 
   };
 }
 
-Handle decomposing(elementary::Decomposed (*function)(Expr)) {
+Translation decomposing(elementary::Decomposed (*function)(Expr)) {
   return with_second_result([function](Translator&, const Leaves& operands, Type) {
     const auto [fraction, rest] = function(operands[0]);
     return Leaves{fraction, rest};
   });
 }
 
-Handle unary(Expr (*function)(Expr)) {
+Translation unary(Expr (*function)(Expr)) {
   return each([function](C c) { return function(c[0]); });
 }
 
-Handle binary(Expr (*function)(Expr, Expr)) {
+Translation binary(Expr (*function)(Expr, Expr)) {
   return each([function](C c) { return function(c[0], c[1]); });
 }
 
-Handle multiply_add(bool is_exact) {
+Translation multiply_add(bool is_exact) {
   return each([is_exact](C c) {
     c[0].builder().set_exact(is_exact);
     return fma(c[0], c[1], c[2]);
@@ -66,21 +66,19 @@ Handle multiply_add(bool is_exact) {
 
 Expr shift_down(Expr x, bool is_signed) { return is_signed ? shift_right_signed(x, 1) : x >> 1U; }
 
-Handle halving(bool is_signed, bool rounds_up) {
+Translation halving(bool is_signed, bool rounds_up) {
   return each([=](C c) {
     const Expr half_difference = shift_down(c[0] ^ c[1], is_signed);
     return rounds_up ? (c[0] | c[1]) - half_difference : (c[0] & c[1]) + half_difference;
   });
 }
 
-Handle difference(Op max, Op min) {
+Translation difference(Op max, Op min) {
   return each([=](C c) { return c[0].apply(max, c[1]) - c[0].apply(min, c[1]); });
 }
 
 // The largest number, or the most negative if `sign` is negative.
-Expr extreme(Expr sign) {
-  return shift_right_signed(sign, bit_width(sign.type()) - 1) ^ sign.bits(sign_bit(sign.type()) - 1);
-}
+Expr extreme(Expr sign) { return sign_mask(sign) ^ sign.bits(sign_bit(sign.type()) - 1); }
 
 Expr subtract_saturating(C c) {
   const Expr rest = c[0] - c[1];
@@ -88,11 +86,9 @@ Expr subtract_saturating(C c) {
 }
 
 // The sum has two words. It fits if the high one only extends the low one.
-Handle multiply_add_saturating(bool is_signed) {
+Translation multiply_add_saturating(bool is_signed) {
   return each([is_signed](C c) {
-    const auto extension = [&](Expr x) {
-      return is_signed ? shift_right_signed(x, bit_width(x.type()) - 1) : x.bits(0);
-    };
+    const auto extension = [&](Expr x) { return is_signed ? sign_mask(x) : x.bits(0); };
     const Expr low = (c[0] * c[1]) + c[2];
     const Expr carry = (low < c[2]).convert(Op::zext, c.result);
     const Expr high = c[0].apply(is_signed ? Op::smul_high : Op::umul_high, c[1]) + extension(c[2]) + carry;
@@ -152,7 +148,7 @@ struct VectorAccess {
     return vector;
   }
 
-  Handle loading() const {
+  Translation loading() const {
     return [*this](Translator& translator, const Words& words) {
       const SpvType& result = translator.result_type(words);
       Pointer pointer = first_component(translator, words, kFirst, result.leaves);
@@ -162,7 +158,7 @@ struct VectorAccess {
     };
   }
 
-  Handle storing() const {
+  Translation storing() const {
     return [*this](Translator& translator, const Words& words) {
       Leaves leaves = translator.operand(words[kFirst]);
       Pointer pointer = first_component(translator, words, kFirst + 1, leaves.size());
@@ -192,11 +188,11 @@ Leaves normalize_quickly(V v) {
   return v.build([&](size_t i) { return (x[i] * scale).convert(Op::fconvert, v[0][0].type()); });
 }
 
-std::unordered_map<uint32_t, Handle> handlers() {
+std::unordered_map<uint32_t, Translation> handlers() {
   using namespace OpenCLLIB;
   using std::numbers::pi;
-  const Handle reciprocal = each([](C c) { return 1 / c[0]; });
-  const Handle product_and_sum = each([](C c) { return (c[0] * c[1]) + c[2]; });
+  const Translation reciprocal = each([](C c) { return 1 / c[0]; });
+  const Translation product_and_sum = each([](C c) { return (c[0] * c[1]) + c[2]; });
   return {
       {Acos, library("acos")},
       {Acosh, library("acosh")},

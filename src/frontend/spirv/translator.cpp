@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "frontend/spirv/extended.h"
 #include "frontend/spirv/memory.h"
 
 namespace lanewise::spirv {
@@ -9,7 +10,6 @@ namespace {
 
 using enum spv::Op;
 
-constexpr size_t kFirstExtendedOperand = 4;
 constexpr uint32_t kDebugLine = 103;
 
 void set_line(Translator& translator, uint32_t file, uint32_t line) {
@@ -23,11 +23,10 @@ void extended_instruction(Translator& translator, const Words& words) {
     case InstructionSet::glsl: translate_glsl(translator, words); break;
     case InstructionSet::opencl: translate_opencl(translator, words); break;
     case InstructionSet::debug_printf:
-      translate_print(translator, words, kFirstExtendedOperand + 1,
-                      {.format = context.get<std::string>(words[kFirstExtendedOperand])});
+      translate_print(translator, words, kFirst + 1, {.format = context.get<std::string>(words[kFirst])});
       break;
     case InstructionSet::debug_info:
-      if (words[3] == kDebugLine) set_line(translator, context.file(words[4]), context.number(words[5]));
+      if (words[3] == kDebugLine) set_line(translator, context.file(words[kFirst]), context.number(words[kFirst + 1]));
       break;
     case InstructionSet::ignored: break;
   }
@@ -61,7 +60,7 @@ std::vector<Handler> general_handlers() {
 }
 
 auto all_handlers() {
-  std::unordered_map<spv::Op, decltype(Handler::translate)> handlers;
+  std::unordered_map<spv::Op, Translation> handlers;
   for (const auto family :
        {general_handlers, arithmetic_handlers, atomic_handlers, composite_handlers, conversion_handlers, copy_handlers,
         fragment_handlers, image_handlers, memory_handlers, pointer_handlers, subgroup_handlers, variable_handlers}) {
@@ -157,15 +156,6 @@ void Translator::define(const Words& words, Leaves leaves) {
 void Translator::define_pointer(const Words& words, Pointer pointer) {
   pointer.array_stride = result_type(words).array_stride;
   if (!pointers_.try_emplace(words.result(), std::move(pointer)).second) fail("id {} is defined twice", words.result());
-}
-
-void translate_print(Translator& translator, const Words& words, size_t first, Message message) {
-  const Leaves leaves = translator.operands(words.from(first));
-  const std::vector<Value> operands(leaves.begin(), leaves.end());
-  std::vector<Message>& messages = translator.context.shader.module.interface.messages;
-  translator.out.append(Op::print, operands, {}, {.index = static_cast<uint32_t>(messages.size())});
-  message.operands = translator.out.function().types(operands);
-  messages.push_back(std::move(message));
 }
 
 void define_componentwise(Translator& translator, const Words& words, size_t first, const Formula& formula) {

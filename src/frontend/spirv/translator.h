@@ -73,9 +73,11 @@ class Translator {
   ArenaMap<Id, Pointer> pointers_;
 };
 
+using Translation = std::function<void(Translator&, const Words&)>;
+
 struct Handler {
   spv::Op op;
-  std::function<void(Translator&, const Words&)> translate;
+  Translation translate;
 };
 
 std::vector<Handler> arithmetic_handlers();
@@ -89,10 +91,6 @@ std::vector<Handler> memory_handlers();
 std::vector<Handler> pointer_handlers();
 std::vector<Handler> subgroup_handlers();
 std::vector<Handler> variable_handlers();
-void translate_glsl(Translator& translator, const Words& words);
-void translate_opencl(Translator& translator, const Words& words);
-// Reads the operands from `first` on, and adds the message.
-void translate_print(Translator& translator, const Words& words, size_t first, Message message);
 
 // One component of each operand of an instruction, and the type of its result's.
 struct Components {
