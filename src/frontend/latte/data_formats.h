@@ -11,8 +11,8 @@ namespace lanewise::latte {
 struct DataLayout {
   uint32_t number;
   std::string_view name;
-  std::array<uint8_t, 4>
-      bits;  // of x, y, z and w, from the lowest bit up; a packed layout's name starts at the highest
+  // Of x, y, z and w, from the lowest bit up. A packed layout's name starts at the highest.
+  std::array<uint8_t, 4> bits;
   bool is_float = false;
 };
 

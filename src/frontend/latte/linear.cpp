@@ -22,27 +22,27 @@ struct Expansion {
 };
 
 const std::vector<Expansion> kExpansions = {
-    {alu},
-    {alu_push_before, false, {Kind::push}},
-    {alu_pop_after, false, {}, {Kind::pop}},
-    {alu_pop2_after, false, {}, {Kind::pop, Kind::pop}},
-    {alu_else_after, false, {}, {Kind::else_}},
-    {alu_break, false, {}, {Kind::break_}},
-    {alu_continue, false, {}, {Kind::continue_}},
-    {push, false, {Kind::push, Kind::test}},
-    {push_else, false, {Kind::push, Kind::test, Kind::else_}},
-    {else_, false, {Kind::else_}},
-    {pop, true},
-    {pop_jump, true},
-    {pop_push, true, {Kind::push, Kind::test}},
-    {pop_push_else, true, {Kind::push, Kind::test, Kind::else_}},
-    {loop_start, false, {Kind::loop}},
-    {loop_start_dx10, false, {Kind::loop}},
-    {loop_start_no_al, false, {Kind::loop}},
-    {loop_end, false, {Kind::end_loop}},
-    {nop},
-    {wait_ack},
-    {end_program},
+    {.opcode = alu},
+    {.opcode = alu_push_before, .before_clause = {Kind::push}},
+    {.opcode = alu_pop_after, .after_clause = {Kind::pop}},
+    {.opcode = alu_pop2_after, .after_clause = {Kind::pop, Kind::pop}},
+    {.opcode = alu_else_after, .after_clause = {Kind::else_}},
+    {.opcode = alu_break, .after_clause = {Kind::break_}},
+    {.opcode = alu_continue, .after_clause = {Kind::continue_}},
+    {.opcode = push, .before_clause = {Kind::push, Kind::test}},
+    {.opcode = push_else, .before_clause = {Kind::push, Kind::test, Kind::else_}},
+    {.opcode = else_, .before_clause = {Kind::else_}},
+    {.opcode = pop, .pops = true},
+    {.opcode = pop_jump, .pops = true},
+    {.opcode = pop_push, .pops = true, .before_clause = {Kind::push, Kind::test}},
+    {.opcode = pop_push_else, .pops = true, .before_clause = {Kind::push, Kind::test, Kind::else_}},
+    {.opcode = loop_start, .before_clause = {Kind::loop}},
+    {.opcode = loop_start_dx10, .before_clause = {Kind::loop}},
+    {.opcode = loop_start_no_al, .before_clause = {Kind::loop}},
+    {.opcode = loop_end, .before_clause = {Kind::end_loop}},
+    {.opcode = nop},
+    {.opcode = wait_ack},
+    {.opcode = end_program},
 };
 
 std::vector<std::span<const Alu>> operations_of(const Group& group) {
@@ -82,7 +82,8 @@ class Linearizer {
       for (const Kind kind : expansion->after_clause) add(kind, it);
     } else if (!it.fetches.empty()) {
       for (const Fetch& fetch : it.fetches)
-        steps_.push_back({Kind::fetch, &it, depth(), {}, fetch.number, false, &fetch});
+        steps_.push_back(
+            {.kind = Kind::fetch, .origin = &it, .depth = depth(), .number = fetch.number, .fetch = &fetch});
     } else if (it.opcode != jump || it.condition != ControlFlow::Condition::active) {
       add(info(it.opcode).family == Family::transfer ? Kind::transfer : Kind::control, it);
     }

@@ -182,9 +182,9 @@ Handler with_high_part(spv::Op op, Op low, Formula high) {
 }
 
 struct DotProduct {
-  bool left_is_signed;
-  bool right_is_signed;
-  bool accumulates;
+  bool left_is_signed = false;
+  bool right_is_signed = false;
+  bool accumulates = false;
 
   Leaves widened(Translator& translator, const Words& words, size_t index, bool is_signed) const {
     Leaves leaves = translator.operand(words[index]);
@@ -221,12 +221,12 @@ std::vector<Handler> arithmetic_handlers() {
       with_high_part(OpISubBorrow, Op::isub, [](C c) { return (c[0] < c[1]).convert(Op::zext, c.result); }),
       with_high_part(OpUMulExtended, Op::imul, operation(Op::umul_high)),
       with_high_part(OpSMulExtended, Op::imul, operation(Op::smul_high)),
-      {OpSDot, DotProduct{true, true, false}},
-      {OpUDot, DotProduct{false, false, false}},
-      {OpSUDot, DotProduct{true, false, false}},
-      {OpSDotAccSat, DotProduct{true, true, true}},
-      {OpUDotAccSat, DotProduct{false, false, true}},
-      {OpSUDotAccSat, DotProduct{true, false, true}},
+      {OpSDot, DotProduct{.left_is_signed = true, .right_is_signed = true}},
+      {OpUDot, DotProduct{}},
+      {OpSUDot, DotProduct{.left_is_signed = true}},
+      {OpSDotAccSat, DotProduct{.left_is_signed = true, .right_is_signed = true, .accumulates = true}},
+      {OpUDotAccSat, DotProduct{.accumulates = true}},
+      {OpSUDotAccSat, DotProduct{.left_is_signed = true, .accumulates = true}},
   };
   for (auto& [op, formula] : formulas()) {
     handlers.push_back({op, [each = std::move(formula)](Translator& translator, const Words& words) {

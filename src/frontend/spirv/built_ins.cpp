@@ -61,9 +61,11 @@ void note_question(Reflection& reflection, spv::BuiltIn built_in) {
   constexpr std::array kOfRange = {WorkDim, GlobalSize, GlobalOffset, GlobalInvocationId, GlobalLinearId};
   constexpr std::array kOfWorkgroup = {NumWorkgroups,        WorkgroupId,   LocalInvocationId,
                                        LocalInvocationIndex, WorkgroupSize, EnqueuedWorkgroupSize};
-  if (std::ranges::count(kOfRange, built_in) != 0) return;
-  (std::ranges::count(kOfWorkgroup, built_in) != 0 ? reflection.asks_about_workgroup : reflection.asks_about_subgroup) =
-      true;
+  if (std::ranges::count(kOfWorkgroup, built_in) != 0) {
+    reflection.asks_about_workgroup = true;
+  } else if (std::ranges::count(kOfRange, built_in) == 0) {
+    reflection.asks_about_subgroup = true;
+  }
 }
 
 // Those that only kernels have, or that mean something else there.

@@ -83,9 +83,16 @@ SpvType image_type(Context& context, const Words& words) {
   const auto access = words.size() > 8 ? words.as<spv::AccessQualifier>(8) : spv::AccessQualifier::ReadWrite;
   const SpvType& sampled = context.type(words[1]);
   return {.kind = Kind::image,
-          .image = {shape, words[4] != 0, sampled.kind == Kind::void_ ? ScalarType{Type::f32} : sampled.scalar,
-                    kImageFormats[words[7]], dimension == spv::Dim::Buffer, access != spv::AccessQualifier::WriteOnly,
-                    access != spv::AccessQualifier::ReadOnly, words[6] == 1, words[5] != 0, is_attachment}};
+          .image = {.shape = shape,
+                    .is_array = words[4] != 0,
+                    .component = sampled.kind == Kind::void_ ? ScalarType{Type::f32} : sampled.scalar,
+                    .format = kImageFormats[words[7]],
+                    .is_buffer = dimension == spv::Dim::Buffer,
+                    .is_read = access != spv::AccessQualifier::WriteOnly,
+                    .is_written = access != spv::AccessQualifier::ReadOnly,
+                    .is_sampled = words[6] == 1,
+                    .is_multisampled = words[5] != 0,
+                    .is_attachment = is_attachment}};
 }
 
 std::optional<SpvType> read_type(Context& context, const Words& words) {

@@ -26,7 +26,7 @@ Expr smallest_normal(Expr like);
 Expr ldexp(Expr x, Expr exponent);
 struct Decomposed {
   Expr fraction;
-  Expr rest;
+  Expr rest;  // the exponent, or the whole part
 };
 Decomposed frexp(Expr x);
 Decomposed modf(Expr x);

@@ -252,13 +252,13 @@ std::vector<Handler> image_handlers() {
       {OpImageSampleDrefExplicitLod, Sampling{.compares = true}},
       {OpImageSampleProjExplicitLod, Sampling{.projects = true}},
       {OpImageSampleProjDrefExplicitLod, Sampling{.compares = true, .projects = true}},
-      {OpImageSampleImplicitLod, Sampling{Op::image_sample_quad}},
-      {OpImageSampleDrefImplicitLod, Sampling{Op::image_sample_quad, true}},
-      {OpImageSampleProjImplicitLod, Sampling{Op::image_sample_quad, false, true}},
-      {OpImageSampleProjDrefImplicitLod, Sampling{Op::image_sample_quad, true, true}},
+      {OpImageSampleImplicitLod, Sampling{.op = Op::image_sample_quad}},
+      {OpImageSampleDrefImplicitLod, Sampling{.op = Op::image_sample_quad, .compares = true}},
+      {OpImageSampleProjImplicitLod, Sampling{.op = Op::image_sample_quad, .projects = true}},
+      {OpImageSampleProjDrefImplicitLod, Sampling{.op = Op::image_sample_quad, .compares = true, .projects = true}},
       {OpImageQueryLod, query_level},
-      {OpImageGather, Sampling{Op::image_gather}},
-      {OpImageDrefGather, Sampling{Op::image_gather, true}},
+      {OpImageGather, Sampling{.op = Op::image_gather}},
+      {OpImageDrefGather, Sampling{.op = Op::image_gather, .compares = true}},
   };
 }
 

@@ -90,10 +90,8 @@ class Reader {
       case OpMemoryModel: read_addressing_model(words.as<spv::AddressingModel>(0)); break;
       case OpExtInstImport: context_.declare(words[0], instruction_set(words.text(1))); break;
       case OpExtInst: read_debug_source(words); break;
-      case OpFunction:
-        read_function(words);
-        break;
-        // These are judged by the capabilities and instructions that come with them.
+      case OpFunction: read_function(words); break;
+      // These are judged by the capabilities and instructions that come with them.
       case OpExtension:
       case OpSource:
       case OpSourceContinued:

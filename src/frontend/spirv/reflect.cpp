@@ -39,10 +39,15 @@ void add_members(std::vector<BlockMember>& members, const std::string& name, con
       add_members(members, fmt::format("{}[{}]", name, i), element, offset + (i * layout.stride()));
   } else {
     const uint32_t columns = element.type->kind == Kind::matrix ? element.type->count : 1;
-    members.push_back({name, element.type->scalar, static_cast<uint32_t>(offset),
-                       static_cast<uint32_t>(element.type->leaves / columns), columns,
-                       columns > 1 ? layout.traits.matrix_stride : 0, columns > 1 && layout.traits.row_major,
-                       type.is_array() ? type.count : 0, type.is_array() ? type.array_stride : 0});
+    members.push_back({.name = name,
+                       .scalar = element.type->scalar,
+                       .offset = static_cast<uint32_t>(offset),
+                       .rows = static_cast<uint32_t>(element.type->leaves / columns),
+                       .columns = columns,
+                       .matrix_stride = columns > 1 ? layout.traits.matrix_stride : 0,
+                       .is_row_major = columns > 1 && layout.traits.row_major,
+                       .count = type.is_array() ? type.count : 0,
+                       .array_stride = type.is_array() ? type.array_stride : 0});
   }
 }
 
