@@ -2,6 +2,7 @@
 #pragma once
 
 #include "frontend/latte/resources.h"
+#include "frontend/latte/summary.h"
 
 namespace lanewise::latte {
 

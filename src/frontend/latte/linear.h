@@ -2,9 +2,6 @@
 // masks as a step of its own. It points into its Program.
 #pragma once
 
-#include <bitset>
-#include <set>
-
 #include "frontend/latte/program.h"
 
 namespace lanewise::latte {
@@ -41,34 +38,5 @@ struct Linear {
 
 // Fails if the stack does not balance, or a reduction lacks a slot.
 Linear linearize(const Program& program);
-
-// The buffer ids of the uniform blocks, and then of the vertex attributes.
-inline constexpr uint32_t kFirstBlockBuffer = 128;
-inline constexpr uint32_t kFirstAttributeBuffer = 160;
-inline constexpr uint32_t kBuffersOfEachKind = 16;
-
-// The uniform block that a fetch from a buffer reads. LLVM numbers those from 0.
-std::optional<uint32_t> block_of(const Fetch& fetch);
-bool uses_sampler(Opcode opcode);
-bool uses_texture(Opcode opcode);
-
-// What a program uses.
-struct Summary {
-  struct Vectors {
-    std::set<uint32_t> direct;
-    bool is_indexed = false;
-  };
-
-  Vectors gprs_read;
-  Vectors gprs_written;
-  Vectors uniform_registers;
-  std::map<uint32_t, Vectors> uniform_blocks;
-  std::set<std::pair<uint32_t, uint32_t>> samplings;  // a texture and a sampler
-  std::set<uint32_t> textures;
-  std::set<uint32_t> buffers;
-  std::map<uint32_t, std::bitset<kSlotNames.size()>> forwarded;  // by group: the slots that the next reads as PV or PS
-};
-
-Summary summarize(const Linear& linear);
 
 }  // namespace lanewise::latte

@@ -4,7 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "frontend/latte/linear.h"
+#include "frontend/latte/summary.h"
 #include "frontend/latte/syntax.h"
 
 namespace lanewise::latte {

@@ -4,7 +4,7 @@
 
 #include <functional>
 
-#include "frontend/latte/linear.h"
+#include "frontend/latte/program.h"
 #include "ir/expression.h"
 #include "ir/shader.h"
 

@@ -1,6 +1,6 @@
-#include <algorithm>
+#include "frontend/latte/summary.h"
 
-#include "frontend/latte/linear.h"
+#include <algorithm>
 
 namespace lanewise::latte {
 namespace {
@@ -12,6 +12,16 @@ void note(Summary::Vectors& vectors, uint32_t number, Index index) {
 
 bool has_any(const Swizzle& swizzle, Selector last) {
   return std::ranges::any_of(swizzle, [&](Selector it) { return it <= last; });
+}
+
+bool uses_sampler(Opcode opcode) {
+  return opcode == Opcode::get_comp_tex_lod || (opcode >= Opcode::fetch4 && opcode <= Opcode::sample_c_g_lz);
+}
+
+bool uses_texture(Opcode opcode) {
+  using enum Opcode;
+  return uses_sampler(opcode) || opcode == ld || opcode == get_texture_info || opcode == get_sample_info ||
+         opcode == get_lerp;
 }
 
 void note_source(Summary& summary, const Step& step, const Source& source) {
@@ -70,16 +80,6 @@ void note_group(Summary& summary, const Step& step) {
 std::optional<uint32_t> block_of(const Fetch& fetch) {
   const uint32_t block = fetch.resource % kFirstBlockBuffer;
   return block < kBuffersOfEachKind ? std::optional(block) : std::nullopt;
-}
-
-bool uses_sampler(Opcode opcode) {
-  return opcode == Opcode::get_comp_tex_lod || (opcode >= Opcode::fetch4 && opcode <= Opcode::sample_c_g_lz);
-}
-
-bool uses_texture(Opcode opcode) {
-  using enum Opcode;
-  return uses_sampler(opcode) || opcode == ld || opcode == get_texture_info || opcode == get_sample_info ||
-         opcode == get_lerp;
 }
 
 Summary summarize(const Linear& linear) {
