@@ -16,6 +16,30 @@ auto naming_errors(const std::string& name, const std::invocable auto& action) {
   }
 }
 
+// The interpreter runs a module as it is, and fresh memory may hold anything.
+void clear_variables(Lifter& lifter) {
+  const std::vector<Variable>& variables = lifter.machine.shader.module.variables;
+  for (uint32_t variable = 0; variable < variables.size(); ++variable) {
+    for (uint32_t channel = 0; channel < kChannels && variable != lifter.machine.scratch; ++channel)
+      lifter.store(variable, channel, lifter.integer(0));
+  }
+}
+
+Shader lift(const Binary& binary, const Unpacked& main, const Unpacked* fetcher, const Options& options) {
+  Machine machine(binary, main, fetcher, options);
+  const uint32_t body = lift_routines(machine);
+  Builder out("main", {}, {});
+  Lifter lifter(machine, out);
+  clear_variables(lifter);
+  load_inputs(lifter);
+  out.append(Op::call, {}, {}, {.index = body});
+  pass_outputs(lifter);
+  out.emit_yield();
+  machine.shader.module.functions.push_back(out.finish());
+  machine.resources.finish();
+  return std::move(machine.shader);
+}
+
 }  // namespace
 
 Shader read(std::string_view file, const std::string& name, const Options& options) {

@@ -271,30 +271,8 @@ uint32_t Routines::function_for(const Unpacked& program, uint32_t start) {
   return entry->second.emplace(static_cast<uint32_t>(functions.size() - 1));
 }
 
-// The interpreter runs a module as it is, and fresh memory may hold anything.
-void clear_variables(Lifter& lifter) {
-  const std::vector<Variable>& variables = lifter.machine.shader.module.variables;
-  for (uint32_t variable = 0; variable < variables.size(); ++variable) {
-    for (uint32_t channel = 0; channel < kChannels && variable != lifter.machine.scratch; ++channel)
-      lifter.store(variable, channel, lifter.integer(0));
-  }
-}
-
 }  // namespace
 
-Shader lift(const Binary& binary, const Unpacked& main, const Unpacked* fetcher, const Options& options) {
-  Machine machine(binary, main, fetcher, options);
-  const uint32_t body = Routines(machine).function_for(main, 0);
-  Builder out("main", {}, {});
-  Lifter lifter(machine, out);
-  clear_variables(lifter);
-  load_inputs(lifter);
-  out.append(Op::call, {}, {}, {.index = body});
-  pass_outputs(lifter);
-  out.emit_yield();
-  machine.shader.module.functions.push_back(out.finish());
-  machine.resources.finish();
-  return std::move(machine.shader);
-}
+uint32_t lift_routines(Machine& machine) { return Routines(machine).function_for(machine.main, 0); }
 
 }  // namespace lanewise::latte

@@ -6,6 +6,7 @@
 
 namespace lanewise::latte {
 
+// A program in each of the forms that lifting reads.
 struct Unpacked {
   explicit Unpacked(const Binary& binary)
       : program(decode(binary)), linear(linearize(program)), summary(summarize(linear)) {}
@@ -16,8 +17,6 @@ struct Unpacked {
   Linear linear;
   Summary summary;
 };
-
-Shader lift(const Binary& binary, const Unpacked& main, const Unpacked* fetcher, const Options& options);
 
 // State other than the GPRs. Each has four words.
 enum class Special : uint8_t { address, loop_index, predicate, gradient_x, gradient_y, cube_layer };
@@ -85,6 +84,10 @@ class Lifter {
   uint32_t variable_of(uint32_t gpr);
   uint32_t variable_of(Special special);
 };
+
+// lift_control_flow.cpp
+// Adds the main routine, and all that it calls, to the module. Returns its index there.
+uint32_t lift_routines(Machine& machine);
 
 // lift_alu.cpp, lift_textures.cpp and lift_buffers.cpp
 void lift_group(Lifter& lifter, const Step& step);
