@@ -11,8 +11,6 @@
 namespace lanewise::latte {
 namespace {
 
-constexpr uint32_t kWordBytes = 4;
-constexpr uint32_t kVectorBytes = kChannels * kWordBytes;
 constexpr DataFormat kFourFloats = {.layout = 35, .number = DataFormat::Number::scaled};
 
 // The words from a byte on. One that is not wanted is not read, as it may lie past the buffer's end.

@@ -131,7 +131,7 @@ Port attribute_at(const Header* header, uint32_t semantic) {
 
 // Nothing if the hardware is told to ignore it.
 std::optional<Port> port_of_position(const Header* header, uint32_t base) {
-  constexpr uint32_t kFirst = 60;
+  constexpr uint32_t kFirst = Transfer::kFirstPosition;
   if (base < kFirst || base >= kFirst + 4) fail("there is no position {}; they are 60 to 63", base);
   if (base == kFirst) return Port{.name = "gl_Position", .built_in = BuiltIn::position};
   const uint32_t first_distances = kFirst + (header == nullptr || kHasMiscellany.of(*header) != 0 ? 2 : 1);

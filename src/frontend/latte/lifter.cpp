@@ -38,15 +38,15 @@ Machine::Machine(const Binary& binary, const Unpacked& main_program, const Unpac
 }
 
 uint32_t Machine::add_vector(std::string name) {
-  return shader.module.add_variable({.name = std::move(name), .size = 4 * kChannels});
+  return shader.module.add_variable({.name = std::move(name), .size = kVectorBytes});
 }
 
 Expr Lifter::load(uint32_t variable, uint32_t channel) const {
-  return {out, out.load(Type::i32, out.address(variable), out.i32(4 * channel), kPrivate)};
+  return {out, out.load(Type::i32, out.address(variable), out.i32(kWordBytes * channel), kPrivate)};
 }
 
 void Lifter::store(uint32_t variable, uint32_t channel, Expr value) const {
-  out.store(out.address(variable), out.i32(4 * channel), std::array<Value, 1>{value.as(Type::i32)}, kPrivate);
+  out.store(out.address(variable), out.i32(kWordBytes * channel), std::array<Value, 1>{value.as(Type::i32)}, kPrivate);
 }
 
 uint32_t Lifter::variable_of(uint32_t gpr) {

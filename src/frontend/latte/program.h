@@ -12,6 +12,8 @@ namespace lanewise::latte {
 
 inline constexpr uint32_t kGprCount = 128;
 inline constexpr uint32_t kChannels = 4;
+inline constexpr uint32_t kWordBytes = 4;
+inline constexpr uint32_t kVectorBytes = kChannels * kWordBytes;
 inline constexpr uint32_t kTranscendentalSlot = 4;  // after those of the four channels
 inline constexpr std::string_view kSlotNames = "xyzwt";
 inline constexpr uint32_t kMaxInstructions = 1'000'000;
@@ -111,6 +113,7 @@ struct Fetch {
 // An export, or a transfer to or from memory.
 struct Transfer {
   enum class Target : uint8_t { pixel, position, parameter };
+  static constexpr uint32_t kFirstPosition = 60;  // its base
 
   Target target{};
   bool reads = false;

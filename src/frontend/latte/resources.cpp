@@ -19,8 +19,6 @@ constexpr uint32_t kSettings = 81;
 constexpr uint32_t kFirstAttributes = 96;
 constexpr uint32_t kFirstStream = 112;
 
-constexpr uint32_t kWordBytes = 4;
-constexpr uint32_t kVectorBytes = kChannels * kWordBytes;
 constexpr uint32_t kRegisterBytes = 256 * kVectorBytes;
 constexpr uint32_t kMostBlockBytes = 4096 * kVectorBytes;
 constexpr uint32_t kCubeTextureType = 4;

@@ -161,14 +161,13 @@ std::string format_fetch(const Fetch& fetch) {
 }
 
 std::string format_transfer(const ControlFlow& it) {
-  constexpr uint32_t kFirstPosition = 60;
   const Transfer& transfer = it.transfer;
   std::string target;
   std::string sizes;
   if (it.is_export()) {
-    const bool is_position = transfer.target == Transfer::Target::position && transfer.base >= kFirstPosition;
+    const bool is_position = transfer.target == Transfer::Target::position && transfer.base >= Transfer::kFirstPosition;
     target = fmt::format("{}{}", pick(transfer.target, std::array{"PIX", "POS", "PARAM"}),
-                         transfer.base - (is_position ? kFirstPosition : 0));
+                         transfer.base - (is_position ? Transfer::kFirstPosition : 0));
   } else {
     target = fmt::format("{}({}{})", transfer.reads ? "READ" : "WRITE", transfer.base,
                          transfer.index_gpr ? fmt::format(" + R{}", *transfer.index_gpr) : "");
