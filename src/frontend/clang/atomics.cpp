@@ -14,8 +14,8 @@ using Semantics = spv::MemorySemanticsMask;
 Id scope_at(C call, size_t i, Scope fallback) {
   constexpr std::array kByNumber = {Scope::Invocation, Scope::Workgroup, Scope::Device, Scope::CrossDevice,
                                     Scope::Subgroup};
-  const uint64_t number = i < call.size() ? call.constant(i).value_or(kByNumber.size()) : 0;
   if (i >= call.size()) return call.writer.i32(fallback);
+  const uint64_t number = call.constant(i).value_or(kByNumber.size());
   return call.writer.i32(number < kByNumber.size() ? kByNumber[number] : Scope::CrossDevice);
 }
 

@@ -1,11 +1,8 @@
-// Recognises OpenCL C's functions by their mangled names. Those on numbers and memory are here.
+// OpenCL C's functions on numbers and memory.
 
-#include <llvm/Demangle/Demangle.h>
-#include <llvm/IR/IntrinsicInst.h>
 #include <spirv/unified1/OpenCL.std.h>
 
 #include "frontend/clang/call.h"
-#include "support/error.h"
 #include "support/text.h"
 
 namespace lanewise::clang {
@@ -28,16 +25,6 @@ std::optional<uint32_t> standard_instruction(C call, const std::string& name) {
     if (kByName.contains(candidate)) return kByName.at(candidate);
   }
   return std::nullopt;
-}
-
-Id write_standard(C call, uint32_t instruction) {
-  Operands operands;
-  for (size_t i = 0; i < call.size(); ++i) {
-    operands.add(call.type(i)->isPointerTy()
-                     ? call.writer.pointer_to(call.source(i), call.writer.type_named(call.parameters[i]))
-                     : call.writer.spread(call.source(i), call.result()));
-  }
-  return call.writer.extended(instruction, call.result(), operands);
 }
 
 spv::FPRoundingMode rounding_of(const std::ssub_match& letter) {
@@ -108,6 +95,20 @@ Id fence_flags(C call) {
   return call.emit(OpShiftRightLogical, {call.emit(OpGenericPtrMemSemantics, {call[0]}), call.writer.i32(shift)});
 }
 
+}  // namespace
+
+std::optional<Id> write_standard(C call, const std::string& name) {
+  const std::optional<uint32_t> instruction = standard_instruction(call, name);
+  if (!instruction) return std::nullopt;
+  Operands operands;
+  for (size_t i = 0; i < call.size(); ++i) {
+    operands.add(call.type(i)->isPointerTy()
+                     ? call.writer.pointer_to(call.source(i), call.writer.type_named(call.parameters[i]))
+                     : call.writer.spread(call.source(i), call.result()));
+  }
+  return call.writer.extended(*instruction, call.result(), operands);
+}
+
 std::vector<BuiltIn> general_built_ins() {
   return {
       {R"(convert_(u)?[a-z]+\d*(_sat)?(?:_rt([ezpn]))?)", convert},
@@ -136,98 +137,6 @@ std::vector<BuiltIn> general_built_ins() {
       to_space("__to_private", spv::StorageClass::Function),
       {"get_fence", fence_flags},
   };
-}
-
-Id copy_memory(C call, Id source, llvm::Align alignment) {
-  return call.perform(OpCopyMemorySized, {call[0], source, call[2], spv::MemoryAccessMask::Aligned, alignment.value()});
-}
-
-Id write_intrinsic(C call) {
-  namespace id = llvm::Intrinsic;
-  static const std::map<id::ID, uint32_t> kStandard = {
-      {id::fmuladd, cl::Mad},       {id::fma, cl::Fma},     {id::fabs, cl::Fabs},   {id::sqrt, cl::Sqrt},
-      {id::copysign, cl::Copysign}, {id::floor, cl::Floor}, {id::ceil, cl::Ceil},   {id::trunc, cl::Trunc},
-      {id::rint, cl::Rint},         {id::minnum, cl::Fmin}, {id::maxnum, cl::Fmax}, {id::ctpop, cl::Popcount},
-      {id::ctlz, cl::Clz},          {id::cttz, cl::Ctz},    {id::abs, cl::SAbs}};
-  const id::ID which = call.site.getIntrinsicID();
-  if (kStandard.contains(which)) {
-    Operands operands;
-    for (size_t i = 0; i < call.size() && call.type(i) == call.result(); ++i) operands.add(call[i]);
-    return call.writer.extended(kStandard.at(which), call.result(), operands);
-  }
-  if (const auto* copy = llvm::dyn_cast<llvm::MemCpyInst>(&call.site)) {
-    return copy_memory(call, call[1], std::min(copy->getDestAlign().valueOrOne(), copy->getSourceAlign().valueOrOne()));
-  }
-  if (const auto* fill = llvm::dyn_cast<llvm::MemSetInst>(&call.site);
-      fill != nullptr && call.constant(1) && call.constant(2)) {
-    const Id filler =
-        call.writer.filler(call.constant(2).value_or(0), static_cast<uint8_t>(call.constant(1).value_or(0)));
-    return copy_memory(call, filler, std::min(fill->getDestAlign().valueOrOne(), llvm::Align(sizeof(uint64_t))));
-  }
-  if (which == id::expect) return call[0];
-  if (which == id::assume || which == id::var_annotation) return 0;
-  fail("{} is not supported", call.site.getCalledFunction()->getName().str());
-}
-
-// The name, and the parameters of one that is mangled.
-std::pair<std::string, std::vector<std::string>> demangle(llvm::StringRef symbol) {
-  const std::string whole = llvm::demangle(symbol);
-  const auto [name, rest] = llvm::StringRef(whole).split('(');
-  llvm::SmallVector<llvm::StringRef> parameters;
-  rest.rtrim(')').split(parameters, ", ", -1, false);
-  return {name.str(), {parameters.begin(), parameters.end()}};
-}
-
-}  // namespace
-
-const llvm::Value* Call::source(size_t i) const {
-  if (i >= size()) fail("'{}' is declared with too few parameters", parts.str());
-  return site.getArgOperand(static_cast<unsigned>(i));
-}
-
-Operands Call::arguments_from(size_t first) const {
-  Operands operands;
-  for (size_t i = first; i < size(); ++i) operands.add((*this)[i]);
-  return operands;
-}
-
-std::optional<uint64_t> Call::constant(size_t i) const {
-  const auto* known = llvm::dyn_cast<llvm::ConstantInt>(source(i));
-  return known != nullptr ? std::optional(known->getZExtValue()) : std::nullopt;
-}
-
-Id Call::perform(spv::Op op, const Operands& operands) const {
-  writer.perform(op, operands);
-  return 0;
-}
-
-Id Call::truth_of(size_t i) const {
-  return writer.emit(OpINotEqual, boolean(), {(*this)[i], writer.number(type(i), 0)});
-}
-
-Id Call::from_truth(Id truth) const {
-  return emit(OpSelect, {truth, writer.number(result(), result()->isVectorTy() ? -1 : 1), writer.number(result(), 0)});
-}
-
-std::optional<Id> write_built_in(Writer& writer, const llvm::CallInst& site) {
-  static const auto kBuiltIns = [] {
-    std::vector<std::pair<std::regex, decltype(BuiltIn::write)>> all;
-    for (const auto family : {group_built_ins, general_built_ins, atomic_built_ins, image_built_ins}) {
-      for (const BuiltIn& each : family()) all.emplace_back(std::regex(each.name.begin(), each.name.end()), each.write);
-    }
-    return all;
-  }();
-  const llvm::Function& callee = *site.getCalledFunction();
-  if (callee.isIntrinsic()) return write_intrinsic({writer, site});
-  const auto [name, parameters] = demangle(callee.getName());
-  const bool is_mangled = name != callee.getName();
-  if (!is_mangled && name != "printf" && !name.starts_with("__")) return std::nullopt;
-  Call call{writer, site, parameters};
-  for (const auto& [pattern, write] : kBuiltIns) {
-    if (std::regex_match(name, call.parts, pattern)) return write(call);
-  }
-  const std::optional<uint32_t> instruction = standard_instruction(call, name);
-  return instruction ? std::optional(write_standard(call, *instruction)) : std::nullopt;
 }
 
 }  // namespace lanewise::clang

@@ -45,7 +45,12 @@ struct BuiltIn {
 };
 
 std::vector<BuiltIn> atomic_built_ins();
+std::vector<BuiltIn> general_built_ins();
 std::vector<BuiltIn> group_built_ins();
 std::vector<BuiltIn> image_built_ins();
+
+// Nothing if OpenCL.std has no instruction of this name.
+std::optional<Id> write_standard(const Call& call, const std::string& name);
+Id write_intrinsic(const Call& call);
 
 }  // namespace lanewise::clang
