@@ -188,6 +188,11 @@ void Writer::write_function(llvm::Function& function, bool may_contract) {
   if (is_kernel(function)) describe_kernel(function, may_contract);
   write_header(function, Section::functions);
   const auto loop_exits = find_loop_exits(function);
+  // An OpSwitch cannot follow an OpLoopMerge, so a header that ends in one gives it a block of its own.
+  for (llvm::BasicBlock& block : function) {
+    if (loop_exits.contains(&block) && llvm::isa<llvm::SwitchInst>(block.getTerminator()))
+      block.splitBasicBlock(block.getTerminator());
+  }
   for (const llvm::BasicBlock& block : function) write_block(block, loop_exits.lookup(&block));
   perform(OpFunctionEnd, {});
 }
