@@ -15,11 +15,25 @@ Pointer displaced(Translator& translator, Pointer pointer, Expr bytes) {
   return pointer;
 }
 
+// Where the memory operands of a copy's source are. The target's come first, and serve for both if no others follow.
+size_t operands_of_source(const Words& words, size_t of_target) {
+  using Mask = spv::MemoryAccessMask;
+  constexpr auto kWithOperand = static_cast<uint32_t>(Mask::Aligned) |
+                                static_cast<uint32_t>(Mask::MakePointerAvailable) |
+                                static_cast<uint32_t>(Mask::MakePointerVisible);
+  if (words.size() <= of_target) return of_target;
+  const size_t second = of_target + 1 + static_cast<size_t>(std::popcount(words[of_target] & kWithOperand));
+  return words.size() > second ? second : of_target;
+}
+
+void copy_value(Translator& translator, const Words& words) {
+  const Leaves copied = load(translator, accessed(translator, words, 1, operands_of_source(words, 2)));
+  store(translator, accessed(translator, words, 0, 2), copied);
+}
+
 void copy_sized(Translator& translator, const Words& words) {
   const Pointer to = accessed(translator, words, 0, 3);
-  // A second set of memory operands is the source's.
-  const size_t second = to.alignment != 0 ? 5 : 4;
-  const Pointer from = accessed(translator, words, 1, words.size() > second ? second : 3);
+  const Pointer from = accessed(translator, words, 1, operands_of_source(words, 3));
   copy_bytes(translator, to, from, translator.scalar(words[2]), std::min(to.alignment, from.alignment));
 }
 
@@ -74,11 +88,7 @@ void copy_bytes(Translator& translator, const Pointer& to, const Pointer& from, 
 
 std::vector<Handler> copy_handlers() {
   return {
-      {OpCopyMemory,
-       [](Translator& t, const Words& words) {
-         const Leaves copied = load(t, accessed(t, words, 1, 2));
-         store(t, accessed(t, words, 0, 2), copied);
-       }},
+      {OpCopyMemory, copy_value},
       {OpCopyMemorySized, copy_sized},
       {OpGroupAsyncCopy, copy_in_workgroup},
   };
