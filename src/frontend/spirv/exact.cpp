@@ -97,7 +97,7 @@ Remainders remainders(Expr x, Expr y) {
 }
 
 Expr length(const Leaves& vector) {
-  if (vector.size() == 1 || vector.at(0).type() == Type::f16) return spirv::length(vector);
+  if (vector.size() <= 1 || vector[0].type() == Type::f16) return spirv::length(vector);
   vector[0].builder().set_exact(false);
   const Expr scale = scale_for(vector);
   return spirv::length(scaled(vector, scale)) / scale;
