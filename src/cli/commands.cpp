@@ -101,8 +101,7 @@ bool has_latte_vertex_program(const std::string& path) {
 
 Settings ShaderOptions::settings() const {
   Settings settings = Settings::from_environment();
-  const bool is_portable = target == "ir" || target == "spirv" || target == "glsl";
-  if (!target.empty()) settings.engine = is_portable ? Engine::interp : parse_engine(target, "--target");
+  if (!target.empty()) settings.engine = parse_engine(target, "--target");
   if (!subgroup_size.empty()) settings.subgroup_size = parse_subgroup_size(subgroup_size, "--subgroup-size");
   settings.check();
   return settings;

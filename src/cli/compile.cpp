@@ -24,6 +24,13 @@ struct Compiled {
   Clock::time_point finished = Clock::now();  // before any listing is made
 };
 
+// A target that is not an engine has the interpreter's limits, which are the widest.
+Settings settings_for(ShaderOptions options) {
+  if (options.target == "ir" || options.target == "spirv" || options.target == "glsl")
+    options.target = name_of(Engine::interp);
+  return options.settings();
+}
+
 Compiled compile_for_gpu(Module& module, const Target& target, GpuChip chip, const CompileOptions& options,
                          const PassOptions& passes) {
   const std::unique_ptr<GpuProgram> program = chip.family->compile(module, target, chip.index, passes);
@@ -140,7 +147,7 @@ Exit compile(CompileOptions options) {
   const bool wants_a_module =
       options.target == "spirv" && !options.output.empty() && extension_of(options.output) != ".spvasm";
   if (options.emit.empty()) options.emit = wants_a_module ? "raw" : "asm";
-  const Settings settings = options.settings();
+  const Settings settings = settings_for(options);
   check_usage(options, settings);
   std::vector<Compiled> all = compile_all(options, settings);
   std::vector<OutputFile> files;
