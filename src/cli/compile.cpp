@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <nlohmann/json.hpp>
+#include <set>
 
 #include "backend/cpu/backend.h"
 #include "backend/spirv/backend.h"
@@ -127,12 +128,17 @@ std::filesystem::path output_path(const CompileOptions& options, const Settings&
                                                                                       : extensions.at(options.emit));
 }
 
+// What --emit may be.
+std::set<std::string_view> forms_of(std::string_view target, const Settings& settings) {
+  if (chip_of(settings.engine)) return {"asm", "raw", "elf"};
+  if (target == "cpu") return {"asm", "llvm", "elf"};
+  if (target == "spirv") return {"asm", "raw"};
+  return {"asm"};
+}
+
 void check_usage(const CompileOptions& options, const Settings& settings) {
   if (options.target == "ir" && options.emit != "asm") fail("the IR has only a text form, so --emit must be asm");
-  const bool is_spirv = options.target == "spirv";
-  const bool is_foreign =
-      is_spirv ? options.emit == "elf" || options.emit == "llvm" : options.target == "glsl" && options.emit != "asm";
-  if (is_foreign || (!is_spirv && options.emit == (chip_of(settings.engine) ? "llvm" : "raw")))
+  if (!forms_of(options.target, settings).contains(options.emit))
     fail("--emit {} is not for {}", options.emit, options.target);
   const bool is_binary = options.emit == "elf" || options.emit == "raw";
   if (is_binary && options.output.empty() && !options.prints_statistics) fail("--emit {} needs -o FILE", options.emit);
