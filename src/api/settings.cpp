@@ -91,6 +91,10 @@ Capabilities Settings::capabilities() const {
   return offered;
 }
 
+bool Settings::offers_subgroup_size(uint32_t size) const {
+  return is_subgroup_size(size) && size >= min_subgroup_size() && size <= max_subgroup_size();
+}
+
 PassOptions Settings::added_to(PassOptions options) const {
   options.stress_registers |= stress_registers;
   options.skip.insert(options.skip.end(), skipped_steps.begin(), skipped_steps.end());
@@ -107,8 +111,8 @@ void Settings::check() const {
 }
 
 uint32_t subgroup_size_for(const KernelInfo& kernel, const Settings& settings) {
-  const uint32_t size = kernel.required_subgroup_size.value_or(settings.subgroup_size.value_or(kDefaultSubgroupSize));
-  if (!is_subgroup_size(size) || size < settings.min_subgroup_size() || size > settings.max_subgroup_size()) {
+  const uint32_t size = kernel.required_subgroup_size.value_or(settings.default_subgroup_size());
+  if (!settings.offers_subgroup_size(size)) {
     fail("'{}' requires subgroups of {}, but their size is {}{}", kernel.name, size,
          settings.subgroup_size ? "set to " : "", list_subgroup_sizes(settings.capabilities()));
   }

@@ -40,6 +40,8 @@ struct Settings {
   Capabilities capabilities() const;
   uint32_t min_subgroup_size() const { return capabilities().min_subgroup_size; }
   uint32_t max_subgroup_size() const { return capabilities().max_subgroup_size; }
+  uint32_t default_subgroup_size() const { return subgroup_size.value_or(kDefaultSubgroupSize); }
+  bool offers_subgroup_size(uint32_t size) const;
   PassOptions added_to(PassOptions options) const;
   // Fails if the engine lacks the chosen size.
   void check() const;

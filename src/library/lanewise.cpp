@@ -80,10 +80,9 @@ struct ComputeShader::Compiled {
       for (const auto& [scalar, offset] : member.scalars)
         push_bytes = std::max<size_t>(push_bytes, offset + byte_size(scalar.type));
     }
-    kernel = make_users_kernel(std::move(shader.module), settings, {subgroup_size(), BoundsChecks::reported}, {});
+    const Target target{settings.default_subgroup_size(), BoundsChecks::reported};
+    kernel = make_users_kernel(std::move(shader.module), settings, target, {});
   }
-
-  uint32_t subgroup_size() const { return settings.subgroup_size.value_or(kDefaultSubgroupSize); }
 
   Descriptor descriptor_for(const Resource& resource, std::span<const BufferBinding> buffers) const {
     const auto found = std::ranges::find_if(buffers, [&](const BufferBinding& each) {
@@ -111,7 +110,7 @@ ComputeShader::ComputeShader(const std::filesystem::path& name, std::string_view
 
 std::array<uint32_t, 3> ComputeShader::workgroup_size() const { return compiled_->kernel->interface().workgroup_size; }
 
-uint32_t ComputeShader::subgroup_size() const { return compiled_->subgroup_size(); }
+uint32_t ComputeShader::subgroup_size() const { return compiled_->settings.default_subgroup_size(); }
 
 RunResult ComputeShader::run(std::array<uint32_t, 3> workgroups, const std::vector<BufferBinding>& buffers,
                              std::span<const std::byte> push_constants) const {

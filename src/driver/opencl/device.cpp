@@ -65,7 +65,7 @@ Answers execution(const Settings& settings) {
       {CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS, cl_uint{3}},
       {CL_DEVICE_MAX_WORK_ITEM_SIZES, std::vector<size_t>(3, kMaxInvocations)},
       {CL_DEVICE_MAX_WORK_GROUP_SIZE, size_t{kMaxInvocations}},
-      {CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE, size_t{settings.subgroup_size.value_or(kDefaultSubgroupSize)}},
+      {CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE, size_t{settings.default_subgroup_size()}},
       {CL_DEVICE_MAX_NUM_SUB_GROUPS, static_cast<cl_uint>(kMaxInvocations / subgroup_sizes[0])},
       {CL_DEVICE_SUB_GROUP_SIZES_INTEL, subgroup_sizes},
       {CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS, true},

@@ -7,13 +7,13 @@
 namespace lanewise::vulkan {
 namespace {
 
-uint32_t subgroup_size_of(const PhysicalDevice& device, const VkPipelineShaderStageCreateInfo& stage) {
+uint32_t subgroup_size_of(const Settings& settings, const VkPipelineShaderStageCreateInfo& stage) {
   const auto* required = find_next<VkPipelineShaderStageRequiredSubgroupSizeCreateInfo>(
       stage.pNext, VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO);
-  const uint32_t size = required != nullptr ? required->requiredSubgroupSize : device.default_subgroup_size();
-  if (!is_subgroup_size(size) || size < device.min_subgroup_size() || size > device.max_subgroup_size()) {
+  const uint32_t size = required != nullptr ? required->requiredSubgroupSize : settings.default_subgroup_size();
+  if (!settings.offers_subgroup_size(size)) {
     fail("a pipeline requires subgroups of {}; the device has powers of two from {} to {}", size,
-         device.min_subgroup_size(), device.max_subgroup_size());
+         settings.min_subgroup_size(), settings.max_subgroup_size());
   }
   return size;
 }
@@ -23,7 +23,7 @@ uint32_t subgroup_size_of(const PhysicalDevice& device, const VkPipelineShaderSt
 ComputePipeline::ComputePipeline(const Device& device, CodeCache* cache, const VkComputePipelineCreateInfo& info) {
   ShaderStage stage = read_stage(device, info.stage, Stage::compute, info.layout);
   const Settings& settings = device.physical.settings;
-  const Target target{subgroup_size_of(device.physical, info.stage), device.bounds_checks};
+  const Target target{subgroup_size_of(settings, info.stage), device.bounds_checks};
   if (forbids_compiling(info.flags) &&
       (cache == nullptr || !cache->find(cache_key(stage.shader.module, target, settings.isa)))) {
     throw Failure{VK_PIPELINE_COMPILE_REQUIRED};

@@ -22,10 +22,6 @@ using Extensions = std::set<std::string, std::less<>>;
 
 struct PhysicalDevice : Dispatchable {
   Settings settings;
-
-  uint32_t default_subgroup_size() const { return settings.subgroup_size.value_or(kDefaultSubgroupSize); }
-  uint32_t min_subgroup_size() const { return settings.min_subgroup_size(); }
-  uint32_t max_subgroup_size() const { return settings.max_subgroup_size(); }
 };
 
 struct Instance : Dispatchable {

@@ -77,10 +77,11 @@ void GraphicsPipeline::compile(const Device& device, CodeCache* cache, const VkG
   if (!vertex) fail("a graphics pipeline has no vertex shader");
   vertex_places = std::move(vertex->places);
   fragment_places = std::move(pixel.places);
+  const Settings& settings = device.physical.settings;
   program = std::make_unique<GraphicsProgram>(
       GraphicsProgram::Stage{std::move(vertex->shader), std::move(vertex->circumstances)},
       GraphicsProgram::Stage{std::move(pixel.shader), std::move(pixel.circumstances)}, read(*info.pVertexInputState),
-      device.physical.settings, Target{device.physical.default_subgroup_size(), device.bounds_checks}, cache);
+      settings, Target{settings.default_subgroup_size(), device.bounds_checks}, cache);
 }
 
 raster::VertexInputs GraphicsPipeline::read(const VkPipelineVertexInputStateCreateInfo& info) {

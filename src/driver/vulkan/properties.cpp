@@ -136,15 +136,15 @@ struct Properties : VkPhysicalDeviceVulkan11Properties,
   // NOLINTEND(readability-identifier-naming)
 };
 
-Properties properties_of(const PhysicalDevice& device) {
+Properties properties_of(const Settings& settings) {
   Properties p{};
   set_text(p.deviceUUID, "lanewise device");
   set_text(p.driverUUID, "lanewise " LANEWISE_VERSION);
   set_text(p.driverName, "Lanewise");
   set_text(p.driverInfo, LANEWISE_VERSION);
-  p.subgroupSize = device.default_subgroup_size();
-  p.minSubgroupSize = device.min_subgroup_size();
-  p.maxSubgroupSize = device.max_subgroup_size();
+  p.subgroupSize = settings.default_subgroup_size();
+  p.minSubgroupSize = settings.min_subgroup_size();
+  p.maxSubgroupSize = settings.max_subgroup_size();
   p.requiredSubgroupSizeStages = VK_SHADER_STAGE_COMPUTE_BIT;
   p.subgroupSupportedStages = p.supportedStages;
   p.subgroupQuadOperationsInAllStages = p.quadOperationsInAllStages;
@@ -182,7 +182,7 @@ Properties properties_of(const PhysicalDevice& device) {
   p.shaderSignedZeroInfNanPreserveFloat16 = p.shaderRoundingModeRTEFloat16 = VK_TRUE;
   p.shaderSignedZeroInfNanPreserveFloat32 = p.shaderRoundingModeRTEFloat32 = VK_TRUE;
   p.shaderSignedZeroInfNanPreserveFloat64 = p.shaderRoundingModeRTEFloat64 = p.shaderDenormPreserveFloat64 =
-      VkBool32{device.settings.capabilities().has_doubles};
+      VkBool32{settings.capabilities().has_doubles};
   p.storageTexelBufferOffsetAlignmentBytes = p.uniformTexelBufferOffsetAlignmentBytes =
       kLimits.minTexelBufferOffsetAlignment;
   return p;
@@ -219,7 +219,7 @@ void GetPhysicalDeviceProperties(VkPhysicalDevice physical, VkPhysicalDeviceProp
 
 void GetPhysicalDeviceProperties2(VkPhysicalDevice physical, VkPhysicalDeviceProperties2* properties) {
   GetPhysicalDeviceProperties(physical, &properties->properties);
-  const Properties all = properties_of(*unwrap(physical));
+  const Properties all = properties_of(unwrap(physical)->settings);
   for_each_next(properties->pNext, [&](VkBaseOutStructure& link) { fill(link, all); });
 }
 
