@@ -12,8 +12,8 @@
 namespace lanewise {
 namespace {
 
-spirv::Shader from_ir(std::string_view text, const std::string& name) {
-  spirv::Shader shader{parse_module(text, name)};
+Shader from_ir(std::string_view text, const std::string& name) {
+  Shader shader{parse_module(text, name)};
   for (const Resource& resource : shader.module.interface.resources) {
     shader.reflection.bindings.push_back({resource.set, resource.binding, {resource.name}});
   }
@@ -50,11 +50,11 @@ Stage stage_of(const std::string& extension) {
 
 }  // namespace
 
-spirv::Shader load_shader(const std::filesystem::path& path, LoadOptions options) {
+Shader load_shader(const std::filesystem::path& path, LoadOptions options) {
   return load_shader(path, read_file(path), std::move(options));
 }
 
-spirv::Shader load_shader(const std::filesystem::path& path, std::string_view contents, LoadOptions options) {
+Shader load_shader(const std::filesystem::path& path, std::string_view contents, LoadOptions options) {
   options.spirv.name = path.string();
   const std::string extension = extension_of(path);
   const std::span<const std::byte> bytes = std::as_bytes(std::span(contents));

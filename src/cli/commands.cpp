@@ -107,14 +107,14 @@ Settings ShaderOptions::settings() const {
   return settings;
 }
 
-Target ShaderOptions::target_for(const spirv::Shader& shader, const Settings& settings, BoundsChecks checks) const {
+Target ShaderOptions::target_for(const Shader& shader, const Settings& settings, BoundsChecks checks) const {
   for (const std::string& name : passes.skip) check_step_name(name, &GpuFamily::skippable_steps);
   for (const std::string& name : passes.dump_after) check_step_name(name, &GpuFamily::dumpable_steps);
   return {subgroup_size_for(shader.reflection.kernel.value_or(KernelInfo()), settings), checks};
 }
 
-spirv::Shader ShaderOptions::load(const std::string& path, const Settings& settings, BoundsChecks checks,
-                                  std::optional<Triple> workgroups) const {
+Shader ShaderOptions::load(const std::string& path, const Settings& settings, BoundsChecks checks,
+                           std::optional<Triple> workgroups) const {
   std::vector<Assignment> assignments;
   for (const std::string& text : specializations) assignments.emplace_back(text, "--spec");
   const auto specialize = [&](const SpecializationConstant& constant) {
@@ -134,7 +134,7 @@ spirv::Shader ShaderOptions::load(const std::string& path, const Settings& setti
   if (const auto* found = std::ranges::find(kStageNames, stage); found != kStageNames.end())
     reading.stage = static_cast<Stage>(found - kStageNames.begin());
   const latte::Options for_latte{latte_kind_of(stage), program, fetch_shader, has_plain_products};
-  spirv::Shader shader = load_shader(
+  Shader shader = load_shader(
       path,
       {{include_directories.begin(), include_directories.end()}, definitions, reading, opencl_options, for_latte});
   if (!shader.reflection.kernel && !(local_size.empty() && local_arguments.empty() && opencl_options.empty())) {

@@ -31,10 +31,10 @@ struct ShaderOptions {
 
   // The environment's, with what these options override.
   Settings settings() const;
-  Target target_for(const spirv::Shader& shader, const Settings& settings, BoundsChecks checks) const;
+  Target target_for(const Shader& shader, const Settings& settings, BoundsChecks checks) const;
   // With `workgroups`, it is to be run.
-  spirv::Shader load(const std::string& path, const Settings& settings, BoundsChecks checks,
-                     std::optional<Triple> workgroups = {}) const;
+  Shader load(const std::string& path, const Settings& settings, BoundsChecks checks,
+              std::optional<Triple> workgroups = {}) const;
 };
 
 struct RunOptions : ShaderOptions {

@@ -55,7 +55,7 @@ Compiled compile_for_vulkan(Shader& shader, const CompileOptions& options, const
   return {statistics, options.emit == "raw" ? bytes : to_spirv::listing_of(words)};
 }
 
-Compiled compile_shader(spirv::Shader& shader, const CompileOptions& options, const Settings& settings) {
+Compiled compile_shader(Shader& shader, const CompileOptions& options, const Settings& settings) {
   const Target target = options.target_for(shader, settings, BoundsChecks::none);
   const PassOptions passes = settings.added_to(options.passes);
   if (options.target == "spirv" || options.target == "glsl") return compile_for_vulkan(shader, options, passes);
@@ -79,7 +79,7 @@ Compiled compile_shader(spirv::Shader& shader, const CompileOptions& options, co
 
 Compiled compile_file(const std::string& input, const CompileOptions& options, const Settings& settings) {
   const Clock::time_point start = Clock::now();
-  spirv::Shader shader = options.load(input, settings, BoundsChecks::none);
+  Shader shader = options.load(input, settings, BoundsChecks::none);
   Compiled compiled = compile_shader(shader, options, settings);
   Json line = {{"input", input}};
   line.update(std::exchange(compiled.statistics, {}));
