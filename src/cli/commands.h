@@ -93,8 +93,6 @@ struct DisasmOptions {
 
 // Nothing for no stage.
 std::optional<latte::ProgramKind> latte_kind_of(std::string_view stage);
-bool is_latte_container(const std::string& path);
-bool has_latte_vertex_program(const std::string& path);
 
 Exit disasm(const DisasmOptions& options);
 Exit exec(const ExecOptions& options);

@@ -223,25 +223,7 @@ Exit run_command(int count, const char* const* arguments) {
   return running->parsed() ? run(run_options) : compile(compile_options);
 }
 
-int report(Exit status, const char* prefix, const std::exception& error) noexcept {
-  std::fprintf(stderr, "lanewise: %s%s\n", prefix, error.what());
-  return static_cast<int>(status);
-}
-
 }  // namespace
-
-int status_of(const std::function<Exit()>& command) noexcept {
-  try {
-    return static_cast<int>(command());
-  } catch (const InputError& error) {
-    return report(Exit::bad_input, "", error);
-  } catch (const InternalError& error) {
-    return report(Exit::failed, "internal error: ", error);
-  } catch (const std::exception& error) {
-    return report(Exit::failed, "", error);
-  }
-}
-
 }  // namespace lanewise::cli
 
 int main(int count, char** arguments) {

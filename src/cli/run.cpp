@@ -6,6 +6,7 @@
 #include "cli/bindings.h"
 #include "cli/commands.h"
 #include "cli/ports.h"
+#include "frontend/latte/container.h"
 #include "sanitizer/sanitizer.h"
 #include "support/error.h"
 #include "support/files.h"
@@ -88,6 +89,17 @@ void write(std::span<const Output> outputs) {
     }
   }
   write_files(files);
+}
+
+// A pipe can be read only once.
+bool is_latte_container(const std::string& path) {
+  return std::filesystem::is_regular_file(path) && latte::is_container(read_file(path));
+}
+
+bool has_latte_vertex_program(const std::string& path) {
+  const std::string file = read_file(path);
+  return std::ranges::any_of(latte::read_programs(file),
+                             [](const latte::Binary& it) { return it.kind == latte::ProgramKind::vertex; });
 }
 
 // The shader, after the vertex shader that feeds it if there is one.
