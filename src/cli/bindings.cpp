@@ -3,7 +3,6 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <cstring>
 #include <set>
 
 #include "cli/uniforms.h"
@@ -24,22 +23,6 @@ std::string number_of(const BindingInfo& buffer) { return fmt::format("{}.{}", b
 bool is_named(const BindingInfo& buffer, std::string_view name) {
   return name == number_of(buffer) || fmt::format("0.{}", name) == number_of(buffer) ||
          std::ranges::find(buffer.names, name) != buffer.names.end();
-}
-
-std::string name_of(const PushConstant& constant) {
-  return constant.name.empty() && !constant.scalars.empty() ? std::to_string(constant.scalars[0].offset)
-                                                            : constant.name;
-}
-
-void set_push_constant(std::span<std::byte> bytes, const PushConstant& constant, std::string_view text) {
-  const std::vector<std::string_view> values = split(text, ',');
-  if (values.size() != constant.scalars.size())
-    fail("it has {} values, not {}", constant.scalars.size(), values.size());
-  for (size_t i = 0; i < values.size(); ++i) {
-    const auto& [type, offset] = constant.scalars[i];
-    const Bits bits = parse_member_value(type, values[i]);
-    std::memcpy(&bytes[offset], &bits, byte_size(type.type));
-  }
 }
 
 }  // namespace
@@ -204,39 +187,6 @@ std::function<std::string()> Bindings::output(const std::string& name, const std
   }
   if (image != nullptr) return [=, this] { return serialize(image->to_array(blitter_), name, path); };
   return [=, &bound] { return serialize(std::get<Array>(bound), name, path); };
-}
-
-std::vector<std::byte> make_push_constants(std::span<const Shader> stages, std::span<const std::string> assignments) {
-  const Shader& shader = stages.back();
-  std::vector<PushConstant> constants = shader.reflection.push_constants;
-  for (const PushConstant& constant : stages.front().reflection.push_constants) {
-    if (stages.size() > 1 && std::ranges::count(constants, constant.name, &PushConstant::name) == 0)
-      constants.push_back(constant);
-  }
-  std::vector<std::byte> bytes(kMaxArgumentBytes);
-  std::set<const PushConstant*> given;
-  for (const std::string& text : assignments) {
-    const Assignment assignment(text, "--push");
-    const auto found = std::ranges::find_if(constants, [&](const PushConstant& constant) {
-      return assignment.name == constant.name || assignment.name == name_of(PushConstant{"", constant.scalars});
-    });
-    try {
-      if (found == constants.end()) fail("there is none of that name or offset");
-      if (!given.insert(&*found).second) fail("it is given twice");
-      set_push_constant(bytes, *found, assignment.value);
-    } catch (const InputError& error) {
-      fail("{}: push constant '{}': {}", shader.module.name, assignment.name, error.what());
-    }
-  }
-  const auto reads_them = [](const Function& function) {
-    return std::ranges::find(function, Op::push_constants, &Instruction::op) != function.end();
-  };
-  const auto has_reader = [&](const Shader& stage) { return std::ranges::any_of(stage.module.functions, reads_them); };
-  for (const PushConstant& constant : constants) {
-    if (given.contains(&constant) || std::ranges::none_of(stages, has_reader)) continue;
-    fail("{0}: push constant '{1}' is missing; give it with --push {1}=VALUE", shader.module.name, name_of(constant));
-  }
-  return bytes;
 }
 
 }  // namespace lanewise::cli

@@ -52,7 +52,4 @@ class Bindings {
   std::optional<std::array<uint32_t, 2>> first_extent_;
 };
 
-// Each member is named as in the shader, or by its offset, and all must be given.
-std::vector<std::byte> make_push_constants(std::span<const Shader> stages, std::span<const std::string> assignments);
-
 }  // namespace lanewise::cli

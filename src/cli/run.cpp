@@ -6,6 +6,7 @@
 #include "cli/bindings.h"
 #include "cli/commands.h"
 #include "cli/ports.h"
+#include "cli/push_constants.h"
 #include "frontend/latte/container.h"
 #include "sanitizer/sanitizer.h"
 #include "support/error.h"
