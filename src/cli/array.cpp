@@ -16,10 +16,8 @@ namespace lanewise::cli {
 namespace {
 
 ScalarType parse_type(std::string_view name) {
-  for (const Type type : {Type::i8, Type::i16, Type::i32, Type::i64, Type::f16, Type::f32, Type::f64}) {
-    for (const bool is_signed : {false, true}) {
-      if (name_of(ScalarType{type, is_signed}) == lower_case(name)) return {type, is_signed};
-    }
+  for (const ScalarType type : kElementTypes) {
+    if (name_of(type) == lower_case(name)) return type;
   }
   fail("'{}' is not a type: use u8 to u64, i8 to i64, or f16 to f64", name);
 }

@@ -15,6 +15,20 @@ struct Array {
   std::vector<uint64_t> shape;  // empty if flat
 };
 
+inline constexpr auto kElementTypes = std::to_array<ScalarType>({
+    {Type::i8},
+    {Type::i8, true},
+    {Type::i16},
+    {Type::i16, true},
+    {Type::i32},
+    {Type::i32, true},
+    {Type::i64},
+    {Type::i64, true},
+    {Type::f16},
+    {Type::f32},
+    {Type::f64},
+});
+
 // `u8` to `i64`, `f16` to `f64`, and `bool`.
 std::string name_of(ScalarType type);
 // Fails if the text is not a number that the type can hold.

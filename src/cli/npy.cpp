@@ -31,10 +31,8 @@ std::string field(const std::string& header, std::string_view key, std::string_v
 }
 
 ScalarType type_coded(std::string_view code) {
-  for (const Type type : {Type::i8, Type::i16, Type::i32, Type::i64, Type::f16, Type::f32, Type::f64}) {
-    for (const bool is_signed : {false, true}) {
-      if (code_of({type, is_signed}) == code) return {type, is_signed};
-    }
+  for (const ScalarType type : kElementTypes) {
+    if (code_of(type) == code) return type;
   }
   fail("its type '{}' is not an integer or float of 8 to 64 bits", code);
 }
