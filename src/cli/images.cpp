@@ -154,21 +154,21 @@ void Image::add_level(uint64_t number, Image level, Blitter& blitter) {
   bytes_ += level.bytes_;
 }
 
-Descriptor Image::descriptor() {
+ImageState& Image::located_state() {
   state_.memory = reinterpret_cast<std::byte*>(bytes_.data());
-  return descriptor_of(state_);
+  return state_;
 }
+
+Descriptor Image::descriptor() { return descriptor_of(located_state()); }
 
 Image Image::converted(const TexelFormat& format, Blitter& blitter) {
   if (format == state_.format) return *this;
   const ImageState::Level& level = state_.levels[0];
   Image result(format, declared_, {level.width, level.height, level.slices});
-  descriptor();
-  result.descriptor();
   const Blitter::Corners all = {
       {{},
        {static_cast<int32_t>(level.width), static_cast<int32_t>(level.height), static_cast<int32_t>(level.slices)}}};
-  blitter.blit({state_, result.state_, all, all});
+  blitter.blit({located_state(), result.located_state(), all, all});
   return result;
 }
 

@@ -26,6 +26,8 @@ class Image {
   static Image zeros(std::span<const std::string_view> fields, const ImageInfo& declared);
   static Image from_array(Array array, const ImageInfo& declared);
   Image converted(const TexelFormat& format, Blitter& blitter);
+  // The bytes move with the image, so the state is pointed at them before each use.
+  ImageState& located_state();
 
   ImageInfo declared_;
   ImageState state_;
