@@ -2,9 +2,6 @@
 
 #include <sys/mman.h>
 
-#include <map>
-#include <mutex>
-
 #include "ir/limits.h"
 #include "support/bits.h"
 #include "support/error.h"
@@ -45,16 +42,6 @@ std::vector<std::span<const Extent>> overlapping_groups(std::span<const Extent> 
     groups.push_back(extents.first(count));
   }
   return groups;
-}
-
-struct Addressables {
-  std::mutex mutex;
-  std::map<const void*, RangeCache> by_owner;
-};
-
-Addressables& addressables() {
-  static auto* const kAll = new Addressables;  // a program may free its buffers as it exits
-  return *kAll;
 }
 
 }  // namespace
@@ -127,21 +114,9 @@ uint32_t ShadowMemory::prepare(uint64_t plane_bytes, uint32_t workgroups) {
   return std::exchange(next_stamp_, next_stamp_ + workgroups);
 }
 
-void add_addressable(const void* owner, std::span<const std::byte> bytes) {
-  const std::scoped_lock lock(addressables().mutex);
-  addressables().by_owner[owner] = {std::bit_cast<uint64_t>(bytes.data()), bytes.size()};
-}
-
-void remove_addressable(const void* owner) {
-  const std::scoped_lock lock(addressables().mutex);
-  addressables().by_owner.erase(owner);
-}
-
-std::vector<RangeCache> addressable_ranges(const Interface& interface, std::span<const Descriptor* const> resources) {
+std::vector<RangeCache> bound_ranges(const Interface& interface, std::span<const Descriptor* const> resources) {
   std::vector<RangeCache> ranges;
   for (const Extent& it : extents_in_order(interface, resources)) ranges.push_back({it.begin, it.end - it.begin});
-  const std::scoped_lock lock(addressables().mutex);
-  for (const auto& [owner, range] : addressables().by_owner) ranges.push_back(range);
   return ranges;
 }
 

@@ -51,10 +51,7 @@ class ShadowMemory {
   uint32_t next_stamp_ = 1;
 };
 
-// The Vulkan driver lists its buffers here, for the accesses by address.
-void add_addressable(const void* owner, std::span<const std::byte> bytes);
-void remove_addressable(const void* owner);
-// Those, and the dispatch's own buffers.
-std::vector<RangeCache> addressable_ranges(const Interface& interface, std::span<const Descriptor* const> resources);
+// The memory of a dispatch's buffers.
+std::vector<RangeCache> bound_ranges(const Interface& interface, std::span<const Descriptor* const> resources);
 
 }  // namespace lanewise::sanitizer

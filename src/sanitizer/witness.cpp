@@ -2,6 +2,7 @@
 
 #include <cstring>
 
+#include "sanitizer/addressables.h"
 #include "sanitizer/journal.h"
 #include "sanitizer/shadow.h"
 #include "support/error.h"
@@ -20,8 +21,9 @@ uint32_t word_at(const std::byte* address) {
 }  // namespace
 
 Witness::Witness(const Scene& scene) : scene_(scene) {
-  if (std::ranges::count(scene.plan.sites, Kind::address, &Site::kind) != 0)
-    ranges_ = addressable_ranges(scene.module.interface, scene.dispatch.resources);
+  if (std::ranges::count(scene.plan.sites, Kind::address, &Site::kind) == 0) return;
+  ranges_ = bound_ranges(scene.module.interface, scene.dispatch.resources);
+  std::ranges::copy(addressable_ranges(), std::back_inserter(ranges_));
 }
 
 Witness::Record Witness::record_for(const Event& event, const Workgroup& workgroup) const {

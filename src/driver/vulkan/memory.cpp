@@ -5,7 +5,7 @@
 #include "driver/vulkan/device.h"
 #include "driver/vulkan/images.h"
 #include "driver/vulkan/swapchain.h"
-#include "sanitizer/shadow.h"
+#include "sanitizer/addressables.h"
 #include "support/bits.h"
 #include "support/cleared_block.h"
 
