@@ -13,13 +13,16 @@ namespace lanewise::vulkan {
 
 struct DeviceMemory {
   ClearedBlock block;
-  std::byte* address;  // aligned, within the block
 };
 
 namespace {
 
+VkMemoryRequirements requirements_for(VkDeviceSize size) {
+  return {align_up(size, kMemoryAlignment), kMemoryAlignment, 1};
+}
+
 void fill_requirements(VkDeviceSize size, VkMemoryRequirements2& requirements) {
-  requirements.memoryRequirements = {align_up(size, kMemoryAlignment), kMemoryAlignment, 1};
+  requirements.memoryRequirements = requirements_for(size);
   fill_next<VkMemoryDedicatedRequirements>(requirements.pNext, VK_STRUCTURE_TYPE_MEMORY_DEDICATED_REQUIREMENTS);
 }
 
@@ -28,15 +31,14 @@ void fill_requirements(VkDeviceSize size, VkMemoryRequirements2& requirements) {
 VkResult AllocateMemory(VkDevice, const VkMemoryAllocateInfo* info, const VkAllocationCallbacks*, VkDeviceMemory* out) {
   if (info->allocationSize > device_memory_size()) return VK_ERROR_OUT_OF_DEVICE_MEMORY;
   ClearedBlock block(info->allocationSize, kMemoryAlignment);
-  std::byte* address = block.data();
-  if (address == nullptr) return VK_ERROR_OUT_OF_DEVICE_MEMORY;
-  return publish(std::make_unique<DeviceMemory>(std::move(block), address), out);
+  if (block.data() == nullptr) return VK_ERROR_OUT_OF_DEVICE_MEMORY;
+  return publish(std::make_unique<DeviceMemory>(std::move(block)), out);
 }
 
 void FreeMemory(VkDevice, VkDeviceMemory memory, const VkAllocationCallbacks*) { destroy(memory); }
 
 VkResult MapMemory(VkDevice, VkDeviceMemory memory, VkDeviceSize offset, VkDeviceSize, VkMemoryMapFlags, void** out) {
-  *out = unwrap(memory)->address + offset;
+  *out = unwrap(memory)->block.data() + offset;
   return VK_SUCCESS;
 }
 
@@ -55,9 +57,7 @@ void DestroyBuffer(VkDevice device, VkBuffer buffer, const VkAllocationCallbacks
 }
 
 void GetBufferMemoryRequirements(VkDevice, VkBuffer buffer, VkMemoryRequirements* out) {
-  VkMemoryRequirements2 requirements{};
-  fill_requirements(unwrap(buffer)->size, requirements);
-  *out = requirements.memoryRequirements;
+  *out = requirements_for(unwrap(buffer)->size);
 }
 
 void GetBufferMemoryRequirements2(VkDevice, const VkBufferMemoryRequirementsInfo2* info, VkMemoryRequirements2* out) {
@@ -70,7 +70,7 @@ void GetDeviceBufferMemoryRequirements(VkDevice, const VkDeviceBufferMemoryRequi
 }
 
 VkResult BindBufferMemory(VkDevice, VkBuffer buffer, VkDeviceMemory memory, VkDeviceSize offset) {
-  unwrap(buffer)->address = unwrap(memory)->address + offset;
+  unwrap(buffer)->address = unwrap(memory)->block.data() + offset;
   return VK_SUCCESS;
 }
 
@@ -87,9 +87,7 @@ VkDeviceAddress GetBufferDeviceAddress(VkDevice device, const VkBufferDeviceAddr
 }
 
 void GetImageMemoryRequirements(VkDevice, VkImage image, VkMemoryRequirements* out) {
-  VkMemoryRequirements2 requirements{};
-  fill_requirements(unwrap(image)->size, requirements);
-  *out = requirements.memoryRequirements;
+  *out = requirements_for(unwrap(image)->size);
 }
 
 void GetImageMemoryRequirements2(VkDevice, const VkImageMemoryRequirementsInfo2* info, VkMemoryRequirements2* out) {
@@ -102,7 +100,7 @@ void GetDeviceImageMemoryRequirements(VkDevice, const VkDeviceImageMemoryRequire
 }
 
 VkResult BindImageMemory(VkDevice, VkImage image, VkDeviceMemory memory, VkDeviceSize offset) {
-  unwrap(image)->memory = unwrap(memory)->address + offset;
+  unwrap(image)->memory = unwrap(memory)->block.data() + offset;
   return VK_SUCCESS;
 }
 
