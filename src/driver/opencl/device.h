@@ -26,7 +26,6 @@ struct Device : Object<Device, cl_device_id, CL_INVALID_DEVICE> {
 
 Platform& the_platform();
 Device& the_device();
-void get_platform_ids(cl_uint capacity, cl_platform_id* platforms, cl_uint* count);
 
 size_t largest_allocation();
 

@@ -25,6 +25,13 @@ void list_one(Handle handle, cl_uint capacity, Handle* handles, cl_uint* count) 
   give(count, 1);
 }
 
+void get_platform_ids(cl_uint capacity, cl_platform_id* platforms, cl_uint* count) {
+  give(count, 0);
+  // A bad setting is logged, and hides the platform.
+  require(attempt(the_device) == CL_SUCCESS, CL_PLATFORM_NOT_FOUND_KHR);
+  list_one(the_platform().handle(), capacity, platforms, count);
+}
+
 Answer platform_info(cl_platform_id platform, cl_platform_info name) {
   check_platform(platform);
   switch (name) {
@@ -62,13 +69,6 @@ Platform& the_platform() {
 Device& the_device() {
   static auto& device = make_permanent<Device>();
   return device;
-}
-
-void get_platform_ids(cl_uint capacity, cl_platform_id* platforms, cl_uint* count) {
-  give(count, 0);
-  // A bad setting is logged, and hides the platform.
-  require(attempt(the_device) == CL_SUCCESS, CL_PLATFORM_NOT_FOUND_KHR);
-  list_one(the_platform().handle(), capacity, platforms, count);
 }
 
 void Device::require_type(cl_device_type wanted) const {

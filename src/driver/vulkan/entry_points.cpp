@@ -1,7 +1,5 @@
 // What the loader sees: the table of commands, each behind a guard that lets no exception reach the host.
 
-#include <cstdio>
-
 #include "driver/vulkan/device.h"
 #include "support/error.h"
 
@@ -61,7 +59,7 @@ PFN_vkVoidFunction guarded() {
 
 const std::vector<Command>& commands() {
   static const std::vector<Command> kCommands = {
-#define CORE(name, function, level, major, minor) {name, Level::level, guarded<function>()},
+#define CORE(name, function, level) {name, Level::level, guarded<function>()},
 #define EXTENSION(name, function, level, extension) {name, Level::level, guarded<function>(), extension},
 #include "vulkan_tables/commands.inc"
 #undef CORE

@@ -61,8 +61,7 @@ def commands(registry: Registry) -> Iterator[str]:
         function = text_of(definition, "proto/name")[2:]
         level = LEVELS.get(text_of(definition, "param/type"), "global")
         if provider.tag == "feature":
-            major, minor = provider.attrib["number"].split(".")
-            yield f'CORE("{name}", {function}, {level}, {major}, {minor})'
+            yield f'CORE("{name}", {function}, {level})'
         else:
             yield f'EXTENSION("{name}", {function}, {level}, "{provider.attrib["name"]}")'
 
