@@ -6,6 +6,8 @@
 
 namespace lanewise::raster {
 
+inline constexpr uint32_t kAlpha = 3;
+
 // One sample in each lane's pixel.
 struct Sample {
   Expr x;

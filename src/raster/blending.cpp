@@ -3,8 +3,6 @@
 namespace lanewise::raster {
 namespace {
 
-constexpr size_t kAlpha = 3;
-
 struct Colours {
   Exprs source;
   Exprs destination;

@@ -13,9 +13,6 @@ namespace {
 
 using Updates = DepthStencil::Updates;
 
-constexpr Attributes kPrivate = {.space = Space::private_};
-constexpr uint32_t kAlpha = 3;
-
 // What a shader does that the fixed functions must allow for.
 struct Habits {
   Habits(const FragmentShader& shader, const FragmentState& state) {

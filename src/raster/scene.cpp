@@ -72,7 +72,7 @@ void Scene::add(Draw draw) {
     for (const Span& span : spans) primitive_count_ += span.count;
     needs_workers_stack_ |= shared->vertex_kernel->needs_workers_stack();
     if (primitive_count_ >= kPendingPrimitives * host_.threads || steps_.size() >= kPendingSteps) flush();
-    return host_.cancelled == nullptr || !*host_.cancelled;
+    return !host_.is_cancelled();
   });
 }
 
@@ -127,7 +127,7 @@ void Scene::prepare(Chunk& chunk, Worker& worker) const {
   draw.vertex_kernel->run(dispatch_for(draw.vertex, chunk, descriptor_of_all(vertices), groups, worker));
 
   // A cancelled kernel leaves vertices unwritten.
-  const bool goes_on = draw.fragment_kernel && (host_.cancelled == nullptr || !*host_.cancelled);
+  const bool goes_on = draw.fragment_kernel && !host_.is_cancelled();
   chunk.primitives.clear();
   if (goes_on) set_up(draw, ShadedVertices(chunk.vertices.data()), worker.assembler.corners(), chunk.primitives);
   worker.binner.sort(chunk.primitives, chunk.bins);

@@ -22,6 +22,8 @@ class Scene {
     uint32_t threads = 1;
     Sink* sink = nullptr;
     const std::atomic<bool>* cancelled = nullptr;
+
+    bool is_cancelled() const { return cancelled != nullptr && *cancelled; }
   };
 
   explicit Scene(const Host& host) : host_(host) {}

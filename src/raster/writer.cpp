@@ -6,7 +6,6 @@
 namespace lanewise::raster {
 namespace {
 
-constexpr Attributes kPrivate = {.space = Space::private_};
 constexpr uint32_t kWordBytes = 4;
 
 class ShaderCopier final : public Rewriter {

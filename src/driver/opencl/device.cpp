@@ -25,7 +25,7 @@ std::vector<cl_name_version> in_versions(std::string_view name, std::initializer
 
 Answers identity(const Device& device) {
   const Capabilities capabilities = device.settings.capabilities();
-  Names extensions = {"cl_khr_icd", "cl_khr_il_program"};
+  Names extensions(kPlatformExtensions.begin(), kPlatformExtensions.end());
   std::ranges::copy(clang::extensions(capabilities), std::back_inserter(extensions));
   return {
       {CL_DEVICE_TYPE, device.type()},

@@ -13,6 +13,7 @@ inline constexpr size_t kMaxImageLayers = 2048;  // and the extent of a 3D image
 inline constexpr size_t kMaxImageBufferTexels = 1U << 26;
 inline constexpr cl_command_queue_properties kQueueProperties =
     CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE | CL_QUEUE_PROFILING_ENABLE;
+inline constexpr auto kPlatformExtensions = std::to_array<std::string_view>({"cl_khr_icd", "cl_khr_il_program"});
 
 struct Platform : Object<Platform, cl_platform_id, CL_INVALID_PLATFORM> {};
 

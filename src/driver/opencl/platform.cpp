@@ -5,8 +5,6 @@
 namespace lanewise::opencl {
 namespace {
 
-constexpr auto kExtensions = std::to_array<std::string_view>({"cl_khr_icd", "cl_khr_il_program"});
-
 template <class T>
 T& make_permanent() {
   const Ref<T> object = T::make();
@@ -40,8 +38,8 @@ Answer platform_info(cl_platform_id platform, cl_platform_info name) {
     case CL_PLATFORM_NUMERIC_VERSION: return cl_version{CL_MAKE_VERSION(3, 0, 0)};
     case CL_PLATFORM_NAME:
     case CL_PLATFORM_VENDOR: return "Lanewise";
-    case CL_PLATFORM_EXTENSIONS: return joined(kExtensions);
-    case CL_PLATFORM_EXTENSIONS_WITH_VERSION: return with_versions(kExtensions, CL_MAKE_VERSION(1, 0, 0));
+    case CL_PLATFORM_EXTENSIONS: return joined(kPlatformExtensions);
+    case CL_PLATFORM_EXTENSIONS_WITH_VERSION: return with_versions(kPlatformExtensions, CL_MAKE_VERSION(1, 0, 0));
     case CL_PLATFORM_HOST_TIMER_RESOLUTION: return cl_ulong{0};
     case CL_PLATFORM_ICD_SUFFIX_KHR: return "LANEWISE";
     default: throw Failure{CL_INVALID_VALUE};
