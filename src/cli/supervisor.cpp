@@ -67,7 +67,7 @@ Supervisor::Supervisor(const ReportOptions& options) : report_(options.report) {
     parse_amount(options.time_limit, "--timeout");
     set_variable("LANEWISE_TIMEOUT", options.time_limit);
   }
-  Settings::from_environment();
+  Settings::from_environment();  // a bad value fails here, and not in every child
   std::string folder = std::filesystem::absolute(std::filesystem::temp_directory_path() / "lanewise-XXXXXX");
   if (mkdtemp(folder.data()) == nullptr) fail("{}: cannot make a folder for the findings", folder);
   folder_ = folder;

@@ -5,11 +5,11 @@
 namespace lanewise::raster {
 namespace {
 
-// By topology.
 struct Pattern {
   uint32_t corners;
-  uint32_t step;
+  uint32_t step;  // in elements, from one primitive to the next
 };
+// By topology.
 constexpr auto kPatterns = std::to_array<Pattern>({{1, 1}, {2, 2}, {2, 1}, {3, 3}, {3, 1}, {3, 1}});
 
 const Pattern& pattern_of(Topology topology) { return kPatterns.at(static_cast<size_t>(topology)); }

@@ -49,7 +49,7 @@ class DepthStencil {
 
   bool is_in_use() const { return depth_ || stencil_; }
   enum class Updates : bool { no, yes };
-  // Whether the sample lives on.
+  // Whether the sample lives on. With a stencil and no updates it always does, as a failure must change the stencil.
   Expr test(const Sample& sample, Updates updates) const;
 
  private:

@@ -46,7 +46,7 @@ std::array<uint32_t, 4> kept_bits(const TexelFormat& format, uint8_t write_mask)
   return words;
 }
 
-Exprs converted(const Exprs& bits, Type type) {
+Exprs reinterpreted(const Exprs& bits, Type type) {
   Exprs values;
   for (const Expr word : bits) values.push_back(word.as(type));
   return values;
@@ -62,7 +62,7 @@ ColourOutput::ColourOutput(Writer& writer, const FragmentState& state, uint32_t 
 
 // What goes into the blending of a normalised format stays within that format's range.
 Exprs ColourOutput::limited(const Exprs& colour) const {
-  Exprs values = converted(colour, Type::f32);
+  Exprs values = reinterpreted(colour, Type::f32);
   const Encoding encoding = std::ranges::max(format_.channels, {}, &Channel::bits).encoding;
   if (encoding != Encoding::unorm && encoding != Encoding::snorm && encoding != Encoding::srgb) return values;
   for (Expr& value : values) value = clamp(value, encoding == Encoding::snorm ? -1 : 0, 1);
@@ -79,7 +79,7 @@ Exprs ColourOutput::combined(const Exprs& old_words, const Exprs& colour, const 
     for (size_t i = 0; i < 4; ++i) blended.push_back(colours.blend(i == kAlpha ? target.alpha : target.colour, i));
     return texels->encode(blended);
   }
-  Exprs words = texels->encode(converted(colour, format::colour_type(format_)));
+  Exprs words = texels->encode(reinterpreted(colour, format::colour_type(format_)));
   // Logic does not apply to floats or sRGB.
   if (state_.logic_op && format_.channels[0].encoding < Encoding::sfloat) {
     for (size_t i = 0; i < words.size(); ++i) words[i] = apply_logic(*state_.logic_op, words[i], old_words[i]);

@@ -249,7 +249,7 @@ Module fragment_kernel(const FragmentShader& shader, const FragmentState& state,
   const Habits habits(shader, state);
   Module module = shader.module.clone();
   lower_quads(module, {});
-  const auto helper = static_cast<uint32_t>(module.variables.size() - 1);
+  const auto helper = static_cast<uint32_t>(module.variables.size() - 1);  // lower_quads added it
   Writer writer(std::move(module), kMaxAttachments);
   FragmentStage(writer, habits, state, linkage, lanes, helper).write();
   return writer.finish(lanes);

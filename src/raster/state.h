@@ -85,7 +85,7 @@ struct StencilOps {
   bool operator==(const StencilOps&) const = default;
 };
 
-// Each factor but the last is followed by one minus itself.
+// Each factor but saturated_alpha is followed by one minus itself.
 enum class BlendFactor : uint8_t {
   zero = 0,
   source = 2,

@@ -94,11 +94,12 @@ void compile_program(cl_program handle, cl_uint count, const cl_device_id* devic
                      void* data) {
   const Ref<Program> program = Program::find(handle);
   check_request(count, devices, notify, data);
-  list_of(header_programs, header_count);
+  const std::span<const cl_program> programs = list_of(header_programs, header_count);
+  const std::span<const char*> names = list_of(header_names, header_count);
   Headers headers;
-  for (const char* name : list_of(header_names, header_count)) {
-    require(name != nullptr, CL_INVALID_VALUE);
-    headers.try_emplace(name, Program::find(*header_programs++)->source);
+  for (size_t i = 0; i < names.size(); ++i) {
+    require(names[i] != nullptr, CL_INVALID_VALUE);
+    headers.try_emplace(names[i], Program::find(programs[i])->source);
   }
   require(program->origin == Origin::source || program->origin == Origin::il, CL_INVALID_OPERATION);
   const cl_int code = rebuild(*program, options, CL_COMPILE_PROGRAM_FAILURE, [&](Build& build) {

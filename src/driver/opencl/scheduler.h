@@ -21,7 +21,7 @@ class Scheduler {
   using Lock = std::unique_lock<std::mutex>;
 
   [[noreturn]] void serve();
-  // These two release the lock while the program's code runs.
+  // Those that take the lock release it while they wait, or while the program's code runs.
   void run(Event& command, Lock& lock);
   void set_status(Event& event, cl_int status, Lock& lock);
   void settle(Event& event, Lock& lock);

@@ -90,7 +90,7 @@ class PassInstance {
     for (const auto aspect : {VK_IMAGE_ASPECT_COLOR_BIT, VK_IMAGE_ASPECT_DEPTH_BIT, VK_IMAGE_ASPECT_STENCIL_BIT}) {
       const ImageState* plane = plane_of(view_at(index), aspect);
       if (plane != nullptr && (aspect == VK_IMAGE_ASPECT_STENCIL_BIT ? attachment.clears_stencil : attachment.clears))
-        rendering.clear_at_start(plane, aspect, info_.pClearValues[index], layers);
+        rendering.add_clears(plane, aspect, info_.pClearValues[index], layers);
     }
   }
 
@@ -170,8 +170,8 @@ void CmdBeginRendering(VkCommandBuffer buffer, const VkRenderingInfo* info) {
     attach(rendering, slot, attachment->imageView, resolves ? attachment->resolveImageView : nullptr,
            attachment->resolveMode);
     if ((info->flags & VK_RENDERING_RESUMING_BIT) != 0 || attachment->loadOp != VK_ATTACHMENT_LOAD_OP_CLEAR) return;
-    rendering.clear_at_start(rendering.attachments.at(slot), aspect_at(slot), attachment->clearValue,
-                             rendering.layers_or_views(0, rendering.layers));
+    rendering.add_clears(rendering.attachments.at(slot), aspect_at(slot), attachment->clearValue,
+                         rendering.layers_or_views(0, rendering.layers));
   };
   for (uint32_t i = 0; i < info->colorAttachmentCount; ++i) use(i, &info->pColorAttachments[i]);
   use(raster::kDepthAttachment, info->pDepthAttachment);

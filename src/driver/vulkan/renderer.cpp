@@ -30,8 +30,8 @@ std::vector<uint32_t> Rendering::layers_or_views(uint32_t first, uint32_t count)
   return all;
 }
 
-void Rendering::clear_at_start(const ImageState* image, VkImageAspectFlags aspect, const VkClearValue& value,
-                               std::span<const uint32_t> in_layers) {
+void Rendering::add_clears(const ImageState* image, VkImageAspectFlags aspect, const VkClearValue& value,
+                           std::span<const uint32_t> in_layers) {
   if (image == nullptr) return;
   const std::array<uint32_t, 4> texel = clear_texel(image->format, aspect, value);
   for (const uint32_t layer : in_layers) clears.push_back({layer_of(*image, layer), area, texel});
@@ -103,7 +103,7 @@ void Renderer::clear(const VkClearAttachment& attachment, const VkClearRect& rec
   const std::vector<uint32_t> layers = rendering.layers_or_views(rectangle.baseArrayLayer, rectangle.layerCount);
   for (const auto& [aspect, index] : aspects) {
     if ((attachment.aspectMask & aspect) != 0 && index < raster::kMaxAttachments)
-      part.clear_at_start(rendering.attachments[index], aspect, attachment.clearValue, layers);
+      part.add_clears(rendering.attachments[index], aspect, attachment.clearValue, layers);
   }
   for (const raster::Clear& clear : part.clears) scene_.add(clear);
 }

@@ -20,8 +20,8 @@ struct Rendering {
   // The layers that a command given these acts on: with multiview, the views instead.
   std::vector<uint32_t> layers_or_views(uint32_t first, uint32_t count) const;
   // `aspect` is a single one. There is nothing to do if the image is null.
-  void clear_at_start(const ImageState* image, VkImageAspectFlags aspect, const VkClearValue& value,
-                      std::span<const uint32_t> in_layers);
+  void add_clears(const ImageState* image, VkImageAspectFlags aspect, const VkClearValue& value,
+                  std::span<const uint32_t> in_layers);
 
   raster::Box area;
   uint32_t layers = 1;
