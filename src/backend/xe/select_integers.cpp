@@ -88,8 +88,8 @@ View select_sum(Selection& s, const Operation& sum) {
 
 // A byte can be only the first source, so it gets a register if that could save several copies.
 View settle(Selection& s, const Operation& operation, View part) {
-  const bool is_awkward = part.size() == 1 && !part.is_constant();
-  return is_awkward && s.uses.of(operation.result()).size() > 1 ? s.out.compute(Opcode::mov, d, {part}) : part;
+  if (part.is_constant()) return s.out.widened(part, 4);
+  return part.size() == 1 && s.uses.of(operation.result()).size() > 1 ? s.out.compute(Opcode::mov, d, {part}) : part;
 }
 
 // `count` bits from `first` on, where the source holds them in whole bytes or words.
@@ -158,8 +158,7 @@ View select_extension(Selection& s, const Operation& operation) {
       return settle(s, operation, *part);
   }
   value = s.out.widened(value, byte_size(from));
-  value = value.as(is_signed ? signed_type(byte_size(from)) : unsigned_type(byte_size(from)));
-  return value.is_constant() ? s.out.widened(value, 4) : settle(s, operation, value);
+  return settle(s, operation, value.as(is_signed ? signed_type(byte_size(from)) : unsigned_type(byte_size(from))));
 }
 
 View emit_extremum(Selection& s, Condition condition, DataType type, View a, View b) {

@@ -59,8 +59,9 @@ View first_active_lane(Selection& s) {
 View select_ballot(Selection& s, const Operation& ballot) {
   if (ballot.attributes.index != 0) return View::immediate(0);
   const View mask = s.flags.mask_of(s[ballot.operands[0]]);
-  return mask.is(low_bits(8 * mask.size())) ? active_lanes(s)
-                                            : s.out.compute(Opcode::and_, mask.type, {mask, active_lanes(s)});
+  const View active = active_lanes(s);
+  if (!mask.is(low_bits(8 * mask.size()))) return s.out.compute(Opcode::and_, mask.type, {mask, active});
+  return active.is_constant() ? s.out.widened(active, 4) : active;
 }
 
 }  // namespace

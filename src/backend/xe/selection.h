@@ -28,7 +28,8 @@ struct Accesses {
 Accesses accesses_to(const Module& module, bool is_shared);
 
 // A value is a view, so many operations need no code. An integer's view may be of a smaller type, which extends to it,
-// or of a larger one, with garbage above. A float's may have modifiers, and a truth's may be inverted.
+// or of a larger one, with garbage above. A constant i32 is always a whole dword, as negating it keeps its type. A
+// float's view may have modifiers, and a truth's may be inverted.
 class Selection {
  public:
   Selection(const Module& for_module, const VariableLayout& with_layout, Selected& into, Binary& about,
