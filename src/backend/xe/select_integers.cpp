@@ -167,6 +167,14 @@ View emit_extremum(Selection& s, Condition condition, DataType type, View a, Vie
   return result;
 }
 
+View select_magnitude(Selection& s, Value value) {
+  View source = signed_source(s, value);
+  // An immediate takes no modifier.
+  if (source.is_constant()) return source.number() < 0 ? source.negated() : source;
+  source.is_absolute = true;
+  return s.out.compute(Opcode::mov, d, {source});
+}
+
 View select_high_product(Selection& s, const Operation& product) {
   const DataType type = product.op == Op::smul_high ? d : ud;
   const View a = s.out.widened(s[product.operands[0]], 4).as(type);
@@ -214,11 +222,7 @@ View select_integer(Selection& s, const Operation& operation) {
     case Op::umax: return emit_extremum(s, Condition::ge, ud, unsigned_source(s, a), unsigned_source(s, b));
     case Op::smin: return emit_extremum(s, Condition::lt, d, signed_source(s, a), signed_source(s, b));
     case Op::smax: return emit_extremum(s, Condition::ge, d, signed_source(s, a), signed_source(s, b));
-    case Op::iabs: {
-      View magnitude = signed_source(s, a);
-      magnitude.is_absolute = true;
-      return out.compute(Opcode::mov, d, {magnitude});
-    }
+    case Op::iabs: return select_magnitude(s, a);
     case Op::iand: return select_and(s, operation);
     case Op::ior: return out.compute(Opcode::or_, ud, {s[a], s[b]});
     case Op::ixor: return out.compute(Opcode::xor_, ud, {s[a], s[b]});
