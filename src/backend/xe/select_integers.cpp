@@ -12,12 +12,6 @@ namespace {
 
 using enum DataType;
 
-// In sums, so that sources can be negated.
-View summand(Selection& s, Value value) {
-  const View view = s[value];
-  return view.size() == 4 ? view.as(d) : view;
-}
-
 // The multiplier takes only 16 bits of its second source.
 std::optional<View> as_word(Selection& s, Value value) {
   const View view = s[value];
@@ -29,9 +23,9 @@ std::optional<View> as_word(Selection& s, Value value) {
 std::array<View, 2> factors_of(Selection& s, const Operation& product) {
   const Value a = product.operands[0];
   const Value b = product.operands[1];
-  if (const std::optional<View> word = as_word(s, b)) return {summand(s, a), *word};
-  if (const std::optional<View> word = as_word(s, a)) return {summand(s, b), *word};
-  return {summand(s, a), summand(s, b)};
+  if (const std::optional<View> word = as_word(s, b)) return {signed_source(s, a), *word};
+  if (const std::optional<View> word = as_word(s, a)) return {signed_source(s, b), *word};
+  return {signed_source(s, a), signed_source(s, b)};
 }
 
 // If it is a product, or a shift that one can stand for, and a `mad` may take its place.
@@ -40,7 +34,7 @@ std::optional<std::array<View, 2>> absorbable_factors(Selection& s, Value value)
   const Operation* shift = s.absorbable(value, Op::shl);
   const std::optional<Bits> count = shift != nullptr ? s.function.constant(shift->operands[1]) : std::nullopt;
   if (!count || *count >= 16) return std::nullopt;
-  return std::array{summand(s, shift->operands[0]), View::immediate(Bits{1} << *count, uw)};
+  return std::array{signed_source(s, shift->operands[0]), View::immediate(Bits{1} << *count, uw)};
 }
 
 bool fits_ternary(View source) { return !source.is_constant() || source.as(d).number() == source.as(w).number(); }
@@ -66,8 +60,8 @@ std::optional<View> emit_fused_sum(Selection& s, Value term, View addend, View r
     return emit_into(s, result, Opcode::mad, {addend, (*factors)[0], (*factors)[1]});
   const Operation* inner = s.absorbable(term, Op::iadd);
   if (inner == nullptr || !info(Opcode::add3).is_on(s.out.chip())) return std::nullopt;
-  const View a = summand(s, inner->operands[0]);
-  const View b = summand(s, inner->operands[1]);
+  const View a = signed_source(s, inner->operands[0]);
+  const View b = signed_source(s, inner->operands[1]);
   const bool is_fused_already =
       absorbable_factors(s, inner->operands[0]) || absorbable_factors(s, inner->operands[1]) ||
       s.absorbable(inner->operands[0], Op::iadd) != nullptr || s.absorbable(inner->operands[1], Op::iadd) != nullptr;
@@ -78,8 +72,8 @@ std::optional<View> emit_fused_sum(Selection& s, Value term, View addend, View r
 View select_sum(Selection& s, const Operation& sum) {
   if (const auto words = as_dot_product(s.function, sum.result()))
     return emit_dot_product(s, *words, View::immediate(0, d));
-  const View a = summand(s, sum.operands[0]);
-  const View b = summand(s, sum.operands[1]);
+  const View a = signed_source(s, sum.operands[0]);
+  const View b = signed_source(s, sum.operands[1]);
   if (sum.op == Op::isub) return s.out.compute(Opcode::add, d, {a, b.negated()});
   if (const std::optional<View> fused = emit_fused_sum(s, sum.operands[0], b)) return *fused;
   if (const std::optional<View> fused = emit_fused_sum(s, sum.operands[1], a)) return *fused;
@@ -186,7 +180,10 @@ View select_high_product(Selection& s, const Operation& product) {
 
 }  // namespace
 
-View signed_source(Selection& s, Value value) { return summand(s, value); }
+View signed_source(Selection& s, Value value) {
+  const View view = s[value];
+  return view.size() == 4 ? view.as(d) : view;
+}
 
 View unsigned_source(Selection& s, Value value) {
   const View view = s[value];
@@ -194,7 +191,7 @@ View unsigned_source(Selection& s, Value value) {
 }
 
 View emit_offset(Selection& s, Value value, uint32_t constant, View result) {
-  const View offset = summand(s, value);
+  const View offset = signed_source(s, value);
   const View addend = View::immediate(constant, d);
   if (constant == 0 || offset.is_constant()) {
     const View sum = constant == 0 ? offset : View::immediate(static_cast<uint64_t>(offset.number()) + constant);
@@ -226,7 +223,7 @@ View select_integer(Selection& s, const Operation& operation) {
     case Op::iand: return select_and(s, operation);
     case Op::ior: return out.compute(Opcode::or_, ud, {s[a], s[b]});
     case Op::ixor: return out.compute(Opcode::xor_, ud, {s[a], s[b]});
-    case Op::shl: return out.compute(Opcode::shl, d, {summand(s, a), s[b]});
+    case Op::shl: return out.compute(Opcode::shl, d, {signed_source(s, a), s[b]});
     case Op::lshr:
     case Op::ashr: return select_right_shift(s, operation);
     case Op::bit_count: return on_dword(Opcode::cbit);
