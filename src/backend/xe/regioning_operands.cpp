@@ -31,9 +31,8 @@ std::optional<View> as_immediate(const Draft& draft, size_t index) {
     return index + 1 == draft.source_count() && draft.opcode != Opcode::math ? std::optional(source) : std::nullopt;
   if (index == 1 || (draft.opcode != Opcode::mad && draft.opcode != Opcode::add3) || source.type == f)
     return std::nullopt;
-  if (source.size() == 2) return source;
-  if (source.bits <= low_bits(16)) return source.as(uw);
-  return source.as(d).number() == source.as(w).number() ? std::optional(source.as(w)) : std::nullopt;
+  source = source.narrowest();
+  return source.size() == 2 ? std::optional(source) : std::nullopt;
 }
 
 bool is_logical(Opcode opcode) {

@@ -34,12 +34,6 @@ bool only_moves_bits(const Draft& draft) {
          std::ranges::all_of(std::span(draft.sources).first(data_source_count(draft)), is_as_result);
 }
 
-View narrowest(View factor) {
-  if (!factor.is_constant() || factor.size() != 4) return factor;
-  if (factor.bits <= low_bits(16)) return factor.as(uw);
-  return factor.as(d).number() == factor.as(w).number() ? factor.as(w) : factor;
-}
-
 }  // namespace
 
 // (f0.0) mov r:uq s:uq  ->  (f0.0) mov t<2>:ud s<2>:ud, and the same for the high words; then both are copied to r.
@@ -132,10 +126,10 @@ bool Regioning::expand_product(Draft& draft) {
   if ((!draft.is(Opcode::mul) && !draft.is(Opcode::mad)) || is_float(draft.execution_type())) return false;
   View& last = draft.sources[draft.source_count() - 1];
   View& other = draft.sources[draft.source_count() - 2];
-  last = narrowest(last);
+  last = last.narrowest();
   if (last.size() == 4 && (other.size() < 4 || other.is_constant())) {
     commute(draft);
-    last = narrowest(last);
+    last = last.narrowest();
   }
   if (last.size() < 4 || rules_.multiplies_dwords) return false;
   if (draft.result.size() != 4 || draft.result.stride > 1 || draft.reads_flag()) {

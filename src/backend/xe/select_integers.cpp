@@ -15,7 +15,7 @@ using enum DataType;
 // The multiplier takes only 16 bits of its second source.
 std::optional<View> as_word(Selection& s, Value value) {
   const View view = s[value];
-  if (view.is_constant() && view.as(d).number() == view.as(w).number()) return view.as(w);
+  if (view.is_constant() && view.fits_signed_word()) return view.as(w);
   if (view.size() < 4) return view;
   return s.ranges[value].max <= low_bits(16) ? std::optional(view.as(uw)) : std::nullopt;
 }
@@ -37,7 +37,7 @@ std::optional<std::array<View, 2>> absorbable_factors(Selection& s, Value value)
   return std::array{signed_source(s, shift->operands[0]), View::immediate(Bits{1} << *count, uw)};
 }
 
-bool fits_ternary(View source) { return !source.is_constant() || source.as(d).number() == source.as(w).number(); }
+bool fits_ternary(View source) { return !source.is_constant() || source.fits_signed_word(); }
 
 // Into `result`, or a new temporary.
 View emit_into(Selection& s, View result, Opcode opcode, Emitter::Sources sources) {

@@ -52,6 +52,14 @@ struct View {
   int64_t number() const {
     return is_signed_integer(type) ? sign_extend(bits, 8 * size()) : static_cast<int64_t>(bits);
   }
+  bool fits_signed_word() const { return as(DataType::d).number() == as(DataType::w).number(); }
+
+  // A constant dword as a word, if that extends to it.
+  View narrowest() const {
+    if (!is_constant() || size() != 4) return *this;
+    if (bits <= low_bits(16)) return as(DataType::uw);
+    return fits_signed_word() ? as(DataType::w) : *this;
+  }
 
   // The same bytes as another type of their size, or this part of each element as a smaller type.
   View as(DataType other, uint32_t part = 0) const {
