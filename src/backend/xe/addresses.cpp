@@ -22,7 +22,7 @@ void emit_sum(Selection& s, const Words& sum, const Words& base, View offset, bo
           ? base.high
           : out.compute(Opcode::add, d, {base.high, out.compute(Opcode::asr, d, {offset, View::immediate(31)})});
   // A comparison gives -1 where there was a carry.
-  const View carry = sum.low.is_uniform() ? s.selected.scalar(d) : s.selected.vector(d);
+  const View carry = s.selected.temp(d, sum.low.is_uniform());
   out.emit(Opcode::add, sum.low, {low, offset});
   const uint8_t flag = s.flags.take();
   Control& control = out.emit(Opcode::cmp, carry.as(ud), {sum.low, low}).control;
@@ -109,9 +109,8 @@ View Addresses::global(uint32_t byte) {
   const bool is_non_negative =
       starts_an_object || s_.ranges[access_.offset()].max + displacement_ + byte < kMaxBufferBytes;
   const bool is_uniform = base.low.is_uniform() && base.high.is_uniform() && distance.is_uniform();
-  const auto temp = [&] { return is_uniform ? s_.selected.scalar(ud) : s_.selected.vector(ud); };
   // Writing every other dword takes twice the instructions, so it is left to the last.
-  const Words sum = {temp(), temp()};
+  const Words sum = {s_.selected.temp(ud, is_uniform), s_.selected.temp(ud, is_uniform)};
   emit_sum(s_, sum, base, s_.out.widened(distance, 4).as(d), is_non_negative);
   s_.out.emit(Opcode::mov, words.low, {sum.low});
   s_.out.emit(Opcode::mov, words.high, {sum.high});

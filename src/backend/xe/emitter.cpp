@@ -58,7 +58,7 @@ void Emitter::copy(View result, View source) {
 
 View Emitter::plain(View view) {
   if (!view.has_modifiers()) return view;
-  const View result = view.is_uniform() ? selected_.scalar(DataType::ud) : selected_.vector(DataType::ud);
+  const View result = selected_.temp(DataType::ud, view.is_uniform());
   copy(result, view);
   return is_float(view.type) ? result.as(view.type) : result;
 }
@@ -74,7 +74,7 @@ View Emitter::whole(View view, Bank bank, uint32_t size) {
   const bool fills_temp = view.file == File::general && view.temp != kNoTemp && view.is_vector == is_vector &&
                           view.offset == 0 && (is_vector ? !view.is_uniform() : selected_.bytes_of(view.temp) == 4);
   if (fills_temp && !view.has_modifiers() && view.size() >= size) return selected_.view_of(view.temp);
-  const View result = is_vector ? selected_.vector(DataType::ud) : selected_.scalar(DataType::ud);
+  const View result = selected_.temp(DataType::ud, !is_vector);
   if (is_vector && view.is_constant()) {
     emit(Opcode::mov, result, {View::immediate(static_cast<uint64_t>(view.number()))}).kind = Draft::Kind::constant;
   } else {

@@ -13,14 +13,9 @@ View side_by_side(Selection& s, View value) {
   return copy;
 }
 
-View temp_for(Selection& s, DataType type, bool is_uniform) {
-  if (is_uniform) return s.selected.scalar(type);
-  return size_of(type) == 8 ? s.selected.array(type, s.out.width()) : s.selected.vector(type);
-}
-
 View shuffle(Selection& s, View value, View lane) {
   if (value.is_uniform()) return value;
-  const View result = temp_for(s, value.type, lane.is_uniform());
+  const View result = s.selected.temp(value.type, lane.is_uniform());
   if (lane.is_constant()) {
     s.out.emit(Opcode::mov, result.as_unsigned(), {value.from(lane.bits % s.out.width(), 0).as_unsigned()});
   } else {
@@ -41,7 +36,7 @@ View shuffle_xor(Selection& s, View value, View mask) {
     s.out.emit_unmasked(width, Opcode::xor_, lane, {s.inputs.local_index(), s.out.widened(mask, 2).as(DataType::uw)});
     return shuffle(s, value, lane);
   }
-  const View result = temp_for(s, value.type, false);
+  const View result = s.selected.temp(value.type, false);
   for (uint32_t first = 0; first < width; first += run) {
     const View source = value.from(first ^ static_cast<uint32_t>(mask.bits));
     Control& control = s.out.emit(Opcode::mov, result.from(first).as_unsigned(), {source.as_unsigned()}).control;

@@ -155,9 +155,7 @@ Test test_of_space(Selection& s, const Operation& operation) {
 View emit_choice(Selection& s, View condition, bool is_scalar_condition, DataType type, View yes, View no) {
   const bool is_scalar = is_scalar_condition && yes.is_uniform() && no.is_uniform();
   const Flag flag = s.flags.load(condition, is_scalar ? Flags::Extent::first : Flags::Extent::active);
-  const View result = is_scalar            ? s.selected.scalar(type)
-                      : size_of(type) == 8 ? s.selected.array(type, s.out.width())
-                                           : s.selected.vector(type);
+  const View result = s.selected.temp(type, is_scalar);
   flag.predicate(s.out.emit(Opcode::sel, result, {yes, no}).control);
   return result;
 }

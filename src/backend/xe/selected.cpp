@@ -69,6 +69,11 @@ View Selected::array(DataType type, uint32_t count, uint32_t stride) {
   return view;
 }
 
+View Selected::temp(DataType type, bool is_uniform) {
+  if (is_uniform) return scalar(type);
+  return size_of(type) == 8 ? array(type, gpu.width) : vector(type);
+}
+
 uint32_t Selected::bytes_of(Temp temp) const {
   const machine::RegisterClass of = program.class_of(temp);
   return 4 * (of.bank == Bank::vector ? gpu.width : of.size);

@@ -92,6 +92,8 @@ struct Selected {
   View scalar(DataType type, uint32_t alignment = 4);
   // Whole registers in the scalar bank, which hold this many elements.
   View array(DataType type, uint32_t count, uint32_t stride = 1);
+  // A scalar, or else a vector; or an array, for a type that is too wide for that.
+  View temp(DataType type, bool is_uniform);
   View view_of(Temp temp, DataType type = DataType::ud) const;
   uint32_t bytes_of(Temp temp) const;
 };

@@ -126,7 +126,7 @@ const Operation* Selection::absorbable(Value value, Op op) const {
 
 View pack(Selection& s, const Words& words) {
   const bool is_uniform = words.low.is_uniform() && words.high.is_uniform();
-  const View packed = is_uniform ? s.selected.scalar(DataType::uq) : s.selected.array(DataType::uq, s.out.width());
+  const View packed = s.selected.temp(DataType::uq, is_uniform);
   s.out.emit(Opcode::mov, packed.as(DataType::ud, 0), {words.low});
   s.out.emit(Opcode::mov, packed.as(DataType::ud, 1), {words.high});
   return packed;
