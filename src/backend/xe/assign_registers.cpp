@@ -9,7 +9,6 @@
 namespace lanewise::xe {
 namespace {
 
-constexpr uint32_t kDwordsInRegister = kRegisterBytes / 4;
 constexpr uint32_t kStressedVectors = 10;
 // What scheduling may add to the scalars.
 constexpr uint32_t kScalarSlack = 2 * kDwordsInRegister;

@@ -12,7 +12,6 @@ namespace {
 // Further push constants are loaded where they are needed.
 constexpr size_t kWordsForPushConstants = 64;
 constexpr size_t kMostWords = 256;
-constexpr uint32_t kDwordsInRegister = kRegisterBytes / 4;
 
 using Word = PayloadWord::Kind;
 

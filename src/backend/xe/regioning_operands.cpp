@@ -35,14 +35,10 @@ std::optional<View> as_immediate(const Draft& draft, size_t index) {
   return source.size() == 2 ? std::optional(source) : std::nullopt;
 }
 
-bool is_logical(Opcode opcode) {
-  return opcode == Opcode::and_ || opcode == Opcode::or_ || opcode == Opcode::xor_ || opcode == Opcode::not_;
-}
-
 bool takes_modifiers(const Draft& draft, const View& source) {
   constexpr std::array kWithout = {Opcode::bfe, Opcode::bfi1, Opcode::bfi2, Opcode::bfn, Opcode::bfrev, Opcode::cbit,
                                    Opcode::fbh, Opcode::fbl,  Opcode::dp4a, Opcode::rol, Opcode::ror};
-  if (is_logical(draft.opcode)) return !source.is_absolute;
+  if (is_bitwise(draft.opcode)) return !source.is_absolute;
   return !multiplies_integers(draft) && std::ranges::find(kWithout, draft.opcode) == kWithout.end();
 }
 

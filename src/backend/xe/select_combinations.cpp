@@ -44,7 +44,7 @@ class Combination {
     identity_ = View::immediate(*identity, combiner_.is_signed ? DataType::d : data_type(type));
 
     // An exclusive scan reads from one element before the first, so a register comes before them.
-    const uint32_t margin = operation.op == Op::exclusive_scan ? kRegisterBytes / 4 : 0;
+    const uint32_t margin = operation.op == Op::exclusive_scan ? kDwordsInRegister : 0;
     array_ = s.selected.array(identity_.type, margin + width_, 4 / identity_.size());
     lanes_ = array_.from(margin);
     if (!s.are_all_lanes_active)
@@ -65,7 +65,7 @@ class Combination {
   }
 
   View exclusive_scan() {
-    const View shifted = array_.from((kRegisterBytes / 4) - 1);
+    const View shifted = array_.from(kDwordsInRegister - 1);
     out_.emit(Opcode::mov, shifted.from(0, 0).as_unsigned(), {identity_.as_unsigned()});
     scan(width_);
     return to_vector(shifted);

@@ -36,6 +36,8 @@ struct Draft {
   DataType execution_type() const;
 };
 
+inline constexpr uint32_t kDwordsInRegister = kRegisterBytes / 4;
+
 // In bytes. The encoding of a ternary instruction's result has no lower bits.
 inline constexpr uint32_t kTernaryAlignment = 8;
 

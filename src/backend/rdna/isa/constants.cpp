@@ -7,7 +7,6 @@ namespace lanewise::rdna {
 
 namespace {
 
-constexpr uint32_t kZeroCode = 128;
 constexpr uint32_t kLargestCode = 192;   // 64; the negative integers follow
 constexpr uint32_t kSmallestCode = 208;  // -16
 

@@ -8,6 +8,7 @@
 
 namespace lanewise::rdna {
 
+inline constexpr uint32_t kZeroCode = 128;
 inline constexpr uint32_t kFirstInlineFloat = 240;
 inline constexpr uint32_t kLiteralCode = 255;
 

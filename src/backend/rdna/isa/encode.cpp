@@ -154,13 +154,12 @@ class Encoder {
 
   uint64_t buffer() {
     if (row_.sources[0] == DataType::none) return 0;
-    constexpr uint32_t kZero = 128;
     const Mubuf layout = mubuf(gpu_);
     const bool has_address = !instruction_.sources[0].is_off();
     return cache_bits(layout.cache) | layout.offset.of(modifiers_.immediate) | layout.address.of(source(0)) |
            layout.offen.of_flag(has_address && modifiers_.buffer_address != BufferAddress::index) |
            layout.idxen.of_flag(has_address && modifiers_.buffer_address != BufferAddress::offset) |
-           layout.descriptor.of(source(1) / 4) | layout.scalar_offset.of(source(2, kZero)) |
+           layout.descriptor.of(source(1) / 4) | layout.scalar_offset.of(source(2, kZeroCode)) |
            layout.data.of(source(3, result(0)));
   }
 

@@ -207,8 +207,7 @@ class Printer {
   std::string op_sel() const {
     const uint32_t bits = modifiers_.op_sel;
     if (bits == 0 || encoding_of(instruction_, gpu_) != Format::vop3) return "";
-    if (opcode_ == Opcode::v_permlane16_b32 || opcode_ == Opcode::v_permlanex16_b32)
-      return " op_sel:" + list_text(bits, 2);
+    if (is_permlane16(opcode_)) return " op_sel:" + list_text(bits, 2);
     const uint32_t count = source_count();
     if (opcode_ == Opcode::v_fmac_f16) return " op_sel:" + list_text(bits | (bits >> 1 & 0b100), 4);
     if (row_.format == Format::vopc) return " op_sel:" + list_text(bits, count);

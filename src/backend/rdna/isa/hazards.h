@@ -27,9 +27,7 @@ inline ScalarSet scalars_in(const RegisterRanges& ranges) {
 // VcmpxPermlaneHazard: the instruction to put before a permlane that would be the next vector operation after v_cmpx.
 // A v_nop would not do, as it never reaches the vector unit.
 inline std::optional<Instruction> spacer_for_permlane(const Instruction& instruction) {
-  if (instruction.opcode != Opcode::v_permlane16_b32 && instruction.opcode != Opcode::v_permlanex16_b32 &&
-      instruction.opcode != Opcode::v_permlane64_b32)
-    return std::nullopt;
+  if (!is_permlane16(instruction.opcode) && instruction.opcode != Opcode::v_permlane64_b32) return std::nullopt;
   return Instruction{Opcode::v_mov_b32, {instruction.sources[0]}, {instruction.sources[0]}};
 }
 

@@ -19,12 +19,10 @@ bool is_one_of(Opcode opcode, std::initializer_list<Opcode> opcodes) {
   return std::ranges::find(opcodes, opcode) != opcodes.end();
 }
 
-bool is_lane_permutation(Opcode opcode) { return opcode == v_permlane16_b32 || opcode == v_permlanex16_b32; }
-
 unsigned allowed_vector_source(Opcode opcode, uint32_t index) {
   if (info(opcode).sources[index] == DataType::mask) return scalar;
   if (opcode == v_writelane_b32) return scalar | constant;
-  if (opcode == v_readlane_b32 || is_lane_permutation(opcode)) return index == 0 ? vector : scalar | constant;
+  if (opcode == v_readlane_b32 || is_permlane16(opcode)) return index == 0 ? vector : scalar | constant;
   if (is_one_of(opcode, {v_readfirstlane_b32, v_swap_b32, v_permlane64_b32, v_movrels_b32})) return vector;
   return scalar | vector | constant;
 }
@@ -183,7 +181,7 @@ Fault check_extension(const Instruction& instruction, const Gpu& gpu) {
 uint32_t selectable_halves(const Instruction& instruction, const Gpu& gpu) {
   const OpcodeInfo& row = info(instruction.opcode);
   if (row.format == Format::vop3p) return 0b111 & ~fields::fixed_op_sel_hi(instruction.opcode);
-  if (is_lane_permutation(instruction.opcode)) return 0b11;
+  if (is_permlane16(instruction.opcode)) return 0b11;
   if (!gpu.is_gfx11() && row.format != Format::vop3) return 0;
   uint32_t bits = is_16_bit(row.results[0]) ? 1 << fields::kResultOpSel : 0;
   for (uint32_t i = 0; i < 3; ++i) bits |= is_16_bit(row.sources[i]) ? 1 << i : 0;

@@ -83,6 +83,9 @@ constexpr bool is_valu(Format format) { return format >= Format::vop1 && format 
 constexpr bool is_vmem(Format format) { return format >= Format::mubuf; }
 
 inline bool is_atomic(Opcode opcode) { return has(opcode, Trait::loads) && has(opcode, Trait::stores); }
+constexpr bool is_permlane16(Opcode opcode) {
+  return opcode == Opcode::v_permlane16_b32 || opcode == Opcode::v_permlanex16_b32;
+}
 constexpr bool is_mixed_precision(Opcode opcode) {
   return opcode == Opcode::v_fma_mix_f32 || opcode == Opcode::v_fma_mixlo_f16 || opcode == Opcode::v_fma_mixhi_f16;
 }

@@ -71,10 +71,7 @@ std::string region_of(const Instruction& instruction, uint32_t index) {
 
 std::string source_of(const Instruction& instruction, uint32_t index) {
   const Operand& source = instruction.sources[index];
-  const Opcode opcode = instruction.opcode;
-  const bool is_logical =
-      opcode == Opcode::not_ || opcode == Opcode::and_ || opcode == Opcode::or_ || opcode == Opcode::xor_;
-  const std::string_view minus = is_logical ? "~" : "-";
+  const std::string_view minus = is_bitwise(instruction.opcode) ? "~" : "-";
   return fmt::format("{}{}{}{}:{}", source.is_negated ? minus : "", source.is_absolute ? "(abs)" : "", place_of(source),
                      region_of(instruction, index), name_of(source.type));
 }
