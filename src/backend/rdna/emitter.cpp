@@ -227,7 +227,7 @@ std::pair<Words, Virtual> Emitter::emit_with_carry(Opcode opcode, Sources source
 }
 
 Virtual Emitter::emit(MaskOp op, Sources sources) {
-  const Virtual result = op == MaskOp::s_bcnt1 || op == MaskOp::s_ff1 ? temp(Bank::scalar) : mask_temp();
+  const Virtual result = op == MaskOp::s_ff1 ? temp(Bank::scalar) : mask_temp();
   append(opcode_for(op, gpu()), {&result, 1}, sources);
   return result;
 }

@@ -5,7 +5,7 @@ namespace lanewise::rdna {
 Opcode opcode_for(MaskOp op, const Gpu& gpu) {
   using enum Opcode;
   // In the order of MaskOp: for wave32, for wave64.
-  static constexpr std::array<std::pair<Opcode, Opcode>, 15> kForms = {{
+  static constexpr std::array<std::pair<Opcode, Opcode>, 14> kForms = {{
       {s_mov_b32, s_mov_b64},
       {s_not_b32, s_not_b64},
       {s_and_b32, s_and_b64},
@@ -16,7 +16,6 @@ Opcode opcode_for(MaskOp op, const Gpu& gpu) {
       {s_orn2_b32, s_orn2_b64},
       {s_cselect_b32, s_cselect_b64},
       {s_lshl_b32, s_lshl_b64},
-      {s_bcnt1_i32_b32, s_bcnt1_i32_b64},
       {s_ff1_i32_b32, s_ff1_i32_b64},
       {s_and_saveexec_b32, s_and_saveexec_b64},
       {s_andn1_saveexec_b32, s_andn1_saveexec_b64},

@@ -26,7 +26,6 @@ enum class MaskOp : uint8_t {
   s_orn2,
   s_cselect,
   s_lshl,
-  s_bcnt1,
   s_ff1,
   s_and_saveexec,
   s_andn1_saveexec,

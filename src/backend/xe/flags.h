@@ -21,8 +21,6 @@ class Flags {
   uint8_t take();
   View keep(Flag flag);
   void note(View truth, Flag flag, Extent extent);
-  // An instruction will change it.
-  void forget(Flag flag) { entries_[flag.number].temp = kNoTemp; }
   View view_of(uint8_t flag) const { return View::fixed(File::flag, 2U * flag, mask_type()); }
   DataType mask_type() const { return out_.width() == 32 ? DataType::ud : DataType::uw; }
 

@@ -8,7 +8,6 @@ namespace lanewise::xe {
 // Where chips differ. What holds on every Xe is in the steps themselves.
 struct RegionRules {
   uint32_t largest_type = 4;  // in bytes
-  bool multiplies_dwords = false;
   bool has_indirect_floats = true;
   // Each source of a float result, but for a scalar, must have the result's stride in bytes and its place in a
   // register.

@@ -131,7 +131,7 @@ bool Regioning::expand_product(Draft& draft) {
     commute(draft);
     last = last.narrowest();
   }
-  if (last.size() < 4 || rules_.multiplies_dwords) return false;
+  if (last.size() < 4) return false;
   if (draft.result.size() != 4 || draft.result.stride > 1 || draft.reads_flag()) {
     compute_elsewhere(draft, d, 4);
     return true;

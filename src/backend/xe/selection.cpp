@@ -87,7 +87,6 @@ Selection::Selection(const Module& for_module, const VariableLayout& with_layout
       global_accesses(accesses_to(module, false)),
       keeps_scalars(with_scalars),
       selected(into),
-      binary(about),
       out(into),
       flags(out),
       inputs(out, into, about),

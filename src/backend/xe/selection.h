@@ -46,7 +46,6 @@ class Selection {
   // Scalars cannot be spilled. If there would be too many, every value goes to a vector as soon as it is defined.
   const bool keeps_scalars;
   Selected& selected;
-  Binary& binary;
   Emitter out;
   Flags flags;
   Inputs inputs;

@@ -24,8 +24,8 @@ struct KernelDescriptor {
   static constexpr Field kMemoryOrdered{Word::rsrc1, 30, 1};
   static constexpr Field kForwardProgress{Word::rsrc1, 31, 1};
 
-  static constexpr Field kPrivateSegment{Word::rsrc2, 0,
-                                         1};  // on GFX10, the last system SGPR is the wave's offset in it
+  // On GFX10, the last system SGPR is then the wave's offset in scratch.
+  static constexpr Field kPrivateSegment{Word::rsrc2, 0, 1};
   static constexpr Field kUserSgprCount{Word::rsrc2, 1, 5};
   static constexpr std::array<Field, 3> kWorkgroupId{{{Word::rsrc2, 7, 1}, {Word::rsrc2, 8, 1}, {Word::rsrc2, 9, 1}}};
   static constexpr Field kWorkgroupInfo{Word::rsrc2, 10, 1};
@@ -33,14 +33,10 @@ struct KernelDescriptor {
 
   static constexpr Field kSharedVgprBlocks{Word::rsrc3, 0, 4};  // of 8
 
-  // The user SGPRs, in the order that they come in.
-  static constexpr Field kPrivateSegmentBuffer{Word::properties, 0, 1};
-  static constexpr Field kDispatchPointer{Word::properties, 1, 1};
-  static constexpr Field kQueuePointer{Word::properties, 2, 1};
+  // The user SGPRs that our kernels ask for, in the order that they come in.
   static constexpr Field kArgumentPointer{Word::properties, 3, 1};
-  static constexpr Field kDispatchId{Word::properties, 4, 1};
   static constexpr Field kFlatScratchInit{Word::properties, 5, 1};
-  static constexpr Field kPrivateSegmentSize{Word::properties, 6, 1};
+
   static constexpr Field kWave32{Word::properties, 10, 1};
 
   uint32_t get(Field field) const;
