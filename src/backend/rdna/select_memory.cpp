@@ -1,11 +1,8 @@
-// Loads, stores, atomics and fences. Plain accesses are emitted a dword at a time, for merge_accesses to widen.
-//
-// A workgroup stays on one compute unit, so its waves share their first cache. Only the device's scope has to get past
-// that cache, or empty it.
+// Loads, stores and atomics, and the addresses and sizes of resources. Plain accesses are emitted a dword at a time,
+// for merge_accesses to widen.
 
 #include "backend/rdna/addresses.h"
 #include "backend/rdna/convention.h"
-#include "backend/rdna/isa/waits.h"
 #include "ir/arguments.h"
 #include "support/bits.h"
 #include "support/error.h"
@@ -32,34 +29,6 @@ constexpr std::array<PathTraits, 7> kPaths = {{
 }};
 
 const PathTraits& traits_of(Path path) { return kPaths[static_cast<size_t>(path)]; }
-
-void emit_in_order(Emitter& out, Opcode opcode, Emitter::Sources sources = {}, const Modifiers& modifiers = {}) {
-  out.emit(opcode, sources, modifiers);
-  out.last().effects.writes = kAllMemory;
-}
-
-void wait_for_accesses(Emitter& out) {
-  emit_in_order(out, s_waitcnt, {}, wait_for({.vm = 0, .lgkm = 0}, out.gpu()).modifiers);
-  emit_in_order(out, s_waitcnt_vscnt, {physical(Register::null)});
-}
-
-bool orders_beyond_wave(const Selection& s, const Attributes& attributes) {
-  const bool has_other_waves = s.module.interface.invocations() > s.out.gpu().wave_size;
-  return attributes.ordering != Ordering::relaxed &&
-         (attributes.scope == Scope::device || (attributes.scope == Scope::workgroup && has_other_waves));
-}
-
-void release(Selection& s, const Attributes& attributes) {
-  if (orders_beyond_wave(s, attributes) && attributes.ordering != Ordering::acquire) wait_for_accesses(s.out);
-}
-
-void acquire(Selection& s, const Attributes& attributes) {
-  if (!orders_beyond_wave(s, attributes) || attributes.ordering == Ordering::release) return;
-  wait_for_accesses(s.out);
-  if (attributes.scope != Scope::device) return;
-  emit_in_order(s.out, buffer_gl1_inv);
-  emit_in_order(s.out, buffer_gl0_inv);
-}
 
 class Access {
  public:
@@ -221,20 +190,6 @@ void select_access(Selection& s, const Operation& operation) {
   release(s, operation.attributes);
   Access(s, operation).select();
   acquire(s, operation.attributes);
-}
-
-void select_synchronization(Selection& s, const Operation& operation) {
-  const Attributes& attributes = operation.attributes;
-  if (operation.op == Op::barrier &&
-      orders_beyond_wave(s, {.scope = attributes.scope, .ordering = Ordering::release})) {
-    if (attributes.ordering != Ordering::relaxed) wait_for_accesses(s.out);
-    emit_in_order(s.out, s_barrier);
-  } else if (orders_beyond_wave(s, attributes)) {
-    attributes.ordering == Ordering::release ? release(s, attributes) : acquire(s, attributes);
-  } else {
-    // The hardware keeps a wave's own accesses in order. This wait for nothing makes the compiler do so too.
-    emit_in_order(s.out, s_waitcnt, {}, wait_for({}, s.out.gpu()).modifiers);
-  }
 }
 
 }  // namespace lanewise::rdna

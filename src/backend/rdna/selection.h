@@ -82,6 +82,9 @@ Words select_across_lanes(Selection& s, const Operation& operation);
 Words select_resource(Selection& s, const Operation& operation);
 void select_access(Selection& s, const Operation& operation);
 void select_synchronization(Selection& s, const Operation& operation);
+// The fences that an atomic access needs before it, and after.
+void release(Selection& s, const Attributes& attributes);
+void acquire(Selection& s, const Attributes& attributes);
 
 // On scalars where both are.
 Virtual emit_word(Emitter& out, Op op, Virtual a, Virtual b);
