@@ -19,6 +19,22 @@ Operand operand_of(const Virtual& operand) {
   return operand.is_constant() ? Operand::constant(operand.bits) : Operand(register_of(operand));
 }
 
+Instruction physical_form(const Selected& selected, const machine::Instruction& native) {
+  Instruction instruction{.opcode = opcode_of(native), .modifiers = selected.detail_of(native).modifiers};
+  size_t count = 0;
+  for (const Virtual& result : native.results) {
+    if (!result.is_joined) instruction.results[count++] = operand_of(result);
+  }
+  count = 0;
+  for (const Virtual& source : native.sources) {
+    // The syntax does not name one that has a fixed register.
+    if (!source.is_joined && source.placement != Virtual::Placement::fixed)
+      instruction.sources[count++] = operand_of(source);
+  }
+  shorten(instruction, selected.gpu);
+  return instruction;
+}
+
 class Lowering {
  public:
   Lowering(const Selected& selected, const Frame& frame, const Binary& binary)
@@ -138,22 +154,6 @@ class Lowering {
 };
 
 }  // namespace
-
-Instruction physical_form(const Selected& selected, const machine::Instruction& native) {
-  Instruction instruction{.opcode = opcode_of(native), .modifiers = selected.detail_of(native).modifiers};
-  size_t count = 0;
-  for (const Virtual& result : native.results) {
-    if (!result.is_joined) instruction.results[count++] = operand_of(result);
-  }
-  count = 0;
-  for (const Virtual& source : native.sources) {
-    // The syntax does not name one that has a fixed register.
-    if (!source.is_joined && source.placement != Virtual::Placement::fixed)
-      instruction.sources[count++] = operand_of(source);
-  }
-  shorten(instruction, selected.gpu);
-  return instruction;
-}
 
 std::vector<LoweredBlock> lower(const Selected& selected, const Frame& frame, const Binary& binary) {
   Lowering lowering(selected, frame, binary);

@@ -27,7 +27,6 @@ struct LoweredBlock {
 };
 
 std::vector<LoweredBlock> lower(const Selected& selected, const Frame& frame, const Binary& binary);
-Instruction physical_form(const Selected& selected, const machine::Instruction& native);
 void expand_macro(const Selected& selected, const Frame& frame, const machine::Instruction& macro,
                   std::vector<Instruction>& out);
 void shorten(Instruction& instruction, const Gpu& gpu);
