@@ -17,7 +17,7 @@ struct Section {
   uint64_t file_offset = 0;  // only the reader sets it
 };
 
-// A global one.
+// The writer makes each one global.
 struct Symbol {
   std::string name;
   uint8_t type = 0;

@@ -13,6 +13,8 @@ using enum Opcode;
 
 // A branch costs about as much as these.
 constexpr size_t kMostUnskipped = 10;
+// Beyond these, EXEC is taken to be live.
+constexpr size_t kMostBlocksAhead = 10;
 
 Opcode opposite(Opcode branch) {
   switch (branch) {
@@ -116,7 +118,7 @@ class Layout {
   // At the block's end, as far as the way on is certain.
   bool is_exec_live_after(const LoweredBlock& start) const {
     const LoweredBlock* block = &start;
-    for (size_t steps = 0; steps < kMostUnskipped && !block->branch; ++steps) {
+    for (size_t steps = 0; steps < kMostBlocksAhead && !block->branch; ++steps) {
       if (!block->next) return false;
       block = &blocks_[*block->next];
       for (const Instruction& instruction : block->instructions) {

@@ -1,4 +1,4 @@
-// Loads, stores and atomics.
+// Loads, stores and atomics, and the addresses and sizes of resources.
 
 #include <algorithm>
 

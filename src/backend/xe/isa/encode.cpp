@@ -188,7 +188,7 @@ class Encoder {
     put(kTernaryResult.horizontal, result_stride() - 1, "result's stride");
     for (size_t i = 0; i < kTernarySources.size(); ++i) {
       const Operand& source = instruction_.sources[i];
-      require(is_float(source.type) == is_float(result.type) && !is_vector(source.type), "mixture of types");
+      require(is_float(source.type) == is_float(result.type) && !is_vector_immediate(source.type), "mixture of types");
       require(!has_truth_table || !(source.is_negated || source.is_absolute), "modifier");
       put_type(kTernarySources[i], source);
       if (source.file == File::immediate) {

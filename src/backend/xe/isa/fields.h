@@ -141,10 +141,10 @@ inline constexpr std::array<uint8_t, 4> kTokenTags = {0x00, 0x40, 0x30, 0x20};
 
 // By DataType. A vector immediate has the number that a byte of its kind would have.
 inline constexpr std::array<uint8_t, kDataTypeNames.size()> kTypeNumbers = {0, 4, 1, 5, 2, 6, 3, 7, 9, 10, 11, 0, 4, 8};
-constexpr bool is_vector(DataType type) { return type >= DataType::uv; }
-constexpr uint32_t immediate_size(DataType type) { return is_vector(type) ? 4 : size_of(type); }
+constexpr bool is_vector_immediate(DataType type) { return type >= DataType::uv; }
+constexpr uint32_t immediate_size(DataType type) { return is_vector_immediate(type) ? 4 : size_of(type); }
 constexpr bool can_have_type(bool is_immediate, DataType type) {
-  return is_immediate ? size_of(type) > 1 : !is_vector(type);
+  return is_immediate ? size_of(type) > 1 : !is_vector_immediate(type);
 }
 
 constexpr std::optional<DataType> type_numbered(uint32_t number, bool is_immediate) {

@@ -37,7 +37,7 @@ std::string mnemonic_of(const Instruction& instruction) {
 
 std::string place_of(const Operand& operand) {
   if (operand.file == File::immediate) {
-    const bool is_decimal = is_signed_integer(operand.type) && !is_vector(operand.type);
+    const bool is_decimal = is_signed_integer(operand.type) && !is_vector_immediate(operand.type);
     return is_decimal ? fmt::to_string(sign_extend(operand.bits, 8 * size_of(operand.type)))
                       : fmt::format("0x{:X}", operand.bits);
   }
