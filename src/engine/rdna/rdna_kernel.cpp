@@ -1,11 +1,11 @@
 #include "engine/rdna/rdna_kernel.h"
 
-#include <cstring>
+#include <algorithm>
 
 #include "backend/rdna/convention.h"
 #include "backend/rdna/isa/kernel_descriptor.h"
 #include "engine/rdna/simulator.h"
-#include "engine/simulation/message_log.h"
+#include "engine/simulation/simulated_kernel.h"
 
 namespace lanewise {
 namespace {
@@ -20,33 +20,24 @@ rdna::Simulator load(const rdna::Compiled& compiled) {
   return simulator;
 }
 
-class RdnaKernel final : public Kernel {
+class RdnaKernel final : public SimulatedKernel {
  public:
   RdnaKernel(Interface interface, const rdna::Compiled& compiled)
-      : Kernel(std::move(interface), {.scratch_size = compiled.has_message_log ? kMessageLogBytes : 0, .polls = true}),
+      : SimulatedKernel(std::move(interface), compiled.has_message_log,
+                        {{"instructions", "Machine instructions", compiled.instruction_count()},
+                         {"spills", "Stores of registers to make room", compiled.spill_count()},
+                         {"sgprs", "Scalar registers", compiled.binary.sgprs},
+                         {"vgprs", "Vector registers", compiled.binary.vgprs}}),
         simulator_(load(compiled)),
-        argument_bytes_(compiled.binary.argument_bytes),
-        has_message_log_(compiled.has_message_log),
-        statistics_{{"instructions", "Machine instructions", compiled.instruction_count()},
-                    {"spills", "Stores of registers to make room", compiled.spill_count()},
-                    {"sgprs", "Scalar registers", compiled.binary.sgprs},
-                    {"vgprs", "Vector registers", compiled.binary.vgprs}} {}
-
-  std::span<const Statistic> statistics() const override { return statistics_; }
-  std::optional<uint64_t> executed_instructions() const override { return executed_; }
+        argument_bytes_(compiled.binary.argument_bytes) {}
 
  protected:
   void run_row(const Arguments& arguments, std::byte* scratch, const Row& row) const override {
     const std::vector<std::byte> marshalled = marshal(arguments, scratch);
-    for (uint32_t x = row.x_begin; x < row.x_end; ++x) {
-      if (has_message_log_) clear_message_log(scratch);
-      executed_ +=
-          simulator_
-              .run_workgroup(
-                  {marshalled, {x, row.y, row.z}, {interface().invocations(), 1, 1}, arguments.workgroup_count})
-              .total();
-      if (has_message_log_) print_message_log(scratch, interface(), arguments);
-    }
+    const std::array<uint32_t, 3> size = {interface().invocations(), 1, 1};
+    run_each(row, arguments, scratch, [&](const std::array<uint32_t, 3>& id) {
+      return simulator_.run_workgroup({marshalled, id, size, arguments.workgroup_count}).total();
+    });
   }
 
  private:
@@ -59,7 +50,7 @@ class RdnaKernel final : public Kernel {
       entries.push_back({is_direct ? std::bit_cast<uint64_t>(given->address) : std::bit_cast<uint64_t>(given),
                          is_direct ? given->size : 0});
     }
-    if (has_message_log_) entries.push_back({std::bit_cast<uint64_t>(log), kMessageLogBytes});
+    if (has_message_log()) entries.push_back({std::bit_cast<uint64_t>(log), kMessageLogBytes});
 
     std::vector<std::byte> bytes(argument_bytes_);
     std::ranges::copy(std::as_bytes(std::span(arguments.workgroup_count)), bytes.begin());
@@ -71,9 +62,6 @@ class RdnaKernel final : public Kernel {
 
   rdna::Simulator simulator_;
   uint32_t argument_bytes_;
-  bool has_message_log_;
-  std::vector<Statistic> statistics_;
-  mutable std::atomic<uint64_t> executed_ = 0;
 };
 
 }  // namespace

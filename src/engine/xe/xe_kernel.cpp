@@ -4,7 +4,7 @@
 #include <cstring>
 
 #include "engine/simulation/host_memory.h"
-#include "engine/simulation/message_log.h"
+#include "engine/simulation/simulated_kernel.h"
 #include "support/pages.h"
 
 namespace lanewise {
@@ -33,21 +33,17 @@ std::span<std::byte> as_surface(const T* first, size_t count) {
   return std::as_writable_bytes(std::span(const_cast<T*>(first), count));
 }
 
-class XeKernel final : public Kernel {
+class XeKernel final : public SimulatedKernel {
  public:
   XeKernel(Interface interface, const xe::Compiled& compiled, xe::Partner partner)
-      : Kernel(std::move(interface), {.scratch_size = compiled.has_message_log ? kMessageLogBytes : 0, .polls = true}),
+      : SimulatedKernel(std::move(interface), compiled.has_message_log,
+                        {{"instructions", "Machine instructions", compiled.instruction_count()},
+                         {"spills", "Stores of registers to make room", compiled.binary.spills},
+                         {"registers", "General registers", compiled.binary.registers}}),
         binary_(compiled.binary),
         simulator_(binary_.code, binary_.gpu),
         constants_(load_constants(compiled)),
-        has_message_log_(compiled.has_message_log),
-        partner_(partner),
-        statistics_{{"instructions", "Machine instructions", compiled.instruction_count()},
-                    {"spills", "Stores of registers to make room", binary_.spills},
-                    {"registers", "General registers", binary_.registers}} {}
-
-  std::span<const Statistic> statistics() const override { return statistics_; }
-  std::optional<uint64_t> executed_instructions() const override { return executed_; }
+        partner_(partner) {}
 
  protected:
   void run_row(const Arguments& arguments, std::byte* scratch, const Row& row) const override {
@@ -62,12 +58,10 @@ class XeKernel final : public Kernel {
                                .scratch_bytes = binary_.scratch_bytes,
                                .partner = partner_};
     (binary_.gpu.chip == xe::Chip::tgl ? launch.preloaded : launch.indirect) = std::as_bytes(std::span(payload));
-    for (uint32_t x = row.x_begin; x < row.x_end; ++x) {
-      launch.id = {x, row.y, row.z};
-      if (has_message_log_) clear_message_log(scratch);
-      executed_ += simulator_.run_workgroup(launch);
-      if (has_message_log_) print_message_log(scratch, interface(), arguments);
-    }
+    run_each(row, arguments, scratch, [&](const std::array<uint32_t, 3>& id) {
+      launch.id = id;
+      return simulator_.run_workgroup(launch);
+    });
   }
 
  private:
@@ -108,10 +102,7 @@ class XeKernel final : public Kernel {
   xe::Binary binary_;
   xe::Simulator simulator_;
   Pages constants_;
-  bool has_message_log_;
   xe::Partner partner_;
-  std::vector<Statistic> statistics_;
-  mutable std::atomic<uint64_t> executed_ = 0;
 };
 
 }  // namespace
