@@ -2,9 +2,16 @@
 
 #include <cstring>
 
-#include "engine/rdna/step.h"
+#include "backend/rdna/isa/instruction.h"
+#include "engine/simulation/bit_operations.h"
+#include "support/error.h"
 
 namespace lanewise::rdna::sim {
+namespace {
+
+constexpr uint32_t kMaxScratchBytes = 256 << 10;
+
+}  // namespace
 
 Descriptor::Descriptor(Simulator::DescriptorBytes bytes, const Gpu& gpu) {
   std::array<uint32_t, 16> words{};
@@ -38,7 +45,7 @@ Descriptor::Descriptor(Simulator::DescriptorBytes bytes, const Gpu& gpu) {
   };
   require(bit(properties, 10) != gpu.is_wave64(), "is for the other wave size");
   require(input_sgprs <= user_sgprs, "enables more user SGPRs than it counts");
-  require(vgprs + shared_vgprs <= kVgprCount, "asks for more than 256 VGPRs");
+  require(all_vgprs() <= kVgprCount, "asks for more than 256 VGPRs");
   require(shared_vgprs == 0 || gpu.is_wave64(), "asks for shared VGPRs in wave32");
   require(scratch_bytes <= kMaxScratchBytes, "asks for more than 256 KiB of scratch for each lane");
   require(local_id_axes <= 3, "asks for four axes of local ids");

@@ -20,6 +20,8 @@ inline constexpr std::array<uint32_t, 7> kUserInputSgprs = {4, 2, 2, 2, 2, 2, 1}
 struct Descriptor {
   Descriptor(Simulator::DescriptorBytes bytes, const Gpu& gpu);
 
+  uint32_t all_vgprs() const { return vgprs + shared_vgprs; }
+
   uint32_t lds_bytes;
   uint32_t scratch_bytes;  // for each lane
   uint32_t argument_bytes;

@@ -16,6 +16,7 @@ namespace sim {
 namespace {
 
 constexpr uint64_t kMaxWorkgroupSize = 1024;
+constexpr uint32_t kMaxLdsBytes = 64 << 10;
 // A wave that spins on a flag must let the others set it.
 constexpr uint32_t kTurnInstructions = 2048;
 // A scalar load may be wider than the arguments that it is after.

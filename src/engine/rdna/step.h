@@ -3,6 +3,7 @@
 
 #include <bitset>
 #include <memory>
+#include <span>
 
 #include "backend/rdna/isa/instruction.h"
 #include "engine/simulation/bit_operations.h"
@@ -10,9 +11,6 @@
 #include "support/error.h"
 
 namespace lanewise::rdna::sim {
-
-inline constexpr uint32_t kMaxLdsBytes = 64 << 10;
-inline constexpr uint32_t kMaxScratchBytes = 256 << 10;
 
 // Indexed by Register. It never holds `null`.
 using RegisterSet = std::bitset<kFirstVgpr + kVgprCount>;
@@ -46,5 +44,8 @@ struct Step {
   const Operand& source(uint32_t index) const { return instruction.sources[index]; }
   const Operand& result() const { return instruction.results[0]; }
 };
+
+// Of the instruction that the words start with, in a kernel that has so many VGPRs.
+Step make_step(std::span<const uint32_t> words, const Gpu& gpu, uint32_t vgprs);
 
 }  // namespace lanewise::rdna::sim

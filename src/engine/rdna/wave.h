@@ -63,7 +63,7 @@ class Wave {
     return vgprs_[number < program.descriptor.vgprs ? half * vgpr_count() + number : number];
   }
   uint32_t& lane(Register vgpr, uint32_t lane) { return row(vgpr, lane / kHalfLanes)[lane % kHalfLanes]; }
-  uint32_t vgpr_count() const { return program.descriptor.vgprs + program.descriptor.shared_vgprs; }
+  uint32_t vgpr_count() const { return program.descriptor.all_vgprs(); }
 
   const Program& program;
   SharedState& shared;
