@@ -48,8 +48,7 @@ void signal_barrier(Thread& thread, const Step& step) {
   require(given == expected, "dword 2 of the barrier's message is {:#x}, not {:#x}", given, expected);
   require(thread.signal == nullptr, "the thread has not waited for its last barrier");
   thread.signal = &step;
-  for (std::optional<Visibility>* visibility : {&thread.shared.shared_visibility, &thread.shared.global_visibility})
-    if (*visibility) (*visibility)->arrive(thread.index);
+  for (Visibility& visibility : thread.shared.visibilities) visibility.arrive(thread.index);
 }
 
 void await_barrier(Thread& thread, const Step&) {
@@ -68,9 +67,9 @@ void end_thread(Thread& thread, const Step& step) {
 }
 
 void fence(Thread& thread, const Step& step, const Request& request) {
-  std::optional<Visibility>& visibility = thread.shared.visibility_of(request.space);
   if (!request.returns) return;
-  if (visibility) visibility->start_fence(thread.index, step.instruction.annotation.token);
+  if (Visibility* visibility = thread.shared.visibility_of(request.space))
+    visibility->start_fence(thread.index, step.instruction.annotation.token);
   for (uint32_t byte = 0; byte < kRegisterBytes; byte += 4) thread.write(step.instruction.result.byte + byte, kJunk);
 }
 

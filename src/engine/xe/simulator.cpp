@@ -30,10 +30,8 @@ class Workgroup {
         scratch_(size_t{launch.scratch_bytes} * shared_.thread_count) {
     shared_.memory = memory_.bytes();
     shared_.indirect.assign(launch.indirect.begin(), launch.indirect.end());
-    if (program.has_barrier && shared_.thread_count > 1) {
-      shared_.shared_visibility.emplace(shared_.thread_count);
-      shared_.global_visibility.emplace(shared_.thread_count);
-    }
+    if (program.has_barrier && shared_.thread_count > 1)
+      shared_.visibilities.assign(2, Visibility(shared_.thread_count));
     for (uint32_t i = 0; i < shared_.thread_count; ++i)
       threads_.emplace_back(program, shared_, i,
                             scratch_.bytes().subspan(size_t{i} * launch.scratch_bytes, launch.scratch_bytes));
@@ -69,8 +67,7 @@ class Workgroup {
       thread.state = Thread::State::running;
       thread.signal = nullptr;
     }
-    for (std::optional<Visibility>* visibility : {&shared_.shared_visibility, &shared_.global_visibility})
-      if (*visibility) (*visibility)->release();
+    for (Visibility& visibility : shared_.visibilities) visibility.release();
     return true;
   }
 

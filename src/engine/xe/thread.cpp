@@ -73,9 +73,8 @@ void Thread::run_step(const Step& step) {
   scoreboard.wait(step, is_dropped);
   if (is_dropped) return scoreboard.skip(step);
 
-  if (step.pipe == Pipe::unordered && shared.shared_visibility && shared.global_visibility) {
-    shared.shared_visibility->notice_fences(index, scoreboard);
-    shared.global_visibility->notice_fences(index, scoreboard);
+  if (step.pipe == Pipe::unordered) {
+    for (Visibility& visibility : shared.visibilities) visibility.notice_fences(index, scoreboard);
   }
   if (step.has_more_effects) {
     Effects effects = step.effects;

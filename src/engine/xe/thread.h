@@ -1,7 +1,7 @@
 #pragma once
 
 #include <cstring>
-#include <optional>
+#include <vector>
 
 #include "engine/simulation/host_memory.h"
 #include "engine/xe/flags.h"
@@ -25,12 +25,11 @@ struct SharedState {
   uint32_t thread_count;
   std::span<std::byte> memory;
   std::vector<std::byte> indirect;
-  // Both or neither: they are needed if there are barriers and several threads.
-  std::optional<Visibility> shared_visibility;
-  std::optional<Visibility> global_visibility;
+  // Of shared memory, and of the rest. There are none unless there are barriers and several threads.
+  std::vector<Visibility> visibilities;
 
-  std::optional<Visibility>& visibility_of(Space space) {
-    return space == Space::shared ? shared_visibility : global_visibility;
+  Visibility* visibility_of(Space space) {
+    return visibilities.empty() ? nullptr : &visibilities[space == Space::shared ? 0 : 1];
   }
 };
 

@@ -41,8 +41,7 @@ class Transfer {
   void find_memory(const Message& message) {
     const WorkgroupLaunch& launch = thread_.shared.launch;
     const bool is_private = request_.space > Space::global;
-    if (std::optional<Visibility>& visibility = thread_.shared.visibility_of(request_.space); visibility && !is_private)
-      visibility_ = &*visibility;
+    if (!is_private) visibility_ = thread_.shared.visibility_of(request_.space);
     const auto header_base = static_cast<uint32_t>(request_.has_header ? payload_at(20, 4) & ~0x3ffU : 0);
     switch (request_.space) {
       case Space::surface:
