@@ -16,7 +16,8 @@ Shares::Shares(uint64_t total, uint32_t parts, uint64_t largest) : parts_(parts)
   uint64_t start = 0;
   for (uint32_t i = 0; i < parts; ++i) {
     parts_[i].next = start;
-    parts_[i].end = start += (total - start) / (parts - i);
+    start += (total - start) / (parts - i);
+    parts_[i].end = start;
   }
 }
 

@@ -86,7 +86,7 @@ Bits Subgroup::query(const Instruction& instruction, uint32_t lane) {
     case Op::buffer: return std::bit_cast<Bits>(descriptor().address);
     case Op::buffer_size: return descriptor().size;
     case Op::points_into: return Bits{space_at(at(instruction.operands[0], lane)) == static_cast<Space>(index)};
-    default: return std::bit_cast<Bits>(arguments.push_constants.data());
+    default: return std::bit_cast<Bits>(arguments.push_constants.data());  // push_constants
   }
 }
 
@@ -121,7 +121,7 @@ Bits Subgroup::across_lanes(const Instruction& instruction, uint32_t lane) {
       return combined(attributes.combiner, first, first + attributes.index);
     }
     case Op::inclusive_scan: return combined(attributes.combiner, 0, lane + 1);
-    default: return combined(attributes.combiner, 0, lane);
+    default: return combined(attributes.combiner, 0, lane);  // exclusive_scan
   }
 }
 

@@ -10,7 +10,11 @@ bool is_aligned(const Place& place, size_t alignment) {
 void copy_scratch(const Place& place, std::byte* value, Direction direction, uint32_t wave_size) {
   std::byte* memory = place.pointer;
   for (std::byte& byte : std::span(value, place.bytes)) {
-    (direction == Direction::load ? byte : *memory) = direction == Direction::load ? *memory : byte;
+    if (direction == Direction::load) {
+      byte = *memory;
+    } else {
+      *memory = byte;
+    }
     // The other lanes' words come between this lane's.
     if (reinterpret_cast<uintptr_t>(++memory) % 4 == 0) memory += size_t{4} * (wave_size - 1);
   }

@@ -18,7 +18,7 @@ constexpr uint32_t kMaxSharedBytes = 64 << 10;
 constexpr uint32_t kMaxScratchBytes = 2 << 20;
 // A thread that spins on a flag must let the others set it.
 constexpr uint32_t kTurnInstructions = 2048;
-// And a workgroup that has taken so many turns with no barrier may be waiting for another.
+// And a workgroup whose threads use up their turns may be waiting for another workgroup.
 constexpr uint32_t kTurnsBeforeYielding = 16;
 
 class Workgroup {

@@ -41,11 +41,11 @@ void Visibility::start_fence(uint32_t thread, uint32_t token) {
 void Visibility::notice_fences(uint32_t thread, const Scoreboard& scoreboard) {
   ThreadState& state = threads_[thread];
   size_t fenced = 0;
-  state.has_fenced |= 0 != std::erase_if(state.fences, [&](const Fence& fence) {
-                        const bool has_finished = scoreboard.has_finished(fence.token);
-                        if (has_finished) fenced = std::max(fenced, fence.stores);
-                        return has_finished;
-                      });
+  const auto has_finished = [&](const Fence& fence) { return scoreboard.has_finished(fence.token); };
+  for (const Fence& fence : state.fences) {
+    if (has_finished(fence)) fenced = std::max(fenced, fence.stores);
+  }
+  if (std::erase_if(state.fences, has_finished) != 0) state.has_fenced = true;
   state.unfenced.erase(state.unfenced.begin(), state.unfenced.begin() + static_cast<ptrdiff_t>(fenced));
   for (Fence& fence : state.fences) fence.stores -= std::min(fence.stores, fenced);
 }
