@@ -29,7 +29,7 @@ Exprs squared_lengths(const Image& image, SampleMode::Shape shape, std::span<con
     const Exprs step = is_cube ? gradient_on_cube(coordinates, given) : given;
     Expr squared = coordinates[0].number(0);
     for (size_t axis = 0; axis <= std::min<size_t>(static_cast<size_t>(shape), 2); ++axis) {
-      const Expr in_texels = step[axis] * extent[is_cube ? 0 : axis].convert(Op::s_to_f, Type::f32);
+      const Expr in_texels = step[axis] * to_float(extent[is_cube ? 0 : axis]);
       squared = squared + (in_texels * in_texels);
     }
     lengths.push_back(squared);
@@ -61,12 +61,12 @@ Exprs sample_anisotropically(const Image& image, const StateReader& sampler, Sam
   const Expr longer = lengths[0].apply(Op::fmax, lengths[1]);
   // Points less than a texel apart would add nothing.
   const Expr shorter = lengths[0].apply(Op::fmin, lengths[1]).apply(Op::fmax, 1);
-  const Expr most = sampler.field(offsetof(SamplerState, minifies_linearly)).convert(Op::s_to_f, Type::f32);
+  const Expr most = to_float(sampler.field(offsetof(SamplerState, minifies_linearly)));
   const Expr ratio = (longer / shorter).apply(Op::sqrt).apply(Op::fmin, most).apply(Op::fmax, 1);
   const Expr count = ratio.apply(Op::ceil);
   request.lod = request.lod + (0.5 * (longer / (ratio * ratio)).apply(Op::log2));
   return repeat(nearest_small_integer(count), Exprs(4, count.number(0)), [&](Expr trip, Exprs sum) {
-    const Expr along = ((trip.convert(Op::s_to_f, Type::f32) + 1) / (count + 1)) - 0.5;
+    const Expr along = ((to_float(trip) + 1) / (count + 1)) - 0.5;
     Exprs point;
     for (size_t axis = 0; axis < centre.size(); ++axis) {
       const Expr step = select(lengths[0] < lengths[1], gradients[1][axis], gradients[0][axis]);
@@ -84,7 +84,7 @@ Detail detail_of(const Image& image, const StateReader& sampler, Expr lod) {
   const Expr biased = lod + clamp(real(offsetof(SamplerState, lod_bias)), -kMaxLodBias, kMaxLodBias);
   const Expr limited = biased.apply(Op::fmin, real(offsetof(SamplerState, max_lod)))
                            .apply(Op::fmax, real(offsetof(SamplerState, min_lod)));
-  const Expr last_level = (image.level_count() - 1).convert(Op::s_to_f, Type::f32);
+  const Expr last_level = to_float(image.level_count() - 1);
   return {biased, limited, limited.apply(Op::fmin, last_level).apply(Op::fmax, 0)};
 }
 

@@ -11,10 +11,6 @@ using Shape = SampleMode::Shape;
 
 constexpr uint32_t kFaces = 6;
 
-Expr to_float(Expr integer) { return integer.convert(Op::s_to_f, Type::f32); }
-Expr to_integer(Expr whole) { return whole.convert(Op::f_to_s, Type::i32); }
-Expr clamp_index(Expr index, Expr count) { return index.apply(Op::smin, count - 1).apply(Op::smax, 0); }
-
 Expr modulo(Expr index, Expr period) {
   const Expr rest = index.apply(Op::srem, period);
   return select(is_negative(rest), rest + period, rest);

@@ -9,7 +9,6 @@ namespace {
 constexpr uint32_t kWords = 4;  // of the largest texel
 
 Expr mask_of(Expr bits) { return bits.number(-1) >> (32 - bits); }
-Expr to_float(Expr integer) { return integer.convert(Op::s_to_f, Type::f32); }
 Expr power(Expr x, double exponent) { return (x.apply(Op::log2) * exponent).apply(Op::exp2); }
 Expr from_half(Expr bits) { return bits.resize_unsigned(Type::i16).as(Type::f16).convert(Op::fconvert, Type::f32); }
 Expr to_half(Expr x) { return x.convert(Op::fconvert, Type::f16).as_integer().resize_unsigned(Type::i32); }
@@ -108,27 +107,6 @@ Expr encode_shared_exponent(std::span<const Expr> colour) {
 }
 
 }  // namespace
-
-Expr choose(std::span<const Expr> values, Expr index) {
-  Expr chosen = values.back();
-  for (auto i = static_cast<uint32_t>(values.size() - 1); i-- > 0;) chosen = select(equal(index, i), values[i], chosen);
-  return chosen;
-}
-
-Expr rounded_product(Expr a, Expr b) {
-  Builder& out = a.builder();
-  const bool was_exact = out.is_exact();
-  out.set_exact(true);
-  const Expr product = a * b;
-  out.set_exact(was_exact);
-  return product;
-}
-
-// From 2^23 up, a float's last place is 1.
-Expr nearest_small_integer(Expr x) {
-  const Expr shifter = x.number(0x1.8p23);
-  return (x + shifter).as_integer() - shifter.as_integer();
-}
 
 Expr Texels::texel_bytes() const { return field(offsetof(TexelFormat, bytes)); }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "format/arithmetic.h"
 #include "format/reader.h"
 #include "format/state.h"
 
@@ -54,12 +55,5 @@ inline Type colour_type(const TexelFormat& format) { return format.is_integer() 
 
 // On the host, by the same rules. The colour is the bits of floats, or integers if the format is.
 std::array<uint32_t, 4> encode_texel(const TexelFormat& format, const std::array<uint32_t, 4>& colour);
-
-// The last, if the index is past it.
-Expr choose(std::span<const Expr> values, Expr index);
-// It is not fused with a sum.
-Expr rounded_product(Expr a, Expr b);
-// Cheaper than a conversion, but right only below 2^22.
-Expr nearest_small_integer(Expr x);
 
 }  // namespace lanewise::format
