@@ -1,23 +1,12 @@
 #include "format/detail.h"
 
+#include "format/cube.h"
 #include "ir/quads.h"
 
 namespace lanewise::format {
 namespace {
 
 constexpr double kMaxLodBias = 16;
-
-// How far a step on the screen moves on the face, for a face from 0 to 1.
-Exprs gradient_on_cube(std::span<const Expr> direction, std::span<const Expr> step) {
-  const Expr on_z = (abs(direction[0]) <= abs(direction[2])) & (abs(direction[1]) <= abs(direction[2]));
-  const Expr on_y = abs(direction[0]) <= abs(direction[1]);
-  const auto major = [&](std::span<const Expr> v) { return select(on_z, v[2], select(on_y, v[1], v[0])); };
-  const Expr depth = major(direction);
-  Exprs projected;
-  for (size_t i = 0; i < 3; ++i)
-    projected.push_back(0.5 * ((step[i] * depth) - (direction[i] * major(step))) / (depth * depth));
-  return projected;
-}
 
 // Of each gradient, in texels.
 Exprs squared_lengths(const Image& image, SampleMode::Shape shape, std::span<const Expr> coordinates,

@@ -1,5 +1,6 @@
 // Filtering, as the "Image Operations" chapter of the Vulkan specification defines it.
 
+#include "format/cube.h"
 #include "format/detail.h"
 #include "format/state.h"
 #include "ir/image.h"
@@ -29,29 +30,6 @@ Exprs mix(Exprs from, const Exprs& to, Expr fraction) {
   return from;
 }
 
-// A face, and a point on it from 0 to 1.
-Exprs project(Expr x, Expr y, Expr z) {
-  const Expr on_z = (abs(x) <= abs(z)) & (abs(y) <= abs(z));
-  const Expr on_y = abs(x) <= abs(y);
-  const auto by_axis = [&](Expr if_x, Expr if_y, Expr if_z) { return select(on_z, if_z, select(on_y, if_y, if_x)); };
-  const Expr major = by_axis(x, y, z);
-  const Expr backwards = major < 0;
-  const Expr s = by_axis(select(backwards, z, -z), x, select(backwards, -x, x));
-  const Expr t = by_axis(-y, select(backwards, -z, z), -y);
-  const Expr side = backwards.convert(Op::zext, Type::i32);
-  return {(0.5 * (s / abs(major))) + 0.5, (0.5 * (t / abs(major))) + 0.5, by_axis(side, side + 2, side + 4)};
-}
-
-// A texel past a face's edge is on the neighbouring face, in the direction of its centre.
-Exprs across_edge(Expr i, Expr j, Expr face, Expr size) {
-  const Expr one = to_float(size);
-  const Expr s = to_float((2 * i) + 1 - size);
-  const Expr t = to_float((2 * j) + 1 - size);
-  const Exprs on = project(choose(Exprs{one, -one, s, s, s, -s}, face), choose(Exprs{-t, -t, one, -one, -t, -t}, face),
-                           choose(Exprs{-s, s, t, -t, one, -one}, face));
-  return {clamp_index(to_integer(on[0] * one), size), clamp_index(to_integer(on[1] * one), size), on[2]};
-}
-
 class Sampler {
  public:
   Sampler(const Image& image, const StateReader& state, const SampleRequest& request)
@@ -62,7 +40,7 @@ class Sampler {
         axes_(mode_.shape == Shape::cube ? 2 : static_cast<uint32_t>(mode_.shape) + 1),
         point_(request.coordinates.begin(), request.coordinates.end()),
         no_(equal(image.number(0), 1)) {
-    if (mode_.shape == Shape::cube) point_ = project(point_[0], point_[1], point_[2]);
+    if (mode_.shape == Shape::cube) point_ = project_on_cube(point_[0], point_[1], point_[2]);
   }
 
   Exprs sample() const {
