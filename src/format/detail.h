@@ -1,7 +1,7 @@
 // The level of detail that gradients ask for.
 #pragma once
 
-#include "format/image.h"
+#include "format/sampling.h"
 #include "ir/image.h"
 
 namespace lanewise::format {

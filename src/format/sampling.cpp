@@ -1,5 +1,7 @@
 // Filtering, as the "Image Operations" chapter of the Vulkan specification defines it.
 
+#include "format/sampling.h"
+
 #include "format/cube.h"
 #include "format/detail.h"
 #include "format/state.h"
@@ -45,16 +47,16 @@ class Sampler {
 
   Exprs sample() const {
     const Detail detail = detail_of(image_, state_, request_.lod);
-    const Expr depth = detail.level;
-    const Expr nearest_level = nearest_small_integer((depth + 0.5).apply(Op::ceil)) - 1;
+    const Expr level = detail.level;
+    const Expr nearest_level = nearest_small_integer((level + 0.5).apply(Op::ceil)) - 1;
     if (request_.type != Type::f32) return filter(nearest_level, no_, no_);
 
     const Expr magnifies = flag(offsetof(SamplerState, magnifies_linearly));
     const Expr minifies = flag(offsetof(SamplerState, minifies_linearly));
     const Expr is_linear = select(detail.limited <= 0, magnifies, minifies);
     const Expr blends = flag(offsetof(SamplerState, blends_levels));
-    const Expr first = select(blends, nearest_small_integer(depth.apply(Op::floor)), nearest_level);
-    const Expr fraction = select(blends, depth - depth.apply(Op::floor), 0);
+    const Expr first = select(blends, nearest_small_integer(level.apply(Op::floor)), nearest_level);
+    const Expr fraction = select(blends, level - level.apply(Op::floor), 0);
     if (known(magnifies | minifies) == 1 && image_.is_known_finite()) {
       const Exprs finer = mix_corners(footprint_on(first, is_linear));
       const Exprs mixed = when(0 < fraction, finer,
