@@ -1,7 +1,6 @@
 """Writes small shaders in GLSL and in OpenCL C, and checks them. A comment such as `// race` names a line."""
 
 import json
-import subprocess
 
 from harness import LANEWISE, CommandTest
 
@@ -52,7 +51,7 @@ class SanitizerTest(CommandTest):
         return next(number for number, line in enumerate(self.text.splitlines(), 1) if line.endswith(f"// {mark}"))
 
     def outcome(self, *words):
-        return subprocess.run([LANEWISE, *words], cwd=self.folder, capture_output=True, text=True)
+        return self.outcome_of(LANEWISE, *words)
 
     def check(self, name, options=""):
         """Gives the process, and the rule and the lines of each finding."""

@@ -1,7 +1,5 @@
 """Runs a vertex or fragment shader on each kind of target, and again after each translation."""
 
-import subprocess
-
 import numpy as np
 from harness import CommandTest
 
@@ -11,10 +9,6 @@ ACROSS = np.float32([1, 3, 5, 7]) / 8
 
 
 class ShadingTest(CommandTest):
-    def tool(self, *words):
-        done = subprocess.run(words, cwd=self.folder, capture_output=True, text=True)
-        self.assertEqual(done.returncode, 0, done.stdout + done.stderr)
-
     def save(self, name, values, kind=np.float32):
         np.save(self.folder / f"{name}.npy", np.array(values, kind))
 

@@ -1,12 +1,10 @@
 """`run` with buffers, and `compile`. NumPy judges the .npy files."""
 
 import json
-from pathlib import Path
 
 import numpy as np
-from harness import CommandTest
+from harness import EXAMPLES, CommandTest
 
-EXAMPLES = Path(__file__).resolve().parents[2] / "examples"
 SCALE = """#version 450
 layout(local_size_x = 4) in;
 layout(constant_id = 3) const int bias = 0;

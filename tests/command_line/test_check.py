@@ -1,7 +1,6 @@
 """Reports, the sweep, `exec --sanitize` and the profile."""
 
 import shlex
-import subprocess
 from html.parser import HTMLParser
 
 from harness import LANEWISE
@@ -24,8 +23,7 @@ class Reports(SanitizerTest):
     def test_spirv_brings_its_own_source_or_gets_ids(self):
         self.shader("s.comp", RACE)
         for name, flags in (("lines.spv", ["-g"]), ("bare.spv", [])):
-            subprocess.run(["glslangValidator", "--target-env", "vulkan1.1", *flags, "s.comp", "-o", name],
-                           cwd=self.folder, check=True, capture_output=True)
+            self.tool("glslangValidator", "--target-env", "vulkan1.1", *flags, "s.comp", "-o", name)
         (self.folder / "s.comp").unlink()
         self.assertIn(f"14 |   {RACE}", self.call("run lines.spv -b data=iota:1024 --sanitize", status=1))
         self.assertRegex(self.call("run bare.spv -b data=iota:1024 --sanitize", status=1), r"(?s)^bare.spv: %\d+: error: .*\(-g\)")

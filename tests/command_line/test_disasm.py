@@ -1,7 +1,6 @@
 """lanewise disasm"""
 
 import struct
-import subprocess
 
 from harness import CommandTest
 
@@ -14,16 +13,13 @@ kernel void bytes(global uchar4* p) { p[__builtin_amdgcn_workitem_id_x()] *= p[7
 
 
 class Disasm(CommandTest):
-    def tool(self, words):
-        subprocess.run(words.split(), cwd=self.folder, check=True)
-
     def text_of(self, name):
-        self.tool(f"llvm-objcopy-22 -O binary --only-section=.text {name} text.bin")
+        self.tool(*f"llvm-objcopy-22 -O binary --only-section=.text {name} text.bin".split())
         return (self.folder / "text.bin").read_bytes()
 
     def compile(self, options):
         self.write("k.cl", "#pragma OPENCL EXTENSION cl_khr_fp16 : enable" + KERNELS)
-        self.tool(f"clang-22 -target amdgcn-amd-amdhsa -nogpulib -O2 {options} k.cl -o k.hsaco")
+        self.tool(*f"clang-22 -target amdgcn-amd-amdhsa -nogpulib -O2 {options} k.cl -o k.hsaco".split())
 
     def write_words(self, name, *words):
         (self.folder / name).write_bytes(struct.pack(f"<{len(words)}I", *words))
@@ -36,7 +32,7 @@ class Disasm(CommandTest):
                 for part in f"; {chip}, wave{size}\n", "\ncount:\n", "\nbytes:\n", "s_cbranch_execz .L":
                     self.assertIn(part, listing)
                 self.write("k.s", listing)
-                self.tool(f"llvm-mc-22 -triple=amdgcn -mcpu={chip} -mattr=+wavefrontsize{size} -filetype=obj k.s -o k.o")
+                self.tool(*f"llvm-mc-22 -triple=amdgcn -mcpu={chip} -mattr=+wavefrontsize{size} -filetype=obj k.s -o k.o".split())
                 self.assertEqual(self.text_of("k.o"), self.text_of("k.hsaco"))
 
     def test_raw_code(self):

@@ -4,11 +4,11 @@ import signal
 import subprocess
 import unittest
 
-from harness import IS_SANITIZED, LANEWISE, LAVAPIPE, LIBRARY, MANIFEST, CommandTest
+from harness import IS_SANITIZED, LANEWISE, LAVAPIPE, LIBRARY, MANIFEST, CommandTest, loads_a_driver
 
 
 class Exec(CommandTest):
-    @unittest.skipIf(IS_SANITIZED, "only a sanitized program can load a sanitized driver")
+    @loads_a_driver
     def test_a_vulkan_program_finds_the_driver(self):
         report = self.call("exec --subgroup-size 64 -- vulkaninfo")
         self.assertRegex(report, r"deviceName += Lanewise")

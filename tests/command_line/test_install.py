@@ -1,25 +1,17 @@
 """An installation and a package, used from outside the checkout."""
 
-import os
 import shlex
-import subprocess
 import tempfile
 import unittest
 from pathlib import Path
 
-from harness import IS_SANITIZED, LANEWISE, CommandTest
+from harness import EXAMPLES, IS_SANITIZED, LANEWISE, CommandTest
 
-EXAMPLES = Path(__file__).resolve().parents[2] / "examples"
 TOTALS = "32 lanes: 32640\n64 lanes: 65280\n"
 
 
 @unittest.skipIf(IS_SANITIZED, "only a sanitized program can load what it installs")
 class Install(CommandTest):
-    def tool(self, *words, **environment):
-        done = subprocess.run(words, cwd=self.folder, capture_output=True, text=True, env=os.environ | environment)
-        self.assertEqual(done.returncode, 0, done.stdout + done.stderr)
-        return done.stdout
-
     def install(self):
         self.tool("cmake", "--install", LANEWISE.parent, "--prefix", "some where")
         return self.folder / "some where"

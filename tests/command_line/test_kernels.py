@@ -1,9 +1,8 @@
 """OpenCL kernels on the command line, and OpenCL programs under `exec`."""
 
 import json
-import unittest
-from harness import IS_SANITIZED, CommandTest
 
+from harness import CommandTest, loads_a_driver
 
 KERNELS = """\ufeff#include "scale.h"\r
 kernel void reverse(global float* data, local float* scratch, int2 add) {\r
@@ -70,7 +69,7 @@ class Kernels(CommandTest):
     def test_compile_needs_no_arguments(self):
         self.assertGreater(json.loads(self.call("compile k/a.CL -e reverse -D EXTRA=1 --target cpu --stats"))["instructions"], 0)
 
-    @unittest.skipIf(IS_SANITIZED, "only a sanitized program can load a sanitized driver")
+    @loads_a_driver
     def test_an_opencl_program_finds_the_driver(self):
         report = self.call("exec --subgroup-size 64 -- clinfo --raw")
         self.assertRegex(report, r"#PLATFORMS +1\n")

@@ -6,9 +6,8 @@ import os
 import pty
 import re
 import subprocess
-import unittest
-from harness import IS_SANITIZED, LANEWISE, CommandTest
 
+from harness import LANEWISE, CommandTest, loads_a_driver
 
 CHIPS = ("gfx1010", "gfx1030", "gfx1100")
 HEADER = """#version 450
@@ -159,7 +158,7 @@ class Rdna(CommandTest):
         self.assertIn("times3.comp:8", finding)
         self.assertEqual(finding, self.call("run times3.comp --target interp -b x=iota:3 -o x", status=1))
 
-    @unittest.skipIf(IS_SANITIZED, "only a sanitized program can load a sanitized driver")
+    @loads_a_driver
     def test_the_devices_offer_only_the_chips_sizes(self):
         report = self.call("exec --target gfx1100 -- vulkaninfo")
         self.assertEqual(set(re.findall(r"(min|max)SubgroupSize += (\d+)", report)), {("min", "32"), ("max", "64")})

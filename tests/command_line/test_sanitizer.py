@@ -1,8 +1,8 @@
 """What the sanitizer finds, and what it leaves alone."""
 
 import re
-from pathlib import Path
 
+from harness import EXAMPLES
 from sanitizing import BOTH, SanitizerTest
 
 GLSL_ONLY = ["s.comp"]
@@ -56,7 +56,7 @@ class ReportedBugs(SanitizerTest):
 
 class Example(SanitizerTest):
     def test_the_manuals_bug_and_its_fix(self):
-        self.write("total.comp", (Path(__file__).parents[2] / "examples/total.comp").read_text())
+        self.write("total.comp", (EXAMPLES / "total.comp").read_text())
         command = "check total.comp -b numbers=iota:256 -b total=zeros:1"
         self.assertRegex(self.call(command, status=1), "total.comp:20: error: inactive lane: .* at sizes 4, 8")
         self.assertEqual(self.call(f"{command} -D FIXED").count(" same"), 5)

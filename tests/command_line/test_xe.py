@@ -2,9 +2,8 @@
 
 import json
 import re
-import unittest
-from harness import IS_SANITIZED, CommandTest
 
+from harness import CommandTest, loads_a_driver
 from test_rdna import CROWDED, HEADER, PRINT, REVERSE
 
 CHIPS = ("tgl", "dg2")
@@ -73,7 +72,7 @@ class Xe(CommandTest):
         self.call("compile times3.comp --target tgl --emit elf -o k.zebin")
         self.refused("disasm k.zebin --target dg2", "k.zebin", "is for tgl")
 
-    @unittest.skipIf(IS_SANITIZED, "only a sanitized program can load a sanitized driver")
+    @loads_a_driver
     def test_the_devices_offer_only_what_the_chips_have(self):
         report = self.call("exec --target dg2 -- vulkaninfo")
         self.assertEqual(set(re.findall(r"(min|max)SubgroupSize += (\d+)", report)), {("min", "8"), ("max", "32")})
