@@ -7,30 +7,10 @@ import pty
 import re
 import subprocess
 
+from gpu_shaders import CROWDED, PRINT, REVERSE
 from harness import LANEWISE, CommandTest, loads_a_driver
 
 CHIPS = ("gfx1010", "gfx1030", "gfx1100")
-HEADER = """#version 450
-#extension GL_EXT_debug_printf : require
-layout(local_size_x = 4) in;
-layout(binding = 0) buffer Data { uint x[]; };
-"""
-REVERSE = HEADER + """shared uint tile[4];
-void main() {
-  uint i = gl_LocalInvocationIndex;
-  tile[i] = x[i];
-  barrier();
-  x[i] = tile[3 - i] * FACTOR;
-}
-"""
-CROWDED = HEADER + """void main() {
-  uint i = gl_LocalInvocationIndex, v[20];
-  for (uint k = 0; k < 20; ++k) v[k] = x[i + 4 * k];
-  barrier();
-  for (uint k = 0; k < 20; ++k) x[i + 4 * k] = v[19 - k];
-}
-"""
-PRINT = HEADER + 'void main() { if (gl_LocalInvocationIndex == 2) debugPrintfEXT("%u and %.1f", x[2], x[3] / 2.0); }\n'
 POINTERS = """constant int one = 1, two = 2;
 constant int* constant places[] = {&one, &two};
 kernel void follow(global int* x) { x[0] = *places[x[1]]; }

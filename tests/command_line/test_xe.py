@@ -3,8 +3,8 @@
 import json
 import re
 
+from gpu_shaders import CROWDED, HEADER, PRINT, REVERSE
 from harness import CommandTest, loads_a_driver
-from test_rdna import CROWDED, HEADER, PRINT, REVERSE
 
 CHIPS = ("tgl", "dg2")
 WIDE_TYPES = """#extension GL_EXT_shader_explicit_arithmetic_types_int64 : require
