@@ -1,9 +1,6 @@
 // The CPU back end's special forms of access, and its packing of workgroups. A buffer ends at a page that faults.
 
-#include <thread>
-
 #include "compiler/harness.h"
-#include "engine/shares.h"
 
 namespace lanewise::test {
 namespace {
@@ -84,22 +81,6 @@ TEST(Workgroups, ThatShareAGangKeepTheirIdsAndPrivateArrays) {
     expect_result(module, {.workgroups = {37, 3, 1}}, tabulate(row * 3 * height, [&](uint32_t i) {
                     return 39 - (i % row / width) + (100 * ((i / row % height * width) + (i % width)));
                   }));
-  }
-}
-
-TEST(Shares, HandOutEachNumberOnce) {
-  for (const uint32_t total : {1, 3, 1000, 100'003}) {
-    Shares shares(total, 3, 64);
-    std::vector<std::atomic<uint32_t>> counts(total);
-    const auto work = [&] {
-      while (const std::optional<Shares::Share> share = shares.take()) {
-        for (uint64_t i = share->begin; i < share->end; ++i) ++counts.at(i);
-      }
-    };
-    std::thread other(work);
-    work();
-    other.join();
-    EXPECT_EQ(std::ranges::count(counts, 1U, [](const auto& count) { return count.load(); }), total);
   }
 }
 

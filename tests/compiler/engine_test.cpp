@@ -5,6 +5,7 @@
 #include <thread>
 
 #include "compiler/harness.h"
+#include "engine/shares.h"
 #include "engine/thread_pool.h"
 
 namespace lanewise::test {
@@ -47,6 +48,22 @@ TEST(ThreadPool, SetsAndRestoresTheFloatMode) {
 
 TEST(ThreadPool, PassesOnExceptions) {
   expect_refusal([] { share_work({[] { fail("from a worker"); }, 2, false}); }, {"from a worker"});
+}
+
+TEST(Shares, HandOutEachNumberOnce) {
+  for (const uint32_t total : {1, 3, 1000, 100'003}) {
+    Shares shares(total, 3, 64);
+    std::vector<std::atomic<uint32_t>> counts(total);
+    const auto work = [&] {
+      while (const std::optional<Shares::Share> share = shares.take()) {
+        for (uint64_t i = share->begin; i < share->end; ++i) ++counts.at(i);
+      }
+    };
+    std::thread other(work);
+    work();
+    other.join();
+    EXPECT_EQ(std::ranges::count(counts, 1U, [](const auto& count) { return count.load(); }), total);
+  }
 }
 
 TEST(Kernels, CompileAndRunOnSeveralThreadsAtOnce) {

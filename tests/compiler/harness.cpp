@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 
 #include <deque>
+#include <random>
 #include <spirv-tools/optimizer.hpp>
 
 #include "analysis/requirements.h"
@@ -184,6 +185,11 @@ std::vector<uint32_t> optimized_by_spirv_tools(std::vector<uint32_t> words) {
   optimizer.RegisterPerformancePasses();
   EXPECT_TRUE(optimizer.Run(words.data(), words.size(), &words));
   return words;
+}
+
+Bytes random_words(uint32_t seed, uint32_t count) {
+  std::mt19937 random(seed);
+  return bytes_of(tabulate(count, [&](uint32_t) { return random(); }));
 }
 
 void expect_refusal(const std::function<void()>& action, const std::vector<std::string>& parts) {

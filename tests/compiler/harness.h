@@ -87,6 +87,8 @@ std::vector<T> tabulate(uint32_t count, const std::invocable<uint32_t> auto& val
   return values;
 }
 
+Bytes random_words(uint32_t seed, uint32_t count);
+
 // The action must fail with a message that has each of these in it.
 void expect_refusal(const std::function<void()>& action, const std::vector<std::string>& parts);
 

@@ -8,7 +8,6 @@
 // The instructions go into the function below; lines before the first case go before that function. Dead code is
 // removed before the comparison, and the interpreter must give the same results before and after the pass.
 
-#include <random>
 #include <regex>
 
 #include "compiler/harness.h"
@@ -42,8 +41,7 @@ std::string entry_text(Module& module, const Pass& pass) {
 }
 
 void check(const Pass& pass, const std::string& prelude, const std::string& before, const std::string& after) {
-  std::mt19937 random(1);
-  const Launch launch{{bytes_of(tabulate(128, [&](uint32_t) { return random(); }))}, kTarget.subgroup_size};
+  const Launch launch{{random_words(1, 128)}, kTarget.subgroup_size};
   Module module = parse_module(fmt::format(kFrame, prelude, before), "before");
   const std::vector<uint32_t> results = run(module, interpreter(), launch).values();
   run_passes(module, {&pass, 1}, kTarget, {.validate = true});

@@ -1,8 +1,6 @@
 // Random shaders give the same results on every machine as in the interpreter, which runs them unoptimised.
 // LANEWISE_TEST_SEEDS sets how many each test tries.
 
-#include <random>
-
 #include "compiler/generator.h"
 #include "compiler/harness.h"
 #include "support/text.h"
@@ -16,9 +14,8 @@ uint32_t seed_count() {
 }
 
 Launch launch_for(const RandomShader& shader, uint32_t seed, uint32_t subgroup_size) {
-  std::mt19937 random(seed);
   return {.buffers = {Bytes(size_t{2} * shader.invocations * RandomShader::kOutputWords * 4),
-                      bytes_of(tabulate(RandomShader::kInputWords, [&](uint32_t) { return random(); }))},
+                      random_words(seed, RandomShader::kInputWords)},
           .subgroup_size = subgroup_size,
           .workgroups = {2, 1, 1},
           .push_constants = bytes_of(std::vector{seed % 39})};
@@ -31,7 +28,7 @@ TEST_P(RandomShaders, AgreeWithTheInterpreter) {
     const uint32_t seed = (i * 256) + GetParam();
     const RandomShader shader = random_shader(seed, SubgroupUse::often);
     const Module module = from_glsl(shader.text);
-    const Module without_doubles = from_glsl("#define double float\n" + shader.text);
+    const Module without_doubles = from_glsl(shader.without_doubles());
     Launch launch = launch_for(shader, seed, GetParam());
     const std::vector<uint32_t> expected = run(module, interpreter(), launch).values();
     launch.checks = i % 5 == 4 ? BoundsChecks::reported : BoundsChecks::none;

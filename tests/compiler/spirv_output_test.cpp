@@ -1,6 +1,5 @@
 // What the SPIR-V back end writes passes SPIRV-Tools' validator and glslang, and means the same when it is read again.
 
-#include <random>
 #include <spirv-tools/libspirv.hpp>
 
 #include "backend/spirv/backend.h"
@@ -38,11 +37,6 @@ void expect_round_trips(const std::string& text, const Launch& launch) {
   const std::string glsl = to_spirv::glsl_of(rewritten(original, Audience::people), "test.spv");
   EXPECT_EQ(run(from_spirv(compile_source(glsl, {.path = "ours.comp"})), interpreter(), launch).values(), expected)
       << glsl;
-}
-
-Bytes random_words(uint32_t seed, uint32_t count) {
-  std::mt19937 random(seed);
-  return bytes_of(tabulate(count, [&](uint32_t) { return random(); }));
 }
 
 TEST(SpirvOutput, KeepsRandomShaders) {

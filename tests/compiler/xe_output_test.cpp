@@ -1,7 +1,5 @@
 // Intel's tools judge the code, listings and zebins of compiled shaders.
 
-#include <regex>
-
 #include "backend/xe/backend.h"
 #include "backend/xe/isa/disassemble.h"
 #include "backend/xe/isa/encoding.h"
@@ -44,10 +42,6 @@ constexpr const char* kEveryType = R"(
     atomic_max(ints + y, clz(x) + ctz(y) + popcount(x) + rotate(x, y) + mul_hi(x, y) + add_sat(x, y) + bitselect(x, y, count));
     ints[id] = floor(f) + rint(f * x) + native_sin(f) + native_exp2(f) + fabs(f) + clamp(f, 0.0f, 1.0f);
   })";
-
-std::string without_doubles(const std::string& glsl) {
-  return std::regex_replace(std::regex_replace(glsl, std::regex("double"), "float"), std::regex(R"((\d)lf)"), "$1");
-}
 
 uint32_t element_of(xe::Strides strides, uint32_t channel) {
   return channel / strides.width * strides.vertical + channel % strides.width * strides.horizontal;
@@ -149,7 +143,7 @@ TEST_P(XeOutput, OfRandomShaders) {
   for (uint32_t i = 0; i < 6; ++i) {
     const uint32_t seed = (100 * static_cast<uint32_t>(GetParam().chip)) + GetParam().width + i;
     SCOPED_TRACE(seed);
-    spills += judged(from_glsl(without_doubles(random_shader(seed, SubgroupUse::often).text)), i % 2 == 1).spills;
+    spills += judged(from_glsl(random_shader(seed, SubgroupUse::often).without_doubles()), i % 2 == 1).spills;
   }
   EXPECT_GT(spills, 0);
 }
