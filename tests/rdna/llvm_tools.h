@@ -8,6 +8,10 @@
 
 namespace lanewise::rdna {
 
+inline constexpr Gpu kGfx1010{Chip::gfx1010, 32};
+inline constexpr Gpu kGfx1030{Chip::gfx1030, 32};
+inline constexpr Gpu kGfx1100{Chip::gfx1100, 32};
+inline constexpr Gpu kGfx1100Wave64{Chip::gfx1100, 64};
 inline constexpr std::array<Gpu, 6> kAllGpus = {{{Chip::gfx1010, 32},
                                                  {Chip::gfx1010, 64},
                                                  {Chip::gfx1030, 32},

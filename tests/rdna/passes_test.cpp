@@ -14,11 +14,6 @@
 namespace lanewise::rdna {
 namespace {
 
-constexpr Gpu kGfx1010{Chip::gfx1010, 32};
-constexpr Gpu kGfx1030{Chip::gfx1030, 32};
-constexpr Gpu kGfx1100{Chip::gfx1100, 32};
-constexpr Gpu kGfx1100Wave64{Chip::gfx1100, 64};
-
 std::vector<uint32_t> words_without(char dropped, const std::string& text, const Gpu& gpu) {
   std::istringstream lines(text);
   std::string assembly;

@@ -11,11 +11,6 @@
 namespace lanewise::rdna {
 namespace {
 
-constexpr Gpu kGfx1010{Chip::gfx1010, 32};
-constexpr Gpu kGfx1030{Chip::gfx1030, 32};
-constexpr Gpu kGfx1100{Chip::gfx1100, 32};
-constexpr Gpu kGfx1100Wide{Chip::gfx1100, 64};
-
 void expect_fault(Snippet snippet, std::string_view cause) {
   const std::optional<Fault> fault = snippet.fault();
   if (!fault) FAIL() << "no fault on " << label_of(snippet.gpu) << " in " << snippet.source;
@@ -59,7 +54,7 @@ std::string valus(int count) { return fmt::format(".rept {}; v_mov_b32 v9, 0; .e
 
 TEST(SimulatorWaits, VectorLoadsFinishInOrder) {
   const std::string many_loads = kLoad + ".rept 20;" + kOtherLoad + ".endr;";
-  for (const Gpu& gpu : {kGfx1010, kGfx1100Wide}) {
+  for (const Gpu& gpu : {kGfx1010, kGfx1100Wave64}) {
     expect_rule({kLoad + "{s_waitcnt vmcnt(0)} !v_mov_b32 v4, v2", gpu}, "v2 is read before the vmcnt wait");
     expect_rule({kLoad + "{s_waitcnt vmcnt(0)} !v_mov_b32 v2, 0", gpu}, "v2 is overwritten");
     expect_rule({kLoad + kOtherLoad + "s_waitcnt vmcnt(2); {s_waitcnt vmcnt(1)} !v_mov_b32 v4, v2", gpu}, "vmcnt");
@@ -155,7 +150,7 @@ TEST(SimulatorHazards, SmemToVectorWrite) {
 TEST(SimulatorHazards, VcmpxPermlane) {
   const std::string compare = "v_cmpx_le_u32 0, v0; v_nop; {v_mov_b32 v0, v0}";
   expect_hazard(compare + "!v_permlanex16_b32 v2, v0, 0, 0", "VcmpxPermlaneHazard", kGfx1010, kGfx1030);
-  expect_rule({compare + "!v_permlane64_b32 v2, v0", kGfx1100Wide}, "VcmpxPermlaneHazard");
+  expect_rule({compare + "!v_permlane64_b32 v2, v0", kGfx1100Wave64}, "VcmpxPermlaneHazard");
 }
 
 TEST(SimulatorHazards, VcmpxExecWar) {
@@ -196,29 +191,29 @@ TEST(SimulatorHazards, ValuTransUse) {
   const std::string use = "!v_add_f32 v3, v2, v0";
   expect_hazard("v_rcp_f32 v2, v0; {s_waitcnt_depctr 0xfff}" + use, name, kGfx1100, kGfx1030);
   expect_rule({"v_rcp_f32 v2, v0;" + valus(5) + "{v_mov_b32 v9, 0}" + use, kGfx1100}, name);
-  expect_rule({"v_rcp_f32 v2, v0; v_sqrt_f32 v4, v0; {v_exp_f32 v5, v0}" + use, kGfx1100Wide}, name);
+  expect_rule({"v_rcp_f32 v2, v0; v_sqrt_f32 v4, v0; {v_exp_f32 v5, v0}" + use, kGfx1100Wave64}, name);
 }
 
 TEST(SimulatorHazards, ValuPartialForwarding) {
   const std::string_view name = "VALUPartialForwardingHazard";
   const std::string first = "v_mov_b32 v2, 1; s_mov_b32 exec_lo, 7;";
   const std::string use = "!v_add_nc_u32 v4, v2, v3";
-  expect_hazard(first + "v_mov_b32 v3, 2; {s_waitcnt_depctr 0xfff}" + use, name, kGfx1100Wide, kGfx1100);
-  expect_rule({first + valus(2) + "{v_mov_b32 v9, 0} v_mov_b32 v3, 2;" + valus(4) + use, kGfx1100Wide}, name);
-  expect_rule({first + "v_mov_b32 v3, 2;" + valus(4) + "{v_mov_b32 v9, 0}" + use, kGfx1100Wide}, name);
+  expect_hazard(first + "v_mov_b32 v3, 2; {s_waitcnt_depctr 0xfff}" + use, name, kGfx1100Wave64, kGfx1100);
+  expect_rule({first + valus(2) + "{v_mov_b32 v9, 0} v_mov_b32 v3, 2;" + valus(4) + use, kGfx1100Wave64}, name);
+  expect_rule({first + "v_mov_b32 v3, 2;" + valus(4) + "{v_mov_b32 v9, 0}" + use, kGfx1100Wave64}, name);
 }
 
 TEST(SimulatorHazards, ValuMaskWrite) {
   const std::string_view name = "VALUMaskWriteHazard";
   const std::string select = "v_cndmask_b32 v2, 0, 1, s[8:9];";
-  expect_rule({select + "s_mov_b64 s[8:9], 0; {s_waitcnt_depctr 0xfffe} !s_mov_b32 s10, s9", kGfx1100Wide}, name);
-  expect_rule({select + "{v_mov_b32 v3, s0} s_mov_b32 s8, 0; !v_mov_b32 v3, s8", kGfx1100Wide}, name);
+  expect_rule({select + "s_mov_b64 s[8:9], 0; {s_waitcnt_depctr 0xfffe} !s_mov_b32 s10, s9", kGfx1100Wave64}, name);
+  expect_rule({select + "{v_mov_b32 v3, s0} s_mov_b32 s8, 0; !v_mov_b32 v3, s8", kGfx1100Wave64}, name);
   expect_rule({select + "v_cmp_eq_u32 s[8:9], 0, v0; s_waitcnt_depctr 0xfffc; {s_waitcnt_depctr 0xf1ff} !" + select,
-               kGfx1100Wide},
+               kGfx1100Wave64},
               name);
   const std::string carry = "v_add_co_ci_u32 v3, vcc, v0, v0, vcc;";
   expect_hazard(carry + "v_add_co_u32 v2, vcc, v0, v0; s_waitcnt_depctr 0xf1fe; {s_waitcnt_depctr 0xfffd} !" + carry,
-                name, kGfx1100Wide, {Chip::gfx1030, 64});
+                name, kGfx1100Wave64, {Chip::gfx1030, 64});
 }
 
 TEST(SimulatorHazards, Deallocation) {

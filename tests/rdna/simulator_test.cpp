@@ -13,8 +13,6 @@
 namespace lanewise::rdna {
 namespace {
 
-constexpr Gpu kGfx1030{Chip::gfx1030, 32};
-constexpr Gpu kGfx1100{Chip::gfx1100, 32};
 constexpr uint32_t kJunk = 0xdeadbeef;
 
 // Checks what each lane has in v2 at the end.

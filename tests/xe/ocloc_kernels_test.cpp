@@ -20,7 +20,7 @@ using namespace workload;
 constexpr size_t kGroup = 80;  // the last thread of 32 is half empty
 constexpr size_t kItems = 8 * kGroup;
 // Enough for the private arrays of every thread that a workgroup has.
-constexpr size_t kPrivateBytes = 1 << 18;
+constexpr size_t kPrivateWords = 1 << 18;
 
 // A kernel's part of .ze_info, in which each key is alone on its line.
 class Description {
@@ -123,7 +123,7 @@ std::vector<std::byte> cross_thread_data(const Description& kernel, const Buffer
 // The walker gives the local ids, so a DG2 kernel starts after the code that would load them.
 void run_groups(const Simulator& simulator, const Description& kernel, const Buffers& buffers, uint32_t group_size,
                 uint32_t first) {
-  std::vector<uint64_t> private_memory(kernel.after("private_space").is_empty() ? 0 : kPrivateBytes);
+  std::vector<uint64_t> private_memory(kernel.after("private_space").is_empty() ? 0 : kPrivateWords);
   const std::vector<std::byte> data = cross_thread_data(kernel, buffers, group_size, private_memory.data());
   const uint32_t inline_bytes = kernel.number("inline_data_payload_size:");
   const uint32_t id_bytes = kernel.after("local_id").number(" size:");
