@@ -29,7 +29,7 @@ Measurement measure(const Driver& driver, const Workload& workload, unsigned run
   std::vector<host::Buffer> buffers;
   std::vector<VkDescriptorBufferInfo> descriptors;
   for (const Words& contents : workload.buffers) {
-    descriptors.push_back({buffers.emplace_back(session.make_buffer(contents)).handle, 0, VK_WHOLE_SIZE});
+    descriptors.push_back(buffers.emplace_back(session.make_buffer(contents)).whole());
   }
   Measurement measured = time_commands(session, runs, [&] {
     const host::Pipeline pipeline = session.make_pipeline(spirv, descriptors, {driver.subgroup_size});

@@ -35,6 +35,8 @@ struct Binding {
 struct Buffer {
   VkBuffer handle = nullptr;
   std::span<uint32_t> words;
+
+  VkDescriptorBufferInfo whole() const { return {handle, 0, VK_WHOLE_SIZE}; }
 };
 
 struct PipelineOptions {

@@ -28,7 +28,7 @@ std::vector<Binding> make_bindings(Session& session) {
   std::vector<Binding> bindings(81);
   bindings[0] = board.sampled({.magFilter = VK_FILTER_LINEAR, .minFilter = VK_FILTER_LINEAR});
   bindings[64] = bindings[80] = {.type = VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER,
-                                 .buffers = {{session.make_buffer(bits_of(registers)).handle, 0, VK_WHOLE_SIZE}}};
+                                 .buffers = {session.make_buffer(bits_of(registers)).whole()}};
   return bindings;
 }
 

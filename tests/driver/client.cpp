@@ -17,7 +17,7 @@ host::SessionOptions for_this_build(host::SessionOptions options) {
 }  // namespace
 
 Binding storage(const host::Buffer& buffer) {
-  return {.type = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, .buffers = {{buffer.handle, 0, VK_WHOLE_SIZE}}};
+  return {.type = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, .buffers = {buffer.whole()}};
 }
 
 Words shader(const std::string& text) {
@@ -54,6 +54,18 @@ void Client::dispatch(const host::Pipeline& pipeline) {
     pipeline.bind(commands);
     vkCmdDispatch(commands, 1, 1, 1);
   }));
+}
+
+VkFence Client::make_fence() { return make(vkCreateFence, vkDestroyFence, {VK_STRUCTURE_TYPE_FENCE_CREATE_INFO}); }
+
+VkPipelineCache Client::make_cache(std::string_view data) {
+  return make(vkCreatePipelineCache, vkDestroyPipelineCache,
+              {VK_STRUCTURE_TYPE_PIPELINE_CACHE_CREATE_INFO, nullptr, 0, data.size(), data.data()});
+}
+
+std::array<uint32_t, 2> Client::address_of(const host::Buffer& buffer) const {
+  const VkBufferDeviceAddressInfo info{VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO, nullptr, buffer.handle};
+  return std::bit_cast<std::array<uint32_t, 2>>(vkGetBufferDeviceAddress(device, &info));
 }
 
 Words Client::compute(const Words& spirv, const Words& initial, const host::PipelineOptions& options) {

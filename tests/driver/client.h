@@ -49,6 +49,10 @@ class Client : public host::Session {
   host::Pipeline pipeline_on(const std::vector<Binding>& bindings, const Words& spirv,
                              const host::PipelineOptions& options = {});
   void dispatch(const host::Pipeline& pipeline);
+  VkFence make_fence();
+  VkPipelineCache make_cache(std::string_view data = {});
+  // Its low and its high word.
+  std::array<uint32_t, 2> address_of(const host::Buffer& buffer) const;
 
   // Runs one workgroup, and returns `r`. The other bindings start at 1.
   Words compute(const Words& spirv, const Words& initial, const host::PipelineOptions& options = {});

@@ -7,8 +7,6 @@ namespace {
 
 constexpr VkShaderStageFlags kCompute = VK_SHADER_STAGE_COMPUTE_BIT;
 
-VkDescriptorBufferInfo whole(const host::Buffer& buffer) { return {buffer.handle, 0, VK_WHOLE_SIZE}; }
-
 VkDescriptorSetLayoutCreateInfo layout_of(std::span<const VkDescriptorSetLayoutBinding> bindings,
                                           VkDescriptorSetLayoutCreateFlags flags = 0) {
   return {VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO, nullptr, flags, static_cast<uint32_t>(bindings.size()),
@@ -18,7 +16,7 @@ VkDescriptorSetLayoutCreateInfo layout_of(std::span<const VkDescriptorSetLayoutB
 TEST(Descriptors, OfAnUnsizedArrayTakeAnyIndex) {
   Client client;
   Binding inputs{VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER};
-  for (const uint32_t value : {10U, 20U, 30U}) inputs.buffers.push_back(whole(client.make_buffer(Words{value})));
+  for (const uint32_t value : {10U, 20U, 30U}) inputs.buffers.push_back(client.make_buffer(Words{value}).whole());
   const Words spirv = shader(R"(layout(local_size_x = 5) in;
       layout(binding = 1) uniform U { uint value; } inputs[];
       void main() { r[gl_LocalInvocationIndex] = inputs[nonuniformEXT(r[gl_LocalInvocationIndex])].value; })");
@@ -68,7 +66,7 @@ TEST(Descriptors, ComeFromTemplatesInlineBlocksAndCopies) {
       client.make(vkCreateDescriptorUpdateTemplate, vkDestroyDescriptorUpdateTemplate,
                   {VK_STRUCTURE_TYPE_DESCRIPTOR_UPDATE_TEMPLATE_CREATE_INFO, nullptr, 0, 2, entries.data(),
                    VK_DESCRIPTOR_UPDATE_TEMPLATE_TYPE_DESCRIPTOR_SET, written.set_layout});
-  Data data{whole(result), {50, 8}};
+  Data data{result.whole(), {50, 8}};
   vkUpdateDescriptorSetWithTemplate(client.device, written.set, updates, &data);
   const std::array<VkCopyDescriptorSet, 2> copies = {
       {{VK_STRUCTURE_TYPE_COPY_DESCRIPTOR_SET, nullptr, written.set, 0, 0, copied.set, 0, 0, 1},
@@ -120,9 +118,9 @@ TEST(Descriptors, ThatArePushedStayUntilReplaced) {
       push(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline.layout, 0, 1, &write);
     };
     vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline.handle);
-    push_buffer(0, whole(sum));
+    push_buffer(0, sum.whole());
     for (const uint32_t amount : {1U, 20U}) {
-      push_buffer(1, whole(client.make_buffer(Words{amount})));
+      push_buffer(1, client.make_buffer(Words{amount}).whole());
       vkCmdDispatch(commands, 1, 1, 1);
       host::barrier(commands);
     }
@@ -160,7 +158,7 @@ TEST(Descriptors, ThatAreNullReadAsZero) {
         r[0] = absent.length() + atomicAdd(absent[0], 1u);
         r[1] = imageSize(image).x + imageLoad(image, ivec2(0)).x + imageAtomicAdd(image, ivec2(0), 1u);
       })");
-  const Binding buffer{.type = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, .buffers = {whole({})}};
+  const Binding buffer{.type = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, .buffers = {host::Buffer().whole()}};
   const Binding image{VK_DESCRIPTOR_TYPE_STORAGE_IMAGE, {{}}};
   EXPECT_EQ(client.compute_with({buffer, image}, spirv, {9, 9}), (Words{0, 0}));
 }

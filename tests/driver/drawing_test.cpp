@@ -261,7 +261,7 @@ TEST(Drawing, PresentsToAHeadlessSurface) {
   ASSERT_EQ(count, images.size());
   host::check(vkGetSwapchainImagesKHR(client.device, swapchain, &count, images.data()));
   for (const uint32_t expected : {0, 1, 0}) {
-    VkFence fence = client.make(vkCreateFence, vkDestroyFence, {VK_STRUCTURE_TYPE_FENCE_CREATE_INFO});
+    VkFence fence = client.make_fence();
     uint32_t index = 0;
     EXPECT_EQ(vkAcquireNextImageKHR(client.device, swapchain, 0, nullptr, fence, &index), VK_SUCCESS);
     EXPECT_EQ(vkWaitForFences(client.device, 1, &fence, VK_TRUE, 0), VK_SUCCESS);

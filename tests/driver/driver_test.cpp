@@ -117,14 +117,10 @@ TEST(Driver, RunsTransfersAndEveryKindOfDispatchInOrder) {
 
 TEST(Driver, FollowsDeviceAddresses) {
   Client client;
-  const auto address_of = [&](const host::Buffer& buffer) {
-    const VkBufferDeviceAddressInfo info{VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO, nullptr, buffer.handle};
-    return std::bit_cast<std::array<uint32_t, 2>>(vkGetBufferDeviceAddress(client.device, &info));
-  };
   const host::Buffer tail = client.make_buffer(Words{0, 0, 30, 0});
-  const auto [tail_low, tail_high] = address_of(tail);
+  const auto [tail_low, tail_high] = client.address_of(tail);
   const host::Buffer head = client.make_buffer(Words{tail_low, tail_high, 4, 0});
-  const auto [head_low, head_high] = address_of(head);
+  const auto [head_low, head_high] = client.address_of(head);
   const Words spirv = shader(R"(
       layout(local_size_x = 2) in;
       layout(buffer_reference) buffer Node;

@@ -10,11 +10,6 @@ namespace {
 
 Words storing(uint32_t value) { return shader("void main() { r[0] = " + std::to_string(value) + "u; }"); }
 
-VkPipelineCache make_cache(Client& client, std::string_view data = {}) {
-  return client.make(vkCreatePipelineCache, vkDestroyPipelineCache,
-                     {VK_STRUCTURE_TYPE_PIPELINE_CACHE_CREATE_INFO, nullptr, 0, data.size(), data.data()});
-}
-
 std::string data_of(const Client& client, VkPipelineCache cache) {
   size_t size = 0;
   host::check(vkGetPipelineCacheData(client.device, cache, &size, nullptr));
@@ -33,7 +28,7 @@ bool holds(Client& client, VkPipelineCache cache, uint32_t value) {
 TEST(Pipelines, LeaveNoMemoryBehind) {
   const Variable target("LANEWISE_TARGET", "cpu");
   Client client({.validates = false});
-  VkPipelineCache cache = make_cache(client);
+  VkPipelineCache cache = client.make_cache();
   const host::Pipeline first = client.pipeline_on(client.make_buffer(Words{0}), storing(1), {.cache = cache});
   const VkComputePipelineCreateInfo info{.sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
                                          .stage = {VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO, nullptr, 0,
@@ -58,7 +53,7 @@ TEST(Pipelines, LeaveNoMemoryBehind) {
 
 std::string cache_data_for(uint32_t value) {
   Client client;
-  VkPipelineCache cache = make_cache(client);
+  VkPipelineCache cache = client.make_cache();
   client.compute(storing(value), {0}, {.cache = cache});
   return data_of(client, cache);
 }
@@ -67,10 +62,10 @@ TEST(PipelineCache, CarriesCodeToAnotherDeviceAndMerges) {
   const std::string one = cache_data_for(1);
   const std::string two = cache_data_for(2);
   Client client;
-  VkPipelineCache cache = make_cache(client, one);
+  VkPipelineCache cache = client.make_cache(one);
   EXPECT_TRUE(holds(client, cache, 1));
   EXPECT_FALSE(holds(client, cache, 2));
-  VkPipelineCache other = make_cache(client, two);
+  VkPipelineCache other = client.make_cache(two);
   host::check(vkMergePipelineCaches(client.device, cache, 1, &other));
   for (const uint32_t value : {1U, 2U}) {
     EXPECT_TRUE(holds(client, cache, value));
@@ -85,7 +80,7 @@ TEST(PipelineCache, IgnoresDamagedData) {
     std::string garbled = intact;
     garbled[at] ^= 1;
     for (const std::string& data : {garbled, intact.substr(0, at)}) {
-      VkPipelineCache cache = make_cache(client, data);
+      VkPipelineCache cache = client.make_cache(data);
       EXPECT_FALSE(holds(client, cache, 1));
       EXPECT_EQ(client.compute(storing(1), {0}, {.cache = cache}), Words{1});
     }
@@ -100,10 +95,7 @@ TEST(Pipelines, OfABatchFailAlone) {
   constexpr uint32_t kBad = 2;
   std::array<VkComputePipelineCreateInfo, kCount> infos{};
   for (uint32_t i = 0; i < kCount; ++i) {
-    const Words spirv = storing(i);
-    VkShaderModule module =
-        client.make(vkCreateShaderModule, vkDestroyShaderModule,
-                    {VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, nullptr, 0, 4 * spirv.size(), spirv.data()});
+    VkShaderModule module = client.make_module(storing(i));
     infos[i] = {VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
                 nullptr,
                 0,

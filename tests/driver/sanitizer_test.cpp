@@ -30,8 +30,7 @@ TEST(Sanitizer, SkipsAnAddressPastItsBuffer) {
   const std::string findings = findings_of([&] {
     Client client;
     const host::Buffer buffer = client.make_buffer(Words{7, 8});
-    const VkBufferDeviceAddressInfo info{VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO, nullptr, buffer.handle};
-    const auto [low, high] = std::bit_cast<std::array<uint32_t, 2>>(vkGetBufferDeviceAddress(client.device, &info));
+    const auto [low, high] = client.address_of(buffer);
     EXPECT_EQ(client.compute(spirv, {low, high, 1, 1, 1}), (Words{low, high, 7, 8, 0}));
   });
   EXPECT_PRED_FORMAT2(testing::IsSubstring, "is in no buffer; in invocation 2", findings);

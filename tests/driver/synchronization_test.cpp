@@ -13,10 +13,6 @@ void submit(VkQueue queue, VkCommandBuffer commands, VkFence fence) {
   host::check(vkQueueSubmit(queue, 1, &submission, fence));
 }
 
-VkFence make_fence(Client& client) {
-  return client.make(vkCreateFence, vkDestroyFence, {VK_STRUCTURE_TYPE_FENCE_CREATE_INFO});
-}
-
 TEST(Queues, WaitForTheHostToSignal) {
   Client client;
   const host::Buffer data = client.make_buffer(Words{0});
@@ -24,7 +20,7 @@ TEST(Queues, WaitForTheHostToSignal) {
                                            VK_SEMAPHORE_TYPE_TIMELINE};
   VkSemaphore semaphore =
       client.make(vkCreateSemaphore, vkDestroySemaphore, {VK_STRUCTURE_TYPE_SEMAPHORE_CREATE_INFO, &timeline});
-  VkFence fence = make_fence(client);
+  VkFence fence = client.make_fence();
   const VkCommandBufferSubmitInfo fill{
       VK_STRUCTURE_TYPE_COMMAND_BUFFER_SUBMIT_INFO, nullptr,
       client.record([&](VkCommandBuffer commands) { vkCmdFillBuffer(commands, data.handle, 0, 4, 9); })};
@@ -127,8 +123,7 @@ TEST(Threads, ShareADeviceAQueueAndACache) {
   const Words spirv = shader(R"(layout(local_size_x = 64) in;
       layout(constant_id = 0) const uint amount = 0u;
       void main() { atomicAdd(r[0], amount); })");
-  VkPipelineCache cache =
-      client.make(vkCreatePipelineCache, vkDestroyPipelineCache, {VK_STRUCTURE_TYPE_PIPELINE_CACHE_CREATE_INFO});
+  VkPipelineCache cache = client.make_cache();
   std::mutex queue_mutex;
   const auto work = [&] {
     for (uint32_t amount = 1; amount <= 5; ++amount) {
@@ -141,7 +136,7 @@ TEST(Threads, ShareADeviceAQueueAndACache) {
         pipeline.bind(buffer);
         vkCmdDispatch(buffer, 100, 1, 1);
       });
-      VkFence fence = make_fence(client);
+      VkFence fence = client.make_fence();
       {
         const std::scoped_lock lock(queue_mutex);
         submit(client.queue, commands, fence);
