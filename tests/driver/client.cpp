@@ -16,6 +16,21 @@ host::SessionOptions for_this_build(host::SessionOptions options) {
 
 }  // namespace
 
+// NOLINTBEGIN(concurrency-mt-unsafe): no driver is running
+Variable::Variable(const char* name, const char* value) : name_(name) {
+  if (const char* before = getenv(name)) before_ = before;
+  setenv(name, value, 1);
+}
+
+Variable::~Variable() {
+  if (before_) {
+    setenv(name_, before_->c_str(), 1);
+  } else {
+    unsetenv(name_);
+  }
+}
+// NOLINTEND(concurrency-mt-unsafe)
+
 Binding storage(const host::Buffer& buffer) {
   return {.type = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, .buffers = {buffer.whole()}};
 }

@@ -5,6 +5,7 @@
 
 #include <array>
 #include <bit>
+#include <optional>
 
 #include "host/picture.h"
 
@@ -18,18 +19,17 @@ using host::Picture;
 using host::PictureShape;
 using host::Words;
 
-// An environment variable, set for a while.
+// An environment variable, set for a while. Then it is as it was, since it may be what chose the target for all tests.
 class Variable {
  public:
-  // NOLINTBEGIN(concurrency-mt-unsafe): no driver is running
-  Variable(const char* name, const char* value) : name_(name) { setenv(name, value, 1); }
+  Variable(const char* name, const char* value);
   Variable(const Variable&) = delete;
   Variable& operator=(const Variable&) = delete;
-  ~Variable() { unsetenv(name_); }
-  // NOLINTEND(concurrency-mt-unsafe)
+  ~Variable();
 
  private:
   const char* name_;
+  std::optional<std::string> before_;
 };
 
 // GLSL, after a prelude that puts `uint r[]` at binding 0.

@@ -29,6 +29,7 @@ TEST(Driver, RunsAtAnyRequiredSubgroupSize) {
 }
 
 TEST(Driver, HasOneSubgroupSizeWhenTold) {
+  const Variable target("LANEWISE_TARGET", "cpu");  // not every chip has this size
   const Variable variable("LANEWISE_SUBGROUP_SIZE", "64");
   Client client({.validates = false});
   EXPECT_EQ(subgroup_sizes(client), (Words{64, 64, 64}));

@@ -59,6 +59,7 @@ std::string cache_data_for(uint32_t value) {
 }
 
 TEST(PipelineCache, CarriesCodeToAnotherDeviceAndMerges) {
+  const Variable target("LANEWISE_TARGET", "cpu");  // only the CPU's code is cached
   const std::string one = cache_data_for(1);
   const std::string two = cache_data_for(2);
   Client client;
@@ -74,6 +75,7 @@ TEST(PipelineCache, CarriesCodeToAnotherDeviceAndMerges) {
 }
 
 TEST(PipelineCache, IgnoresDamagedData) {
+  const Variable target("LANEWISE_TARGET", "cpu");  // only the CPU's code is cached
   const std::string intact = cache_data_for(1);
   Client client;
   for (const size_t at : {size_t{20}, size_t{40}, intact.size() - 1}) {
@@ -119,6 +121,7 @@ TEST(Pipelines, OfABatchFailAlone) {
 }
 
 TEST(Pipelines, DescribeTheirExecutable) {
+  const Variable target("LANEWISE_TARGET", "cpu");  // not every chip has subgroups of 8
   VkPhysicalDevicePipelineExecutablePropertiesFeaturesKHR features{
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PIPELINE_EXECUTABLE_PROPERTIES_FEATURES_KHR};
   Client client({.validates = true,
