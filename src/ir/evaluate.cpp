@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
-#include <limits>
 
 #include "support/bits.h"
 #include "support/error.h"
@@ -149,7 +148,6 @@ Bits evaluate(Op op, Type result, Type source, const std::array<Bits, 3>& operan
 std::optional<Bits> identity_of(Op op, Type type) {
   const std::array types = {type, type};
   if (!info(op).signature.accepts(types, std::span(types).first(1))) return std::nullopt;
-  constexpr double kInfinity = std::numeric_limits<double>::infinity();
   switch (op) {
     case Op::iadd:
     case Op::ior:

@@ -88,6 +88,9 @@ struct Attributes {
   bool operator==(const Attributes&) const = default;
 };
 
+// Of a plain access to private memory.
+inline constexpr Attributes kPrivate = {.space = Space::private_};
+
 struct Location {
   uint32_t file = 0;    // in the module's files; meaningful with a line
   uint32_t line = 0;    // 0 if unknown

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <limits>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -39,6 +40,8 @@ constexpr Type integer_type(unsigned width) {
 using Bits = uint64_t;
 
 constexpr Bits sign_bit(Type type) { return Bits{1} << (bit_width(type) - 1); }
+
+inline constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
 double to_double(Type type, Bits bits);
 Bits from_double(Type type, double number);  // rounds to nearest even

@@ -15,7 +15,6 @@ namespace lanewise {
 namespace {
 
 constexpr unsigned kMantissaBits = 23;
-constexpr double kInfinity = std::numeric_limits<double>::infinity();
 // Adding it to a whole number leaves that number in the low bits.
 constexpr double kShifter = 0x1.8p23;
 

@@ -15,7 +15,6 @@
 namespace lanewise {
 namespace {
 
-constexpr Attributes kPrivate = {.space = Space::private_};
 constexpr uint32_t kWordBytes = 4;
 
 // Where the ports went.

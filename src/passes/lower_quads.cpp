@@ -10,8 +10,6 @@
 namespace lanewise {
 namespace {
 
-constexpr Attributes kPrivate = {.space = Space::private_};
-
 bool is_seen_by_others(const Instruction& it) {
   const bool writes_buffer =
       has(it.op, Property::access) && has(it.op, Property::writes) && it.attributes.space == Space::buffer;

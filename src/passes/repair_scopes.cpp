@@ -7,8 +7,6 @@
 namespace lanewise {
 namespace {
 
-constexpr Attributes kPrivate{.space = Space::private_};
-
 using Homes = ValueMap<std::optional<uint32_t>>;
 
 class ScopeRepairer final : public Rewriter {

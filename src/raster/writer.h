@@ -9,7 +9,6 @@ namespace lanewise::raster {
 using format::Exprs;
 using format::when;
 
-inline constexpr Attributes kPrivate = {.space = Space::private_};
 inline constexpr Attributes kTrusted = {.is_trusted = true};
 inline constexpr Attributes kTrustedInput = {.read_only = true, .is_trusted = true};
 

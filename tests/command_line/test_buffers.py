@@ -89,6 +89,7 @@ class Buffers(CommandTest):
         self.refused(run + "--subgroup-size 48", "--subgroup-size is '48'")
         self.refused(run + "-g 1,-1", "--groups")
         self.refused(run + "-o x=absent/out.txt", "absent/out.txt")
+        self.refused(run + "--target spirv", "--target is 'spirv'", "cpu")
         self.refused(run + "--frobnicate", "--frobnicate")
         self.refused(run, "LANEWISE_CPU is 'z80'", LANEWISE_CPU="z80")
 

@@ -44,6 +44,26 @@ TEST(BadInput, Instructions) {
   expect_refused_blocks("OpKill", {"OpKill", "fragment shader"});
 }
 
+TEST(BadInput, ADistanceBetweenEmptyStructs) {
+  expect_refused_file("a.spvasm", R"(
+    OpCapability Kernel
+    OpCapability Addresses
+    %opencl = OpExtInstImport "OpenCL.std"
+    OpMemoryModel Physical64 OpenCL
+    OpEntryPoint Kernel %main "main"
+    %void = OpTypeVoid
+    %float = OpTypeFloat 32
+    %empty = OpTypeStruct
+    %nothing = OpConstantNull %empty
+    %procedure = OpTypeFunction %void
+    %main = OpFunction %void None %procedure
+    %entry = OpLabel
+    %far = OpExtInst %float %opencl distance %nothing %nothing
+    OpReturn
+    OpFunctionEnd)",
+                      {"OpExtInst", "sizes do not fit"});
+}
+
 TEST(BadInput, WhatExceedsALimit) {
   expect_refusal([] { from_glsl("layout(local_size_x = 64, local_size_y = 64) in; void main() {}"); },
                  {"64x64x1", "1024"});

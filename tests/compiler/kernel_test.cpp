@@ -211,6 +211,15 @@ TEST(KernelSubgroups, ABreakRunsInsideItsLoop) {
   }
 }
 
+TEST(KernelSubgroups, ABreakRunsInsideALoopThatStartsWithASwitch) {
+  expect_counts_of_keys(from_opencl_c(kernel_with(R"(
+    uint key = 0, extra = 0;
+    do {
+      switch (key) { case 9: ++extra; break; default: break; }
+      if (id * id % 7 == key) { out[id] = sub_group_non_uniform_reduce_add(1) + extra; break; }
+    } while (++key < 8);)")));
+}
+
 TEST(KernelSubgroups, ABreakRunsInsideItsLoopWithoutMergeInstructions) {
   expect_counts_of_keys(load_shader("foreign.spvasm", R"(
     OpCapability Kernel

@@ -247,6 +247,21 @@ TEST(Assembly, AnUndefinedUnsizedArrayIsIgnored) {
   expect_result(module, {}, std::vector<uint32_t>(8, 7));
 }
 
+TEST(Assembly, ACopyHasMemoryOperandsForEachSide) {
+  const auto volatile_accesses = [](const std::string& operands) {
+    const Module module = from_assembly(
+        "", "%first = OpAccessChain %to_word %out %c0 %c0 OpCopyMemory %mine %first " + operands + " OpReturn");
+    std::vector<Op> found;
+    for (const Instruction& it : module.entry()) {
+      if (it.attributes.is_volatile) found.push_back(it.op);
+    }
+    return found;
+  };
+  EXPECT_EQ(volatile_accesses("Volatile"), (std::vector{Op::load, Op::store}));
+  EXPECT_EQ(volatile_accesses("Volatile None"), std::vector{Op::store});
+  EXPECT_EQ(volatile_accesses("Aligned 4 Volatile"), std::vector{Op::load});
+}
+
 TEST(Assembly, PointersAreChosenSteppedAndCompared) {
   const Module module = from_assembly("", R"(
     %first = OpAccessChain %to_word %out %c0 %c0

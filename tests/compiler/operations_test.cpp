@@ -19,7 +19,6 @@ constexpr uint32_t kSamples = 16;
 constexpr uint32_t kCases = kSamples * kSamples;
 
 Bits sample(Type type, uint32_t index) {
-  constexpr double kInfinity = std::numeric_limits<double>::infinity();
   const std::array<double, kSamples> floats = {0,      -0.0,      1,          -1.5,        2.5,     0.1,
                                                255.7,  -129,      6e4,        0x1p31,      -0x1p63, 0x1p-130,
                                                0x1p64, kInfinity, -kInfinity, std::nan("")};

@@ -2,6 +2,7 @@
 // that use no subgroup operation.
 
 #include "compiler/harness.h"
+#include "support/bits.h"
 
 namespace lanewise::test {
 namespace {
@@ -120,6 +121,25 @@ TEST(SubgroupOperations, Rotate) {
     OpReturn)");
   expect_result(module, {.subgroup_size = 4}, {31, 0, 13, 22, 75, 44, 57, 66});
   expect_result(module, {.subgroup_size = 8}, {31, 40, 53, 62, 75, 4, 17, 26});
+}
+
+TEST(SubgroupOperations, ABallotOfAllLanesIsANumberLikeAnyOther) {
+  const Module module = from_glsl(R"(
+    layout(local_size_x = 64) in;
+    layout(binding = 0) buffer Results { uvec4 results[]; };
+    void main() {
+      const uint id = gl_LocalInvocationIndex;
+      const uint all = subgroupBallot(true).x;
+      results[id] = uvec4(id - all, ~id & (int(all) >> 16), id + abs(int(all)), ~id & (all >> 8));
+    })");
+  for (const uint32_t size : {8U, 16U, 32U}) {
+    const auto all = static_cast<int32_t>(low_bits(size));
+    expect_result(module, {.subgroup_size = size}, tabulate(4 * 64, [&](uint32_t i) {
+                    const uint32_t id = i / 4;
+                    return std::array<uint32_t, 4>{id - all, ~id & (all >> 16), id + std::abs(all),
+                                                   ~id & (static_cast<uint32_t>(all) >> 8)}[i % 4];
+                  }));
+  }
 }
 
 TEST(SubgroupOperations, ALoopPeelsOffEqualValues) {

@@ -12,7 +12,6 @@
 namespace lanewise::to_spirv {
 namespace {
 
-constexpr Attributes kPrivate = {.space = Space::private_};
 constexpr uint32_t kSlotBytes = 8;
 
 class Flattener final : public Rewriter {

@@ -7,7 +7,7 @@
 namespace lanewise {
 namespace {
 
-constexpr uint32_t kInfinity = 0x7c00;
+constexpr uint32_t kHalfInfinity = 0x7c00;
 constexpr int kMinExponent = -14;
 
 }  // namespace
@@ -23,8 +23,8 @@ double from_half(uint32_t bits) {
 uint32_t to_half(double value, Rounding rounding) {
   const auto bits = std::bit_cast<uint64_t>(value);
   const uint32_t sign = field(bits, 63, 1) << 15;
-  if (std::isnan(value)) return sign | kInfinity | 0x200 | field(bits, 42, 10);
-  if (std::isinf(value)) return sign | kInfinity;
+  if (std::isnan(value)) return sign | kHalfInfinity | 0x200 | field(bits, 42, 10);
+  if (std::isinf(value)) return sign | kHalfInfinity;
 
   // In units of the last place, with the leading one.
   const int exponent = std::max(static_cast<int>(field(bits, 52, 11)) - 1023, kMinExponent);
@@ -36,7 +36,7 @@ uint32_t to_half(double value, Rounding rounding) {
   const bool is_outward = rounding == (sign != 0 ? Rounding::down : Rounding::up);
   const bool rounds_out = is_nearest ? rest > 0.5 || (rest == 0.5 && bit(whole, 0)) : is_outward && rest > 0;
   const uint32_t magnitude = (static_cast<uint32_t>(exponent - kMinExponent) << 10) + whole + (rounds_out ? 1 : 0);
-  return sign | std::min(magnitude, is_nearest || is_outward ? kInfinity : kInfinity - 1);
+  return sign | std::min(magnitude, is_nearest || is_outward ? kHalfInfinity : kHalfInfinity - 1);
 }
 
 }  // namespace lanewise

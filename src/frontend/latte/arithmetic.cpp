@@ -14,7 +14,6 @@ using Effect = Outcome::Effect;
 using Formula = std::function<Outcome(const Sources&)>;
 
 constexpr double kLargest = std::numeric_limits<float>::max();
-constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
 std::optional<double> known(Expr value) {
   const std::optional<Bits> bits = value.builder().function().constant(value);

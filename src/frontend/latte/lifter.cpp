@@ -7,8 +7,6 @@
 namespace lanewise::latte {
 namespace {
 
-constexpr Attributes kPrivate = {.space = Space::private_};
-
 uint32_t count_reachable_gprs(const Header* header, const Summary& summary) {
   // Relative writes can fill registers that nothing names, and only a header says how many there are.
   const uint32_t declared =

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 
 #include "frontend/spirv/elementary.h"
 #include "frontend/spirv/library.h"
@@ -12,8 +11,6 @@ namespace {
 
 using enum spv::Op;
 using C = const Components&;
-
-constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
 Formula swapped(Op op) {
   return [op](C c) { return c[1].apply(op, c[0]); };

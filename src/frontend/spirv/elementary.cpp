@@ -1,6 +1,5 @@
 #include "frontend/spirv/elementary.h"
 
-#include <limits>
 #include <numbers>
 
 #include "support/bits.h"
@@ -10,7 +9,6 @@ namespace {
 
 using std::numbers::pi;
 
-constexpr double kInfinity = std::numeric_limits<double>::infinity();
 // Below this, the textbook formulas of the hyperbolic functions cancel, and three terms of their series suffice.
 constexpr double kSmall = 0.125;
 // Above this, x * x + 1 is x * x.

@@ -8,8 +8,6 @@ namespace {
 
 using spirv::convert_all;
 
-constexpr double kInfinity = std::numeric_limits<double>::infinity();
-
 // A power of two that brings the squares of these into range.
 Expr scale_for(const Leaves& vector) {
   Expr largest = abs(vector[0]);

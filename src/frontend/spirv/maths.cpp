@@ -12,7 +12,6 @@ using C = const Components&;
 using std::numbers::ln2;
 using std::numbers::log2e;
 
-constexpr double kInfinity = std::numeric_limits<double>::infinity();
 constexpr unsigned kMantissaBits = 23;
 // Products of an exponent with the first part are exact.
 constexpr double kLn2High = 0.693359375;

@@ -14,7 +14,6 @@ using Kind = SpvType::Kind;
 using Storage = spv::StorageClass;
 
 constexpr uint32_t kMaxLocations = 256;
-constexpr Attributes kPrivate = {.space = Space::private_};
 
 const BuiltInPort* port_for(uint32_t built_in) {
   const auto* found = std::ranges::find(kBuiltInPorts, static_cast<spv::BuiltIn>(built_in), &BuiltInPort::number);

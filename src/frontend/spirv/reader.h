@@ -41,8 +41,6 @@ struct ReadOptions {
   bool has_pipeline = false;
 };
 
-using lanewise::Shader;
-
 // In either byte order.
 bool has_magic_number(std::span<const std::byte> bytes);
 

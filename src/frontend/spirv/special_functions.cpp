@@ -2,7 +2,6 @@
 // The polynomials are Chebyshev fits, but for Stirling's series.
 
 #include <cmath>
-#include <limits>
 #include <numbers>
 
 #include "frontend/spirv/exact.h"
@@ -13,8 +12,6 @@ namespace {
 
 using C = const Components&;
 using std::numbers::pi;
-
-constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
 // The operands, with the floats among them in the type to compute in.
 Components widened(const Translator& translator, C c) {
