@@ -46,8 +46,8 @@ struct Guard<Result(Parameters...)> {
 struct Command {
   std::string_view name;
   Level level;
-  PFN_vkVoidFunction function;
-  std::string_view extension;  // empty if it is in the core
+  PFN_vkVoidFunction (*function)();  // only the linker knows which commands are defined
+  std::string_view extension;        // empty if it is in the core
 };
 
 template <auto* kFunction>
@@ -57,21 +57,18 @@ PFN_vkVoidFunction guarded() {
                                                                    : Guarded::unsupported);
 }
 
-const std::vector<Command>& commands() {
-  static const std::vector<Command> kCommands = {
-#define CORE(name, function, level) {name, Level::level, guarded<function>()},
-#define EXTENSION(name, function, level, extension) {name, Level::level, guarded<function>(), extension},
+constexpr auto kCommands = std::to_array<Command>({
+#define CORE(name, function, level) {name, Level::level, guarded<function>},
+#define EXTENSION(name, function, level, extension) {name, Level::level, guarded<function>, extension},
 #include "vulkan_tables/commands.inc"
 #undef CORE
 #undef EXTENSION
-  };
-  return kCommands;
-}
+});
 
 PFN_vkVoidFunction function_if(std::string_view name, const std::predicate<const Command&> auto& is_wanted) {
-  const auto found =
-      std::ranges::find_if(commands(), [&](const Command& each) { return each.name == name && is_wanted(each); });
-  return found != commands().end() ? found->function : nullptr;
+  const auto* found =
+      std::ranges::find_if(kCommands, [&](const Command& each) { return each.name == name && is_wanted(each); });
+  return found != kCommands.end() ? found->function() : nullptr;
 }
 
 bool is_available(VkInstance instance, const Command& command) {
