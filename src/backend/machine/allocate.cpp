@@ -141,8 +141,13 @@ class Allocator {
       const auto largest = std::ranges::max_element(homeless_, {}, [&](Temp temp) { return size_of_temp(temp); });
       const Temp temp = *largest;
       homeless_.erase(largest);
+      const size_t others = homeless_.size();
       put(temp, clear_window(size_of_temp(temp), [](uint32_t, uint32_t) { return false; }));
-      if (size_of_temp(temp) > 1) settled_ |= window(places_[temp], size_of_temp(temp));
+      if (size_of_temp(temp) > 1) {
+        settled_ |= window(places_[temp], size_of_temp(temp));
+      } else if (homeless_.size() > others) {
+        internal_error("no register is vacant");  // they would displace each other for ever
+      }
     }
   }
 

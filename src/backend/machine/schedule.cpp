@@ -26,7 +26,8 @@ class Scheduler {
     for (uint32_t index = 0; index < given_.size(); ++index) {
       if (is_issued_[index]) continue;
       if (!given_[index].effects.is_glued && must_wait(given_[index])) hoist_loads_above(index);
-      issue(index);
+      // If they outlasted the wait, a later load may have taken this one along.
+      if (!is_issued_[index]) issue(index);
     }
     block.instructions = std::exchange(issued_, {});
   }
