@@ -1,14 +1,19 @@
 // Before: anything.
-// After: nothing is computed, or loaded from unchanged memory, while an equal value is in scope.
+// After: nothing is computed, or loaded from unchanged memory, while an equal value is in scope and was
+// lately wanted.
 
 #include <algorithm>
 #include <bit>
+#include <utility>
 
 #include "ir/rewriter.h"
 #include "passes/passes.h"
 
 namespace lanewise {
 namespace {
+
+// In instructions. Holding a value for longer than this costs more in registers than computing it again.
+constexpr uint32_t kLongestRest = 4096;
 
 struct Key {
   Op op;
@@ -31,19 +36,23 @@ struct Key {
   }
 };
 
+struct Known {
+  const Instruction* instruction = nullptr;
+  Position last_wanted = 0;
+};
+
 // Most keys are new, and a flat table finds that out without following a pointer.
 class Table {
  public:
   explicit Table(size_t most) : slots_(std::bit_ceil(2 * most)) { entries_.reserve(most); }
 
-  // Null at first.
-  const Instruction*& operator[](const Key& key) {
+  Known& operator[](const Key& key) {
     const uint32_t hash = key.hash();
     for (size_t at = hash;; ++at) {
       Slot& slot = slots_[at & (slots_.size() - 1)];
       if (slot.entry == kNowhere) {
         slot = {hash, static_cast<uint32_t>(entries_.size())};
-        return entries_.emplace_back(key, nullptr).second;
+        return entries_.emplace_back(key, Known()).second;
       }
       if (slot.hash == hash && entries_[slot.entry].first == key) return entries_[slot.entry].second;
     }
@@ -56,7 +65,7 @@ class Table {
   };
 
   std::vector<Slot> slots_;
-  std::vector<std::pair<Key, const Instruction*>> entries_;
+  std::vector<std::pair<Key, Known>> entries_;
 };
 
 class ValueNumberer final : public Rewriter {
@@ -107,8 +116,9 @@ class ValueNumberer final : public Rewriter {
   }
 
   void reuse_or_copy(const Instruction& instruction) {
-    const Instruction*& earlier = known_[key_of(instruction)];
-    if (earlier != nullptr && source().is_in_scope(earlier->result(), instruction.position)) {
+    auto& [earlier, last_wanted] = known_[key_of(instruction)];
+    const uint32_t rest = instruction.position - std::exchange(last_wanted, instruction.position);
+    if (earlier != nullptr && rest <= kLongestRest && source().is_in_scope(earlier->result(), instruction.position)) {
       bind_all(instruction.results, map_all(earlier->results));
       return;
     }
