@@ -49,7 +49,8 @@ class Assembler {
     decorations,
     globals,
     imports,
-    functions
+    locals,  // the start of a function, whose variables become known only as the rest is written
+    functions,
   };
 
   Id new_id() { return next_id_++; }

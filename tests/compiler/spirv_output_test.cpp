@@ -34,7 +34,9 @@ void expect_round_trips(const std::string& text, const Launch& launch) {
   ASSERT_EQ(complaints_about(module), "");
   EXPECT_EQ(run(from_spirv(module), interpreter(), launch).values(), expected);
 
-  const std::string glsl = to_spirv::glsl_of(rewritten(original, Audience::people), "test.spv");
+  const std::vector<uint32_t> readable = rewritten(original, Audience::people);
+  ASSERT_EQ(complaints_about(readable), "");
+  const std::string glsl = to_spirv::glsl_of(readable, "test.spv");
   EXPECT_EQ(run(from_spirv(compile_source(glsl, {.path = "ours.comp"})), interpreter(), launch).values(), expected)
       << glsl;
 }
@@ -94,6 +96,23 @@ TEST(SpirvOutput, KeepsBreaksThatLeaveSeveralConstructs) {
     }
     void main() { words[gl_LocalInvocationIndex] = search(gl_LocalInvocationIndex); })",
                      {.buffers = {Bytes(64)}});
+}
+
+TEST(SpirvOutput, WritesALoopWithItsTestFirstAsAWhile) {
+  const std::string text = R"(
+    layout(local_size_x = 8) in;
+    layout(binding = 0) buffer Results { uint results[]; };
+    void main() {
+      const uint id = gl_LocalInvocationIndex;
+      uint a = id, b = 1, c = 0;
+      for (uint i = 0; i < id; ++i) { const uint old = a; a = b; b += old; }
+      while (true) { if (c > b) break; c += 3; }
+      results[id] = a + 100 * b + 10000 * c;
+    })";
+  expect_round_trips(text, {.buffers = {Bytes(32)}});
+  const std::string glsl = to_spirv::glsl_of(rewritten(glsl_to_spirv(text), Audience::people), "test.spv");
+  EXPECT_PRED_FORMAT2(testing::IsSubstring, "while (", glsl);
+  EXPECT_PRED_FORMAT2(testing::IsNotSubstring, "break;", glsl);
 }
 
 TEST(SpirvOutput, IsValidForTheBenchmarkKernels) {

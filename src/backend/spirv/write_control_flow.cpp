@@ -11,15 +11,32 @@ namespace {
 
 using enum spv::Op;
 
+// An `if` that does nothing but decide whether a loop goes on.
+struct LoopTest {
+  const Instruction* branch;
+  const Instruction* exit;
+};
+
+// SPIRV-Cross writes a `for` or a `while` only if the test comes first and the loop's end has no phis.
+std::optional<LoopTest> leading_test(const Function& function, const Instruction& loop) {
+  const Instruction* first = &function[loop.position + 1];
+  while (!has(first->op, Property::construct | Property::terminator)) first = &function[first->end];
+  if (first->op != Op::if_ || !first->results.empty() || first->contents().size() != 2) return std::nullopt;
+  const Instruction* exit = &function[first->position + 1];
+  const Instruction* stay = &function[first->else_begin];
+  if (exit->breaks_to(*first)) std::swap(exit, stay);
+  if (!exit->breaks_to(loop) || !stay->breaks_to(*first)) return std::nullopt;
+  if (!loop.results.empty() && function.breaks_to(loop).size() > 1) return std::nullopt;
+  return LoopTest{first, exit};
+}
+
 class FunctionWriter {
  public:
   explicit FunctionWriter(Writer& writer) : w_(writer), function_(writer.function) {}
 
   void run() {
-    const Id nothing = w_.out.type(OpTypeVoid);
-    const Id main = w_.emit_typed(OpFunction, nothing,
-                                  {spv::FunctionControlMask::MaskNone, w_.out.type(OpTypeFunction, {nothing})});
-    begin_block(w_.out.new_id());
+    label_ = w_.out.new_id();
+    const Id main = w_.begin_entry_point(label_);
     write_region(function_.root().body());
     w_.emit(OpFunctionEnd, {});
     ports_.write_entry_point(main);
@@ -33,7 +50,8 @@ class FunctionWriter {
     Id label;
     ValueRange values;
     std::vector<Pack> packs;
-    std::vector<Operands> sources;  // for each pack
+    std::vector<Operands> sources;             // for each pack
+    const Instruction* only_way_in = nullptr;  // a break whose values need no phis
   };
 
   // Operations.
@@ -93,19 +111,22 @@ class FunctionWriter {
 
   Shape shape_of(const Pack& pack) const { return {function_.type(pack[0]), true, pack.size()}; }
 
-  Id gather_for(const Join& join, const Pack& pack, std::span<const Value> passed) {
+  Object gather_for(const Join& join, const Pack& pack, std::span<const Value> passed) {
     Pack lanes;
     for (const Value value : pack) lanes.push_back(passed[join.values.position_of(value)]);
-    return w_.gather(lanes, Sign::signed_).id;
+    return w_.gather(lanes, Sign::signed_);
   }
 
   void pass(Join& join, std::span<const Value> passed) {
     for (size_t i = 0; i < join.packs.size(); ++i)
-      join.sources[i].add(Operands{gather_for(join, join.packs[i], passed), label_});
+      join.sources[i].add(Operands{gather_for(join, join.packs[i], passed).id, label_});
   }
 
   void begin_join(const Join& join) {
     begin_block(join.label);
+    if (join.only_way_in != nullptr) {
+      for (const Pack& pack : join.packs) w_.define(pack, gather_for(join, pack, join.only_way_in->operands));
+    }
     for (size_t i = 0; i < join.packs.size() && !join.sources[i].words().empty(); ++i)
       w_.define(join.packs[i], w_.emit(OpPhi, shape_of(join.packs[i]), join.sources[i]));
   }
@@ -162,10 +183,23 @@ class FunctionWriter {
     write_region(branch.else_body());
   }
 
-  void write_loop(const Instruction& loop, const Join& end) {
+  void begin_body(const Instruction& loop, const Join& end, Id latch) {
     using enum spv::LoopControlMask;
-    Join start = join_for(loop.parameters);
     const Id body = w_.out.new_id();
+    w_.emit(OpLoopMerge, {end.label, latch,
+                          std::array{MaskNone, Unroll, DontUnroll}[static_cast<size_t>(loop.attributes.unrolling)]});
+    w_.emit(OpBranch, {body});
+    begin_block(body);
+  }
+
+  // Null if the loop never goes round.
+  const Instruction* repeat_of(const Instruction& loop) const {
+    const Instruction& last = function_.terminator(loop.body());
+    return last.op == Op::continue_ && last.parent == loop.position ? &last : nullptr;
+  }
+
+  void write_loop_with_phis(const Instruction& loop, const Join& end) {
+    Join start = join_for(loop.parameters);
     const Id latch = w_.out.new_id();
     pass(start, loop.operands);
     // The next values do not exist yet, so the phis name copies of them.
@@ -173,23 +207,58 @@ class FunctionWriter {
     for (Operands& sources : start.sources) sources.add(Operands{copies.emplace_back(w_.out.new_id()), latch});
     w_.emit(OpBranch, {start.label});
     begin_join(start);
-    w_.emit(OpLoopMerge, {end.label, latch,
-                          std::array{MaskNone, Unroll, DontUnroll}[static_cast<size_t>(loop.attributes.unrolling)]});
-    w_.emit(OpBranch, {body});
-    begin_block(body);
+    begin_body(loop, end, latch);
     write_region(loop.body());
-    const Instruction& last = function_.terminator(loop.body());
-    const bool repeats = last.op == Op::continue_ && last.parent == loop.position;
-    if (!repeats) begin_block(latch);
+    const Instruction* repeat = repeat_of(loop);
+    if (repeat == nullptr) begin_block(latch);
     for (size_t i = 0; i < copies.size(); ++i) {
       const Shape shape = shape_of(start.packs[i]);
-      w_.emit(OpCopyObject, {w_.type(shape), copies[i],
-                             repeats ? gather_for(start, start.packs[i], last.operands) : w_.constant(shape, 0).id});
+      const Object next =
+          repeat != nullptr ? gather_for(start, start.packs[i], repeat->operands) : w_.constant(shape, 0);
+      w_.emit(OpCopyObject, {w_.type(shape), copies[i], next.id});
     }
-    if (repeats) {
+    if (repeat != nullptr) {
       w_.emit(OpBranch, {latch});
       begin_block(latch);
     }
+    w_.emit(OpBranch, {start.label});
+  }
+
+  void write_test(const LoopTest& test, Join& end) {
+    const Id next = w_.out.new_id();
+    const Operands ways =
+        test.branch->body().contains(test.exit->position) ? Operands{end.label, next} : Operands{next, end.label};
+    w_.emit(OpBranchConditional, {w_[test.branch->operands[0]].id, ways});
+    begin_block(next);
+    end.only_way_in = test.exit;
+  }
+
+  // Of each phi, SPIRV-Cross would make two variables and a copy.
+  void write_loop_with_variables(const Instruction& loop, Join& end) {
+    const Join start = join_for(loop.parameters);
+    const Id latch = w_.out.new_id();
+    std::vector<Id> variables;
+    for (const Pack& pack : start.packs) variables.push_back(w_.keep_in_variable(pack, shape_of(pack)));
+    const auto assign = [&](std::span<const Value> passed) {
+      std::vector<Id> values;
+      for (const Pack& pack : start.packs) values.push_back(gather_for(start, pack, passed).id);
+      for (size_t i = 0; i < variables.size(); ++i) w_.emit(OpStore, {variables[i], values[i]});
+    };
+    assign(loop.operands);
+    w_.emit(OpBranch, {start.label});
+    begin_block(start.label);
+    begin_body(loop, end, latch);
+    Region rest = loop.body();
+    if (const std::optional<LoopTest> test = leading_test(function_, loop)) {
+      write_region({std::exchange(rest.begin, test->branch->end), test->branch->position});
+      write_test(*test, end);
+    }
+    write_region(rest);
+    if (const Instruction* repeat = repeat_of(loop)) {
+      assign(repeat->operands);
+      w_.emit(OpBranch, {latch});
+    }
+    begin_block(latch);
     w_.emit(OpBranch, {start.label});
   }
 
@@ -197,8 +266,10 @@ class FunctionWriter {
     Join& end = joins_.emplace(construct.position, join_for(construct.results)).first->second;
     if (construct.op == Op::if_) {
       write_if(construct, end);
+    } else if (construct.op == Op::loop && w_.audience == Audience::people) {
+      write_loop_with_variables(construct, end);
     } else if (construct.op == Op::loop) {
-      write_loop(construct, end);
+      write_loop_with_phis(construct, end);
     } else {
       const Id body = w_.out.new_id();
       w_.emit(OpSelectionMerge, {end.label, spv::SelectionControlMask::MaskNone});

@@ -138,6 +138,16 @@ Object Writer::cast(Object object, Sign sign) {
   return sign == Sign::either || wanted == object.shape ? object : emit(OpBitcast, wanted, {object.id});
 }
 
+Id Writer::begin_entry_point(Id label) {
+  section_ = Section::locals;
+  const Id nothing = out.type(OpTypeVoid);
+  const Id main =
+      emit_typed(OpFunction, nothing, {spv::FunctionControlMask::MaskNone, out.type(OpTypeFunction, {nothing})});
+  emit(OpLabel, {label});
+  section_ = Section::functions;
+  return main;
+}
+
 void Writer::write_helper(const std::function<void()>& write) {
   const Section outer = std::exchange(section_, Section::imports);
   write();
@@ -148,6 +158,13 @@ void Writer::write_helper(const std::function<void()>& write) {
 
 void Writer::define(std::span<const Value> lanes, Object object) {
   for (uint32_t lane = 0; lane < lanes.size(); ++lane) homes_[lanes[lane]] = {object, lane};
+}
+
+Id Writer::keep_in_variable(std::span<const Value> lanes, Shape shape) {
+  const Path path = {Storage::Function, out.new_id()};
+  out.add(Section::locals, OpVariable, {pointer_type(path.storage, type(shape)), path.variable, path.storage});
+  for (uint32_t lane = 0; lane < lanes.size(); ++lane) homes_[lanes[lane]] = {{0, shape}, lane, path};
+  return path.variable;
 }
 
 Sign Writer::sign_of(std::span<const Value> values) const {

@@ -44,8 +44,8 @@ struct Path {
   bool operator==(const Path&) const = default;
 };
 
-// Where a scalar is: in an object, or in memory that never changes. That is loaded anew for each use, so that GLSL
-// names it in place.
+// Where a scalar is: in an object, or in memory that does not change while it is needed. That is loaded anew for each
+// use, so that GLSL names it in place.
 struct Home {
   Object vector;
   uint32_t lane = 0;
@@ -89,6 +89,7 @@ class Writer {
   Id pointer_to(const Path& path, Id pointee);
   Object extract(Object vector, uint32_t lane);
   Object cast(Object object, Sign sign);
+  Id begin_entry_point(Id label);
   // Runs `write` with its instructions going to a function before the entry point.
   void write_helper(const std::function<void()>& write);
 
@@ -96,6 +97,8 @@ class Writer {
   void define(std::span<const Value> lanes, Object object);
   void define(Value value, Object object) { define({&value, 1}, object); }
   void define(Value value, Home home) { homes_[value] = std::move(home); }
+  // Returns a new variable of the entry point, which the caller fills.
+  Id keep_in_variable(std::span<const Value> lanes, Shape shape);
   Object gather(std::span<const Value> lanes, Sign sign = Sign::either);
   Object operator[](Value value) { return gather({&value, 1}); }
   // That of the first which is not a constant.
