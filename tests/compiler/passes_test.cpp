@@ -78,5 +78,21 @@ TEST_P(Passes, DoWhatTheirFilesSay) {
 
 INSTANTIATE_TEST_SUITE_P(Text, Passes, testing::ValuesIn(pass_names()), [](const auto& about) { return about.param; });
 
+// Too long for a file.
+TEST(NumberValues, HoldsAValueOnlyWhileItIsOftenWanted) {
+  const auto products_left = [](uint32_t stores_between) {
+    std::string body;
+    for (uint32_t use = 0; use < 4; ++use) {
+      body += fmt::format("%x{0}: i32 = imul %a, %b\nstore.buffer %p, %o, %x{0}\n", use);
+      for (uint32_t i = 0; i < stores_between; ++i) body += "store.buffer %p, %o, %a\n";
+    }
+    Module module = parse_module(fmt::format(kFrame, "", body), "long");
+    number_values(module, kTarget);
+    return std::ranges::count(module.entry(), Op::imul, &Instruction::op);
+  };
+  EXPECT_EQ(products_left(3000), 1);
+  EXPECT_EQ(products_left(5000), 4);
+}
+
 }  // namespace
 }  // namespace lanewise::test
