@@ -52,7 +52,7 @@ class Containers(ShadingTest):
     def test_the_glsl_has_the_names_and_the_vectors(self):
         glsl = self.call("compile tint.GSH --stage fragment --target glsl --plain-multiply")
         self.assertRegex(glsl, r"= texture\(picture, param2\.xy\)")
-        self.assertRegex(glsl, r"\w+ \* look\.tint\.xyz|look\.tint\.xyz \* \w+")
+        self.assertRegex(glsl, r"\w+ \*= look\.tint\.xyz;")
         self.assertNotRegex(glsl, "Bits|mul_zero")
         self.assertIn("mul_zero(", self.call("compile tint.GSH --stage fragment --target glsl"))
         self.assertIn("gl_Position = position;", self.call("compile tint.GSH --stage vertex --target glsl"))
@@ -87,6 +87,7 @@ class Containers(ShadingTest):
                              (assemble("PUSH" + export), ["byte 8", "PUSH at byte 0 is still open"]),
                              (assemble("LOOP_BREAK" + export), ["byte 0", "outside any loop"]),
                              (assemble("CALL ADDR(0)" + export), ["byte 0", "calls itself"]),
+                             (assemble("VTX\n  VTX_SEMANTIC SEM1.xyzw, R0.x, b160" + export), ["byte 16", "only a vertex program"]),
                              (assemble("PUSH\n" * 600 + "NOP"), ["byte 4104", "limit of 512"])):
             (self.folder / "bad.bin").write_bytes(code)
             self.refused("compile bad.bin --stage fragment --target glsl -o bad.frag", "bad.bin: ", *causes)

@@ -162,6 +162,7 @@ void lift_vertex_fetch(Lifter& lifter, const Fetch& fetch) {
   if (layout == nullptr) fail("data format {} is not one of vertices", format.layout);
   Gpr result = fetch.result;
   if (fetch.opcode == Opcode::vtx_semantic) {
+    if (lifter.machine.is_pixel()) fail("only a vertex program fetches by semantic");
     const std::optional<uint32_t> gpr = gpr_of_semantic(lifter.machine, fetch.semantic);
     if (!gpr) return;
     result = {*gpr};
