@@ -8,6 +8,7 @@
 #include <llvm/CodeGen/TargetPassConfig.h>
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/IR/Module.h>
+#include <llvm/IR/OptBisect.h>
 #include <llvm/MC/TargetRegistry.h>
 #include <llvm/Support/TargetSelect.h>
 #include <llvm/Target/TargetMachine.h>
@@ -61,6 +62,17 @@ IdleMachines& idle_machines() {
   return *machines;
 }
 
+// In large code these cost quadratic time: the first itself, and the others by making constants live through it all.
+class WithoutSlowPasses final : public llvm::OptPassGate {
+ public:
+  static constexpr unsigned kFromInstructions = 20000;
+
+  bool isEnabled() const override { return true; }
+  bool shouldRunPass(llvm::StringRef name, llvm::StringRef /*function*/) const override {
+    return !llvm::is_contained({"codegenprepare", "early-machinelicm", "machine-cse"}, name);
+  }
+};
+
 class Statistics final : public llvm::MachineFunctionPass {
  public:
   explicit Statistics(Program& program) : MachineFunctionPass(id), program_(program) {}
@@ -113,6 +125,8 @@ void CodeGenerator::run(Output output, Program& program) {
   if (output == Output::llvm) {
     code_.print(stream, nullptr);
   } else {
+    static WithoutSlowPasses gate;
+    if (code_.getInstructionCount() >= WithoutSlowPasses::kFromInstructions) code_.getContext().setOptPassGate(gate);
     llvm::legacy::PassManager passes;
     auto* machine_code = new llvm::MachineModuleInfoWrapperPass(machine_.get());
     llvm::TargetPassConfig* configuration = machine_->createPassConfig(passes);
