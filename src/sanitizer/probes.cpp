@@ -29,7 +29,7 @@ Probes::Probes(Module& instrumented, Rewriter& rewriter, Builder& builder, const
       add_resource(interface.resources[resource].count);
   }
   plan.event_message = static_cast<uint32_t>(interface.messages.size());
-  interface.messages.push_back({Message::Kind::finding, "event", std::vector(kEventWords, Type::i32)});
+  interface.messages.push_back({Message::Kind::output, "event", std::vector(kEventWords, Type::i32)});
 }
 
 std::string Probes::name_of(Value base) const {

@@ -15,6 +15,7 @@
 #include <llvm/Transforms/Utils/Local.h>
 #include <llvm/Transforms/Utils/LoopUtils.h>
 #include <llvm/Transforms/Utils/PromoteMemToReg.h>
+#include <llvm/Transforms/Utils/SSAUpdater.h>
 
 #include "backend/cpu/backend.h"
 
@@ -117,8 +118,14 @@ void promote_allocas(llvm::Function& function) {
     auto* variable = llvm::dyn_cast<llvm::AllocaInst>(&instruction);
     if (variable != nullptr && llvm::isAllocaPromotable(variable)) variables.push_back(variable);
   }
-  llvm::DominatorTree dominators(function);
-  llvm::PromoteMemToReg(variables, dominators);
+  // PromoteMemToReg would search the rest of the function for each. This looks only between a store and its loads.
+  llvm::SSAUpdater updater;
+  for (llvm::AllocaInst* variable : variables) {
+    llvm::SmallVector<llvm::Instruction*> accesses;
+    for (llvm::User* user : variable->users()) accesses.push_back(llvm::cast<llvm::Instruction>(user));
+    llvm::LoadAndStorePromoter(accesses, updater).run(accesses);
+    variable->eraseFromParent();
+  }
 }
 
 void remove_dead_code(llvm::Function& function, llvm::Value* kept) {

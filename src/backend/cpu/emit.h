@@ -28,6 +28,7 @@ void emit_instruction(const Emitter& emitter, const Instruction& instruction);
 void emit_arithmetic(const Emitter& emitter, const Instruction& instruction);
 void emit_atomic(const Emitter& emitter, const Instruction& instruction);
 void emit_cross_lane(const Emitter& emitter, const Instruction& instruction);
+void emit_print(const Emitter& emitter, const Instruction& print);
 
 // One arithmetic operation, on scalars or on vectors of any length. `source` is the first operand's type.
 struct Operation {

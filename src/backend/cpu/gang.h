@@ -43,6 +43,7 @@ class Gang {
   Code active_lanes() { return mask != nullptr ? mask : llvm::Constant::getAllOnesValue(vector_type(Type::i1)); }
   Code among_active(Code booleans) { return mask != nullptr ? ir.CreateAnd(mask, booleans) : booleans; }
   Code any(Code booleans) { return ir.CreateIsNotNull(to_bits(booleans)); }
+  Code of_first_active_lane(Code vector);
   // `updated` in the active lanes, `old` in the others.
   Code blend(Code updated, Code old) {
     return mask != nullptr ? ir.CreateSelect(to_condition(mask), updated, old) : updated;

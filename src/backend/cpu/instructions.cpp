@@ -33,29 +33,6 @@ Lanes read_descriptor(const Emitter& emitter, const Instruction& instruction) {
   return emit_load(emitter, {table, offset, field, emitter.function.type(instruction.result())})[0];
 }
 
-void print(const Emitter& emitter, const Instruction& instruction) {
-  Gang& gang = emitter.gang;
-  llvm::IRBuilder<>& ir = gang.ir;
-  Codes operands;
-  for (const Value operand : instruction.operands) {
-    const Type type = emitter.function.type(operand);
-    Code value = emitter.values.simplest(emitter.values[operand]);
-    value = type == Type::i1
-                ? gang.to_condition(value)
-                : ir.CreateBitOrPointerCast(value, Gang::shaped_like(value, ir.getIntNTy(bit_width(type))));
-    operands.push_back(ir.CreateZExt(value, Gang::shaped_like(value, ir.getInt64Ty())));
-  }
-  Code array = gang.new_variable(llvm::ArrayType::get(ir.getInt64Ty(), operands.size()));
-  gang.for_each_lane(operands, {}, [&](const Codes& lane) {
-    for (unsigned i = 0; i < lane.size(); ++i)
-      ir.CreateStore(lane[i], ir.CreateConstGEP1_32(ir.getInt64Ty(), array, i));
-    auto* type = llvm::FunctionType::get(ir.getVoidTy(), {ir.getPtrTy(), ir.getInt32Ty(), ir.getPtrTy()}, false);
-    ir.CreateCall(type, load_argument(emitter, ir.getPtrTy(), offsetof(Arguments, print)),
-                  {emitter.schedule->arguments(), ir.getInt32(instruction.attributes.index), array});
-    return Codes();
-  });
-}
-
 // The callee runs in all lanes. Zeros keep the inactive ones out of its long loops.
 void call_pure(const Emitter& emitter, const Instruction& instruction) {
   Gang& gang = emitter.gang;
@@ -114,7 +91,7 @@ void emit_instruction(const Emitter& emitter, const Instruction& instruction) {
       if (instruction.attributes.scope == Scope::workgroup) emitter.schedule->suspend(Schedule::Until::all_arrive);
       return;
     case Op::pause: emitter.schedule->suspend(Schedule::Until::next_turn); return;
-    case Op::print: print(emitter, instruction); return;
+    case Op::print: emit_print(emitter, instruction); return;
     case Op::call_pure: call_pure(emitter, instruction); return;
     default: break;
   }

@@ -226,15 +226,9 @@ class Accessor {
     return plus(values_.simplest(access_.base), access_.displacement * (access_.is_private ? gang_.width : 1));
   }
 
-  Code of_first_active_lane(Code vector) {
-    if (gang_.mask == nullptr) return ir_.CreateExtractElement(vector, uint64_t{0});
-    return ir_.CreateExtractElement(
-        vector, ir_.CreateBinaryIntrinsic(llvm::Intrinsic::cttz, gang_.to_bits(gang_.mask), ir_.getTrue()));
-  }
-
   Codes look_up() {
     Code offsets = lane_offsets();
-    Code first = of_first_active_lane(offsets);
+    Code first = gang_.of_first_active_lane(offsets);
     Code differs = gang_.from_condition(ir_.CreateICmpNE(offsets, gang_.splat(first, gang_.width)));
     const auto one_entry = [&] {
       Codes vectors;
@@ -260,7 +254,8 @@ class Accessor {
             ir_.CreatePtrAdd(run_address(lane / span_), ir_.getInt64((lane % span_) * access_.offset.stride)));
       return addresses;
     }
-    if (gang_.mask != nullptr) offsets = gang_.blend(offsets, gang_.splat(of_first_active_lane(offsets), gang_.width));
+    if (gang_.mask != nullptr)
+      offsets = gang_.blend(offsets, gang_.splat(gang_.of_first_active_lane(offsets), gang_.width));
     ir_.CreateAlignedStore(offsets, gang_.temporary(0), llvm::Align(kScratchAlignment));
     for (uint32_t lane = 0; lane < gang_.width; ++lane) {
       Code offset = ir_.CreateLoad(ir_.getInt32Ty(), plus(gang_.temporary(0), lane * sizeof(uint32_t)));
