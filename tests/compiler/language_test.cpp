@@ -144,6 +144,35 @@ TEST(Memory, AnIndexThatWrapsIntoBoundsIsReported) {
   }
 }
 
+// It is long enough for the CPU back end to leave out LLVM's slow passes.
+TEST(Memory, ValuesInRegistersOutlastManyReports) {
+  constexpr uint32_t kValues = 24;
+  constexpr uint32_t kSteps = 720;
+  std::string text = fmt::format(
+      "layout(local_size_x = 64) in; layout(binding = 1) buffer In {{ uint x[]; }};"
+      "void main() {{ uint v[{0}]; for (uint i = 0; i < {0}; ++i) v[i] = id * i;\n",
+      kValues);
+  for (uint32_t step = 0; step < kSteps; ++step)
+    text += fmt::format("v[{0}] = v[{0}] * 3u + v[{1}] + x[v[{1}] & 255u];\n", step % kValues,
+                        (step + kValues - 1) % kValues);
+  const std::vector<uint32_t> table = tabulate(250, [](uint32_t i) { return (i * i) + 1; });
+  const std::vector<uint32_t> expected = tabulate(64, [&](uint32_t id) {
+    std::vector<uint32_t> v = tabulate(kValues, [&](uint32_t i) { return id * i; });
+    for (uint32_t step = 0; step < kSteps; ++step) {
+      const uint32_t last = v[(step + kValues - 1) % kValues];
+      v[step % kValues] = (v[step % kValues] * 3) + last + (last % 256 < table.size() ? table[last % 256] : 0);
+    }
+    return v.back();
+  });
+  const Module module = shader(text + fmt::format("r[id] = v[{}]; }}", kValues - 1), {.is_for_checking = true});
+  for (const Machine& machine : compilers()) {
+    const Outcome outcome =
+        run(module, machine, {.buffers = {Bytes(256), bytes_of(table)}, .checks = BoundsChecks::reported});
+    EXPECT_EQ(outcome.values(), expected) << machine.name;
+    EXPECT_GT(outcome.findings.size(), kSteps / 2) << machine.name;
+  }
+}
+
 TEST(Atomics, CountAcrossWorkgroups) {
   const Module module = from_glsl(R"(
     layout(local_size_x = 50) in;
