@@ -38,6 +38,11 @@ find_package(spirv_cross_glsl REQUIRED)
 find_library(XXHASH xxhash REQUIRED)
 find_package(LLVM 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22)
 
+# A sanitizer's runtime is in the program, so only then may a library leave symbols undefined.
+if(NOT "${CMAKE_CXX_FLAGS} ${CMAKE_CXX_FLAGS_RELEASE}" MATCHES "-fsanitize")
+  add_link_options(LINKER:-z,defs)
+endif()
+
 include(cmake/Precompiled.cmake)
 
 # lanewise_library(FOLDER DEPENDENCY...) builds src/FOLDER/*.cpp as lanewise_FOLDER.

@@ -9,4 +9,4 @@ target_link_libraries(lanewise_shared PRIVATE lanewise_api lanewise_backend_spir
 target_precompile_headers(lanewise_shared REUSE_FROM lanewise_standard_headers)
 # The thread pool outlives every shader, so the library is never unloaded.
 target_link_options(lanewise_shared PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map
-                    LINKER:-z,nodelete LINKER:-z,defs LINKER:--as-needed)
+                    LINKER:-z,nodelete LINKER:--as-needed)
