@@ -52,6 +52,8 @@ add_test(NAME vulkan_on_dg2 COMMAND driver_tests)
 add_test(NAME opencl_on_tgl COMMAND opencl_tests --gtest_filter=-*.HonourARequiredSubgroupSize:*.PassEveryKindOfArgument)
 set_tests_properties(vulkan_on_dg2 PROPERTIES ENVIRONMENT "LANEWISE_TARGET=dg2;LANEWISE_CACHE=off")
 set_tests_properties(opencl_on_tgl PROPERTIES ENVIRONMENT "LANEWISE_TARGET=tgl;LANEWISE_CACHE=off")
+add_test(NAME opencl_sweep COMMAND lanewise check --sizes 32,8 -- $<TARGET_FILE:opencl_tests> --gtest_filter=*.KeepTheArguments*)
+set_tests_properties(opencl_sweep PROPERTIES PASS_REGULAR_EXPRESSION " 8 +none +2 same\n" ENVIRONMENT LANEWISE_CACHE=off)
 add_test(NAME layers COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/layers.py)
 add_test(NAME benchmark_results COMMAND lanewise_bench --runs 1 lanewise=${PROJECT_BINARY_DIR}/lanewise_icd.json)
 add_test(NAME benchmark_scenes

@@ -90,7 +90,9 @@ struct NdRange {
   std::array<uint64_t, 3> offset{};
   std::array<uint64_t, 3> size{};
   uint32_t dimensions = 1;
+  uint32_t padding = 0;
 };
+static_assert(std::has_unique_object_representations_v<NdRange>, "the sweep tells dispatches apart by these bytes");
 
 struct KernelArgument {
   enum class Kind : uint8_t { value, global, constant, local, image, sampler };
