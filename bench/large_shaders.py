@@ -44,25 +44,27 @@ class Cost(NamedTuple):
 
 def statement(forms: list[str], chance: random.Random) -> str:
     form = chance.choice(forms)
-    parts = dict(zip("abc", chance.sample(VARIABLES, 3)))
+    parts = dict(zip("abc", chance.sample(VARIABLES, 3), strict=False))
     parts |= {part: statement(STATEMENTS, chance) for part in ("first", "second", "third") if part in form}
     return form.format(number=f"{chance.uniform(0, 9):.4f}", index=chance.randrange(1 << 16), **parts)
 
 
 def shader(style: Style, scale: int) -> str:
     chance = random.Random(scale)
-    return "\n".join([
-        "#version 450",
-        "layout(local_size_x = 64) in;",
-        "layout(binding = 0) readonly buffer Inputs { float inputs[]; };",
-        "layout(binding = 1) buffer Outputs { float outputs[]; };",
-        "void main() {",
-        "uint id = gl_GlobalInvocationID.x;",
-        *(f"float {name} = inputs[id + {i}u];" for i, name in enumerate(VARIABLES)),
-        *(statement(STATEMENTS if i % 7 else style.seventh, chance) for i in range(scale * style.statements)),
-        f"outputs[id] = {' + '.join(VARIABLES)};",
-        "}",
-    ])
+    return "\n".join(
+        [
+            "#version 450",
+            "layout(local_size_x = 64) in;",
+            "layout(binding = 0) readonly buffer Inputs { float inputs[]; };",
+            "layout(binding = 1) buffer Outputs { float outputs[]; };",
+            "void main() {",
+            "uint id = gl_GlobalInvocationID.x;",
+            *(f"float {name} = inputs[id + {i}u];" for i, name in enumerate(VARIABLES)),
+            *(statement(STATEMENTS if i % 7 else style.seventh, chance) for i in range(scale * style.statements)),
+            f"outputs[id] = {' + '.join(VARIABLES)};",
+            "}",
+        ]
+    )
 
 
 def compile_once(lanewise: str, module: Path, target: str) -> Cost:
@@ -75,15 +77,20 @@ def compile_once(lanewise: str, module: Path, target: str) -> Cost:
 
 def growth(lanewise: str, modules: list[Path], target: str) -> str:
     runs = [[compile_once(lanewise, module, target) for module in modules] for _ in range(RUNS)]
-    small, large = (min(costs) for costs in zip(*runs))
-    return (f"{small.milliseconds:.0f} | {large.milliseconds / small.milliseconds:.1f}x | "
-            f"{large.kibibytes / small.kibibytes:.1f}x")
+    small, large = (min(costs) for costs in zip(*runs, strict=False))
+    return (
+        f"{small.milliseconds:.0f} | {large.milliseconds / small.milliseconds:.1f}x | "
+        f"{large.kibibytes / small.kibibytes:.1f}x"
+    )
 
 
 def make_module(style: Style, scale: int, folder: Path) -> Path:
     module = folder / f"{style.name} {scale}.spv"
-    subprocess.run(["glslangValidator", "--quiet", "-V", "--stdin", "-S", "comp", "-o", module],
-                   input=shader(style, scale).encode(), check=True)
+    subprocess.run(
+        ["glslangValidator", "--quiet", "-V", "--stdin", "-S", "comp", "-o", module],
+        input=shader(style, scale).encode(),
+        check=True,
+    )
     return module
 
 

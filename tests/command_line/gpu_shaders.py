@@ -5,7 +5,9 @@ HEADER = """#version 450
 layout(local_size_x = 4) in;
 layout(binding = 0) buffer Data { uint x[]; };
 """
-REVERSE = HEADER + """shared uint tile[4];
+REVERSE = (
+    HEADER
+    + """shared uint tile[4];
 void main() {
   uint i = gl_LocalInvocationIndex;
   tile[i] = x[i];
@@ -13,11 +15,15 @@ void main() {
   x[i] = tile[3 - i] * FACTOR;
 }
 """
-CROWDED = HEADER + """void main() {
+)
+CROWDED = (
+    HEADER
+    + """void main() {
   uint i = gl_LocalInvocationIndex, v[20];
   for (uint k = 0; k < 20; ++k) v[k] = x[i + 4 * k];
   barrier();
   for (uint k = 0; k < 20; ++k) x[i + 4 * k] = v[19 - k];
 }
 """
+)
 PRINT = HEADER + 'void main() { if (gl_LocalInvocationIndex == 2) debugPrintfEXT("%u and %.1f", x[2], x[3] / 2.0); }\n'

@@ -10,8 +10,10 @@ import textwrap
 from pathlib import Path
 
 TABLE = (Path(__file__).parents[2] / "src/frontend/latte/opcodes.def").read_text()
-OPCODES = {(name.upper().rstrip("_"), family): (int(code, 16), int(sources))
-           for name, family, code, sources in re.findall(r"OPCODE\((\w+), +(\w+), +(0x\w+), (\d)", TABLE)}
+OPCODES = {
+    (name.upper().rstrip("_"), family): (int(code, 16), int(sources))
+    for name, family, code, sources in re.findall(r"OPCODE\((\w+), +(\w+), +(0x\w+), (\d)", TABLE)
+}
 INDICES = {"AR.x": 0, "AR.y": 1, "AR.z": 2, "AR.w": 3, "AL": 4}
 
 
@@ -29,7 +31,9 @@ class Line:
     def __init__(self, text):
         self.name, *words = text.replace(",", " ").split()
         self.operands = [word for word in words if not re.fullmatch(r"[A-Z_]{3,}(\(.*\))?|K\w+\(.*\)", word)]
-        self.properties = {key: int(value or 1) for key, value in re.findall(r"\b([A-Z_]{3,})\b(?:\((-?\d+)\))?", " ".join(words))}
+        self.properties = {
+            key: int(value or 1) for key, value in re.findall(r"\b([A-Z_]{3,})\b(?:\((-?\d+)\))?", " ".join(words))
+        }
 
     def __getitem__(self, key):
         return self.properties.get(key, 0)
@@ -47,9 +51,15 @@ def source(text, literals):
     if re.fullmatch(r"-?([\d.]+|inf|nan)", text):
         literals.append(int(text) & 0xFFFFFFFF if re.fullmatch(r"-?\d+", text) else bits(float(text)))
         return 253 | (len(literals) - 1) << 10, 0, 0
-    sign, absolute, file, number, index, channel = re.fullmatch(r"(-?)(abs:)?(R|C|KC|PV|PS)(\d*)(?:\[(.*)\])?(?:\.(.))?", text).groups()
+    sign, absolute, file, number, index, channel = re.fullmatch(
+        r"(-?)(abs:)?(R|C|KC|PV|PS)(\d*)(?:\[(.*)\])?(?:\.(.))?", text
+    ).groups()
     select = {"R": 0, "KC": 128, "PV": 254, "PS": 255, "C": 256}[file] + int(number or 0)
-    return select | bool(index) << 9 | "xyzw".index(channel or "x") << 10 | bool(sign) << 12, bool(absolute), INDICES.get(index, 0)
+    return (
+        select | bool(index) << 9 | "xyzw".index(channel or "x") << 10 | bool(sign) << 12,
+        bool(absolute),
+        INDICES.get(index, 0),
+    )
 
 
 def alu_group(text):
@@ -57,7 +67,9 @@ def alu_group(text):
     for line in map(Line, text.split("|")):
         name, scale = re.fullmatch(r"(\w+)(.*)", line.name).groups()
         gpr, index, channel = re.fullmatch(r"(?:R(\d+)|__)(?:\[(.*)\])?\.(.)", line.operands[0]).groups()
-        (a, b, c), absolutes, modes = zip(*([source(it, literals) for it in line.operands[1:]] + [(0, 0, 0)] * 3)[:3])
+        (a, b, c), absolutes, modes = zip(
+            *([source(it, literals) for it in line.operands[1:]] + [(0, 0, 0)] * 3)[:3], strict=False
+        )
         low = a | b << 13 | max(*modes, INDICES.get(index, 0)) << 26 | line["PRED_SEL"] << 29
         high = int(gpr or 0) << 21 | bool(index) << 28 | "xyzw".index(channel) << 29 | line["CLAMP"] << 31
         if (name, "alu3") in OPCODES:
@@ -88,7 +100,13 @@ def transfer(line):
     gpr, selectors = line.register(1)
     kind, base = re.fullmatch(r"([A-Z]+)(\d+)", line.operands[0]).groups()
     kind_number, first = {"PIX": (0, 0), "POS": (1, 60), "PARAM": (2, 0), "WRITE": (0, 0), "READ": (2, 0)}[kind]
-    low = first + int(base) | (kind_number | ("INDEX" in line.properties)) << 13 | gpr << 15 | line["INDEX"] << 23 | 3 << 30
+    low = (
+        first + int(base)
+        | (kind_number | ("INDEX" in line.properties)) << 13
+        | gpr << 15
+        | line["INDEX"] << 23
+        | 3 << 30
+    )
     if kind in ("WRITE", "READ"):
         selectors = line["SIZE"] | sum((selectors >> 3 * i & 7 != 7) << 12 + i for i in range(4))
     return low, selectors | line["BURST"] << 17 | OPCODES[line.name, "transfer"][0] << 23
@@ -106,8 +124,10 @@ def assemble(text):
         words = [word for it in body for word in (alu_group if is_alu else fetch)(it)]
         clauses += words
         if is_alu:
-            flow += [address | line["BLOCK"] << 22 | line["MODE"] << 30,
-                     line["LINE"] << 2 | len(words) // 2 - 1 << 18 | OPCODES[line.name, "clause"][0] << 26 | 1 << 31]
+            flow += [
+                address | line["BLOCK"] << 22 | line["MODE"] << 30,
+                line["LINE"] << 2 | len(words) // 2 - 1 << 18 | OPCODES[line.name, "clause"][0] << 26 | 1 << 31,
+            ]
             continue
         if (line.name, "transfer") in OPCODES:
             low, high = transfer(line)

@@ -21,8 +21,17 @@ class ShadingTest(CommandTest):
         self.tool("glslangValidator", "-V", "--target-env", "vulkan1.1", "-o", "/dev/null", names[1])
         return names
 
-    def expect(self, shader, expected, options="", stage="fragment", output="color0", tolerance=1e-5, targets=TARGETS,
-               translations=2):
+    def expect(
+        self,
+        shader,
+        expected,
+        options="",
+        stage="fragment",
+        output="color0",
+        tolerance=1e-5,
+        targets=TARGETS,
+        translations=2,
+    ):
         """`expected` is broadcast over the output, whose channels past its own are not looked at."""
         runs = [f"{shader} --target {target}" for target in targets]
         runs += [f"{name} --target interp" for name in self.translate(shader, stage)[:translations]]
@@ -30,5 +39,5 @@ class ShadingTest(CommandTest):
         expected = np.array(expected, np.float64)
         for run in runs:
             self.call(f"run {run} --stage {stage} --validate {size} {options} -o {output}=out.npy")
-            found = np.load(self.folder / "out.npy")[..., :expected.shape[-1]]
+            found = np.load(self.folder / "out.npy")[..., : expected.shape[-1]]
             np.testing.assert_allclose(found, np.broadcast_to(expected, found.shape), tolerance, tolerance, err_msg=run)

@@ -32,7 +32,10 @@ class Buffers(CommandTest):
 
     def test_every_engine(self):
         run = "run scale.comp -b x=values:1,2,3,4.5 -p factor=2 -o x"
-        for output in (self.call(run + " --target interp"), self.call(run, LANEWISE_CPU="sse4.2", LANEWISE_THREADS="3")):
+        for output in (
+            self.call(run + " --target interp"),
+            self.call(run, LANEWISE_CPU="sse4.2", LANEWISE_THREADS="3"),
+        ):
             self.assertEqual(output, "x: 2 4 6 9\n")
 
     def test_files_in_and_out(self):
@@ -42,27 +45,39 @@ class Buffers(CommandTest):
         values.tofile(self.folder / "raw.bin")
         for source in ("little.npy", "big.npy", "raw.bin"):
             self.call(f"run scale.comp -g 2 -b x={source} -p factor=3 -o x=out.NPY -o x=out.txt -o x=out.bin")
-            np.testing.assert_array_equal(np.load(self.folder / "out.NPY"), 3 * (values.ravel() if source == "raw.bin" else values))
+            np.testing.assert_array_equal(
+                np.load(self.folder / "out.NPY"), 3 * (values.ravel() if source == "raw.bin" else values)
+            )
             np.testing.assert_array_equal(np.loadtxt(self.folder / "out.txt"), 3 * values.ravel())
             np.testing.assert_array_equal(np.fromfile(self.folder / "out.bin", np.float32), 3 * values.ravel())
 
     def test_random_values_follow_their_seed(self):
-        first, again, other = (self.call(f"run scale.comp -b x=random:64::{seed} -p factor=1 -o x") for seed in (1, 1, 2))
+        first, again, other = (
+            self.call(f"run scale.comp -b x=random:64::{seed} -p factor=1 -o x") for seed in (1, 1, 2)
+        )
         self.assertEqual(first, again)
         self.assertNotEqual(first, other)
         self.assertTrue(all(0 <= float(word) < 1 for word in first.split()[1:]))
 
     def test_includes_definitions_crlf_and_byte_order_marks(self):
         self.write("headers/value.h", "\ufeff#define VALUE (BASE + \\\r\n FLAG)\r\n")
-        self.write("A.COMP", '\ufeff#version 450\r\n#include "value.h"\r\nlayout(binding = 0) buffer B { int x; };\r\n'
-                             "void main() { x = VALUE; }\r\n")
+        self.write(
+            "A.COMP",
+            '\ufeff#version 450\r\n#include "value.h"\r\nlayout(binding = 0) buffer B { int x; };\r\n'
+            "void main() { x = VALUE; }\r\n",
+        )
         self.assertEqual(self.call("run A.COMP -I headers -DBASE=40 -D FLAG -b 0=zeros:1 -o x"), "x: 41\n")
 
     def test_hlsl(self):
-        self.write("a.HLSL", """RWStructuredBuffer<uint> sums : register(u0);
+        self.write(
+            "a.HLSL",
+            """RWStructuredBuffer<uint> sums : register(u0);
             void put(RWStructuredBuffer<uint> to, uint at) { to[at] = WavePrefixSum(at); }
-            [numthreads(8, 1, 1)] void scan(uint3 id : SV_DispatchThreadID) { put(sums, id.x); }""")
-        self.assertEqual(self.call("run a.HLSL -e scan -b sums=zeros:8 -o sums --subgroup-size 4"), "sums: 0 0 1 3 0 4 9 15\n")
+            [numthreads(8, 1, 1)] void scan(uint3 id : SV_DispatchThreadID) { put(sums, id.x); }""",
+        )
+        self.assertEqual(
+            self.call("run a.HLSL -e scan -b sums=zeros:8 -o sums --subgroup-size 4"), "sums: 0 0 1 3 0 4 9 15\n"
+        )
 
     def test_wrong_buffers_are_named(self):
         run = "run scale.comp -p factor=1 -o x=out.npy "

@@ -32,14 +32,17 @@ class Disasm(CommandTest):
                 for part in f"; {chip}, wave{size}\n", "\ncount:\n", "\nbytes:\n", "s_cbranch_execz .L":
                     self.assertIn(part, listing)
                 self.write("k.s", listing)
-                self.tool(*f"llvm-mc-22 -triple=amdgcn -mcpu={chip} -mattr=+wavefrontsize{size} -filetype=obj k.s -o k.o".split())
+                self.tool(
+                    *f"llvm-mc-22 -triple=amdgcn -mcpu={chip} -mattr=+wavefrontsize{size} -filetype=obj k.s -o k.o".split()
+                )
                 self.assertEqual(self.text_of("k.o"), self.text_of("k.hsaco"))
 
     def test_raw_code(self):
         self.write_words("code", 0x7D840300, 0xBF87FFFE, 0xBF810000, 0xBF9F0000, 0xFFFFFFFF)
-        self.assertEqual(self.call("disasm code --target gfx1030 --subgroup-size 64"),
-                         ".L0:\n\tv_cmp_eq_u32_e32 vcc, v0, v1\n\ts_cbranch_vccnz .L0\n\ts_endpgm\n"
-                         "\t.long 0xbf9f0000, 0xffffffff\n")
+        self.assertEqual(
+            self.call("disasm code --target gfx1030 --subgroup-size 64"),
+            ".L0:\n\tv_cmp_eq_u32_e32 vcc, v0, v1\n\ts_cbranch_vccnz .L0\n\ts_endpgm\n\t.long 0xbf9f0000, 0xffffffff\n",
+        )
         self.assertIn("vcc_lo", self.call("disasm code --target gfx1030"))
         self.refused("disasm code", "code: byte 0", "--target")
 

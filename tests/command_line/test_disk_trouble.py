@@ -21,15 +21,18 @@ class DiskTrouble(CommandTest):
             signal.signal(signal.SIGXFSZ, on_excess)
             resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))
             resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-        return subprocess.run([LANEWISE, *words.split()], cwd=self.folder, capture_output=True, text=True,
-                              preexec_fn=limit)
+
+        return subprocess.run(
+            [LANEWISE, *words.split()], cwd=self.folder, capture_output=True, text=True, preexec_fn=limit
+        )
 
     def test_a_full_disk_keeps_the_old_file(self):
         done = self.with_room_for_100_bytes(COMMAND, signal.SIG_IGN)
         self.assertEqual(done.returncode, 2)
         self.assertIn("out.raw: cannot write", done.stderr)
-        self.assertEqual({path.name: path.read_text() for path in self.folder.iterdir()},
-                         {"s.comp": SHADER, "out.raw": "precious"})
+        self.assertEqual(
+            {path.name: path.read_text() for path in self.folder.iterdir()}, {"s.comp": SHADER, "out.raw": "precious"}
+        )
 
     def test_a_kill_keeps_the_old_file(self):
         self.assertEqual(self.with_room_for_100_bytes(COMMAND, signal.SIG_DFL).returncode, -signal.SIGXFSZ)

@@ -16,9 +16,13 @@ def transform(row):
     return " | ".join(f"DOT4 {'R4' if it == 'xyzw'[row] else '__'}.{it}, R1.{it}, C{row}.{it}" for it in "xyzw")
 
 
-VERTEX = "CALL_FS\nALU\n" + "".join(f"  {transform(row)}\n" for row in range(4)) + """\
+VERTEX = (
+    "CALL_FS\nALU\n"
+    + "".join(f"  {transform(row)}\n" for row in range(4))
+    + """\
 EXP_DONE POS0, R4.xyzw
 EXP_DONE PARAM0, R2.xyzw BURST(1)"""
+)
 PIXEL = """\
 TEX
   SAMPLE R1.xyzw, R1.xy00, t0, s0
@@ -48,7 +52,9 @@ class Drawing(ShadingTest):
         return np.frombuffer(dump, np.uint8, offset=fields[0] + 12 * fields[19]).reshape(-1, 4)[:, :3].astype(int)
 
     def start(self, *words, **options):
-        process = self.enterContext(subprocess.Popen(words, cwd=self.folder, stdout=subprocess.PIPE, text=True, **options))
+        process = self.enterContext(
+            subprocess.Popen(words, cwd=self.folder, stdout=subprocess.PIPE, text=True, **options)
+        )
         self.addCleanup(process.terminate)
         return process
 

@@ -29,11 +29,11 @@ class Images(CommandTest):
     def test_every_kind_of_png(self):
         white, grey = [255, 255, 255, 255], [85, 85, 85, 255]
         kinds = [
-            ([white + grey], dict(greyscale=False, alpha=True)),
-            ([white[:3] + grey[:3]], dict(greyscale=False, interlace=True, gamma=0.3)),
-            ([[3, 1]], dict(greyscale=True, bitdepth=2)),
-            ([[65535, 21900]], dict(greyscale=True, bitdepth=16)),
-            ([[1, 0]], dict(palette=[tuple(grey[:3]), tuple(white[:3])])),
+            ([white + grey], {"greyscale": False, "alpha": True}),
+            ([white[:3] + grey[:3]], {"greyscale": False, "interlace": True, "gamma": 0.3}),
+            ([[3, 1]], {"greyscale": True, "bitdepth": 2}),
+            ([[65535, 21900]], {"greyscale": True, "bitdepth": 16}),
+            ([[1, 0]], {"palette": [tuple(grey[:3]), tuple(white[:3])]}),
         ]
         for rows, kind in kinds:
             self.write_png("in.PNG", rows, 2, **kind)
@@ -70,11 +70,14 @@ class Images(CommandTest):
 
     def test_integers_keep_their_declared_format(self):
         for qualifier, type_name, kind in (("r16i", "iimage3D", np.int16), ("r64ui", "u64image3D", np.uint64)):
-            self.write("double.comp", f"""#version 450
+            self.write(
+                "double.comp",
+                f"""#version 450
                 #extension GL_EXT_shader_image_int64 : require
                 #extension GL_ARB_gpu_shader_int64 : require
                 layout(binding = 0, {qualifier}) uniform {type_name} image;
-                void main() {{ ivec3 at = ivec3(gl_WorkGroupID); imageStore(image, at, 2 * imageLoad(image, at)); }}""")
+                void main() {{ ivec3 at = ivec3(gl_WorkGroupID); imageStore(image, at, 2 * imageLoad(image, at)); }}""",
+            )
             values = (np.arange(24).reshape(4, 3, 2) * (np.iinfo(kind).max // 50)).astype(kind)
             np.save(self.folder / "in.npy", values)
             self.call("run double.comp -g 2,3,4 -i image=in.npy -o image=out.npy")

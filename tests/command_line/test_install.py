@@ -26,11 +26,14 @@ class Install(CommandTest):
         # CMake passes a program's search path to the linker between commas.
         prefix = Path(self.enterContext(tempfile.TemporaryDirectory()))
         self.tool("cmake", "--install", LANEWISE.parent, "--prefix", prefix)
-        self.write("CMakeLists.txt", f"""cmake_minimum_required(VERSION 3.25)
+        self.write(
+            "CMakeLists.txt",
+            f"""cmake_minimum_required(VERSION 3.25)
             project(user CXX)
             find_package(Lanewise 0.1 REQUIRED)
             add_executable(user "{EXAMPLES}/library.cpp")
-            target_link_libraries(user Lanewise::lanewise)""")
+            target_link_libraries(user Lanewise::lanewise)""",
+        )
         self.tool("cmake", "-GNinja", "-S.", "-Bbuild", f"-DCMAKE_PREFIX_PATH={prefix}")
         self.tool("cmake", "--build", "build")
         self.assertEqual(self.tool("build/user", EXAMPLES / "sum.comp"), TOTALS)
@@ -43,8 +46,13 @@ class Install(CommandTest):
         share = self.install() / "share"
         self.assertIn(r"\-\-subgroup\-size", (share / "man/man1/lanewise.1").read_text())
         script = 'source "$0"; COMP_WORDS=(lanewise "$@"); COMP_CWORD=$#; _lanewise; echo "${COMPREPLY[*]}"'
-        for words, expected in (("ex", "exec"), ("run --sub", "--subgroup-size"), ("run a.comp --target gfx11", "gfx1100"),
-                                ("compile --emit e", "elf"), ("run a.c", "")):
+        for words, expected in (
+            ("ex", "exec"),
+            ("run --sub", "--subgroup-size"),
+            ("run a.comp --target gfx11", "gfx1100"),
+            ("compile --emit e", "elf"),
+            ("run a.c", ""),
+        ):
             completed = self.tool("bash", "-c", script, share / "bash-completion/completions/lanewise", *words.split())
             self.assertEqual(completed.strip(), expected)
 
@@ -54,6 +62,8 @@ class Install(CommandTest):
         for dependency in ("libllvm22", "clang-22", "libclc-15", "libxcb1"):
             self.assertIn(dependency, self.tool("dpkg-deb", "--field", package, "Depends"))
         self.tool("dpkg-deb", "--extract", package, "root")
-        self.assertEqual((self.folder / "root/usr/lib/lanewise/lanewise.icd").read_text(),
-                         "/usr/lib/lanewise/liblanewise_opencl.so\n")
+        self.assertEqual(
+            (self.folder / "root/usr/lib/lanewise/lanewise.icd").read_text(),
+            "/usr/lib/lanewise/liblanewise_opencl.so\n",
+        )
         self.assertNotRegex(self.tool("dpkg-deb", "--contents", package), r"icd\.d|OpenCL/vendors")

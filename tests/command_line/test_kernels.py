@@ -67,7 +67,9 @@ class Kernels(CommandTest):
         self.assertIn("a.CL:6:81: error", self.call("run k/a.CL", status=2))
 
     def test_compile_needs_no_arguments(self):
-        self.assertGreater(json.loads(self.call("compile k/a.CL -e reverse -D EXTRA=1 --target cpu --stats"))["instructions"], 0)
+        self.assertGreater(
+            json.loads(self.call("compile k/a.CL -e reverse -D EXTRA=1 --target cpu --stats"))["instructions"], 0
+        )
 
     @loads_a_driver
     def test_an_opencl_program_finds_the_driver(self):

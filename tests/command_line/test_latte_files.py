@@ -11,13 +11,17 @@ from shading import ShadingTest
 
 FLOAT, VEC2, VEC4, SAMPLER_2D = 4, 9, 11, 1
 # The stages meet by semantic id: the first export is the second input.
-VERTEX = vertex_blocks("""
+VERTEX = vertex_blocks(
+    """
     CALL_FS
     ALU
       MOV R3.x, 0.5 | MOV R2.z, 0.0 | MOV R2.w, 0.0
     EXP_DONE POS0, R1.xyzw
     EXP PARAM0, R3.xxxx
-    EXP_DONE PARAM1, R2.xyzw""", semantics=[7, 2], attributes=[("position", VEC4, 1, 0), ("uv", VEC2, 1, 1)])
+    EXP_DONE PARAM1, R2.xyzw""",
+    semantics=[7, 2],
+    attributes=[("position", VEC4, 1, 0), ("uv", VEC2, 1, 1)],
+)
 PIXEL_TEXT = """
     TEX
       SAMPLE R0.xyzw, R0.xy00, t2, s2
@@ -31,9 +35,17 @@ PIXEL_TEXT = """
 
 
 def tinting(name="tint"):
-    return container(VERTEX + pixel_blocks(
-        PIXEL_TEXT, semantics=[2, 7], blocks=[("Look", 1, 32)], loops=[(0, 2)], samplers=[("picture", SAMPLER_2D, 2)],
-        uniforms=[("look.extra", FLOAT, 1, 1, 0), (f"look.{name}", VEC4, 1, 4, 0)]))
+    return container(
+        VERTEX
+        + pixel_blocks(
+            PIXEL_TEXT,
+            semantics=[2, 7],
+            blocks=[("Look", 1, 32)],
+            loops=[(0, 2)],
+            samplers=[("picture", SAMPLER_2D, 2)],
+            uniforms=[("look.extra", FLOAT, 1, 1, 0), (f"look.{name}", VEC4, 1, 4, 0)],
+        )
+    )
 
 
 class Containers(ShadingTest):
@@ -64,11 +76,14 @@ class Containers(ShadingTest):
             self.assertNotIn("\n#error", self.call("disasm odd.gsh"))
 
     def test_several_programs(self):
-        (self.folder / "two.gsh").write_bytes(container(
-            [block for it in "01" for block in pixel_blocks(f"EXP_DONE PIX0, R0.{it}{it}{it}1")]))
+        (self.folder / "two.gsh").write_bytes(
+            container([block for it in "01" for block in pixel_blocks(f"EXP_DONE PIX0, R0.{it}{it}{it}1")])
+        )
         self.assertEqual(self.call("run two.gsh --program 1 --size 1x1 -o color0").split()[1:], ["1"] * 4)
         self.refused("run two.gsh --program 2", "there is no program 2")
-        self.assertEqual([json.loads(it)["program"] for it in self.call("disasm tint.GSH --json").splitlines()], ["vertex", "pixel"])
+        self.assertEqual(
+            [json.loads(it)["program"] for it in self.call("disasm tint.GSH --json").splitlines()], ["vertex", "pixel"]
+        )
         self.refused("compile tint.GSH --target glsl", "vertex and pixel", "--stage")
 
     def test_a_truncated_file(self):
@@ -81,14 +96,16 @@ class Containers(ShadingTest):
         export = "\nEXP_DONE PIX0, R0.xyzw"
         unknown = bytearray(assemble("ALU\n  MOV R0.x, R0.y" + export))
         unknown[21] |= 0x7F
-        for code, causes in ((unknown, ["byte 16: ALU opcode 0xff is unknown"]),
-                             (assemble("ALU\n  MOV R0.x, R0.y" + export)[:16], ["byte 0: ALU reaches byte 24"]),
-                             (assemble("NOP\nPOP POPS(1)" + export), ["byte 8", "does not balance"]),
-                             (assemble("PUSH" + export), ["byte 8", "PUSH at byte 0 is still open"]),
-                             (assemble("LOOP_BREAK" + export), ["byte 0", "outside any loop"]),
-                             (assemble("CALL ADDR(0)" + export), ["byte 0", "calls itself"]),
-                             (assemble("VTX\n  VTX_SEMANTIC SEM1.xyzw, R0.x, b160" + export), ["byte 16", "only a vertex program"]),
-                             (assemble("PUSH\n" * 600 + "NOP"), ["byte 4104", "limit of 512"])):
+        for code, causes in (
+            (unknown, ["byte 16: ALU opcode 0xff is unknown"]),
+            (assemble("ALU\n  MOV R0.x, R0.y" + export)[:16], ["byte 0: ALU reaches byte 24"]),
+            (assemble("NOP\nPOP POPS(1)" + export), ["byte 8", "does not balance"]),
+            (assemble("PUSH" + export), ["byte 8", "PUSH at byte 0 is still open"]),
+            (assemble("LOOP_BREAK" + export), ["byte 0", "outside any loop"]),
+            (assemble("CALL ADDR(0)" + export), ["byte 0", "calls itself"]),
+            (assemble("VTX\n  VTX_SEMANTIC SEM1.xyzw, R0.x, b160" + export), ["byte 16", "only a vertex program"]),
+            (assemble("PUSH\n" * 600 + "NOP"), ["byte 4104", "limit of 512"]),
+        ):
             (self.folder / "bad.bin").write_bytes(code)
             self.refused("compile bad.bin --stage fragment --target glsl -o bad.frag", "bad.bin: ", *causes)
 
@@ -101,8 +118,14 @@ class Containers(ShadingTest):
             for _ in range(chance.randint(1, 6)):
                 garbled[chance.randrange(first, len(whole) - 32)] ^= 1 << chance.randrange(8)
             (self.folder / "bad.gsh").write_bytes(garbled)
-            done = subprocess.run([LANEWISE, *"compile bad.gsh --stage fragment --target spirv --validate -o bad.spv".split()],
-                                  cwd=self.folder, capture_output=True)
+            done = subprocess.run(
+                [
+                    LANEWISE,
+                    *["compile", "bad.gsh", "--stage", "fragment", "--target", "spirv", "--validate", "-o", "bad.spv"],
+                ],
+                cwd=self.folder,
+                capture_output=True,
+            )
             self.assertIn(done.returncode, (0, 2), (trial, done.stderr))
             statuses.add(done.returncode)
             if done.returncode == 0:

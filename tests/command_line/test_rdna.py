@@ -49,7 +49,9 @@ class Rdna(CommandTest):
                 self.assertEqual(self.read("k.asm").decode(), listing)
                 self.assertEqual(self.read("k.elf")[:4], b"\x7fELF")
                 self.assertIn(self.read("k.raw"), self.read("k.elf"))
-                instructions = re.findall(r"(?m)^\s+((?:[sv]|ds|buffer|global)_.*)", self.call(f"disasm k.raw {target}"))
+                instructions = re.findall(
+                    r"(?m)^\s+((?:[sv]|ds|buffer|global)_.*)", self.call(f"disasm k.raw {target}")
+                )
                 self.assertIn("s_endpgm", instructions)
                 for instruction in instructions:
                     self.assertIn(instruction, listing)
@@ -57,16 +59,34 @@ class Rdna(CommandTest):
     def test_statistics_agree_with_the_listing(self):
         listing = self.call("compile times3.comp --target gfx1030")
         [figures] = self.statistics("times3.comp --target gfx1030")
-        self.assertEqual(list(figures), ["input", "instructions", "spills", "spilled_sgprs", "spilled_vgprs", "sgprs", "vgprs",
-                                         "occupancy", "lds_bytes", "scratch_bytes", "code_bytes", "estimated_cycles", "compile_ms"])
+        self.assertEqual(
+            list(figures),
+            [
+                "input",
+                "instructions",
+                "spills",
+                "spilled_sgprs",
+                "spilled_vgprs",
+                "sgprs",
+                "vgprs",
+                "occupancy",
+                "lds_bytes",
+                "scratch_bytes",
+                "code_bytes",
+                "estimated_cycles",
+                "compile_ms",
+            ],
+        )
         count = len(re.findall(r"(?m)^\s+(?!s_code_end)(?:[sv]|ds|buffer|global)_", listing))
         self.assertEqual(figures["instructions"], count)
         self.assertTrue(4 * count <= figures["code_bytes"] <= 12 * count)
         self.assertGreater(figures["estimated_cycles"], count)
         self.assertIn(f".vgpr_count: {figures['vgprs']}\n", listing)
         self.assertIn(f".amdhsa_next_free_sgpr {figures['sgprs']}\n", listing)
-        self.assertEqual([figures[key] for key in ("input", "spills", "occupancy", "lds_bytes", "scratch_bytes")],
-                         ["times3.comp", 0, 16, 16, 0])
+        self.assertEqual(
+            [figures[key] for key in ("input", "spills", "occupancy", "lds_bytes", "scratch_bytes")],
+            ["times3.comp", 0, 16, 16, 0],
+        )
 
     def test_the_stress_switch(self):
         self.write("crowded.comp", CROWDED)
@@ -76,8 +96,12 @@ class Rdna(CommandTest):
         self.assertGreater(stressed["spilled_vgprs"], 0)
         self.assertGreater(stressed["scratch_bytes"], 0)
         self.assertLess(stressed["vgprs"], roomy["vgprs"])
-        self.refused("compile crowded.comp --target gfx1100", "LANEWISE_STRESS_REGISTERS is 'yes'", "0, 1",
-                     LANEWISE_STRESS_REGISTERS="yes")
+        self.refused(
+            "compile crowded.comp --target gfx1100",
+            "LANEWISE_STRESS_REGISTERS is 'yes'",
+            "0, 1",
+            LANEWISE_STRESS_REGISTERS="yes",
+        )
 
     def test_several_inputs_give_what_each_gives_alone(self):
         for form, extension in (("asm", "s"), ("raw", "bin"), ("elf", "hsaco")):
@@ -90,15 +114,22 @@ class Rdna(CommandTest):
 
     def test_the_earliest_bad_input_is_reported_and_nothing_is_written(self):
         self.write("slow_to_fail.cl", POINTERS)
-        self.refused("compile times3.comp slow_to_fail.cl missing.comp times5.comp --target gfx1030 -o out", "slow_to_fail.cl",
-                     LANEWISE_THREADS="4")
+        self.refused(
+            "compile times3.comp slow_to_fail.cl missing.comp times5.comp --target gfx1030 -o out",
+            "slow_to_fail.cl",
+            LANEWISE_THREADS="4",
+        )
         self.refused("compile times3.comp times3.comp --target gfx1030 -o out", "two outputs")
         self.refused("compile times3.comp times5.comp --target gfx1030 -o nowhere", "nowhere", "existing folder")
         self.assertEqual(list((self.folder / "out").iterdir()), [])
 
     def errors_of(self, inputs, stderr):
-        return subprocess.run([LANEWISE, "compile", *inputs, "--target", "gfx1030", "-o", "out"], cwd=self.folder,
-                              stderr=stderr, check=True).stderr
+        return subprocess.run(
+            [LANEWISE, "compile", *inputs, "--target", "gfx1030", "-o", "out"],
+            cwd=self.folder,
+            stderr=stderr,
+            check=True,
+        ).stderr
 
     def shown_on_a_terminal(self, inputs):
         screen, terminal = pty.openpty()
@@ -113,8 +144,10 @@ class Rdna(CommandTest):
 
     def test_progress_shows_only_on_a_terminal_and_for_several_inputs(self):
         shown = self.shown_on_a_terminal(INPUTS)
-        self.assertEqual([(len(bar), int(done)) for bar, done in re.findall(r"\r\[(#*) *\] (\d)/5", shown)],
-                         [(8 * done, done) for done in range(6)])
+        self.assertEqual(
+            [(len(bar), int(done)) for bar, done in re.findall(r"\r\[(#*) *\] (\d)/5", shown)],
+            [(8 * done, done) for done in range(6)],
+        )
         self.assertTrue(shown.endswith("\r\x1b[K"), shown)
         self.assertEqual(self.shown_on_a_terminal(INPUTS[:1]), "")
         self.assertEqual(self.errors_of(INPUTS, subprocess.PIPE), b"")
@@ -128,7 +161,9 @@ class Rdna(CommandTest):
         self.refused("compile times3.comp --target gfx1030 --emit llvm -o k.ll", "--emit llvm", "gfx1030")
         self.refused("compile times3.comp --target gfx1030 --emit elf", "needs -o")
         self.refused("compile pointers.cl --target gfx1100 -o k.s", "pointers.cl", "holds an address")
-        self.refused("compile huge.cl --target gfx1010 --subgroup-size 64 -o k.s", "huge.cl", "160000 bytes of private memory")
+        self.refused(
+            "compile huge.cl --target gfx1010 --subgroup-size 64 -o k.s", "huge.cl", "160000 bytes of private memory"
+        )
 
     def test_run(self):
         self.assertEqual(self.call("run times3.comp --target gfx1030 -b x=iota:4 -o x"), "x: 9 6 3 0\n")

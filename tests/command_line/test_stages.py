@@ -36,24 +36,36 @@ class Stages(ShadingTest):
         self.shade("colour = vec4(uv, gl_FragCoord.xy);", expected, "--size 19x9")
 
     def test_derivatives_reach_past_the_edge(self):
-        self.shade("float p = gl_FragCoord.x * gl_FragCoord.y; colour = vec4(dFdxFine(p), dFdyFine(p), dFdxCoarse(p), fwidth(uv.x));",
-                   [[[y + 0.5, x + 0.5, y // 2 * 2 + 0.5, 1 / 3] for x in range(3)] for y in range(3)], "--size 3x3")
+        self.shade(
+            "float p = gl_FragCoord.x * gl_FragCoord.y; colour = vec4(dFdxFine(p), dFdyFine(p), dFdxCoarse(p), fwidth(uv.x));",
+            [[[y + 0.5, x + 0.5, y // 2 * 2 + 0.5, 1 / 3] for x in range(3)] for y in range(3)],
+            "--size 3x3",
+        )
 
     def test_discard_and_demote(self):
         self.shade("colour = vec4(1); if (uv.x < 0.25) discard;", [[0], [1], [1], [1]])
-        self.shade("if (uv.x < 0.25) demote; colour = vec4(1, dFdx(float(helperInvocationEXT())), 0, 0);", [[0, 0], [1, -1], [1, 0], [1, 0]])
+        self.shade(
+            "if (uv.x < 0.25) demote; colour = vec4(1, dFdx(float(helperInvocationEXT())), 0, 0);",
+            [[0, 0], [1, -1], [1, 0], [1, 0]],
+        )
 
     def test_the_level_follows_the_derivatives(self):
         self.save("fine", np.full((4, 4), 10))
         self.save("coarse", np.full((2, 2), 20))
         images = "--size 4x4 -i picture=fine.npy -i picture:1=coarse.npy -s picture=trilinear"
-        self.shade("""colour = vec4(texture(picture, uv).x, texture(picture, 2 * uv).x, texture(picture, uv, 0.5).x,
-                                    textureGrad(picture, uv, vec2(0.5, 0), vec2(0)).x);""", [10, 20, 15, 20], images)
+        self.shade(
+            """colour = vec4(texture(picture, uv).x, texture(picture, 2 * uv).x, texture(picture, uv, 0.5).x,
+                                    textureGrad(picture, uv, vec2(0.5, 0), vec2(0)).x);""",
+            [10, 20, 15, 20],
+            images,
+        )
 
     def test_a_vertex_shader(self):
         self.write("s.vert", VERTEX)
         view = "-u view=" + ",".join(map(str, range(16)))
-        self.expect("s.vert", [1, 2, 3, 4] @ np.arange(16).reshape(4, 4), f"-a position=1,2,3,4 {view}", "vertex", "gl_Position")
+        self.expect(
+            "s.vert", [1, 2, 3, 4] @ np.arange(16).reshape(4, 4), f"-a position=1,2,3,4 {view}", "vertex", "gl_Position"
+        )
         self.expect("s.vert", [[[10], [-20]], [[11], [-19]]], "-g 2,2 -a numbers=10,-20", "vertex", "chosen")
         self.write("s.frag", FRAGMENT.format("colour = vec4(uv, 0, 0);"))
         self.call("run s.frag --vertex s.vert --size 4x1 -u scales[1]=3 -o out.npy")
@@ -62,8 +74,11 @@ class Stages(ShadingTest):
     def test_thousands_of_branches_in_a_row_become_glsl_or_are_refused(self):
         def branches(count):
             body = "".join(f"if (r[{i}] > 0) r[{i + 1}] = 1;" for i in range(count))
-            self.write("s.comp", f"#version 450\nlayout(binding = 0) buffer B {{ int r[]; }};\nvoid main() {{ {body} }}")
+            self.write(
+                "s.comp", f"#version 450\nlayout(binding = 0) buffer B {{ int r[]; }};\nvoid main() {{ {body} }}"
+            )
             return "compile s.comp --target glsl"
+
         self.assertEqual(self.call(branches(3000)).count("if ("), 3000)
         self.refused(branches(10_001), "s.comp", "limit of 10000")
 

@@ -11,11 +11,15 @@ WIDE_TYPES = """#extension GL_EXT_shader_explicit_arithmetic_types_int64 : requi
 #extension GL_EXT_shader_subgroup_extended_types_int64 : require
 #extension GL_KHR_shader_subgroup_shuffle : require
 """
-SHUFFLE = HEADER + WIDE_TYPES + """void main() {
+SHUFFLE = (
+    HEADER
+    + WIDE_TYPES
+    + """void main() {
   uint i = gl_LocalInvocationIndex;
   x[i] = uint(subgroupShuffle(uint64_t(x[i]) * 0x300000001ul, x[3 - i]) >> 32);
 }
 """
+)
 DOUBLES = HEADER + "void main() {\n  x[0] = uint(double(x[1]) / 3.0lf);\n}\n"
 
 
@@ -42,7 +46,9 @@ class Xe(CommandTest):
                 self.assertEqual(self.instructions_in(self.call(f"disasm k.raw --target {chip}")), instructions)
                 self.assertEqual(self.instructions_in(self.call("disasm k.elf")), instructions)
                 figures = self.statistics(f"times3.comp {target}")
-                self.assertEqual([figures[key] for key in ("instructions", "spills", "shared_bytes")], [len(instructions), 0, 16])
+                self.assertEqual(
+                    [figures[key] for key in ("instructions", "spills", "shared_bytes")], [len(instructions), 0, 16]
+                )
 
     def test_the_stress_switch(self):
         self.write("crowded.comp", CROWDED)

@@ -17,7 +17,10 @@ from latte_assembler import assemble
 from test_drawing import PIXEL, VERTEX
 from test_latte_files import tinting
 
-SHADERS = [ROOT / "examples/shrink.comp", *(ROOT / f"bench/kernels/{name}.comp" for name in ("scan", "histogram", "bitonic"))]
+SHADERS = [
+    ROOT / "examples/shrink.comp",
+    *(ROOT / f"bench/kernels/{name}.comp" for name in ("scan", "histogram", "bitonic")),
+]
 STAGES = [ROOT / f"bench/scenes/{name}" for name in ("triangles.vert", "textures.frag", "shading.frag")]
 KERNEL = """kernel void k(global float4* a, local int* b, read_only image2d_t i, int n) {
   for (int j = 0; j < n; ++j) { if (b[j] == 3) break; a[get_global_id(0)] += read_imagef(i, (int2)(j)); }
@@ -32,11 +35,25 @@ def main():
         folder.mkdir(parents=True, exist_ok=True)
 
     for shader in SHADERS + STAGES:
-        subprocess.run(["glslangValidator", "--quiet", "-g", "--target-env", "vulkan1.1", shader, "-o",
-                        folders["spirv"] / shader.name], check=True)
+        subprocess.run(
+            [
+                "glslangValidator",
+                "--quiet",
+                "-g",
+                "--target-env",
+                "vulkan1.1",
+                shader,
+                "-o",
+                folders["spirv"] / shader.name,
+            ],
+            check=True,
+        )
         subprocess.run([LANEWISE, "compile", shader, "--target", "ir", "-o", folders["ir"] / shader.name], check=True)
-    subprocess.run(["clang-22", "--target=spirv64", "-O0", "-xcl", "-c", "-", "-o", folders["spirv"] / "kernel"],
-                   input=KERNEL.encode(), check=True)
+    subprocess.run(
+        ["clang-22", "--target=spirv64", "-O0", "-xcl", "-c", "-", "-o", folders["spirv"] / "kernel"],
+        input=KERNEL.encode(),
+        check=True,
+    )
 
     for first_byte, chip in CHIPS.items():
         for shader in SHADERS[:2]:
@@ -46,7 +63,11 @@ def main():
             path.write_bytes(bytes([first_byte]) + path.read_bytes())
 
     # The length of a Latte input says whether its vertex or its pixel program is read.
-    for name, program, parity in (("pixel", assemble(PIXEL), 0), ("vertex", assemble(VERTEX), 1), ("pair", tinting(), 0)):
+    for name, program, parity in (
+        ("pixel", assemble(PIXEL), 0),
+        ("vertex", assemble(VERTEX), 1),
+        ("pair", tinting(), 0),
+    ):
         (folders["latte"] / name).write_bytes(program + bytes(8 * ((len(program) // 8 + parity) % 2)))
 
     for kind in ("<f4", "<f2", ">i8", "u1"):
