@@ -22,6 +22,7 @@ using Extensions = std::set<std::string, std::less<>>;
 
 struct PhysicalDevice : Dispatchable {
   Settings settings;
+  VkConformanceVersion conformance{};
 };
 
 struct Instance : Dispatchable {
@@ -38,6 +39,11 @@ struct Queue : Dispatchable {
 
   void submit(std::function<void()> work);
   VkResult wait_until_idle();
+  // The queue's work calls this to wait for what another queue or the host must do.
+  VkResult block_until(const std::function<bool()>& condition);
+  // These two need the device's mutex.
+  bool is_idle() const { return pending_.empty(); }
+  bool is_blocked() const { return awaited_ != nullptr && !(*awaited_)(); }
 
   Device& device;
   Renderer renderer;
@@ -46,6 +52,7 @@ struct Queue : Dispatchable {
   void serve();
 
   std::deque<std::function<void()>> pending_;  // the first may be running
+  const std::function<bool()>* awaited_ = nullptr;
   std::thread thread_;
 };
 
