@@ -13,6 +13,8 @@ constexpr int64_t kLargestGuessedStride = 1 << 16;
 
 uint8_t zeros_of(uint64_t bits) { return static_cast<uint8_t>(trailing_zeros(bits)); }
 
+bool can_step(Type type) { return is_integer(type) || type == Type::ptr; }
+
 // One instruction with its operands' patterns, cut to a common span.
 class Rules {
  public:
@@ -23,7 +25,7 @@ class Rules {
       common_.guesses += operand.guesses;
       any_steps_ |= operand.stride != 0;
     }
-    if (common_.guesses >= kMaxGuesses || (!common_.is_certain() && !is_integer(type_))) common_ = {};
+    if (common_.guesses >= kMaxGuesses || (!common_.is_certain() && !can_step(type_))) common_ = {};
     a_ = operands[0].within(common_.span);
     b_ = operands[std::min<size_t>(1, operands.size() - 1)].within(common_.span);
     // The rules below look for the stepping operand on the left.
@@ -57,7 +59,11 @@ class Rules {
     const unsigned least = std::min(a_.alignment, b_.alignment);
     const bool steps = a_.stride != 0 || b_.stride != 0;
     switch (instruction_.op) {
-      case Op::iadd: return with(a_stride + b_stride, least);
+      case Op::iadd:
+      case Op::advance: return with(a_stride + b_stride, least);
+      case Op::bitcast:
+        if (!can_step(type_) || !can_step(function_.type(instruction_.operands[0]))) return std::nullopt;
+        return with(a_stride, a_.alignment);
       case Op::isub: return with(a_stride - b_stride, least);
       case Op::itrunc: return with(a_stride, a_.alignment);
       case Op::imul:

@@ -1,4 +1,4 @@
-// How an integer steps from lane to lane, and how arithmetic changes that.
+// How an integer or a pointer steps from lane to lane, and how arithmetic changes that.
 #pragma once
 
 #include <algorithm>

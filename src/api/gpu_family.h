@@ -35,6 +35,7 @@ struct ListingHints {
 struct GpuFamily {
   std::span<const std::string_view> chip_names;
   Capabilities capabilities;
+  std::span<const uint32_t> max_subgroups;  // by chip; empty if only the number of invocations limits them
   std::span<const std::string_view> dumpable_steps;
   std::span<const std::string_view> skippable_steps;
   std::string_view object_extension;
@@ -53,6 +54,12 @@ inline constexpr std::array kGpuFamilies = {&kRdnaFamily, &kXeFamily};
 struct GpuChip {
   const GpuFamily* family = nullptr;
   size_t index = 0;
+
+  Capabilities capabilities() const {
+    Capabilities own = family->capabilities;
+    if (!family->max_subgroups.empty()) own.max_subgroups = family->max_subgroups[index];
+    return own;
+  }
 };
 
 }  // namespace lanewise

@@ -64,6 +64,7 @@ constinit const GpuFamily kXeFamily{
                      .max_private_bytes = 64 << 10,
                      .has_doubles = false,
                      .has_shared_int64_atomics = false},
+    .max_subgroups = xe::kMaxThreadsInWorkgroup,
     .dumpable_steps = xe::kStepNames,
     .skippable_steps = {&xe::kSplitStepName, 1},
     .object_extension = ".zebin",

@@ -24,15 +24,15 @@ Image::Place Image::place(const Level& level, std::span<const Expr> position, Ex
   return {is_inside, row + (((position[0] * samples()) + sample) * texel_bytes())};
 }
 
-Exprs Image::words_at(const Place& place) const {
+Exprs Image::words_at(const Place& place, const Attributes& attributes) const {
   const Expr base = memory();
-  return when(place.is_inside, zeros(), [&] { return load(base, place.offset); });
+  return when(place.is_inside, zeros(), [&] { return load(base, place.offset, attributes); });
 }
 
-void Image::write(const Place& place, std::span<const Expr> colour) const {
+void Image::write(const Place& place, std::span<const Expr> colour, const Attributes& attributes) const {
   const Exprs words = encode(colour);
   const Expr base = memory();
-  when(place.is_inside, [&] { store(base, place.offset, words); });
+  when(place.is_inside, [&] { store(base, place.offset, words, attributes); });
 }
 
 }  // namespace lanewise::format

@@ -28,9 +28,11 @@ class Image : public Texels {
   Place place(const Level& level, std::span<const Expr> position, Expr sample) const;
 
   // Outside the image, the channels that the format has are 0.
-  Exprs words_at(const Place& place) const;
-  Exprs read(const Place& place, Type type) const { return decode(words_at(place), type); }
-  void write(const Place& place, std::span<const Expr> colour) const;
+  Exprs words_at(const Place& place, const Attributes& attributes = {}) const;
+  Exprs read(const Place& place, Type type, const Attributes& attributes = {}) const {
+    return decode(words_at(place, attributes), type);
+  }
+  void write(const Place& place, std::span<const Expr> colour, const Attributes& attributes = {}) const;
 };
 
 }  // namespace lanewise::format

@@ -135,7 +135,7 @@ Bits evaluate(Op op, Type result, Type source, const std::array<Bits, 3>& operan
   switch (op) {
     case Op::select: return a != 0 ? b : c;
     case Op::bitcast: return a;
-    case Op::advance: return a + static_cast<Bits>(sign_extend(b, 32));
+    case Op::advance: return a + b;
     case Op::u_to_f: return integer_to_float(result, a);
     case Op::s_to_f: return integer_to_float(result, sign_extend(a, bit_width(source)));
     default:

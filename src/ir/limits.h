@@ -13,6 +13,7 @@ inline constexpr uint32_t kMaxInvocations = 1024;
 inline constexpr uint32_t kMaxWorkgroupsPerAxis = (1U << 31) - 1;
 inline constexpr uint32_t kMaxSharedBytes = 64 << 10;
 inline constexpr uint32_t kMaxPrivateBytes = 256 << 10;  // for each invocation
+inline constexpr uint32_t kMaxConstantBytes = 16 << 20;  // all the tables that an entry point declares
 inline constexpr uint32_t kMaxPushConstantBytes = 256;
 inline constexpr uint32_t kMaxArgumentBytes = 4096;  // the push constants of an OpenCL kernel
 inline constexpr uint32_t kMaxAlignment = 4096;      // of a variable

@@ -108,7 +108,7 @@ void apply_modifier(Attributes& attributes, Op op, std::string_view word) {
                      set(attributes.unrolling, op == Op::loop, find_name<Unrolling>(kUnrollingNames, word)) ||
                      set(attributes.combiner, has(op, Property::combines), op_named(word)) ||
                      set(attributes.exact, has(op, Property::arithmetic), flag("exact")) ||
-                     set(attributes.is_volatile, has(op, Property::access), flag("volatile")) ||
+                     set(attributes.is_volatile, has(op, Property::access | Property::image), flag("volatile")) ||
                      set(attributes.is_trusted, has(op, Property::access), flag("trusted")) ||
                      set(attributes.read_only, op == Op::load, flag("read_only"));
   if (!known) fail("{} has no modifier '{}'", name_of(op), word);

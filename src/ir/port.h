@@ -21,10 +21,11 @@ enum class BuiltIn : uint8_t {
   front_facing,  // 0 or 1
   point_coordinate,
   depth,
-  // The rest have a meaning only within a graphics pipeline.
+  // These three are 0 when a shader runs by itself.
   base_vertex,
   base_instance,
   draw_index,
+  // The rest have a meaning only within a graphics pipeline.
   view_index,
   sample_index,
   sample_position,
@@ -35,7 +36,7 @@ inline constexpr auto kBuiltInNames = std::to_array<std::string_view>(
     {"location", "vertex_index", "instance_index", "position", "point_size", "clip_distance", "cull_distance",
      "front_facing", "point_coordinate", "depth", "base_vertex", "base_instance", "draw_index", "view_index",
      "sample_index", "sample_position", "sample_mask", "second_source"});
-constexpr bool needs_pipeline(BuiltIn built_in) { return built_in > BuiltIn::depth; }
+constexpr bool needs_pipeline(BuiltIn built_in) { return built_in > BuiltIn::draw_index; }
 
 enum class Interpolation : uint8_t { perspective, linear, flat };
 inline constexpr auto kInterpolationNames = std::to_array<std::string_view>({"perspective", "linear", "flat"});

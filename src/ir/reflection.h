@@ -55,6 +55,16 @@ struct BlockMember {
   }
 };
 
+// The scalars of one element of an array, which repeats at the stride.
+struct Record {
+  struct Scalar {
+    ScalarType type;
+    uint32_t offset = 0;
+  };
+  std::vector<Scalar> scalars;
+  uint32_t stride = 0;
+};
+
 // A buffer, or else an image, a sampler or both.
 struct BindingInfo {
   uint32_t set = 0;
@@ -66,6 +76,7 @@ struct BindingInfo {
   bool has_sampler = false;
   bool is_uniform = false;           // rather than a storage buffer
   std::vector<BlockMember> members;  // of a uniform buffer
+  std::optional<Record> record;      // of a block that is one array, or that has a fixed size
 
   bool is_buffer() const { return !image && !has_sampler; }
 };

@@ -25,7 +25,7 @@ class BoundsChecker final : public Rewriter {
     if (instruction.op == Op::buffer || instruction.op == Op::buffer_size) {
       bind(instruction.result(), ask_descriptor(instruction.op, instruction));
     } else if (has(instruction.op, Property::access) && !instruction.attributes.is_trusted &&
-               has_bounds(instruction.base())) {
+               has_bounds(object_of(instruction))) {
       guard(instruction);
     } else {
       copy(instruction);
@@ -37,6 +37,12 @@ class BoundsChecker final : public Rewriter {
     std::string name;
     Value size;
   };
+
+  // A kernel's pointer is its object's start, advanced by a 64-bit distance.
+  Value object_of(const Instruction& access) const {
+    const Instruction* advance = source().producer(access.base(), Op::advance);
+    return advance != nullptr ? advance->operands[0] : access.base();
+  }
 
   // A physical address has none, and a texel has been checked already. A kernel's pointer of unknown origin may point
   // into the middle of anything.
@@ -90,17 +96,29 @@ class BoundsChecker final : public Rewriter {
   }
 
   void guard(const Instruction& access) {
-    const Extent extent = extent_of(access.base(), access.attributes.space);
+    const Extent extent = extent_of(object_of(access), access.attributes.space);
+    std::vector<Value> operands = map_all(access.operands);
+    Expr start = Expr(out(), operands[1]) + access.attributes.displacement;
+    if (const Instruction* advance = source().producer(access.base(), Op::advance)) {
+      const Expr distance(out(), map(advance->operands[1]));
+      start = distance + start.resize_signed(Type::i64);
+      // Later passes look for the object in the base, and within its bounds the low word is the whole distance.
+      operands[0] = map(object_of(access));
+      operands[1] = distance.resize_unsigned(Type::i32) + distance.with(operands[1]);
+    }
     const uint32_t overhang = source().access_bytes(access) - 1;
-    const Expr start = Expr(out(), map(access.offset())) + access.attributes.displacement;
-    const Expr fits = start < start.with(extent.size).apply(Op::umax, overhang) - overhang;
+    const Expr end = start.with(extent.size).apply(Op::umax, overhang) - overhang;
+    const Expr fits = start < end.resize_unsigned(start.type());
+    const std::vector<Type> types = source().types(access.results);
+    const auto emit_access = [&] {
+      bind_all(access.results, out().append(access.op, operands, types, access.attributes));
+    };
     if (out().function().constant(fits) == 1) {
-      copy(access);
+      emit_access();
       return;
     }
-    const std::vector<Type> types = source().types(access.results);
     out().begin_if(fits, types);
-    copy(access);
+    emit_access();
     out().emit_yield(map_all(access.results));
     out().begin_else();
     if (reports_) report(access, extent, start);
@@ -113,12 +131,13 @@ class BoundsChecker final : public Rewriter {
 
   void report(const Instruction& access, const Extent& extent, Value start) {
     std::vector<Message>& messages = module_.interface.messages;
-    const std::string format = fmt::format("{}: {} of {} bytes at byte %u is outside {}, which has %u bytes",
-                                           escape_for_printf(module_.describe(access.location)),
-                                           has(access.op, Property::writes) ? "a write" : "a read",
-                                           source().access_bytes(access), escape_for_printf(extent.name));
+    const Type type = out().type(start);
+    const std::string format = fmt::format(
+        "{}: {} of {} bytes at byte {} is outside {}, which has %u bytes",
+        escape_for_printf(module_.describe(access.location)), has(access.op, Property::writes) ? "a write" : "a read",
+        source().access_bytes(access), type == Type::i64 ? "%ld" : "%u", escape_for_printf(extent.name));
     out().append(Op::print, std::array{start, extent.size}, {}, {.index = static_cast<uint32_t>(messages.size())});
-    messages.push_back({Message::Kind::finding, format, {Type::i32, Type::i32}});
+    messages.push_back({Message::Kind::finding, format, {type, Type::i32}});
   }
 
   Module& module_;

@@ -29,7 +29,8 @@ class Flattener final : public Rewriter {
       if (variable.space != Space::private_ || contained.contains(index)) continue;
       const uint32_t pitch = align_up(variable.size, variable.alignment);
       variable = {variable.name, Space::generic, pitch * module.interface.invocations(), false, {}, variable.alignment};
-      bind(address, out().emit(Op::advance, {out().address(index), Expr(out(), out().emit(Op::local_index)) * pitch}));
+      const Expr own_copy = Expr(out(), out().emit(Op::local_index)) * pitch;
+      bind(address, out().emit(Op::advance, {out().address(index), own_copy.resize_unsigned(Type::i64)}));
     }
   }
 
@@ -74,6 +75,7 @@ void flatten_variables(Module& module, const Target& target) {
   if (module.interface.stage != Stage::kernel || target.has_flat_addresses) return;
   module.functions.back() = Flattener(module).run();
   split_pointers(module, target);
+  narrow_offsets(module, target);
   unify_accesses(module, target);
 }
 

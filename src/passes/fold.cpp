@@ -1,7 +1,7 @@
 // Before: anything.
 // After: identities are applied, constants stand on the right and move outwards through sums, and a constant added to
-// an offset is part of the displacement. What is read from a fixed place in a constant is a constant. Float rules
-// change no result, so they hold for exact instructions too.
+// an offset or an address is part of the displacement. What is read from a fixed place in a constant is a constant.
+// Float rules change no result, so they hold for exact instructions too.
 
 #include <algorithm>
 #include <bit>
@@ -14,6 +14,10 @@
 
 namespace lanewise {
 namespace {
+
+// What is left of an offset is then never near the 32-bit limit, even when the CPU multiplies it by a gang's width or
+// steps back to an inactive lane. So a back end may extend its sign, and add the displacement in 64 bits.
+constexpr Bits kLargestFoldedDisplacement = 1 << 23;
 
 // An instruction about to be emitted; its operands are in the new function.
 struct Candidate {
@@ -77,10 +81,20 @@ class Folder final : public Rewriter {
     if (read_constant(access)) return;
     std::vector<Value> operands = map_all(access.operands);
     Attributes attributes = access.attributes;
-    const std::optional<Split> sum = split(operands[1], Op::iadd);
-    if (sum && sum->constant + attributes.displacement < kMaxBufferBytes) {
-      operands[1] = sum->rest;
+    // Returns the value without its constant term, if the displacement has taken that.
+    const auto displace = [&](Value value) -> Simpler {
+      const std::optional<Split> sum = split(value, Op::iadd);
+      if (!sum || std::max(sum->constant, sum->constant + attributes.displacement) > kLargestFoldedDisplacement)
+        return std::nullopt;
       attributes.displacement += static_cast<uint32_t>(sum->constant);
+      return sum->rest;
+    };
+    operands[1] = displace(operands[1]).value_or(operands[1]);
+    if (const Instruction* advance = built().producer(operands[0], Op::advance)) {
+      if (const Simpler rest = displace(advance->operands[1]))
+        operands[0] = out().emit(Op::advance, {advance->operands[0], *rest});
+    } else if (const Instruction* cast = built().producer(operands[0], Op::bitcast)) {
+      if (const Simpler rest = displace(cast->operands[0])) operands[0] = out().convert(Op::bitcast, *rest, Type::ptr);
     }
     bind_all(access.results, out().append(access.op, operands, source().types(access.results), attributes));
   }

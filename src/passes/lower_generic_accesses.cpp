@@ -51,8 +51,9 @@ class GenericLowering final : public Rewriter {
     // The base alone may lie outside the memory that is reached from it.
     const Expr offset(out(), std::exchange(access.operands[1], out().i32(0)));
     const uint32_t displacement = std::exchange(access.attributes.displacement, 0);
-    access.operands[0] =
-        out().emit(Op::advance, {access.operands[0], displacement == 0 ? offset : offset + displacement});
+    const Expr distance = (displacement == 0 ? offset : offset + displacement).resize_unsigned(Type::i64);
+    if (out().function().constant(distance) != 0)
+      access.operands[0] = out().emit(Op::advance, {access.operands[0], distance});
     bind_all(instruction.results, emit_in_one_of(spaces_, access));
   }
 

@@ -53,10 +53,11 @@ class ImageLowerer final : public Rewriter {
 
   Exprs lower(const Instruction& instruction, const format::Image& image, std::span<const Expr> operands) const {
     const auto place = [&] { return image.place(image.level(operands[4]), operands.subspan(1, 3), operands[5]); };
+    const Attributes of_texel{.is_volatile = instruction.attributes.is_volatile};
     switch (instruction.op) {
       case Op::image_size: return {size_of(image, static_cast<ImageSize>(instruction.attributes.index), operands[1])};
-      case Op::image_load: return image.read(place(), source().type(instruction.result()));
-      case Op::image_store: image.write(place(), operands.subspan(6)); return {};
+      case Op::image_load: return image.read(place(), source().type(instruction.result()), of_texel);
+      case Op::image_store: image.write(place(), operands.subspan(6), of_texel); return {};
       case Op::image_texel: {
         const auto [is_inside, offset] = place();
         return {image.memory(), offset, is_inside};

@@ -55,9 +55,10 @@ class Merger final : public Rewriter {
     Position first = load.position;
     if (const auto earlier = by_end_.extract(place(0))) {
       const size_t count = parts_[earlier.mapped()].size() + load.results.size();
-      const LanePattern lanes = uniformity_.pattern(load.offset());
-      const bool overlaps =
-          lanes.span > 1 && std::cmp_less(lanes.stride, count * byte_size(source().access_type(load)));
+      const LanePattern base = uniformity_.pattern(load.base());
+      const LanePattern offset = uniformity_.pattern(load.offset());
+      const bool overlaps = std::min(base.span, offset.span) > 1 &&
+                            std::cmp_less(base.stride + offset.stride, count * byte_size(source().access_type(load)));
       if (count <= kMaxAccessValues && !overlaps) first = earlier.mapped();
     }
     std::ranges::copy(load.results, std::back_inserter(parts_[first]));

@@ -31,6 +31,7 @@ constexpr std::array kPreparation = {
 
 constexpr std::array kOptimization = {
     pass::simplify_regions,
+    pass::narrow_offsets,
     pass::narrow_integers,
     pass::fold,
     pass::remove_dead_code,
@@ -40,6 +41,7 @@ constexpr std::array kOptimization = {
     pass::unroll_loops,
     pass::promote_variables,  // arrays whose indices have become constants
     pass::resolve_pointers,
+    pass::narrow_offsets,
     pass::find_constant_tables,
     pass::flatten_variables,
     pass::simplify_regions,

@@ -17,6 +17,7 @@ struct PassOptions {
   std::vector<std::string> dump_after;
   std::ostream* log = nullptr;    // receives times and dumps
   bool stress_registers = false;  // a GPU has so few that nearly anything spills
+  bool stress_lanes = false;      // on the CPU, inactive lanes hold garbage and every guess fails
 
   bool dumps_after(std::string_view name) const;
   void run_timed(std::string_view name, const std::function<void()>& action) const;

@@ -1,6 +1,7 @@
 // Before: pointers are advanced, selected and passed round loops.
-// After: that arithmetic is on 32-bit offsets, and each access names the base that its pointer came from. A generic
-// access to a known variable or buffer is in that one's space. Pointers with one base compare as their offsets do.
+// After: that arithmetic is on 64-bit offsets. The base of an access is the pointer that it came from, advanced at most
+// once, and not at all if the distance is a constant that the access's own offset can hold. A generic access to a known
+// variable or buffer is in that one's space. Pointers with one base compare as their offsets do.
 
 #include <algorithm>
 
@@ -84,7 +85,7 @@ class PointerSplitter final : public Expander {
  protected:
   std::vector<Type> part_types(Value receiver) override {
     if (!is_pointer(receiver)) return {source().type(receiver)};
-    return origins_[receiver] == receiver ? std::vector{Type::ptr, Type::i32} : std::vector{Type::i32};
+    return origins_[receiver] == receiver ? std::vector{Type::ptr, Type::i64} : std::vector{Type::i64};
   }
 
   std::vector<Value> parts_of(Value incoming, Value receiver) override {
@@ -106,7 +107,7 @@ class PointerSplitter final : public Expander {
   void visit_operation(const Instruction& instruction) override {
     const std::span<const Value> operands = instruction.operands;
     if (instruction.op == Op::advance) {
-      addresses_[instruction.result()] = advanced(operands[0], operands[1]);
+      addresses_[instruction.result()] = advanced(operands[0], map(operands[1]));
     } else if (instruction.op == Op::select && is_pointer(instruction.result())) {
       const Address yes = address_of(operands[1]);
       const Address no = address_of(operands[2]);
@@ -135,13 +136,13 @@ class PointerSplitter final : public Expander {
 
   Address address_of(Value pointer) {
     const std::optional<Address> known = addresses_[pointer];
-    return known ? *known : Address{map(pointer), out().i32(0)};
+    return known ? *known : Address{map(pointer), out().constant(Type::i64, 0)};
   }
 
   Address advanced(Value pointer, Value distance) {
     const auto [base, offset] = address_of(pointer);
-    if (is_zero(offset)) return {base, map(distance)};
-    return {base, is_zero(map(distance)) ? offset : out().emit(Op::iadd, {offset, map(distance)})};
+    if (is_zero(offset)) return {base, distance};
+    return {base, is_zero(distance) ? offset : out().emit(Op::iadd, {offset, distance})};
   }
 
   // Makes it one value again, for a use that is about to be emitted.
@@ -157,9 +158,18 @@ class PointerSplitter final : public Expander {
     return out().function().producer(base, Op::buffer) != nullptr ? std::optional(Space::buffer) : std::nullopt;
   }
 
+  std::vector<Value> base_and_offset(const Instruction& access) {
+    const Address start = address_of(access.base());
+    if (is_zero(start.offset)) return {start.base, map(access.offset())};
+    const Value distance = advanced(access.base(), out().convert(Op::sext, map(access.offset()), Type::i64)).offset;
+    if (out().function().constant(distance).value_or(kMaxBufferBytes) < kMaxBufferBytes)
+      return {start.base, out().convert(Op::itrunc, distance, Type::i32)};
+    return {out().emit(Op::advance, {start.base, distance}), out().i32(0)};
+  }
+
   void visit_access(const Instruction& access) {
-    const auto [base, offset] = advanced(access.base(), access.offset());
-    std::vector<Value> operands = {base, offset};
+    const Value base = address_of(access.base()).base;
+    std::vector<Value> operands = base_and_offset(access);
     for (const Value stored : access.data()) {
       join(stored);
       operands.push_back(map(stored));
@@ -197,8 +207,7 @@ class PointerSplitter final : public Expander {
     }
     if (!left || !right || left->base != right->base) return std::nullopt;
     const Op on_offsets = op == Op::ult ? Op::slt : (op == Op::ule ? Op::sle : op);
-    return out().convert(Op::sext, out().emit(on_offsets, {left->offset, right->offset}),
-                         source().type(instruction.result()));
+    return out().emit(on_offsets, {left->offset, right->offset});
   }
 
   const Module& module_;

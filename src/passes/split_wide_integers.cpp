@@ -114,7 +114,7 @@ class WideSplitter final : public Expander {
       }
       case Op::advance: {
         const WordPair pointer = pair_of(operands[0]);
-        return combine(Op::iadd, pointer, sign_extended(operands[1]));
+        return combine(Op::iadd, pointer, pair_of(operands[1]));
       }
       case Op::shl:
       case Op::lshr:

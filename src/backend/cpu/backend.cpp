@@ -44,6 +44,7 @@ Program compile(Module& module, const Target& target, const Options& options, co
   if (packed > 1) run_passes(module, std::array{pass::fold, pass::number_values}, target, pass_options);
   Plan plan = make_plan(module, target.subgroup_size, options.isa);
   plan.workgroups = packed;
+  plan.stresses_lanes = pass_options.stress_lanes;
 
   llvm::LLVMContext context;
   context.setDiscardValueNames(options.output != Output::llvm);

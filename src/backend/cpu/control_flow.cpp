@@ -4,6 +4,8 @@
 // "drain" of the innermost divergent construct: its else arm if that is yet to run, or its end. If no lane is waiting
 // there, it goes on to the next drain.
 
+#include <llvm/Support/SaveAndRestore.h>
+
 #include "analysis/speculation.h"
 #include "backend/cpu/emit.h"
 
@@ -110,6 +112,7 @@ class ControlFlow {
       } else if (can_be_per_workgroup(instruction)) {
         const llvm::IRBuilderBase::InsertPointGuard guard(ir_);
         ir_.SetInsertPoint(emitter_.schedule->end_of_prologue());
+        const llvm::SaveAndRestore<Code> for_all_lanes(gang_.mask, nullptr);
         emit_instruction(emitter_, instruction);
         for (const Value result : instruction.results) is_per_workgroup_[result] = true;
       } else {

@@ -89,6 +89,19 @@ Code Gang::of_first_active_lane(Code vector) {
   return ir.CreateExtractElement(vector, ir.CreateBinaryIntrinsic(llvm::Intrinsic::cttz, to_bits(mask), ir.getTrue()));
 }
 
+Code Gang::active_bits(uint32_t first, uint32_t count) {
+  return ir.CreateTrunc(ir.CreateLShr(to_bits(active_lanes()), first), ir.getIntNTy(count));
+}
+
+Code Gang::has_active_lane(uint32_t first, uint32_t count) { return ir.CreateIsNotNull(active_bits(first, count)); }
+
+Code Gang::first_active_lane(uint32_t first, uint32_t count) {
+  if (mask == nullptr) return ir.getInt32(first);
+  Code bits = ir.CreateOr(active_bits(first, count), llvm::APInt::getSignMask(count));
+  Code lane = ir.CreateBinaryIntrinsic(llvm::Intrinsic::cttz, bits, ir.getTrue());
+  return ir.CreateAdd(ir.CreateZExtOrTrunc(lane, ir.getInt32Ty()), ir.getInt32(first));
+}
+
 llvm::BasicBlock* Gang::new_block(const char* name) {
   return llvm::BasicBlock::Create(ir.getContext(), name, &function_);
 }
@@ -104,6 +117,7 @@ Code Gang::temporary(size_t index) {
 }
 
 Codes Gang::either(Code condition, llvm::function_ref<Codes()> likely, llvm::function_ref<Codes()> otherwise) {
+  if (plan.stresses_lanes) condition = ir.getFalse();
   const std::array blocks = {new_block("likely"), new_block("otherwise")};
   llvm::BasicBlock* join = new_block("join");
   ir.CreateCondBr(condition, blocks[0], blocks[1], llvm::MDBuilder(ir.getContext()).createBranchWeights(30, 1));

@@ -44,6 +44,10 @@ class Gang {
   Code among_active(Code booleans) { return mask != nullptr ? ir.CreateAnd(mask, booleans) : booleans; }
   Code any(Code booleans) { return ir.CreateIsNotNull(to_bits(booleans)); }
   Code of_first_active_lane(Code vector);
+  // These two are about `count` lanes from `first` on, such as a run or a subgroup.
+  Code has_active_lane(uint32_t first, uint32_t count);
+  // Its number in the gang. If none of them is active, it is the last of them.
+  Code first_active_lane(uint32_t first, uint32_t count);
   // `updated` in the active lanes, `old` in the others.
   Code blend(Code updated, Code old) {
     return mask != nullptr ? ir.CreateSelect(to_condition(mask), updated, old) : updated;
@@ -53,7 +57,7 @@ class Gang {
   // Its loads and stores become SSA values in the end.
   llvm::AllocaInst* new_variable(llvm::Type* type);
   Code read(llvm::AllocaInst* variable) { return ir.CreateLoad(variable->getAllocatedType(), variable); }
-  // The values of one of two pieces of code; the first is the likely one.
+  // The values of one of two pieces of code. The first is the likely one, and the second is right in every case.
   Codes either(Code condition, llvm::function_ref<Codes()> likely, llvm::function_ref<Codes()> otherwise);
 
   // Replaces a lane's elements of the input vectors by its elements of the results.
@@ -70,6 +74,8 @@ class Gang {
   Code mask = nullptr;
 
  private:
+  Code active_bits(uint32_t first, uint32_t count);
+
   llvm::Function& function_;
   std::vector<Code> temporaries_;
 };

@@ -1,4 +1,4 @@
-// Loads and stores take the cheapest form that the offset's pattern allows: one scalar for each run of lanes, one
+// Loads and stores take the cheapest form that the address's pattern allows: one scalar for each run of lanes, one
 // vector for each, or a gather or scatter. An inactive lane's address is never touched.
 //
 // Private memory is interleaved: the scalar at offset k lies at k * width, one for each lane. So a uniform index into a
@@ -26,20 +26,19 @@ class Accessor {
         size_(byte_size(access.type)),
         element_(gang_.scalar_type(access.type == Type::i1 ? Type::i8 : access.type)),
         runs_(static_cast<uint32_t>(std::max(access.base.firsts.size(), access.offset.firsts.size()))),
-        span_(gang_.width / std::max(runs_, 1U)) {}
+        span_(gang_.width / std::max(runs_, 1U)),
+        stride_(access.base.stride + access.offset.stride),
+        holds_(both(access.base.holds, access.offset.holds)) {}
 
   std::vector<Lanes> load() {
     std::vector<Lanes> results(access_.count);
-    if (access_.is_lookup && !access_.offset.is_uniform() && access_.offset.stride == 0) {
-      const Codes vectors = look_up();
-      for (uint32_t i = 0; i < access_.count; ++i) results[i].vector = from_memory(vectors[i]);
-      return results;
-    }
-    if (has_runs() && access_.offset.stride == 0 && access_.offset.holds == nullptr && !access_.is_private) {
+    if (has_runs() && stride_ == 0 && holds_ == nullptr && !access_.is_private) {
       for (uint32_t i = 0; i < access_.count; ++i) results[i].firsts = load_scalars(i);
       return results;
     }
-    const Codes vectors = by_pattern([&] { return load_runs(); }, [&] { return gather(); });
+    const Codes vectors = access_.is_lookup && stride_ == 0
+                              ? look_up()
+                              : by_pattern([&] { return load_runs(); }, [&] { return gather(); });
     for (uint32_t i = 0; i < access_.count; ++i) results[i].vector = from_memory(vectors[i]);
     return results;
   }
@@ -52,7 +51,7 @@ class Accessor {
       return;
     }
     for (const Value value : data) stored.push_back(to_memory(values_.vector(value)));
-    if (!access_.is_private && access_.offset.stride == 0) {
+    if (!access_.is_private && stride_ == 0) {
       scatter(stored);
     } else {
       by_pattern([&] { return store_runs_quickly(stored); }, [&] { return scatter(stored); });
@@ -61,7 +60,7 @@ class Accessor {
 
  private:
   bool has_runs() const { return !access_.base.firsts.empty() && !access_.offset.firsts.empty(); }
-  uint32_t step() const { return static_cast<uint32_t>(access_.offset.stride) / size_; }
+  uint32_t step() const { return static_cast<uint32_t>(stride_) / size_; }
   // From one of a lane's values to its next.
   uint32_t pitch() const { return access_.is_private ? size_ * gang_.width : size_; }
   bool has_masked_moves() const { return gang_.plan.isa == Isa::avx512 || has_gathers(); }
@@ -69,13 +68,18 @@ class Accessor {
   llvm::Type* vector_of(uint32_t count) const { return llvm::FixedVectorType::get(element_, count); }
 
   bool suits_runs() const {
-    const int64_t stride = access_.offset.stride;
     if (!has_runs()) return false;
-    if (access_.is_private) return stride == 0 && runs_ == 1 && access_.offset.holds == nullptr;
-    if (stride == 0) return true;
-    const bool is_dense = stride == int64_t{size_} * access_.count;
-    return is_dense || (has_masked_moves() && stride % size_ == 0 && stride / size_ > access_.count &&
-                        stride / size_ <= kLongestStep);
+    if (access_.is_private) return stride_ == 0 && runs_ == 1 && holds_ == nullptr;
+    if (stride_ == 0) return true;
+    const bool is_dense = stride_ == int64_t{size_} * access_.count;
+    return is_dense || (has_masked_moves() && stride_ % size_ == 0 && stride_ / size_ > access_.count &&
+                        stride_ / size_ <= kLongestStep);
+  }
+
+  // A null condition is true.
+  Code both(Code a, Code b) {
+    if (a == nullptr || b == nullptr) return a != nullptr ? a : b;
+    return ir_.CreateAnd(a, b);
   }
 
   Code all_active() { return ir_.CreateNot(gang_.any(ir_.CreateNot(gang_.mask))); }
@@ -97,11 +101,9 @@ class Accessor {
 
   Codes by_pattern(llvm::function_ref<Codes()> by_runs, llvm::function_ref<Codes()> by_lanes) {
     if (!suits_runs()) return by_lanes();
-    Code condition = access_.offset.holds;
-    const bool needs_all = !access_.is_private && access_.offset.stride != 0 && !has_masked_moves();
-    if (needs_all && gang_.mask != nullptr) {
-      condition = condition != nullptr ? ir_.CreateAnd(condition, all_active()) : all_active();
-    }
+    Code condition = holds_;
+    const bool needs_all = !access_.is_private && stride_ != 0 && !has_masked_moves();
+    if (needs_all && gang_.mask != nullptr) condition = both(condition, all_active());
     const auto likely = [&] { return needs_all ? without_mask(by_runs) : by_runs(); };
     return condition != nullptr ? gang_.either(condition, likely, by_lanes) : likely();
   }
@@ -142,11 +144,8 @@ class Accessor {
     Codes scalars;
     for (uint32_t run = 0; run < runs_; ++run) {
       Code address = run_address(run);
-      if (runs_ > 1 && gang_.mask != nullptr) {
-        Code bits =
-            ir_.CreateTrunc(ir_.CreateLShr(gang_.to_bits(gang_.mask), uint64_t{run} * span_), ir_.getIntNTy(span_));
-        address = ir_.CreateSelect(ir_.CreateIsNotNull(bits), address, gang_.temporary(0));
-      }
+      if (runs_ > 1 && gang_.mask != nullptr)
+        address = ir_.CreateSelect(gang_.has_active_lane(run * span_, span_), address, gang_.temporary(0));
       scalars.push_back(from_memory(load_one(element_, plus(address, component * size_))));
     }
     return scalars;
@@ -241,25 +240,25 @@ class Accessor {
   }
 
   // One access takes all of a lane's values, where gathers or scatters would take one for each.
-  bool suits_transposing() const {
-    return size_ == 4 && access_.count > 2 && !access_.is_private && access_.base.is_uniform();
-  }
+  bool suits_transposing() const { return size_ == 4 && access_.count > 2 && !access_.is_private; }
 
   // An inactive lane gets an active one's.
   Codes lane_addresses(Code base, Code offsets) {
     Codes addresses;
-    if (gang_.mask == nullptr && has_runs() && access_.offset.holds == nullptr) {
+    if (gang_.mask == nullptr && has_runs() && holds_ == nullptr) {
       for (uint32_t lane = 0; lane < gang_.width; ++lane)
-        addresses.push_back(
-            ir_.CreatePtrAdd(run_address(lane / span_), ir_.getInt64((lane % span_) * access_.offset.stride)));
+        addresses.push_back(ir_.CreatePtrAdd(run_address(lane / span_), ir_.getInt64((lane % span_) * stride_)));
       return addresses;
     }
+    const bool has_one_base = access_.base.is_uniform();
+    Code varying = has_one_base ? offsets : ir_.CreateGEP(ir_.getInt8Ty(), base, offsets);
     if (gang_.mask != nullptr)
-      offsets = gang_.blend(offsets, gang_.splat(gang_.of_first_active_lane(offsets), gang_.width));
-    ir_.CreateAlignedStore(offsets, gang_.temporary(0), llvm::Align(kScratchAlignment));
+      varying = gang_.blend(varying, gang_.splat(gang_.of_first_active_lane(varying), gang_.width));
+    ir_.CreateAlignedStore(varying, gang_.temporary(0), llvm::Align(kScratchAlignment));
+    llvm::Type* type = varying->getType()->getScalarType();
     for (uint32_t lane = 0; lane < gang_.width; ++lane) {
-      Code offset = ir_.CreateLoad(ir_.getInt32Ty(), plus(gang_.temporary(0), lane * sizeof(uint32_t)));
-      addresses.push_back(address_at(gang_, base, offset, 0));
+      Code own = ir_.CreateLoad(type, ir_.CreateConstGEP1_32(type, gang_.temporary(0), lane));
+      addresses.push_back(has_one_base ? address_at(gang_, base, own, 0) : own);
     }
     return addresses;
   }
@@ -323,7 +322,9 @@ class Accessor {
   // so on pages that the value is on.
   Code gather_narrow(Code base, Code offsets) {
     const auto all = [&](uint32_t number) { return llvm::ConstantInt::get(offsets->getType(), number); };
-    Code addresses = ir_.CreateAdd(offsets, gang_.splat(ir_.CreatePtrToInt(base, ir_.getInt32Ty()), gang_.width));
+    Code low_words = ir_.CreatePtrToInt(base, Gang::shaped_like(base, ir_.getInt32Ty()));
+    if (access_.base.is_uniform()) low_words = gang_.splat(low_words, gang_.width);
+    Code addresses = ir_.CreateAdd(offsets, low_words);
     Code before = ir_.CreateBinaryIntrinsic(llvm::Intrinsic::umin, ir_.CreateAnd(addresses, 3), all(4 - size_));
     Code words = gather_one(ir_.getInt32Ty(), base, ir_.CreateSub(offsets, before));
     return ir_.CreateTrunc(ir_.CreateLShr(words, ir_.CreateShl(before, 3)), vector_of(gang_.width));
@@ -334,7 +335,7 @@ class Accessor {
     Code offsets = lane_offsets();
     if (suits_transposing()) return load_and_transpose(base, offsets);
     if (size_ == 4 && access_.count == 2 && !access_.is_private && has_gathers()) return gather_pairs(base, offsets);
-    const bool widens = size_ < 4 && gang_.plan.isa != Isa::sse42 && access_.base.is_uniform();
+    const bool widens = size_ < 4 && gang_.plan.isa != Isa::sse42;
     if (gang_.mask != nullptr && !has_gathers() && !widens) {
       const llvm::SmallVector<llvm::Type*, 4> types(access_.count, element_);
       return gang_.for_each_lane({base, offsets}, types, [&](const Codes& lane) {
@@ -386,6 +387,8 @@ class Accessor {
   llvm::Type* element_;
   uint32_t runs_;
   uint32_t span_;
+  int64_t stride_;  // of the addresses within a run
+  Code holds_;      // the test that their pattern rests on, if it is a guess
 };
 
 }  // namespace

@@ -14,7 +14,8 @@ struct Plan {
   uint32_t subgroup_size = 0;  // or less, if no operation could tell
   uint32_t width = 0;
   uint32_t gangs = 0;
-  uint32_t workgroups = 1;  // if more, they are packed into the one gang
+  uint32_t workgroups = 1;      // if more, they are packed into the one gang
+  bool stresses_lanes = false;  // as PassOptions::stress_lanes asks
   bool polls = false;
   bool suspends = false;  // gangs take turns, at barriers or pauses
 };

@@ -78,22 +78,14 @@ class CrossLaneEmitter {
     return ir_.CreateZExtOrTrunc(ir_.CreateLShr(bits, uint64_t{32} * word), ir_.getInt32Ty());
   }
 
-  // In the gang. A subgroup with no active lane gives its last.
-  Code first_active_lane(uint32_t first) {
-    if (gang_.mask == nullptr) return ir_.getInt32(first);
-    Code bits = ir_.CreateOr(subgroup_bits(gang_.to_bits(gang_.mask), first), llvm::APInt::getSignMask(size_));
-    Code lane = ir_.CreateBinaryIntrinsic(llvm::Intrinsic::cttz, bits, ir_.getTrue());
-    return ir_.CreateAdd(ir_.CreateZExtOrTrunc(lane, ir_.getInt32Ty()), ir_.getInt32(first));
-  }
-
   Lanes elect() {
-    Lanes chosen = each_subgroup([&](uint32_t first) { return first_active_lane(first); });
+    Lanes chosen = each_subgroup([&](uint32_t first) { return gang_.first_active_lane(first, size_); });
     return {.vector = gang_.from_condition(ir_.CreateICmpEQ(lane_numbers(), values_.vector(chosen)))};
   }
 
   Lanes broadcast_first() {
     Code vector = operand();
-    return each_subgroup([&](uint32_t first) { return element(vector, first_active_lane(first)); });
+    return each_subgroup([&](uint32_t first) { return element(vector, gang_.first_active_lane(first, size_)); });
   }
 
   Lanes shuffle() {

@@ -1,18 +1,38 @@
 #include "backend/cpu/values.h"
 
+#include "backend/cpu/stress.h"
+
 namespace lanewise::cpu {
+namespace {
+
+llvm::IntegerType* type_of_distance(Code scalar) {
+  llvm::Type* type = scalar->getType();
+  return type->isPointerTy() ? llvm::Type::getInt64Ty(type->getContext()) : llvm::cast<llvm::IntegerType>(type);
+}
+
+}  // namespace
 
 uint32_t Values::runs_of(Value value) const {
   const uint32_t span = std::min(uniformity_.pattern(value).span, gang_.width);
   return span >= 4 && gang_.width / span <= kMaxRuns ? gang_.width / span : 0;
 }
 
+Code Values::plus(Code first, llvm::Constant* distance) {
+  return first->getType()->isPtrOrPtrVectorTy() ? gang_.ir.CreatePtrAdd(first, distance)
+                                                : gang_.ir.CreateAdd(first, distance);
+}
+
 Code Values::spread(Code first, int64_t stride, uint32_t span) {
   Code same = gang_.splat(first, span);
-  return stride == 0 ? same : gang_.ir.CreateAdd(same, Gang::steps(first->getType(), stride, span));
+  return stride == 0 ? same : plus(same, Gang::steps(type_of_distance(first), stride, span));
 }
 
 Code Values::vector(Lanes& lanes) {
+  Code whole = unspoiled_vector(lanes);
+  return gang_.plan.stresses_lanes ? spoil_inactive_lanes(gang_, whole) : whole;
+}
+
+Code Values::unspoiled_vector(Lanes& lanes) {
   if (lanes.vector != nullptr) return lanes.vector;
   // Beside the scalars, it serves every use and stays out of the loops that they are out of.
   const llvm::IRBuilderBase::InsertPointGuard guard(gang_.ir);
@@ -45,15 +65,17 @@ Code Values::lane(const Lanes& lanes, uint32_t index) {
   Code first = lanes.firsts[index / span];
   const llvm::APInt distance(64, (index % span) * static_cast<uint64_t>(lanes.stride));
   if (distance.isZero()) return first;
-  return gang_.ir.CreateAdd(first, gang_.ir.getInt(distance.trunc(first->getType()->getIntegerBitWidth())));
+  return plus(first, gang_.ir.getInt(distance.trunc(type_of_distance(first)->getBitWidth())));
 }
 
 void Values::define(Value value, Lanes lanes) {
   const uint32_t runs = runs_of(value);
+  if (gang_.plan.stresses_lanes) spoil(gang_, lanes);
   if (lanes.firsts.empty()) {
-    lanes.stride = uniformity_.pattern(value).stride;
+    // Arithmetic gives its own scalars, so this value is uniform in each run. An inactive lane may not hold it.
     for (uint32_t run = 0; run < runs; ++run) {
-      Code first = gang_.ir.CreateExtractElement(lanes.vector, uint64_t{run} * (gang_.width / runs));
+      const uint32_t span = gang_.width / runs;
+      Code first = gang_.ir.CreateExtractElement(lanes.vector, gang_.first_active_lane(run * span, span));
       lanes.firsts.push_back(function_.type(value) == Type::i1 ? gang_.to_condition(first) : first);
     }
   }

@@ -7,7 +7,9 @@ namespace lanewise::cpu {
 
 // One value in all the lanes of a gang. Both forms are emitted where both exist; the one that goes unused is dead code.
 struct Lanes {
-  Codes firsts;           // of each run of lanes, if the value is regular within runs
+  // If the value is regular within runs of lanes: what each run's first lane would hold if it were active. That may not
+  // be what the vector has there, and it means nothing for a run with no active lane.
+  Codes firsts;
   int64_t stride = 0;     // from lane to lane in a run
   Code holds = nullptr;   // if not null, `firsts` and `stride` are right only when this is true
   Code vector = nullptr;  // if null, it is made from `firsts` when needed
@@ -36,6 +38,8 @@ class Values {
   void define(Value value, Lanes lanes);
 
  private:
+  Code unspoiled_vector(Lanes& lanes);
+  Code plus(Code first, llvm::Constant* distance);
   Code spread(Code first, int64_t stride, uint32_t span);
 
   Gang& gang_;

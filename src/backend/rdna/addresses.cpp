@@ -1,6 +1,6 @@
-// The IR adds an offset and a displacement in 32 bits, so an offset may be negative where the sum is not. LDS and
-// buffer instructions add a VGPR and their immediate in the same way. Every other sum in the hardware is wider, and
-// takes the displacement only from an offset that cannot be negative.
+// The IR adds an offset and a displacement in 32 bits, so an offset may be negative where the sum is not. Only LDS
+// instructions add a register and their immediate in that way. Every other sum in the hardware is wider, a buffer's
+// too, so there the register must also hold the access's anchor (see anchors.h).
 
 #include "backend/rdna/addresses.h"
 
@@ -22,13 +22,13 @@ class Addressing {
         variable_(s.function.variable(access.base())),
         offset_(s.word(access.offset())),
         displacement_(access.attributes.displacement),
-        is_non_negative_(s.ranges.is_non_negative(access.offset())) {
+        anchor_(s.anchors[access.position]) {
     if (variable_) displacement_ += s.layout.offset(*variable_);
     if (offset_.is_constant()) {
       const uint32_t sum = static_cast<uint32_t>(offset_.bits) + displacement_;
-      is_non_negative_ = sum < kMaxBufferBytes;
-      displacement_ = is_non_negative_ ? sum : 0;
+      displacement_ = sum < kMaxBufferBytes ? sum : 0;
       offset_ = constant(sum - displacement_);
+      anchor_ = 0;
     }
   }
 
@@ -41,12 +41,11 @@ class Addressing {
     if (descriptor && !has(access_.op, Property::atomic))
       return can_be_scalar() ? through_scalars(Path::scalar_buffer, *descriptor) : in_buffer(*descriptor);
     const Words base = variable_ ? s_.constants_address() : s_[access_.base()];
-    if (!base.is_scalar() || !(is_non_negative_ || starts_an_object())) return through_vector_pointer(Path::global);
+    if (!base.is_scalar()) return through_vector_pointer(Path::global);
     return can_be_scalar() ? through_scalars(Path::scalar, base) : through_scalar_pointer(base);
   }
 
  private:
-  // Then the sum is not negative, whatever the offset is.
   bool starts_an_object() const {
     const Operation* origin = s_.producer(access_.base());
     return variable_ || (origin != nullptr && (origin->op == Op::buffer || origin->op == Op::push_constants));
@@ -67,59 +66,57 @@ class Addressing {
   }
 
   // Moves into the offset what the immediate cannot take. It leaves a round part, which neighbours can share.
-  uint32_t take_immediate(Path path, bool wraps) {
+  uint32_t take_immediate(Path path) {
     const auto most = static_cast<uint32_t>(immediate_range(load_opcode(path, 4).value_or(Opcode{}), out_.gpu()).most);
-    uint32_t immediate =
-        displacement_ + s_.function.access_bytes(access_) - 1 <= most ? displacement_ : displacement_ & (most >> 1);
-    if (!wraps && !is_non_negative_) immediate = 0;
+    const uint32_t rest = displacement_ - (path == Path::lds ? 0 : anchor_);
+    const uint32_t immediate = rest + s_.function.access_bytes(access_) - 1 <= most ? rest : rest & (most >> 1);
     offset_ = out_.add_constant(offset_, displacement_ - immediate);
     return immediate;
   }
 
+  // The base alone may lie before the start of the memory, so only the whole sum is known not to be negative.
   void add_low_word_of_base() {
     if (variable_) return;
     offset_ = emit_word(out_, Op::iadd, offset_, s_.word(access_.base()));
-    is_non_negative_ = false;
+    anchor_ = displacement_;
   }
 
   Address in_lds() {
     const unsigned bits = variable_ ? std::min(zero_bits(), kWidestAlignmentBits) : 0;
     add_low_word_of_base();
-    const uint32_t immediate = take_immediate(Path::lds, true);
+    const uint32_t immediate = take_immediate(Path::lds);
     return {Path::lds, {offset_}, 1, immediate, static_cast<uint8_t>(1U << bits)};
   }
 
   Address in_scratch() {
     add_low_word_of_base();
-    const uint32_t immediate = take_immediate(Path::scratch, false);
+    const uint32_t immediate = take_immediate(Path::scratch);
     if (offset_.is_in(Bank::vector)) return {Path::scratch, {offset_, kOff}, 2, immediate};
     const bool needs_none = is_constant(offset_, 0) && out_.gpu().chip != Chip::gfx1010;
     return {Path::scratch, {kOff, needs_none ? kOff : offset_}, 2, immediate};
   }
 
   Address in_buffer(const Words& descriptor) {
-    const bool is_vector = offset_.is_in(Bank::vector);
-    const uint32_t immediate = take_immediate(Path::buffer, is_vector);
-    if (is_vector) return {Path::buffer, {offset_, descriptor, constant(0)}, 3, immediate};
+    const uint32_t immediate = take_immediate(Path::buffer);
+    if (offset_.is_in(Bank::vector)) return {Path::buffer, {offset_, descriptor, constant(0)}, 3, immediate};
     return {Path::buffer, {kOff, descriptor, offset_}, 3, immediate};
   }
 
   Address through_scalars(Path path, const Words& base) {
-    const uint32_t immediate = take_immediate(path, false);
+    const uint32_t immediate = take_immediate(path);
     return {path, {base, is_constant(offset_, 0) ? kOff : offset_}, 2, immediate};
   }
 
   Address through_scalar_pointer(const Words& base) {
-    const uint32_t immediate = take_immediate(Path::global, false);
+    const uint32_t immediate = take_immediate(Path::global);
     return {Path::global, {offset_, base}, 2, immediate};
   }
 
   Address through_vector_pointer(Path path) {
     // FLAT chooses the space before it adds its immediate, and GFX10.1 may drop that.
-    const uint32_t immediate = path == Path::flat ? 0 : take_immediate(path, true);
-    if (path == Path::flat) offset_ = out_.add_constant(offset_, displacement_);
-    const Words distance =
-        is_non_negative_ && displacement_ == immediate ? Words(offset_, constant(0)) : sign_extended(out_, offset_);
+    if (path == Path::flat) anchor_ = displacement_;
+    const uint32_t immediate = take_immediate(path);
+    const Words distance(offset_, constant(0));
     return {
         path, {out_.in_bank(Bank::vector, emit_sum(out_, Op::iadd, s_[access_.base()], distance)), kOff}, 2, immediate};
   }
@@ -130,7 +127,7 @@ class Addressing {
   std::optional<uint32_t> variable_;
   Virtual offset_;
   uint32_t displacement_;
-  bool is_non_negative_;
+  uint32_t anchor_;  // the least part of the displacement that must be added to the offset
 };
 
 }  // namespace

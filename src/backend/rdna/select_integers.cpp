@@ -118,7 +118,7 @@ Words select_wide(Selection& s, const Operation& operation) {
   const Words a = s[operation.operands[0]];
   const Words b = s[operation.operands[1]];
   switch (op) {
-    case Op::advance: return emit_sum(s.out, Op::iadd, a, sign_extended(s.out, b[0]));
+    case Op::advance: return emit_sum(s.out, Op::iadd, a, b);
     case Op::iadd:
     case Op::isub: return emit_sum(s.out, op, a, b);
     case Op::imul: return select_wide_product(s, operation.operands[0], operation.operands[1]);

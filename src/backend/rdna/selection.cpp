@@ -1,5 +1,6 @@
 #include "backend/rdna/selection.h"
 
+#include "backend/rdna/anchors.h"
 #include "backend/rdna/convention.h"
 #include "backend/rdna/isa/kernel_descriptor.h"
 #include "support/bits.h"
@@ -63,6 +64,7 @@ Selection::Selection(const Module& for_module, const VariableLayout& with_layout
       uniformity(function, into.gpu.wave_size, into.gpu.wave_size),
       ranges(function, module.interface),
       uses(function),
+      anchors(find_anchors(function, ranges)),
       selected(into),
       binary(about),
       out(into),

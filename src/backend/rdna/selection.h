@@ -25,6 +25,7 @@ class Selection {
   const Uniformity uniformity;
   const Ranges ranges;
   const Uses uses;
+  const std::vector<uint32_t> anchors;
   Selected& selected;
   Binary& binary;
   Emitter out;

@@ -84,7 +84,7 @@ class Lowering {
       case Op::umul_high:
       case Op::smul_high: return type == Type::i32 ? a.apply(it.op, b) : high_product(a, b, it.op == Op::smul_high);
       case Op::zext: return a.type() == Type::i1 ? select(a, 1, a.with(out.constant(type, 0))) : a.convert(it.op, type);
-      case Op::advance: return (a.as(Type::i64) + b.resize_signed(Type::i64)).as(Type::ptr);
+      case Op::advance: return (a.as(Type::i64) + b).as(Type::ptr);
       case Op::reciprocal: return 1 / a;
       case Op::fadd: return as_difference(a, b);
       case Op::fmul:

@@ -49,10 +49,15 @@ void decorate_interpolation(Writer& w, Id variable, const Port& port, bool is_in
   w.out.decorate(variable, {Decoration::Sample});
 }
 
+bool is_draw_parameter(const Port& port) {
+  return port.built_in >= BuiltIn::base_vertex && port.built_in <= BuiltIn::draw_index;
+}
+
 }  // namespace
 
 Id PortWriter::declare(const std::vector<Port>& ports, Storage storage, const Port& port) {
   if (needs_pipeline(port.built_in)) fail("'{}' cannot be written as SPIR-V", port.name);
+  if (is_draw_parameter(port)) w_.require(spv::Capability::DrawParameters);
   Id type = w_.type(shape_of(port));
   if (is_distance(port)) {
     uint32_t count = 0;

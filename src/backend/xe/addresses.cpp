@@ -13,14 +13,10 @@ std::optional<HostBuffer> host_buffer_at(const Selection& s, Value pointer) {
   return HostBuffer{HostBuffer::Kind::resource, buffer->attributes.index};
 }
 
-// Writes the two words of base + offset. The offset is signed, unless it is known not to be negative.
-void emit_sum(Selection& s, const Words& sum, const Words& base, View offset, bool is_non_negative) {
+// Writes the two words of base + offset. The offset is not negative.
+void emit_sum(Selection& s, const Words& sum, const Words& base, View offset) {
   Emitter& out = s.out;
   const View low = out.widened(base.low, 4).as(ud);
-  const View high =
-      is_non_negative
-          ? base.high
-          : out.compute(Opcode::add, d, {base.high, out.compute(Opcode::asr, d, {offset, View::immediate(31)})});
   // A comparison gives -1 where there was a carry.
   const View carry = s.selected.temp(d, sum.low.is_uniform());
   out.emit(Opcode::add, sum.low, {low, offset});
@@ -28,7 +24,7 @@ void emit_sum(Selection& s, const Words& sum, const Words& base, View offset, bo
   Control& control = out.emit(Opcode::cmp, carry.as(ud), {sum.low, low}).control;
   control.condition = Condition::lt;
   control.flag = flag;
-  out.emit(Opcode::add, sum.high.as(d), {high, carry.negated()});
+  out.emit(Opcode::add, sum.high.as(d), {base.high, carry.negated()});
 }
 
 }  // namespace
@@ -47,7 +43,7 @@ Words pointer_to(Selection& s, uint32_t variable) {
   const auto [low, high] = s.inputs.address_of({HostBuffer::Kind::constants});
   if (offset.is(0)) return {low, high};
   const Words sum = {s.selected.scalar(ud), s.selected.scalar(ud)};
-  emit_sum(s, sum, {low, high}, offset, true);
+  emit_sum(s, sum, {low, high}, offset);
   return sum;
 }
 
@@ -105,13 +101,10 @@ View Addresses::global(uint32_t byte) {
     s_.out.emit(Opcode::mov, words.high, {base.high});
     return addresses;
   }
-  const bool starts_an_object = s_.function.producer(access_.base(), Op::buffer) != nullptr;
-  const bool is_non_negative =
-      starts_an_object || s_.ranges[access_.offset()].max + displacement_ + byte < kMaxBufferBytes;
   const bool is_uniform = base.low.is_uniform() && base.high.is_uniform() && distance.is_uniform();
   // Writing every other dword takes twice the instructions, so it is left to the last.
   const Words sum = {s_.selected.temp(ud, is_uniform), s_.selected.temp(ud, is_uniform)};
-  emit_sum(s_, sum, base, s_.out.widened(distance, 4).as(d), is_non_negative);
+  emit_sum(s_, sum, base, s_.out.widened(distance, 4).as(d));
   s_.out.emit(Opcode::mov, words.low, {sum.low});
   s_.out.emit(Opcode::mov, words.high, {sum.high});
   return addresses;

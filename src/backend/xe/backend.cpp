@@ -11,6 +11,7 @@
 #include "backend/xe/passes.h"
 #include "backend/xe/regioning.h"
 #include "ir/constants.h"
+#include "support/bits.h"
 #include "support/error.h"
 
 namespace lanewise::xe {
@@ -175,6 +176,11 @@ Compiled compile(Module& module, const Target& target, Chip chip, const PassOpti
   const uint32_t width = target.subgroup_size;
   if (width != 8 && width != 16 && width != 32)
     fail("{}: {} has subgroups of 8, 16 or 32, not {}", module.name, name_of(chip), width);
+  const uint32_t threads = divide_up(module.interface.invocations(), width);
+  if (const uint32_t most = kMaxThreadsInWorkgroup[static_cast<size_t>(chip)]; threads > most) {
+    fail("{}: a workgroup of {} invocations is {} subgroups of {}; the limit on {} is {} subgroups", module.name,
+         module.interface.invocations(), threads, width, name_of(chip), most);
+  }
   Module untouched = module.clone();
   Attempt chosen = attempt(module, target, chip, kEager, options);
   if (chosen.spill_traffic() != 0 && !options.stress_registers) {

@@ -6,6 +6,9 @@
 
 namespace lanewise::xe {
 
+// By chip. Tiger Lake's dispatch command counts a workgroup's threads in six bits, and a DG2 subslice has 128 threads.
+inline constexpr std::array<uint32_t, kChipNames.size()> kMaxThreadsInWorkgroup = {64, 128};
+
 // After these, the machine IR can be dumped.
 inline constexpr std::array<std::string_view, 4> kStepNames = {"select", "legalize_regions", "spill", "allocate"};
 // Skipping this leaves instructions that the chip cannot run. It shows that the simulator would catch one.

@@ -1,9 +1,10 @@
-// A kernel's constants at program scope.
+// Constants in memory: a kernel's at program scope, and a shader's tables.
 
 #include <algorithm>
 #include <cstring>
 
 #include "frontend/spirv/memory.h"
+#include "ir/limits.h"
 #include "support/bits.h"
 
 namespace lanewise::spirv {
@@ -31,17 +32,58 @@ Initial evaluate(Context& context, Id initializer) {
   return initial;
 }
 
-void fill(Variable& variable, const SpvType& type, const Initial& initial) {
+void fill_with_leaves(Variable& variable, uint64_t start, const SpvType& type, const Initial& initial) {
   if (initial.leaves.size() != type.leaves) fail("the initialiser of '{}' has another type", variable.name);
   size_t next = 0;
   Layout{&type}.for_each_run([&](const Layout::Run& run) {
     const uint32_t size = byte_size(run.scalar.type);
     for (uint32_t i = 0; i < run.count; ++i, ++next) {
-      const uint32_t offset = static_cast<uint32_t>(run.offset) + (i * size);
+      const uint32_t offset = static_cast<uint32_t>(start + run.offset) + (i * size);
       std::memcpy(&variable.contents[offset], &initial.leaves[next], size);
       if (initial.variables.contains(next)) variable.references.push_back({offset, initial.variables.at(next)});
     }
   });
+}
+
+void fill(Context& context, Variable& variable, uint64_t start, const SpvType& type, Id initializer) {
+  const auto* constant = context.find<Constant>(initializer);
+  if (constant == nullptr || !constant->is_large()) {
+    fill_with_leaves(variable, start, type, evaluate(context, initializer));
+    return;
+  }
+  const bool is_struct = type.kind == SpvType::Kind::struct_;
+  const auto count = is_struct ? static_cast<uint32_t>(type.members.size()) : type.count;
+  const std::vector<Id>& parts = constant->parts;
+  if (type.leaves != constant->type->leaves || (parts.size() > 1 && parts.size() != count))
+    fail("the initialiser of '{}' has another type", variable.name);
+  const Layout layout{&type};
+  for (uint32_t i = 0; i < count && !parts.empty(); ++i) {
+    fill(context, variable, start + (is_struct ? layout.offset_of(i) : i * layout.stride()),
+         is_struct ? *type.members[i].type : *type.element, parts[i % parts.size()]);
+  }
+}
+
+// `key` stands for the constant among the declarations that have been given a place in the module.
+uint32_t place_constant(Context& context, const void* key, Id variable_id, const SpvType& type,
+                        std::optional<Id> initializer) {
+  Workspace::Progress& progress = context.progress;
+  if (const auto found = progress.indices.find(key); found != progress.indices.end()) return found->second;
+  Variable variable = make_variable(context, variable_id, Space::constant, type);
+  progress.constant_bytes += variable.size;
+  if (progress.constant_bytes > kMaxConstantBytes)
+    fail("the constants take {} bytes; the limit of constant memory is {}", progress.constant_bytes, kMaxConstantBytes);
+  variable.contents.resize(variable.size);
+  // It has its index first, since it may hold its own address.
+  const uint32_t index = context.index_of(key, [&] { return context.shader.module.add_variable({}); });
+  if (initializer) {
+    if (progress.unfinished.size() >= kMaxTypeDepth)
+      fail("constants refer to one another deeper than the limit of {}", kMaxTypeDepth);
+    progress.unfinished.push_back(key);
+    fill(context, variable, 0, type, *initializer);
+    progress.unfinished.pop_back();
+  }
+  context.shader.module.variables[index] = std::move(variable);
+  return index;
 }
 
 }  // namespace
@@ -64,25 +106,16 @@ uint32_t add_constant(Context& importer, Id imported) {
   if (!definition) fail("the constant '{}' is not defined", importer.annotations.linkages().at(imported).name);
   Context& context = *definition->context;
   const auto& declaration = context.get<GlobalVariable>(definition->id);
-  if (const auto found = context.progress.indices.find(&declaration); found != context.progress.indices.end()) {
-    return found->second;
-  }
-  const SpvType& type = *declaration.pointer_type->element;
-  if (type.leaves > kMaxLeaves) fail("a constant exceeds the limit of {} scalars", kMaxLeaves);
-  Variable variable = make_variable(context, definition->id, Space::constant, type);
-  variable.contents.resize(variable.size);
-  // It has its index first, since it may hold its own address.
-  const uint32_t index = context.index_of(&declaration, [&] { return context.shader.module.add_variable({}); });
-  if (declaration.initializer) {
-    std::vector<const void*>& unfinished = context.progress.unfinished;
-    if (unfinished.size() >= kMaxTypeDepth)
-      fail("constants refer to one another deeper than the limit of {}", kMaxTypeDepth);
-    unfinished.push_back(&declaration);
-    fill(variable, type, evaluate(context, *declaration.initializer));
-    unfinished.pop_back();
-  }
-  context.shader.module.variables[index] = std::move(variable);
-  return index;
+  return place_constant(context, &declaration, definition->id, *declaration.pointer_type->element,
+                        declaration.initializer);
+}
+
+std::optional<Pointer> pointer_to_table(Translator& translator, Id variable, const SpvType& type) {
+  Context& context = translator.context;
+  const auto table = context.tables.find(variable);
+  if (table == context.tables.end()) return std::nullopt;
+  const uint32_t index = place_constant(context, &context.get<Constant>(table->second), variable, type, table->second);
+  return Pointer{kConstantMemory, {&type}, translator.i32(0), translator.out.address(index)};
 }
 
 }  // namespace lanewise::spirv

@@ -8,6 +8,7 @@
 #include "frontend/spirv/annotations.h"
 #include "frontend/spirv/reader.h"
 #include "frontend/spirv/types.h"
+#include "frontend/spirv/volatiles.h"
 #include "support/error.h"
 
 namespace lanewise::spirv {
@@ -15,6 +16,11 @@ namespace lanewise::spirv {
 struct Constant {
   const SpvType* type = nullptr;
   std::vector<Bits> leaves;
+
+  // One that is too large to be a value can only initialise memory. It has no leaves, but the ids of its parts: none
+  // if it is all zeros, and one if they are all the same.
+  std::vector<Id> parts;
+  bool is_large() const { return type->leaves > kMaxLeaves; }
 };
 
 // A constant made from an address. It is an instruction, translated wherever it is used.
@@ -70,6 +76,7 @@ struct Workspace {
     KernelShape shape;
     bool forbids_contraction = false;
     size_t leaves = 0;
+    uint64_t constant_bytes = 0;
     Location line;
     std::vector<const void*> unfinished;  // functions and constants, each waiting for the next
     // By the address of its declaration: an index among the module's functions, variables or resources.
@@ -128,6 +135,8 @@ class Context {
   std::vector<spv::Capability> capabilities;
   Annotations annotations;
   std::vector<Id> global_variables;
+  Volatiles volatiles;
+  std::unordered_map<Id, Id> tables;  // a shader's variables that only ever hold one large constant, and that constant
   std::vector<const Words*> entry_points;
   std::vector<const Words*> modes;
   std::optional<std::array<uint32_t, 3>> size_built_in;

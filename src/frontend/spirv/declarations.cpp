@@ -176,6 +176,26 @@ std::optional<AddressConstant> read_address_constant(Context& context, const Wor
   return has_address ? std::optional(std::move(constant)) : std::nullopt;
 }
 
+std::optional<Constant> read_large_constant(Context& context, const Words& words) {
+  constexpr std::array kOfComposites = {
+      OpConstantComposite,           OpSpecConstantComposite,           OpUndef,
+      kOpConstantCompositeReplicate, kOpSpecConstantCompositeReplicate, OpConstantNull};
+  if (std::ranges::count(kOfComposites, words.op) == 0) return std::nullopt;
+  const std::span<const Id> parts = words.from(2);
+  Constant constant{.type = &context.type(words.result_type())};
+  if (!constant.is_large()) return std::nullopt;
+  constant.parts.assign(parts.begin(), parts.end());
+  return constant;
+}
+
+// Only the result stays in memory, so the copies that are made on the way do not count against the module's limit.
+std::vector<Bits> composite_constant(Context& context, const Words& words) {
+  const size_t held = context.progress.leaves;
+  std::vector<Bits> leaves = fold_instruction(context, {OpCompositeConstruct, words.operands, words.offset});
+  context.progress.leaves = held + leaves.size();
+  return leaves;
+}
+
 std::optional<std::vector<Bits>> read_constant(Context& context, const Words& words) {
   if (words.op == kOpConstantCompositeReplicate || words.op == kOpSpecConstantCompositeReplicate) {
     return fold_instruction(context, {kOpCompositeConstructReplicate, words.operands, words.offset});
@@ -188,8 +208,7 @@ std::optional<std::vector<Bits>> read_constant(Context& context, const Words& wo
     case OpSpecConstantFalse:
     case OpSpecConstant: return std::vector{scalar_constant(context, words)};
     case OpConstantComposite:
-    case OpSpecConstantComposite:
-      return fold_instruction(context, {OpCompositeConstruct, words.operands, words.offset});
+    case OpSpecConstantComposite: return composite_constant(context, words);
     case OpConstantNull:
     case OpUndef: return fold_instruction(context, {OpUndef, words.operands, words.offset});
     case OpSpecConstantOp:
@@ -204,6 +223,7 @@ void read_variable(Context& context, const Words& words) {
     fail("its type is not a pointer to data");
   context.declare(words.result(), GlobalVariable{&type, words.size() > 3 ? std::optional(words[3]) : std::nullopt});
   context.global_variables.push_back(words.result());
+  if (!context.is_kernel) context.volatiles.add(type, traits_of(context.annotations, {words.result()}).is_volatile);
   reflect_variable(context, words.result());
 }
 
@@ -214,7 +234,8 @@ MemberTraits traits_of(const Annotations& annotations, Subject subject) {
   return {.matrix_stride = annotations.find(subject, MatrixStride).value_or(0),
           .row_major = annotations.has(subject, RowMajor),
           .is_volatile = annotations.has(subject, Volatile) || annotations.has(subject, Coherent),
-          .read_only = annotations.has(subject, NonWritable) && !annotations.has(subject, Aliased)};
+          .read_only = annotations.has(subject, NonWritable),
+          .is_aliased = annotations.has(subject, Aliased)};
 }
 
 bool read_declaration(Context& context, const Words& words) {
@@ -223,6 +244,8 @@ bool read_declaration(Context& context, const Words& words) {
     type->name = context.annotations.name({words[0]});
     type->is_of_kernel = context.is_kernel;
     type->complete();
+    // No variable stands for the memory behind a physical pointer.
+    if (type->storage == spv::StorageClass::PhysicalStorageBuffer) context.volatiles.add(*type, false);
     auto* forward = context.find<SpvType>(words[0]);
     if (forward != nullptr && words.op == OpTypePointer && forward->element == nullptr &&
         forward->storage == type->storage && forward->handles == type->handles) {
@@ -232,6 +255,8 @@ bool read_declaration(Context& context, const Words& words) {
     }
   } else if (words.op == OpUndef && !context.type(words.result_type()).is_sized) {
     // Valid, though nothing can use it.
+  } else if (std::optional<Constant> large = read_large_constant(context, words)) {
+    context.declare(words.result(), std::move(*large));
   } else if (std::optional<AddressConstant> address = read_address_constant(context, words)) {
     context.declare(words.result(), std::move(*address));
   } else if (std::optional<std::vector<Bits>> leaves = read_constant(context, words)) {

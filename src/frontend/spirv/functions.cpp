@@ -54,7 +54,7 @@ void initialize_globals(Translator& translator) {
   bool cleared_shared = false;
   for (const Id id : translator.context.global_variables) {
     const GlobalVariable& variable = translator.context.get<GlobalVariable>(id);
-    if (!variable.initializer) continue;
+    if (!variable.initializer || translator.context.tables.contains(id)) continue;
     if (variable.pointer_type->storage == spv::StorageClass::Private || is_port(translator.context, id)) {
       store(translator, translator.pointer(id), translator.operand(*variable.initializer));
     } else if (variable.pointer_type->storage == spv::StorageClass::Workgroup) {

@@ -99,9 +99,20 @@ Leaves texel_at(Translator& translator, const Image& image, Id coordinate, const
   return operands;
 }
 
+// Of a read or a write whose optional operands have their mask at this index.
+Attributes attributes_of_texel(Translator& translator, const Image& image, const Words& words, size_t mask_index) {
+  using Mask = spv::ImageOperandsMask;
+  const auto volatile_bits =
+      static_cast<uint32_t>(Mask::VolatileTexel | Mask::MakeTexelAvailable | Mask::MakeTexelVisible);
+  const bool is_marked = words.size() > mask_index && (words[mask_index] & volatile_bits) != 0;
+  return {.is_volatile = is_marked || translator.context.volatiles.may_hide_behind(image.type)};
+}
+
 void read_texel(Translator& translator, const Words& words) {
-  const Leaves operands = texel_at(translator, {translator, words[2]}, words[3], {translator, words, 4});
-  Leaves colour = translator.append(Op::image_load, operands, colour_types(translator, words));
+  const Image image(translator, words[2]);
+  const Leaves operands = texel_at(translator, image, words[3], {translator, words, 4});
+  Leaves colour = translator.append(Op::image_load, operands, colour_types(translator, words),
+                                    attributes_of_texel(translator, image, words, 4));
   if (translator.result_type(words).scalar.type == Type::i64) {
     const auto wide = [&](size_t i) { return colour[i].resize_unsigned(Type::i64); };
     colour = {wide(0) | (wide(1) << 32U), wide(2), wide(2), wide(3)};
@@ -110,7 +121,8 @@ void read_texel(Translator& translator, const Words& words) {
 }
 
 void write_texel(Translator& translator, const Words& words) {
-  Leaves operands = texel_at(translator, {translator, words[0]}, words[1], {translator, words, 3});
+  const Image image(translator, words[0]);
+  Leaves operands = texel_at(translator, image, words[1], {translator, words, 3});
   Leaves colour = translator.operand(words[2]);
   const ScalarType type = translator.type_of(words[2]).scalar;
   if (type.type == Type::i64) colour = {colour.at(0), colour[0] >> 32U};
@@ -118,7 +130,7 @@ void write_texel(Translator& translator, const Words& words) {
     const Type wide = colour_type(type.type);
     operands.push_back(i < colour.size() ? to_width(colour[i], wide, type.is_signed) : translator.i32(0).as(wide));
   }
-  translator.append(Op::image_store, operands, {});
+  translator.append(Op::image_store, operands, {}, attributes_of_texel(translator, image, words, 3));
 }
 
 void texel_pointer(Translator& translator, const Words& words) {

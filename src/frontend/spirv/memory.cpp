@@ -26,22 +26,29 @@ Leaves load_handles(Translator& translator, const Pointer& pointer) {
   return handles;
 }
 
-// SPIR-V reads an index as signed, but a negative one is out of bounds, and glslang means a uint8_t as unsigned.
-void advance(Translator& translator, Pointer& pointer, Expr index, uint64_t stride) {
-  const auto step = static_cast<uint32_t>(std::min<uint64_t>(stride, kPastAnyBuffer));
-  const Expr offset = translator.expr(pointer.offset);
+// SPIR-V reads an index as signed, but glslang means a uint8_t or uint16_t as unsigned.
+Expr index_operand(Translator& translator, Id id) {
+  const Expr index = translator.scalar(id);
   if (!is_integer(index.type())) fail("an index is not an integer");
-  if (translator.context.is_kernel) {
-    pointer.offset = offset + (index.resize_signed(Type::i32) * step);
+  if (byte_size(index.type()) >= 4) return index;
+  const bool is_signed = translator.context.is_kernel || translator.type_of(id).scalar.is_signed;
+  return is_signed ? index.resize_signed(Type::i32) : index.resize_unsigned(Type::i32);
+}
+
+// Within a variable or a descriptor's buffer, a negative index is out of bounds, and offsets have 32 bits.
+void advance(Translator& translator, Pointer& pointer, Expr index, uint64_t stride) {
+  if (is_physical(translator, pointer)) {
+    advance_address(translator, pointer, index.resize_signed(Type::i64) * static_cast<double>(stride));
     return;
   }
+  const auto step = static_cast<uint32_t>(std::min<uint64_t>(stride, kPastAnyBuffer));
+  const Expr offset = translator.expr(pointer.offset);
   if (!translator.context.options.is_for_checking || step == 0) {
     pointer.offset = offset + (index.resize_unsigned(Type::i32) * step);
     return;
   }
-  const Expr wide = index.type() == Type::i64 ? index : index.resize_unsigned(Type::i32);
   const uint32_t past_end = kMaxBufferBytes / step;
-  const Expr limited = wide.apply(Op::umin, past_end).resize_unsigned(Type::i32);
+  const Expr limited = index.apply(Op::umin, past_end).resize_unsigned(Type::i32);
   pointer.offset = (offset + (limited * step)).apply(Op::umin, kPastAnyBuffer);
 }
 
@@ -61,7 +68,7 @@ void access_chain(Translator& translator, const Words& words) {
     if (pointer.resource && !pointer.element) {
       pointer.element = translator.scalar(index).resize_unsigned(Type::i32);
     } else {
-      advance(translator, pointer, translator.scalar(index), outer.stride());
+      advance(translator, pointer, index_operand(translator, index), outer.stride());
     }
   }
   translator.define_pointer(words, pointer);
@@ -104,6 +111,11 @@ Leaves load_built_in(Translator& translator, const Pointer& pointer, spv::BuiltI
   for (Expr& leaf : whole) leaf = leaf.resize_unsigned(type.scalar.type);
   if (type.leaves != 1 || whole.size() == 1) return whole;
   return {pick(whole, translator.expr(pointer.offset) / byte_size(type.scalar.type))};
+}
+
+void store_value(Translator& translator, const Words& words) {
+  if (translator.context.tables.contains(words[0])) return;  // it holds that value already
+  store(translator, accessed(translator, words, 0, 2), translator.operand(words[1]));
 }
 
 void array_length(Translator& translator, const Words& words) {
@@ -169,7 +181,8 @@ Leaves load(Translator& translator, const Pointer& pointer) {
   const std::array address = {base_of(translator, pointer), pointer.offset};
   pointer.layout.for_each_run([&](const Layout::Run& run) {
     Transfer transfer(pointer, run);
-    transfer.attributes.read_only = run.traits.read_only && transfer.attributes.space == Space::buffer;
+    transfer.attributes.read_only =
+        run.traits.read_only && !run.traits.is_aliased && transfer.attributes.space == Space::buffer;
     Leaves units;
     transfer.for_each_access([&](uint32_t /*first*/, uint32_t count, const Attributes& attributes) {
       for (const Value value :
@@ -209,7 +222,7 @@ std::vector<Handler> memory_handlers() {
       {OpInBoundsPtrAccessChain, access_chain},
       {OpArrayLength, array_length},
       {OpLoad, [](Translator& t, const Words& words) { t.define(words, load(t, accessed(t, words, 2, 3))); }},
-      {OpStore, [](Translator& t, const Words& words) { store(t, accessed(t, words, 0, 2), t.operand(words[1])); }},
+      {OpStore, store_value},
   };
 }
 

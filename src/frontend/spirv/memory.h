@@ -13,6 +13,8 @@ Pointer pointer_to_global(Translator& translator, Id variable);
 // constants.cpp
 // A kernel's constant at program scope, with its contents.
 uint32_t add_constant(Context& context, Id variable);
+// Nothing unless the variable is one of the context's tables. Those with the same contents share their memory.
+std::optional<Pointer> pointer_to_table(Translator& translator, Id variable, const SpvType& type);
 // The constant variable that an address is in, and how far into it.
 std::optional<Variable::Reference> locate(const Function& function, Value address);
 
@@ -21,6 +23,9 @@ Pointer pointer_from(Translator& translator, const SpvType& type, const Leaves& 
 Leaves value_of(Translator& translator, const Pointer& pointer);
 // A pointer to a scalar at the same place.
 Pointer as_pointer_to(Pointer pointer, Type scalar);
+// Whether it is an address, to which any 64-bit distance may be added.
+bool is_physical(const Translator& translator, const Pointer& pointer);
+void advance_address(Translator& translator, Pointer& pointer, Expr distance);
 void step_over_elements(Translator& translator, Pointer& pointer, Expr count);
 
 // memory.cpp

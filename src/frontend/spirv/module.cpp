@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "frontend/spirv/context.h"
+#include "frontend/spirv/tables.h"
 
 namespace lanewise::spirv {
 namespace {
@@ -24,6 +25,7 @@ bool is_supported(spv::Capability capability) {
       VulkanMemoryModel, VulkanMemoryModelDeviceScope,
       GroupNonUniform, GroupNonUniformVote, GroupNonUniformArithmetic, GroupNonUniformBallot, GroupNonUniformShuffle,
       GroupNonUniformShuffleRelative, GroupNonUniformClustered, GroupNonUniformQuad, GroupNonUniformRotateKHR,
+      GroupNonUniformPartitionedNV, GroupUniformArithmeticKHR,
       SubgroupBallotKHR, SubgroupVoteKHR, kCapabilityQuadControl,
       DotProduct, DotProductInputAll, DotProductInput4x8Bit, DotProductInput4x8BitPacked,
       SignedZeroInfNanPreserve, RoundingModeRTE, DenormPreserve, kCapabilityReplicatedComposites,
@@ -56,7 +58,7 @@ InstructionSet instruction_set(const std::string& name) {
 
 class Reader {
  public:
-  Reader(const Binary& binary, Context& context) : rest_(binary.instructions()), context_(context) {}
+  Reader(const Binary& binary, Context& context) : all_(binary.instructions()), rest_(all_), context_(context) {}
 
   void run() {
     while (!rest_.empty()) {
@@ -67,6 +69,7 @@ class Reader {
     }
     context_.current = nullptr;
     export_definitions();
+    if (!context_.is_kernel) context_.tables = find_tables(context_, all_);
   }
 
  private:
@@ -117,6 +120,11 @@ class Reader {
     const SpvType& type = context_.type(words[3]);
     if (type.kind != SpvType::Kind::function) fail("id {} is not a function type", words[3]);
     context_.declare(words.result(), FunctionBody{&type, {rest_.begin(), end}});
+    for (const Words& inner : std::span(rest_.begin(), end)) {
+      const bool is_volatile =
+          inner.op == OpFunctionParameter && traits_of(context_.annotations, {inner.result()}).is_volatile;
+      if (is_volatile && !context_.is_kernel) context_.volatiles.add(context_.type(inner.result_type()), true);
+    }
     rest_ = {end + 1, rest_.end()};
   }
 
@@ -147,6 +155,7 @@ class Reader {
     context_.size_built_in = {context_.number(words[2]), context_.number(words[3]), context_.number(words[4])};
   }
 
+  std::span<const Words> all_;
   std::span<const Words> rest_;
   Context& context_;
 };

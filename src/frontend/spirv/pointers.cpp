@@ -11,6 +11,9 @@ namespace {
 using enum spv::Op;
 using Storage = spv::StorageClass;
 
+// It leaves room for the displacements of the scalars in a value.
+constexpr Bits kLargestKeptOffset = 1 << 30;
+
 Expr address_of(Translator& translator, const Pointer& pointer) {
   if (translator.context.is_kernel) return value_of(translator, pointer)[0].as_integer();
   const Expr base = translator.expr(base_of(translator, pointer)).as(Type::i64);
@@ -77,6 +80,9 @@ Pointer pointer_from(Translator& translator, const SpvType& type, const Leaves& 
   if (type.kind != SpvType::Kind::pointer || type.element == nullptr) fail("an operand is not a pointer");
   Pointer pointer{type.storage, {type.element, has_explicit_layout(type.storage)}, translator.i32(0)};
   pointer.array_stride = type.array_stride;
+  // A pointer that has been a value no longer shows the decorations of what it points into, so it assumes the worst.
+  pointer.layout.traits.is_aliased = true;
+  pointer.layout.traits.is_volatile = translator.context.volatiles.may_hide_behind(type);
   if (type.storage == Storage::UniformConstant) {
     pointer.handles = leaves;
   } else if (type.storage == Storage::PhysicalStorageBuffer || type.is_of_kernel) {
@@ -93,7 +99,8 @@ Leaves value_of(Translator& translator, const Pointer& pointer) {
   if (pointer.storage == Storage::PhysicalStorageBuffer) return {address_of(translator, pointer)};
   const Expr base = translator.expr(base_of(translator, pointer));
   if (!translator.context.is_kernel) return {base, translator.expr(pointer.offset)};
-  return {translator.out.function().constant(pointer.offset) == 0 ? base : base.apply(Op::advance, pointer.offset)};
+  if (translator.out.function().constant(pointer.offset) == 0) return {base};
+  return {base.apply(Op::advance, translator.expr(pointer.offset).resize_unsigned(Type::i64))};
 }
 
 Pointer as_pointer_to(Pointer pointer, Type scalar) {
@@ -101,11 +108,28 @@ Pointer as_pointer_to(Pointer pointer, Type scalar) {
   return pointer;
 }
 
+bool is_physical(const Translator& translator, const Pointer& pointer) {
+  return pointer.base && (translator.context.is_kernel || pointer.storage == Storage::PhysicalStorageBuffer);
+}
+
+void advance_address(Translator& translator, Pointer& pointer, Expr distance) {
+  // A constant stays in the offset, so that a private variable's members can be promoted at once.
+  const Function& function = translator.out.function();
+  const Bits offset = function.constant(pointer.offset).value_or(kLargestKeptOffset);
+  const Bits added = function.constant(distance).value_or(kLargestKeptOffset);
+  if (added < kLargestKeptOffset && offset + added < kLargestKeptOffset) {
+    pointer.offset = translator.i32(static_cast<uint32_t>(offset + added));
+    return;
+  }
+  const Expr base = translator.expr(base_of(translator, pointer));
+  pointer.base =
+      translator.context.is_kernel ? base.apply(Op::advance, distance) : (base.as(Type::i64) + distance).as(Type::ptr);
+}
+
 void step_over_elements(Translator& translator, Pointer& pointer, Expr count) {
   const auto stride = static_cast<double>(pointer.stride());
-  if (pointer.storage == Storage::PhysicalStorageBuffer) {
-    pointer.base = (address_of(translator, pointer) + (count.resize_signed(Type::i64) * stride)).as(Type::ptr);
-    pointer.offset = translator.i32(0);
+  if (is_physical(translator, pointer)) {
+    advance_address(translator, pointer, count.resize_signed(Type::i64) * stride);
   } else {
     pointer.offset = translator.expr(pointer.offset) + (count.resize_signed(Type::i32) * stride);
   }

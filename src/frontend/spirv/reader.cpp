@@ -43,6 +43,8 @@ void apply_mode(Context& context, const Words& words, std::optional<Size>& size)
                                    RoundingModeRTE,
                                    SubgroupUniformControlFlowKHR,
                                    kMaximallyReconverges,
+                                   kQuadDerivatives,
+                                   kRequireFullQuads,
                                    OriginUpperLeft,
                                    DepthReplacing,
                                    DepthGreater,

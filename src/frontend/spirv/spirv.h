@@ -15,6 +15,8 @@ inline constexpr spv::Op kOpGroupNonUniformQuadAll{5110};
 inline constexpr spv::Op kOpGroupNonUniformQuadAny{5111};
 inline constexpr spv::Capability kCapabilityQuadControl{5087};
 inline constexpr spv::Capability kCapabilityReplicatedComposites{6024};
+inline constexpr spv::ExecutionMode kQuadDerivatives{5088};
+inline constexpr spv::ExecutionMode kRequireFullQuads{5089};
 inline constexpr spv::ExecutionMode kMaximallyReconverges{6023};
 
 // A kernel's UniformConstant is plain memory that no one writes, and a shader's is not, so they are kept apart.

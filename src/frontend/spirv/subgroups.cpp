@@ -1,5 +1,6 @@
 // Subgroup operations. The IR has a few primitives; ballots' arithmetic and shuffles' lane numbers are built here.
 
+#include <algorithm>
 #include <bit>
 
 #include "frontend/spirv/built_ins.h"
@@ -78,23 +79,49 @@ Leaves rotate(Translator& t, const Words& w) {
   return each_leaf(t, w[0], [&](Expr leaf) { return leaf.apply(Op::shuffle, source); });
 }
 
-Leaves all_equal(Translator& t, const Words& w) {
+Expr equals_first(Translator& t, Id value) {
   Expr same = t.boolean(true);
-  for (const Expr leaf : t.operand(w[0])) same = same & equal(leaf, leaf.apply(Op::broadcast_first));
-  return {same.apply(Op::vote_all)};
+  for (const Expr leaf : t.operand(value)) same = same & equal(leaf, leaf.apply(Op::broadcast_first));
+  return same;
 }
 
-Leaves ballot(Translator& t, const Words& w) {
+Leaves all_equal(Translator& t, const Words& w) { return {equals_first(t, w[0]).apply(Op::vote_all)}; }
+
+Leaves ballot_of(Translator& t, Expr condition) {
   Leaves words;
-  for (uint32_t i = 0; i < kBallotWords; ++i) {
-    words.push_back(t.expr(t.out.emit(Op::ballot, {t.scalar(w[0])}, {.index = i})));
-  }
+  for (uint32_t i = 0; i < kBallotWords; ++i)
+    words.push_back(t.expr(t.out.emit(Op::ballot, {condition}, {.index = i})));
   return words;
 }
 
-Leaves ballot_bit(Translator& t, Id ballot, Expr lane) {
-  const Expr word = pick(t.operand(ballot), (lane & (t.query(Op::subgroup_size) - 1)) >> 5U);
-  return {differs((word >> lane) & 1, 0)};
+Leaves ballot(Translator& t, const Words& w) { return ballot_of(t, t.scalar(w[0])); }
+
+Expr ballot_bit(Translator& t, const Leaves& ballot, Expr lane) {
+  const Expr word = pick(ballot, (lane & (t.query(Op::subgroup_size) - 1)) >> 5U);
+  return differs((word >> lane) & 1, 0);
+}
+
+// Runs `compute` once for each part of a partition, with only that part's lanes active. Each round takes the first lane
+// that is left, and those that `joins_first` picks. That lane goes in any case, so the loop ends even on a NaN.
+Leaves in_each_part(Translator& t, std::span<const Type> types, const std::function<Expr()>& joins_first,
+                    const std::function<Leaves()>& compute) {
+  const Instruction& loop = t.out.begin_loop({}, types);
+  const Expr joins = joins_first();
+  t.out.begin_if(joins | t.query(Op::elect));
+  const Leaves computed = compute();
+  if (!std::ranges::equal(computed, types, {}, &Expr::type)) fail("its result and operand types disagree");
+  t.out.emit_break(loop, std::vector<Value>(computed.begin(), computed.end()));
+  t.out.end();
+  t.out.emit_continue();
+  Leaves results;
+  for (const Value result : t.out.end()) results.push_back(t.expr(result));
+  return results;
+}
+
+Leaves partition(Translator& t, const Words& w) {
+  return in_each_part(
+      t, std::vector(kBallotWords, Type::i32), [&] { return equals_first(t, w[0]); },
+      [&] { return ballot_of(t, t.boolean(true)); });
 }
 
 // A ballot without the bits from `end` on.
@@ -130,12 +157,29 @@ Operation find_in_ballot(bool lowest) {
   };
 }
 
+Leaves combine_leaves(Translator& t, Id value, Op op, const Attributes& attributes) {
+  return each_leaf(t, value, [&](Expr leaf) { return t.expr(t.out.emit(op, {leaf}, attributes)); });
+}
+
+// Each lane's ballot names the lanes of its own part.
+Leaves combine_in_parts(Translator& t, Id value, Id ballot, Op op, Op combiner) {
+  const auto joins_first = [&] {
+    const Leaves of_first = each_leaf(t, ballot, [](Expr word) { return word.apply(Op::broadcast_first); });
+    return ballot_bit(t, of_first, t.query(Op::lane_id));
+  };
+  return in_each_part(t, t.type_of(value).leaf_types(), joins_first,
+                      [&] { return combine_leaves(t, value, op, {.combiner = combiner}); });
+}
+
 Operation combine(Op combiner) {
   return [combiner](Translator& t, const Words& w) {
+    // A partitioned reduction and its two scans are numbered in the same order as the plain ones.
+    if (const uint32_t kind = w[0] - static_cast<uint32_t>(spv::GroupOperation::PartitionedReduceNV); kind < 3)
+      return combine_in_parts(t, w[1], w[2], kByGroupOperation[kind], combiner);
     if (w[0] >= kByGroupOperation.size()) fail("the group operation {} is not supported", w[0]);
     const Op op = kByGroupOperation[w[0]];
-    const Attributes attributes{.index = op == Op::reduce_cluster ? cluster_size(t, w[2]) : 0, .combiner = combiner};
-    return each_leaf(t, w[1], [&](Expr leaf) { return t.expr(t.out.emit(op, {leaf}, attributes)); });
+    return combine_leaves(t, w[1], op,
+                          {.index = op == Op::reduce_cluster ? cluster_size(t, w[2]) : 0, .combiner = combiner});
   };
 }
 
@@ -178,12 +222,13 @@ std::vector<Handler> subgroup_handlers() {
 
       scoped(OpGroupNonUniformBallot, ballot),
       scoped(OpGroupNonUniformInverseBallot,
-             [](Translator& t, W w) { return ballot_bit(t, w[0], t.query(Op::lane_id)); }),
+             [](Translator& t, W w) { return Leaves{ballot_bit(t, t.operand(w[0]), t.query(Op::lane_id))}; }),
       scoped(OpGroupNonUniformBallotBitExtract,
-             [](Translator& t, W w) { return ballot_bit(t, w[0], lane_operand(t, w[1])); }),
+             [](Translator& t, W w) { return Leaves{ballot_bit(t, t.operand(w[0]), lane_operand(t, w[1]))}; }),
       scoped(OpGroupNonUniformBallotBitCount, count_ballot),
       scoped(OpGroupNonUniformBallotFindLSB, find_in_ballot(true)),
       scoped(OpGroupNonUniformBallotFindMSB, find_in_ballot(false)),
+      unscoped(OpGroupNonUniformPartitionNV, partition),
 
       scoped(OpGroupNonUniformBroadcastFirst, unary(Op::broadcast_first)),
       scoped(OpGroupNonUniformBroadcast, shuffle_from(as_given)),
@@ -226,6 +271,14 @@ std::vector<Handler> subgroup_handlers() {
       combine_in_group(OpGroupFMax, Op::fmax),
       combine_in_group(OpGroupUMax, Op::umax),
       combine_in_group(OpGroupSMax, Op::smax),
+      combine_in_group(OpGroupIMulKHR, Op::imul),
+      combine_in_group(OpGroupFMulKHR, Op::fmul),
+      combine_in_group(OpGroupBitwiseAndKHR, Op::iand),
+      combine_in_group(OpGroupBitwiseOrKHR, Op::ior),
+      combine_in_group(OpGroupBitwiseXorKHR, Op::ixor),
+      combine_in_group(OpGroupLogicalAndKHR, Op::iand),
+      combine_in_group(OpGroupLogicalOrKHR, Op::ior),
+      combine_in_group(OpGroupLogicalXorKHR, Op::ixor),
 
       unscoped(OpSubgroupBallotKHR, ballot),
       unscoped(OpSubgroupFirstInvocationKHR, unary(Op::broadcast_first)),

@@ -122,6 +122,7 @@ Layout Layout::member(uint32_t index) const {
   inner.traits.row_major &= inner.type->kind != Kind::vector;
   inner.traits.is_volatile |= traits.is_volatile;
   inner.traits.read_only |= traits.read_only;
+  inner.traits.is_aliased |= traits.is_aliased;
   return inner;
 }
 

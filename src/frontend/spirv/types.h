@@ -19,6 +19,7 @@ struct MemberTraits {
   bool row_major = false;
   bool is_volatile = false;
   bool read_only = false;
+  bool is_aliased = false;  // so even if it is read-only, a store through another pointer may change it
 };
 
 struct SpvType {

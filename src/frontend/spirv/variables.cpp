@@ -14,7 +14,7 @@ using Storage = spv::StorageClass;
 
 Variable variable_for(const std::string& name, Space space, const SpvType& type) {
   const uint32_t limit =
-      space == Space::shared ? kMaxSharedBytes : (space == Space::constant ? kMaxBufferBytes : kMaxPrivateBytes);
+      space == Space::shared ? kMaxSharedBytes : (space == Space::constant ? kMaxConstantBytes : kMaxPrivateBytes);
   if (!type.is_data() || !type.is_sized) fail("variable '{}' has no fixed size", name);
   if (type.packed_size > limit) {
     fail("variable '{}' takes {} bytes; the limit of {} memory is {}", name, type.packed_size,
@@ -57,6 +57,10 @@ uint32_t add_resource(Context& context, Id id, const SpvType& pointee) {
 void local_variable(Translator& translator, const Words& words) {
   const SpvType& type = translator.result_type(words);
   if (type.kind != SpvType::Kind::pointer || type.element == nullptr) fail("its type is not a pointer");
+  if (std::optional<Pointer> table = pointer_to_table(translator, words.result(), *type.element)) {
+    translator.define_pointer(words, std::move(*table));
+    return;
+  }
   const Pointer pointer = add_local_variable(
       translator, *type.element, make_variable(translator.context, words.result(), Space::private_, *type.element));
   translator.define_pointer(words, pointer);
@@ -83,6 +87,7 @@ Pointer pointer_to_global(Translator& translator, Id id) {
   auto& variable = context.get<GlobalVariable>(id);
   const Storage storage = variable.pointer_type->storage;
   const SpvType& pointee = *variable.pointer_type->element;
+  if (std::optional<Pointer> table = pointer_to_table(translator, id, pointee)) return std::move(*table);
   Pointer pointer{
       storage, {&pointee, has_explicit_layout(storage), traits_of(context.annotations, {id})}, translator.i32(0)};
   const std::optional<uint32_t> built_in = context.annotations.find({id}, spv::Decoration::BuiltIn);
