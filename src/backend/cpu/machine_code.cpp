@@ -15,6 +15,7 @@
 
 #include <mutex>
 
+#include "backend/cpu/llvm_faults.h"
 #include "support/error.h"
 
 namespace lanewise::cpu {
@@ -134,6 +135,7 @@ void CodeGenerator::run(Output output, Program& program) {
     passes.add(configuration);
     passes.add(machine_code);
     configuration->addISelPasses();
+    passes.add(create_fault_mender());
     configuration->addMachinePasses();
     configuration->setInitialized();
     passes.add(new Statistics(program));
