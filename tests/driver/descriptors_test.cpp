@@ -1,6 +1,7 @@
 // The kinds of descriptor that are not images, and the ways to write them.
 
 #include "driver/client.h"
+#include "frontend/source/source.h"
 
 namespace lanewise::test {
 namespace {
@@ -44,6 +45,55 @@ TEST(Descriptors, ViewABufferAsTexels) {
                             .texels = {view(VK_FORMAT_R8G8B8A8_UNORM, 0, 8)}};
   EXPECT_EQ(client.compute_with({source, destination}, spirv, {0, 0}), (Words{6, 8}));
   EXPECT_EQ(data.words[1], 0xff0033ff);
+}
+
+// Compilers declare a samplerBuffer as a sampled image before SPIR-V 1.6, but its descriptor has no sampler.
+TEST(Descriptors, OfATexelBufferMayBeDeclaredAsASampledImage) {
+  Client client;
+  const host::Buffer data = client.make_buffer(Words{11, 22, 33});
+  VkBufferView view = client.make(
+      vkCreateBufferView, vkDestroyBufferView,
+      {VK_STRUCTURE_TYPE_BUFFER_VIEW_CREATE_INFO, nullptr, 0, data.handle, VK_FORMAT_R32_UINT, 0, VK_WHOLE_SIZE});
+  Words spirv = compile_source(R"(
+      OpCapability Shader
+      OpCapability SampledBuffer
+      OpMemoryModel Logical GLSL450
+      OpEntryPoint GLCompute %main "main" %result %texels
+      OpExecutionMode %main LocalSize 1 1 1
+      OpDecorate %result DescriptorSet 0
+      OpDecorate %result Binding 0
+      OpDecorate %texels DescriptorSet 0
+      OpDecorate %texels Binding 1
+      OpDecorate %block Block
+      OpMemberDecorate %block 0 Offset 0
+      %void = OpTypeVoid
+      %signature = OpTypeFunction %void
+      %uint = OpTypeInt 32 0
+      %uvec4 = OpTypeVector %uint 4
+      %zero = OpConstant %uint 0
+      %two = OpConstant %uint 2
+      %block = OpTypeStruct %uint
+      %to_block = OpTypePointer StorageBuffer %block
+      %to_uint = OpTypePointer StorageBuffer %uint
+      %image = OpTypeImage %uint Buffer 0 0 0 1 Unknown
+      %sampled = OpTypeSampledImage %image
+      %to_sampled = OpTypePointer UniformConstant %sampled
+      %result = OpVariable %to_block StorageBuffer
+      %texels = OpVariable %to_sampled UniformConstant
+      %main = OpFunction %void None %signature
+      %entry = OpLabel
+      %both = OpLoad %sampled %texels
+      %buffer = OpImage %image %both
+      %texel = OpImageFetch %uvec4 %buffer %two
+      %red = OpCompositeExtract %uint %texel 0
+      %place = OpAccessChain %to_uint %result %zero
+      OpStore %place %red
+      OpReturn
+      OpFunctionEnd)",
+                               {.path = "test.spvasm", .language = Language::spirv_text});
+  spirv[1] = 0x00010500;  // the version
+  const Binding texels{.type = VK_DESCRIPTOR_TYPE_UNIFORM_TEXEL_BUFFER, .texels = {view}};
+  EXPECT_EQ(client.compute_with({texels}, spirv, {0}), Words{33});
 }
 
 TEST(Descriptors, ComeFromTemplatesInlineBlocksAndCopies) {

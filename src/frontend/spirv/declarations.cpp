@@ -95,6 +95,13 @@ SpvType image_type(Context& context, const Words& words) {
                     .is_attachment = is_attachment}};
 }
 
+// Before SPIR-V 1.6 a uniform texel buffer may be declared as a sampled image, although it has no sampler.
+SpvType sampled_image_type(Context& context, const Words& words) {
+  const SpvType& image = context.type(words[1]);
+  if (image.kind == Kind::image && image.image.is_buffer) return {.kind = Kind::image, .image = image.image};
+  return {.kind = Kind::sampled_image, .element = &image};
+}
+
 std::optional<SpvType> read_type(Context& context, const Words& words) {
   switch (words.op) {
     case OpTypeVoid: return SpvType{};
@@ -113,7 +120,7 @@ std::optional<SpvType> read_type(Context& context, const Words& words) {
     case OpTypeOpaque: return SpvType{.kind = Kind::struct_};
     case OpTypeEvent: return SpvType{.kind = Kind::scalar, .scalar = {Type::i64}};  // copies finish at once
     case OpTypeSampler: return SpvType{.kind = Kind::sampler};
-    case OpTypeSampledImage: return SpvType{.kind = Kind::sampled_image, .element = &context.type(words[1])};
+    case OpTypeSampledImage: return sampled_image_type(context, words);
     default: return std::nullopt;
   }
 }

@@ -243,11 +243,19 @@ struct Sampling {
   }
 };
 
+void combine_with_sampler(Translator& translator, const Words& words) {
+  Leaves handles{translator.scalar(words[2])};
+  // A texel buffer is never sampled, so its type has no place for a sampler.
+  if (translator.result_type(words).kind == SpvType::Kind::sampled_image)
+    handles.push_back(translator.scalar(words[3]));
+  translator.define(words, std::move(handles));
+}
+
 }  // namespace
 
 std::vector<Handler> image_handlers() {
   return {
-      {OpSampledImage, [](Translator& t, const Words& w) { t.define(w, Leaves{t.scalar(w[2]), t.scalar(w[3])}); }},
+      {OpSampledImage, combine_with_sampler},
       {OpImage, [](Translator& t, const Words& w) { t.define(w, Image(t, w[2]).handles[0]); }},
       {OpImageRead, read_texel},
       {OpImageFetch, read_texel},
