@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <spirv-tools/libspirv.hpp>
 
 #include "opencl/device.h"
@@ -39,6 +41,41 @@ TEST_F(Programs, TakeOptionsAndTextAsEditorsSaveIt) {
   EXPECT_EQ(result_of(build(std::string("\xef\xbb\xbf// a\r\n") + kCount, "-D \"FIRST=1 + 2\" -cl-mad-enable"), 3),
             iota(3, 3));
   EXPECT_CODE(CL_INVALID_BUILD_OPTIONS, build(kCount, "-DFIRST=0 -load plugin.so"));
+}
+
+constexpr auto kLanguages = std::to_array<std::string_view>(
+    {"", "-cl-std=CL1.0", "-cl-std=CL1.1", "-cl-std=CL1.2", "-cl-std=CL2.0", "-cl-std=CL3.0"});
+
+TEST_F(Programs, HaveTheMacroAndThePragmaOfEveryExtensionInEveryLanguage) {
+  std::string source;
+  for (const cl_name_version& extension : device.getInfo<CL_DEVICE_EXTENSIONS_WITH_VERSION>()) {
+    const std::string_view name = extension.name;
+    if (name == "cl_khr_icd" || name == "cl_khr_il_program") continue;  // they add nothing to the language
+    source += fmt::format("#ifndef {0}\n#error {0}\n#endif\n#pragma OPENCL EXTENSION {0} : enable\n", name);
+  }
+  for (const std::string_view language : kLanguages) {
+    const cl::Program program(context, source + "kernel void k() {}");
+    EXPECT_CODE(CL_SUCCESS, program.build(fmt::format("-Werror {}", language).c_str()));
+    EXPECT_EQ(program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device), "") << language;
+  }
+}
+
+TEST_F(Programs, HaveTheFunctionsOfEverySubgroupExtensionInEveryLanguage) {
+  const std::string source = R"(kernel __attribute__((reqd_work_group_size(4, 1, 1))) void k(global uint* out) {
+    const uint i = get_sub_group_local_id();
+    sub_group_barrier(CLK_GLOBAL_MEM_FENCE);
+    const uint all[] = {get_enqueued_num_sub_groups(),          sub_group_reduce_add(i),
+                        sub_group_broadcast((uint2)(i), 2).y,   sub_group_non_uniform_all_equal(i) + 7,
+                        sub_group_ballot(i & 1).x,              sub_group_non_uniform_reduce_mul(i + 1),
+                        sub_group_shuffle_xor(i, 3),            sub_group_shuffle_down(i, 1),
+                        sub_group_clustered_reduce_add(i + 4, 2)};
+    for (uint n = 0; n < 9 && i == 0; ++n) out[n] = all[n];
+  })";
+  for (const std::string_view language : kLanguages) {
+    const cl::Buffer out = buffer_of(Words(9));
+    queue.enqueueNDRangeKernel(kernel_with(build(source, std::string(language).c_str()), out), cl::NullRange, 4, 4);
+    EXPECT_EQ(contents(out), (Words{1, 6, 2, 7, 10, 24, 3, 1, 9})) << language;
+  }
 }
 
 TEST_F(Programs, ThatFailHaveALog) {

@@ -116,8 +116,9 @@ bool asks_for_library(const char* options) {
   std::set<std::string> words(std::istream_iterator<std::string>{text}, {});
   const bool is_library = words.erase("-create-library") != 0;
   if (is_library) words.erase("-enable-link-options");
-  for (const char* allowed : {"-cl-denorms-are-zero", "-cl-no-signed-zeros", "-cl-unsafe-math-optimizations",
-                              "-cl-finite-math-only", "-cl-fast-relaxed-math", "-cl-no-subgroup-ifp"}) {
+  for (const char* allowed :
+       {"-cl-denorms-are-zero", "-cl-no-signed-zeros", "-cl-no-signed-zeroes", "-cl-unsafe-math-optimizations",
+        "-cl-finite-math-only", "-cl-fast-relaxed-math", "-cl-no-subgroup-ifp"}) {
     words.erase(allowed);
   }
   require(words.empty(), CL_INVALID_LINKER_OPTIONS);

@@ -14,7 +14,7 @@ namespace {
 // No such folder exists: clang is told that the files of the headers are there.
 constexpr std::string_view kHeaderFolder = "/<headers>";
 
-std::vector<std::string> fixed_arguments(const Capabilities& capabilities) {
+std::vector<std::string> fixed_arguments() {
   return {
       LANEWISE_CLANG,
       "-cc1",
@@ -29,8 +29,6 @@ std::vector<std::string> fixed_arguments(const Capabilities& capabilities) {
       "-finclude-default-header",
       "-fdeclare-opencl-builtins",
       "-D__OPENCL_VERSION__=300",
-      fmt::format("-cl-ext=-all,+{},+{}", fmt::join(extensions(capabilities), ",+"),
-                  fmt::join(features(capabilities), ",+")),
       // Unoptimised code keeps the source's structure. The level only makes clang give the bodies of inline functions.
       "-O1",
       "-disable-llvm-passes",
@@ -56,7 +54,8 @@ std::string with_name(const Source& source) {
 }  // namespace
 
 Compiled compile(const Source& source, const Options& options, const Capabilities& capabilities) {
-  Process process{fixed_arguments(capabilities)};
+  Process process{fixed_arguments()};
+  std::ranges::copy(extension_arguments(capabilities), std::back_inserter(process.arguments));
   if (!source.headers.empty()) process.arguments.push_back(fmt::format("-I{}", kHeaderFolder));
   for (const auto& [name, text] : source.headers) {
     process.arguments.emplace_back("-remap-file");

@@ -13,6 +13,8 @@ namespace lanewise::clang {
 // What kernels may use.
 std::vector<std::string_view> extensions(const Capabilities& capabilities);
 std::vector<std::string_view> features(const Capabilities& capabilities);
+// The arguments that make clang offer exactly those, in every version of the language.
+std::vector<std::string> extension_arguments(const Capabilities& capabilities);
 
 struct Options {
   std::vector<std::string> arguments;  // for clang

@@ -1,3 +1,5 @@
+#include <fmt/ranges.h>
+
 #include <array>
 #include <span>
 
@@ -58,5 +60,20 @@ std::vector<std::string_view> extensions(const Capabilities& capabilities) {
   return offered(kExtensions, capabilities);
 }
 std::vector<std::string_view> features(const Capabilities& capabilities) { return offered(kFeatures, capabilities); }
+
+std::vector<std::string> extension_arguments(const Capabilities& capabilities) {
+  const std::vector<std::string_view> names = extensions(capabilities);
+  std::vector<std::string> arguments = {
+      fmt::format("-cl-ext=-all,+{},+{}", fmt::join(names, ",+"), fmt::join(features(capabilities), ",+")),
+      // A program may enable any extension with a pragma, but clang calls some of them unknown or unsupported.
+      "-Wno-ignored-pragmas",
+      // clang declares this only from OpenCL C 2.0 on. The two are equal because work-groups are uniform.
+      "-Dget_enqueued_num_sub_groups=get_num_sub_groups",
+  };
+  // clang defines the subgroup extensions' macros only from 2.0 on, but declares their functions wherever they are
+  // defined.
+  for (const std::string_view name : names) arguments.push_back(fmt::format("-D{}", name));
+  return arguments;
+}
 
 }  // namespace lanewise::clang
