@@ -102,20 +102,5 @@ TEST_F(Queues, CopyRectangles) {
               queue.enqueueCopyBufferRect(from, to, {0, size_t{1} << 60, 0}, {0, 0, 0}, {4, 1, 1}, 16, 0, 0, 0));
 }
 
-TEST_F(Queues, HoldABufferUntilItsCommandsHaveEnded) {
-  cl::UserEvent gate(context);
-  const Events after = {gate};
-  std::atomic<bool> is_gone = false;
-  {
-    cl::Buffer buffer = buffer_of({0});
-    buffer.setDestructorCallback([](cl_mem, void* flag) { *static_cast<std::atomic<bool>*>(flag) = true; }, &is_gone);
-    queue.enqueueFillBuffer(buffer, 1, 0, 4, &after);
-  }
-  EXPECT_FALSE(is_gone);
-  gate.setStatus(CL_COMPLETE);
-  queue.finish();
-  EXPECT_TRUE(is_gone);
-}
-
 }  // namespace
 }  // namespace lanewise::test

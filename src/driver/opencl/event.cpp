@@ -13,13 +13,13 @@ void set_user_event_status(cl_event handle, cl_int status) {
   const Ref<Event> event = Event::find(handle);
   require(event->type == CL_COMMAND_USER, CL_INVALID_EVENT);
   require(status <= CL_COMPLETE, CL_INVALID_VALUE);
-  scheduler().end_user_event(*event, status);
+  scheduler().end_user_event(event, status);
 }
 
 void set_event_callback(cl_event handle, cl_int status, void (*function)(cl_event, cl_int, void*), void* data) {
   const Ref<Event> event = Event::find(handle);
   require(function != nullptr && status >= CL_COMPLETE && status <= CL_SUBMITTED, CL_INVALID_VALUE);
-  scheduler().add_callback(*event, {status, function, data});
+  scheduler().add_callback(event, {status, function, data});
 }
 
 void wait_for_events(cl_uint count, const cl_event* handles) {

@@ -5,6 +5,7 @@
 #include <mutex>
 #include <unordered_set>
 
+#include "driver/opencl/callbacks.h"
 #include "driver/opencl/common.h"
 
 namespace lanewise::opencl {
@@ -21,7 +22,7 @@ class Object {
 
   template <class... Arguments>
   static Ref<Derived> make(Arguments&&... arguments) {
-    const auto object = std::make_shared<Derived>(std::forward<Arguments>(arguments)...);
+    const Ref<Derived> object(new Derived(std::forward<Arguments>(arguments)...), destroy);
     object->self_ = object;
     return object;
   }
@@ -77,6 +78,16 @@ class Object {
     registry().published.erase(this);
   }
 
+  static void destroy(Derived* object) {
+    if constexpr (requires { object->at_destruction; }) {
+      if (DeferDestruction::is_active() && !object->at_destruction.is_empty()) {
+        callback_threads().post([object] { delete object; });
+        return;
+      }
+    }
+    delete object;
+  }
+
   // Never destroyed: programs release objects in their own static destructors.
   static Registry& registry() {
     static auto* const kRegistry = new Registry;
@@ -100,6 +111,8 @@ class DestructorCallbacks {
   ~DestructorCallbacks() {
     std::for_each(callbacks_.rbegin(), callbacks_.rend(), [](const auto& callback) { callback(); });
   }
+
+  bool is_empty() const { return callbacks_.empty(); }
 
   template <class Owner, class Handle>
   static void add(Handle handle, void (*callback)(Handle, void*), void* data) {

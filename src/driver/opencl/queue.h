@@ -42,8 +42,9 @@ struct Event : Object<Event, cl_event, CL_INVALID_EVENT> {
   std::vector<Event*> dependents;
   std::vector<Callback> callbacks;
   size_t awaited = 0;
-  bool is_doomed = false;                // something that it waited for has failed
-  std::atomic<bool> is_settled = false;  // it has ended, and its callbacks have returned
+  bool is_doomed = false;  // something that it waited for has failed
+
+  bool is_settled() const { return status <= CL_COMPLETE; }
 };
 
 // The arguments that every clEnqueue function has, checked.

@@ -16,7 +16,7 @@ cl_ulong time_for(const Queue& queue) {
 }
 
 void make_wait(Event& command, Event& earlier) {
-  if (earlier.is_settled) {
+  if (earlier.is_settled()) {
     command.is_doomed |= earlier.status < 0;
   } else {
     earlier.dependents.push_back(&command);
@@ -24,9 +24,20 @@ void make_wait(Event& command, Event& earlier) {
   }
 }
 
-void call(const Event& event, const Event::Callback& callback) {
-  const cl_int status = event.status;
-  callback.function(event.handle(), status < 0 ? status : callback.status, callback.data);
+void post(const Ref<Event>& event, const Event::Callback& callback) {
+  const cl_int status = event->status < 0 ? event->status.load() : callback.status;
+  callback_threads().post([=] { callback.function(event->handle(), status, callback.data); });
+}
+
+void set_status(const Ref<Event>& event, cl_int status) {
+  event->status = status;
+  for (const Event::Callback& callback : std::exchange(event->callbacks, {})) {
+    if (callback.status >= status) {
+      post(event, callback);
+    } else {
+      event->callbacks.push_back(callback);
+    }
+  }
 }
 
 }  // namespace
@@ -56,7 +67,7 @@ void Scheduler::submit(const Ref<Event>& command, std::span<const Ref<Event>> wa
 
 void Scheduler::wait(const Event& event) {
   Lock lock(mutex_);
-  while (!event.is_settled) {
+  while (!event.is_settled()) {
     const auto found = std::ranges::find(ready_, event.queue, &Event::queue);
     if (found == ready_.end()) {
       if (!ready_.empty()) for_server_.notify_one();
@@ -71,6 +82,7 @@ void Scheduler::wait(const Event& event) {
 }
 
 void Scheduler::finish(const Queue& queue) {
+  const DeferDestruction deferral;
   std::vector<Ref<Event>> last;
   {
     const Lock lock(mutex_);
@@ -80,21 +92,20 @@ void Scheduler::finish(const Queue& queue) {
   for (const Ref<Event>& command : last) wait(*command);
 }
 
-void Scheduler::add_callback(Event& event, const Event::Callback& callback) {
-  Lock lock(mutex_);
-  if (event.status > callback.status) {
-    event.callbacks.push_back(callback);
-    return;
+void Scheduler::add_callback(const Ref<Event>& event, const Event::Callback& callback) {
+  const Lock lock(mutex_);
+  if (event->status > callback.status) {
+    event->callbacks.push_back(callback);
+  } else {
+    post(event, callback);
   }
-  lock.unlock();
-  call(event, callback);
 }
 
-void Scheduler::end_user_event(Event& event, cl_int status) {
+void Scheduler::end_user_event(const Ref<Event>& event, cl_int status) {
   Lock lock(mutex_);
-  require(event.status == CL_SUBMITTED, CL_INVALID_OPERATION);
-  set_status(event, status, lock);
-  settle(event, lock);
+  require(event->status == CL_SUBMITTED, CL_INVALID_OPERATION);
+  set_status(event, status);
+  settle(*event, lock);
   if (!ready_.empty()) wake_server();
 }
 
@@ -109,8 +120,9 @@ void Scheduler::serve() {
 }
 
 void Scheduler::run(Event& command, Lock& lock) {
+  const DeferDestruction deferral;
   const bool is_doomed = command.is_doomed;
-  if (!is_doomed) set_status(command, CL_RUNNING, lock);
+  if (!is_doomed) set_status(command.while_unsettled, CL_RUNNING);
   lock.unlock();
   cl_int status = is_doomed ? CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST : CL_COMPLETE;
   command.started_at = time_for(*command.queue);
@@ -118,24 +130,11 @@ void Scheduler::run(Event& command, Lock& lock) {
   command.ended_at = time_for(*command.queue);
   command.work = {};
   lock.lock();
-  set_status(command, status, lock);
+  set_status(command.while_unsettled, status);
   settle(command, lock);
 }
 
-void Scheduler::set_status(Event& event, cl_int status, Lock& lock) {
-  event.status = status;
-  std::vector<Event::Callback> due;
-  for (const Event::Callback& callback : std::exchange(event.callbacks, {})) {
-    (callback.status >= status ? due : event.callbacks).push_back(callback);
-  }
-  if (due.empty()) return;
-  lock.unlock();
-  for (const Event::Callback& callback : due) call(event, callback);
-  lock.lock();
-}
-
 void Scheduler::settle(Event& event, Lock& lock) {
-  event.is_settled = true;
   for (Event* dependent : std::exchange(event.dependents, {})) {
     dependent->is_doomed |= event.status < 0;
     if (--dependent->awaited == 0) ready_.push_back(dependent);
@@ -146,7 +145,7 @@ void Scheduler::settle(Event& event, Lock& lock) {
   }
   ++changes_;
   for_hosts_.notify_all();
-  // It may hold the last reference to a context, whose callbacks may call the API.
+  // Destroying it may take long, and takes other locks.
   Ref<Event> last = std::move(event.while_unsettled);
   lock.unlock();
   last.reset();

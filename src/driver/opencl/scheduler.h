@@ -14,16 +14,15 @@ class Scheduler {
   void submit(const Ref<Event>& command, std::span<const Ref<Event>> wait_list, bool caller_waits);
   void wait(const Event& event);
   void finish(const Queue& queue);
-  void add_callback(Event& event, const Event::Callback& callback);
-  void end_user_event(Event& event, cl_int status);
+  void add_callback(const Ref<Event>& event, const Event::Callback& callback);
+  void end_user_event(const Ref<Event>& event, cl_int status);
 
  private:
   using Lock = std::unique_lock<std::mutex>;
 
   [[noreturn]] void serve();
-  // Those that take the lock release it while they wait, or while the program's code runs.
+  // Those that take the lock release it while they wait or work.
   void run(Event& command, Lock& lock);
-  void set_status(Event& event, cl_int status, Lock& lock);
   void settle(Event& event, Lock& lock);
   void await_news(Lock& lock, std::condition_variable& signal);
   void wake_server();

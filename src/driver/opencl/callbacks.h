@@ -1,0 +1,48 @@
+#pragma once
+
+#include <chrono>
+#include <condition_variable>
+#include <deque>
+#include <functional>
+#include <mutex>
+
+namespace lanewise::opencl {
+
+// Runs the program's callbacks on threads of their own. A callback may wait for a lock that the program holds over a
+// call of the API, so neither the scheduler nor that call may run it or wait for it.
+//
+// Callbacks run one at a time, in order. One that takes long may be waiting for a later one, though, so then another
+// thread goes on with the rest.
+class CallbackThreads {
+ public:
+  void post(std::function<void()> callback);
+
+ private:
+  using Clock = std::chrono::steady_clock;
+  static constexpr std::chrono::milliseconds kPatience{20};
+
+  void add_thread();
+  [[noreturn]] void serve();
+
+  std::mutex mutex_;
+  std::condition_variable has_work_;
+  std::deque<std::function<void()>> waiting_;
+  Clock::time_point next_start_;  // while the latest callback runs, when it counts as stuck
+  uint64_t started_ = 0;
+  uint32_t idle_threads_ = 0;
+};
+
+CallbackThreads& callback_threads();
+
+// While one exists, this thread leaves the destruction of an object that has callbacks to the callbacks' threads.
+class DeferDestruction {
+ public:
+  DeferDestruction();
+  DeferDestruction(const DeferDestruction&) = delete;
+  DeferDestruction& operator=(const DeferDestruction&) = delete;
+  ~DeferDestruction();
+
+  static bool is_active();
+};
+
+}  // namespace lanewise::opencl
