@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdio>
 
 namespace lanewise {
@@ -16,6 +17,14 @@ std::string device_name(const Settings& settings) {
 size_t device_memory_size() {
   static const auto kHalfOfAll = static_cast<size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE) / 2);
   return kHalfOfAll;
+}
+
+uint32_t max_invocations(const Settings& settings, uint32_t subgroup_size) {
+  return std::min(kMaxInvocations, settings.capabilities().max_subgroups * subgroup_size);
+}
+
+uint32_t max_subgroups(const Settings& settings) {
+  return max_invocations(settings, settings.min_subgroup_size()) / settings.min_subgroup_size();
 }
 
 void log(std::string_view message) {

@@ -7,6 +7,9 @@ namespace lanewise {
 
 std::string device_name(const Settings& settings);
 size_t device_memory_size();
+// In one workgroup. A GPU limits its subgroups, so small ones may not reach the usual number of invocations.
+uint32_t max_invocations(const Settings& settings, uint32_t subgroup_size);
+uint32_t max_subgroups(const Settings& settings);
 
 // To standard error.
 void log(std::string_view message);

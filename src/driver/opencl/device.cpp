@@ -56,6 +56,7 @@ Answers execution(const Settings& settings) {
   std::vector<size_t> subgroup_sizes;
   for (uint32_t size = settings.min_subgroup_size(); size <= settings.max_subgroup_size(); size *= 2)
     subgroup_sizes.push_back(size);
+  const size_t invocations = max_invocations(settings, settings.default_subgroup_size());
   constexpr cl_device_atomic_capabilities kAtomics =
       CL_DEVICE_ATOMIC_ORDER_RELAXED | CL_DEVICE_ATOMIC_ORDER_ACQ_REL | CL_DEVICE_ATOMIC_ORDER_SEQ_CST |
       CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP | CL_DEVICE_ATOMIC_SCOPE_DEVICE | CL_DEVICE_ATOMIC_SCOPE_ALL_DEVICES;
@@ -63,10 +64,10 @@ Answers execution(const Settings& settings) {
       {CL_DEVICE_MAX_COMPUTE_UNITS, cl_uint{settings.threads}},
       {CL_DEVICE_MAX_CLOCK_FREQUENCY, cl_uint{1000}},  // nominal: programs divide by it
       {CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS, cl_uint{3}},
-      {CL_DEVICE_MAX_WORK_ITEM_SIZES, std::vector<size_t>(3, kMaxInvocations)},
-      {CL_DEVICE_MAX_WORK_GROUP_SIZE, size_t{kMaxInvocations}},
+      {CL_DEVICE_MAX_WORK_ITEM_SIZES, std::vector<size_t>(3, invocations)},
+      {CL_DEVICE_MAX_WORK_GROUP_SIZE, invocations},
       {CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE, size_t{settings.default_subgroup_size()}},
-      {CL_DEVICE_MAX_NUM_SUB_GROUPS, static_cast<cl_uint>(kMaxInvocations / subgroup_sizes[0])},
+      {CL_DEVICE_MAX_NUM_SUB_GROUPS, cl_uint{max_subgroups(settings)}},
       {CL_DEVICE_SUB_GROUP_SIZES_INTEL, subgroup_sizes},
       {CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS, true},
       {CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT, true},
@@ -111,7 +112,7 @@ Answers memory() {
   return {
       {CL_DEVICE_GLOBAL_MEM_SIZE, cl_ulong{device_memory_size()}},
       {CL_DEVICE_MAX_MEM_ALLOC_SIZE, cl_ulong{largest_allocation()}},
-      {CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE, cl_ulong{largest_allocation()}},
+      {CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE, cl_ulong{kMaxConstantBytes}},  // an argument may be larger
       {CL_DEVICE_MAX_CONSTANT_ARGS, cl_uint{128}},
       {CL_DEVICE_GLOBAL_MEM_CACHE_TYPE, cl_device_mem_cache_type{CL_READ_WRITE_CACHE}},
       {CL_DEVICE_GLOBAL_MEM_CACHELINE_SIZE, cl_uint{64}},

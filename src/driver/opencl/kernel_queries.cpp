@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "api/host.h"
 #include "driver/opencl/kernel.h"
 #include "support/bits.h"
 
@@ -46,9 +47,9 @@ Triple required_size_of(const KernelInfo& kernel) {
   return {x, y, z};
 }
 
-size_t largest_workgroup(const KernelInfo& kernel) {
+size_t largest_workgroup(const Executable::Entry& kernel) {
   const auto [x, y, z] = required_size_of(kernel);
-  return kernel.required_size ? x * y * z : kMaxInvocations;
+  return kernel.required_size ? x * y * z : max_invocations(the_device().settings, kernel.subgroup_size);
 }
 
 Answer workgroup_info(cl_kernel handle, cl_device_id device, cl_kernel_work_group_info name) {

@@ -27,7 +27,7 @@ NdRange range_of(cl_uint dimensions, const size_t* offset, const size_t* size) {
   return range;
 }
 
-Size checked_size(const KernelInfo& kernel, const NdRange& range, const size_t* given) {
+Size checked_size(const Executable::Entry& kernel, const NdRange& range, const size_t* given) {
   Size size = kernel.required_size.value_or(Size{1, 1, 1});
   if (given != nullptr) {
     size = {1, 1, 1};
@@ -37,7 +37,8 @@ Size checked_size(const KernelInfo& kernel, const NdRange& range, const size_t* 
       size[axis] = static_cast<uint32_t>(given[axis]);
       total *= given[axis];
     }
-    require(total != 0 && total <= kMaxInvocations && kernel.required_size.value_or(size) == size,
+    require(total != 0 && total <= max_invocations(the_device().settings, kernel.subgroup_size) &&
+                kernel.required_size.value_or(size) == size,
             CL_INVALID_WORK_GROUP_SIZE);
   }
   for (size_t axis = 0; axis < 3; ++axis) require(range.size[axis] % size[axis] == 0, CL_INVALID_WORK_GROUP_SIZE);

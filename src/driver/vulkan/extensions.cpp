@@ -89,6 +89,7 @@ constexpr auto kOfDevices = std::to_array<VkExtensionProperties>({
     EXTENSION(KHR_VARIABLE_POINTERS),
     EXTENSION(KHR_VULKAN_MEMORY_MODEL),
     EXTENSION(KHR_ZERO_INITIALIZE_WORKGROUP_MEMORY),
+    EXTENSION(NV_SHADER_SUBGROUP_PARTITIONED),
     {"VK_EXT_shader_replicated_composites", 1},
     {"VK_KHR_shader_expect_assume", 1},
     {"VK_KHR_shader_maximal_reconvergence", 1},

@@ -15,7 +15,8 @@ namespace {
 constexpr VkSubgroupFeatureFlags kSubgroupOperations =
     VK_SUBGROUP_FEATURE_BASIC_BIT | VK_SUBGROUP_FEATURE_VOTE_BIT | VK_SUBGROUP_FEATURE_ARITHMETIC_BIT |
     VK_SUBGROUP_FEATURE_BALLOT_BIT | VK_SUBGROUP_FEATURE_SHUFFLE_BIT | VK_SUBGROUP_FEATURE_SHUFFLE_RELATIVE_BIT |
-    VK_SUBGROUP_FEATURE_CLUSTERED_BIT | VK_SUBGROUP_FEATURE_QUAD_BIT | newer::kSubgroupRotations;
+    VK_SUBGROUP_FEATURE_CLUSTERED_BIT | VK_SUBGROUP_FEATURE_QUAD_BIT | VK_SUBGROUP_FEATURE_PARTITIONED_BIT_NV |
+    newer::kSubgroupRotations;
 
 // The second is for programs that want another for computing or transfers.
 constexpr auto kQueueFamilies = std::to_array<VkQueueFamilyProperties>({
@@ -65,8 +66,6 @@ constexpr VkPhysicalDeviceLimits kLimits = {
     .maxFragmentCombinedOutputResources = kMany,
     .maxComputeSharedMemorySize = kMaxSharedBytes,
     .maxComputeWorkGroupCount = {kMaxWorkgroupsPerAxis, UINT16_MAX, UINT16_MAX},
-    .maxComputeWorkGroupInvocations = kMaxInvocations,
-    .maxComputeWorkGroupSize = {kMaxInvocations, kMaxInvocations, kMaxInvocations},
     .subPixelPrecisionBits = raster::kSubpixelBits,
     .subTexelPrecisionBits = 8,
     .mipmapPrecisionBits = 8,
@@ -149,7 +148,7 @@ Properties properties_of(const Settings& settings) {
   p.subgroupSupportedStages = p.supportedStages;
   p.subgroupQuadOperationsInAllStages = p.quadOperationsInAllStages;
   p.subgroupSupportedOperations = p.supportedOperations;
-  p.maxComputeWorkgroupSubgroups = kMaxInvocations / p.minSubgroupSize;
+  p.maxComputeWorkgroupSubgroups = max_subgroups(settings);
   for (uint32_t* limit :
        {&p.maxPerSetDescriptors, &p.maxPerStageUpdateAfterBindResources, &p.maxUpdateAfterBindDescriptorsInAllPools,
         &p.maxPerStageDescriptorUpdateAfterBindSamplers, &p.maxDescriptorSetUpdateAfterBindSamplers,
@@ -213,6 +212,9 @@ void GetPhysicalDeviceProperties(VkPhysicalDevice physical, VkPhysicalDeviceProp
       .driverVersion = LANEWISE_VERSION_NUMBER,
       .deviceType = settings.poses_as_gpu ? VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU : VK_PHYSICAL_DEVICE_TYPE_CPU,
       .limits = kLimits};
+  const uint32_t invocations = max_invocations(settings, settings.default_subgroup_size());
+  properties->limits.maxComputeWorkGroupInvocations = invocations;
+  std::ranges::fill(properties->limits.maxComputeWorkGroupSize, invocations);
   set_text(properties->deviceName, device_name(settings));
   std::memcpy(properties->pipelineCacheUUID, key_of_this_build().data(), VK_UUID_SIZE);
 }
