@@ -9,11 +9,8 @@
 namespace lanewise {
 namespace {
 
-// Comparing a larger array's descriptors at every dispatch would cost too much.
-constexpr uint32_t kLargestCompared = 64;
-
 std::vector<uint32_t> common_state(const Resource& resource, const Descriptor* descriptors) {
-  if (resource.kind == Resource::Kind::buffer || resource.count > kLargestCompared) return {};
+  if (resource.kind == Resource::Kind::buffer || resource.count > Variants::kLargestCompared) return {};
   std::vector<uint32_t> words(resource.kind == Resource::Kind::image ? ImageState::kDecidingWords
                                                                      : SamplerState::kDecidingWords);
   const size_t size = std::span(words).size_bytes();

@@ -15,6 +15,8 @@ KnownStates known_states(const Interface& interface, std::span<const Descriptor*
 class Variants {
  public:
   static constexpr size_t kMost = 8;
+  // A kernel is not specialised on a larger array, as comparing its descriptors at every dispatch would cost too much.
+  static constexpr uint32_t kLargestCompared = 64;
 
   // The cache is used only during this call.
   Variants(Module module, Settings settings, Target target, CodeCache* cache = nullptr,

@@ -35,7 +35,7 @@ struct Draw {
   // Any thread may call it, with the fragment stage's resources. Without it, the primitives are discarded.
   std::function<const Kernel&(PrimitiveSize, std::span<const Descriptor* const>)> fragment_kernel;
   const Linkage* linkage = nullptr;
-  std::shared_ptr<std::vector<std::vector<Descriptor>>> descriptors;  // any that the resources point to and no set has
+  std::shared_ptr<void> descriptors;  // keeps alive any that the resources point to and no set has
   std::array<std::byte, kMaxPushConstantBytes> push_constants{};
 
   Elements elements;

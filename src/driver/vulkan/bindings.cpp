@@ -15,30 +15,43 @@ void push_descriptors(VkCommandBuffer buffer, VkPipelineBindPoint point, VkPipel
   std::shared_ptr<const DescriptorSet>& last = unwrap(buffer)->pushed.at(point);
   const bool carries_over = last && last->layout->bindings == layout->bindings &&
                             last->layout->immutable_samplers == layout->immutable_samplers;
-  const auto set = carries_over ? std::make_shared<DescriptorSet>(*last) : std::make_shared<DescriptorSet>(layout);
+  const auto set = std::make_shared<DescriptorSet>(layout);
+  if (carries_over) set->copy_all(*last);
   update(*set);
   last = set;
   record(buffer, [=](ExecutionState& state) { state.bindings.at(point).sets.at(index) = {set.get()}; });
 }
 
+// A kernel follows only the descriptors that it uses. But the choice of a variant follows all those of a small array of
+// images or samplers, and the sanitizer all of any array, so for them none may change or be missing.
+bool needs_snapshot(const SetLayout::Binding& binding, const ResourcePlace& place, const Settings& settings) {
+  if (binding.is_dynamic() || settings.sanitizer) return true;
+  return (binding.has_images() || binding.has_samplers()) && place.count <= Variants::kLargestCompared;
+}
+
 }  // namespace
 
-std::vector<const Descriptor*> Bindings::resources_at(std::span<const ResourcePlace> places, Copies& copies) const {
+std::vector<const Descriptor*> Bindings::resources_at(std::span<const ResourcePlace> places, const Settings& settings,
+                                                      Copies& copies) const {
   std::vector<const Descriptor*> resources;
   for (const ResourcePlace& place : places) {
     const auto& [set, offsets] = sets.at(place.set);
     if (set == nullptr) fail("a shader uses descriptor set {}, which is not bound", place.set);
-    if (place.is_sampler || offsets.empty()) {
-      resources.push_back(&(place.is_sampler ? set->samplers : set->descriptors).at(place.first));
+    const SetLayout& layout = *set->layout;
+    const DescriptorTable& table = set->table(place.is_sampler);
+    if (table.data() == nullptr || place.first + place.count > layout.size)
+      fail("descriptor set {} has another layout than the pipeline was made for", place.set);
+    const auto special = layout.special.find(place.first);
+    if (special == layout.special.end() || !needs_snapshot(special->second, place, settings)) {
+      resources.push_back(table.data() + place.first);
       continue;
     }
-    if (copies.size() <= place.set) copies.resize(place.set + 1);
-    std::vector<Descriptor>& copy = copies[place.set];
-    if (copy.empty()) {
-      copy = set->descriptors;
-      for (size_t i = 0; i < offsets.size(); ++i) copy[set->layout->dynamic[i]].address += offsets[i];
+    Descriptor* copy = copies.emplace_back(set->snapshot(special->second, place.count, place.is_sampler)).data();
+    if (special->second.is_dynamic()) {
+      const size_t first_offset = std::ranges::lower_bound(layout.dynamic, place.first) - layout.dynamic.begin();
+      for (uint32_t i = 0; i < place.count; ++i) copy[i].address += offsets.at(first_offset + i);
     }
-    resources.push_back(&copy.at(place.first));
+    resources.push_back(copy);
   }
   return resources;
 }

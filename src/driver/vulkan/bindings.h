@@ -10,6 +10,7 @@ struct ResourcePlace {
   uint32_t set;
   uint32_t first;
   bool is_sampler;
+  uint32_t count = 1;  // the shader's array may be shorter than the binding
 };
 
 // The descriptor sets of one bind point.
@@ -18,11 +19,12 @@ struct Bindings {
     const DescriptorSet* set = nullptr;
     std::vector<uint32_t> dynamic_offsets;
   };
-  // By set, its descriptors with their dynamic offsets added.
-  using Copies = std::vector<std::vector<Descriptor>>;
+  // Copies of the bindings that a dispatch or a draw cannot read in place.
+  using Copies = std::vector<DescriptorTable>;
 
   // Some may point into `copies`.
-  std::vector<const Descriptor*> resources_at(std::span<const ResourcePlace> places, Copies& copies) const;
+  std::vector<const Descriptor*> resources_at(std::span<const ResourcePlace> places, const Settings& settings,
+                                              Copies& copies) const;
 
   std::array<BoundSet, kMaxBoundSets> sets;
 };

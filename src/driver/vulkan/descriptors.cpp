@@ -1,6 +1,7 @@
 #include "driver/vulkan/descriptors.h"
 
 #include <cstring>
+#include <ranges>
 
 #include "driver/vulkan/memory.h"
 #include "driver/vulkan/pool.h"
@@ -11,21 +12,21 @@ struct DescriptorPool : Pool<DescriptorSet> {};
 
 namespace {
 
-// What a null or unwritten descriptor points to.
-template <class State>
-Descriptor empty_descriptor() {
-  static State state;
-  return descriptor_of(state);
-}
-
 template <class Handle>
 auto state_of(Handle handle) {
   return handle != nullptr ? unwrap(handle)->state : nullptr;
 }
 
-template <class Held>
-Held::mapped_type held_at(const Held& held, uint32_t index) {
-  return held.contains(index) ? held.at(index) : nullptr;
+Descriptor empty_descriptor_for(const SetLayout::Binding& binding, bool is_sampler) {
+  if (is_sampler) return empty_descriptor<SamplerState>();
+  return binding.has_images() ? empty_descriptor<ImageState>() : Descriptor();
+}
+
+// The binding with the size that it has in one set.
+SetLayout::Binding as_allocated(SetLayout::Binding binding, uint32_t variable_count) {
+  uint32_t& size = binding.is_inline() ? binding.inline_size : binding.count;
+  if (binding.is_variable()) size = std::min(size, variable_count);
+  return binding;
 }
 
 // A template's data need not be aligned.
@@ -39,41 +40,53 @@ Info read_as(const void* bytes) {
 
 }  // namespace
 
-DescriptorSet::DescriptorSet(std::shared_ptr<const SetLayout> set_layout)
-    : layout(std::move(set_layout)), descriptors(layout->size), inline_data_(layout->inline_size) {
-  for (const auto& [number, binding] : layout->bindings) {
-    if (binding.is_inline())
-      descriptors[binding.first] = {inline_data_.data() + binding.inline_offset, binding.inline_size};
-    if (binding.has_images())
-      std::fill_n(descriptors.begin() + binding.first, binding.count, empty_descriptor<ImageState>());
-    if (binding.has_samplers()) samplers.resize(layout->size, empty_descriptor<SamplerState>());
+DescriptorSet::DescriptorSet(std::shared_ptr<const SetLayout> set_layout, uint32_t variable_count)
+    : layout(std::move(set_layout)), inline_data_(layout->inline_size) {
+  if (layout->bindings.empty()) return;
+  const SetLayout::Binding last = as_allocated(layout->bindings.rbegin()->second, variable_count);
+  const uint32_t size = last.first + last.count;
+  descriptors_ = {size, layout->size};
+  if (std::ranges::any_of(std::views::values(layout->bindings), &SetLayout::Binding::has_samplers))
+    samplers_ = {size, layout->size};
+
+  for (const SetLayout::Binding& declared : std::views::values(layout->bindings)) {
+    const SetLayout::Binding binding = as_allocated(declared, variable_count);
+    const Descriptor initial = binding.is_inline()
+                                   ? Descriptor{inline_data_.data() + binding.inline_offset, binding.inline_size}
+                                   : empty_descriptor_for(binding, false);
+    std::fill_n(descriptors_.data() + binding.first, binding.count, initial);
   }
-  for (const auto& [index, state] : layout->immutable_samplers) samplers[index] = descriptor_of(*state);
+  std::fill_n(samplers_.data(), samplers_.size(), empty_descriptor<SamplerState>());
+  for (const auto& [index, state] : layout->immutable_samplers) {
+    if (index >= size) break;
+    samplers_.set(index, state);
+  }
 }
 
-void DescriptorSet::set_image(uint32_t index, const std::shared_ptr<ImageState>& state) {
-  held_images_[index] = state;
-  descriptors[index] = state ? descriptor_of(*state) : empty_descriptor<ImageState>();
-}
-
-void DescriptorSet::set_sampler(uint32_t index, const std::shared_ptr<SamplerState>& state) {
-  held_samplers_[index] = state;
-  samplers[index] = state ? descriptor_of(*state) : empty_descriptor<SamplerState>();
+DescriptorTable DescriptorSet::snapshot(const SetLayout::Binding& binding, uint32_t count, bool of_samplers) const {
+  const DescriptorTable& source = table(of_samplers);
+  const uint32_t allocated = std::min(count, source.size() - binding.first);
+  DescriptorTable copy(count, count);
+  std::fill(copy.data() + allocated, copy.data() + count, empty_descriptor_for(binding, of_samplers));
+  const std::scoped_lock lock(mutex_);
+  for (uint32_t i = 0; i < allocated; ++i) copy.copy(i, source, binding.first + i);
+  return copy;
 }
 
 void DescriptorSet::write_one(VkDescriptorType type, uint32_t index, const void* info) {
   const SetLayout::Binding kind{type};
   if (kind.has_texel_buffers()) {
-    set_image(index, state_of(read_as<VkBufferView>(info)));
+    descriptors_.set(index, state_of(read_as<VkBufferView>(info)));
   } else if (kind.has_images() || kind.has_samplers()) {
     const auto image = read_as<VkDescriptorImageInfo>(info);
-    if (kind.has_images()) set_image(index, state_of(image.imageView));
-    if (kind.has_samplers() && !layout->immutable_samplers.contains(index)) set_sampler(index, state_of(image.sampler));
+    if (kind.has_images()) descriptors_.set(index, state_of(image.imageView));
+    if (kind.has_samplers() && !layout->immutable_samplers.contains(index))
+      samplers_.set(index, state_of(image.sampler));
   } else {
     const auto [buffer, offset, range] = read_as<VkDescriptorBufferInfo>(info);
     const std::span<std::byte> bytes =
         buffer != nullptr ? unwrap(buffer)->bytes(offset, range) : std::span<std::byte>();
-    descriptors[index] = {bytes.data(), static_cast<uint32_t>(std::min<size_t>(bytes.size(), kMaxBufferBytes))};
+    descriptors_.set(index, {bytes.data(), static_cast<uint32_t>(std::min<size_t>(bytes.size(), kMaxBufferBytes))});
   }
 }
 
@@ -84,6 +97,7 @@ void DescriptorSet::write(const VkDescriptorUpdateTemplateEntry& entry, const vo
     std::memcpy(&inline_data_[binding.inline_offset + entry.dstArrayElement], first, entry.descriptorCount);
     return;
   }
+  const std::scoped_lock lock(mutex_);
   for (uint32_t i = 0; i < entry.descriptorCount; ++i) {
     write_one(entry.descriptorType, binding.first + entry.dstArrayElement + i, first + (i * entry.stride));
   }
@@ -121,15 +135,19 @@ void DescriptorSet::copy(const VkCopyDescriptorSet& update) {
           source.inline_data_.data());
     return;
   }
+  const std::scoped_lock lock(mutex_);
   for (uint32_t i = 0; i < update.descriptorCount; ++i) {
     const uint32_t old_index = from.first + update.srcArrayElement + i;
     const uint32_t index = to.first + update.dstArrayElement + i;
-    descriptors[index] = source.descriptors[old_index];
-    if (to.has_images()) set_image(index, held_at(source.held_images_, old_index));
-    if (!to.has_samplers() || layout->immutable_samplers.contains(index)) continue;
-    const auto& immutable = source.layout->immutable_samplers;
-    set_sampler(index, held_at(immutable.contains(old_index) ? immutable : source.held_samplers_, old_index));
+    descriptors_.copy(index, source.descriptors_, old_index);
+    if (to.has_samplers() && !layout->immutable_samplers.contains(index))
+      samplers_.copy(index, source.samplers_, old_index);
   }
+}
+
+void DescriptorSet::copy_all(const DescriptorSet& source) {
+  for (uint32_t i = 0; i < descriptors_.size(); ++i) descriptors_.copy(i, source.descriptors_, i);
+  for (uint32_t i = 0; i < samplers_.size(); ++i) samplers_.copy(i, source.samplers_, i);
 }
 
 VkResult CreateDescriptorPool(VkDevice, const VkDescriptorPoolCreateInfo*, const VkAllocationCallbacks*,
@@ -145,8 +163,11 @@ VkResult ResetDescriptorPool(VkDevice, VkDescriptorPool pool, VkDescriptorPoolRe
 }
 
 VkResult AllocateDescriptorSets(VkDevice, const VkDescriptorSetAllocateInfo* info, VkDescriptorSet* out) {
+  const auto* variable = find_next<VkDescriptorSetVariableDescriptorCountAllocateInfo>(
+      info->pNext, VK_STRUCTURE_TYPE_DESCRIPTOR_SET_VARIABLE_DESCRIPTOR_COUNT_ALLOCATE_INFO);
   return unwrap(info->descriptorPool)->allocate(std::span(out, info->descriptorSetCount), [&](size_t i) {
-    return std::make_unique<DescriptorSet>(unwrap(info->pSetLayouts[i])->shared);
+    const uint32_t count = variable != nullptr && i < variable->descriptorSetCount ? variable->pDescriptorCounts[i] : 0;
+    return std::make_unique<DescriptorSet>(unwrap(info->pSetLayouts[i])->shared, count);
   });
 }
 

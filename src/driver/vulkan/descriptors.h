@@ -1,7 +1,9 @@
 #pragma once
 
+#include <mutex>
+
+#include "driver/vulkan/descriptor_table.h"
 #include "driver/vulkan/layouts.h"
-#include "ir/arguments.h"
 
 namespace lanewise::vulkan {
 
@@ -12,24 +14,30 @@ struct DescriptorUpdateTemplate {
 
 // An update may run on into the next bindings, which the layout puts right after.
 struct DescriptorSet {
-  explicit DescriptorSet(std::shared_ptr<const SetLayout> set_layout);
+  // `variable_count` is the size of the layout's variable binding, if it has one.
+  explicit DescriptorSet(std::shared_ptr<const SetLayout> set_layout, uint32_t variable_count = 0);
 
   void write(const VkWriteDescriptorSet& update);
   void write(const DescriptorUpdateTemplate& updates, const void* data);
   void copy(const VkCopyDescriptorSet& update);
+  // The other set has an equal layout, with no inline block.
+  void copy_all(const DescriptorSet& source);
 
-  std::shared_ptr<const SetLayout> layout;
-  std::vector<Descriptor> descriptors;
-  std::vector<Descriptor> samplers;  // alongside; empty if the layout has none
+  const DescriptorTable& table(bool of_samplers) const { return of_samplers ? samplers_ : descriptors_; }
+  // A copy of the start of a binding, which later updates leave alone. Empty descriptors stand for those that a
+  // variable binding lacks.
+  DescriptorTable snapshot(const SetLayout::Binding& binding, uint32_t count, bool of_samplers) const;
+
+  const std::shared_ptr<const SetLayout> layout;
 
  private:
   void write(const VkDescriptorUpdateTemplateEntry& entry, const void* data);
   void write_one(VkDescriptorType type, uint32_t index, const void* info);
-  void set_image(uint32_t index, const std::shared_ptr<ImageState>& state);
-  void set_sampler(uint32_t index, const std::shared_ptr<SamplerState>& state);
 
-  std::map<uint32_t, std::shared_ptr<ImageState>> held_images_;
-  std::map<uint32_t, std::shared_ptr<SamplerState>> held_samplers_;
+  // Several threads may update a volatile binding at once, while a queue takes a snapshot of it.
+  mutable std::mutex mutex_;
+  DescriptorTable descriptors_;
+  DescriptorTable samplers_;  // alongside; empty if the layout has none
   std::vector<std::byte> inline_data_;
 };
 

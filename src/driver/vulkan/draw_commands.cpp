@@ -50,11 +50,11 @@ raster::FragmentState fragment_state_of(const ExecutionState& execution, const r
   return state;
 }
 
-void add_vertex_stage(const ExecutionState& state, raster::Draw& draw) {
+void add_vertex_stage(const ExecutionState& state, Bindings::Copies& copies, raster::Draw& draw) {
   const GraphicsPipeline& pipeline = *state.graphics;
   raster::Draw::Stage& stage = draw.vertex;
-  stage.resources =
-      state.bindings[VK_PIPELINE_BIND_POINT_GRAPHICS].resources_at(pipeline.vertex_places, *draw.descriptors);
+  stage.resources = state.bindings[VK_PIPELINE_BIND_POINT_GRAPHICS].resources_at(
+      pipeline.vertex_places, state.device.physical.settings, copies);
   draw.vertex_kernel = &pipeline.program->vertex_kernels().kernel_for(stage.resources);
   stage.streams.resize(raster::kMaxAttributes);
   for (const auto& [location, binding, offset, bytes] : pipeline.attributes) {
@@ -68,11 +68,11 @@ void add_vertex_stage(const ExecutionState& state, raster::Draw& draw) {
   }
 }
 
-void add_fragment_stage(const ExecutionState& state, raster::Draw& draw) {
+void add_fragment_stage(const ExecutionState& state, Bindings::Copies& copies, raster::Draw& draw) {
   const GraphicsPipeline& pipeline = *state.graphics;
   const DynamicState& dynamic = state.dynamic;
-  draw.fragment.resources =
-      state.bindings[VK_PIPELINE_BIND_POINT_GRAPHICS].resources_at(pipeline.fragment_places, *draw.descriptors);
+  draw.fragment.resources = state.bindings[VK_PIPELINE_BIND_POINT_GRAPHICS].resources_at(
+      pipeline.fragment_places, state.device.physical.settings, copies);
   draw.fragment_kernel = [&pipeline, fixed = fragment_state_of(state, draw.geometry)](
                              raster::PrimitiveSize size,
                              std::span<const Descriptor* const> resources) -> const Kernel& {
@@ -90,15 +90,16 @@ void add_fragment_stage(const ExecutionState& state, raster::Draw& draw) {
 void draw(ExecutionState& state, const raster::Elements& elements, uint32_t draw_index) {
   if (state.graphics == nullptr) fail("a draw has no pipeline");
   if (elements.count == 0 || elements.instance_count == 0) return;
+  const auto copies = std::make_shared<Bindings::Copies>();
   raster::Draw draw{
       .linkage = &state.graphics->program->linkage(),
-      .descriptors = std::make_shared<Bindings::Copies>(),
+      .descriptors = copies,
       .push_constants = state.push_constants,
       .elements = elements,
       .geometry = geometry_of(*state.graphics, state.dynamic),
       .constants = {.base_vertex = elements.first, .base_instance = elements.first_instance, .draw_index = draw_index}};
-  add_vertex_stage(state, draw);
-  if (!state.dynamic.discards) add_fragment_stage(state, draw);
+  add_vertex_stage(state, *copies, draw);
+  if (!state.dynamic.discards) add_fragment_stage(state, *copies, draw);
   state.renderer.draw(std::move(draw));
 }
 

@@ -7,8 +7,10 @@
 namespace lanewise::vulkan {
 namespace {
 
-bool is_dynamic(VkDescriptorType type) {
-  return type == VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER_DYNAMIC || type == VK_DESCRIPTOR_TYPE_STORAGE_BUFFER_DYNAMIC;
+VkDescriptorBindingFlags flags_of(const VkDescriptorSetLayoutCreateInfo& info, uint32_t index) {
+  const auto* given = find_next<VkDescriptorSetLayoutBindingFlagsCreateInfo>(
+      info.pNext, VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_BINDING_FLAGS_CREATE_INFO);
+  return given != nullptr && index < given->bindingCount ? given->pBindingFlags[index] : 0;
 }
 
 // The count of an inline block is its size in bytes.
@@ -37,13 +39,17 @@ bool is_within_limits(const VkDescriptorSetLayoutCreateInfo& info) {
 
 SetLayout::SetLayout(const VkDescriptorSetLayoutCreateInfo& info) {
   if (!is_within_limits(info)) throw Failure{VK_ERROR_OUT_OF_HOST_MEMORY};
-  std::vector sorted(info.pBindings, info.pBindings + info.bindingCount);
-  std::ranges::sort(sorted, {}, &VkDescriptorSetLayoutBinding::binding);
-  for (const VkDescriptorSetLayoutBinding& given : sorted) {
-    Binding& binding = bindings[given.binding] = {given.descriptorType, given.descriptorCount, size, inline_size};
-    if (binding.is_inline()) binding.inline_size = std::exchange(binding.count, 1);
+  std::map<uint32_t, uint32_t> index_by_number;
+  for (uint32_t i = 0; i < info.bindingCount; ++i) index_by_number[info.pBindings[i].binding] = i;
+  for (const auto& [number, index] : index_by_number) {
+    const VkDescriptorSetLayoutBinding& given = info.pBindings[index];
+    Binding& binding = bindings[number] = {given.descriptorType, given.descriptorCount, size, inline_size};
+    binding.flags = flags_of(info, index);
+    if (binding.is_inline()) binding.inline_size = std::exchange(binding.count, std::min(binding.count, 1U));
+    if (binding.count != 0 && (binding.is_dynamic() || binding.is_variable() || binding.is_volatile()))
+      special[binding.first] = binding;
     for (uint32_t i = 0; i < binding.count; ++i) {
-      if (is_dynamic(binding.type)) dynamic.push_back(size + i);
+      if (binding.is_dynamic()) dynamic.push_back(size + i);
       if (binding.has_samplers() && given.pImmutableSamplers != nullptr)
         immutable_samplers[size + i] = unwrap(given.pImmutableSamplers[i])->state;
     }
@@ -64,11 +70,9 @@ void DestroyDescriptorSetLayout(VkDevice, VkDescriptorSetLayout layout, const Vk
 void GetDescriptorSetLayoutSupport(VkDevice, const VkDescriptorSetLayoutCreateInfo* info,
                                    VkDescriptorSetLayoutSupport* out) {
   out->supported = VkBool32{is_within_limits(*info)};
-  const auto* flags = find_next<VkDescriptorSetLayoutBindingFlagsCreateInfo>(
-      info->pNext, VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_BINDING_FLAGS_CREATE_INFO);
   uint32_t most = 0;
-  for (uint32_t i = 0; flags != nullptr && i < flags->bindingCount && out->supported != VK_FALSE; ++i) {
-    if ((flags->pBindingFlags[i] & VK_DESCRIPTOR_BINDING_VARIABLE_DESCRIPTOR_COUNT_BIT) == 0) continue;
+  for (uint32_t i = 0; i < info->bindingCount && out->supported != VK_FALSE; ++i) {
+    if ((flags_of(*info, i) & VK_DESCRIPTOR_BINDING_VARIABLE_DESCRIPTOR_COUNT_BIT) == 0) continue;
     const uint32_t spare = kMaxDescriptorsPerBinding - static_cast<uint32_t>(descriptors_in(*info));
     most = is_inline_block(info->pBindings[i]) ? kMaxInlineBlockBytes : info->pBindings[i].descriptorCount + spare;
   }

@@ -18,9 +18,20 @@ struct SetLayout {
     uint32_t first = 0;
     uint32_t inline_offset = 0;
     uint32_t inline_size = 0;
+    VkDescriptorBindingFlags flags = 0;
 
     bool operator==(const Binding&) const = default;
     bool is_inline() const { return type == VK_DESCRIPTOR_TYPE_INLINE_UNIFORM_BLOCK; }
+    bool is_dynamic() const {
+      return type == VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER_DYNAMIC || type == VK_DESCRIPTOR_TYPE_STORAGE_BUFFER_DYNAMIC;
+    }
+    // Its size here is only a bound, and each set has its own. It is the last binding.
+    bool is_variable() const { return (flags & VK_DESCRIPTOR_BINDING_VARIABLE_DESCRIPTOR_COUNT_BIT) != 0; }
+    // The host may update those of its descriptors that no invocation uses while a shader runs.
+    bool is_volatile() const {
+      return (flags & (VK_DESCRIPTOR_BINDING_UPDATE_AFTER_BIND_BIT |
+                       VK_DESCRIPTOR_BINDING_UPDATE_UNUSED_WHILE_PENDING_BIT)) != 0;
+    }
     bool has_samplers() const { return type <= VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER; }
     bool has_texel_buffers() const {
       return type == VK_DESCRIPTOR_TYPE_UNIFORM_TEXEL_BUFFER || type == VK_DESCRIPTOR_TYPE_STORAGE_TEXEL_BUFFER;
@@ -34,6 +45,8 @@ struct SetLayout {
   explicit SetLayout(const VkDescriptorSetLayoutCreateInfo& info);
 
   std::map<uint32_t, Binding> bindings;
+  // By their first descriptor, the bindings that are dynamic, variable or volatile.
+  std::map<uint32_t, Binding> special;
   uint32_t size = 0;
   uint32_t inline_size = 0;
   std::vector<uint32_t> dynamic;  // the descriptors that take an offset when the set is bound

@@ -41,7 +41,7 @@ ResourcePlace place_of(Resource& resource, const PipelineLayout& layout) {
     const auto found = bindings.find(resource.binding);
     if (found != bindings.end() && found->second.count != 0 && suits(found->second, resource)) {
       if (resource.count == 0) resource.count = found->second.count;
-      return {resource.set, found->second.first, resource.kind == Resource::Kind::sampler};
+      return {resource.set, found->second.first, resource.kind == Resource::Kind::sampler, resource.count};
     }
   }
   fail("the pipeline layout lacks the {} '{}' (set {}, binding {}, {} descriptors)", name_of(resource.kind),
