@@ -237,44 +237,5 @@ TEST(Drawing, FiltersAnisotropically) {
   }
 }
 
-TEST(Drawing, PresentsToAHeadlessSurface) {
-  Client client({.validates = true,
-                 .extensions = {VK_KHR_SWAPCHAIN_EXTENSION_NAME},
-                 .instance_extensions = {VK_KHR_SURFACE_EXTENSION_NAME, VK_EXT_HEADLESS_SURFACE_EXTENSION_NAME}});
-  const VkHeadlessSurfaceCreateInfoEXT headless{VK_STRUCTURE_TYPE_HEADLESS_SURFACE_CREATE_INFO_EXT};
-  VkSurfaceKHR surface = nullptr;
-  host::check(vkCreateHeadlessSurfaceEXT(client.instance, &headless, nullptr, &surface));
-  client.at_close([&client, surface] { vkDestroySurfaceKHR(client.instance, surface, nullptr); });
-  VkSwapchainKHR swapchain = client.make(vkCreateSwapchainKHR, vkDestroySwapchainKHR,
-                                         {.sType = VK_STRUCTURE_TYPE_SWAPCHAIN_CREATE_INFO_KHR,
-                                          .surface = surface,
-                                          .minImageCount = 2,
-                                          .imageFormat = VK_FORMAT_B8G8R8A8_UNORM,
-                                          .imageExtent = {5, 3},
-                                          .imageArrayLayers = 1,
-                                          .imageUsage = VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT,
-                                          .preTransform = VK_SURFACE_TRANSFORM_IDENTITY_BIT_KHR,
-                                          .compositeAlpha = VK_COMPOSITE_ALPHA_OPAQUE_BIT_KHR});
-  std::array<VkImage, 2> images{};
-  uint32_t count = 0;
-  host::check(vkGetSwapchainImagesKHR(client.device, swapchain, &count, nullptr));
-  ASSERT_EQ(count, images.size());
-  host::check(vkGetSwapchainImagesKHR(client.device, swapchain, &count, images.data()));
-  for (const uint32_t expected : {0, 1, 0}) {
-    VkFence fence = client.make_fence();
-    uint32_t index = 0;
-    EXPECT_EQ(vkAcquireNextImageKHR(client.device, swapchain, 0, nullptr, fence, &index), VK_SUCCESS);
-    EXPECT_EQ(vkWaitForFences(client.device, 1, &fence, VK_TRUE, 0), VK_SUCCESS);
-    ASSERT_EQ(index, expected);
-    const VkImageMemoryBarrier change{.sType = VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER,
-                                      .newLayout = VK_IMAGE_LAYOUT_PRESENT_SRC_KHR,
-                                      .image = images.at(index),
-                                      .subresourceRange = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 1, 0, 1}};
-    client.run(client.record([&](VkCommandBuffer commands) { host::barrier(commands, change); }));
-    const VkPresentInfoKHR present{VK_STRUCTURE_TYPE_PRESENT_INFO_KHR, nullptr, 0, nullptr, 1, &swapchain, &index};
-    EXPECT_EQ(vkQueuePresentKHR(client.queue, &present), VK_SUCCESS);
-  }
-}
-
 }  // namespace
 }  // namespace lanewise::test

@@ -4,6 +4,9 @@
 
 #include "driver/easel.h"
 
+// It needs the core's header first.
+#include <vulkan/vulkan_wayland.h>
+
 namespace lanewise::test {
 namespace {
 
@@ -134,6 +137,49 @@ TEST(Peer, DecodesTheSameBlocks) {
     for (size_t i = 0; i < ours.size(); ++i)
       ASSERT_NEAR(ours[i], theirs[i], is_exact ? 1e-6 : 0.025) << "format " << format << ", at " << i;
   }
+}
+
+// lavapipe brings the extension for Wayland. Nothing looks at the display or the window, so any address will do.
+TEST(Surfaces, OfAnotherDriversWindowSystemAreNotSupported) {
+  const Variable drivers("VK_DRIVER_FILES", LANEWISE_MANIFEST ":" LANEWISE_LAVAPIPE);
+  const std::array extensions = {VK_KHR_SURFACE_EXTENSION_NAME, VK_KHR_WAYLAND_SURFACE_EXTENSION_NAME,
+                                 VK_KHR_GET_SURFACE_CAPABILITIES_2_EXTENSION_NAME};
+  const VkApplicationInfo application{.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO, .apiVersion = VK_API_VERSION_1_3};
+  const VkInstanceCreateInfo info{.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
+                                  .pApplicationInfo = &application,
+                                  .enabledExtensionCount = extensions.size(),
+                                  .ppEnabledExtensionNames = extensions.data()};
+  VkInstance instance = nullptr;
+  host::check(vkCreateInstance(&info, nullptr, &instance));
+  int anything = 0;
+  const VkWaylandSurfaceCreateInfoKHR window{VK_STRUCTURE_TYPE_WAYLAND_SURFACE_CREATE_INFO_KHR, nullptr, 0,
+                                             reinterpret_cast<wl_display*>(&anything),
+                                             reinterpret_cast<wl_surface*>(&anything)};
+  VkSurfaceKHR surface = nullptr;
+  host::check(vkCreateWaylandSurfaceKHR(instance, &window, nullptr, &surface));
+  std::array<VkPhysicalDevice, 2> devices{};
+  uint32_t count = devices.size();
+  host::check(vkEnumeratePhysicalDevices(instance, &count, devices.data()));
+  const auto* own = std::ranges::find_if(devices, [](VkPhysicalDevice device) {
+    VkPhysicalDeviceProperties properties{};
+    vkGetPhysicalDeviceProperties(device, &properties);
+    return std::string_view(properties.deviceName).starts_with("Lanewise");
+  });
+  ASSERT_NE(own, devices.end());
+
+  VkBool32 is_supported = VK_TRUE;
+  EXPECT_EQ(vkGetPhysicalDeviceSurfaceSupportKHR(*own, 0, surface, &is_supported), VK_SUCCESS);
+  EXPECT_FALSE(is_supported);
+  EXPECT_FALSE(vkGetPhysicalDeviceWaylandPresentationSupportKHR(*own, 0, window.display));
+  const VkPhysicalDeviceSurfaceInfo2KHR asked{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SURFACE_INFO_2_KHR, nullptr, surface};
+  VkSurfaceCapabilities2KHR capabilities{VK_STRUCTURE_TYPE_SURFACE_CAPABILITIES_2_KHR};
+  EXPECT_EQ(vkGetPhysicalDeviceSurfaceCapabilities2KHR(*own, &asked, &capabilities), VK_SUCCESS);
+  EXPECT_EQ(vkGetPhysicalDeviceSurfaceCapabilitiesKHR(*own, surface, &capabilities.surfaceCapabilities), VK_SUCCESS);
+  EXPECT_EQ(vkGetPhysicalDeviceSurfaceFormatsKHR(*own, surface, &count, nullptr), VK_SUCCESS);
+  EXPECT_EQ(vkGetPhysicalDeviceSurfacePresentModesKHR(*own, surface, &count, nullptr), VK_SUCCESS);
+  EXPECT_EQ(vkGetPhysicalDevicePresentRectanglesKHR(*own, surface, &count, nullptr), VK_SUCCESS);
+  vkDestroySurfaceKHR(instance, surface, nullptr);
+  vkDestroyInstance(instance, nullptr);
 }
 
 }  // namespace

@@ -6,8 +6,8 @@ namespace lanewise::vulkan {
 
 struct CommandPool : Pool<CommandBuffer> {};
 
-void CommandBuffer::execute(Device& device, Renderer& renderer) const {
-  ExecutionState state{device, renderer};
+void CommandBuffer::execute(Queue& queue) const {
+  ExecutionState state{queue};
   for (const Command& command : commands) command(state);
 }
 
@@ -49,7 +49,7 @@ VkResult EndCommandBuffer(VkCommandBuffer buffer) { return unwrap(buffer)->statu
 
 void CmdExecuteCommands(VkCommandBuffer buffer, uint32_t count, const VkCommandBuffer* secondaries) {
   for (VkCommandBuffer secondary : std::span(secondaries, count)) {
-    record(buffer, [secondary](ExecutionState& state) { unwrap(secondary)->execute(state.device, state.renderer); });
+    record(buffer, [secondary](ExecutionState& state) { unwrap(secondary)->execute(state.queue); });
   }
 }
 

@@ -13,8 +13,9 @@ using ByBindPoint = std::array<Value, 2>;
 
 // What earlier commands have bound.
 struct ExecutionState {
-  Device& device;
-  Renderer& renderer;
+  Queue& queue;
+  Device& device = queue.device;
+  Renderer& renderer = queue.renderer;
   const ComputePipeline* compute = nullptr;
   const GraphicsPipeline* graphics = nullptr;
   ByBindPoint<Bindings> bindings;
@@ -38,7 +39,7 @@ struct CommandBuffer : Dispatchable {
     pushed = {};
     status = VK_SUCCESS;
   }
-  void execute(Device& device, Renderer& renderer) const;
+  void execute(Queue& queue) const;
 };
 
 inline void record(VkCommandBuffer buffer, Command command) { unwrap(buffer)->commands.push_back(std::move(command)); }

@@ -40,7 +40,7 @@ void CmdResetEvent2(VkCommandBuffer buffer, VkEvent event, VkPipelineStageFlags2
 void CmdWaitEvents2(VkCommandBuffer buffer, uint32_t count, const VkEvent* events, const VkDependencyInfo*) {
   for (VkEvent event : std::span(events, count)) {
     record(buffer,
-           [event](ExecutionState& state) { state.device.wait_for([&] { return unwrap(event)->is_set.load(); }); });
+           [event](ExecutionState& state) { state.queue.block_until([&] { return unwrap(event)->is_set.load(); }); });
   }
 }
 

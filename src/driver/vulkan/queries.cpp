@@ -84,6 +84,9 @@ void CmdWriteTimestamp(VkCommandBuffer buffer, VkPipelineStageFlagBits stage, Vk
 void CmdCopyQueryPoolResults(VkCommandBuffer buffer, VkQueryPool pool, uint32_t first, uint32_t count,
                              VkBuffer destination, VkDeviceSize offset, VkDeviceSize stride, VkQueryResultFlags flags) {
   record(buffer, [=, bytes = unwrap(destination)->bytes(offset)](ExecutionState& state) {
+    const auto results = std::span(unwrap(pool)->results).subspan(first, count);
+    if ((flags & VK_QUERY_RESULT_WAIT_BIT) != 0)
+      state.queue.block_until([&] { return std::ranges::find(results, std::optional<uint64_t>()) == results.end(); });
     GetQueryPoolResults(handle_of(&state.device), pool, first, count, bytes.size(), bytes.data(), stride, flags);
   });
 }

@@ -5,29 +5,18 @@
 namespace lanewise::vulkan {
 namespace {
 
-struct Point {
-  Semaphore* semaphore;
-  uint64_t value;
-
-  Point(VkSemaphore handle, uint64_t timeline_value)
-      : semaphore(unwrap(handle)), value(semaphore->is_timeline ? timeline_value : 1) {}
-};
-
 struct Batch {
-  std::vector<Point> waits;
+  std::vector<SemaphorePoint> waits;
   std::vector<const CommandBuffer*> buffers;
-  std::vector<Point> signals;
+  std::vector<SemaphorePoint> signals;
 
   void run(Queue& queue) const {
-    Device& device = queue.device;
-    for (const Point& wait : waits) {
-      if (device.wait_for([&] { return wait.semaphore->value >= wait.value; }) != VK_SUCCESS) return;
-      if (!wait.semaphore->is_timeline) device.update([&] { wait.semaphore->value = 0; });
+    if (!waits.empty() &&
+        queue.block_until([&] { return std::ranges::all_of(waits, &SemaphorePoint::is_reached); }) != VK_SUCCESS) {
+      return;
     }
-    for (const CommandBuffer* buffer : buffers) buffer->execute(device, queue.renderer);
-    device.update([&] {
-      for (const Point& signal : signals) signal.semaphore->value = signal.value;
-    });
+    for (const CommandBuffer* buffer : buffers) buffer->execute(queue);
+    queue.device.update([&] { std::ranges::for_each(signals, &SemaphorePoint::signal); });
   }
 };
 
@@ -35,29 +24,32 @@ Batch batch_of(const VkSubmitInfo& info) {
   const auto* chained =
       find_next<VkTimelineSemaphoreSubmitInfo>(info.pNext, VK_STRUCTURE_TYPE_TIMELINE_SEMAPHORE_SUBMIT_INFO);
   const VkTimelineSemaphoreSubmitInfo values = chained != nullptr ? *chained : VkTimelineSemaphoreSubmitInfo{};
-  const auto points = [](std::span<const VkSemaphore> semaphores, std::span<const uint64_t> timeline) {
-    std::vector<Point> list;
-    for (size_t i = 0; i < semaphores.size(); ++i)
-      list.emplace_back(semaphores[i], i < timeline.size() ? timeline[i] : 0);
-    return list;
+  // Without a timeline semaphore in the list, the values may be missing.
+  const auto value_at = [](const VkSemaphore* semaphores, const uint64_t* timeline, uint32_t i) {
+    return timeline != nullptr && unwrap(semaphores[i])->is_timeline ? timeline[i] : 0;
   };
-  Batch batch{.waits = points({info.pWaitSemaphores, info.waitSemaphoreCount},
-                              {values.pWaitSemaphoreValues, values.waitSemaphoreValueCount}),
-              .signals = points({info.pSignalSemaphores, info.signalSemaphoreCount},
-                                {values.pSignalSemaphoreValues, values.signalSemaphoreValueCount})};
+  Batch batch;
+  for (uint32_t i = 0; i < info.waitSemaphoreCount; ++i) {
+    batch.waits.push_back(SemaphorePoint::for_wait(info.pWaitSemaphores[i],
+                                                   value_at(info.pWaitSemaphores, values.pWaitSemaphoreValues, i)));
+  }
   for (VkCommandBuffer buffer : std::span(info.pCommandBuffers, info.commandBufferCount))
     batch.buffers.push_back(unwrap(buffer));
+  for (uint32_t i = 0; i < info.signalSemaphoreCount; ++i) {
+    batch.signals.push_back(SemaphorePoint::for_signal(
+        info.pSignalSemaphores[i], value_at(info.pSignalSemaphores, values.pSignalSemaphoreValues, i)));
+  }
   return batch;
 }
 
 Batch batch_of(const VkSubmitInfo2& info) {
   Batch batch;
   for (const auto& wait : std::span(info.pWaitSemaphoreInfos, info.waitSemaphoreInfoCount))
-    batch.waits.emplace_back(wait.semaphore, wait.value);
+    batch.waits.push_back(SemaphorePoint::for_wait(wait.semaphore, wait.value));
   for (const auto& buffer : std::span(info.pCommandBufferInfos, info.commandBufferInfoCount))
     batch.buffers.push_back(unwrap(buffer.commandBuffer));
   for (const auto& signal : std::span(info.pSignalSemaphoreInfos, info.signalSemaphoreInfoCount))
-    batch.signals.emplace_back(signal.semaphore, signal.value);
+    batch.signals.push_back(SemaphorePoint::for_signal(signal.semaphore, signal.value));
   return batch;
 }
 
@@ -99,6 +91,13 @@ void Queue::serve() {
 
 void Queue::submit(std::function<void()> work) {
   device.update([&] { pending_.push_back(std::move(work)); });
+}
+
+VkResult Queue::block_until(const std::function<bool()>& condition) {
+  device.update([&] { awaited_ = &condition; });
+  const VkResult result = device.wait_for(condition);
+  device.update([&] { awaited_ = nullptr; });
+  return result;
 }
 
 VkResult Queue::wait_until_idle() {

@@ -5,6 +5,16 @@
 #include "raster/state.h"
 
 namespace lanewise::vulkan {
+
+// If a driver lacks a window system's extension, the loader passes it a surface of the loader's own, or null. The first
+// word of such a surface names the window system, so that of the driver's own has a number that names none.
+struct SurfaceKHR {
+  static constexpr uint32_t kOwnPlatform = 0x4c414e45;
+
+  uint32_t platform = kOwnPlatform;
+  std::unique_ptr<Surface> surface;
+};
+
 namespace {
 
 constexpr VkImageUsageFlags kUsage = VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT |
@@ -16,29 +26,44 @@ constexpr auto kFormats = std::to_array<VkSurfaceFormatKHR>({
     {VK_FORMAT_B8G8R8A8_UNORM, VK_COLOR_SPACE_SRGB_NONLINEAR_KHR},
 });
 
-struct HeadlessSurface final : SurfaceKHR {
+struct HeadlessSurface : Surface {
   bool is_supported() const override { return true; }
   std::optional<VkExtent2D> extent() const override { return std::nullopt; }
   void show(const ImageState&) const override {}
 };
 
+// Programs ask every device about their surface, so the other questions get the answers of a headless one.
+struct ForeignSurface final : HeadlessSurface {
+  bool is_supported() const override { return false; }
+};
+
 }  // namespace
+
+VkResult publish_surface(std::unique_ptr<Surface> surface, VkSurfaceKHR* out) {
+  return publish(std::make_unique<SurfaceKHR>(SurfaceKHR{.surface = std::move(surface)}), out);
+}
+
+const Surface& surface_of(VkSurfaceKHR handle) {
+  static const ForeignSurface kForeign;
+  if (handle == nullptr || unwrap(handle)->platform != SurfaceKHR::kOwnPlatform) return kForeign;
+  return *unwrap(handle)->surface;
+}
 
 VkResult CreateHeadlessSurfaceEXT(VkInstance, const VkHeadlessSurfaceCreateInfoEXT*, const VkAllocationCallbacks*,
                                   VkSurfaceKHR* out) {
-  return publish(std::make_unique<HeadlessSurface>(), out);
+  return publish_surface(std::make_unique<HeadlessSurface>(), out);
 }
 
 void DestroySurfaceKHR(VkInstance, VkSurfaceKHR surface, const VkAllocationCallbacks*) { destroy(surface); }
 
 VkResult GetPhysicalDeviceSurfaceSupportKHR(VkPhysicalDevice, uint32_t, VkSurfaceKHR surface, VkBool32* out) {
-  *out = VkBool32{unwrap(surface)->is_supported()};
+  *out = VkBool32{surface_of(surface).is_supported()};
   return VK_SUCCESS;
 }
 
 VkResult GetPhysicalDeviceSurfaceCapabilitiesKHR(VkPhysicalDevice, VkSurfaceKHR surface,
                                                  VkSurfaceCapabilitiesKHR* out) {
-  const std::optional<VkExtent2D> extent = unwrap(surface)->extent();
+  const std::optional<VkExtent2D> extent = surface_of(surface).extent();
   *out = {.minImageCount = 2,
           .currentExtent = extent.value_or(VkExtent2D{UINT32_MAX, UINT32_MAX}),
           .minImageExtent = extent.value_or(VkExtent2D{1, 1}),

@@ -15,6 +15,16 @@ VkResult wait_for_several(VkDevice device, uint32_t count, bool needs_all, uint6
 
 }  // namespace
 
+SemaphorePoint SemaphorePoint::for_wait(VkSemaphore handle, uint64_t timeline_value) {
+  Semaphore* semaphore = unwrap(handle);
+  return {semaphore, semaphore->is_timeline ? timeline_value : ++semaphore->binary_waits};
+}
+
+SemaphorePoint SemaphorePoint::for_signal(VkSemaphore handle, uint64_t timeline_value) {
+  Semaphore* semaphore = unwrap(handle);
+  return {semaphore, semaphore->is_timeline ? timeline_value : semaphore->binary_waits + 1};
+}
+
 void Device::update(const std::function<void()>& change) {
   const std::scoped_lock lock(mutex);
   change();

@@ -28,7 +28,7 @@ bool has_bgra_bytes(xcb_connection_t* connection, xcb_visualid_t id) {
   return false;
 }
 
-class X11Surface final : public SurfaceKHR {
+class X11Surface final : public Surface {
  public:
   X11Surface(xcb_connection_t* connection, xcb_window_t window) : connection_(connection), window_(window) {}
 
@@ -73,12 +73,12 @@ class X11Surface final : public SurfaceKHR {
 
 VkResult CreateXcbSurfaceKHR(VkInstance, const VkXcbSurfaceCreateInfoKHR* info, const VkAllocationCallbacks*,
                              VkSurfaceKHR* out) {
-  return publish(std::make_unique<X11Surface>(info->connection, info->window), out);
+  return publish_surface(std::make_unique<X11Surface>(info->connection, info->window), out);
 }
 
 VkResult CreateXlibSurfaceKHR(VkInstance, const VkXlibSurfaceCreateInfoKHR* info, const VkAllocationCallbacks*,
                               VkSurfaceKHR* out) {
-  return publish(std::make_unique<X11Surface>(XGetXCBConnection(info->dpy), info->window), out);
+  return publish_surface(std::make_unique<X11Surface>(XGetXCBConnection(info->dpy), info->window), out);
 }
 
 VkBool32 GetPhysicalDeviceXcbPresentationSupportKHR(VkPhysicalDevice, uint32_t, xcb_connection_t* connection,
