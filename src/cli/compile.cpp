@@ -171,8 +171,8 @@ Exit compile(CompileOptions options) {
       printed += compiled.code;
     }
   }
-  write_files(files);
   write_standard_output(printed);
+  write_files(files);
   return Exit::success;
 }
 

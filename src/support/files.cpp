@@ -1,15 +1,18 @@
+// Reads files. write_files.cpp writes them.
+
 #include "support/files.h"
 
-#include <unistd.h>
+#include <fcntl.h>
+#include <sys/stat.h>
 
+#include <algorithm>
 #include <array>
-#include <atomic>
 #include <cerrno>
-#include <deque>
-#include <fstream>
+#include <locale>
 #include <system_error>
 
 #include "support/error.h"
+#include "support/file_descriptor.h"
 #include "support/text.h"
 
 namespace lanewise {
@@ -17,78 +20,62 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::string last_error() { return std::generic_category().message(errno); }
-
-void write_directly(const fs::path& path, const OutputFile& file) {
-  std::ofstream stream(path, std::ios::binary);
-  stream.write(file.contents.data(), std::ssize(file.contents));
-  stream.close();
-  if (!stream) fail("{}: cannot write: {}", file.path.string(), last_error());
+[[noreturn]] void fail_to_read(const fs::path& path) {
+  fail("{}: cannot read: {}", path.string(), std::generic_category().message(errno));
 }
 
-// A file beside its destination that disappears unless it is committed.
-class StagedFile {
- public:
-  explicit StagedFile(fs::path destination)
-      : destination_(std::move(destination)),
-        path_(destination_.parent_path() / fmt::format(".lanewise-{}-{}.tmp", getpid(), serial++)) {}
-  StagedFile(const StagedFile&) = delete;
-  StagedFile& operator=(const StagedFile&) = delete;
-  ~StagedFile() {
-    std::error_code ignored;
-    fs::remove(path_, ignored);
+std::string read_all(const FileDescriptor& file, const fs::path& path) {
+  const auto check_size = [&](uintmax_t bytes) {
+    if (bytes > kMaxFileBytes) fail("{}: larger than the limit of {} bytes", path.string(), kMaxFileBytes);
+  };
+  struct stat status{};
+  if (!file || fstat(file.get(), &status) != 0) fail_to_read(path);
+  check_size(status.st_size);
+  std::string contents;
+  contents.reserve(status.st_size);
+  std::array<char, 1 << 16> block{};
+  while (const ssize_t count = TEMP_FAILURE_RETRY(read(file.get(), block.data(), block.size()))) {
+    if (count < 0) fail_to_read(path);
+    contents.append(block.data(), count);
+    check_size(contents.size());
   }
+  return contents;
+}
 
-  const fs::path& path() const { return path_; }
-
-  void commit() const {
-    std::error_code error;
-    fs::rename(path_, destination_, error);
-    if (error) fail("{}: cannot write: {}", destination_.string(), error.message());
-  }
-
- private:
-  static inline std::atomic<uint64_t> serial = 0;
-  fs::path destination_;
-  fs::path path_;
-};
+size_t length_of_valid_utf8(std::string_view text) {
+  const auto& utf8 = std::use_facet<std::codecvt<char32_t, char8_t, std::mbstate_t>>(std::locale::classic());
+  const auto* begin = reinterpret_cast<const char8_t*>(text.data());
+  std::mbstate_t state{};
+  return utf8.length(state, begin, begin + text.size(), text.size());
+}
 
 }  // namespace
 
 std::string read_file(const fs::path& path) {
-  std::ifstream stream(path, std::ios::binary);
-  std::error_code not_regular;
-  const uintmax_t size = fs::file_size(path, not_regular);
-  const auto check_size = [&](uintmax_t bytes) {
-    if (bytes > kMaxFileBytes) fail("{}: larger than the limit of {} bytes", path.string(), kMaxFileBytes);
-  };
-  std::string contents;
-  if (!not_regular) {
-    check_size(size);
-    contents.reserve(size);
-  }
-  std::array<char, 1 << 16> block{};
-  while (stream.read(block.data(), block.size()) || stream.gcount() > 0) {
-    contents.append(block.data(), static_cast<size_t>(stream.gcount()));
-    check_size(contents.size());
-  }
-  if (!stream.eof()) fail("{}: cannot read: {}", path.string(), last_error());
-  return contents;
+  return read_all(FileDescriptor(open(path.c_str(), O_RDONLY | O_CLOEXEC)), path);
 }
 
-void write_files(std::span<const OutputFile> files) {
-  std::deque<StagedFile> staged;
-  for (const OutputFile& file : files) {
-    std::error_code missing;
-    const fs::file_status status = fs::status(file.path, missing);
-    if (fs::exists(status) && !fs::is_regular_file(status)) {
-      write_directly(file.path, file);  // renaming would replace the pipe or device itself
-    } else {
-      staged.emplace_back(fs::exists(status) ? fs::canonical(file.path) : file.path);
-      write_directly(staged.back().path(), file);
-    }
+std::string_view as_text(std::string_view contents, const std::string& name) {
+  // UTF-16 without a byte-order mark would pass for UTF-8 but for its zero bytes.
+  const size_t valid = std::min(length_of_valid_utf8(contents), contents.find('\0'));
+  if (valid != contents.size()) {
+    fail("{}:{}: this is not UTF-8 text, from byte {} on; save the file as UTF-8", name,
+         std::ranges::count(contents.substr(0, valid), '\n') + 1, valid);
   }
-  for (const StagedFile& file : staged) file.commit();
+  return without_byte_order_mark(contents);
+}
+
+std::string read_text(const fs::path& path) { return std::string(as_text(read_file(path), path.string())); }
+
+std::optional<std::string> read_private_file(const fs::path& path) {
+  // The open file is examined, not its name, which someone could point elsewhere in between.
+  const FileDescriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK));
+  struct stat status{};
+  if (!file || fstat(file.get(), &status) != 0) return std::nullopt;
+  if (!S_ISREG(status.st_mode) || status.st_uid != geteuid() || (status.st_mode & (S_IWGRP | S_IWOTH)) != 0) {
+    return std::nullopt;
+  }
+  return read_all(file, path);
 }
 
 std::string extension_of(const fs::path& path) { return lower_case(path.extension().string()); }

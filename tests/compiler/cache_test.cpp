@@ -1,6 +1,8 @@
 // The cache of compiled kernels on disk.
 
 #include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include <csignal>
 #include <cstdlib>
@@ -88,12 +90,48 @@ TEST_F(Cache, SurvivesAFullDiskAndAKill) {
   EXPECT_EXIT(compile_without_room(SIG_IGN), testing::ExitedWithCode(33), "");
   EXPECT_TRUE(entries().empty());
   EXPECT_EXIT(compile_without_room(SIG_DFL), testing::KilledBySignal(SIGXFSZ), "");
-  const fs::path torn = entries().at(0);
+  EXPECT_TRUE(entries().empty());
   EXPECT_EQ(size_plus(1, folder()), 33);
+}
 
-  // What the kill left goes when its room is needed.
-  DiskCache(folder(), 0).store({std::stoul(torn.parent_path().filename(), nullptr, 16), 0}, {});
+TEST_F(Cache, RemovesWhatAKilledProcessLeft) {
+  DiskCache(folder()).store({0, 0}, {});
+  const fs::path torn = entries().at(0).replace_extension(".tmp");
+  overwrite(torn, "half");
+  DiskCache(folder(), 0).store({0, 1}, {});
   EXPECT_FALSE(fs::exists(torn));
+}
+
+TEST_F(Cache, IsPrivateWhateverTheUmask) {
+  const mode_t before = umask(0);
+  DiskCache(folder() / "new/cache").store({0, 0}, {});
+  umask(before);
+  for (const fs::directory_entry& made : fs::recursive_directory_iterator(folder())) {
+    EXPECT_EQ(made.status().permissions(), static_cast<fs::perms>(made.is_directory() ? 0700 : 0600)) << made;
+  }
+  EXPECT_EQ(entries().size(), 1);
+}
+
+TEST_F(Cache, ReplacesAnEntryThatAnotherUserCouldHaveWritten) {
+  DiskCache cache(folder());
+  cache.store({0, 0}, {});
+  const fs::path entry = entries().at(0);
+  std::vector<std::function<void()>> exposures = {
+      [&] { fs::permissions(entry, fs::perms::group_write, fs::perm_options::add); },
+      [&] { fs::permissions(entry, fs::perms::others_write, fs::perm_options::add); },
+      [&] { fs::permissions(entry.parent_path(), fs::perms::all); },
+      [&] {
+        fs::rename(entry, folder() / "elsewhere");
+        fs::create_symlink(folder() / "elsewhere", entry);
+      }};
+  // Only root can give a file away.
+  if (geteuid() == 0) exposures.emplace_back([&] { ASSERT_EQ(chown(entry.c_str(), 1, 1), 0); });
+  for (const auto& expose : exposures) {
+    expose();
+    EXPECT_FALSE(cache.find({0, 0}).has_value());
+    cache.store({0, 0}, {});
+    EXPECT_TRUE(cache.find({0, 0}).has_value());
+  }
 }
 
 TEST_F(Cache, KeepsWithinItsCapacityAndKeepsWhatIsInUse) {

@@ -2,6 +2,8 @@
 
 #include <dlfcn.h>
 #include <fmt/ranges.h>
+#include <sys/stat.h>
+#include <unistd.h>
 #include <xxhash.h>
 
 #include <cstring>
@@ -47,6 +49,12 @@ std::optional<Header> header_of(std::string_view bytes) {
   if (header.code_size > bytes.size() - sizeof(header)) return std::nullopt;
   return header.checksum == checksum_of(bytes.substr(0, sizeof(header) + header.code_size)) ? std::optional(header)
                                                                                             : std::nullopt;
+}
+
+// Another user could have put a folder, or a link to one of ours, where a shard belongs.
+bool is_ours(const fs::path& shard) {
+  struct stat status{};
+  return lstat(shard.c_str(), &status) == 0 && S_ISDIR(status.st_mode) && status.st_uid == geteuid();
 }
 
 }  // namespace
@@ -130,22 +138,30 @@ fs::path DiskCache::path_of(const CacheKey& key) const {
 }
 
 std::string DiskCache::read(const CacheKey& key) {
-  // The time says when it was last used.
-  std::error_code ignored;
-  fs::last_write_time(path_of(key), fs::file_time_type::clock::now(), ignored);
+  constexpr fs::perms kWritableByOthers = fs::perms::group_write | fs::perms::others_write;
+  const fs::path path = path_of(key);
+  const fs::path shard = path.parent_path();
   try {
-    return read_file(path_of(key));
-  } catch (const InputError&) {
+    if (!is_ours(shard) || (fs::status(shard).permissions() & kWritableByOthers) != fs::perms::none) return "";
+    std::optional<std::string> entry = read_private_file(path);
+    // The time says when it was last used.
+    std::error_code ignored;
+    if (entry) fs::last_write_time(path, fs::file_time_type::clock::now(), ignored);
+    return std::move(entry).value_or("");
+  } catch (const std::runtime_error&) {
     return "";
   }
 }
 
 void DiskCache::write(const CacheKey& key, std::string entry) {
   const OutputFile file{path_of(key), std::move(entry)};
+  const fs::path shard = file.path.parent_path();
   try {
-    fs::create_directories(file.path.parent_path());
-    write_files({&file, 1});
-    evict(file.path.parent_path());
+    create_private_folders(shard);
+    if (!is_ours(shard)) return;
+    fs::permissions(shard, fs::perms::owner_all);
+    write_private_file(file);
+    evict(shard);
   } catch (const std::runtime_error&) {  // NOLINT(bugprone-empty-catch): the program will be compiled again
   }
 }

@@ -42,7 +42,8 @@ class MemoryCache final : public CodeCache {
 };
 
 // A file for each entry, which appears whole or not at all, so processes can share the folder.
-// If the folder cannot be written, nothing is cached.
+// If the folder cannot be written, nothing is cached. An entry is machine code that will run, so one that another
+// user owns or could have written counts as missing.
 class DiskCache final : public CodeCache {
  public:
   static constexpr uintmax_t kDefaultCapacity = 512 << 20;
