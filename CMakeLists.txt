@@ -24,6 +24,7 @@ add_compile_options(-ffp-contract=off)
 # Programs too, so that they can use the libraries' precompiled headers.
 add_compile_options(-fPIC $<$<CXX_COMPILER_ID:Clang>:-Xclang=-fno-pch-timestamp>)
 
+list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
 find_package(CLI11 REQUIRED)
@@ -33,15 +34,20 @@ find_package(SPIRV-Headers REQUIRED)
 find_package(SPIRV-Tools REQUIRED)
 find_package(SPIRV-Tools-opt REQUIRED)
 find_package(glslang REQUIRED)
+find_package(Slang REQUIRED)
 find_package(spirv_cross_core REQUIRED)
 find_package(spirv_cross_glsl REQUIRED)
 find_library(XXHASH xxhash REQUIRED)
+find_library(LIBZIP zip REQUIRED)
 find_package(LLVM 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22)
 
 # A sanitizer's runtime is in the program, so only then may a library leave symbols undefined.
 if(NOT "${CMAKE_CXX_FLAGS} ${CMAKE_CXX_FLAGS_RELEASE}" MATCHES "-fsanitize")
   add_link_options(LINKER:-z,defs)
 endif()
+
+# Slang's library is loaded by its name alone. cmake/Install.cmake has the run paths of an installation.
+list(APPEND CMAKE_BUILD_RPATH ${Slang_FOLDER})
 
 include(cmake/Precompiled.cmake)
 
@@ -69,6 +75,8 @@ lanewise_library(frontend/source lanewise_ir glslang::glslang glslang::SPIRV gls
                  SPIRV-Tools-opt)
 lanewise_library(frontend/clang lanewise_spirv LLVM)
 lanewise_library(frontend/spirv lanewise_passes SPIRV-Headers::SPIRV-Headers)
+lanewise_library(frontend/slang lanewise_frontend_source lanewise_frontend_spirv nlohmann_json::nlohmann_json
+                 ${CMAKE_DL_LIBS})
 lanewise_library(frontend/latte lanewise_ir nlohmann_json::nlohmann_json)
 lanewise_library(backend/spirv lanewise_passes lanewise_spirv spirv-cross-glsl SPIRV-Tools-static)
 lanewise_library(backend/cpu lanewise_passes LLVM)
@@ -89,17 +97,19 @@ lanewise_library(sanitizer lanewise_engine lanewise_passes SPIRV-Headers::SPIRV-
                  ${XXHASH})
 lanewise_library(api lanewise_sanitizer lanewise_raster lanewise_engine_cpu lanewise_engine_interp lanewise_engine_rdna
                  lanewise_engine_xe lanewise_frontend_source lanewise_frontend_clang lanewise_frontend_spirv
-                 lanewise_frontend_latte)
+                 lanewise_frontend_slang lanewise_frontend_latte)
 add_subdirectory(src/driver/vulkan)
 add_subdirectory(src/driver/opencl)
 add_subdirectory(src/library)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.cpp)
 add_executable(lanewise ${cli_sources})
-target_link_libraries(lanewise PRIVATE lanewise_api lanewise_backend_spirv CLI11::CLI11 nlohmann_json::nlohmann_json PNG::PNG)
+target_link_libraries(lanewise PRIVATE lanewise_api lanewise_backend_spirv CLI11::CLI11 nlohmann_json::nlohmann_json PNG::PNG
+                                       ${LIBZIP})
 target_precompile_headers(lanewise REUSE_FROM lanewise_ir_headers)
 target_compile_definitions(lanewise PRIVATE LANEWISE_VERSION="${PROJECT_VERSION}")
 
+target_link_libraries(lanewise_frontend_slang PRIVATE Slang::headers)
 target_include_directories(lanewise_backend_object SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
 target_include_directories(lanewise_backend_cpu SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
 target_include_directories(lanewise_frontend_clang SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS} ${PROJECT_BINARY_DIR}/generated)

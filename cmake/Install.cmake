@@ -24,6 +24,11 @@ install(FILES ${PROJECT_BINARY_DIR}/lanewise_icd.json DESTINATION ${drivers})
 file(RELATIVE_PATH drivers_from_command ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR}/lanewise)
 set_property(SOURCE src/cli/exec.cpp PROPERTY COMPILE_DEFINITIONS LANEWISE_INSTALLED_DRIVERS="${drivers_from_command}")
 
+install(FILES ${Slang_FILES} DESTINATION ${drivers})
+install(FILES ${Slang_FOLDER}/LICENSE RENAME LICENSE.slang TYPE DOC)
+set_property(TARGET lanewise APPEND PROPERTY INSTALL_RPATH "$ORIGIN/${drivers_from_command}")
+set_property(TARGET lanewise_shared APPEND PROPERTY INSTALL_RPATH "$ORIGIN/lanewise")
+
 install(TARGETS lanewise_shared EXPORT Lanewise FILE_SET HEADERS)
 set(package ${CMAKE_INSTALL_LIBDIR}/cmake/Lanewise)
 install(EXPORT Lanewise NAMESPACE Lanewise:: FILE LanewiseConfig.cmake DESTINATION ${package})

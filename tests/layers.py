@@ -15,6 +15,7 @@ ORDER = [
     "frontend/source",
     "frontend/clang",
     "frontend/spirv",
+    "frontend/slang",
     "frontend/latte",
     "backend/spirv",
     "backend/object",

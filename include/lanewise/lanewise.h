@@ -45,7 +45,7 @@ struct RunResult {
 // A compiled shader whose resources are single buffers. Several threads may run it at once.
 class ComputeShader {
  public:
-  // GLSL, or by its extension .hlsl, .spvasm or .spv.
+  // GLSL, or by its extension .hlsl, .slang, .spvasm or .spv.
   explicit ComputeShader(const std::filesystem::path& file, const ComputeOptions& options = {});
   // `name` gives the language as a file's would, and appears in messages.
   ComputeShader(const std::filesystem::path& name, std::string_view contents, const ComputeOptions& options = {});

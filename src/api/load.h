@@ -14,8 +14,8 @@ struct LoadOptions {
   latte::Options latte;
 };
 
-// SPIR-V and Latte's containers are known by their contents. Otherwise the extension says: .cl, .hlsl, .spvasm, .lw for
-// the IR, or else GLSL. What is not text is a bare Latte program, if it has a stage or is a .bin file.
+// SPIR-V and Latte's containers are known by their contents. Otherwise the extension says: .cl, .hlsl, .slang, .spvasm,
+// .lw for the IR, or else GLSL. What is not text is a bare Latte program, if it has a stage or is a .bin file.
 Shader load_shader(const std::filesystem::path& path, LoadOptions options = {});
 Shader load_shader(const std::filesystem::path& path, std::string_view contents, LoadOptions options);
 

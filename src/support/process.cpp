@@ -3,14 +3,17 @@
 #include <fcntl.h>
 #include <spawn.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <csignal>
 #include <deque>
 #include <system_error>
 
 #include "support/error.h"
 #include "support/files.h"
+#include "support/isolation.h"
 
 namespace lanewise {
 namespace {
@@ -44,6 +47,13 @@ class MemoryFile {
   int descriptor_;
 };
 
+void set_limit(pid_t process, __rlimit_resource resource, rlim_t value) {
+  rlimit limit{};
+  if (prlimit(process, resource, nullptr, &limit) != 0) return;
+  limit.rlim_cur = std::min(value, limit.rlim_max);
+  prlimit(process, resource, &limit, nullptr);
+}
+
 }  // namespace
 
 std::string Process::add_file(std::string contents) {
@@ -67,9 +77,24 @@ Process::Ending Process::run(std::string_view input) const {
   // The host's environment may preload libraries, or point to others of LLVM's.
   std::array<char*, 1> environment = {nullptr};
   pid_t child = 0;
-  const int error = posix_spawn(&child, words[0], &actions, nullptr, words.data(), environment.data());
+  // The calling thread may block or ignore the signal that enforces the limit on time.
+  sigset_t none;
+  sigemptyset(&none);
+  sigset_t overtime = none;
+  sigaddset(&overtime, SIGXCPU);
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  posix_spawnattr_setsigmask(&attributes, &none);
+  posix_spawnattr_setsigdefault(&attributes, &overtime);
+  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
+  const int error = posix_spawn(&child, words[0], &actions, &attributes, words.data(), environment.data());
+  posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&actions);
   if (error != 0) fail("{}: cannot run: {}", arguments[0], std::generic_category().message(error));
+  set_limit(child, RLIMIT_STACK, kStackBytes);
+  set_limit(child, RLIMIT_DATA, kMaxCompilerBytes);
+  set_limit(child, RLIMIT_CPU, max_time.count());
+  set_limit(child, RLIMIT_CORE, 0);
 
   // If the host ignores its children, this still waits, but learns no status.
   int status = 0;

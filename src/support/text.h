@@ -1,11 +1,14 @@
 #pragma once
 
+#include <algorithm>
 #include <cctype>
 #include <charconv>
 #include <optional>
+#include <ranges>
 #include <string>
 #include <string_view>
 #include <type_traits>
+#include <vector>
 
 namespace lanewise {
 
@@ -30,6 +33,18 @@ inline std::string lower_case(std::string_view text) {
   std::string lower;
   for (const char character : text) lower += static_cast<char>(std::tolower(static_cast<unsigned char>(character)));
   return lower;
+}
+
+inline std::string_view trim(std::string_view text) {
+  constexpr std::string_view kSpaces = " \t\r\n";
+  text.remove_prefix(std::min(text.find_first_not_of(kSpaces), text.size()));
+  return text.substr(0, text.find_last_not_of(kSpaces) + 1);
+}
+
+inline std::vector<std::string_view> split(std::string_view text, char separator) {
+  std::vector<std::string_view> parts;
+  for (const auto part : std::views::split(text, separator)) parts.emplace_back(part.begin(), part.end());
+  return parts;
 }
 
 inline std::string_view without_byte_order_mark(std::string_view text) {

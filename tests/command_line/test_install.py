@@ -7,6 +7,8 @@ from pathlib import Path
 
 from harness import EXAMPLES, IS_SANITIZED, LANEWISE, CommandTest
 
+SUM_IN_HLSL = """StructuredBuffer<uint> numbers : register(t0); RWStructuredBuffer<uint> total : register(u1);
+    [numthreads(256, 1, 1)] void main(uint i : SV_GroupIndex) { InterlockedAdd(total[0], numbers[i]); }"""
 TOTALS = "32 lanes: 32640\n64 lanes: 65280\n"
 
 
@@ -15,6 +17,16 @@ class Install(CommandTest):
     def install(self):
         self.tool("cmake", "--install", LANEWISE.parent, "--prefix", "some where")
         return self.folder / "some where"
+
+    def assert_runs_hlsl(self, prefix):
+        self.write("sum.hlsl", SUM_IN_HLSL)
+        words = ["run", "sum.hlsl", "-b", "numbers=iota:256", "-b", "total=zeros:1", "-o", "total"]
+        done = self.outcome_of(prefix / "bin/lanewise", *words, LD_DEBUG="libs")
+        self.assertEqual(done.stdout, "total: 32640\n")
+        self.assertIn(f"calling init: {prefix}/bin/../lib/lanewise/libslang-compiler", done.stderr)
+
+    def test_the_command_finds_slang(self):
+        self.assert_runs_hlsl(self.install())
 
     def test_the_command_finds_its_drivers(self):
         command = self.install() / "bin/lanewise"
@@ -37,6 +49,8 @@ class Install(CommandTest):
         self.tool("cmake", "-GNinja", "-S.", "-Bbuild", f"-DCMAKE_PREFIX_PATH={prefix}")
         self.tool("cmake", "--build", "build")
         self.assertEqual(self.tool("build/user", EXAMPLES / "sum.comp"), TOTALS)
+        self.write("sum.hlsl", SUM_IN_HLSL)
+        self.assertEqual(self.tool("build/user", "sum.hlsl"), "32 lanes: 32640\n64 lanes: 32640\n")
 
         flags = self.tool("pkg-config", "--cflags", "--libs", "lanewise", PKG_CONFIG_PATH=f"{prefix}/lib/pkgconfig")
         self.tool("clang++-22", "-std=c++20", EXAMPLES / "library.cpp", *shlex.split(flags))
@@ -62,6 +76,7 @@ class Install(CommandTest):
         for dependency in ("libllvm22", "clang-22", "libclc-15", "libxcb1"):
             self.assertIn(dependency, self.tool("dpkg-deb", "--field", package, "Depends"))
         self.tool("dpkg-deb", "--extract", package, "root")
+        self.assert_runs_hlsl(self.folder / "root/usr")
         self.assertEqual(
             (self.folder / "root/usr/lib/lanewise/lanewise.icd").read_text(),
             "/usr/lib/lanewise/liblanewise_opencl.so\n",

@@ -3,10 +3,14 @@
 #include <fmt/ranges.h>
 #include <llvm/Bitcode/BitcodeReader.h>
 
+#include <csignal>
+
 #include "frontend/clang/writer.h"
 #include "support/error.h"
+#include "support/isolation.h"
 #include "support/process.h"
 #include "support/text.h"
+#include "support/tokens.h"
 
 namespace lanewise::clang {
 namespace {
@@ -51,9 +55,26 @@ std::string with_name(const Source& source) {
   return fmt::format("#line 1 \"{}\"\n{}", quoted, without_byte_order_mark(source.text));
 }
 
+// clang has a limit of its own on brackets, which it counts after preprocessing.
+std::string excess_in(const Source& source) {
+  try {
+    check_syntax_limits(tokenize(source.text), source.text, source.name, {.brackets = UINT32_MAX});
+    return "";
+  } catch (const InputError& error) {
+    return fmt::format("error: {}\n", error.what());
+  }
+}
+
+std::string cause_of_ending(const Process& process, int signal) {
+  if (signal == SIGXCPU) return fmt::format("clang exceeds the limit of {} seconds", process.max_time.count());
+  return fmt::format("clang crashed with signal {}, or exceeds the limit of {} MiB of stack or {} MiB of memory",
+                     signal, Process::kStackBytes >> 20, kMaxCompilerBytes >> 20);
+}
+
 }  // namespace
 
 Compiled compile(const Source& source, const Options& options, const Capabilities& capabilities) {
+  if (std::string excess = excess_in(source); !excess.empty()) return {.log = std::move(excess)};
   Process process{fixed_arguments()};
   std::ranges::copy(extension_arguments(capabilities), std::back_inserter(process.arguments));
   if (!source.headers.empty()) process.arguments.push_back(fmt::format("-I{}", kHeaderFolder));
@@ -65,7 +86,7 @@ Compiled compile(const Source& source, const Options& options, const Capabilitie
   Process::Ending ending = process.run(with_name(source));
   Compiled compiled{.log = std::move(ending.errors)};
   if (ending.signal != 0)
-    compiled.log += fmt::format("{}: error: clang crashed, with signal {}\n", source.name, ending.signal);
+    compiled.log += fmt::format("{}: error: {}\n", source.name, cause_of_ending(process, ending.signal));
   if (ending.signal != 0 || ending.output.empty()) return compiled;
 
   llvm::LLVMContext context;

@@ -1,6 +1,7 @@
-// Turns GLSL, HLSL and SPIR-V text into SPIR-V, with glslang and SPIRV-Tools.
+// Turns GLSL and SPIR-V text into SPIR-V, with glslang and SPIRV-Tools.
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <filesystem>
 #include <string>
@@ -10,22 +11,21 @@
 
 namespace lanewise {
 
-enum class Language : uint8_t { glsl, hlsl, spirv_text };
+inline constexpr std::chrono::seconds kMaxPreprocessingTime{3};
 
 struct SourceOptions {
   std::filesystem::path path;  // for messages, and for includes beside it
-  Language language = Language::glsl;
-  std::string entry_point = "main";
+  std::string entry_point;     // empty for the language's default
   std::vector<std::filesystem::path> include_directories;
   std::vector<std::string> definitions;  // NAME or NAME=VALUE
-  Stage stage = Stage::compute;
+  std::optional<Stage> stage;            // compute, unless the source says otherwise
 };
 
-// These fail if it is not fit for a compiler of any language.
-void check_is_text(std::string_view text, const std::string& name);
+// These fail if it is not fit for a compiler of any language. The first drops a byte-order mark.
+std::string_view checked_source(std::string_view contents, const std::string& name);
 void check_definition(const std::string& definition);
 
-// With line information.
-std::vector<uint32_t> compile_source(std::string_view text, const SourceOptions& options);
+// GLSL, or SPIR-V text if the path ends in .spvasm. The module has line information.
+std::vector<uint32_t> compile_source(std::string_view contents, const SourceOptions& options);
 
 }  // namespace lanewise

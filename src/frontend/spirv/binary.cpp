@@ -2,6 +2,7 @@
 
 #include <cstring>
 #include <string_view>
+#include <unordered_map>
 
 #include "frontend/spirv/reader.h"
 #include "support/error.h"
@@ -12,6 +13,31 @@ namespace {
 constexpr size_t kHeaderWords = 5;
 constexpr uint32_t kOldestVersion = 0x10000;
 constexpr uint32_t kNewestVersion = 0x10600;
+
+constexpr size_t kMaxWordCount = 0xffff;
+
+// An instruction's length has 16 bits, and compilers let it wrap for an array with more elements than that. The array's
+// type still tells the true length.
+class LongArrays {
+ public:
+  void note(const Words& words) {
+    if (words.op == spv::Op::OpConstant && words.size() == 3) constants_[words[1]] = words[2];
+    if (words.op == spv::Op::OpTypeArray && words.size() == 3 && constants_[words[2]] > kMaxWordCount - kLeadingWords) {
+      word_counts_[words[0]] = constants_[words[2]] + kLeadingWords;
+    }
+  }
+
+  size_t word_count(spv::Op op, Id type, size_t stated) const {
+    if (op != spv::Op::OpConstantComposite && op != spv::Op::OpCompositeConstruct) return stated;
+    const auto found = word_counts_.find(type);
+    return found != word_counts_.end() && (found->second & kMaxWordCount) == stated ? found->second : stated;
+  }
+
+ private:
+  static constexpr size_t kLeadingWords = 3;
+  std::unordered_map<Id, size_t> constants_;
+  std::unordered_map<Id, size_t> word_counts_;
+};
 
 }  // namespace
 
@@ -30,7 +56,8 @@ std::string Words::text(size_t index) const {
   const std::span<const uint32_t> rest = from(index, 1);
   const std::string_view characters(reinterpret_cast<const char*>(rest.data()), rest.size_bytes());
   const size_t length = characters.find('\0');
-  if (length == std::string_view::npos) fail("its string does not end");
+  // glslang 12 may overwrite the end of a file's name that is not ASCII. The code is none the worse for it.
+  if (length == std::string_view::npos && op != spv::Op::OpString) fail("its string does not end");
   return std::string(characters.substr(0, length));
 }
 
@@ -50,12 +77,15 @@ Binary::Binary(std::span<const std::byte> bytes) {
   if (words_[1] < kOldestVersion || words_[1] > kNewestVersion) {
     fail("byte 4: SPIR-V {}.{} is not supported; 1.0 to 1.6 are", words_[1] >> 16, (words_[1] >> 8) & 0xff);
   }
+  LongArrays long_arrays;
   for (size_t at = kHeaderWords; at < words_.size();) {
-    const size_t count = words_[at] >> spv::WordCountShift;
+    size_t count = words_[at] >> spv::WordCountShift;
     const auto op = static_cast<spv::Op>(words_[at] & spv::OpCodeMask);
+    if (words_.size() - at > kMaxWordCount) count = long_arrays.word_count(op, words_[at + 1], count);
     if (count == 0) fail("byte {}: an instruction has a length of 0", at * 4);
     if (count > words_.size() - at) fail("byte {}: the module is truncated: it ends within {}", at * 4, name_of(op));
     instructions_.push_back({op, std::span(words_).subspan(at + 1, count - 1), static_cast<uint32_t>(at * 4)});
+    if (words_.size() - at > kMaxWordCount) long_arrays.note(instructions_.back());
     at += count;
   }
 }

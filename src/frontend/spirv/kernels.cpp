@@ -99,6 +99,13 @@ ScalarType with_sign(ScalarType scalar, const KernelArgument& argument) {
   return scalar;
 }
 
+void describe_elements(BindingInfo& buffer, const SpvType& element, const KernelArgument& argument) {
+  if (const std::optional<ScalarType> scalar = common_scalar(element)) buffer.element = with_sign(*scalar, argument);
+  buffer.record = record_of({&element}, element.packed_size);
+  if (!buffer.record) return;
+  for (Record::Scalar& scalar : buffer.record->scalars) scalar.type = with_sign(scalar.type, argument);
+}
+
 Expr bind_resource(Translator& translator, const Parameter& parameter, const KernelArgument& argument,
                    uint32_t binding) {
   Shader& shader = translator.context.shader;
@@ -111,8 +118,8 @@ Expr bind_resource(Translator& translator, const Parameter& parameter, const Ker
   } else if (argument.kind == Kind::sampler) {
     resource.kind = Resource::Kind::sampler;
     info.has_sampler = true;
-  } else if (const std::optional<ScalarType> element = common_scalar(*parameter.type.element)) {
-    info.element = with_sign(*element, argument);
+  } else {
+    describe_elements(info, *parameter.type.element, argument);
   }
   shader.module.interface.resources.push_back(resource);
   shader.reflection.bindings.push_back(info);

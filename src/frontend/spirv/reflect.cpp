@@ -1,5 +1,6 @@
 #include "frontend/spirv/reflect.h"
 
+#include <algorithm>
 #include <unordered_set>
 
 #include "ir/limits.h"
@@ -25,12 +26,19 @@ void reflect_opaque(Context& context, Id id, const SpvType& pointee) {
   if (type.kind == Kind::sampled_image) binding.image = type.element->image;
 }
 
+// Slang puts each array of a buffer into a struct of its own, which the source does not have.
+bool is_slangs_wrapper(const SpvType& type) {
+  return type.members.size() == 1 && (type.name.starts_with("_Array_") || type.name.starts_with("_MatrixStorage_"));
+}
+
 void add_members(std::vector<BlockMember>& members, const std::string& name, const Layout& layout, uint64_t offset) {
   constexpr size_t kMostMembers = 4096;
   const SpvType& type = *layout.type;
   const Layout element = type.is_array() ? layout.element() : layout;
   if (members.size() >= kMostMembers || type.leaves == 0) return;
-  if (type.kind == Kind::struct_) {
+  if (is_slangs_wrapper(type)) {
+    add_members(members, name, layout.member(0), offset + layout.offset_of(0));
+  } else if (type.kind == Kind::struct_) {
     for (uint32_t i = 0; i < type.members.size(); ++i)
       add_members(members, name + (name.empty() ? "" : ".") + type.members[i].name, layout.member(i),
                   offset + layout.offset_of(i));
@@ -51,12 +59,20 @@ void add_members(std::vector<BlockMember>& members, const std::string& name, con
   }
 }
 
+// Of the elements of a block that is one array, or else of the whole block.
+std::optional<Record> record_of_block(const SpvType& block) {
+  Layout layout{&block, true};
+  while (layout.type->members.size() == 1 && layout.offset_of(0) == 0) layout = layout.member(0);
+  return layout.type->is_array() ? record_of(layout.element(), layout.stride()) : record_of(layout, layout.extent());
+}
+
 void reflect_buffer(Context& context, Id id) {
   const SpvType& block = block_of(context.get<GlobalVariable>(id));
   const bool ends_unsized = !block.members.empty() && !block.members.back().type->is_sized;
   BindingInfo& binding = add_binding(context, id, names_of_buffer(context, id));
   binding.fixed_size = static_cast<uint32_t>(Layout{&block, true}.extent());
   binding.element = common_scalar(ends_unsized ? *block.members.back().type : block);
+  binding.record = record_of_block(block);
   binding.is_uniform =
       context.get<GlobalVariable>(id).pointer_type->storage == spv::StorageClass::Uniform && !block.is_buffer_block;
   if (binding.is_uniform) add_members(binding.members, context.annotations.name({id}), {&block, true}, 0);
@@ -90,6 +106,24 @@ std::optional<ScalarType> common_scalar(const SpvType& block) {
     for (const SpvType::Member& member : type->members) pending.push_back(member.type);
   }
   return common;
+}
+
+std::optional<Record> record_of(const Layout& layout, uint64_t stride) {
+  constexpr uint64_t kMostScalars = 4096;
+  const SpvType& type = *layout.type;
+  if (!type.is_sized || type.leaves == 0 || type.leaves > kMostScalars) return std::nullopt;
+  if (layout.extent() > stride || stride > kMaxBufferBytes) return std::nullopt;
+  Record record{.stride = static_cast<uint32_t>(stride)};
+  bool is_within = true;
+  layout.for_each_run([&](const Layout::Run& run) {
+    const uint64_t size = byte_size(run.scalar.type);
+    is_within &= run.offset + (run.count * size) <= stride;
+    for (uint64_t i = 0; i < run.count; ++i) {
+      record.scalars.push_back({run.scalar, static_cast<uint32_t>(run.offset + (i * size))});
+    }
+  });
+  std::ranges::sort(record.scalars, {}, &Record::Scalar::offset);
+  return is_within ? std::optional(record) : std::nullopt;
 }
 
 PushConstant reflect_push_constant(std::string name, const Layout& layout, uint64_t offset) {

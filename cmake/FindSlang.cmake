@@ -1,0 +1,34 @@
+# Finds Slang's compiler library, in the version that scripts/requirements.txt pins.
+#
+#   Slang_ROOT       may name the folder; the default is where scripts/dependencies unpacks it
+#   Slang::headers   its interface, and the names of the two libraries, which are loaded only when needed
+#   Slang_FILES      what an installation must hold
+
+set(requirements ${CMAKE_CURRENT_LIST_DIR}/../scripts/requirements.txt)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${requirements})
+file(STRINGS ${requirements} wheel REGEX "^slangpy==")
+string(REGEX REPLACE "==([^ ]+).*" "-\\1" wheel "${wheel}")
+set(data "$ENV{XDG_DATA_HOME}")
+if(NOT data)
+  set(data "$ENV{HOME}/.local/share")
+endif()
+
+find_path(Slang_FOLDER slang.h HINTS ${Slang_ROOT} "${data}/lanewise/${wheel}" NO_DEFAULT_PATH NO_CACHE)
+file(GLOB Slang_COMPILER "${Slang_FOLDER}/libslang-compiler.so.*")
+file(GLOB Slang_OPTIMIZER "${Slang_FOLDER}/libslang-glslang-*.so")
+
+include(FindPackageHandleStandardArgs)
+cmake_path(REPLACE_FILENAME requirements dependencies OUTPUT_VARIABLE script)
+cmake_path(NORMAL_PATH script)
+find_package_handle_standard_args(Slang REQUIRED_VARS Slang_FOLDER Slang_COMPILER Slang_OPTIMIZER
+                                  REASON_FAILURE_MESSAGE "Run ${script} to install it.")
+
+if(Slang_FOUND AND NOT TARGET Slang::headers)
+  set(Slang_FILES ${Slang_COMPILER} ${Slang_OPTIMIZER})
+  cmake_path(GET Slang_COMPILER FILENAME compiler)
+  cmake_path(GET Slang_OPTIMIZER FILENAME optimizer)
+  add_library(Slang::headers INTERFACE IMPORTED)
+  target_include_directories(Slang::headers INTERFACE ${Slang_FOLDER})
+  target_compile_definitions(Slang::headers INTERFACE LANEWISE_SLANG_COMPILER="${compiler}"
+                                                      LANEWISE_SLANG_OPTIMIZER="${optimizer}")
+endif()

@@ -1,0 +1,86 @@
+#include "frontend/slang/dialect.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+namespace lanewise::slang {
+namespace {
+
+// HLSL cuts a vector short where a shorter one is wanted. The costs rank that after every conversion that loses
+// nothing.
+constexpr std::string_view kTruncations = R"(
+  extension<T> vector<T, 3> {
+    __implicit_conversion(850) __init(vector<T, 4> longer) { this = longer.xyz; }
+  }
+  extension<T> vector<T, 2> {
+    __implicit_conversion(850) __init(vector<T, 3> longer) { this = longer.xy; }
+    __implicit_conversion(860) __init(vector<T, 4> longer) { this = longer.xy; }
+  })";
+
+// For SPIR-V, Slang lacks these or gives them another meaning.
+constexpr auto kIntrinsics = std::to_array<std::pair<std::string_view, std::string_view>>({
+    {"dst", "float4 dst(float4 a, float4 b) { return float4(1, a.y * b.y, a.z, b.w); }"},
+    {"frexp", R"(
+      float frexp(float x, out float exponent) { int whole; x = frexp(x, whole); exponent = whole; return x; }
+      vector<float, N> frexp<let N : int>(vector<float, N> x, out vector<float, N> exponent) {
+        vector<int, N> whole; x = frexp(x, whole); exponent = whole; return x;
+      })"},
+    {"msad4", R"(
+      uint4 msad4(uint reference, uint2 source, uint4 sums) {
+        for (uint i = 0; i < 4; ++i) {
+          int wanted = (reference >> (8 * i)) & 255;
+          uint4 at = uint4(0, 1, 2, 3) + i;
+          int4 bytes = int4((select(at < 4, source.xxxx, source.yyyy) >> (8 * (at & 3))) & 255);
+          if (wanted != 0) sums += uint4(abs(bytes - wanted));
+        }
+        return sums;
+      })"},
+    {"WaveActiveAllEqual", R"(
+      vector<bool, N> WaveActiveAllEqual<T : __BuiltinType, let N : int>(vector<T, N> value) {
+        vector<bool, N> equal;
+        for (int i = 0; i < N; ++i) equal[i] = WaveActiveAllEqual(value[i]);
+        return equal;
+      })"},
+    {"WaveMultiPrefixCountBits",
+     "uint WaveMultiPrefixCountBits(bool bit, uint4 mask) { return WaveMultiPrefixSum(uint(bit), mask); }"},
+});
+
+// Only a declaration has a type's name before the function's.
+bool defines(std::span<const Token> tokens, std::string_view function) {
+  const auto declares = [&](const Token& before, const Token& name) {
+    return name == function && std::isalpha(static_cast<unsigned char>(before.text[0])) != 0 && before != "return";
+  };
+  return std::ranges::adjacent_find(tokens, declares) != tokens.end();
+}
+
+}  // namespace
+
+// These types promise only a least precision, and have 32 bits in a buffer. `float16_t` is the one with 16.
+std::map<std::string, std::string> hlsl_macros() {
+  const std::map<std::string, std::string> scalars = {{"half", "float"},       {"min16float", "float"},
+                                                      {"min10float", "float"}, {"min16int", "int"},
+                                                      {"min12int", "int"},     {"min16uint", "uint"}};
+  std::map<std::string, std::string> macros = {{"dword", "uint"}, {"__HLSL__", "1"}, {"__SLANG__", "0"}};
+  for (const auto& [name, type] : scalars) {
+    macros[name] = type;
+    for (int rows = 1; rows <= 4; ++rows) {
+      macros[fmt::format("{}{}", name, rows)] = fmt::format("{}{}", type, rows);
+      for (int columns = 1; columns <= 4; ++columns) {
+        macros[fmt::format("{}{}x{}", name, rows, columns)] = fmt::format("{}{}x{}", type, rows, columns);
+      }
+    }
+  }
+  return macros;
+}
+
+std::string hlsl_declarations(std::span<const Token> tokens) {
+  std::string text(kTruncations);
+  for (const auto& [name, definition] : kIntrinsics) {
+    if (mentions(tokens, {name, "("}) && !defines(tokens, name)) text += definition;
+  }
+  return text;
+}
+
+}  // namespace lanewise::slang

@@ -1,0 +1,95 @@
+// Gives each resource a binding of its own. In HLSL, t0, u0, b0 and s0 are four registers, but Slang makes all of them
+// binding 0. Within a set, and each time in the order of declaration:
+//
+//  1. A resource with [[vk::binding]] has that number. Two may share one, as they may in GLSL.
+//  2. One with a register has the register's number, unless a resource that is in use has it already.
+//  3. The rest of those in use take the lowest numbers that no declaration names. A .slang file keeps Slang's choice.
+//  4. Then so do those whose registers were taken.
+
+#include <algorithm>
+
+#include "frontend/slang/module.h"
+
+namespace lanewise::slang {
+namespace {
+
+using Slot = std::pair<uint32_t, uint32_t>;  // a set and a binding
+
+// In the order in which they get their numbers.
+enum class Claim : uint8_t { binding, register_, none, displaced };
+
+struct Resource {
+  size_t position = 0;  // of its declaration
+  Slot slot;
+  std::string name;
+  Claim claim = Claim::none;
+
+  auto operator<=>(const Resource&) const = default;
+};
+
+// A variable for a part of a parameter has a dotted name. Slang gathers the plain global variables into one block.
+size_t position_of(const std::string& variable, const Json& parameters) {
+  const auto is_its = [&](const Json& parameter) {
+    return variable == "globalParams" ? parameter.value("/binding/kind"_json_pointer, "") == "uniform"
+                                      : parameter.value("name", "") == variable.substr(0, variable.find('.'));
+  };
+  return std::find_if(parameters.begin(), parameters.end(), is_its) - parameters.begin();
+}
+
+Claim claim_of(const std::string& name, const Placements& placements, Language language) {
+  if (placements.bindings.contains(name)) return Claim::binding;
+  return placements.registers.contains(name) || language == Language::slang ? Claim::register_ : Claim::none;
+}
+
+// Even a resource that the entry point does not use keeps its number from the others.
+std::set<Slot> named_slots(const Json& parameters, const Placements& placements, Language language) {
+  std::set<Slot> slots;
+  for (const Json& parameter : parameters) {
+    const Json binding = parameter.value("binding", Json::object());
+    if (binding.value("kind", "") == "descriptorTableSlot" &&
+        claim_of(parameter.value("name", ""), placements, language) != Claim::none) {
+      slots.emplace(binding.value("space", 0U), binding.value("index", 0U));
+    }
+  }
+  return slots;
+}
+
+}  // namespace
+
+void number_bindings(const SpirvModule& module, const Json& parameters, const Placements& placements,
+                     Language language) {
+  // A raw buffer has a variable for each type that is read from it.
+  std::map<Resource, std::vector<uint32_t*>> resources;
+  for (const spirv::Words& it : module.instructions()) {
+    uint32_t* binding =
+        it.op == spv::Op::OpVariable ? module.decoration(spv::Decoration::Binding, it.result()) : nullptr;
+    if (binding == nullptr) continue;
+    const uint32_t* set = module.decoration(spv::Decoration::DescriptorSet, it.result());
+    const std::string name = module.name(it.result());
+    // No register names the counter of an append buffer.
+    const Claim claim = language == Language::hlsl && name.ends_with(".counter")
+                            ? Claim::none
+                            : claim_of(name.substr(0, name.find('.')), placements, language);
+    resources[{position_of(name, parameters), {set != nullptr ? *set : 0, *binding}, name, claim}].push_back(binding);
+  }
+
+  std::set<Slot> taken;
+  std::set<const Resource*> displaced;
+  for (const Claim claim : {Claim::binding, Claim::register_}) {
+    for (const auto& [resource, numbers] : resources) {
+      const bool is_taken = resource.claim == claim && !taken.insert(resource.slot).second;
+      if (is_taken && claim == Claim::register_) displaced.insert(&resource);
+    }
+  }
+  taken.merge(named_slots(parameters, placements, language));
+  for (const Claim claim : {Claim::none, Claim::displaced}) {
+    for (const auto& [resource, numbers] : resources) {
+      if ((displaced.contains(&resource) ? Claim::displaced : resource.claim) != claim) continue;
+      Slot slot = {resource.slot.first, 0};
+      while (!taken.insert(slot).second) ++slot.second;
+      for (uint32_t* number : numbers) *number = slot.second;
+    }
+  }
+}
+
+}  // namespace lanewise::slang
