@@ -1,134 +1,188 @@
 #include "cli/array.h"
 
+#include <algorithm>
 #include <cmath>
 #include <cstring>
-#include <functional>
-#include <random>
-#include <ranges>
 
 #include "ir/limits.h"
 #include "support/bits.h"
 #include "support/error.h"
-#include "support/files.h"
-#include "support/text.h"
 
 namespace lanewise::cli {
 namespace {
 
-ScalarType parse_type(std::string_view name) {
-  for (const ScalarType type : kElementTypes) {
-    if (name_of(type) == lower_case(name)) return type;
-  }
-  fail("'{}' is not a type: use u8 to u64, i8 to i64, or f16 to f64", name);
+Record single(ScalarType type) { return {{{type, 0}}, byte_size(type.type)}; }
+
+bool has_64_bits(const Record::Scalar& scalar) { return bit_width(scalar.type.type) == 64; }
+
+// NumPy makes these unless it is told otherwise, so their type says nothing of what the user meant.
+bool is_convertible(ScalarType type) { return bit_width(type.type) == 64 || type.type == Type::i1; }
+
+// It holds every integer of 64 bits, and every double, exactly.
+long double number_of(ScalarType type, Bits bits) {
+  static_assert(std::numeric_limits<long double>::digits >= 64);
+  if (is_float(type.type)) return to_double(type.type, bits);
+  if (type.is_signed) return sign_extend(bits, bit_width(type.type));
+  return type.type == Type::i1 ? Bits{bits != 0} : bits;
 }
 
-Array tabulate(ScalarType element, uint64_t count, const std::function<Bits(uint64_t)>& value) {
-  const size_t size = byte_size(element.type);
-  if (count > kMaxBufferBytes / size) fail("{} elements exceed the limit of {} bytes", count, kMaxBufferBytes);
-  Array array{std::string(count * size, '\0'), element};
-  for (uint64_t i = 0; i < count; ++i) {
-    const Bits bits = value(i);
-    std::memcpy(&array.bytes[i * size], &bits, size);
+// A float may be rounded to another, but any other number must come through unchanged.
+std::optional<Bits> convert(ScalarType from, Bits bits, ScalarType to) {
+  const long double number = number_of(from, bits);
+  if (is_float(to.type)) {
+    const Bits rounded = from_double(to.type, static_cast<double>(number));
+    const long double result = number_of(to, rounded);
+    const bool fits = is_float(from.type) ? std::isinf(result) == std::isinf(number) : result == number;
+    return fits ? std::optional(rounded) : std::nullopt;
   }
-  return array;
+  const long double end = std::ldexp(1.0L, static_cast<int>(bit_width(to.type)) - (to.is_signed ? 1 : 0));
+  if (!(number >= (to.is_signed ? -end : 0) && number < end && number == std::trunc(number))) return std::nullopt;
+  return number < 0 ? static_cast<Bits>(static_cast<int64_t>(number)) : static_cast<Bits>(number);
 }
 
-// Floats lie in [0, 1). The standard fixes this generator's output, but not its distributions'.
-Bits random_value(std::mt19937_64& generator, Type type) {
-  if (!is_float(type)) return generator();
-  const int digits = type == Type::f16 ? 11 : (type == Type::f32 ? 24 : 53);
-  return from_double(type, std::ldexp(static_cast<double>(generator() >> (64 - digits)), -digits));
+// Whether the last axes together have this many scalars.
+bool has_rows_of(std::span<const uint64_t> shape, uint64_t count) {
+  uint64_t product = 1;
+  for (const uint64_t extent : std::views::reverse(shape)) {
+    if ((product *= extent) == count) return true;
+  }
+  return false;
 }
 
-// KIND:COUNT[:TYPE[:SEED]]
-Array generate(std::span<const std::string_view> fields, std::optional<ScalarType> expected) {
-  const std::string_view kind = fields[0];
-  if (fields.size() > (kind == "random" ? 4 : 3)) fail("'{}' has too many fields", kind);
-  if (fields.size() > 2 && !fields[2].empty()) expected = parse_type(fields[2]);
-  if (!expected) fail("its members have no one type; name one, as in {}:{}:u32", kind, fields[1]);
-  const ScalarType element = *expected;
-  if (kind == "values") {
-    const std::vector<std::string_view> values = split(fields[1], ',');
-    return tabulate(element, values.size(), [&](uint64_t i) { return parse_value(element, values[i]); });
+// The shader's record, if it has gaps or mixes types.
+const Record* irregular_record_of(const BindingInfo& declared) {
+  if (!declared.record) return nullptr;
+  return declared.element && packed(*declared.record).stride == declared.record->stride ? nullptr : &*declared.record;
+}
+
+// Whether the given records are laid out for the shader already, with fields of their own for the gaps.
+bool covers(const Record& given, const Record& wanted) {
+  std::map<uint32_t, Type> types;
+  for (const auto& [type, offset] : given.scalars) types[offset] = type.type;
+  return given.stride == wanted.stride && std::ranges::all_of(wanted.scalars, [&](const Record::Scalar& it) {
+           return types.contains(it.offset) && types.at(it.offset) == it.type.type;
+         });
+}
+
+Array fitted_records(Array array, const Record& given, const BindingInfo& declared) {
+  if (const Record* wanted = irregular_record_of(declared)) {
+    if (given.scalars.size() == wanted->scalars.size()) return converted(std::move(array), *wanted);
+    if (covers(given, *wanted)) return array;
+    fail("its records have {} numbers, and the shader's have {}", given.scalars.size(), wanted->scalars.size());
   }
-  const uint64_t count = parse_value({Type::i64}, fields[1]);
-  if (kind == "zeros") return tabulate(element, count, [](uint64_t) { return Bits{0}; });
-  if (kind == "iota") {
-    return tabulate(element, count, [&](uint64_t i) {
-      return is_float(element.type) ? from_double(element.type, static_cast<double>(i)) : i;
-    });
-  }
-  std::mt19937_64 generator(fields.size() > 3 ? parse_value({Type::i64}, fields[3]) : 0);
-  return tabulate(element, count, [&](uint64_t) { return random_value(generator, element.type); });
+  if (!declared.element) return array;
+  Record wanted = given;
+  for (Record::Scalar& scalar : wanted.scalars) scalar.type = *declared.element;
+  return converted(std::move(array), packed(wanted));
 }
 
 }  // namespace
-
-std::string name_of(ScalarType type) {
-  if (type.type == Type::i1) return "bool";
-  return fmt::format("{}{}", is_float(type.type) ? 'f' : (type.is_signed ? 'i' : 'u'), bit_width(type.type));
-}
-
-Bits parse_value(ScalarType type, std::string_view text) {
-  const std::optional<Bits> bits = parse_scalar(type.type, lower_case(text));
-  const bool is_decimal_integer = is_integer(type.type) && !lower_case(text).starts_with("0x");
-  const bool is_held_as_negative = bits && type.is_signed && (*bits & sign_bit(type.type)) != 0;
-  if (!bits || (is_decimal_integer && *bits != 0 && text.starts_with('-') != is_held_as_negative)) {
-    fail("'{}' is not a value of type {}", text, name_of(type));
-  }
-  return *bits;
-}
-
-std::vector<std::string_view> split(std::string_view text, char separator) {
-  std::vector<std::string_view> parts;
-  for (const auto part : std::views::split(text, separator)) parts.emplace_back(part.begin(), part.end());
-  return parts;
-}
-
-Array make_array(const std::string& source, std::optional<ScalarType> expected) {
-  const std::vector<std::string_view> fields = split(source, ':');
-  for (const std::string_view generator : {"zeros", "iota", "random", "values"}) {
-    if (fields.size() > 1 && fields[0] == generator) return generate(fields, expected);
-  }
-  if (extension_of(source) == ".txt") fail("{}: text is for output only; use .npy, raw bytes or values:", source);
-  if (extension_of(source) != ".npy") return {read_file(source), expected};
-  Array array = from_npy(read_file(source), source);
-  if (expected && element_of(array).type != expected->type) {
-    fail("{} holds {}, but the shader declares {}", source, name_of(element_of(array)), name_of(*expected));
-  }
-  return array;
-}
-
-Bits parse_member_value(ScalarType type, std::string_view text) {
-  const bool is_truth = type.type == Type::i32 && (text == "true" || text == "false");
-  return parse_value(is_truth ? ScalarType{Type::i1} : type, text);
-}
-
-std::string serialize(const Array& array, const std::string& name, const std::string& path) {
-  if (path.empty()) return fmt::format("{}: {}", name, to_text(array, ' '));
-  if (extension_of(path) == ".npy") return to_npy(array);
-  return extension_of(path) == ".txt" ? to_text(array, '\n') : array.bytes;
-}
 
 ScalarType element_of(const Array& array) {
   const ScalarType element = array.element.value_or(ScalarType{});
   return array.bytes.size() % byte_size(element.type) == 0 ? element : ScalarType{Type::i8};
 }
 
-std::string to_text(const Array& array, char separator) {
-  const auto [type, is_signed] = element_of(array);
-  std::string text;
-  for (size_t at = 0; at < array.bytes.size(); at += byte_size(type)) {
-    Bits bits = 0;
-    std::memcpy(&bits, &array.bytes[at], byte_size(type));
-    if (at != 0) text += separator;
-    if (is_float(type)) {
-      text += format_float(type, bits);
-    } else {
-      text += is_signed ? std::to_string(sign_extend(bits, bit_width(type))) : std::to_string(bits);
+Record record_of(const Array& array) { return array.record.value_or(single(element_of(array))); }
+
+Record packed(Record record) {
+  record.stride = 0;
+  for (auto& [type, offset] : record.scalars)
+    offset = std::exchange(record.stride, record.stride + byte_size(type.type));
+  return record;
+}
+
+std::string Scalars::room_for(uint64_t count) const {
+  const uint64_t records = count / record_.scalars.size();
+  if (records > kMaxBufferBytes / record_.stride)
+    fail("{} elements exceed the limit of {} bytes", count, kMaxBufferBytes);
+  return std::string(records * record_.stride, '\0');
+}
+
+size_t Scalars::offset_of(uint64_t index) const {
+  return (index / record_.scalars.size() * record_.stride) + record_.scalars[index % record_.scalars.size()].offset;
+}
+
+Bits Scalars::get(std::string_view bytes, uint64_t index) const {
+  Bits bits = 0;
+  std::memcpy(&bits, &bytes[offset_of(index)], byte_size(type(index).type));
+  return bits;
+}
+
+void Scalars::set(std::string& bytes, uint64_t index, Bits bits) const {
+  std::memcpy(&bytes[offset_of(index)], &bits, byte_size(type(index).type));
+}
+
+Array converted(Array array, const Record& wanted) {
+  const Scalars from(record_of(array));
+  const Scalars to(wanted);
+  const uint64_t count = from.count_in(array.bytes);
+  std::string bytes = to.room_for(count);
+  for (uint64_t i = 0; i < count; ++i) {
+    std::optional<Bits> bits = from.get(array.bytes, i);
+    if (from.type(i).type != to.type(i).type) {
+      if (!is_convertible(from.type(i))) {
+        fail("it holds {}, but the shader declares {}", name_of(from.type(i)), name_of(to.type(i)));
+      }
+      bits = convert(from.type(i), *bits, to.type(i));
+    }
+    if (!bits) {
+      fail("its number {}, at index {}, does not fit in the shader's {}",
+           format_value(from.type(i), from.get(array.bytes, i)), i, name_of(to.type(i)));
+    }
+    to.set(bytes, i, *bits);
+  }
+  array.bytes = std::move(bytes);
+  array.record = wanted;
+  return array;
+}
+
+Array converted(Array array, ScalarType wanted) {
+  if (element_of(array).type == wanted.type) return array;
+  array = converted(std::move(array), single(wanted));
+  return {std::move(array.bytes), wanted, std::move(array.shape)};
+}
+
+Array fitted(Array array, const BindingInfo& declared) {
+  if (const std::optional<Record> given = array.record) return fitted_records(std::move(array), *given, declared);
+  const Record* wanted = irregular_record_of(declared);
+  const bool is_by_record = wanted != nullptr && has_rows_of(array.shape, wanted->scalars.size());
+  if (declared.element) {
+    return is_by_record ? converted(std::move(array), *wanted) : converted(std::move(array), *declared.element);
+  }
+  // Where the shader mixes types, an array of one type is usually a view of the bytes. But 64 bits are NumPy's choice.
+  if (wanted == nullptr || !is_convertible(element_of(array))) return array;
+  if (element_of(array).type != Type::i1 && std::ranges::any_of(wanted->scalars, has_64_bits)) return array;
+  if (!is_by_record) {
+    fail("it holds {}, and the shader mixes types; save records, or rows of {} numbers", name_of(element_of(array)),
+         wanted->scalars.size());
+  }
+  return converted(std::move(array), *wanted);
+}
+
+Array from_values(std::span<const std::string_view> values, std::vector<uint64_t> shape, const BindingInfo& declared) {
+  Array array{.element = declared.element, .shape = std::move(shape)};
+  if (const Record* wanted = irregular_record_of(declared)) {
+    const size_t each = wanted->scalars.size();
+    const bool is_list_of_records = !declared.element && array.shape.size() < 2 && values.size() % each == 0;
+    if (is_list_of_records || has_rows_of(array.shape, each)) {
+      array.record = *wanted;
+    } else if (!declared.element) {
+      fail("its members have no one type, so give {} numbers for each element, or name a type, as in values:1,2:u32",
+           each);
     }
   }
-  return text + '\n';
+  if (!array.element && !array.record) fail("its members have no one type; name one, as in values:1,2:u32");
+  const Scalars scalars(record_of(array));
+  array.bytes = scalars.room_for(values.size());
+  for (size_t i = 0; i < values.size(); ++i) {
+    try {
+      scalars.set(array.bytes, i, parse_value(scalars.type(i), values[i]));
+    } catch (const InputError& error) {
+      throw BadValue(error.what(), values[i]);
+    }
+  }
+  return array;
 }
 
 }  // namespace lanewise::cli

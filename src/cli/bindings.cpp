@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "cli/array_files.h"
 #include "cli/uniforms.h"
 #include "support/error.h"
 #include "support/files.h"
@@ -117,12 +118,12 @@ std::pair<Bindings::Slot, const BindingInfo*> Bindings::find(std::string_view na
 
 Bindings::Bound Bindings::make(const std::string& source, const BindingInfo& binding, Kind kind) {
   if (kind == Kind::sampler && binding.has_sampler) return make_sampler(source);
-  if (kind == Kind::image && binding.image) return Image::make(source, *binding.image, blitter_);
+  if (kind == Kind::image && binding.image) return Image::make(source, *binding.image, binding.names, blitter_);
   if (kind != Kind::buffer || !binding.is_buffer()) {
     fail("the shader declares it otherwise; use --{}",
          binding.is_buffer() ? "buffer" : (binding.image ? "image" : "sampler"));
   }
-  Array array = make_array(source, binding.element);
+  Array array = make_array(source, binding);
   if (array.bytes.size() < binding.fixed_size) {
     fail("it has {} bytes, and the shader needs at least {}", array.bytes.size(), binding.fixed_size);
   }
@@ -136,7 +137,7 @@ void Bindings::add_level(const Assignment& assignment, size_t colon) {
     if (!bound_.contains(slot) || !binding->image) fail("its first level must be given before it");
     std::get<Image>(bound_.at(slot))
         .add_level(parse_value({Type::i32}, assignment.name.substr(colon + 1)),
-                   Image::make(assignment.value, *binding->image, blitter_), blitter_);
+                   Image::make(assignment.value, *binding->image, binding->names, blitter_), blitter_);
   } catch (const InputError& error) {
     fail("{}: image '{}': {}", shader_name_, assignment.name, error.what());
   }

@@ -7,6 +7,7 @@
 #include <map>
 #include <ranges>
 
+#include "cli/array_files.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/text.h"
@@ -60,6 +61,15 @@ TexelFormat plain_format(ScalarType element, size_t channels, bool is_integer) {
 
 bool is_64_bit(const ImageInfo& image) { return image.component.type == Type::i64; }
 
+// No texel holds a bool or a double, and few hold 64-bit integers, but those are what NumPy makes by default.
+Array with_texel_type(Array array, const ImageInfo& declared) {
+  if (array.record) fail("it holds records; an image needs its channels on the last axis");
+  const Type type = element_of(array).type;
+  const bool takes_floats = is_float(declared.component.type);
+  if (type != Type::i1 && type != Type::f64 && (type != Type::i64 || takes_floats)) return array;
+  return converted(std::move(array), takes_floats ? ScalarType{Type::f32} : declared.component);
+}
+
 Array read_png(const std::string& path, const ImageInfo& declared) {
   const std::string contents = read_file(path);
   try {
@@ -99,7 +109,8 @@ Image::Image(const TexelFormat& format, const ImageInfo& declared, const std::ar
 Image Image::zeros(std::span<const std::string_view> fields, const ImageInfo& declared) {
   if (fields.size() > 3) fail("'zeros' has too many fields");
   std::vector<uint64_t> extents;
-  for (const std::string_view extent : split(fields[1], 'x')) extents.push_back(parse_value({Type::i32}, extent));
+  const std::string size = lower_case(fields[1]);
+  for (const std::string_view extent : split(size, 'x')) extents.push_back(parse_value({Type::i32}, extent));
   const bool is_integer = !is_float(declared.component.type);
   const std::string name(fields.size() > 2 ? fields[2] : declared.format);
   const TexelFormat format =
@@ -126,14 +137,12 @@ Image Image::from_array(Array array, const ImageInfo& declared) {
   return image;
 }
 
-Image Image::make(const std::string& source, const ImageInfo& declared, Blitter& blitter) {
-  const std::string extension = extension_of(source);
-  const bool is_file = extension == ".png" || extension == ".npy";
-  if (!is_file && !source.starts_with("zeros:")) fail("'{}' is not a .png file, a .npy file or zeros:WxH", source);
-  const auto read = [&] {
-    return extension == ".png" ? read_png(source, declared) : from_npy(read_file(source), source);
-  };
-  Image image = is_file ? from_array(read(), declared) : zeros(split(source, ':'), declared);
+Image Image::make(const std::string& source, const ImageInfo& declared, std::span<const std::string> names,
+                  Blitter& blitter) {
+  std::optional<Array> array = extension_of(source) == ".png" ? read_png(source, declared) : read_numpy(source, names);
+  if (!array && !source.starts_with("zeros:")) fail("'{}' is not a .png, .npy or .npz file, or zeros:WxH", source);
+  Image image =
+      array ? from_array(with_texel_type(std::move(*array), declared), declared) : zeros(split(source, ':'), declared);
   return declared.format.empty() ? image : image.converted(format_named(std::string(declared.format)), blitter);
 }
 
@@ -234,7 +243,7 @@ SamplerState make_sampler(std::string_view description) {
                      .max_lod = kMaxImageLevels};
   words["clamp"](state);
   for (const std::string_view word : split(description, ',')) {
-    const auto found = words.find(lower_case(word));
+    const auto found = words.find(lower_case(trim(word)));
     if (found == words.end()) fail("'{}' is not one of: {}", word, fmt::join(std::views::keys(words), ", "));
     found->second(state);
   }

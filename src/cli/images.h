@@ -9,7 +9,8 @@ namespace lanewise::cli {
 class Image {
  public:
   // A PNG or .npy file, or zeros. It gets the format that the shader declares, if any.
-  static Image make(const std::string& source, const ImageInfo& declared, Blitter& blitter);
+  static Image make(const std::string& source, const ImageInfo& declared, std::span<const std::string> names,
+                    Blitter& blitter);
 
   // Only sampling sees more than the first.
   void add_level(uint64_t number, Image level, Blitter& blitter);

@@ -4,7 +4,7 @@
 
 #include <cstring>
 
-#include "cli/array.h"
+#include "cli/array_files.h"
 #include "format/state.h"
 #include "support/error.h"
 

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstring>
 
+#include "cli/array_files.h"
 #include "format/state.h"
 #include "passes/passes.h"
 #include "passes/standalone.h"
@@ -111,7 +112,7 @@ bool Ports::fill(const Assignment& assignment) {
   const auto port = std::ranges::find_if(
       interface_.inputs, [&](const Port& it) { return it.name == assignment.name && it.built_in == BuiltIn::none; });
   if (port == interface_.inputs.end()) return false;
-  const std::vector<std::string_view> values = split(assignment.value, ',');
+  const std::vector<std::string_view> values = split_values(assignment.value);
   const size_t all = size_t{input_count()} * port->components;
   if (values.size() != port->components && values.size() != all)
     fail("it takes {} values, or {} for all the vertices; there are {}", port->components, all, values.size());

@@ -17,12 +17,12 @@ std::string name_of(const PushConstant& constant) {
 }
 
 void set_push_constant(std::span<std::byte> bytes, const PushConstant& constant, std::string_view text) {
-  const std::vector<std::string_view> values = split(text, ',');
+  const std::vector<std::string_view> values = split_values(text);
   if (values.size() != constant.scalars.size())
     fail("it has {} values, not {}", constant.scalars.size(), values.size());
   for (size_t i = 0; i < values.size(); ++i) {
     const auto& [type, offset] = constant.scalars[i];
-    const Bits bits = parse_member_value(type, values[i]);
+    const Bits bits = parse_value(type, values[i]);
     std::memcpy(&bytes[offset], &bits, byte_size(type.type));
   }
 }

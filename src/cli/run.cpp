@@ -1,8 +1,10 @@
 // lanewise run
 
 #include <cstring>
+#include <set>
 
 #include "cli/annotation.h"
+#include "cli/array_files.h"
 #include "cli/bindings.h"
 #include "cli/commands.h"
 #include "cli/ports.h"
@@ -18,6 +20,7 @@ namespace {
 constexpr BoundsChecks kChecks = BoundsChecks::reported;
 constexpr Extent kDefaultExtent = {256, 256};
 constexpr Extent kCorners = {4, 1};
+const std::set<std::string> kPictureExtensions = {".png", ".npy", ".npz"};
 
 class Terminal final : public Sink {
  public:
@@ -59,7 +62,7 @@ Output output_of_port(const Array& array, const std::string& name, const std::st
 
 Output parse_output(Bindings& bindings, const Ports* ports, const std::string& text) {
   const bool has_path = text.find('=') != std::string::npos;
-  if (ports != nullptr && !has_path && (extension_of(text) == ".png" || extension_of(text) == ".npy")) {
+  if (ports != nullptr && !has_path && kPictureExtensions.contains(extension_of(text))) {
     if (ports->output("") == nullptr) fail("{}: the shader writes no colour at location 0", text);
     return output_of_port(*ports->output(""), "", text);
   }

@@ -29,24 +29,28 @@ Array initial_uniforms(const BindingInfo& block) {
 }
 
 const BlockMember* find_uniform(const BindingInfo& block, std::string_view name) {
-  const auto found = std::ranges::find_if(block.members, [&](const BlockMember& it) {
-    const std::string_view wanted = it.count != 0 ? without_index(name) : name;
-    return it.name == wanted || it.name.substr(it.name.find('.') + 1) == wanted;
-  });
-  return found != block.members.end() ? &*found : nullptr;
+  // `light.colour` is meant by `colour` only if no member has a shorter name that ends so.
+  const BlockMember* found = nullptr;
+  const auto depth_of = [](const BlockMember& it) { return std::ranges::count(it.name, '.'); };
+  for (const BlockMember& member : block.members) {
+    const std::string wanted(member.count != 0 ? without_index(name) : name);
+    const bool is_meant = member.name == wanted || member.name.ends_with('.' + wanted);
+    if (is_meant && (found == nullptr || depth_of(member) < depth_of(*found))) found = &member;
+  }
+  return found;
 }
 
 void set_uniform(Array& bytes, const BlockMember& member, const Assignment& assignment) {
   const std::string_view name = assignment.name;
   const std::string_view index = member.count != 0 ? name.substr(without_index(name).size()) : "";
   const uint64_t element = index.empty() ? 0 : parse_value({Type::i32}, index.substr(1, index.size() - 2));
-  const std::vector<std::string_view> values = split(assignment.value, ',');
+  const std::vector<std::string_view> values = split_values(assignment.value);
   const uint32_t each = member.rows * member.columns;
   if (values.empty() || values.size() % each != 0 || (member.count == 0 && values.size() != each))
     fail("it has {} values{}, not {}", each, member.count != 0 ? " in each element" : "", values.size());
   if ((element * each) + values.size() > member.scalar_count()) fail("it has only {} elements", member.count);
   for (uint32_t i = 0; i < values.size(); ++i)
-    write(bytes, member, static_cast<uint32_t>(element * each) + i, parse_member_value(member.scalar, values[i]));
+    write(bytes, member, static_cast<uint32_t>(element * each) + i, parse_value(member.scalar, values[i]));
 }
 
 }  // namespace lanewise::cli

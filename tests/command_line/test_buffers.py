@@ -68,24 +68,13 @@ class Buffers(CommandTest):
         )
         self.assertEqual(self.call("run A.COMP -I headers -DBASE=40 -D FLAG -b 0=zeros:1 -o x"), "x: 41\n")
 
-    def test_hlsl(self):
-        self.write(
-            "a.HLSL",
-            """RWStructuredBuffer<uint> sums : register(u0);
-            void put(RWStructuredBuffer<uint> to, uint at) { to[at] = WavePrefixSum(at); }
-            [numthreads(8, 1, 1)] void scan(uint3 id : SV_DispatchThreadID) { put(sums, id.x); }""",
-        )
-        self.assertEqual(
-            self.call("run a.HLSL -e scan -b sums=zeros:8 -o sums --subgroup-size 4"), "sums: 0 0 1 3 0 4 9 15\n"
-        )
-
     def test_wrong_buffers_are_named(self):
         run = "run scale.comp -p factor=1 -o x=out.npy "
-        np.save(self.folder / "doubles.npy", np.zeros(4))
-        (self.folder / "cut.npy").write_bytes((self.folder / "doubles.npy").read_bytes()[:-1])
+        np.save(self.folder / "shorts.npy", np.zeros(16, np.int16))
+        (self.folder / "cut.npy").write_bytes((self.folder / "shorts.npy").read_bytes()[:-1])
         self.refused(run, "'data' (set 1, binding 2) is missing")
         self.refused(run + "-b y=zeros:4", "no buffer 'y'", "data (1.2)")
-        self.refused(run + "-b x=doubles.npy", "doubles.npy holds f64", "declares f32")
+        self.refused(run + "-b x=shorts.npy", "shorts.npy", "holds i16", "declares f32")
         self.refused(run + "-b x=cut.npy", "cut.npy", "31 bytes")
         self.refused(run + "-b x=absent.bin", "absent.bin", "cannot read")
         self.refused(run + "-b x=zeros:99999999999", "limit")

@@ -1,4 +1,5 @@
-add_library(lanewise_readers STATIC readers.cpp ../../src/cli/array.cpp ../../src/cli/npy.cpp)
+add_library(lanewise_readers STATIC readers.cpp ../../src/cli/array.cpp ../../src/cli/npy.cpp ../../src/cli/table.cpp
+                                    ../../src/cli/values.cpp)
 target_include_directories(lanewise_readers PUBLIC ..)
 target_link_libraries(lanewise_readers PUBLIC lanewise_frontend_spirv lanewise_frontend_latte lanewise_backend_rdna_isa
                                               lanewise_backend_xe_isa)

@@ -7,7 +7,7 @@
 #include "backend/object/elf.h"
 #include "backend/rdna/isa/disassemble.h"
 #include "backend/xe/isa/disassemble.h"
-#include "cli/array.h"
+#include "cli/array_files.h"
 #include "frontend/latte/latte.h"
 #include "frontend/latte/listing.h"
 #include "frontend/spirv/reader.h"
@@ -43,7 +43,11 @@ void read_ir(std::string_view input) {
   }
 }
 
-void read_npy(std::string_view input) { cli::to_text(cli::from_npy(std::string(input), "input"), ' '); }
+void read_npy(std::string_view input) {
+  const cli::Array array = cli::from_npy(std::string(input));
+  cli::to_text(array, ' ');
+  cli::to_npy(array);
+}
 
 // Of raw code, the first byte chooses the GPU.
 void read_machine_code(std::string_view input) {
