@@ -148,7 +148,8 @@ std::unordered_map<uint32_t, Translation> handlers() {
       {GLSLstd450FMix, each([](C c) { return (c[0] * (1 - c[2])) + (c[1] * c[2]); })},
       {GLSLstd450Step, each(step)},
       {GLSLstd450SmoothStep, each(smooth_step)},
-      {GLSLstd450Fma, each(Op::fma)},
+      // The specification allows only floats, but Slang uses it for HLSL's `mad` of integers too.
+      {GLSLstd450Fma, each([](C c) { return is_float(c.result) ? fma(c[0], c[1], c[2]) : (c[0] * c[1]) + c[2]; })},
 
       {GLSLstd450Modf, decomposing(elementary::modf, false)},
       {GLSLstd450ModfStruct, decomposing(elementary::modf, true)},
