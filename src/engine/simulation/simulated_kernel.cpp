@@ -1,6 +1,6 @@
 #include "engine/simulation/simulated_kernel.h"
 
-#include <algorithm>
+#include "support/error.h"
 
 namespace lanewise {
 
@@ -22,10 +22,11 @@ void SimulatedKernel::print_message_log(const std::byte* log, const Arguments& a
   const std::vector<Message>& messages = interface().messages;
   const std::span words(reinterpret_cast<const Bits*>(log), kMessageLogBytes / sizeof(Bits));
   const size_t asked = words[0] / sizeof(Bits);
-  // In a log that overflowed, the last record may not have been written.
-  size_t longest = 0;
-  for (const Message& message : messages) longest = std::max(longest, 1 + message.operands.size());
-  const size_t end = 1 + (asked < words.size() ? asked : words.size() - 1 - longest);
+  if (asked >= words.size()) {
+    fail("a workgroup prints {} bytes of messages; the simulator's limit is {}", words[0],
+         kMessageLogBytes - sizeof(Bits));
+  }
+  const size_t end = 1 + asked;
   for (size_t at = 1; at < end; at += 1 + messages.at(words[at]).operands.size())
     arguments.print(arguments, static_cast<uint32_t>(words[at]), words.data() + at + 1);
 }
