@@ -10,10 +10,13 @@
 #include "engine/thread_pool.h"
 #include "sanitizer/finding.h"
 #include "support/error.h"
+#include "support/files.h"
 #include "support/text.h"
 
 namespace lanewise {
 namespace {
+
+constexpr std::array<std::string_view, 2> kStates = {"0", "1"};
 
 size_t choice(std::string_view text, std::span<const std::string_view> names, std::string_view origin) {
   const auto found = std::ranges::find(names, lower_case(text));
@@ -46,10 +49,12 @@ sanitizer::Options sanitizer_options() {
     const sanitizer::Suppressions read_now_to_find_mistakes(options.suppressions);
   });
   if_set("LANEWISE_TIMEOUT", [&](auto text, auto name) { options.time_limit = parse_amount(text, name); });
+  if_set("LANEWISE_STRICT", [&](auto text, auto name) { options.is_strict = choice(text, kStates, name) == 1; });
   if_set("LANEWISE_JOURNAL", [&](auto text, auto) { options.journal = text; });
   if_set("LANEWISE_SWEEP", [&](std::string_view text, auto name) {
-    options.is_swept = true;
-    if (text != "first") options.tolerance = parse_amount(text, name);
+    using sanitizer::Sweep;
+    options.sweep = text == "only" ? Sweep::only : (text == "first" ? Sweep::first : Sweep::later);
+    if (options.sweep == Sweep::later) options.tolerance = parse_amount(text, name);
   });
   return options;
 }
@@ -98,16 +103,23 @@ Settings Settings::from_environment() {
     settings.cache_folder.clear();
     if (lower_case(text) == "off") return;
     settings.cache_folder = std::filesystem::absolute(text);
-    std::error_code error;
-    std::filesystem::create_directories(settings.cache_folder, error);
-    if (error) fail("{} is '{}'; it must be off or a folder: {}", name, text, error.message());
+    try {
+      create_private_folders(settings.cache_folder);
+    } catch (const InputError& error) {
+      fail("{} is '{}'; it must be off or a folder: {}", name, text, error.what());
+    }
   });
-  constexpr std::array<std::string_view, 2> kStates = {"0", "1"};
+  if_set("LANEWISE_SIGN_OF_NO_USE", [&](auto text, auto) { settings.sign_of_no_use = text; });
+  // wgpu reads this only if its program asks it to, and otherwise hides a driver that claims no conformance.
+  if_set("WGPU_ALLOW_UNDERLYING_NONCOMPLIANT_ADAPTER",
+         [&](std::string_view text, auto) { settings.poses_as_conformant_to_wgpu = text != "0"; });
   if_set("LANEWISE_SANITIZE", [&](auto text, auto name) {
     if (choice(text, kStates, name) == 1) settings.sanitizer = sanitizer_options();
   });
   if_set("LANEWISE_STRESS_REGISTERS",
          [&](auto text, auto name) { settings.stress_registers = choice(text, kStates, name) == 1; });
+  if_set("LANEWISE_STRESS_LANES",
+         [&](auto text, auto name) { settings.stress_lanes = choice(text, kStates, name) == 1; });
   if_set("LANEWISE_SKIP", [&](auto text, auto name) { settings.skipped_steps = parse_skipped_steps(text, name); });
   settings.check();
   return settings;

@@ -1,6 +1,7 @@
 #include "api/settings.h"
 
 #include <fmt/ranges.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <bit>
@@ -40,7 +41,7 @@ std::optional<GpuChip> chip_of(Engine engine) {
 
 Capabilities Settings::capabilities() const {
   const std::optional<GpuChip> chip = chip_of(engine);
-  Capabilities offered = chip ? chip->family->capabilities : Capabilities();
+  Capabilities offered = chip ? chip->capabilities() : Capabilities();
   if (subgroup_size) offered.min_subgroup_size = offered.max_subgroup_size = *subgroup_size;
   return offered;
 }
@@ -51,6 +52,7 @@ bool Settings::offers_subgroup_size(uint32_t size) const {
 
 PassOptions Settings::added_to(PassOptions options) const {
   options.stress_registers |= stress_registers;
+  options.stress_lanes |= stress_lanes;
   options.skip.insert(options.skip.end(), skipped_steps.begin(), skipped_steps.end());
   return options;
 }
@@ -73,6 +75,10 @@ uint32_t subgroup_size_for(const KernelInfo& kernel, const Settings& settings) {
   return size;
 }
 
+void note_use(const Settings& settings) {
+  if (!settings.sign_of_no_use.empty()) rmdir(settings.sign_of_no_use.c_str());
+}
+
 std::unique_ptr<Kernel> make_kernel(Module module, const Settings& settings, const Target& target,
                                     const PassOptions& options, CodeCache* cache) {
   const PassOptions passes = settings.added_to(options);
@@ -85,13 +91,14 @@ std::unique_ptr<Kernel> make_kernel(Module module, const Settings& settings, con
   DiskCache disk(settings.cache_folder);
   std::vector<CodeCache*> caches = {cache, settings.cache_folder.empty() ? nullptr : &disk};
   std::erase(caches, nullptr);
-  if (!passes.skip.empty()) caches.clear();  // their keys do not say which passes ran
+  if (!passes.skip.empty() || passes.stress_lanes) caches.clear();  // their keys do not say how the passes ran
   return make_cpu_kernel(std::move(module), target, settings.isa, passes, caches);
 }
 
 std::unique_ptr<Kernel> make_users_kernel(Module module, const Settings& settings, const Target& target,
                                           const sanitizer::Circumstances& circumstances, const PassOptions& options,
                                           CodeCache* cache) {
+  note_use(settings);
   if (!settings.sanitizer) return make_kernel(std::move(module), settings, target, options, cache);
   Target with_calls = target;
   with_calls.has_calls = settings.engine == Engine::cpu;

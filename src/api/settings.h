@@ -30,10 +30,13 @@ struct Settings {
   cpu::Isa isa = cpu::Isa::sse42;
   uint32_t threads = 1;
   bool poses_as_gpu = false;
-  std::filesystem::path cache_folder;  // empty for none
+  bool poses_as_conformant_to_wgpu = false;
+  std::filesystem::path sign_of_no_use;  // an empty folder that `exec` has made
+  std::filesystem::path cache_folder;    // empty for none
   std::optional<sanitizer::Options> sanitizer;
 
   bool stress_registers = false;
+  bool stress_lanes = false;
   std::vector<std::string> skipped_steps;
 
   // What the device offers: the engine's, with the chosen subgroup size alone if there is one.
@@ -62,6 +65,9 @@ std::string list_subgroup_sizes(const Capabilities& capabilities);
 void check_step_name(std::string_view name, std::span<const std::string_view> GpuFamily::* steps);
 // Fails if the kernel requires one that the device does not offer.
 uint32_t subgroup_size_for(const KernelInfo& kernel, const Settings& settings);
+
+// Tells `exec` that its program has chosen Lanewise.
+void note_use(const Settings& settings);
 
 // `cache` is tried before the one on disk.
 std::unique_ptr<Kernel> make_kernel(Module module, const Settings& settings, const Target& target,

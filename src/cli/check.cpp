@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 #include <unistd.h>
 
+#include <fstream>
 #include <set>
 
 #include "cli/array.h"
@@ -20,6 +21,10 @@ using Verdict = Comparison::Verdict;
 constexpr std::string_view kRow = "{:>4}  {:<36}  {}\n";
 constexpr uint32_t kSecondsBetweenLines = 10;
 constexpr size_t kLongestErrors = 2000;
+constexpr const char* kNothingCompared =
+    "no dispatch could be compared, so a result that depends on the subgroup size would have been missed. Give the "
+    "program the same input in every run, with fixed seeds; or, if it chooses its work by the size, check each size "
+    "alone with --sizes N";
 
 // The first is the one that the others are compared with.
 std::vector<uint32_t> sizes_in(const std::string& text) {
@@ -39,47 +44,53 @@ void redirect(int stream, const std::filesystem::path& path) {
 }
 
 std::string kinds_in(const sanitizer::Journal& journal) {
-  std::set<std::string_view> kinds;
-  for (const sanitizer::Finding& finding : journal.findings) kinds.insert(name_of(finding.bug));
-  return kinds.empty() ? "none" : fmt::format("{}: {}", journal.findings.size(), fmt::join(kinds, ", "));
+  std::set<std::string> kinds;
+  for (const sanitizer::Finding& finding : journal.findings)
+    kinds.insert(fmt::format("{}{}", name_of(finding.bug), finding.is_warning ? " (warning)" : ""));
+  if (!kinds.empty()) return fmt::format("{}: {}", journal.findings.size(), fmt::join(kinds, ", "));
+  return journal.comparisons.empty() || journal.is_incomplete ? "not checked" : "none";
+}
+
+std::string subject_of(const CheckOptions& options) {
+  return options.command.empty() ? options.run.shader : options.command[0];
 }
 
 class Sweep {
  public:
-  explicit Sweep(const CheckOptions& options)
-      : options_(options), sizes_(sizes_in(options.sizes)), supervisor_(options) {}
+  Sweep(const CheckOptions& options, Report& report)
+      : options_(options),
+        subject_(subject_of(options)),
+        sizes_(sizes_in(options.sizes)),
+        supervisor_(options, subject_),
+        report_(report) {}
 
   Exit run() {
     for (const uint32_t size : sizes_) {
       const Supervisor::Ending ending = run_at(size);
-      if (ending.was_interrupted) return Exit::failed;
+      add_findings(ending.journal, size);
+      if (ending.was_interrupted) {
+        add_problem({Problem::Kind::incomplete, fmt::format("the check was interrupted at size {}", size), subject_});
+        break;
+      }
       if (size == sizes_[0]) {
         if (refuses(ending)) return Exit::bad_input;
         write_standard_output(fmt::format(kRow, "size", "findings", "results"));
       }
       write_standard_output(fmt::format(kRow, size, kinds_in(ending.journal), results_of(ending, size)));
-      for (const sanitizer::Finding& finding : ending.journal.findings) {
-        all_.add(finding);
-        sizes_by_finding_[finding.identity()].insert(size);
-      }
     }
-    for (sanitizer::Finding& finding : all_.findings) {
-      const std::set<uint32_t>& sizes = sizes_by_finding_.at(finding.identity());
-      finding.error.text += fmt::format("; at size{} {}", sizes.size() > 1 ? "s" : "", fmt::join(sizes, ", "));
-      fmt::print(stderr, "\n{}\n", finding.text());
-    }
+    for (const sanitizer::Finding& finding : report_.findings) fmt::print(stderr, "\n{}\n", finding.text());
+    remark_on_whole();
     if (!remarks_.empty()) write_standard_output("\n" + remarks_);
-    supervisor_.write_report(all_.findings);
-    return has_failed_ || !all_.findings.empty() ? Exit::failed : Exit::success;
+    return supervisor_.fails(report_) ? Exit::failed : Exit::success;
   }
 
  private:
   std::filesystem::path errors() const { return supervisor_.folder() / "errors"; }
 
-  // One thread, so that atomics come in the same order each time.
+  // With one thread, each run of a program makes its atomics in the same order.
   Exit become_child(uint32_t size) const {
     set_variable("LANEWISE_SUBGROUP_SIZE", fmt::to_string(size));
-    set_variable("LANEWISE_SWEEP", size == sizes_[0] ? "first" : options_.tolerance);
+    set_variable("LANEWISE_SWEEP", sizes_.size() == 1 ? "only" : (size == sizes_[0] ? "first" : options_.tolerance));
     set_variable("LANEWISE_THREADS", "1");
     redirect(STDIN_FILENO, "/dev/null");
     redirect(STDOUT_FILENO, "/dev/null");
@@ -94,7 +105,8 @@ class Sweep {
     const bool is_terminal = isatty(STDERR_FILENO) != 0;
     const auto show_progress = [&] {
       if (++seconds % kSecondsBetweenLines != 0 && !is_terminal) return;
-      const auto entries = std::ranges::count(read_file(supervisor_.folder() / "journal"), '\n');
+      std::ifstream journal(supervisor_.folder() / "journal");
+      const auto entries = std::count(std::istreambuf_iterator(journal.ignore()), {}, '\n');
       fmt::print(stderr, "size {}: {} s, about {} dispatches{}", size, seconds, entries, is_terminal ? '\r' : '\n');
     };
     Supervisor::Ending ending = supervisor_.run([&] { return become_child(size); }, show_progress);
@@ -103,60 +115,115 @@ class Sweep {
   }
 
   // The shader, its options or the program's name are wrong.
-  bool refuses(const Supervisor::Ending& ending) const {
+  bool refuses(const Supervisor::Ending& ending) {
+    const auto has_failed = [](const Comparison& it) { return it.verdict == Verdict::failed; };
+    if (ending.status != static_cast<int>(Exit::bad_input) || ending.journal.is_incomplete ||
+        !std::ranges::all_of(ending.journal.comparisons, has_failed)) {
+      return false;
+    }
     const std::string text = read_file(errors());
-    const bool is_refused = ending.status == static_cast<int>(Exit::bad_input) && ending.journal.comparisons.empty();
-    if (is_refused) fmt::print(stderr, "{}", text);
-    return is_refused;
+    if (text.empty()) return false;
+    fmt::print(stderr, "{}", text);
+    report_.problems.push_back({Problem::Kind::incomplete, end_of(text), subject_});
+    return true;
+  }
+
+  static std::string end_of(const std::string& text) {
+    return text.substr(text.size() - std::min(text.size(), kLongestErrors));
+  }
+
+  void add_findings(const sanitizer::Journal& journal, uint32_t size) {
+    for (const sanitizer::Finding& finding : journal.findings) {
+      all_.add(finding);
+      sizes_by_finding_[finding.identity()].insert(size);
+    }
+    report_.findings = all_.findings;
+    for (sanitizer::Finding& finding : report_.findings) {
+      const std::set<uint32_t>& sizes = sizes_by_finding_.at(finding.identity());
+      finding.error.text += fmt::format("; at size{} {}", sizes.size() > 1 ? "s" : "", fmt::join(sizes, ", "));
+    }
+  }
+
+  void add_problem(const Problem& problem) {
+    if (std::ranges::count(report_.problems, problem.text, &Problem::text) != 0) return;
+    remarks_ += sanitizer::printable(problem.text) + '\n';
+    report_.problems.push_back(problem);
+  }
+
+  // What became of the dispatches and the draws.
+  std::vector<std::string> tally(std::span<const Comparison> all, uint32_t size) {
+    const std::map<Verdict, std::string> words = {
+        {Verdict::recorded, "recorded"},
+        {Verdict::same, "same"},
+        {Verdict::different, fmt::format("different from size {}", sizes_[0])},
+        {Verdict::not_compared, "not compared"},
+        {Verdict::checked, "not compared"},
+        {Verdict::drawn, "draws not compared"},
+        {Verdict::failed, "not checked"}};
+    const auto dispatches =
+        std::ranges::count_if(all, [](const Comparison& it) { return it.verdict != Verdict::drawn; });
+    std::vector<std::string> parts;
+    for (const auto& [verdict, word] : words) {
+      const auto first = std::ranges::find(all, verdict, &Comparison::verdict);
+      if (first == all.end()) continue;
+      verdicts_.insert(verdict);
+      const auto count = std::ranges::count(all, verdict, &Comparison::verdict);
+      parts.push_back(dispatches == 1 || verdict == Verdict::drawn ? word : fmt::format("{} {}", count, word));
+      const std::string remark = fmt::format("size {}, {}: {}", size, word, first->text);
+      if (verdict == Verdict::different) add_problem({Problem::Kind::different_results, remark, first->file});
+      if (verdict == Verdict::not_compared) remarks_ += sanitizer::printable(remark) + '\n';
+    }
+    return parts;
   }
 
   std::string results_of(const Supervisor::Ending& ending, uint32_t size) {
-    const std::vector<Comparison>& all = ending.journal.comparisons;
-    std::vector<std::string> parts;
-    const auto tally = [&](Verdict verdict, const std::string& words) {
-      const auto first = std::ranges::find(all, verdict, &Comparison::verdict);
-      if (first == all.end()) return;
-      const auto count = std::ranges::count(all, verdict, &Comparison::verdict);
-      parts.push_back(all.size() == 1 ? words : fmt::format("{} {}", count, words));
-      if (!first->text.empty())
-        remarks_ += fmt::format("size {}, {}: {}\n", size, words, sanitizer::printable(first->text));
-      has_failed_ |= verdict == Verdict::different;
-    };
-    tally(Verdict::recorded, "recorded");
-    tally(Verdict::same, "same");
-    tally(Verdict::different, fmt::format("different from size {}", sizes_[0]));
-    tally(Verdict::not_compared, "not compared");
-    if (all.empty()) parts.emplace_back("no dispatch finished");
+    std::vector<std::string> parts = tally(ending.journal.comparisons, size);
+    for (const Problem& gap : ending.gaps) add_problem(gap);
+    if (parts.empty()) parts.emplace_back(ending.gaps.empty() ? "no dispatch finished" : "lost");
     if (ending.status != 0) {
-      const std::string text = read_file(errors());
+      const std::string text = end_of(read_file(errors()));
       parts.push_back(fmt::format("exit status {}", ending.status));
       if (!text.empty())
-        remarks_ += fmt::format("size {} ended with:\n{}", size,
-                                text.substr(text.size() - std::min(text.size(), kLongestErrors)));
+        remarks_ += fmt::format("size {} ended with:\n{}{}", size, text, text.ends_with('\n') ? "" : "\n");
+      report_.problems.push_back(
+          {Problem::Kind::program_failed, fmt::format("size {}: {}\n{}", size, parts.back(), text), subject_});
+    } else if (ending.journal.comparisons.empty() && ending.gaps.empty()) {
+      add_problem({Problem::Kind::nothing_checked, nothing_was_checked(subject_), subject_});
     }
-    has_failed_ |= ending.status != 0 || all.empty();
     return fmt::format("{}", fmt::join(parts, ", "));
   }
 
+  void remark_on_whole() {
+    if (verdicts_.contains(Verdict::checked)) remarks_ += "results were not compared, as there is only one size\n";
+    if (verdicts_.contains(Verdict::drawn)) remarks_ += "draws were checked, but their results were not compared\n";
+    const bool has_dispatches = verdicts_.contains(Verdict::recorded) || verdicts_.contains(Verdict::not_compared);
+    if (has_dispatches && !verdicts_.contains(Verdict::same) && report_.problems.empty())
+      add_problem({Problem::Kind::nothing_compared, kNothingCompared, subject_});
+  }
+
   const CheckOptions& options_;
+  std::string subject_;
   std::vector<uint32_t> sizes_;
   Supervisor supervisor_;
+  Report& report_;
   sanitizer::Journal all_;
   std::map<std::string, std::set<uint32_t>> sizes_by_finding_;
+  std::set<Verdict> verdicts_;
   std::string remarks_;
-  bool has_failed_ = false;
 };
 
 }  // namespace
 
 Exit check(const CheckOptions& options) {
   if (options.command.empty() == options.run.shader.empty()) fail("check needs a shader, or -- and a program after it");
-  parse_amount(options.tolerance, "--tolerance");
-  if (!options.run.target.empty()) {
-    parse_engine(options.run.target, "--target");
-    set_variable("LANEWISE_TARGET", options.run.target);
-  }
-  return Sweep(options).run();
+  return with_report(options, subject_of(options), [&](Report& report) {
+    parse_amount(options.tolerance, "--tolerance");
+    if (!options.run.target.empty()) {
+      parse_engine(options.run.target, "--target");
+      set_variable("LANEWISE_TARGET", options.run.target);
+    }
+    return Sweep(options, report).run();
+  });
 }
 
 }  // namespace lanewise::cli

@@ -65,6 +65,7 @@ struct ReportOptions {
   std::string report;
   std::string suppressions;
   std::string time_limit;
+  bool is_strict = false;
 };
 
 struct CheckOptions : ReportOptions {

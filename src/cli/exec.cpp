@@ -4,23 +4,38 @@
 
 #include <system_error>
 
+#include "api/host.h"
 #include "cli/supervisor.h"
+#include "cli/watcher.h"
 #include "support/error.h"
 
 namespace lanewise::cli {
 namespace {
 
 // The driver has printed each finding when it first came. Their totals are known only now.
-Exit exec_sanitized(const ExecOptions& options) {
-  const Supervisor supervisor(options);
+void print_totals(std::span<const sanitizer::Finding> findings) {
+  if (findings.empty()) return;
+  log(fmt::format("{} finding{}", findings.size(), findings.size() > 1 ? "s" : ""));
+  for (const sanitizer::Finding& it : findings) {
+    fmt::print(stderr, "{:>12} x {} at {}{}\n", it.count, name_of(it.bug), sanitizer::printable(it.error.place.label()),
+               it.is_warning ? " (warning)" : "");
+  }
+}
+
+Exit exec_sanitized(const ExecOptions& options, Report& report) {
+  const std::string& program = options.command[0];
+  const Supervisor supervisor(options, program);
   const Supervisor::Ending ending = supervisor.run([&]() -> Exit { become(options.command); });
-  const std::vector<sanitizer::Finding>& findings = ending.journal.findings;
-  supervisor.write_report(findings);
-  if (findings.empty()) return static_cast<Exit>(ending.status);
-  fmt::print(stderr, "lanewise: {} finding{}\n", findings.size(), findings.size() > 1 ? "s" : "");
-  for (const sanitizer::Finding& it : findings)
-    fmt::print(stderr, "{:>12} x {} at {}\n", it.count, name_of(it.bug), sanitizer::printable(it.error.place.label()));
-  return Exit::failed;
+  report = {ending.journal.findings, ending.gaps};
+  if (ending.status == 0 && ending.journal.comparisons.empty() && ending.gaps.empty())
+    report.problems.push_back({Problem::Kind::nothing_checked, nothing_was_checked(program), program, true});
+  print_totals(report.findings);
+  for (const Problem& problem : report.problems) log(sanitizer::printable(problem.text));
+  const Exit status = supervisor.fails(report) ? Exit::failed : static_cast<Exit>(ending.status);
+  if (ending.was_interrupted) report.problems.push_back({Problem::Kind::incomplete, "it was interrupted", program});
+  if (ending.status != 0)
+    report.problems.push_back({Problem::Kind::program_failed, fmt::format("exit status {}", ending.status), program});
+  return status;
 }
 
 // It is beside the command only in the build's folder.
@@ -41,6 +56,8 @@ void use_lanewise_drivers() {
     fail("{}: the Vulkan loader cannot take a path with ':' in it", manifest.string());
   setenv("VK_DRIVER_FILES", manifest.c_str(), 1);
   setenv("VK_ICD_FILENAMES", manifest.c_str(), 1);  // for loaders before 1.3.207
+  unsetenv("VK_LOADER_DRIVERS_SELECT");
+  unsetenv("VK_LOADER_DRIVERS_DISABLE");
   // Each OpenCL loader takes a folder here, but only one takes a file.
   setenv("OCL_ICD_VENDORS", (manifest.parent_path() / "").c_str(), 1);
   unsetenv("OCL_ICD_FILENAMES");
@@ -69,11 +86,19 @@ Exit exec(const ExecOptions& options) {
     parse_engine(options.target, "--target");
     set_variable("LANEWISE_TARGET", options.target);
   }
-  if (Settings::from_environment().sanitizer || options.sanitizes) return exec_sanitized(options);
-  if (!options.report.empty() || !options.suppressions.empty() || !options.time_limit.empty())
-    fail("--report, --suppress and --timeout need --sanitize");
-  // The program takes this process's place, so its exit status and signals need no passing on.
-  become(options.command);
+  if (Settings::from_environment().sanitizer || options.sanitizes)
+    return with_report(options, options.command[0], [&](Report& report) { return exec_sanitized(options, report); });
+  if (!options.report.empty() || !options.suppressions.empty() || !options.time_limit.empty() || options.is_strict)
+    fail("--report, --suppress, --strict and --timeout need --sanitize");
+  note_use(Settings::from_environment());  // if this runs under another `exec`, only one of them need watch
+  watch_for_use(options.command[0]);
+  try {
+    // The program takes this process's place, so its exit status and signals need no passing on.
+    become(options.command);
+  } catch (const InputError&) {
+    note_use(Settings::from_environment());  // the watcher has nothing to add
+    throw;
+  }
 }
 
 }  // namespace lanewise::cli

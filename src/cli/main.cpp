@@ -69,12 +69,15 @@ void add_shader_options(CLI::App& command, ShaderOptions& options) {
 // What `run` and `check` share.
 CLI::App* add_runner(CLI::App& app, const std::string& name, const std::string& help, RunOptions& options) {
   CLI::App* command = app.add_subcommand(name, help);
-  command->add_option("shader", options.shader, "GLSL, .hlsl, .cl, .spvasm, SPIR-V or Latte")->type_name("FILE");
+  command->add_option("shader", options.shader, "GLSL, .hlsl, .slang, .cl, .spvasm, SPIR-V or Latte")
+      ->type_name("FILE");
   command->add_option("-g,--groups", options.workgroups, "How many workgroups, or vertices and instances (default 1)")
       ->type_name("X[,Y[,Z]]");
-  add_list(*command, "-b,--buffer", options.buffers, "NAME=SOURCE",
-           "Bind a .npy or raw file, zeros:N, iota:N, random:N or values:A,B; NAME may be SET.BINDING");
-  add_list(*command, "-i,--image", options.images, "NAME=SOURCE", "Bind a .png or .npy file, or zeros:WxH[:FORMAT]");
+  add_list(
+      *command, "-b,--buffer", options.buffers, "NAME=SOURCE",
+      "Bind a .npy, .npz, .csv, .txt or raw file, zeros:N, iota:N, random:N or values:A,B; NAME may be SET.BINDING");
+  add_list(*command, "-i,--image", options.images, "NAME=SOURCE",
+           "Bind a .png, .npy or .npz file, or zeros:WxH[:FORMAT]");
   add_list(*command, "-s,--sampler", options.samplers, "NAME=WORD[,...]",
            "Such as linear,repeat; default nearest,clamp");
   add_list(*command, "-p,--push", options.push_constants, "NAME=VALUE[,...]",
@@ -102,9 +105,9 @@ CLI::App* add_run(CLI::App& app, RunOptions& options) {
   CLI::App* command =
       add_runner(app, "run", "Run a shader or a kernel, with its buffers and arrays bounds-checked", options);
   command->get_option("shader")->required();
-  add_list(
-      *command, "-o,--output", options.outputs, "NAME[=FILE]",
-      "Print a buffer, an image or an output, or write it as .npy, .png, .txt or raw; FILE.png alone is the colour");
+  add_list(*command, "-o,--output", options.outputs, "NAME[=FILE]",
+           "Print a buffer, an image or an output, or write it as .npy, .npz, .csv, .png, .txt or raw; FILE.png alone "
+           "is the colour");
   command->add_flag_callback(
       "--sanitize", [] { set_variable("LANEWISE_SANITIZE", "1"); }, "Look for races and undefined values too");
   command->add_flag("--profile", options.prints_profile, "Print the source with each line's counts and accesses");
@@ -115,6 +118,7 @@ CLI::App* add_run(CLI::App& app, RunOptions& options) {
 void add_report_options(CLI::App& command, ReportOptions& options) {
   command.add_option("--report", options.report, "Write the findings as SARIF")->type_name("FILE");
   command.add_option("--suppress", options.suppressions, "Lines of KIND: PLACE, to ignore")->type_name("FILE");
+  command.add_flag("--strict", options.is_strict, "Fail on warnings too");
   command.add_option("--timeout", options.time_limit, "For each dispatch; 0 for none")
       ->type_name("SECONDS")
       ->capture_default_str();
@@ -138,7 +142,7 @@ CLI::App* add_check(CLI::App& app, CheckOptions& options) {
 
 void add_compile(CLI::App& app, CompileOptions& options) {
   CLI::App* command = app.add_subcommand("compile", "Compile shaders without running them");
-  command->add_option("inputs", options.inputs, "GLSL, .hlsl, .cl, .spvasm, SPIR-V, Latte or .lw")
+  command->add_option("inputs", options.inputs, "GLSL, .hlsl, .slang, .cl, .spvasm, SPIR-V, Latte or .lw")
       ->required()
       ->type_name("FILE");
   command->add_option("--target", options.target)

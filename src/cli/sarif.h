@@ -1,10 +1,10 @@
 #pragma once
 
-#include "sanitizer/finding.h"
+#include "cli/report.h"
 
 namespace lanewise::cli {
 
 // SARIF 2.1.0, which code hosts and editors can show.
-std::string sarif_of(std::span<const sanitizer::Finding> findings);
+std::string sarif_of(const Report& report);
 
 }  // namespace lanewise::cli

@@ -6,7 +6,6 @@
 
 #include <csignal>
 
-#include "cli/sarif.h"
 #include "support/error.h"
 #include "support/files.h"
 
@@ -57,9 +56,12 @@ void set_variable(const char* name, const std::string& value) {
   setenv(name, value.c_str(), 1);  // NOLINT(concurrency-mt-unsafe): there is one thread
 }
 
-Supervisor::Supervisor(const ReportOptions& options) : report_(options.report) {
-  if (!report_.empty() && !std::filesystem::is_directory(std::filesystem::absolute(report_).parent_path()))
-    fail("{}: its folder does not exist", options.report);
+std::string nothing_was_checked(const std::string& subject) {
+  return fmt::format("nothing was checked: {} ran no shader on Lanewise, and may have chosen another driver", subject);
+}
+
+Supervisor::Supervisor(const ReportOptions& options, std::string subject) : subject_(std::move(subject)) {
+  if (options.is_strict) set_variable("LANEWISE_STRICT", "1");
   set_variable("LANEWISE_SANITIZE", "1");
   // The program may change its folder.
   if (!options.suppressions.empty()) set_variable("LANEWISE_SUPPRESS", std::filesystem::absolute(options.suppressions));
@@ -67,9 +69,16 @@ Supervisor::Supervisor(const ReportOptions& options) : report_(options.report) {
     parse_amount(options.time_limit, "--timeout");
     set_variable("LANEWISE_TIMEOUT", options.time_limit);
   }
-  Settings::from_environment();  // a bad value fails here, and not in every child
-  std::string folder = std::filesystem::absolute(std::filesystem::temp_directory_path() / "lanewise-XXXXXX");
-  if (mkdtemp(folder.data()) == nullptr) fail("{}: cannot make a folder for the findings", folder);
+  // A bad value fails here, and not in every child.
+  is_strict_ = Settings::from_environment().sanitizer.value_or(sanitizer::Options()).is_strict;
+  std::error_code error;
+  const std::filesystem::path temporary = std::filesystem::temp_directory_path(error);
+  if (error) fail("cannot write in the temporary folder: {}; TMPDIR chooses it", error.message());
+  std::string folder = std::filesystem::absolute(temporary / "lanewise-XXXXXX");
+  if (mkdtemp(folder.data()) == nullptr) {
+    fail("cannot write in {}: {}; TMPDIR chooses the folder", temporary.string(),
+         std::generic_category().message(errno));
+  }
   folder_ = folder;
   set_variable("LANEWISE_JOURNAL", folder_ / "journal");
   prctl(PR_SET_CHILD_SUBREAPER, 1);
@@ -82,7 +91,8 @@ Supervisor::~Supervisor() {
 }
 
 Supervisor::Ending Supervisor::run(const std::function<Exit()>& child, const std::function<void()>& meanwhile) const {
-  write_files(std::array{OutputFile{folder_ / "journal", ""}});
+  // If the disk is full, this line finds out while there is still a way to say why.
+  write_files(std::array{OutputFile{folder_ / "journal", "\n"}});
   const HeldSignals signals;
   const pid_t process = fork();
   if (process < 0) throw std::system_error(errno, std::generic_category(), "cannot start a process");
@@ -102,11 +112,29 @@ Supervisor::Ending Supervisor::run(const std::function<Exit()>& child, const std
   }
   ending.status = status.value_or(0);
   ending.journal = sanitizer::Journal::read(folder_ / "journal");
+  ending.gaps = gaps_in(ending.journal);
   return ending;
 }
 
-void Supervisor::write_report(std::span<const sanitizer::Finding> findings) const {
-  if (!report_.empty()) write_files(std::array{OutputFile{report_, sarif_of(findings)}});
+std::vector<Problem> Supervisor::gaps_in(const sanitizer::Journal& journal) const {
+  std::vector<Problem> gaps;
+  const auto failed =
+      std::ranges::find(journal.comparisons, sanitizer::Comparison::Verdict::failed, &sanitizer::Comparison::verdict);
+  if (failed != journal.comparisons.end()) gaps.push_back({Problem::Kind::incomplete, failed->text, failed->file});
+  if (journal.is_incomplete) {
+    const std::string text =
+        fmt::format("cannot write the findings in {}, which may have no space; TMPDIR chooses the folder",
+                    folder_.parent_path().string());
+    gaps.push_back({Problem::Kind::incomplete, text, subject_});
+  }
+  return gaps;
+}
+
+bool Supervisor::fails(const Report& report) const {
+  if (report.has_errors()) return true;
+  if (!is_strict_ || !report.has_warnings()) return false;
+  fmt::print(stderr, "lanewise: with --strict, a warning fails the run\n");
+  return true;
 }
 
 }  // namespace lanewise::cli

@@ -3,7 +3,7 @@
 
 #include <functional>
 
-#include "cli/commands.h"
+#include "cli/report.h"
 #include "sanitizer/journal.h"
 
 namespace lanewise::cli {
@@ -14,10 +14,12 @@ class Supervisor {
     sanitizer::Journal journal;
     int status = 0;  // as a shell gives it
     bool was_interrupted = false;
+    // What kept Lanewise from checking the whole run.
+    std::vector<Problem> gaps;
   };
 
   // It sets the variables that every child shares. Fails if an option is wrong.
-  explicit Supervisor(const ReportOptions& options);
+  Supervisor(const ReportOptions& options, std::string subject);
   Supervisor(const Supervisor&) = delete;
   Supervisor& operator=(const Supervisor&) = delete;
   ~Supervisor();
@@ -25,12 +27,19 @@ class Supervisor {
   const std::filesystem::path& folder() const { return folder_; }
   // Returns once the child and all its descendants have ended. `meanwhile` is called every second.
   Ending run(const std::function<Exit()>& child, const std::function<void()>& meanwhile = {}) const;
-  void write_report(std::span<const sanitizer::Finding> findings) const;
+  // Says so if it is only the warnings that fail.
+  bool fails(const Report& report) const;
 
  private:
-  std::filesystem::path report_;
+  std::vector<Problem> gaps_in(const sanitizer::Journal& journal) const;
+
+  std::string subject_;
   std::filesystem::path folder_;
+  bool is_strict_ = false;
 };
+
+// For a run with no dispatch and no draw.
+std::string nothing_was_checked(const std::string& subject);
 
 void set_variable(const char* name, const std::string& value);
 

@@ -10,12 +10,21 @@
 #include "ir/expression.h"
 #include "ir/rewriter.h"
 #include "passes/passes.h"
+#include "passes/ports.h"
 #include "passes/standalone.h"
+#include "support/error.h"
 
 namespace lanewise {
 namespace {
 
 constexpr uint32_t kWordBytes = 4;
+
+// The lowest two bits of the local index count within a quad.
+template <class Number>
+Number pixel_along(uint32_t axis, Number workgroup, Number local_index) {
+  const Number quad = (local_index >> (2 + (2 * axis))) & 3;
+  return (workgroup * kTileSide) + (quad * 2) + ((local_index >> axis) & 1);
+}
 
 // Where the ports went.
 struct Places {
@@ -66,12 +75,7 @@ class Item {
     return {out_, out_.load(type, buffer(resource), word * kWordBytes, {.read_only = true})};
   }
 
-  // The lowest two bits of the local index count within a quad.
-  Expr pixel(uint32_t axis) const {
-    const Expr index = ask(Op::local_index);
-    const Expr quad = (index >> (2 + (2 * axis))) & 3;
-    return (ask(Op::workgroup_id, axis) * kTileSide) + (quad * 2) + ((index >> axis) & 1);
-  }
+  Expr pixel(uint32_t axis) const { return pixel_along(axis, ask(Op::workgroup_id, axis), ask(Op::local_index)); }
   Expr extent(uint32_t axis) const { return load(places_.size_buffer(), number(axis), Type::i32); }
   Expr centre(uint32_t axis) const { return pixel(axis).convert(Op::s_to_f, Type::f32) + 0.5; }
   Expr fraction(uint32_t axis) const { return centre(axis) / extent(axis).convert(Op::s_to_f, Type::f32); }
@@ -114,6 +118,61 @@ class PortLowering final : public Rewriter {
   const Places& places_;
 };
 
+// The helpers round the rectangle have coordinates outside it, so a correct shader's indices may stray there. Such an
+// access goes to the start of its memory instead, where no bounds check objects.
+class HelperConfinement final : public Rewriter {
+ public:
+  HelperConfinement(const Function& source, const Module& module) : Rewriter(source), module_(module) {}
+
+ protected:
+  void visit(const Instruction& it) override {
+    const bool may_stray = has(it.op, Property::access) && !source().constant(it.offset());
+    const std::optional<Value> size = may_stray ? size_of(it.base()) : std::nullopt;
+    if (!size) {
+      copy(it);
+      return;
+    }
+    std::vector<Value> operands = map_all(it.operands);
+    const Expr offset(out(), operands[1]);
+    const uint32_t overhang = it.attributes.displacement + source().access_bytes(it) - 1;
+    const Expr fits = offset < offset.with(*size).apply(Op::umax, overhang) - overhang;
+    const Expr is_helper(out(), out().append(Op::is_helper, {}, std::array{Type::i1})[0]);
+    operands[1] = select(is_helper & ~fits, 0, offset);
+    bind_all(it.results, out().append(it.op, operands, source().types(it.results), it.attributes));
+  }
+
+ private:
+  std::optional<Value> size_of(Value base) {
+    if (const std::optional<uint32_t> variable = source().variable(base))
+      return out().i32(module_.variables[*variable].size);
+    if (source().producer(base, Op::push_constants) != nullptr) return out().i32(kMaxPushConstantBytes);
+    const Instruction* buffer = source().producer(base, Op::buffer);
+    if (buffer == nullptr) return std::nullopt;
+    return out().emit(Op::buffer_size, {map(buffer->operands[0])}, buffer->attributes);
+  }
+
+  const Module& module_;
+};
+
+// lower_quads leaves it to its caller to say who starts as a helper.
+class HelperStart final : public Rewriter {
+ public:
+  HelperStart(const Module& module, const Places& places)
+      : Rewriter(module.entry()), places_(places), helper_(helper_variable_of(module)) {}
+
+ protected:
+  void visit(const Instruction& it) override {
+    if (it.position == 1)
+      out().store(out().address(helper_), out().i32(0), std::array<Value, 1>{Item(out(), places_).is_outside()},
+                  kPrivate);
+    copy(it);
+  }
+
+ private:
+  const Places& places_;
+  uint32_t helper_;
+};
+
 void write_outputs(Builder& out, const Places& places) {
   const Item item(out, places);
   for (uint32_t index = 0; index < places.interface.outputs.size(); ++index) {
@@ -130,12 +189,6 @@ Function make_entry_point(const Module& module, const Places& places) {
   const std::vector<Value> zeros(kPortComponents, out.i32(0));
   for (uint32_t port = 0; port < module.interface.outputs.size(); ++port)
     out.store(out.address(places.outputs), out.i32(PortComponent{port}.index() * kWordBytes), zeros, kPrivate);
-  if (module.interface.stage == Stage::fragment) {
-    out.begin_if(Item(out, places).is_outside());
-    out.append(Op::demote, {}, {});
-    out.emit_yield();
-    out.end();
-  }
   out.append(Op::call, {}, {}, {.index = static_cast<uint32_t>(module.functions.size() - 1)});
   write_outputs(out, places);
   out.emit_yield();
@@ -143,6 +196,23 @@ Function make_entry_point(const Module& module, const Places& places) {
 }
 
 }  // namespace
+
+std::optional<Stage> stage_before_ports(const Module& module) {
+  if (std::ranges::count(module.interface.resources, kSetOfPorts, &Resource::set) == 0) return std::nullopt;
+  return module.interface.invocations() == 1 ? Stage::vertex : Stage::fragment;
+}
+
+std::array<uint32_t, 2> pixel_of(const std::array<uint32_t, 3>& workgroup, uint32_t local_index) {
+  return {pixel_along(0, workgroup[0], local_index), pixel_along(1, workgroup[1], local_index)};
+}
+
+// It comes after the shader's own variables, one of which may have the same name.
+uint32_t helper_variable_of(const Module& module) {
+  for (size_t index = module.variables.size(); index-- > 0;) {
+    if (module.variables[index].name == "helper") return static_cast<uint32_t>(index);
+  }
+  internal_error("{} has not been through lower_quads", module.name);
+}
 
 void lower_ports(Module& module, const Target& target) {
   Interface& interface = module.interface;
@@ -160,7 +230,12 @@ void lower_ports(Module& module, const Target& target) {
 
   rewrite_functions<PortLowering>(module, places);
   module.functions.push_back(make_entry_point(module, places));
-  lower_quads(module, target);
+  if (is_fragment) {
+    inline_calls(module, {});
+    rewrite_functions<HelperConfinement>(module, module);
+    lower_quads(module, target);
+    module.functions.back() = HelperStart(module, places).run();
+  }
   interface.stage = Stage::compute;
   interface.workgroup_size = {is_fragment ? kTileSide * kTileSide : 1, 1, 1};
   interface.inputs.clear();

@@ -30,7 +30,10 @@ struct Finding {
   Remark error;
   std::vector<Remark> notes;
   uint64_t count = 1;
+  bool is_warning = false;
+  std::string origin;  // tells apart shaders whose files have one name
 
+  std::string_view level() const { return is_warning ? "warning" : "error"; }
   // The same for its repeats.
   std::string identity() const;
   // As a compiler would say it, with no line break at the end.

@@ -1,20 +1,25 @@
 #include "sanitizer/instrument.h"
 
+#include "ir/image.h"
+#include "sanitizer/guard.h"
+#include "sanitizer/marks.h"
 #include "sanitizer/races.h"
 #include "sanitizer/undefined.h"
 
 namespace lanewise::sanitizer {
 namespace {
 
-class Instrumenter final : public Rewriter {
+class Instrumenter final : public Guarder {
  public:
-  Instrumenter(Module& module, uint32_t first_marker, const Request& request)
-      : Rewriter(module.entry()),
-        p_(module, *this, out(), request),
+  Instrumenter(Module& module, const Flattening& flattening, const Request& request)
+      : Guarder(module.entry()),
+        p_(module, *this, out(), request, flattening),
+        uses_(source()),
         caches_(add_caches()),
-        undefined_(p_, first_marker),
-        races_(p_) {
-    p_.plan.verdicts = p_.reserve(kCellBytes * module.interface.invocations());
+        undefined_(p_),
+        races_(p_),
+        marks_(p_, uses_) {
+    p_.plan.verdicts = p_.reserve(sizeof(uint64_t) * module.interface.invocations());
   }
 
   Plan& plan() { return p_.plan; }
@@ -22,6 +27,7 @@ class Instrumenter final : public Rewriter {
  protected:
   void visit(const Instruction& it) override {
     if (it.position == 1) {
+      p_.set_helper({out(), out().boolean(false)});
       races_.start();
       undefined_.start();
     }
@@ -91,53 +97,73 @@ class Instrumenter final : public Rewriter {
 
   // Memory.
 
-  // Those that check_bounds cannot guard.
-  bool is_by_address(const Instruction& it) const {
-    if (!has(it.op, Property::access) || it.attributes.space != Space::buffer || it.attributes.is_trusted) return false;
+  bool has_unknown_base(const Instruction& it) const {
+    if (!has(it.op, Property::access) || it.attributes.is_trusted) return false;
     const auto comes_from = [&](Op op) { return source().producer(it.base(), op) != nullptr; };
-    if (p_.module.interface.stage != Stage::kernel) return comes_from(Op::bitcast);
-    return !source().variable(it.base()) && !comes_from(Op::buffer) && !comes_from(Op::image_texel) &&
+    return it.attributes.space != Space::shared && it.attributes.space != Space::private_ &&
+           !source().variable(it.base()) && !comes_from(Op::buffer) && !comes_from(Op::image_texel) &&
            !comes_from(Op::push_constants);
+  }
+
+  // Those that check_bounds cannot guard.
+  bool needs_address_check(const Instruction& it) const {
+    if (!has_unknown_base(it) || it.attributes.space == Space::constant) return false;
+    return p_.module.interface.stage == Stage::kernel || source().producer(it.base(), Op::bitcast) != nullptr;
   }
 
   std::map<Position, uint32_t> add_caches() {
     std::map<Position, uint32_t> caches;
     for (const Instruction& it : source()) {
-      if (is_by_address(it))
+      if (p_.request.marks ? has_unknown_base(it) : needs_address_check(it))
         caches[it.position] = std::exchange(p_.plan.kept_bytes, p_.plan.kept_bytes + sizeof(RangeCache));
     }
     return caches;
   }
 
-  // Only an address outside the last buffer that this access used goes to the host.
-  Expr is_in_some_buffer(const Instruction& access) {
-    const uint32_t cache = caches_.at(access.position);
-    const uint32_t bytes = source().access_bytes(access);
-    const auto cached = [&](uint32_t field) { return p_.load(p_.thread(), p_.number(0), cache + field, Type::i64); };
-    const Expr address = p_.map(access.base()).as(Type::i64) + p_.offset_of(access).resize_signed(Type::i64);
-    const Expr offset = address - cached(offsetof(RangeCache, start));
-    const Expr size = cached(offsetof(RangeCache, size));
-    out().begin_if((offset < size) & (offset + bytes <= size), std::array{Type::i1});
-    out().emit_yield(std::array{out().boolean(true)});
+  Expr choose(Expr condition, const std::function<Expr()>& yes, const std::function<Expr()>& no) {
+    out().begin_if(condition, std::array{Type::i64});
+    out().emit_yield(std::array<Value, 1>{yes()});
     out().begin_else();
-    const Site site{
-        .kind = Site::Kind::address, .writes = has(access.op, Property::writes), .bytes = bytes, .index = cache};
-    p_.tell(p_.add_site(site), {address.resize_unsigned(Type::i32), (address >> 32U).resize_unsigned(Type::i32)});
-    const Expr slot = p_.query(Op::local_index) * kCellBytes;
-    out().emit_yield(std::array<Value, 1>{differs(p_.load(p_.thread(), slot, p_.plan.verdicts), 0)});
+    out().emit_yield(std::array<Value, 1>{no()});
     return {out(), out().end()[0]};
   }
 
-  void copy_if(Expr condition, const Instruction& access) {
-    const std::vector<Type> types = source().types(access.results);
-    std::vector<Value> zeros;
-    for (const Type type : types) zeros.push_back(out().constant(type, 0));
-    out().begin_if(condition, types);
-    copy(access);
-    out().emit_yield(map_all(access.results));
-    out().begin_else();
-    out().emit_yield(zeros);
-    bind_all(access.results, out().end());
+  // The distance in the RangeCache of the buffer that holds the access, or 0 if none does. Only an address outside the
+  // last buffer that this access used goes to the host.
+  Expr find_buffer(const Instruction& access, Expr address) {
+    const uint32_t cache = caches_.at(access.position);
+    const uint32_t bytes = source().access_bytes(access);
+    const auto cached = [&](uint32_t field) { return p_.load(p_.thread(), p_.number(0), cache + field, Type::i64); };
+    const Expr offset = address - cached(offsetof(RangeCache, start));
+    const Expr size = cached(offsetof(RangeCache, size));
+    const Expr distance = cached(offsetof(RangeCache, distance));
+    const auto ask_host = [&] {
+      const Site site{.kind = Site::Kind::address,
+                      .writes = has(access.op, Property::writes),
+                      .is_physical = p_.module.interface.stage != Stage::kernel && needs_address_check(access),
+                      .is_checked = needs_address_check(access),
+                      .bytes = bytes,
+                      .index = cache};
+      p_.tell(p_.add_site(site), {address.resize_unsigned(Type::i32), (address >> 32U).resize_unsigned(Type::i32)});
+      return p_.load(p_.thread(), p_.query(Op::local_index) * sizeof(uint64_t), p_.plan.verdicts, Type::i64);
+    };
+    return choose((offset < size) & (offset + bytes <= size), [&] { return distance; }, ask_host);
+  }
+
+  void access_by_address(const Instruction& access) {
+    const Expr address = p_.map(access.base()).as(Type::i64) + p_.offset_of(access).resize_signed(Type::i64);
+    const Expr is_of_buffer(out(), access.attributes.space != Space::generic
+                                       ? out().boolean(true)
+                                       : out().emit(Op::points_into, {address.as(Type::ptr)},
+                                                    {.index = static_cast<uint32_t>(Space::buffer)}));
+    const Expr distance =
+        choose(is_of_buffer, [&] { return find_buffer(access, address); }, [&] { return address.number(0); });
+    if (p_.request.marks) p_.when(differs(distance, 0), [&] { marks_.access_by_address(access, distance); });
+    if (needs_address_check(access)) {
+      guard(differs(distance, 0) | ~is_of_buffer, access, [&] { copy(access); });
+    } else {
+      copy(access);
+    }
   }
 
   void visit_access(const Instruction& it) {
@@ -145,37 +171,84 @@ class Instrumenter final : public Rewriter {
     if (it.attributes.space == Space::buffer)
       undefined_.require(it.data(), it.attributes.is_trusted ? "an output" : p_.name_of(it.base()));
     races_.synchronize(it);
-    races_.access(it, [&] { is_by_address(it) ? copy_if(is_in_some_buffer(it), it) : copy(it); });
+    marks_.access(it);
+    races_.access(it, [&] { caches_.contains(it.position) ? access_by_address(it) : copy(it); });
     undefined_.follow(it);
+  }
+
+  // Bounds.
+
+  Expr truth(bool value) { return {out(), out().boolean(value)}; }
+  Robustness robustness_of(uint32_t resource) const {
+    return resource < p_.request.robustness.size() ? p_.request.robustness[resource] : Robustness();
+  }
+  // Robustness drops a stray atomic, but does not say what that returns.
+  bool needs_old_value(const Instruction& access) const {
+    return has(access.op, Property::access) && has(access.op, Property::writes) && !access.results.empty() &&
+           !uses_.of(access.result()).empty();
+  }
+
+  Expr is_defined_texel(const Instruction& it) {
+    const Instruction* descriptor = source().producer(it.operands[0], Op::buffer);
+    const auto needs_texel = [&](Position user) { return needs_old_value(source()[user]); };
+    if (descriptor == nullptr ||
+        (it.op == Op::image_texel && std::ranges::any_of(uses_.of(it.results[0]), needs_texel)))
+      return truth(false);
+    const Robustness robustness = robustness_of(descriptor->attributes.index);
+    const Expr levels(out(), out().emit(Op::image_size, {map(it.operands[0]), p_.number(0)},
+                                        {.index = static_cast<uint32_t>(ImageSize::levels)}));
+    const Expr has_level = p_.map(it.operands[4]) < levels;
+    return select(equal(levels, 0), truth(robustness.defines_null),
+                  select(has_level, truth(robustness.defines_overruns), truth(robustness.defines_missing_levels)));
   }
 
   // The image operations skip such a texel by themselves.
   void check_texel(const Instruction& it) {
-    constexpr size_t kTexelOperands = 6;
     const std::span<const Value> texel = it.operands.first(kTexelOperands);
     undefined_.require(texel, "an address");
     undefined_.require(it.operands.subspan(kTexelOperands), p_.name_of(texel[0]));
-    if (p_.request.has_robust_images) return;
-    const std::vector<Value> place = map_all(texel);
-    const Expr exists(out(), out().append(Op::image_texel, place, std::array{Type::ptr, Type::i32, Type::i1})[2]);
+    const Expr exists(out(), p_.find_texel(texel)[2]);
     const Site site{.kind = Site::Kind::texel, .subject = p_.name_of(texel[0]), .writes = it.op != Op::image_load};
-    p_.when(~exists, [&] { p_.tell(p_.add_site(site), {place[1], place[2], place[3]}); });
+    p_.when(~exists, [&] { p_.tell(p_.add_site(site), map_all(texel.subspan(1, 3)), is_defined_texel(it)); });
   }
 
+  Expr is_defined_overrun(const Instruction& finding) {
+    const auto buffer = p_.flattening.overrun_buffers.find(finding.attributes.index);
+    if (buffer == p_.flattening.overrun_buffers.end() || needs_old_value(source()[finding.parent + 1]))
+      return truth(false);
+    if (!buffer->second) return truth(has_robust_storage());
+    const Robustness robustness = robustness_of(*buffer->second);
+    const Expr size = p_.map(finding.operands[1]);
+    return select(equal(size, 0), truth(robustness.defines_null), truth(robustness.defines_overruns));
+  }
+
+  // A pointer that is chosen at run time is to a storage buffer, and those are all alike.
+  bool has_robust_storage() const {
+    for (size_t i = 0; i < p_.request.robustness.size(); ++i) {
+      if (p_.module.interface.resources[i].kind == Resource::Kind::buffer && p_.request.robustness[i].defines_overruns)
+        return true;
+    }
+    return false;
+  }
+
+  // A kernel's offset has 64 bits.
   void report_bounds(const Instruction& finding) {
-    const Instruction& guard = source()[finding.parent];
-    const bool is_of_buffer = guard.op == Op::if_ && source()[guard.position + 1].attributes.space == Space::buffer;
-    if (is_of_buffer && p_.request.has_robust_buffers) return;
-    p_.tell(p_.add_site({.kind = Site::Kind::bounds, .index = finding.attributes.index}), map_all(finding.operands));
+    const Expr place = p_.map(finding.operands[0]).resize_unsigned(Type::i64);
+    p_.tell(p_.add_site({.kind = Site::Kind::bounds, .index = finding.attributes.index}),
+            {place.resize_unsigned(Type::i32), (place >> 32U).resize_unsigned(Type::i32), map(finding.operands[1])},
+            is_defined_overrun(finding));
   }
 
   void visit_other(const Instruction& it) {
     if (has(it.op, Property::atomic)) races_.synchronize(it);
     if (it.op == Op::image_load || it.op == Op::image_store || it.op == Op::image_texel) check_texel(it);
+    marks_.other(it);
     if (it.op == Op::barrier) {
       races_.barrier(it, [&] { copy(it); });
     } else if (is_bounds_finding(it)) {
       report_bounds(it);
+    } else if (it.op == Op::print && it.attributes.index == p_.flattening.helper_message) {
+      p_.set_helper(p_.map(it.operands[0]));
     } else {
       copy(it);
       undefined_.follow(it);
@@ -183,16 +256,18 @@ class Instrumenter final : public Rewriter {
   }
 
   Probes p_;
+  Uses uses_;
   std::map<Position, uint32_t> caches_;
   Undefined undefined_;
   Races races_;
+  Marks marks_;
   std::map<Position, Expr> loop_starts_;
 };
 
 }  // namespace
 
-Plan instrument(Module& module, uint32_t first_marker, const Request& request) {
-  Instrumenter instrumenter(module, first_marker, request);
+Plan instrument(Module& module, const Flattening& flattening, const Request& request) {
+  Instrumenter instrumenter(module, flattening, request);
   module.functions.back() = instrumenter.run();
   return std::move(instrumenter.plan());
 }

@@ -5,11 +5,11 @@
 
 namespace lanewise::sanitizer {
 
-// Leaves one function in SSA, with its accesses guarded, before any optimisation could hide a bug. Returns the first of
-// the variables that stand for what nothing wrote.
-uint32_t flatten(Module& module, const Target& target, const PassOptions& options);
+// Leaves one function in SSA, with its accesses guarded, before any optimisation could hide a bug. `drawn_stage` is
+// what the module was, if a driver draws with it.
+Flattening flatten(Module& module, const Target& target, const PassOptions& options, std::optional<Stage> drawn_stage);
 
 // For a module from flatten().
-Plan instrument(Module& module, uint32_t first_marker, const Request& request);
+Plan instrument(Module& module, const Flattening& flattening, const Request& request);
 
 }  // namespace lanewise::sanitizer

@@ -6,14 +6,12 @@
 #include <fstream>
 #include <nlohmann/json.hpp>
 
-#include "support/error.h"
-
 namespace lanewise::sanitizer {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Place, file, line, text, byte, id)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Remark, place, text)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Finding, bug, error, notes, count)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Comparison, verdict, text)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Finding, bug, error, notes, count, is_warning, origin)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Comparison, verdict, text, file)
 
 namespace {
 
@@ -25,7 +23,7 @@ void append_line(const std::filesystem::path& path, const Json& entry) {
   const int file = open(path.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC);
   const bool is_written = file >= 0 && write(file, line.data(), line.size()) == std::ssize(line);
   if (file >= 0) close(file);
-  if (!is_written) fail("{}: cannot add to the journal of findings", path.string());
+  if (!is_written) unlink(path.c_str());
 }
 
 }  // namespace
@@ -34,11 +32,11 @@ void append(const std::filesystem::path& journal, const Finding& finding) { appe
 void append(const std::filesystem::path& journal, const Comparison& comparison) { append_line(journal, comparison); }
 
 void Journal::add(const Finding& finding) {
-  const auto known = std::ranges::find(findings, finding.identity(), &Finding::identity);
-  if (known != findings.end()) {
-    known->count += finding.count;
-  } else {
+  const auto [known, is_new] = by_identity_.try_emplace(finding.identity(), findings.size());
+  if (is_new) {
     findings.push_back(finding);
+  } else {
+    findings[known->second].count += finding.count;
   }
 }
 
@@ -46,9 +44,13 @@ Journal Journal::read(const std::filesystem::path& path) {
   Journal journal;
   std::ifstream file(path);
   for (std::string line; std::getline(file, line);) {
-    const Json entry = Json::parse(line);
+    if (line.empty()) continue;
+    const Json entry = Json::parse(line, nullptr, false);
+    if (entry.is_discarded()) break;
     entry.contains("bug") ? journal.add(entry) : journal.comparisons.push_back(entry);
   }
+  const bool has_read_all = file.eof() && file.fail();
+  journal.is_incomplete = !has_read_all;
   return journal;
 }
 

@@ -8,13 +8,19 @@
 namespace lanewise::sanitizer {
 namespace {
 
-constexpr uint32_t kEventWords = sizeof(Event) / sizeof(uint32_t);
 constexpr uint32_t kCacheLine = 64;
 
 }  // namespace
 
-Probes::Probes(Module& instrumented, Rewriter& rewriter, Builder& builder, const Request& what)
-    : module(instrumented), source(instrumented.entry()), out(builder), request(what), rewriter_(rewriter) {
+Probes::Probes(Module& instrumented, Rewriter& rewriter, Builder& builder, const Request& what,
+               const Flattening& flattened)
+    : module(instrumented),
+      source(instrumented.entry()),
+      out(builder),
+      request(what),
+      flattening(flattened),
+      rewriter_(rewriter) {
+  if (flattening.helper_message) helper_flag_ = add_local();
   Interface& interface = module.interface;
   const auto add_resource = [&](uint32_t count) {
     const auto index = static_cast<uint32_t>(interface.resources.size());
@@ -27,6 +33,16 @@ Probes::Probes(Module& instrumented, Rewriter& rewriter, Builder& builder, const
     plan.first_planes.push_back(static_cast<uint32_t>(interface.resources.size()));
     for (uint32_t plane = 0; plane < kPlanes && request.granules[resource] != 0; ++plane)
       add_resource(interface.resources[resource].count);
+  }
+  if (request.marks) {
+    plan.usage_resource = add_resource(1);
+    uint32_t regions = 0;
+    for (size_t resource = 0; resource <= request.granules.size(); ++resource) {
+      const uint32_t count = resource < request.granules.size() ? interface.resources[resource].count : 1;
+      plan.first_regions.push_back(std::exchange(regions, regions + count));
+      add_resource(count);
+      add_resource(count);
+    }
   }
   plan.event_message = static_cast<uint32_t>(interface.messages.size());
   interface.messages.push_back({Message::Kind::output, "event", std::vector(kEventWords, Type::i32)});
@@ -55,10 +71,24 @@ void Probes::when(Expr condition, const std::function<void()>& action) const {
   out.end();
 }
 
-void Probes::tell(uint32_t site, std::vector<Value> operands) const {
-  operands.insert(operands.begin(), {out.i32(site), query(Op::local_index)});
+void Probes::tell(uint32_t site, std::vector<Value> operands, std::optional<Expr> is_defined) const {
+  Expr first = is_defined ? select(*is_defined, number(site | kDefinedFlag), number(site)) : number(site);
+  if (helper_flag_) first = first | get(*helper_flag_);
+  operands.insert(operands.begin(), {first, query(Op::local_index)});
   operands.resize(kEventWords, out.i32(0));
   out.append(Op::print, operands, {}, {.index = plan.event_message});
+}
+
+ValueRange Probes::find_texel(std::span<const Value> texel) const {
+  return out.append(Op::image_texel, rewriter_.map_all(texel), std::array{Type::ptr, Type::i32, Type::i1});
+}
+
+void Probes::set_helper(Expr is_helper) const {
+  if (helper_flag_) set(*helper_flag_, select(is_helper, number(kHelperFlag), 0));
+}
+
+void Probes::unless_helper(const std::function<void()>& action) const {
+  helper_flag_ ? when(equal(get(*helper_flag_), 0), action) : action();
 }
 
 uint32_t Probes::reserve(uint32_t bytes) {

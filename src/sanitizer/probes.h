@@ -9,14 +9,18 @@
 
 namespace lanewise::sanitizer {
 
+// Those that name a texel come first in a load, a store or a pointer to one.
+inline constexpr size_t kTexelOperands = 6;
+
 class Probes {
  public:
-  Probes(Module& instrumented, Rewriter& rewriter, Builder& builder, const Request& what);
+  Probes(Module& instrumented, Rewriter& rewriter, Builder& builder, const Request& what, const Flattening& flattened);
 
   Module& module;
   const Function& source;
   Builder& out;
   const Request& request;
+  const Flattening& flattening;
   Plan plan;
 
   Expr map(Value value) const { return {out, rewriter_.map(value)}; }
@@ -29,7 +33,13 @@ class Probes {
   // At the location of the instruction in hand.
   uint32_t add_site(Site site);
   void when(Expr condition, const std::function<void()>& action) const;
-  void tell(uint32_t site, std::vector<Value> operands = {}) const;
+  void tell(uint32_t site, std::vector<Value> operands = {}, std::optional<Expr> is_defined = {}) const;
+  // Its base, its offset, and whether it exists.
+  ValueRange find_texel(std::span<const Value> texel) const;
+
+  // Nothing that a fragment's helper does is a finding.
+  void set_helper(Expr is_helper) const;
+  void unless_helper(const std::function<void()>& action) const;
 
   // The thread's memory.
   uint32_t reserve(uint32_t bytes);
@@ -44,6 +54,7 @@ class Probes {
 
  private:
   Rewriter& rewriter_;
+  std::optional<uint32_t> helper_flag_;
 };
 
 // The size of the smallest value that moves to or from a variable, but at most a word. 0 if none does.

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "support/bits.h"
+#include "support/error.h"
 
 namespace lanewise::sanitizer {
 namespace {
@@ -16,6 +17,7 @@ Expr bits_of(Expr value) { return value.type() == Type::i1 ? value : value.as_in
 bool is_subgroup_barrier(const Instruction& it) {
   return it.op == Op::barrier && it.attributes.scope == Scope::subgroup;
 }
+bool is_barrier(const Instruction& it) { return it.op == Op::barrier && it.attributes.scope >= Scope::subgroup; }
 bool is_atomic_access(const Instruction& it) { return has(it.op, Property::atomic) && has(it.op, Property::access); }
 bool is_coherent(const Instruction& it) {
   return (it.op == Op::load || it.op == Op::store) && it.attributes.is_volatile;
@@ -34,7 +36,9 @@ uint32_t scope_of(const Instruction& access) {
 struct Races::Cells {
   uint32_t site;
   uint32_t count;
-  Expr offset;
+  uint32_t granule_bytes;
+  Expr start;   // of the first granule, in the shader's memory
+  Expr offset;  // of its cells
   Expr element;
   std::vector<std::pair<Value, uint32_t>> planes;  // a base and a displacement
 
@@ -52,18 +56,22 @@ struct Races::Cells {
 Races::Races(Probes& probes)
     : p_(probes),
       granules_(granules_of_variables(p_.module)),
-      has_ticks_(std::ranges::any_of(p_.source, is_subgroup_barrier)),
+      has_barriers_(std::ranges::any_of(p_.source, is_barrier)),
+      has_subgroup_barriers_(std::ranges::any_of(p_.source, is_subgroup_barrier)),
       has_older_locks_(p_.module.interface.stage == Stage::kernel && std::ranges::any_of(p_.source, is_coherent)),
       synchronizes_(std::ranges::any_of(p_.source, is_atomic_access) &&
                     (has_older_locks_ || std::ranges::any_of(p_.source, may_order))),
       epoch_(p_.add_local()),
-      tick_(p_.add_local()),
+      time_(p_.add_local()),
+      epoch_start_(p_.add_local()),
       read_scope_(p_.add_local()),
-      arrivals_(p_.reserve(2 * kCellBytes * p_.module.interface.invocations())) {}
+      arrivals_(p_.reserve(2 * kCellBytes * p_.module.interface.invocations())),
+      latest_times_(p_.reserve(2 * kCellBytes)) {}
 
 void Races::start() {
   p_.set(epoch_, p_.number(1));
-  p_.set(tick_, p_.number(0));
+  p_.set(time_, p_.number(1));
+  p_.set(epoch_start_, p_.number(1));
   p_.set(read_scope_, p_.number(0));
 }
 
@@ -96,38 +104,45 @@ std::optional<Races::Cells> Races::cells_of(const Instruction& access) {
   }
   Expr offset = p_.offset_of(access);
   if (byte_size(p_.source.access_type(access)) < site.granule) offset = offset & offset.bits(~Bits{site.granule - 1});
-  return Cells{p_.add_site(site), divide_up(site.bytes, site.granule), cell_at(offset, site.granule), element, planes};
-}
-
-// Counts that outgrow their fields stop one short in what is stored, so they match nothing and give no false alarm.
-Expr Races::key_at(uint32_t slack) const {
-  const auto place = [&](uint32_t local, Field field) {
-    return p_.get(local).apply(Op::umin, field.largest() - slack) << field.first;
-  };
-  const Expr key = place(epoch_, key::kEpoch) | p_.query(Op::local_index);
-  return has_ticks_ ? key | place(tick_, key::kTick) : key;
+  Expr cell = cell_at(offset, site.granule);
+  if (site.resource && p_.request.has_wide_planes) {
+    const Expr wide = cell_at(offset.resize_unsigned(Type::i64), site.granule);
+    for (auto& [base, displacement] : planes) base = (wide.with(base).as(Type::i64) + wide).as(Type::ptr);
+    cell = p_.number(0);
+  }
+  const uint32_t number = p_.add_site(site);
+  if (number > key::kSite.largest())
+    fail("{}: the sanitizer takes at most {} checks in a shader", p_.module.name, key::kSite.largest());
+  return Cells{number, divide_up(site.bytes, site.granule), site.granule, offset, cell, element, planes};
 }
 
 Expr Races::stamp(uint32_t field) const {
   return {p_.out, p_.out.load(Type::i32, p_.thread(), p_.number(field), {.read_only = true})};
 }
 
+// Whether no barrier of this scope lies between a record of this workgroup and now. An empty cell is all zeros.
+Expr Races::is_unordered(const Cells& cells, Plane keys, uint32_t granule, Expr key, Expr scope) const {
+  if (!has_barriers_) return differs(key, 0);
+  const Expr then = cells.load(p_, keys == Plane::read_key ? Plane::read_time : Plane::write_time, granule);
+  const Expr is_now = equal(then, p_.get(time_));
+  if (!has_subgroup_barriers_) return is_now;
+  return (p_.get(epoch_start_) <= then) & (is_now | (number_of(Scope::subgroup) < scope));
+}
+
 // The smallest scope that holds this invocation and those in the record; 0 if they are ordered, or are one.
 Expr Races::distance(const Cells& cells, Plane keys, uint32_t granule, Expr key) const {
-  const Expr change = key ^ key_at(0);
-  const Expr other = field_of(change, key::kInvocation);
+  const Expr other = field_of(key, key::kInvocation) ^ p_.query(Op::local_index);
   Expr scope = select(other < p_.request.subgroup_size, other.apply(Op::umin, number_of(Scope::subgroup)),
                       number_of(Scope::workgroup));
   const Expr crowd = keys == Plane::read_key ? field_of(key, key::kCrowd) : p_.number(0);
   if (keys == Plane::read_key) scope = scope.apply(Op::umax, crowd);
-  Expr is_live = change < (1U << key::kEpoch.first);
-  if (has_ticks_) is_live = is_live & (equal(change & key::kTick.mask(), 0) | (number_of(Scope::subgroup) < scope));
+  const Expr is_live = is_unordered(cells, keys, granule, key, scope);
   if (!cells.has_stamps()) return select(is_live, scope, 0);
 
   const Expr theirs = cells.load(p_, keys == Plane::read_key ? Plane::read_stamp : Plane::write_stamp, granule);
-  const Expr is_own = equal(theirs, stamp(offsetof(Stamps, own))) & (crowd < number_of(Scope::device));
+  const Expr is_own = equal(theirs, stamp(offsetof(ThreadHeader, own_stamp))) & (crowd < number_of(Scope::device));
   return select(is_own, select(is_live, scope, 0),
-                select(theirs < stamp(offsetof(Stamps, first)), 0, p_.number(number_of(Scope::device))));
+                select(theirs < stamp(offsetof(ThreadHeader, first_stamp)), 0, p_.number(number_of(Scope::device))));
 }
 
 Expr Races::differs_from_memory(const Instruction& store) const {
@@ -152,11 +167,11 @@ std::vector<Expr> Races::check(const Instruction& access, const Cells& cells, Co
         scope_of(access) == 0 ? p_.number(0) : field_of(key, key::kScope).apply(Op::umin, scope_of(access));
     const Expr races = allowed < distances.back();
     any = granule == 0 ? races : any | races;
-    if (granule != 0) place = select(races, granule * kCellBytes, place);
+    if (granule != 0) place = select(races, granule * cells.granule_bytes, place);
   }
   if (conflict == Conflict::with_read && !has(access.op, Property::writes)) return distances;
   const auto tell = [&] {
-    p_.tell(cells.site, {cells.offset + place, cells.element, p_.number(static_cast<uint32_t>(conflict))});
+    p_.tell(cells.site, {cells.start + place, cells.element, p_.number(static_cast<uint32_t>(conflict))});
   };
   const bool may_repeat_a_write = conflict == Conflict::with_write && access.op == Op::store;
   p_.when(any, [&] { may_repeat_a_write ? p_.when(differs_from_memory(access), tell) : tell(); });
@@ -166,7 +181,8 @@ std::vector<Expr> Races::check(const Instruction& access, const Cells& cells, Co
 // The stamp comes last, so that another thread never takes an older key for this workgroup's.
 void Races::record(const Instruction& access, const Cells& cells, std::span<const Expr> crowds) const {
   const bool writes = has(access.op, Property::writes);
-  const Expr key = key_at(1) | (scope_of(access) << key::kScope.first);
+  const Expr key =
+      p_.query(Op::local_index) | ((scope_of(access) << key::kScope.first) | (cells.site << key::kSite.first));
   for (uint32_t granule = 0; granule < cells.count; ++granule) {
     // An earlier reader that nothing has waited for stays in the record.
     const auto put = [&](Plane of_writes, Plane of_reads, Expr own, const auto& kept) {
@@ -175,8 +191,9 @@ void Races::record(const Instruction& access, const Cells& cells, std::span<cons
     };
     put(Plane::write_key, Plane::read_key, key,
         [&](Expr old) { return (old & old.bits(~Bits{key::kCrowd.mask()})) | (crowds[granule] << key::kCrowd.first); });
-    put(Plane::write_site, Plane::read_site, p_.number(cells.site), std::identity());
-    if (cells.has_stamps()) put(Plane::write_stamp, Plane::read_stamp, stamp(offsetof(Stamps, own)), std::identity());
+    if (has_barriers_) put(Plane::write_time, Plane::read_time, p_.get(time_), std::identity());
+    if (cells.has_stamps())
+      put(Plane::write_stamp, Plane::read_stamp, stamp(offsetof(ThreadHeader, own_stamp)), std::identity());
   }
 }
 
@@ -188,15 +205,36 @@ void Races::access(const Instruction& access, const std::function<void()>& perfo
   }
   // Another thread's store lands after its record, so a load that sees the one finds the other.
   if (!has(access.op, Property::writes)) perform();
-  check(access, *cells, Conflict::with_write);
-  record(access, *cells, check(access, *cells, Conflict::with_read));
+  p_.unless_helper([&] {
+    check(access, *cells, Conflict::with_write);
+    record(access, *cells, check(access, *cells, Conflict::with_read));
+  });
   if (has(access.op, Property::writes)) perform();
   if (access.op != Op::store) return;
   // Lanes that store together all find the old record, but only one's value stays.
   p_.when(differs_from_memory(access), [&] {
     p_.tell(cells->site,
-            {cells->offset, cells->element, p_.number(static_cast<uint32_t>(Conflict::within_instruction))});
+            {cells->start, cells->element, p_.number(static_cast<uint32_t>(Conflict::within_instruction))});
   });
+}
+
+// The subgroups' times have drifted apart, so all go on from the latest. One may reach the next barrier before another
+// has read that, so there are two places for it.
+void Races::pass_workgroup_barrier(const std::function<void()>& perform) {
+  const Expr epoch = p_.get(epoch_);
+  const Expr place = (epoch & 1) * kCellBytes;
+  if (has_subgroup_barriers_) {
+    const Value latest = p_.out.emit(Op::reduce, {p_.get(time_)}, {.combiner = Op::umax});
+    p_.when(p_.query(Op::elect), [&] {
+      p_.out.append(Op::atomic_update, std::array<Value, 3>{p_.thread(), place, latest}, std::array{Type::i32},
+                    {.displacement = latest_times_, .combiner = Op::umax, .scope = Scope::workgroup});
+    });
+  }
+  perform();
+  const Expr start = (has_subgroup_barriers_ ? p_.load(p_.thread(), place, latest_times_) : epoch) + 1;
+  p_.set(epoch_, epoch + 1);
+  p_.set(epoch_start_, start);
+  p_.set(time_, start);
 }
 
 // Each invocation signs in, and then looks for the next. That one may be a barrier ahead, so there are two lists.
@@ -204,7 +242,7 @@ void Races::barrier(const Instruction& barrier, const std::function<void()>& per
   if (barrier.attributes.scope < Scope::workgroup) {
     perform();
     if (is_subgroup_barrier(barrier))
-      p_.set(tick_, Expr(p_.out, p_.out.emit(Op::reduce, {p_.get(tick_)}, {.combiner = Op::umax})) + 1);
+      p_.set(time_, Expr(p_.out, p_.out.emit(Op::reduce, {p_.get(time_)}, {.combiner = Op::umax})) + 1);
     return;
   }
   const uint32_t site = p_.add_site({.kind = Site::Kind::barrier});
@@ -214,10 +252,7 @@ void Races::barrier(const Instruction& barrier, const std::function<void()>& per
   const Expr list = (epoch & 1) * invocations;
   const Expr signature = (epoch & low_bits(kArrivalEpochBits)) | (site << kArrivalEpochBits);
   p_.store(p_.thread(), (list + own) * kCellBytes, arrivals_, signature);
-  perform();
-  p_.set(epoch_, epoch + 1);
-  p_.set(tick_, p_.number(0));
-  if (p_.request.is_padded) return;
+  pass_workgroup_barrier(perform);
   const Expr next = p_.load(p_.thread(), (list + (own + 1).apply(Op::urem, invocations)) * kCellBytes, arrivals_);
   p_.when(differs(next, signature), [&] {
     const Expr is_current = equal((next ^ signature) & low_bits(kArrivalEpochBits), 0);

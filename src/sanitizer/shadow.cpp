@@ -46,39 +46,37 @@ std::vector<std::span<const Extent>> overlapping_groups(std::span<const Extent> 
 
 }  // namespace
 
-std::vector<Writes> writes_of(const Module& module) {
+std::vector<uint32_t> smallest_writes_of(const Module& module) {
   const Function& function = module.entry();
-  std::vector<Writes> all(module.interface.resources.size());
+  std::vector<uint32_t> all(module.interface.resources.size());
   for (const Instruction& it : function) {
-    const bool writes_buffer = has(it.op, Property::access) && has(it.op, Property::writes);
-    if (!writes_buffer && it.op != Op::image_store && it.op != Op::image_texel) continue;
-    const Instruction* descriptor = function.producer(it.operands[0], Op::buffer);
+    if (!has(it.op, Property::access) || !has(it.op, Property::writes)) continue;
+    const Instruction* descriptor = function.producer(it.base(), Op::buffer);
     if (descriptor == nullptr) continue;
-    Writes& writes = all[descriptor->attributes.index];
-    const Type type = writes_buffer ? function.access_type(it) : Type::i32;
-    writes.type = writes.smallest == 0 || writes.type == type ? std::optional(type) : std::nullopt;
-    writes.smallest = std::min(writes.smallest != 0 ? writes.smallest : kCellBytes, byte_size(type));
+    uint32_t& smallest = all[descriptor->attributes.index];
+    smallest = std::min(smallest != 0 ? smallest : kCellBytes, byte_size(function.access_type(it)));
   }
   return all;
 }
 
-// One granule serves all that are watched, as a chain of overlaps may join any two. A plane's offsets have 31 bits.
-ShadowLayout::ShadowLayout(const Interface& interface, std::span<const Writes> writes,
+// One granule serves all that are watched, as a chain of overlaps may join any two.
+ShadowLayout::ShadowLayout(const Interface& interface, std::span<const uint32_t> smallest_writes,
                            std::span<const Descriptor* const> resources)
     : granules_(resources.size()), starts_(resources.size()) {
   const std::vector<Extent> extents = extents_in_order(interface, resources);
   const std::vector<std::span<const Extent>> groups = overlapping_groups(extents);
-  const auto is_written = [&](const Extent& it) { return writes[it.resource].smallest != 0; };
+  const auto is_written = [&](const Extent& it) { return smallest_writes[it.resource] != 0; };
   uint32_t granule = kCellBytes;
   for (const Extent& extent : extents)
-    granule = std::min(granule, is_written(extent) ? writes[extent.resource].smallest : granule);
+    granule = std::min(granule, is_written(extent) ? smallest_writes[extent.resource] : granule);
   for (const std::span<const Extent> group : groups) {
     if (std::ranges::none_of(group, is_written)) continue;
     for (const Extent& extent : group) granules_[extent.resource] = granule;
   }
   const uint64_t scale = kCellBytes / granule;
   for (const Extent& extent : extents) {
-    if ((extent.end - extent.begin + kCacheLine) * scale > kMaxBufferBytes) granules_[extent.resource] = 0;
+    has_wide_planes_ |=
+        granules_[extent.resource] != 0 && (extent.end - extent.begin + kCacheLine) * scale > kMaxBufferBytes;
   }
   for (size_t resource = 0; resource < resources.size(); ++resource) {
     if (granules_[resource] != 0) starts_[resource].resize(interface.resources[resource].count);
@@ -94,30 +92,20 @@ ShadowLayout::ShadowLayout(const Interface& interface, std::span<const Writes> w
   }
 }
 
-ShadowMemory::~ShadowMemory() { release(); }
-
-void ShadowMemory::release() {
-  if (start_ != nullptr) munmap(std::exchange(start_, nullptr), kPlanes * std::exchange(stride_, 0));
-  next_stamp_ = 1;
+Reservation::Reservation(uint64_t size) {
+  void* pages = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (pages == MAP_FAILED) fail("the sanitizer cannot reserve {} bytes of shadow memory", size);
+  pages_ = {static_cast<std::byte*>(pages), Unmap{size}};
 }
+
+void Reservation::Unmap::operator()(std::byte* pages) const { munmap(pages, size); }
 
 uint32_t ShadowMemory::prepare(uint64_t plane_bytes, uint32_t workgroups) {
-  if (plane_bytes > stride_ || workgroups > UINT32_MAX - next_stamp_) {
-    release();
-    const uint64_t stride = std::bit_ceil(plane_bytes + kCacheLine) + kStagger;
-    void* pages =
-        mmap(nullptr, kPlanes * stride, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (pages == MAP_FAILED) fail("the sanitizer cannot reserve {} bytes of shadow memory", kPlanes * stride);
-    start_ = static_cast<std::byte*>(pages);
-    stride_ = stride;
+  if (kPlanes * plane_bytes > memory_.size() || workgroups > UINT32_MAX - next_stamp_) {
+    memory_ = Reservation(kPlanes * (std::bit_ceil(plane_bytes + kCacheLine) + kStagger));
+    next_stamp_ = 1;
   }
   return std::exchange(next_stamp_, next_stamp_ + workgroups);
-}
-
-std::vector<RangeCache> bound_ranges(const Interface& interface, std::span<const Descriptor* const> resources) {
-  std::vector<RangeCache> ranges;
-  for (const Extent& it : extents_in_order(interface, resources)) ranges.push_back({it.begin, it.end - it.begin});
-  return ranges;
 }
 
 }  // namespace lanewise::sanitizer

@@ -1,149 +1,224 @@
 #include "sanitizer/sweep.h"
 
-#include <fmt/ranges.h>
-#include <xxhash.h>
-
-#include <cmath>
 #include <cstring>
+#include <fstream>
 
-#include "format/state.h"
+#include "sanitizer/allocations.h"
+#include "sanitizer/difference.h"
+#include "sanitizer/hash.h"
+#include "sanitizer/inputs.h"
+#include "sanitizer/record.h"
+#include "support/bits.h"
 #include "support/error.h"
-#include "support/files.h"
 
 namespace lanewise::sanitizer {
 namespace {
 
 using Verdict = Comparison::Verdict;
 
-constexpr uint64_t kMostRecordedBytes = uint64_t{4} << 30;  // by one process
+// A test suite may start thousands of processes that make the same call.
+constexpr size_t kMostCandidates = 64;
+constexpr const char* kHiddenAddress = "it reaches a buffer whose address is not among its inputs as 64 bits";
 
-const ImageState& image_of(const Descriptor& descriptor) {
-  return *reinterpret_cast<const ImageState*>(descriptor.address);
-}
+// A record, and which region of this run stands for each of its parts.
+struct Match {
+  Record record;
+  std::vector<size_t> regions;
+};
 
-std::span<std::byte> bytes_of(const Resource& resource, const Descriptor& descriptor) {
-  if (resource.kind != Resource::Kind::image || descriptor.address == nullptr)
-    return {descriptor.address, descriptor.size};
-  const ImageState& image = image_of(descriptor);
-  size_t end = 0;
-  for (const ImageState::Level& level : std::span(image.levels).first(image.level_count)) {
-    if (level.width == 0 || level.height == 0 || level.slices == 0) continue;
-    end = std::max(end, level.offset + (size_t{level.slices - 1} * level.slice_pitch) +
-                            (size_t{level.height - 1} * level.row_pitch) +
-                            (size_t{level.width} * image.samples * image.format.bytes));
+// Where the buffers of the first run are in this one.
+class Relocation {
+ public:
+  Relocation(const Match& match, const Regions& regions) {
+    for (size_t place = 0; place < match.regions.size(); ++place) {
+      const Record::Part::Origin& origin = match.record.parts[place].origin;
+      const std::span<const std::byte> bytes = regions[match.regions[place]].bytes;
+      std::span<const std::byte>& known = by_old_start_[origin.address];
+      if (known.size() < bytes.size()) known = bytes;
+    }
   }
-  return {image.memory, end};
-}
 
-Type element_of(const Resource& resource, const Descriptor& descriptor, const Writes& writes) {
-  if (resource.kind == Resource::Kind::buffer || descriptor.address == nullptr)
-    return writes.type && writes.type != Type::i1 && writes.type != Type::ptr ? *writes.type
-                                                                              : integer_type(8 * writes.smallest);
-  const Channel& channel = image_of(descriptor).format.channels[0];
-  if (channel.encoding != Encoding::sfloat) return Type::i8;
-  return channel.bits == 16 ? Type::f16 : Type::f32;
-}
-
-Bits element_at(std::span<const std::byte> bytes, size_t index, Type type) {
-  Bits bits = 0;
-  std::memcpy(&bits, &bytes[index * byte_size(type)], byte_size(type));
-  return bits;
-}
-
-double mean_magnitude(std::span<const std::byte> bytes, Type type) {
-  const size_t count = bytes.size() / byte_size(type);
-  double sum = 0;
-  for (size_t i = 0; i < count; ++i) {
-    const double value = to_double(type, element_at(bytes, i, type));
-    sum += std::isfinite(value) ? std::abs(value) : 0;
+  // An address that the dispatch stored is right if it points to the same place in the same buffer.
+  void apply(std::span<std::byte> expected, std::span<const std::byte> actual, Run run) const {
+    if (std::memcmp(&expected[run.offset], &actual[run.offset], run.size) == 0) return;
+    constexpr uint64_t kStep = sizeof(uint32_t);
+    for (uint64_t at = align_up(run.offset, kStep); at + sizeof(uint64_t) <= run.offset + run.size; at += kStep) {
+      uint64_t address = 0;
+      std::memcpy(&address, &expected[at], sizeof(address));
+      address = moved(address);
+      if (std::memcmp(&address, &actual[at], sizeof(address)) == 0)
+        std::memcpy(&expected[at], &address, sizeof(address));
+    }
   }
-  return sum / static_cast<double>(count);
-}
 
-std::string hash_of(const std::string& text) { return sanitizer::hash_of(std::as_bytes(std::span(text))); }
+ private:
+  uint64_t moved(uint64_t address) const {
+    const auto next = by_old_start_.upper_bound(address);
+    if (next == by_old_start_.begin()) return address;
+    const auto& [start, bytes] = *std::prev(next);
+    return address - start <= bytes.size() ? start_of(bytes) + (address - start) : address;
+  }
+
+  std::map<uint64_t, std::span<const std::byte>> by_old_start_;
+};
+
+class Sweeper {
+ public:
+  Sweeper(const SweptDispatch& dispatch, const Options& options)
+      : dispatch_(dispatch),
+        regions_(dispatch.regions),
+        footprint_(dispatch.footprint),
+        options_(options),
+        own_(own_inputs()) {}
+
+  Comparison record() const {
+    if (reaches_hidden_address()) return {Verdict::not_compared, kHiddenAddress};
+    if (!std::filesystem::exists(record_path(own_.hash))) {
+      Record record{dispatch_.subgroup_size};
+      for (const size_t region : own_.regions) record.parts.push_back(part_for(region));
+      record.write(record_path(own_.hash));
+    }
+    std::ofstream list(list_path(dispatch_.earlier_calls), std::ios::app);
+    if (!(list << own_.hash << '\n' << std::flush))
+      fail("cannot write its results in {}; TMPDIR chooses the folder", options_.journal.parent_path().string());
+    return {Verdict::recorded};
+  }
+
+  Comparison compare() const {
+    const std::optional<Match> match = find_match();
+    if (!match) return {Verdict::not_compared, cause_of_no_match()};
+    if (match->record.subgroup_size == dispatch_.subgroup_size)
+      return {Verdict::not_compared, fmt::format("it had subgroups of {} both times", dispatch_.subgroup_size)};
+    for (size_t place = 0; place < match->regions.size(); ++place)
+      expect(match->record.parts[place], match->regions[place]);
+    const Relocation relocation(*match, regions_);
+    bool has_results = false;
+    for (size_t region = 0; region < regions_.size(); ++region) {
+      const Runs written = footprint_.writes_of(region);
+      if (written.empty()) continue;
+      has_results = true;
+      if (std::optional<std::string> text = settle(region, written, relocation)) return {Verdict::different, *text};
+    }
+    if (!has_results && dispatch_.has_printed) return {Verdict::not_compared, "it only prints its results"};
+    return {Verdict::same};
+  }
+
+ private:
+  std::filesystem::path record_path(const std::string& inputs) const {
+    return options_.journal.parent_path() / hash_of(dispatch_.call + inputs);
+  }
+  // It lists the inputs that each process had for its call of this number.
+  std::filesystem::path list_path(uint64_t number) const {
+    return options_.journal.parent_path() / fmt::format("{}-{}", dispatch_.call, number);
+  }
+
+  Inputs own_inputs() const {
+    std::vector<size_t> named;
+    for (size_t region = 0; !regions_.is_addressable(region); ++region) {
+      if (footprint_.is_named(region)) named.push_back(region);
+    }
+    const auto own_reads = [&](size_t, size_t region) { return std::optional(footprint_.reads_of(region)); };
+    return inputs_of(regions_, footprint_, std::move(named), own_reads).value_or(Inputs());
+  }
+
+  // Nothing says which buffer of another run stands for such a one.
+  bool reaches_hidden_address() const {
+    std::vector<bool> is_listed(regions_.size());
+    for (const size_t region : own_.regions) is_listed[region] = true;
+    for (size_t region = 0; region < regions_.size(); ++region) {
+      if (footprint_.has_touched(region) && !is_listed[region]) return true;
+    }
+    return false;
+  }
+
+  Record::Part part_for(size_t region) const {
+    const std::span<const std::byte> bytes = regions_[region].bytes;
+    Record::Part part{
+        {region, start_of(bytes), bytes.size()}, footprint_.reads_of(region), footprint_.writes_of(region)};
+    for (const Run run : part.writes) {
+      const std::span<const std::byte> marks = run.in(footprint_.write_marks(region));
+      part.marks.insert(part.marks.end(), marks.begin(), marks.end());
+      part.values.insert(part.values.end(), run.in(bytes).begin(), run.in(bytes).end());
+    }
+    return part;
+  }
+
+  // A shader with a bug may read other bytes at another size. The first run's results still hold if the bytes that it
+  // read are the same.
+  std::optional<Match> try_candidate(const std::string& hash) const {
+    Record record = Record::read(record_path(hash));
+    std::vector<size_t> named;
+    for (const Record::Part& part : record.parts) {
+      if (!regions_.is_addressable(part.origin.region)) named.push_back(part.origin.region);
+    }
+    const auto recorded_reads = [&](size_t place, size_t region) -> std::optional<Runs> {
+      if (place >= record.parts.size()) return std::nullopt;
+      const Record::Part& part = record.parts[place];
+      const bool needs_memory = !part.reads.empty() || !part.writes.empty();
+      if (part.origin.size != regions_[region].bytes.size() || (needs_memory && !is_there(region))) return std::nullopt;
+      return part.reads;
+    };
+    std::optional<Inputs> inputs = inputs_of(regions_, footprint_, std::move(named), recorded_reads);
+    if (!inputs || inputs->hash != hash) return std::nullopt;
+    return Match{std::move(record), std::move(inputs->regions)};
+  }
+
+  bool is_there(size_t region) const {
+    return !dispatch_.may_have_stale_descriptors || region == regions_.of_push_constants() ||
+           footprint_.has_touched(region) || allocations_.contain(regions_[region].bytes);
+  }
+
+  std::optional<Match> find_match() const {
+    if (std::filesystem::exists(record_path(own_.hash)))
+      return Match{Record::read(record_path(own_.hash)), own_.regions};
+    std::ifstream list(list_path(dispatch_.earlier_calls));
+    std::string hash;
+    for (size_t tried = 0; tried < kMostCandidates && std::getline(list, hash); ++tried) {
+      if (std::optional<Match> match = try_candidate(hash)) return match;
+    }
+    return std::nullopt;
+  }
+
+  const char* cause_of_no_match() const {
+    if (reaches_hidden_address()) return kHiddenAddress;
+    return std::filesystem::exists(list_path(0)) ? "its inputs differ"
+                                                 : "the program chose another shader, other constants or another size";
+  }
+
+  // The region should hold what it did before, with the first run's writes on top.
+  void expect(const Record::Part& part, size_t region) const {
+    size_t taken = 0;
+    for (const Run run : part.writes) {
+      std::memcpy(&footprint_.write_marks(region)[run.offset], &part.marks[taken], run.size);
+      std::memcpy(&footprint_.copy_of_before(region)[run.offset], &part.values[taken], run.size);
+      taken += run.size;
+    }
+  }
+
+  std::optional<std::string> settle(size_t region, const Runs& written, const Relocation& relocation) const {
+    const std::span<std::byte> actual = regions_[region].bytes;
+    const std::span<std::byte> expected = footprint_.copy_of_before(region);
+    for (const Run run : written) relocation.apply(expected, actual, run);
+    const Results results{regions_[region], expected, footprint_.write_marks(region), written};
+    if (std::optional<std::string> text = first_difference(results, options_.tolerance)) return text;
+    for (const Run run : written) std::ranges::copy(run.in(expected), run.in(actual).begin());
+    return std::nullopt;
+  }
+
+  const SweptDispatch& dispatch_;
+  const Regions& regions_;
+  Footprint& footprint_;
+  const Options& options_;
+  HeldAllocations allocations_;
+  Inputs own_;
+};
 
 }  // namespace
 
-std::string hash_of(std::span<const std::byte> bytes) {
-  const XXH128_hash_t hash = XXH3_128bits(bytes.data(), bytes.size());
-  return fmt::format("{:016x}{:016x}", hash.high64, hash.low64);
-}
-
-SweptDispatch::SweptDispatch(const Module& module, const std::string& code, std::span<const Writes> writes,
-                             const Dispatch& dispatch, const Options& options)
-    : options_(options) {
-  static uint64_t dispatches = 0;
-  name_ = fmt::format("dispatch {} of {}", ++dispatches, module.files.empty() ? module.name : module.files[0]);
-  std::string key = fmt::format("{} {} {} {}", code, sanitizer::hash_of(dispatch.push_constants),
-                                dispatch.workgroup_count, dispatch.first_workgroup);
-  call_ = options.journal.parent_path() / hash_of(key);
-  for (size_t index = 0; index < dispatch.resources.size(); ++index) {
-    const Resource& resource = module.interface.resources[index];
-    for (const Descriptor& descriptor : std::span(dispatch.resources[index], resource.count)) {
-      const std::span<std::byte> bytes = bytes_of(resource, descriptor);
-      key += sanitizer::hash_of(bytes);
-      if (writes[index].smallest == 0) continue;
-      outputs_.push_back({label_of(resource), bytes, element_of(resource, descriptor, writes[index])});
-    }
-  }
-  results_ = options.journal.parent_path() / (hash_of(key) + ".results");
-}
-
-Comparison SweptDispatch::record() const {
-  static uint64_t recorded = 0;
-  std::string all;
-  for (const Output& output : outputs_)
-    all.append(reinterpret_cast<const char*>(output.bytes.data()), output.bytes.size());
-  const bool has_room = recorded + all.size() <= kMostRecordedBytes && all.size() <= kMaxFileBytes;
-  if (!has_room) all.clear();
-  recorded += all.size();
-  write_files(std::array{OutputFile{call_, ""}, OutputFile{results_, std::move(all)}});
-  return {Verdict::recorded};
-}
-
-Comparison SweptDispatch::explain_absence() const {
-  const char* cause = std::filesystem::exists(call_)
-                          ? "its inputs differ"
-                          : "the program chose another shader, other constants or another size";
-  return {Verdict::not_compared, fmt::format("{}: {}", name_, cause)};
-}
-
-// A sum near zero carries the errors of its larger terms, so the buffer's usual magnitude is a floor.
-std::optional<std::string> SweptDispatch::difference(const Output& output, std::span<const std::byte> before) const {
-  const Type type = output.type;
-  if (std::ranges::equal(output.bytes, before)) return std::nullopt;
-  const double usual = is_float(type) ? mean_magnitude(before, type) : 0;
-  for (size_t i = 0; i < before.size() / byte_size(type); ++i) {
-    const Bits now = element_at(output.bytes, i, type);
-    const Bits then = element_at(before, i, type);
-    if (now == then) continue;
-    if (!is_float(type)) return fmt::format("element {} of {} is {}, not {}", i, output.name, now, then);
-    const double a = to_double(type, now);
-    const double b = to_double(type, then);
-    const bool is_close =
-        std::isfinite(b) && std::abs(a - b) <= options_.tolerance.value_or(0) * std::max(std::abs(b), usual);
-    if (!is_close && (!std::isnan(a) || !std::isnan(b)))
-      return fmt::format("element {} of {} is {:.9g}, not {:.9g}", i, output.name, a, b);
-  }
-  return std::nullopt;
-}
-
-Comparison SweptDispatch::finish() const {
-  if (!options_.tolerance) return record();
-  if (!std::filesystem::exists(results_)) return explain_absence();
-  if (outputs_.empty()) return {Verdict::not_compared, name_ + ": it writes through no descriptor"};
-  const std::string all = read_file(results_);
-  std::span<const std::byte> rest = std::as_bytes(std::span(all));
-  for (const Output& output : outputs_) {
-    if (rest.size() < output.bytes.size())
-      return {Verdict::not_compared, name_ + ": its results were too large to keep"};
-    const std::span<const std::byte> before = rest.first(output.bytes.size());
-    if (const std::optional<std::string> text = difference(output, before))
-      return {Verdict::different, fmt::format("{}: {}", name_, *text)};
-    std::ranges::copy(before, output.bytes.begin());
-    rest = rest.subspan(before.size());
-  }
-  return {Verdict::same};
+Comparison sweep(const SweptDispatch& dispatch, const Options& options) {
+  dispatch.footprint.complete_marks();
+  const Sweeper sweeper(dispatch, options);
+  return options.sweep == Sweep::first ? sweeper.record() : sweeper.compare();
 }
 
 }  // namespace lanewise::sanitizer

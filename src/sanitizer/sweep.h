@@ -1,40 +1,26 @@
-// Compares a dispatch's results with those of the same dispatch at another subgroup size.
+// Compares a dispatch's results with those of the same dispatch at another subgroup size. README.md has the rules.
 #pragma once
 
+#include "sanitizer/footprint.h"
 #include "sanitizer/journal.h"
 #include "sanitizer/options.h"
-#include "sanitizer/shadow.h"
 
 namespace lanewise::sanitizer {
 
-std::string hash_of(std::span<const std::byte> bytes);
-
-class SweptDispatch {
- public:
-  // Before it runs. `code` is a hash of the module, with its constants but not its subgroup size.
-  SweptDispatch(const Module& module, const std::string& code, std::span<const Writes> writes, const Dispatch& dispatch,
-                const Options& options);
-
-  // After it has. Floats within the tolerance take the first run's values, so that later inputs are still equal.
-  Comparison finish() const;
-
- private:
-  struct Output {
-    std::string name;
-    std::span<std::byte> bytes;
-    Type type;
-  };
-
-  Comparison record() const;
-  Comparison explain_absence() const;
-  std::optional<std::string> difference(const Output& output, std::span<const std::byte> before) const;
-
-  const Options& options_;
-  std::string name_;
-  std::vector<Output> outputs_;
-  // Files that the first run leaves: an empty one for the code and the constants, and the results for the inputs too.
-  std::filesystem::path call_;
-  std::filesystem::path results_;
+// One that has just run.
+struct SweptDispatch {
+  // A hash of the module, with its constants but not its subgroup size, and of the workgroups.
+  std::string call;
+  uint64_t earlier_calls = 0;  // with that hash, in this process
+  uint32_t subgroup_size = 0;
+  bool may_have_stale_descriptors = false;
+  bool has_printed = false;
+  const Regions& regions;
+  Footprint& footprint;
 };
+
+// Records it or compares it, as the options say. Floats within the tolerance take the first run's values, so that later
+// inputs are still equal.
+Comparison sweep(const SweptDispatch& dispatch, const Options& options);
 
 }  // namespace lanewise::sanitizer

@@ -28,9 +28,9 @@ std::vector<bool> escaping_variables(const Module& module) {
 
 }  // namespace
 
-Undefined::Undefined(Probes& probes, uint32_t first_marker)
-    : p_(probes), markers_(first_marker, p_.module.variables.size()), origins_(p_.source) {
-  add_shadows(first_marker);
+Undefined::Undefined(Probes& probes)
+    : p_(probes), markers_(p_.flattening.first_marker, p_.module.variables.size()), origins_(p_.source) {
+  add_shadows(markers_.first);
   find_suspects();
 }
 
@@ -47,6 +47,9 @@ void Undefined::add_shadows(uint32_t first_marker) {
     } else if (space == Space::private_ && private_bytes + shadow.bytes <= kMaxPrivateBytes / 2) {
       private_bytes += shadow.bytes;
       shadow.variable = p_.module.add_variable({.name = "sanitizer", .size = shadow.bytes});
+    } else if (space == Space::private_) {
+      shadow.stride = shadow.bytes;
+      shadow.start = p_.reserve(shadow.bytes * p_.module.interface.invocations());
     } else {
       continue;
     }
@@ -205,11 +208,25 @@ Expr Undefined::across_lanes(const Instruction& it) {
                               {.index = combines ? it.attributes.index : 0, .combiner = Op::umax}));
 }
 
+// The read that passes on a stage's output has no line, so the blame goes to a write that left a gap.
+uint32_t Undefined::add_unwritten_site(const Instruction& load) {
+  const uint32_t site = p_.add_site({.kind = Site::Kind::unwritten, .subject = p_.name_of(load.base())});
+  if (load.location != Location{}) return site;
+  const auto store = std::ranges::find_if(p_.source, [&](const Instruction& it) {
+    return it.op == Op::store && it.base() == load.base() && it.location != Location{};
+  });
+  if (store != p_.source.end()) {
+    p_.plan.sites[site].location = store->location;
+    p_.plan.sites[site].writes = true;
+  }
+  return site;
+}
+
 void Undefined::follow_access(const Instruction& access, const Shadow& shadow) {
-  const Expr offset = cell_at(p_.offset_of(access), shadow.granule);
+  Expr offset = cell_at(p_.offset_of(access), shadow.granule);
+  if (shadow.stride != 0) offset = offset + (p_.query(Op::local_index) * shadow.stride);
   const uint32_t cells = byte_size(p_.source.access_type(access)) / shadow.granule;
-  const uint32_t site =
-      access.results.empty() ? 0 : p_.add_site({.kind = Site::Kind::unwritten, .subject = p_.name_of(access.base())});
+  const uint32_t site = access.results.empty() ? 0 : add_unwritten_site(access);
   for (uint32_t i = 0; i < Function::access_count(access); ++i) {
     Expr held = p_.number(0);
     for (uint32_t cell = 0; cell < cells && !access.results.empty(); ++cell) {

@@ -9,7 +9,7 @@ namespace lanewise::sanitizer {
 
 class Undefined {
  public:
-  Undefined(Probes& probes, uint32_t first_marker);
+  explicit Undefined(Probes& probes);
 
   void start();
   bool loads_marker(const Instruction& instruction) const;
@@ -29,6 +29,7 @@ class Undefined {
     uint32_t bytes;
     std::optional<uint32_t> variable;  // or else it is in the thread's memory
     uint32_t start = 0;
+    uint32_t stride = 0;  // from one invocation's cells to the next's, if they are private but in the thread's memory
   };
 
   void add_shadows(uint32_t first_marker);
@@ -44,6 +45,7 @@ class Undefined {
   Expr of_arithmetic(const Instruction& instruction);
   Expr of_shuffle(const Instruction& shuffle);
   Expr across_lanes(const Instruction& instruction);
+  uint32_t add_unwritten_site(const Instruction& load);
   void follow_access(const Instruction& access, const Shadow& shadow);
 
   Probes& p_;

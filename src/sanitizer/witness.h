@@ -8,7 +8,9 @@
 #include "engine/kernel.h"
 #include "ir/limits.h"
 #include "sanitizer/finding.h"
+#include "sanitizer/footprint.h"
 #include "sanitizer/plan.h"
+#include "sanitizer/sanitizer.h"
 
 namespace lanewise::sanitizer {
 
@@ -27,21 +29,23 @@ class Witness {
  public:
   struct Scene {
     const Module& module;
-    const Sources& sources;
+    const Circumstances& circumstances;
     const Plan& plan;
     const Dispatch& dispatch;
     uint32_t subgroup_size;
     uint32_t first_stamp;
     double time_limit;
-    std::optional<Stage> graphics_stage;
+    const Regions* regions;  // if the plan has marks, or accesses by address
+    Footprint* footprint;    // if it has marks
   };
 
-  explicit Witness(const Scene& scene);
+  explicit Witness(const Scene& scene) : scene_(scene) {}
 
   // From any thread.
   void note(const Event& event, Workgroup& workgroup);
   // Once the dispatch has ended. `was_cut_short` if the clock stopped it.
   std::vector<Finding> findings(bool was_cut_short) const;
+  bool is_stuck() const { return is_stuck_; }
 
  private:
   // The other side of a race.
@@ -61,11 +65,13 @@ class Witness {
 
   Record record_for(const Event& event, const Workgroup& workgroup) const;
   bool is_synchronized(const Event& event, const Record& other, const Workgroup& workgroup) const;
+  std::optional<size_t> region_at(uint64_t address, const Site& site) const;
   bool admits_address(const Event& event, const Workgroup& workgroup) const;
 
   // describe.cpp
   Remark remark(uint32_t site, std::string text) const;
-  std::string who(uint32_t invocation) const;
+  std::string who(uint32_t invocation, const std::array<uint32_t, 3>& workgroup) const;
+  std::string origin_of(const Place& place) const;
   std::string who(const Incident& incident) const;
   Finding describe(const Incident& incident) const;
   Finding describe_race(const Incident& incident) const;
@@ -73,10 +79,9 @@ class Witness {
   Finding describe_barrier(const Incident& incident) const;
 
   Scene scene_;
-  std::vector<RangeCache> ranges_;
   std::mutex mutex_;
-  std::map<std::pair<uint32_t, uint32_t>, Incident> incidents_;  // by the two sites
-  std::vector<bool> releasers_;                                  // by workgroup
+  std::map<std::tuple<uint32_t, uint32_t, bool>, Incident> incidents_;  // by the two sites, and whether it is defined
+  std::vector<bool> releasers_;                                         // by workgroup
   bool is_stuck_ = false;
 };
 

@@ -59,8 +59,17 @@ class SanitizerTest(CommandTest):
         self.assertIn(done.returncode, (0, 1), done.stderr)
         self.assertNotIn("exit status", done.stdout)
         results = json.loads((self.folder / "out.sarif").read_text())["runs"][0]["results"]
-        return done, {(it["ruleId"], *(place["physicalLocation"]["region"].get("startLine")
-                                       for place in it["locations"] + it["relatedLocations"])) for it in results}
+        results = [it for it in results if it["ruleId"] != "different-results"]
+        return done, {
+            (
+                it["ruleId"],
+                *(
+                    place["physicalLocation"]["region"].get("startLine")
+                    for place in it["locations"] + it["relatedLocations"]
+                ),
+            )
+            for it in results
+        }
 
     def expect(self, body, expected, options="--sizes 32,8", names=BOTH, **parts):
         """Each of `expected` is a rule and the marks of its lines. Gives the last process."""

@@ -15,6 +15,7 @@ Ref<Context> make_context(const cl_context_properties* properties, Notify notify
     }
   });
   require(notify != nullptr || data == nullptr, CL_INVALID_VALUE);
+  note_use(the_device().settings);
   return context;
 }
 

@@ -2,6 +2,7 @@
 
 #include "analysis/requirements.h"
 #include "driver/opencl/device.h"
+#include "sanitizer/hash.h"
 #include "support/error.h"
 
 namespace lanewise::opencl {
@@ -26,8 +27,9 @@ Executable::Executable(const Binary& binary, const std::string& source)
                 .is_for_checking = the_device().settings.sanitizer.has_value(),
                 .capabilities = the_device().settings.capabilities()}) {
   if (the_device().settings.sanitizer) {
-    sources_.add_text(std::string(kProgramName), source);
-    if (binary.units.size() == 1) sources_.add_spirv(binary.units[0].spirv);
+    circumstances_.sources.add_text(std::string(kProgramName), source);
+    if (binary.units.size() == 1) circumstances_.sources.add_spirv(binary.units[0].spirv);
+    for (const Binary::Unit& unit : binary.units) circumstances_.code_hash += sanitizer::hash_of(unit.spirv);
   }
   for (const Binary::Unit& unit : binary.units) {
     being_read_ = &unit;
@@ -59,9 +61,8 @@ std::shared_ptr<Variants> Executable::variants_for(const Entry& entry, const spi
   if (const auto found = by_shape.find(shape); found != by_shape.end()) return found->second;
   if (by_shape.size() == kMostShapes) by_shape.clear();
   Module module = program_.translate(entry.name, [&](const KernelInfo&) { return shape; }).module;
-  return by_shape[shape] =
-             std::make_shared<Variants>(std::move(module), the_device().settings, Target{entry.subgroup_size}, nullptr,
-                                        sanitizer::Circumstances{.sources = sources_, .is_padded = shape.is_padded});
+  return by_shape[shape] = std::make_shared<Variants>(std::move(module), the_device().settings,
+                                                      Target{entry.subgroup_size}, nullptr, circumstances_);
 }
 
 bool Executable::may_wait(const Entry& entry) {

@@ -13,6 +13,10 @@ VkResult CreateInstance(const VkInstanceCreateInfo* info, const VkAllocationCall
   auto instance = std::make_unique<Instance>();
   instance->extensions = enable_extensions(*info);
   instance->physical_device.settings = Settings::from_environment();
+  const char* engine = info->pApplicationInfo != nullptr ? info->pApplicationInfo->pEngineName : nullptr;
+  const bool is_for_wgpu = engine != nullptr && std::string_view(engine) == "wgpu-hal";
+  if (is_for_wgpu && instance->physical_device.settings.poses_as_conformant_to_wgpu)
+    instance->physical_device.conformance.major = 1;
   return publish(std::move(instance), out);
 }
 
@@ -33,11 +37,11 @@ VkResult CreateDevice(VkPhysicalDevice physical, const VkDeviceCreateInfo* info,
                       VkDevice* out) {
   auto device = std::make_unique<Device>(*unwrap(physical));
   device->extensions = enable_extensions(*info);
-  const std::set<std::string_view> features = enable_features(device->physical, *info);
+  device->features = enable_features(device->physical, *info);
   // A null descriptor is an empty buffer.
-  if (features.contains("robustBufferAccess") || features.contains("nullDescriptor"))
+  if (device->features.contains("robustBufferAccess") || device->features.contains("nullDescriptor"))
     device->bounds_checks = BoundsChecks::silent;
-  device->has_robust_images = features.contains("robustImageAccess") || features.contains("robustImageAccess2");
+  note_use(device->physical.settings);
   return publish(std::move(device), out);
 }
 

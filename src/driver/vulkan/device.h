@@ -67,7 +67,7 @@ struct Device : Dispatchable {
   const PhysicalDevice& physical;
   Extensions extensions;
   BoundsChecks bounds_checks = BoundsChecks::none;
-  bool has_robust_images = false;
+  std::set<std::string_view> features;
   Blitter blitter{physical.settings};
   std::atomic<bool> is_lost = false;  // it also cancels the running dispatch
   std::mutex mutex;

@@ -5,7 +5,7 @@
 #include "driver/vulkan/device.h"
 #include "driver/vulkan/images.h"
 #include "driver/vulkan/swapchain.h"
-#include "sanitizer/addressables.h"
+#include "sanitizer/allocations.h"
 #include "support/bits.h"
 #include "support/cleared_block.h"
 
@@ -28,14 +28,20 @@ void fill_requirements(VkDeviceSize size, VkMemoryRequirements2& requirements) {
 
 }  // namespace
 
-VkResult AllocateMemory(VkDevice, const VkMemoryAllocateInfo* info, const VkAllocationCallbacks*, VkDeviceMemory* out) {
+VkResult AllocateMemory(VkDevice device, const VkMemoryAllocateInfo* info, const VkAllocationCallbacks*,
+                        VkDeviceMemory* out) {
   if (info->allocationSize > device_memory_size()) return VK_ERROR_OUT_OF_DEVICE_MEMORY;
   ClearedBlock block(info->allocationSize, kMemoryAlignment);
   if (block.data() == nullptr) return VK_ERROR_OUT_OF_DEVICE_MEMORY;
+  if (unwrap(device)->physical.settings.sanitizer) sanitizer::add_allocation({block.data(), info->allocationSize});
   return publish(std::make_unique<DeviceMemory>(std::move(block)), out);
 }
 
-void FreeMemory(VkDevice, VkDeviceMemory memory, const VkAllocationCallbacks*) { destroy(memory); }
+void FreeMemory(VkDevice device, VkDeviceMemory memory, const VkAllocationCallbacks*) {
+  if (memory != nullptr && unwrap(device)->physical.settings.sanitizer)
+    sanitizer::remove_allocation(unwrap(memory)->block.data());
+  destroy(memory);
+}
 
 VkResult MapMemory(VkDevice, VkDeviceMemory memory, VkDeviceSize offset, VkDeviceSize, VkMemoryMapFlags, void** out) {
   *out = unwrap(memory)->block.data() + offset;

@@ -221,7 +221,8 @@ void GetPhysicalDeviceProperties(VkPhysicalDevice physical, VkPhysicalDeviceProp
 
 void GetPhysicalDeviceProperties2(VkPhysicalDevice physical, VkPhysicalDeviceProperties2* properties) {
   GetPhysicalDeviceProperties(physical, &properties->properties);
-  const Properties all = properties_of(unwrap(physical)->settings);
+  Properties all = properties_of(unwrap(physical)->settings);
+  all.conformanceVersion = unwrap(physical)->conformance;
   for_each_next(properties->pNext, [&](VkBaseOutStructure& link) { fill(link, all); });
 }
 

@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "frontend/spirv/reader.h"
+#include "sanitizer/hash.h"
 #include "support/error.h"
 
 namespace lanewise::vulkan {
@@ -48,6 +49,18 @@ ResourcePlace place_of(Resource& resource, const PipelineLayout& layout) {
        resource.name, resource.set, resource.binding, resource.count);
 }
 
+// Plain robustBufferAccess defines nothing, as a stray write may still land anywhere in the buffer's memory.
+// robustImageAccess leaves out texel buffers, and levels that the view lacks. No feature covers an inline block.
+sanitizer::Robustness robustness_of(const Device& device, const SetLayout::Binding& binding) {
+  if (binding.is_inline()) return {};
+  const auto has = [&](std::string_view feature) { return device.features.contains(feature); };
+  const bool is_image = binding.has_images() && !binding.has_texel_buffers();
+  return {
+      .defines_overruns = is_image ? has("robustImageAccess") || has("robustImageAccess2") : has("robustBufferAccess2"),
+      .defines_missing_levels = is_image && has("robustImageAccess2"),
+      .defines_null = has("nullDescriptor")};
+}
+
 }  // namespace
 
 ShaderStage read_stage(const Device& device, const VkPipelineShaderStageCreateInfo& info, Stage stage,
@@ -61,15 +74,19 @@ ShaderStage read_stage(const Device& device, const VkPipelineShaderStageCreateIn
                              .specialize = specialize,
                              .stage = stage,
                              .has_pipeline = true};
-  sanitizer::Circumstances circumstances{.has_robust_images = device.has_robust_images};
+  sanitizer::Circumstances circumstances{.may_have_stale_descriptors = true};
   if (device.physical.settings.sanitizer) {
     reading.name = sanitizer::name_of_module(spirv);
     reading.is_for_checking = true;
     circumstances.sources.add_spirv(spirv);
+    circumstances.code_hash = sanitizer::hash_of(spirv);
   }
   ShaderStage read{spirv::read(spirv, reading), std::move(circumstances)};
-  for (Resource& resource : read.shader.module.interface.resources)
+  for (Resource& resource : read.shader.module.interface.resources) {
     read.places.push_back(place_of(resource, *unwrap(layout)));
+    read.circumstances.robustness.push_back(
+        robustness_of(device, unwrap(layout)->sets[resource.set]->bindings.at(resource.binding)));
+  }
   return read;
 }
 
