@@ -28,6 +28,12 @@ class Xe(CommandTest):
         super().setUp()
         self.write("times3.comp", REVERSE.replace("FACTOR", "3"))
 
+    def test_a_workgroup_has_no_more_threads_than_the_chip_can_start(self):
+        self.write("large.comp", "#version 450\nlayout(local_size_x = SIZE) in;\nvoid main() {}\n")
+        self.call("compile large.comp -D SIZE=512 --target tgl --subgroup-size 8")
+        self.call("compile large.comp -D SIZE=1024 --target dg2 --subgroup-size 8")
+        self.refused("compile large.comp -D SIZE=513 --target tgl --subgroup-size 8", "65 subgroups", "is 64")
+
     def statistics(self, words, **environment):
         return json.loads(self.call(f"compile --stats {words}", **environment))
 

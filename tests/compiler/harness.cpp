@@ -10,6 +10,7 @@
 #include "ir/text.h"
 #include "sanitizer/sanitizer.h"
 #include "support/bits.h"
+#include "support/text.h"
 
 namespace lanewise::test {
 namespace {
@@ -72,6 +73,13 @@ std::vector<Machine> gpus(uint32_t subgroup_size) {
 
 std::vector<Machine> machines(uint32_t subgroup_size) {
   std::vector<Machine> all = compilers();
+  // Garbage in inactive lanes shows on any instruction set, so one is enough unless LANEWISE_STRESS_LANES asks for all.
+  for (Machine machine :
+       std::vector(Settings::from_environment().stress_lanes ? all.begin() : all.end() - 1, all.end())) {
+    machine.name += ", with garbage";
+    machine.settings.stress_lanes = true;
+    all.push_back(machine);
+  }
   std::ranges::copy(gpus(subgroup_size), std::back_inserter(all));
   all.push_back(interpreter());
   return all;
@@ -110,6 +118,7 @@ std::vector<uint32_t> glsl_to_spirv(const std::string& text) {
                            "KHR_shader_subgroup_shuffle_relative",
                            "KHR_shader_subgroup_clustered",
                            "KHR_shader_subgroup_quad",
+                           "NV_shader_subgroup_partitioned",
                            "KHR_memory_scope_semantics",
                            "EXT_shader_explicit_arithmetic_types",
                            "EXT_shader_subgroup_extended_types_int8",
@@ -185,6 +194,11 @@ std::vector<uint32_t> optimized_by_spirv_tools(std::vector<uint32_t> words) {
   optimizer.RegisterPerformancePasses();
   EXPECT_TRUE(optimizer.Run(words.data(), words.size(), &words));
   return words;
+}
+
+uint32_t seed_count() {
+  const char* text = std::getenv("LANEWISE_TEST_SEEDS");  // NOLINT(concurrency-mt-unsafe)
+  return parse_number<uint32_t>(text != nullptr ? text : "").value_or(10);
 }
 
 Bytes random_words(uint32_t seed, uint32_t count) {

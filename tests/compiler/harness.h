@@ -22,6 +22,7 @@ Machine interpreter();
 std::vector<Machine> compilers();
 // Each simulated chip that has the size, and one of its family with few registers.
 std::vector<Machine> gpus(uint32_t subgroup_size = kDefaultSubgroupSize);
+// All of those, and the CPU again with garbage in its inactive lanes and no guess that holds.
 std::vector<Machine> machines(uint32_t subgroup_size = kDefaultSubgroupSize);
 // Those with the capabilities that the module needs.
 std::vector<Machine> machines_for(const Module& module, uint32_t subgroup_size = kDefaultSubgroupSize);
@@ -87,6 +88,8 @@ std::vector<T> tabulate(uint32_t count, const std::invocable<uint32_t> auto& val
   return values;
 }
 
+// How many programs each random test tries. LANEWISE_TEST_SEEDS sets it.
+uint32_t seed_count();
 Bytes random_words(uint32_t seed, uint32_t count);
 
 // The action must fail with a message that has each of these in it.

@@ -207,6 +207,36 @@ TEST(Progress, ASubgroupMaySpinOnALaterOne) {
   }
 }
 
+// Only the variable is decorated, and the pointer that is loaded from has been through a choice.
+TEST(Progress, ACoherentBufferStaysSoBehindAVariablePointer) {
+  const Module module = from_assembly(R"(
+    OpDecorate %flags Binding 0
+    OpDecorate %flags Coherent
+    %flags = OpVariable %to_block StorageBuffer)",
+                                      R"(
+    %seventh = OpAccessChain %to_word %flags %c0 %c7
+    %sixth = OpAccessChain %to_word %flags %c0 %c6
+    %is_odd = OpIEqual %bool %i %c1
+    %flag = OpSelect %to_word %is_odd %seventh %sixth
+    %waits = OpULessThan %bool %i %c4
+    OpSelectionMerge %end None
+    OpBranchConditional %waits %loop %signal
+    %loop = OpLabel
+    %seen = OpLoad %uint %flag
+    %is_set = OpINotEqual %bool %seen %c0
+    OpLoopMerge %done %loop None
+    OpBranchConditional %is_set %done %loop
+    %done = OpLabel
+    OpStore %mine %seen
+    OpBranch %end
+    %signal = OpLabel
+    OpStore %mine %i
+    OpBranch %end
+    %end = OpLabel
+    OpReturn)");
+  expect_result(module, {.subgroup_size = 4}, {6, 7, 6, 6, 4, 5, 6, 7});
+}
+
 TEST(Progress, AWorkgroupMaySpinOnAnEarlierOne) {
   const Module module = from_glsl(R"(
     layout(binding = 0) coherent buffer Out { uint r[]; };

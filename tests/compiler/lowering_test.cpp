@@ -100,11 +100,12 @@ TEST(WordPairs, ComputeAsWholeIntegersDo) {
 
 TEST(WordPairs, AdvancePointersBothWays) {
   expect_same_in_pairs(R"(
-    %far: ptr = advance %p, 0x7fff0000
-    %farther: ptr = advance %far, 0x7fff0000
-    %back: i32 = isub %o, 0x7fff0000
+    %far: ptr = advance %p, 0xffff0000:i64
+    %farther: ptr = advance %far, 0x27fff0000:i64
+    %own: i64 = zext %o
+    %back: i64 = isub %own, 0x27fff0000:i64
     %nearer: ptr = advance %farther, %back
-    %mine: ptr = advance %nearer, -0x7fff0000
+    %mine: ptr = advance %nearer, -0xffff0000:i64
     store.buffer %mine, 0, %y, %x)");
 }
 

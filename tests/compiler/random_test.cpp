@@ -1,17 +1,10 @@
 // Random shaders give the same results on every machine as in the interpreter, which runs them unoptimised.
-// LANEWISE_TEST_SEEDS sets how many each test tries.
 
 #include "compiler/generator.h"
 #include "compiler/harness.h"
-#include "support/text.h"
 
 namespace lanewise::test {
 namespace {
-
-uint32_t seed_count() {
-  const char* text = std::getenv("LANEWISE_TEST_SEEDS");  // NOLINT(concurrency-mt-unsafe)
-  return parse_number<uint32_t>(text != nullptr ? text : "").value_or(10);
-}
 
 Launch launch_for(const RandomShader& shader, uint32_t seed, uint32_t subgroup_size) {
   return {.buffers = {Bytes(size_t{2} * shader.invocations * RandomShader::kOutputWords * 4),

@@ -101,6 +101,42 @@ TEST_P(Subgroups, FollowTheSpecification) {
 INSTANTIATE_TEST_SUITE_P(Types, Subgroups, testing::ValuesIn(kSubjects),
                          [](const auto& about) { return about.param.type; });
 
+TEST(SubgroupOperations, CombineWithinPartitions) {
+  constexpr std::string_view kChecks = R"(
+    uvec4 part = subgroupPartitionNV(vec2(x % 3u, x / 64u)), expected = uvec4(0);
+    uint sum = 0u, least = ~0u, before = 0u;
+    for (uint k = 0u; k < size; ++k) if (takes_part(k) && value(k) % 3u == x % 3u && value(k) / 64u == x / 64u) {
+      expected[k / 32u] |= 1u << k % 32u;
+      sum += value(k);
+      if (k <= lane) least = min(least, value(k));
+      if (k < lane) before ^= value(k);
+    }
+    CHECK(part == expected)
+    CHECK(subgroupPartitionedAddNV(uvec2(x, 1), part) == uvec2(sum, subgroupBallotBitCount(part)))
+    CHECK(subgroupPartitionedInclusiveMinNV(x, part) == least)
+    // The bits of inactive lanes count for nothing, even if the lanes of a part disagree on them.
+    CHECK(subgroupPartitionedExclusiveXorNV(x, part | (~subgroupBallot(true) & lane * 0x01010101u)) == before)
+    // A NaN equals nothing, so each lane that has one is alone.
+    CHECK(subgroupPartitionNV(uintBitsToFloat(0x7fc00000u + x / 128u)) == gl_SubgroupEqMask)
+  )";
+  const Module module =
+      from_glsl(fmt::format("#define T uint\n#define VALUE(n) ((n) * 37u % 101u)\n{}{}}}", kFrame, kChecks));
+  for (const uint32_t size : kSubgroupSizes)
+    expect_result(module, {.subgroup_size = size}, std::vector<uint32_t>(kInvocations));
+}
+
+// The assembler is older than SPV_KHR_quad_control, so these are numbers: QuadDerivativesKHR, and
+// OpGroupNonUniformQuadAnyKHR.
+TEST(SubgroupOperations, VoteInQuadsWithSlangsExecutionMode) {
+  const Module module = from_assembly("!0x00030010 %main 5088", R"(
+    %is_five = OpIEqual %bool %i %c5
+    !0x000413f7 %bool %any %is_five
+    %number = OpSelect %uint %any %c1 %c0
+    OpStore %mine %number
+    OpReturn)");
+  expect_result(module, {}, {0, 0, 0, 0, 1, 1, 1, 1});
+}
+
 TEST(SubgroupOperations, ExclusiveScansStartWithTheIdentity) {
   const Module module = from_glsl(R"(
     layout(binding = 0) buffer Out { uint r[]; };
