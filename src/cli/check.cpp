@@ -23,7 +23,7 @@ constexpr uint32_t kSecondsBetweenLines = 10;
 constexpr size_t kLongestErrors = 2000;
 constexpr const char* kNothingCompared =
     "no dispatch could be compared, so a result that depends on the subgroup size would have been missed. Give the "
-    "program the same input in every run, with fixed seeds; or, if it chooses its work by the size, check each size "
+    "program the same input in every run, with fixed seeds; or, if it is meant to depend on the size, check each size "
     "alone with --sizes N";
 
 // The first is the one that the others are compared with.
@@ -77,6 +77,8 @@ class Sweep {
         write_standard_output(fmt::format(kRow, "size", "findings", "results"));
       }
       write_standard_output(fmt::format(kRow, size, kinds_in(ending.journal), results_of(ending, size)));
+      // Without all of the first run's results, the others could only mislead.
+      if (size == sizes_[0] && !ending.gaps.empty()) break;
     }
     for (const sanitizer::Finding& finding : report_.findings) fmt::print(stderr, "\n{}\n", finding.text());
     remark_on_whole();
@@ -97,6 +99,8 @@ class Sweep {
     redirect(STDERR_FILENO, errors());
     if (options_.command.empty()) return cli::run(options_.run);
     use_lanewise_drivers();
+    // Programs upload the padding of their arrays too. This makes malloc clear it, so that it is the same in each run.
+    if (sizes_.size() > 1) setenv("MALLOC_PERTURB_", "255", 0);  // NOLINT(concurrency-mt-unsafe): there is one thread
     become(options_.command);
   }
 
@@ -197,7 +201,7 @@ class Sweep {
     if (verdicts_.contains(Verdict::checked)) remarks_ += "results were not compared, as there is only one size\n";
     if (verdicts_.contains(Verdict::drawn)) remarks_ += "draws were checked, but their results were not compared\n";
     const bool has_dispatches = verdicts_.contains(Verdict::recorded) || verdicts_.contains(Verdict::not_compared);
-    if (has_dispatches && !verdicts_.contains(Verdict::same) && report_.problems.empty())
+    if (has_dispatches && !verdicts_.contains(Verdict::same) && !report_.has_errors())
       add_problem({Problem::Kind::nothing_compared, kNothingCompared, subject_});
   }
 

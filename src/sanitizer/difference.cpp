@@ -173,10 +173,14 @@ std::string text_of(Type type, Bits bits) {
 
 }  // namespace
 
+bool is_equal(std::span<const std::byte> a, std::span<const std::byte> b, Run run) {
+  return std::memcmp(&a[run.offset], &b[run.offset], run.size) == 0;
+}
+
 std::optional<std::string> first_difference(const Results& results, double tolerance) {
   Judge judge(results, tolerance);
   for (const Run run : results.written) {
-    if (std::memcmp(&results.region.bytes[run.offset], &results.expected[run.offset], run.size) == 0) continue;
+    if (is_equal(results.region.bytes, results.expected, run)) continue;
     if (const auto wrong = find_element(results, run, [&](const Element& it) { return !judge.agrees(it); })) {
       return fmt::format("{} of {} is {}, not {}", place_of(results.region, *wrong), results.region.label(),
                          text_of(wrong->type, wrong->actual), text_of(wrong->type, wrong->expected));

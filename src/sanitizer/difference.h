@@ -13,6 +13,8 @@ struct Results {
   std::span<const Run> written;
 };
 
+bool is_equal(std::span<const std::byte> a, std::span<const std::byte> b, Run run);
+
 // Describes the first value that differs by more than the tolerance allows.
 std::optional<std::string> first_difference(const Results& results, double tolerance);
 

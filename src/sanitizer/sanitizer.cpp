@@ -24,12 +24,24 @@ struct Process {
   std::set<std::string> reported;
   std::set<Verdict> noted;
   uint64_t dispatches = 0;
-  std::map<std::string, uint64_t> calls;  // how often each has been made
+  std::map<std::string, uint64_t> turns;  // how many have been taken, by their hash
 };
 
 Process& this_process() {
   static auto* const kProcess = new Process;  // a queue may still be running as the program exits
   return *kProcess;
+}
+
+Turn take_turn(std::string_view in_common) {
+  const std::string hash = hash_of(in_common);
+  return {hash, this_process().turns[hash]++};
+}
+
+std::string bindings_of(const Interface& interface) {
+  std::string text;
+  for (const Resource& it : interface.resources)
+    text += fmt::format("{} {} {} {}\n", name_of(it.kind), it.set, it.binding, it.count);
+  return text;
 }
 
 struct Variant {
@@ -114,10 +126,9 @@ class Sanitized final : public Kernel {
     if (watched.has_timed_out() || (dispatch.cancelled != nullptr && *dispatch.cancelled))
       return {Verdict::not_compared, "it was stopped"};
     if (scene.plan.has_untraced_images) return {Verdict::not_compared, "it chooses among images of several bindings"};
-    const std::string call =
-        hash_of(fmt::format("{} {} {}", module_hash_, dispatch.workgroup_count, dispatch.first_workgroup));
+    const std::string call = fmt::format("{} {} {}", module_hash_, dispatch.workgroup_count, dispatch.first_workgroup);
     try {
-      return sweep({call, this_process().calls[call]++, target_.subgroup_size,
+      return sweep({take_turn(call), take_turn(bindings_of(interface())), target_.subgroup_size,
                     circumstances_.may_have_stale_descriptors, watched.has_printed(), *scene.regions, *scene.footprint},
                    options_);
     } catch (const std::runtime_error& error) {

@@ -18,12 +18,14 @@ using Verdict = Comparison::Verdict;
 
 // A test suite may start thousands of processes that make the same call.
 constexpr size_t kMostCandidates = 64;
+constexpr const char* kOtherCall = "the program chose another shader, other constants or another size";
 constexpr const char* kHiddenAddress = "it reaches a buffer whose address is not among its inputs as 64 bits";
 
 // A record, and which region of this run stands for each of its parts.
 struct Match {
   Record record;
   std::vector<size_t> regions;
+  bool is_same_call = true;
 };
 
 // Where the buffers of the first run are in this one.
@@ -40,7 +42,7 @@ class Relocation {
 
   // An address that the dispatch stored is right if it points to the same place in the same buffer.
   void apply(std::span<std::byte> expected, std::span<const std::byte> actual, Run run) const {
-    if (std::memcmp(&expected[run.offset], &actual[run.offset], run.size) == 0) return;
+    if (is_equal(expected, actual, run)) return;
     constexpr uint64_t kStep = sizeof(uint32_t);
     for (uint64_t at = align_up(run.offset, kStep); at + sizeof(uint64_t) <= run.offset + run.size; at += kStep) {
       uint64_t address = 0;
@@ -73,14 +75,16 @@ class Sweeper {
 
   Comparison record() const {
     if (reaches_hidden_address()) return {Verdict::not_compared, kHiddenAddress};
-    if (!std::filesystem::exists(record_path(own_.hash))) {
+    if (!std::filesystem::exists(own_record_path())) {
       Record record{dispatch_.subgroup_size};
       for (const size_t region : own_.regions) record.parts.push_back(part_for(region));
-      record.write(record_path(own_.hash));
+      record.write(own_record_path());
     }
-    std::ofstream list(list_path(dispatch_.earlier_calls), std::ios::app);
-    if (!(list << own_.hash << '\n' << std::flush))
-      fail("cannot write its results in {}; TMPDIR chooses the folder", options_.journal.parent_path().string());
+    for (const Turn& turn : {dispatch_.of_call, dispatch_.of_bindings}) {
+      std::ofstream list(list_path(turn), std::ios::app);
+      if (!(list << dispatch_.of_call.hash << ' ' << own_.hash << '\n' << std::flush))
+        fail("cannot write its results in {}; TMPDIR chooses the folder", options_.journal.parent_path().string());
+    }
     return {Verdict::recorded};
   }
 
@@ -89,27 +93,22 @@ class Sweeper {
     if (!match) return {Verdict::not_compared, cause_of_no_match()};
     if (match->record.subgroup_size == dispatch_.subgroup_size)
       return {Verdict::not_compared, fmt::format("it had subgroups of {} both times", dispatch_.subgroup_size)};
-    for (size_t place = 0; place < match->regions.size(); ++place)
-      expect(match->record.parts[place], match->regions[place]);
-    const Relocation relocation(*match, regions_);
-    bool has_results = false;
-    for (size_t region = 0; region < regions_.size(); ++region) {
-      const Runs written = footprint_.writes_of(region);
-      if (written.empty()) continue;
-      has_results = true;
-      if (std::optional<std::string> text = settle(region, written, relocation)) return {Verdict::different, *text};
-    }
-    if (!has_results && dispatch_.has_printed) return {Verdict::not_compared, "it only prints its results"};
-    return {Verdict::same};
+    const Comparison comparison = compare_with(*match);
+    // Programs fit their shaders and workgroups to the subgroup size. Two versions that agree vouch for each other, but
+    // two that differ may be meant to.
+    if (!match->is_same_call && comparison.verdict != Verdict::same)
+      return {Verdict::not_compared, cause_of_no_match()};
+    return comparison;
   }
 
  private:
-  std::filesystem::path record_path(const std::string& inputs) const {
-    return options_.journal.parent_path() / hash_of(dispatch_.call + inputs);
+  std::filesystem::path record_path(const std::string& call, const std::string& inputs) const {
+    return options_.journal.parent_path() / hash_of(call + inputs);
   }
-  // It lists the inputs that each process had for its call of this number.
-  std::filesystem::path list_path(uint64_t number) const {
-    return options_.journal.parent_path() / fmt::format("{}-{}", dispatch_.call, number);
+  std::filesystem::path own_record_path() const { return record_path(dispatch_.of_call.hash, own_.hash); }
+  // It lists the call and the inputs that each process had at this turn.
+  std::filesystem::path list_path(const Turn& turn) const {
+    return options_.journal.parent_path() / fmt::format("{}-{}", turn.hash, turn.number);
   }
 
   Inputs own_inputs() const {
@@ -145,8 +144,8 @@ class Sweeper {
 
   // A shader with a bug may read other bytes at another size. The first run's results still hold if the bytes that it
   // read are the same.
-  std::optional<Match> try_candidate(const std::string& hash) const {
-    Record record = Record::read(record_path(hash));
+  std::optional<Match> try_candidate(const std::string& call, const std::string& hash) const {
+    Record record = Record::read(record_path(call, hash));
     std::vector<size_t> named;
     for (const Record::Part& part : record.parts) {
       if (!regions_.is_addressable(part.origin.region)) named.push_back(part.origin.region);
@@ -160,7 +159,7 @@ class Sweeper {
     };
     std::optional<Inputs> inputs = inputs_of(regions_, footprint_, std::move(named), recorded_reads);
     if (!inputs || inputs->hash != hash) return std::nullopt;
-    return Match{std::move(record), std::move(inputs->regions)};
+    return Match{std::move(record), std::move(inputs->regions), call == dispatch_.of_call.hash};
   }
 
   bool is_there(size_t region) const {
@@ -169,20 +168,36 @@ class Sweeper {
   }
 
   std::optional<Match> find_match() const {
-    if (std::filesystem::exists(record_path(own_.hash)))
-      return Match{Record::read(record_path(own_.hash)), own_.regions};
-    std::ifstream list(list_path(dispatch_.earlier_calls));
-    std::string hash;
-    for (size_t tried = 0; tried < kMostCandidates && std::getline(list, hash); ++tried) {
-      if (std::optional<Match> match = try_candidate(hash)) return match;
+    if (std::filesystem::exists(own_record_path())) return Match{Record::read(own_record_path()), own_.regions};
+    for (const Turn& turn : {dispatch_.of_call, dispatch_.of_bindings}) {
+      std::ifstream list(list_path(turn));
+      std::string call;
+      std::string hash;
+      for (size_t tried = 0; tried < kMostCandidates && list >> call >> hash; ++tried) {
+        if (std::optional<Match> match = try_candidate(call, hash)) return match;
+      }
     }
     return std::nullopt;
   }
 
   const char* cause_of_no_match() const {
     if (reaches_hidden_address()) return kHiddenAddress;
-    return std::filesystem::exists(list_path(0)) ? "its inputs differ"
-                                                 : "the program chose another shader, other constants or another size";
+    return std::filesystem::exists(list_path({dispatch_.of_call.hash, 0})) ? "its inputs differ" : kOtherCall;
+  }
+
+  Comparison compare_with(const Match& match) const {
+    for (size_t place = 0; place < match.regions.size(); ++place)
+      expect(match.record.parts[place], match.regions[place]);
+    const Relocation relocation(match, regions_);
+    bool has_results = false;
+    for (size_t region = 0; region < regions_.size(); ++region) {
+      const Runs written = footprint_.writes_of(region);
+      if (written.empty()) continue;
+      has_results = true;
+      if (std::optional<std::string> text = settle(region, written, relocation)) return {Verdict::different, *text};
+    }
+    if (!has_results && dispatch_.has_printed) return {Verdict::not_compared, "it only prints its results"};
+    return {Verdict::same};
   }
 
   // The region should hold what it did before, with the first run's writes on top.
@@ -201,7 +216,9 @@ class Sweeper {
     for (const Run run : written) relocation.apply(expected, actual, run);
     const Results results{regions_[region], expected, footprint_.write_marks(region), written};
     if (std::optional<std::string> text = first_difference(results, options_.tolerance)) return text;
-    for (const Run run : written) std::ranges::copy(run.in(expected), run.in(actual).begin());
+    for (const Run run : written) {
+      if (!is_equal(expected, actual, run)) std::ranges::copy(run.in(expected), run.in(actual).begin());
+    }
     return std::nullopt;
   }
 

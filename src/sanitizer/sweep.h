@@ -7,11 +7,16 @@
 
 namespace lanewise::sanitizer {
 
+// A dispatch's place among those of its process that have some things in common.
+struct Turn {
+  std::string hash;  // of those things
+  uint64_t number = 0;
+};
+
 // One that has just run.
 struct SweptDispatch {
-  // A hash of the module, with its constants but not its subgroup size, and of the workgroups.
-  std::string call;
-  uint64_t earlier_calls = 0;  // with that hash, in this process
+  Turn of_call;      // they have one module, with its constants but not its subgroup size, and the same workgroups
+  Turn of_bindings;  // they have the same bindings
   uint32_t subgroup_size = 0;
   bool may_have_stale_descriptors = false;
   bool has_printed = false;

@@ -168,6 +168,18 @@ class NothingToCompare(SweepTest):
             self.assertIn(f"size 64, not compared: dispatch 1 of s.comp: {cause}", self.done.stdout)
             self.assertIn("fixed seeds", self.done.stdout)
 
+    def test_versions_for_each_size_that_agree_are_the_same(self):
+        self.write("s.comp", """#version 450
+            layout(local_size_x = SIZE) in;
+            layout(binding = 0) buffer Data { uint data[]; };
+            void main() { data[gl_GlobalInvocationID.x] *= 3; }""")
+        script = f"{RUN} -D SIZE=$LANEWISE_SUBGROUP_SIZE -g $((1024 / LANEWISE_SUBGROUP_SIZE))"
+        self.assertEqual(self.verdict("--", "sh", "-c", script), "same")
+
+    def test_malloc_leaves_no_noise_in_padding(self):
+        self.shader("s.comp", "data[i] += 1;")
+        self.assertEqual(self.verdict("--", "sh", "-c", f'test "$MALLOC_PERTURB_" = 255 && {RUN}'), "same")
+
     def test_one_dispatch_that_is_compared_is_enough(self):
         self.shader("s.comp", "data[i] += 1;")
         done = self.outcome(*TWO_SIZES, "--", "sh", "-c", f"{RUN}; {RUN.replace('iota:1024', 'random:1024:u32:$$')}")
