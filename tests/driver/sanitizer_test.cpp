@@ -36,6 +36,7 @@ TEST(Sanitizer, SkipsAnAddressPastItsBuffer) {
   EXPECT_PRED_FORMAT2(testing::IsSubstring, "is in no buffer; in invocation 2", findings);
 }
 
+// A process reports a finding only once for each text, so the text ends with a comment that tells the options apart.
 std::string level_of_finding(const std::string& statement, host::SessionOptions options) {
   const Words spirv = shader(R"(
       layout(binding = 1) buffer Pair { uint at[]; } pair[2];
@@ -44,7 +45,7 @@ std::string level_of_finding(const std::string& statement, host::SessionOptions 
       layout(binding = 4, r32ui) uniform uimageBuffer texels;
       shared uint tile[2];
       void main() { uint two = r[0]; )" +
-                             statement + "; }");
+                             statement + "; } // " + std::to_string(options.extensions.size()));
   const std::string findings = findings_of([&] {
     Client client(std::move(options));
     const host::Buffer buffer = client.make_buffer(Words{0});
