@@ -36,7 +36,8 @@ std::vector<uint32_t> from_opencl_c(const std::filesystem::path& path, std::stri
   text = checked_source(text, path.string());
   clang::Compiled compiled = clang::compile({path.string(), text}, for_clang, options.spirv.capabilities);
   compiled.log.erase(compiled.log.find_last_not_of('\n') + 1);
-  const bool is_misencoded = compiled.log.find("encoding") != std::string::npos;
+  const bool is_misencoded = compiled.log.find("encoding is not supported") != std::string::npos ||
+                             compiled.log.find("illegal character encoding") != std::string::npos;
   if (compiled.words.empty()) fail("{}{}", compiled.log, is_misencoded ? "\nnote: save the file as UTF-8" : "");
   return std::move(compiled.words);
 }

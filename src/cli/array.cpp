@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstring>
+#include <map>
 
 #include "ir/limits.h"
 #include "support/bits.h"
@@ -64,13 +65,27 @@ bool covers(const Record& given, const Record& wanted) {
          });
 }
 
+// Where the shader's layout is unknown, records go in as they are. NumPy's defaults would then rarely be what it reads.
+void check_could_be_a_struct(const Record& given) {
+  const auto is_aligned = [&](const Record::Scalar& it) {
+    return it.offset % byte_size(it.type.type) == 0 && given.stride % byte_size(it.type.type) == 0;
+  };
+  if (std::ranges::all_of(given.scalars, is_aligned) && !std::ranges::all_of(given.scalars, has_64_bits)) return;
+  fail(
+      "the layout of the shader's struct is not known, so its records are not converted; give them the struct's types "
+      "and align=True, or save their raw bytes");
+}
+
 Array fitted_records(Array array, const Record& given, const BindingInfo& declared) {
   if (const Record* wanted = irregular_record_of(declared)) {
     if (given.scalars.size() == wanted->scalars.size()) return converted(std::move(array), *wanted);
     if (covers(given, *wanted)) return array;
     fail("its records have {} numbers, and the shader's have {}", given.scalars.size(), wanted->scalars.size());
   }
-  if (!declared.element) return array;
+  if (!declared.element) {
+    check_could_be_a_struct(given);
+    return array;
+  }
   Record wanted = given;
   for (Record::Scalar& scalar : wanted.scalars) scalar.type = *declared.element;
   return converted(std::move(array), packed(wanted));

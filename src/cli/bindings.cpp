@@ -61,18 +61,16 @@ Array& Bindings::uniforms_of(const BindingInfo& block) {
 
 void Bindings::add_uniform(const std::string& text) {
   const Assignment assignment(text, "--uniform");
-  std::set<std::string> known;
-  bool is_known = false;
   try {
+    const std::vector<Uniform> uniforms = find_uniforms(declared_, assignment.name);
+    for (const auto [block, member] : uniforms) set_uniform(uniforms_of(*block), *member, assignment);
+    if (!uniforms.empty()) return;
+    std::set<std::string> known;
     for (const BindingInfo& block : declared_) {
       for (const BlockMember& member : block.members) known.insert(member.name);
-      const BlockMember* member = find_uniform(block, assignment.name);
-      if (member != nullptr) set_uniform(uniforms_of(block), *member, assignment);
-      is_known |= member != nullptr;
     }
-    if (!is_known)
-      fail("there is none of that name; it has: {}",
-           fmt::join(known.empty() ? std::set<std::string>{"none"} : known, ", "));
+    if (known.empty()) known = {"none"};
+    fail("there is none of that name; it has: {}", fmt::join(known, ", "));
   } catch (const InputError& error) {
     fail("{}: uniform '{}': {}", shader_name_, assignment.name, error.what());
   }

@@ -38,9 +38,23 @@ Cells cells_of(std::string_view line, char separator) {
   return cells;
 }
 
+// These stand where a spreadsheet or a data frame has no number, as `#DIV/0!` does.
+bool is_missing_number(std::string_view cell) {
+  const std::string word = lower_case(cell);
+  const bool is_error = word.starts_with('#') && word.find(' ') == kEnd && word.find_first_of("!?") == word.size() - 1;
+  return is_error || word == "#n/a" || word == "n/a" || word == "na" || word == "null";
+}
+
+// Excel may name the separator on a line of its own.
+bool is_comment(std::string_view line) {
+  return line.starts_with("sep=") ||
+         (line.starts_with('#') && !is_missing_number(line.substr(0, line.find_first_of(",;\t"))));
+}
+
 bool is_heading(std::string_view cell) {
   const std::string word = lower_case(cell);
-  return word.find_first_of("0123456789+-.") != 0 && !parse_number<double>(word) && word != "true" && word != "false";
+  return word.find_first_of("0123456789+-.") != 0 && !parse_number<double>(word) && word != "true" && word != "false" &&
+         !is_missing_number(word);
 }
 
 class Table {
@@ -48,12 +62,12 @@ class Table {
   explicit Table(bool is_rectangular) : must_be_rectangular_(is_rectangular) {}
 
   void add(std::string_view line) {
-    if (trim(line).starts_with('#') || line.find_first_not_of(" \t,;\"") == kEnd) return;
+    if (is_comment(trim(line)) || line.find_first_not_of(" \t,;") == kEnd) return;
     const bool is_first = columns_ == 0;
     if (is_first) separator_ = separator_of(trim(line));
     const Cells cells = cells_of(line, separator_);
     if (is_first) columns_ = cells.size();
-    if (is_first && cells[0].empty()) {
+    if (is_first && (cells.empty() || cells[0].empty())) {
       throw BadValue("the first column has no heading or no value; if it is an index, save with index=False", line);
     }
     if (is_first && std::ranges::all_of(cells, is_heading)) return;

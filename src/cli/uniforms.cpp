@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <map>
 
 #include "support/error.h"
 
@@ -28,16 +29,21 @@ Array initial_uniforms(const BindingInfo& block) {
   return array;
 }
 
-const BlockMember* find_uniform(const BindingInfo& block, std::string_view name) {
-  // `light.colour` is meant by `colour` only if no member has a shorter name that ends so.
-  const BlockMember* found = nullptr;
-  const auto depth_of = [](const BlockMember& it) { return std::ranges::count(it.name, '.'); };
-  for (const BlockMember& member : block.members) {
-    const std::string wanted(member.count != 0 ? without_index(name) : name);
-    const bool is_meant = member.name == wanted || member.name.ends_with('.' + wanted);
-    if (is_meant && (found == nullptr || depth_of(member) < depth_of(*found))) found = &member;
+// Each stage may declare the uniform, and its block may or may not have a name. Deeper ones count only if there is no
+// other.
+std::vector<Uniform> find_uniforms(std::span<const BindingInfo> blocks, std::string_view name) {
+  std::map<std::ptrdiff_t, std::vector<Uniform>> by_depth;
+  for (const BindingInfo& block : blocks) {
+    std::map<std::ptrdiff_t, const BlockMember*> own;
+    for (const BlockMember& member : block.members) {
+      const std::string wanted(member.count != 0 ? without_index(name) : name);
+      if (member.name != wanted && !member.name.ends_with('.' + wanted)) continue;
+      own.try_emplace(std::ranges::count(member.name, '.') - std::ranges::count(wanted, '.'), &member);
+    }
+    if (!own.empty())
+      by_depth[std::max<std::ptrdiff_t>(own.begin()->first, 1)].push_back({&block, own.begin()->second});
   }
-  return found;
+  return by_depth.empty() ? std::vector<Uniform>() : by_depth.begin()->second;
 }
 
 void set_uniform(Array& bytes, const BlockMember& member, const Assignment& assignment) {

@@ -28,7 +28,8 @@ class Isolation {
   Report& report_;
 };
 
-// The most memory that such a compiler, or clang, may take for one input.
+// The most that such a compiler, or clang, may take for one input.
+inline constexpr std::chrono::seconds kMaxPreprocessingTime{3};
 inline constexpr size_t kMaxCompilerBytes = size_t{2} << 30;
 
 }  // namespace lanewise

@@ -61,7 +61,7 @@ std::string Process::add_file(std::string contents) {
   return path_of(kFirstFile + static_cast<int>(files.size()) - 1);
 }
 
-Process::Ending Process::run(std::string_view input) const {
+Process::Ending Process::run(std::string_view input, std::chrono::seconds max_time) const {
   const int count = kFirstFile + static_cast<int>(files.size());
   std::deque<MemoryFile> open;
   for (const std::string_view contents : {input, {""}, {""}}) open.emplace_back(contents, count);

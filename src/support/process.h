@@ -16,14 +16,14 @@ struct Process {
 
   std::vector<std::string> arguments;  // the first is its path
   std::vector<std::string> files;
-  // Past these, or kMaxCompilerBytes, a signal ends it. For time that is SIGXCPU.
-  std::chrono::seconds max_time{60};
+
   // Linux leaves a little more than this free below a stack that started with the usual limit.
   static constexpr size_t kStackBytes = size_t{120} << 20;
 
   // Returns the path at which the program will find these contents.
   std::string add_file(std::string contents);
-  Ending run(std::string_view input) const;
+  // A signal ends it if it takes more than kStackBytes or kMaxCompilerBytes, and SIGXCPU if it takes more time.
+  Ending run(std::string_view input, std::chrono::seconds max_time = std::chrono::minutes(10)) const;
 };
 
 }  // namespace lanewise

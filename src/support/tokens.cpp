@@ -57,28 +57,50 @@ struct Excess {
   std::string message;
 };
 
+// What is counted within one pair of brackets.
+struct Level {
+  uint32_t operators_before = 0;
+  uint32_t operators = 0;
+  uint32_t statements = 0;
+  uint32_t arguments = 0;
+  bool is_parenthesis = false;
+};
+
 // The operators before a bracket count toward each item within it, but one item's do not count toward the next. So a
 // table may have any length.
+void count(std::vector<Level>& levels, const Token& token, bool is_before_else) {
+  constexpr auto kControls = std::to_array<std::string_view>({"if", "for", "while", "do", "switch"});
+  if (token == "(" || token == "[" || token == "{") {
+    const uint32_t before = token == "{" ? 0 : levels.back().operators;
+    levels.push_back({.operators_before = before, .operators = before, .is_parenthesis = token == "("});
+  } else if ((token == ")" || token == "]" || token == "}") && levels.size() > 1) {
+    levels.pop_back();
+  }
+  Level& level = levels.back();
+  if (token == "," || token == ";") level.operators = level.operators_before;
+  if (token == "," && level.is_parenthesis) ++level.arguments;
+  if ((token == ";" || token == "}") && !is_before_else) level.statements = 0;
+  if (std::ranges::count(kControls, token.text) != 0) ++level.statements;
+  if (kOperatorCharacters.find(token.text[0]) != kEnd && token.text.find_first_of("0123456789") == kEnd)
+    ++level.operators;
+}
+
 std::optional<Excess> find_excess(std::span<const Token> tokens, const SyntaxLimits& limits) {
-  std::vector<uint32_t> before_bracket = {0};
-  uint32_t operators = 0;
-  for (const Token& token : tokens) {
-    if (token == "(" || token == "[" || token == "{") {
-      before_bracket.push_back(token == "{" ? 0 : operators);
-    } else if ((token == ")" || token == "]" || token == "}") && before_bracket.size() > 1) {
-      operators = before_bracket.back();
-      before_bracket.pop_back();
-    } else if (token == "," || token == ";") {
-      operators = before_bracket.back();
-    } else if (kOperatorCharacters.find(token.text[0]) != kEnd && !is_in_word(token.text.back())) {
-      ++operators;
-    }
-    if (operators > limits.operators) {
-      return Excess{token.line, fmt::format("an expression exceeds the limit of {} operators", limits.operators)};
-    }
-    if (before_bracket.size() - 1 > limits.brackets) {
-      return Excess{token.line, fmt::format("brackets nest deeper than the limit of {}", limits.brackets)};
-    }
+  std::vector<Level> levels(1);
+  for (size_t i = 0; i < tokens.size(); ++i) {
+    count(levels, tokens[i], i + 1 < tokens.size() && tokens[i + 1] == "else");
+    const Level& level = levels.back();
+    const auto excess = [&](fmt::format_string<uint32_t&> format, uint32_t limit) {
+      return Excess{tokens[i].line, fmt::format(format, limit)};
+    };
+    if (level.operators > limits.operators)
+      return excess("an expression exceeds the limit of {} operators", limits.operators);
+    if (level.arguments >= limits.arguments)
+      return excess("a list exceeds the limit of {} arguments", limits.arguments);
+    if (level.statements > limits.statements)
+      return excess("statements nest deeper than the limit of {}", limits.statements);
+    if (levels.size() - 1 > limits.brackets)
+      return excess("brackets nest deeper than the limit of {}", limits.brackets);
   }
   return std::nullopt;
 }

@@ -22,8 +22,10 @@ bool mentions(std::span<const Token> tokens, std::initializer_list<std::string_v
 
 // Compilers recurse over an expression, and some take quadratic time. docs/shaders.md lists the limits for users.
 struct SyntaxLimits {
-  uint32_t operators = 1 << 16;  // in one expression
-  uint32_t brackets = 1 << 10;   // within each other
+  uint32_t operators = 1 << 16;     // in one expression
+  uint32_t brackets = 1 << 10;      // within each other
+  uint32_t statements = 1 << 12;    // within each other without braces, as in a chain of `else if`
+  uint32_t arguments = UINT32_MAX;  // between one pair of parentheses
 };
 
 // The tokens are those after preprocessing. The text as it was written gives the line, unless a macro or a header is at

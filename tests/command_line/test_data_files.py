@@ -79,6 +79,17 @@ class DataFiles(CommandTest):
         self.call(f"run a.comp -b x={self.saved(np.arange(6.0).reshape(2, 3))} -o x=out.npy")
         self.assertEqual(np.load(self.folder / "out.npy").tolist(), [[0, 1, 2], [30, 40, 50]])
 
+    def test_a_kernels_vectors_and_structs(self):
+        self.write("a.cl", "kernel void k(global int3* p) { p[1] *= -2; }")
+        printed = self.call(f"run a.cl -l 1 -b p={self.saved(np.arange(6).reshape(2, 3))} -o p")
+        self.assertEqual(printed, "p: 0 1 2 -6 -8 -10\n")
+        self.write("a.cl", "typedef struct { char id; float x; } P; kernel void k(global P* p) { p[1].x *= p[1].id; }")
+        records, fields = [(1, 2), (-3, 4)], [("id", "i1"), ("x", "f4")]
+        self.saved(np.array(records, np.dtype(fields, align=True)))
+        self.assertEqual(self.call("run a.cl -l 1 -b p=a.npy -o p"), "p: 1 2 -3 -12\n")
+        for unfit in (fields, [("id", int), ("x", float)]):
+            self.refused(f"run a.cl -l 1 -b p={self.saved(np.array(records, unfit))}", "align=True")
+
     def test_archives(self):
         self.declare("int x[];")
         np.savez(self.folder / "one.npz", np.arange(2))
@@ -124,7 +135,9 @@ class DataFiles(CommandTest):
             ("1,2\n\n3\n", 3, "1 values"),
             ("1,2,3\n4,,6\n", 2, "''"),
             (",a\n0,7\n", 1, "index"),
-            ("a\n1\nN/A\n", 3, "N/A"),
+            ("N/A\n1\n", 1, "N/A"),
+            ("1,2\n#DIV/0!,3\n", 2, "#DIV/0!"),
+            ('a\n1\n""\n', 3, "0 values"),
         ):
             self.write("a.csv", text)
             self.refused("run a.comp -b x=a.csv", f"a.csv:{line}: ", cause)

@@ -90,6 +90,13 @@ class Hlsl(CommandTest):
         self.assertEqual(self.output_of(source, options + "-b C=iota:36"), "r: 1 8 16 21 29 32 4 4")
         self.assertEqual(self.output_of(source, options + "-u c[1]=7 -u m=1,2,3,4 -u n=1,2,3,4"), "r: 0 7 2 2 0 0 4 4")
 
+    def test_a_struct_that_is_a_block_and_a_member(self):
+        source = f"""RWStructuredBuffer<float> r; struct S {{ float a; float b; }}; StructuredBuffer<S> many;
+            ConstantBuffer<S> one; cbuffer C {{ S inner; }}; [[vk::push_constant]] ConstantBuffer<S> pushed;
+            {ONE} {{ r[0] = many[0].b; r[1] = one.b; r[2] = inner.b; r[3] = pushed.b; }}"""
+        options = "-b r=zeros:4 -b many=iota:2 -u one.b=2 -u inner.b=3 -p a=0 -p b=4 -o r"
+        self.assertEqual(self.output_of(source, options), "r: 1 2 3 4")
+
     def test_raw_buffers_hold_unsigned_words_and_images_their_texels(self):
         source = f"""RWByteAddressBuffer raw; RWTexture2D<float2> image;
             {ONE} {{ raw.Store(0, -1); raw.Store(4, asuint(raw.Load<float>(4) * 2)); image[int2(1, 0)] = float2(1, 2); }}"""

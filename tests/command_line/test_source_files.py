@@ -64,7 +64,23 @@ class SourceFiles(CommandTest):
         for command in self.commands(macros, "M60", languages=["comp"]):
             self.refused(command, "macros", "limit")
 
-    def test_a_table_is_not_one_long_expression(self):
-        table = "const int table[] = {" + "-1," * 70_000 + "};"
-        for command in self.commands(table, "r[0] = table.length();", languages=["comp"]):
-            self.assertEqual(self.call(command), "r: 70000\n")
+    def test_a_long_chain_of_statements_meets_a_limit(self):
+        for command in self.commands("", "if (x == 0) x = 1;" + " else if (x == 2) { x = 3; }" * 5000):
+            self.refused(command, ":4: ", "statements nest", "limit")
+
+    def test_a_table_may_be_longer_than_an_expression_or_an_instruction(self):
+        numbers = ",".join(str(-i) for i in range(70_000))
+        for language, qualifier in (("comp", "const"), ("hlsl", "static const"), ("cl", "constant")):
+            table = f"{qualifier} int table[] = {{{numbers}}};"
+            for command in self.commands(table, "r[0] = table[x - 1] - table[x + 69998];", languages=[language]):
+                self.assertEqual(self.call(command), "r: 69999\n")
+
+    def test_large_tables_of_glsl_keep_their_own_numbers(self):
+        rows = ",".join("{" + ",".join(f"vec2({i}.5, {row})" for i in range(2100)) + "}" for row in range(2))
+        words = ",".join(f"{3 * i}u" for i in range(8400))
+        tables = f"const vec2 pairs[2][2100] = {{{rows}}}; const uint words[] = {{{words}}};"
+        statements = (
+            "r[0] = uint(2 * pairs[x][2098 + x].x + pairs[x][x].y + 2 * pairs[x - 1][0].x) + words[x] + words[2];"
+        )
+        for command in self.commands(tables, statements, languages=["comp"]):
+            self.assertEqual(self.call(command), f"r: {4199 + 1 + 1 + 3 + 6}\n")

@@ -18,6 +18,12 @@ namespace {
 // No such folder exists: clang is told that the files of the headers are there.
 constexpr std::string_view kHeaderFolder = "/<headers>";
 
+// clang has a limit of its own on brackets.
+constexpr SyntaxLimits kSyntaxLimits{.brackets = UINT32_MAX};
+constexpr std::chrono::seconds kLeastTime{5};
+constexpr size_t kLargeOutputBytes = 1 << 20;
+constexpr size_t kTokensPerSecond = 1000;
+
 std::vector<std::string> fixed_arguments() {
   return {
       LANEWISE_CLANG,
@@ -55,26 +61,36 @@ std::string with_name(const Source& source) {
   return fmt::format("#line 1 \"{}\"\n{}", quoted, without_byte_order_mark(source.text));
 }
 
-// clang has a limit of its own on brackets, which it counts after preprocessing.
-std::string excess_in(const Source& source) {
-  try {
-    check_syntax_limits(tokenize(source.text), source.text, source.name, {.brackets = UINT32_MAX});
-    return "";
-  } catch (const InputError& error) {
-    return fmt::format("error: {}\n", error.what());
-  }
+[[noreturn]] void fail_with_signal(const Source& source, int signal, std::chrono::seconds max_time) {
+  if (signal == SIGXCPU) fail("{}: clang exceeds the limit of {} seconds", source.name, max_time.count());
+  fail("{}: clang crashed with signal {}, or exceeds the limit of {} MiB of stack or {} MiB of memory", source.name,
+       signal, Process::kStackBytes >> 20, kMaxCompilerBytes >> 20);
 }
 
-std::string cause_of_ending(const Process& process, int signal) {
-  if (signal == SIGXCPU) return fmt::format("clang exceeds the limit of {} seconds", process.max_time.count());
-  return fmt::format("clang crashed with signal {}, or exceeds the limit of {} MiB of stack or {} MiB of memory",
-                     signal, Process::kStackBytes >> 20, kMaxCompilerBytes >> 20);
+// To preprocess first would slow every build, so that is done only for one that crashes, is slow or is large. It shows
+// whether a macro has passed a limit, and whether the program is large enough to deserve more time.
+Process::Ending run_within_limits(const Process& clang, const Source& source) {
+  check_syntax_limits(tokenize(source.text), source.text, source.name, kSyntaxLimits);
+  const std::string input = with_name(source);
+  Process::Ending ending = clang.run(input, kLeastTime);
+  if (ending.signal == 0 && ending.output.size() < kLargeOutputBytes) return ending;
+
+  Process preprocessor = clang;
+  std::ranges::replace(preprocessor.arguments, std::string("-emit-llvm-bc"), std::string("-E"));
+  const Process::Ending expanded = preprocessor.run(input, kMaxPreprocessingTime);
+  const std::vector<Token> tokens = expanded.signal == 0 ? tokenize(expanded.output) : std::vector<Token>();
+  check_syntax_limits(tokens, source.text, source.name, kSyntaxLimits);
+  if (ending.signal == 0) return ending;
+  const std::chrono::seconds deserved(tokens.size() / kTokensPerSecond);
+  if (ending.signal != SIGXCPU || deserved <= kLeastTime) fail_with_signal(source, ending.signal, kLeastTime);
+  ending = clang.run(input, deserved);
+  if (ending.signal != 0) fail_with_signal(source, ending.signal, deserved);
+  return ending;
 }
 
 }  // namespace
 
 Compiled compile(const Source& source, const Options& options, const Capabilities& capabilities) {
-  if (std::string excess = excess_in(source); !excess.empty()) return {.log = std::move(excess)};
   Process process{fixed_arguments()};
   std::ranges::copy(extension_arguments(capabilities), std::back_inserter(process.arguments));
   if (!source.headers.empty()) process.arguments.push_back(fmt::format("-I{}", kHeaderFolder));
@@ -83,15 +99,13 @@ Compiled compile(const Source& source, const Options& options, const Capabilitie
     process.arguments.push_back(fmt::format("{}/{};{}", kHeaderFolder, name, process.add_file(text)));
   }
   process.arguments.insert(process.arguments.end(), options.arguments.begin(), options.arguments.end());
-  Process::Ending ending = process.run(with_name(source));
-  Compiled compiled{.log = std::move(ending.errors)};
-  if (ending.signal != 0)
-    compiled.log += fmt::format("{}: error: {}\n", source.name, cause_of_ending(process, ending.signal));
-  if (ending.signal != 0 || ending.output.empty()) return compiled;
-
-  llvm::LLVMContext context;
-  auto module = llvm::parseBitcodeFile({ending.output, source.name}, context);
+  Compiled compiled;
   try {
+    Process::Ending ending = run_within_limits(process, source);
+    compiled.log = std::move(ending.errors);
+    if (ending.output.empty()) return compiled;
+    llvm::LLVMContext context;
+    auto module = llvm::parseBitcodeFile({ending.output, source.name}, context);
     if (!module) fail("{}: clang's output cannot be read: {}", source.name, llvm::toString(module.takeError()));
     compiled.words = write_spirv(**module, options.may_contract);
   } catch (const InputError& error) {

@@ -17,9 +17,9 @@ namespace lanewise::slang {
 namespace {
 
 // Slang's time grows with the square of an expression's length.
-constexpr SyntaxLimits kSyntaxLimits{.operators = 1 << 13};
+constexpr SyntaxLimits kSyntaxLimits{.operators = 1 << 13, .statements = 1 << 10, .arguments = 1 << 13};
 // Imported modules are not among the tokens, and the derivatives of a large one take many seconds.
-constexpr std::chrono::seconds kLeastHlslTime{10};
+constexpr std::chrono::seconds kLeastHlslTime{8};
 constexpr std::chrono::seconds kLeastSlangTime{120};
 constexpr size_t kTokensPerSecond = 500;
 

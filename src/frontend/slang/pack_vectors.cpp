@@ -33,15 +33,21 @@ struct Member {
 
 class Packer {
  public:
-  Packer(const SpirvModule& module, const Placements& placements) : module_(module), placements_(placements) {}
+  Packer(const SpirvModule& module, const Placements& placements) : module_(module), placements_(placements) {
+    for (const spirv::Words& it : module.instructions()) {
+      if (it.op != OpVariable || it.as<spv::StorageClass>(2) != spv::StorageClass::PushConstant) continue;
+      push_constants_ = module.definition(it.result_type())[2];
+    }
+  }
 
   // Its members' types come before it in the module, so they have been seen.
   void pack(const spirv::Words& type) {
     const Id id = type[0];
     const std::string name = module_.name(id);
     const bool is_std140 = name.find("_std140") != std::string::npos;
-    // Plain global variables are in no constant buffer that the source declares, and keep to std140.
-    const bool may_move = (is_std140 || name.ends_with("_std430")) && !name.starts_with("GlobalParams_");
+    // Plain global variables and push constants are in no buffer that the source declares, and keep to the plain rules.
+    const bool may_move =
+        (is_std140 || name.ends_with("_std430")) && !name.starts_with("GlobalParams_") && id != push_constants_;
     Extent whole{0, is_std140 ? kRowBytes : 1};
     uint64_t end = 0;
     for (uint32_t index = 0; index + 1 < type.size(); ++index) {
@@ -100,6 +106,7 @@ class Packer {
 
   const SpirvModule& module_;
   const Placements& placements_;
+  Id push_constants_ = 0;  // their type
   std::map<Id, Extent> structs_;
 };
 

@@ -11,6 +11,7 @@
 #include <sstream>
 
 #include "frontend/source/escapes.h"
+#include "frontend/source/tables.h"
 #include "ir/limits.h"
 #include "support/error.h"
 #include "support/files.h"
@@ -133,8 +134,9 @@ class Job {
     glslang::SpvOptions spirv_options;
     spirv_options.generateDebugInfo = true;
     std::vector<uint32_t> words;
+    const Tables tables = take_tables(tree);
     glslang::GlslangToSpv(tree, words, &spirv_options);
-    return unescape_strings(words);
+    return restore_tables(unescape_strings(words), tables);
   }
 
  private:

@@ -1,7 +1,6 @@
 // Turns GLSL and SPIR-V text into SPIR-V, with glslang and SPIRV-Tools.
 #pragma once
 
-#include <chrono>
 #include <cstdint>
 #include <filesystem>
 #include <string>
@@ -10,8 +9,6 @@
 #include "ir/module.h"
 
 namespace lanewise {
-
-inline constexpr std::chrono::seconds kMaxPreprocessingTime{3};
 
 struct SourceOptions {
   std::filesystem::path path;  // for messages, and for includes beside it

@@ -26,9 +26,10 @@ void reflect_opaque(Context& context, Id id, const SpvType& pointee) {
   if (type.kind == Kind::sampled_image) binding.image = type.element->image;
 }
 
-// Slang puts each array of a buffer into a struct of its own, which the source does not have.
+// Slang puts each array of a buffer, and some blocks, into a struct that the source does not have.
 bool is_slangs_wrapper(const SpvType& type) {
-  return type.members.size() == 1 && (type.name.starts_with("_Array_") || type.name.starts_with("_MatrixStorage_"));
+  return type.members.size() == 1 && (type.members[0].name == "__member0" || type.name.starts_with("_Array_") ||
+                                      type.name.starts_with("_MatrixStorage_"));
 }
 
 void add_members(std::vector<BlockMember>& members, const std::string& name, const Layout& layout, uint64_t offset) {
@@ -79,6 +80,9 @@ void reflect_buffer(Context& context, Id id) {
 }
 
 void reflect_push_constants(Context& context, const SpvType& block) {
+  const bool is_wrapped = is_slangs_wrapper(block) && block.members[0].type->kind == Kind::struct_;
+  if (is_wrapped && block.members[0].explicit_offset == 0U)
+    return reflect_push_constants(context, *block.members[0].type);
   const Layout layout{&block, true};
   if (layout.extent() > kMaxPushConstantBytes || block.leaves > kMaxPushConstantBytes) {
     fail("the push constants take {} bytes; the limit is {}", layout.extent(), kMaxPushConstantBytes);
