@@ -90,7 +90,7 @@ TEST(Descriptors, OfATexelBufferMayBeDeclaredAsASampledImage) {
       OpStore %place %red
       OpReturn
       OpFunctionEnd)",
-                               {.path = "test.spvasm", .language = Language::spirv_text});
+                               {.path = "test.spvasm"});
   spirv[1] = 0x00010500;  // the version
   const Binding texels{.type = VK_DESCRIPTOR_TYPE_UNIFORM_TEXEL_BUFFER, .texels = {view}};
   EXPECT_EQ(client.compute_with({texels}, spirv, {0}), Words{33});

@@ -38,6 +38,24 @@ TEST(Driver, HasOneSubgroupSizeWhenTold) {
                       complaint_about([&] { client.compute(shader(kCountLanes), {0}, {32}); }));
 }
 
+// Tiger Lake runs at most 64 threads in a workgroup.
+TEST(Driver, OffersOnlyWorkgroupsThatTheTargetCanRun) {
+  const Variable target("LANEWISE_TARGET", "tgl");
+  for (const auto& [size, invocations] : {std::pair{"8", 512U}, {"16", 1024U}}) {
+    const Variable subgroup_size("LANEWISE_SUBGROUP_SIZE", size);
+    Client client;
+    VkPhysicalDeviceVulkan13Properties newer{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_PROPERTIES};
+    VkPhysicalDeviceProperties2 all{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, &newer};
+    vkGetPhysicalDeviceProperties2(client.physical, &all);
+    EXPECT_EQ(newer.maxComputeWorkgroupSubgroups, 64);
+    EXPECT_EQ(all.properties.limits.maxComputeWorkGroupInvocations, invocations);
+    EXPECT_EQ(all.properties.limits.maxComputeWorkGroupSize[0], invocations);
+    const Words spirv = shader("layout(local_size_x = " + std::to_string(invocations) +
+                               ") in; void main() { barrier(); atomicAdd(r[0], 1u); }");
+    EXPECT_EQ(client.compute(spirv, {0}), Words{invocations});
+  }
+}
+
 TEST(Driver, ReportsBadSettings) {
   for (const char* name : {"LANEWISE_SUBGROUP_SIZE", "LANEWISE_TARGET", "LANEWISE_CPU", "LANEWISE_THREADS",
                            "LANEWISE_DEVICE_TYPE", "LANEWISE_SANITIZE"}) {

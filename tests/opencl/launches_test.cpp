@@ -102,6 +102,22 @@ TEST_F(Launches, HonourARequiredSubgroupSize) {
   EXPECT_CODE(CL_BUILD_PROGRAM_FAILURE, build(source, "-cl-std=CL3.0 -DSIZE=24"));
 }
 
+// On a GPU, small subgroups may lower the limit.
+TEST_F(Launches, RunTheLargestWorkGroupThatTheKernelOffers) {
+  std::array<size_t, 8> sizes{};
+  ASSERT_EQ(clGetDeviceInfo(device(), CL_DEVICE_SUB_GROUP_SIZES_INTEL, sizeof(sizes), sizes.data(), nullptr), 0);
+  const cl::Program program = build(
+      "kernel __attribute__((intel_reqd_sub_group_size(SIZE))) void k(global uint* out) {"
+      "  barrier(CLK_GLOBAL_MEM_FENCE); *out = get_num_sub_groups(); }",
+      ("-DSIZE=" + std::to_string(sizes[0])).c_str());
+  const cl::Buffer out = buffer_of({0});
+  const cl::Kernel kernel = kernel_with(program, out);
+  const size_t most = kernel.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(device);
+  queue.enqueueNDRangeKernel(kernel, cl::NullRange, most, most);
+  EXPECT_EQ(contents(out), Words{device.getInfo<CL_DEVICE_MAX_NUM_SUB_GROUPS>()});
+  EXPECT_CODE(CL_INVALID_WORK_GROUP_SIZE, queue.enqueueNDRangeKernel(kernel, cl::NullRange, {most, 2}, {most, 2}));
+}
+
 TEST_F(Launches, SampleAndWriteImages) {
   std::array<cl_uchar, 4> texels = {0, 100, 200, 40};
   const cl::Image2D from(context, CL_MEM_COPY_HOST_PTR, {CL_R, CL_UNORM_INT8}, 2, 2, 0, texels.data());
