@@ -40,8 +40,10 @@ std::array<uint32_t, 4> kept_bits(const TexelFormat& format, uint8_t write_mask)
   std::array<uint32_t, 4> words{};
   for (size_t i = 0; i < format.channels.size(); ++i) {
     const Channel& channel = format.channels[i];
-    if (((write_mask >> i) & 1) == 0)
-      words.at(channel.first_bit / 32) |= ((uint64_t{1} << channel.bits) - 1) << (channel.first_bit % 32);
+    if (((write_mask >> i) & 1) != 0) continue;
+    words.at(channel.first_bit / 32) |= ((uint64_t{1} << channel.bits) - 1) << (channel.first_bit % 32);
+    // Vulkan has a mask name all or none of the channels that share an exponent, so the exponent stays with them.
+    if (channel.encoding == Encoding::shared_exponent) words[0] = UINT32_MAX;
   }
   return words;
 }

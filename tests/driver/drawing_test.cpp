@@ -237,5 +237,14 @@ TEST(Drawing, FiltersAnisotropically) {
   }
 }
 
+TEST(Drawing, KeepsASharedExponentWithItsMaskedChannels) {
+  Client client;
+  Easel easel(client, {2, 1, {VK_FORMAT_E5B9G9R9_UFLOAT_PACK32}});
+  const Easel::Draw first = easel.draw(easel.everywhere({1, 0.5, 0.25, 1}));
+  easel.state.blend.colorWriteMask = VK_COLOR_COMPONENT_A_BIT;
+  const Easel::Draw second = easel.draw(easel.everywhere({100, 100, 100, 1}));
+  EXPECT_EQ(easel.render({first, second}), Words(2, (16U << 27) | (64 << 18) | (128 << 9) | 256));
+}
+
 }  // namespace
 }  // namespace lanewise::test
