@@ -136,8 +136,14 @@ VkResult GetSwapchainImagesKHR(VkDevice, VkSwapchainKHR swapchain, uint32_t* cou
 VkResult AcquireNextImageKHR(VkDevice device, VkSwapchainKHR swapchain, uint64_t timeout, VkSemaphore semaphore,
                              VkFence fence, uint32_t* index) {
   std::deque<uint32_t>& free = unwrap(swapchain)->free;
-  const VkResult result = unwrap(device)->wait_for([&] { return !free.empty(); }, timeout);
-  if (result != VK_SUCCESS) return result == VK_TIMEOUT && timeout == 0 ? VK_NOT_READY : result;
+  // Only a present that was left to a queue can free an image in the meantime.
+  bool has_image = false;
+  const auto is_decided = [&] {
+    has_image = !free.empty();
+    return has_image || unwrap(swapchain)->deferred_presents == 0;
+  };
+  if (unwrap(device)->wait_for(is_decided, timeout) == VK_ERROR_DEVICE_LOST) return VK_ERROR_DEVICE_LOST;
+  if (!has_image) return timeout == 0 ? VK_NOT_READY : VK_TIMEOUT;
   const VkResult status = unwrap(swapchain)->status();
   unwrap(device)->update([&] {
     *index = free.front();
