@@ -37,7 +37,7 @@ std::string Witness::who(uint32_t invocation, const std::array<uint32_t, 3>& wor
 }
 
 std::string Witness::who(const Incident& incident) const {
-  const std::string invocation = who(incident.event.invocation, incident.workgroup);
+  std::string invocation = who(incident.event.invocation, incident.workgroup);
   if (scene_.module.interface.stage != Stage::kernel) return invocation;
   return fmt::format("{} of kernel '{}'", invocation, scene_.module.entry().name());
 }

@@ -93,7 +93,7 @@ class Sweeper {
     if (!match) return {Verdict::not_compared, cause_of_no_match()};
     if (match->record.subgroup_size == dispatch_.subgroup_size)
       return {Verdict::not_compared, fmt::format("it had subgroups of {} both times", dispatch_.subgroup_size)};
-    const Comparison comparison = compare_with(*match);
+    Comparison comparison = compare_with(*match);
     // Programs fit their shaders and workgroups to the subgroup size. Two versions that agree vouch for each other, but
     // two that differ may be meant to.
     if (!match->is_same_call && comparison.verdict != Verdict::same)

@@ -169,10 +169,13 @@ class NothingToCompare(SweepTest):
             self.assertIn("fixed seeds", self.done.stdout)
 
     def test_versions_for_each_size_that_agree_are_the_same(self):
-        self.write("s.comp", """#version 450
+        self.write(
+            "s.comp",
+            """#version 450
             layout(local_size_x = SIZE) in;
             layout(binding = 0) buffer Data { uint data[]; };
-            void main() { data[gl_GlobalInvocationID.x] *= 3; }""")
+            void main() { data[gl_GlobalInvocationID.x] *= 3; }""",
+        )
         script = f"{RUN} -D SIZE=$LANEWISE_SUBGROUP_SIZE -g $((1024 / LANEWISE_SUBGROUP_SIZE))"
         self.assertEqual(self.verdict("--", "sh", "-c", script), "same")
 
