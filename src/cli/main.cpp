@@ -2,6 +2,7 @@
 
 #include <CLI/CLI.hpp>
 #include <iostream>
+#include <sstream>
 
 #include "cli/help.h"
 #include "cli/supervisor.h"
@@ -212,7 +213,9 @@ Exit run_command(int count, const char* const* arguments) {
   try {
     app.parse(count, arguments);
   } catch (const CLI::Success& help) {
-    app.exit(help);
+    std::ostringstream text;
+    app.exit(help, text);
+    write_standard_output(text.str());
     return Exit::success;
   } catch (const CLI::ParseError& error) {
     fail("{} (see --help)", error.what());

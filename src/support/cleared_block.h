@@ -1,13 +1,12 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdlib>
 #include <memory>
 
 namespace lanewise {
 
-// Device memory. It is zeroed, so that a shader that reads what nobody wrote does the same on every run. calloc touches
-// no page of a large block.
+// Device memory. It is zeroed, so that a shader that reads what nobody wrote does the same on every run. No page of a
+// large block is touched.
 class ClearedBlock {
  public:
   ClearedBlock() = default;
@@ -17,7 +16,12 @@ class ClearedBlock {
   std::byte* data() const { return data_; }
 
  private:
-  std::unique_ptr<void, decltype(&std::free)> block_{nullptr, std::free};
+  struct Release {
+    size_t mapped_bytes;  // 0 if it came from calloc
+    void operator()(void* block) const;
+  };
+
+  std::unique_ptr<void, Release> block_;
   std::byte* data_ = nullptr;
 };
 
