@@ -37,7 +37,7 @@ std::optional<Bits> convert(ScalarType from, Bits bits, ScalarType to) {
     return fits ? std::optional(rounded) : std::nullopt;
   }
   const long double end = std::ldexp(1.0L, static_cast<int>(bit_width(to.type)) - (to.is_signed ? 1 : 0));
-  if (!(number >= (to.is_signed ? -end : 0) && number < end && number == std::trunc(number))) return std::nullopt;
+  if (number != std::trunc(number) || number < (to.is_signed ? -end : 0) || number >= end) return std::nullopt;
   return number < 0 ? static_cast<Bits>(static_cast<int64_t>(number)) : static_cast<Bits>(number);
 }
 
@@ -45,7 +45,8 @@ std::optional<Bits> convert(ScalarType from, Bits bits, ScalarType to) {
 bool has_rows_of(std::span<const uint64_t> shape, uint64_t count) {
   uint64_t product = 1;
   for (const uint64_t extent : std::views::reverse(shape)) {
-    if ((product *= extent) == count) return true;
+    product *= extent;
+    if (product == count) return true;
   }
   return false;
 }

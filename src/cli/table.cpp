@@ -13,7 +13,7 @@ using Cells = std::vector<std::string_view>;
 // A comma comes last, because with either of the others it would be part of a number.
 char separator_of(std::string_view line) {
   for (const char separator : {';', '\t', ','}) {
-    if (line.find(separator) != kEnd && !(separator == '\t' && line.find(",\t") != kEnd)) return separator;
+    if (line.find(separator) != kEnd && (separator != '\t' || line.find(",\t") == kEnd)) return separator;
   }
   return ' ';
 }

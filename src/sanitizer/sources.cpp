@@ -11,6 +11,7 @@
 
 #include "support/files.h"
 #include "support/text.h"
+#include "support/tokens.h"
 
 namespace lanewise::sanitizer {
 namespace {
@@ -40,6 +41,30 @@ std::string without_preamble(const std::string& text) {
   constexpr std::string_view kEnd = "#line 1\n";
   const size_t end = text.starts_with("// OpModuleProcessed") ? text.find(kEnd) : std::string::npos;
   return end != std::string::npos ? text.substr(end + kEnd.size()) : text;
+}
+
+// Each line goes where `#line` says that it is. Those that it gives to another file are left out.
+std::vector<std::string> renumbered(std::span<const std::string> lines, const std::string& file) {
+  constexpr std::string_view kDirective = "#line ";
+  constexpr uint32_t kLastLine = 1 << 20;
+  std::vector<std::string> placed;
+  uint64_t number = 1;
+  bool is_ours = true;
+  for (const std::string& line : lines) {
+    const std::vector<Token> operands =
+        trim(line).starts_with(kDirective) ? tokenize(trim(line).substr(kDirective.size())) : std::vector<Token>();
+    if (const auto next = operands.empty() ? std::nullopt : parse_number<uint32_t>(operands[0].text)) {
+      number = *next;
+      if (operands.size() > 1 && operands[1].text.starts_with('"')) is_ours = operands[1] == '"' + file + '"';
+      continue;
+    }
+    if (is_ours && number != 0 && number <= kLastLine) {
+      placed.resize(std::max<size_t>(placed.size(), number));
+      placed[number - 1] = line;
+    }
+    ++number;
+  }
+  return placed;
 }
 
 }  // namespace
@@ -89,7 +114,7 @@ std::vector<std::string> Sources::lines_of(const std::string& file) const {
     if (line.ends_with('\r')) line.pop_back();
     lines.emplace_back(without_byte_order_mark(line));
   }
-  return lines;
+  return renumbered(lines, file);
 }
 
 Place Sources::place_of(const Module& module, const Location& location) const {

@@ -58,6 +58,33 @@ class Hlsl(CommandTest):
             }"""
         self.assertEqual(self.output_of(source, "-b r=zeros:12 -o r"), "r: 12 2 1 0 1 21 4 9 106 6 6 6")
 
+    def test_statics_start_as_zero_and_arguments_are_copied(self):
+        source = f"""RWStructuredBuffer<int> r; static int total; static int counts[2];
+            void add(inout int a, inout int b) {{ a += 1; b += a; }}
+            int peek() {{ return total; }}
+            int bump(inout int a) {{ a += 5; return peek(); }}
+            {ONE} {{
+              int x = 1; add(x, x); r[0] = x;
+              r[1] = bump(total); r[2] = total;
+              add(counts[r[3]], counts[0]); r[3] = counts[0] + counts[1];
+            }}"""
+        self.assertEqual(self.output_of(source, "-b r=zeros:4 -o r --sanitize"), "r: 3 0 5 1")
+
+    def test_the_pragma_that_packs_matrices(self):
+        self.write("rows.h", "#ifdef ROWS\n  # pragma pack_matrix( row_major )\n#endif")
+        rest = f"""RWStructuredBuffer<float> r; cbuffer C {{ float2x2 m; column_major float2x2 n; }};
+            {ONE} {{ r[0] = m[0][1]; r[1] = n[0][1]; }}"""
+        for definition, expected in (("", "r: 4 12"), ("-DROWS", "r: 1 12")):
+            printed = self.output_of('#include "rows.h"\n' + rest, f"-b r=zeros:2 -b C=iota:16 -o r {definition}")
+            self.assertEqual(printed, expected)
+        self.write("a.hlsl", "float2x2 earlier;\n#pragma pack_matrix(row_major)\n" + rest)
+        self.refused("run a.hlsl", "pack_matrix")
+
+    def test_only_zero_fills_a_struct(self):
+        source = f"RWStructuredBuffer<int> r; struct S {{ int a, b; }}; {ONE} {{ S s = (S)VALUE; r[0] = s.b; }}"
+        self.assertEqual(self.output_of(source, "-b r=values:7 -o r -DVALUE=0"), "r: 0")
+        self.refused("run a.hlsl -b r=values:7 -DVALUE=1", "only 0")
+
     def test_precise_is_not_fused(self):
         source = f"RWStructuredBuffer<float> r; {ONE} {{ precise float x = r[0] * r[0] + r[1]; r[0] = x; }}"
         self.assertEqual(self.output_of(source, "-b r=values:4097,-16785408 -o r").split()[1], "0")
@@ -105,7 +132,8 @@ class Hlsl(CommandTest):
 
     def test_headers_definitions_and_the_place_of_a_finding(self):
         self.write("é/near.h", "\ufeff#include <far.h>\r\nvoid put(uint at) {\r\n  r[at] = FAR + ONE + TWO;\r\n}\r\n")
-        self.write("headers/far.h", "#pragma once\n#define FAR 40")
+        self.write("headers/far.h", '#pragma once\n#include "more\\forty.h"')
+        self.write("headers/more/forty.h", "#define FAR 40")
         source = f'\ufeffRWStructuredBuffer<uint> r;\n#include "near.h"\n{ONE} {{ put(1); }}'
         options = "-I headers -D ONE -D TWO=2 -o r -b r=zeros:"
         self.assertEqual(self.output_of(source, options + "2", "é/a.hlsl"), "r: 0 43")

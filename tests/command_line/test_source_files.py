@@ -35,6 +35,10 @@ class SourceFiles(CommandTest):
         for command in self.commands("// " + "é" * 100_000, "r[x] = 0; /* déjà */", languages=["comp"]):
             self.refused(command, "a.comp:4: ", status=1)
 
+    def test_a_finding_quotes_the_line_that_a_directive_numbers(self):
+        for command in self.commands("#line 2", "r[x] = 0;"):
+            self.assertRegex(self.call(command + " --sanitize", 1), r" 2 \| .*r\[x\] = 0;")
+
     def test_text_that_is_not_utf8(self):
         for encoding in ("latin-1", "utf-16"):
             (self.folder / "bad.h").write_bytes("\n// café\n".encode(encoding))

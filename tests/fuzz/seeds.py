@@ -72,6 +72,8 @@ def main():
 
     for kind in ("<f4", "<f2", ">i8", "u1"):
         np.save(folders["npy"] / f"{np.dtype(kind).name}.npy", np.arange(12).reshape(2, 6).astype(kind))
+    records = np.zeros((2, 3), np.dtype([("a", ">f4", 3), ("b", [("c", "?"), ("d", "c8")], 2)], align=True))
+    np.save(folders["npy"] / "records.npy", records.T)
 
 
 if __name__ == "__main__":

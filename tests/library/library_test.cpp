@@ -3,6 +3,8 @@
 #include <gtest/gtest.h>
 #include <lanewise/lanewise.h>
 
+#include <thread>
+
 namespace lanewise::test {
 namespace {
 
@@ -33,6 +35,20 @@ std::string error_of(const std::function<void()>& action) {
     return error.what();
   }
   return "";
+}
+
+TEST(Library, CompilesHlslAndGlslOnSeveralThreadsAtOnce) {
+  constexpr std::string_view kHlsl = R"(RWStructuredBuffer<uint> r : register(u2, space1);
+    [numthreads(1, 1, 1)] void main() { r[0] = 32 + EXTRA; })";
+  std::vector<std::jthread> threads;
+  for (uint32_t i = 0; i < 4; ++i) {
+    threads.emplace_back([=] {
+      const ComputeOptions options{.subgroup_size = 32, .definitions = {"EXTRA=" + std::to_string(i)}};
+      Words words(1);
+      run(i % 2 == 0 ? ComputeShader("a.hlsl", kHlsl, options) : ComputeShader("a.comp", kShader, options), words, 0);
+      EXPECT_EQ(words[0], 32 + i);
+    });
+  }
 }
 
 TEST(Library, RunsAShaderWithItsOptions) {

@@ -22,6 +22,7 @@ constexpr SyntaxLimits kSyntaxLimits{.operators = 1 << 13, .statements = 1 << 10
 constexpr std::chrono::seconds kLeastHlslTime{8};
 constexpr std::chrono::seconds kLeastSlangTime{120};
 constexpr size_t kTokensPerSecond = 500;
+constexpr std::string_view kOnlyPreprocess = "-E";
 
 // The run path of the command or the library says where it is.
 void* open_library(const char* name) {
@@ -97,7 +98,7 @@ class Request {
           const SourceOptions& options)
       : library_(library),
         name_(options.path.string()),
-        files_(library.create_blob),
+        files_(library.create_blob, std::ranges::count(arguments, kOnlyPreprocess) != 0),
         request_(*library.create_request(library.session)) {
     request_.setFileSystem(&files_);
     std::vector<const char*> words = {"-target", "spirv", "-enable-machine-readable-diagnostics"};
@@ -166,17 +167,19 @@ Json compile_here(const Library& library, Isolation& isolation, std::string_view
                   const SourceOptions& options) {
   const std::string name = options.path.string();
   isolation.allow(kMaxPreprocessingTime, "expanding its macros");
-  Request preprocessing(library, {"-E"}, language, options);
-  preprocessing.add_source(name, text);
+  Request preprocessing(library, {std::string(kOnlyPreprocess)}, language, options);
+  preprocessing.add_source(name, with_visible_pragmas(text));
   const std::string expanded = preprocessing.run();
   const std::vector<Token> tokens = tokenize(expanded);
   check_syntax_limits(tokens, text, name, kSyntaxLimits);
 
   const bool is_hlsl = language == Language::hlsl;
+  if (is_hlsl) refuse_casts_that_fill(tokens, name);
   isolation.allow((is_hlsl ? kLeastHlslTime : kLeastSlangTime) + std::chrono::seconds(tokens.size() / kTokensPerSecond),
                   "compiling it with Slang");
-  std::vector<std::string> arguments = {"-O0", "-g1", "-whole-program", "-fvk-use-entrypoint-name",
-                                        "-matrix-layout-column-major"};
+  std::vector<std::string> arguments = {
+      "-O0", "-g1", "-whole-program", "-fvk-use-entrypoint-name",
+      is_hlsl && has_row_major_matrices(tokens, name) ? "-matrix-layout-row-major" : "-matrix-layout-column-major"};
   if (is_hlsl) arguments.emplace_back("-unscoped-enum");
   Request request(library, arguments, language, options);
   request.add_source(name, text);

@@ -4,6 +4,11 @@
 
 #include <algorithm>
 #include <array>
+#include <regex>
+#include <set>
+
+#include "support/error.h"
+#include "support/text.h"
 
 namespace lanewise::slang {
 namespace {
@@ -81,6 +86,52 @@ std::string hlsl_declarations(std::span<const Token> tokens) {
     if (mentions(tokens, {name, "("}) && !defines(tokens, name)) text += definition;
   }
   return text;
+}
+
+std::string with_visible_pragmas(std::string_view text) {
+  constexpr std::string_view kPragma = "pack_matrix";
+  std::string visible(text);
+  for (size_t at = text.find(kPragma); at != std::string_view::npos; at = text.find(kPragma, at + 1)) {
+    const size_t start = text.rfind('\n', at) + 1;
+    const std::string_view before = trim(text.substr(start, at - start));
+    if (before.starts_with('#') && trim(before.substr(1)) == "pragma")
+      visible.replace(start, at - start, at - start, ' ');
+  }
+  return visible;
+}
+
+bool has_row_major_matrices(std::span<const Token> tokens, const std::string& name) {
+  if (!mentions(tokens, {"pack_matrix", "("})) return false;
+  static const std::regex kMatrix("matrix|(float|double|u?int|bool)((16|32|64)_t)?[1-4]x[1-4]");
+  constexpr size_t kLongestType = 16;
+  std::set<bool> defaults;
+  bool is_row_major = false;
+  for (size_t i = 0; i + 2 < tokens.size(); ++i) {
+    const std::string_view word = tokens[i].text;
+    if (word == "pack_matrix") is_row_major = lower_case(tokens[i + 2].text) == "row_major";
+    const bool is_qualified = i != 0 && tokens[i - 1].text.ends_with("_major");
+    if (!is_qualified && word.size() <= kLongestType && std::regex_match(word.begin(), word.end(), kMatrix)) {
+      defaults.insert(is_row_major);
+    }
+  }
+  if (defaults.size() > 1) {
+    fail("{}: #pragma pack_matrix must come before every matrix and not change; use row_major and column_major", name);
+  }
+  return defaults.contains(true);
+}
+
+void refuse_casts_that_fill(std::span<const Token> tokens, const std::string& name) {
+  std::set<std::string_view> structs;
+  for (size_t i = 0; i + 3 < tokens.size(); ++i) {
+    if (tokens[i] == "struct") structs.insert(tokens[i + 1].text);
+    const bool is_cast =
+        tokens[i + 2] == ")" && (tokens[i + 1] == "]" || (tokens[i] == "(" && structs.contains(tokens[i + 1].text)));
+    const std::string_view operand = tokens[i + 3].text;
+    const bool is_number = operand.find_first_of("0123456789.") == 0;
+    if (is_cast && is_number && operand.find_first_of("123456789") != std::string_view::npos) {
+      fail("{}: Slang can cast only 0 to a struct or an array, not {}; list the members in braces", name, operand);
+    }
+  }
 }
 
 }  // namespace lanewise::slang

@@ -1,5 +1,8 @@
 #include "frontend/slang/files.h"
 
+#include <algorithm>
+
+#include "frontend/slang/dialect.h"
 #include "support/files.h"
 
 namespace lanewise::slang {
@@ -21,7 +24,8 @@ SlangResult Files::loadFile(const char* path, ISlangBlob** blob) noexcept {
     std::error_code ignored;
     if (!fs::is_regular_file(path, ignored)) return SLANG_E_NOT_FOUND;
     // A blob may not be empty.
-    const std::string contents = extension_of(path) == ".slang-module" ? read_file(path) : read_text(path) + '\n';
+    std::string contents = extension_of(path) == ".slang-module" ? read_file(path) : read_text(path) + '\n';
+    if (shows_pragmas_) contents = with_visible_pragmas(contents);
     *blob = create_blob_(contents.data(), contents.size());
     return SLANG_OK;
   } catch (...) {
@@ -38,7 +42,10 @@ SlangResult Files::getFileUniqueIdentity(const char* path, ISlangBlob** blob) no
 
 SlangResult Files::calcCombinedPath(SlangPathType type, const char* from, const char* path,
                                     ISlangBlob** blob) noexcept {
-  return give_path((type == SLANG_PATH_TYPE_FILE ? fs::path(from).parent_path() : from) / path, blob);
+  // Most HLSL is written on Windows.
+  std::string relative = path;
+  std::ranges::replace(relative, '\\', '/');
+  return give_path((type == SLANG_PATH_TYPE_FILE ? fs::path(from).parent_path() : from) / relative, blob);
 }
 
 SlangResult Files::getPathType(const char* path, SlangPathType* type) noexcept {

@@ -31,7 +31,8 @@ class Uncounted : public Interface {
 
 class Files final : public Uncounted<ISlangFileSystemExt> {
  public:
-  explicit Files(decltype(&slang_createBlob) create_blob) : create_blob_(create_blob) {}
+  Files(decltype(&slang_createBlob) create_blob, bool shows_pragmas)
+      : create_blob_(create_blob), shows_pragmas_(shows_pragmas) {}
 
   // Slang would say only that the file was not found.
   void rethrow_failure() const;
@@ -55,6 +56,7 @@ class Files final : public Uncounted<ISlangFileSystemExt> {
   SlangResult give_path(const std::string& path, ISlangBlob** blob) const;
 
   decltype(&slang_createBlob) create_blob_;
+  bool shows_pragmas_;
   std::map<std::filesystem::path, std::string> first_spellings_;  // by canonical path
   std::exception_ptr failure_;
 };

@@ -44,7 +44,6 @@ class SpirvModule {
 // Each of these has a file, which opens with its rules.
 void number_bindings(const SpirvModule& module, const Json& parameters, const Placements& placements,
                      Language language);
-void forbid_contraction(std::vector<uint32_t>& words);
 void pack_vectors(const SpirvModule& module, const Placements& placements);
 
 }  // namespace lanewise::slang

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "frontend/slang/editor.h"
 #include "frontend/slang/module.h"
 #include "support/text.h"
 
@@ -116,7 +117,13 @@ Shader read(std::string_view contents, Language language, const SourceOptions& s
   Compiled compiled = compile(checked_source(contents, source.path.string()), language, source);
   const Json parameters = compiled.reflection.value("parameters", Json::array());
   const std::vector<Token> tokens = tokenize(compiled.expanded);
-  if (mentions(tokens, {"precise"})) forbid_contraction(compiled.words);
+  Editor editor(compiled.words);
+  if (mentions(tokens, {"precise"})) forbid_contraction(editor);
+  if (language == Language::hlsl) {
+    zero_statics(editor);
+    copy_aliased_arguments(editor);
+  }
+  compiled.words = editor.finish();
   const Placements placements(tokens);
   const SpirvModule module(compiled.words);
   number_bindings(module, parameters, placements, language);

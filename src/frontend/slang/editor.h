@@ -1,0 +1,36 @@
+// Adds instructions to Slang's SPIR-V, where its meaning falls short of the source's.
+#pragma once
+
+#include <map>
+
+#include "frontend/spirv/binary.h"
+
+namespace lanewise::slang {
+
+// The instructions that it shows are the original ones until `finish`.
+class Editor {
+ public:
+  explicit Editor(std::span<const uint32_t> words);
+
+  std::span<const spirv::Words> instructions() const { return binary_.instructions(); }
+  spirv::Id new_id();
+  void insert(const spirv::Words& before, spv::Op op, const std::vector<uint32_t>& operands);
+  void replace(const spirv::Words& instruction, const std::vector<uint32_t>& operands);
+  std::vector<uint32_t> finish() const;
+
+ private:
+  struct Edit {
+    std::vector<uint32_t> added;
+    bool removes = false;
+  };
+
+  std::vector<uint32_t> header_;
+  spirv::Binary binary_;
+  std::map<uint32_t, Edit> edits_;  // by the instruction's offset
+};
+
+void forbid_contraction(Editor& editor);
+void zero_statics(Editor& editor);
+void copy_aliased_arguments(Editor& editor);
+
+}  // namespace lanewise::slang
