@@ -8,7 +8,7 @@ namespace lanewise::test {
 namespace {
 
 TEST(Avx512, SelectsBitsUnderACondition) {
-  constexpr uint32_t kLanes = 16;
+  constexpr size_t kLanes = 16;
   constexpr uint32_t kField = 0x0ff0;
   Words initial(3 * kLanes);
   for (uint32_t i = 0; i < initial.size(); ++i) initial[i] = (i + 1) * 0x9e3779b9;
@@ -62,7 +62,8 @@ TEST(Avx512, StoresOnlyTheStencilOfEachRow) {
   const Easel::Draw draw = easel.draw({easel.at(0, 0), easel.at(kSide - 0.5F, 0), easel.at(0, kSide - 0.5F)});
   client.run(client.record([&](VkCommandBuffer commands) { easel.canvas.render(commands, [&] { draw(commands); }); }));
 
-  const Words words = easel.canvas.depth.value().read(kSide * kSide / 4, 0, VK_IMAGE_ASPECT_STENCIL_BIT);
+  // NOLINTNEXTLINE(bugprone-unchecked-optional-access): the canvas was given a depth format
+  const Words words = easel.canvas.depth->read(kSide * kSide / 4, 0, VK_IMAGE_ASPECT_STENCIL_BIT);
   const std::span<const std::byte> stencil = std::as_bytes(std::span(words));
   for (uint32_t y = 0; y < kSide; ++y) {
     for (uint32_t x = 0; x < kSide; ++x)
