@@ -8,8 +8,13 @@ from collections.abc import Iterator
 from pathlib import Path
 from xml.etree.ElementTree import Element, parse
 
-LEVELS = {"VkInstance": "instance", "VkPhysicalDevice": "physical_device", "VkDevice": "device", "VkQueue": "device",
-          "VkCommandBuffer": "device"}
+LEVELS = {
+    "VkInstance": "instance",
+    "VkPhysicalDevice": "physical_device",
+    "VkDevice": "device",
+    "VkQueue": "device",
+    "VkCommandBuffer": "device",
+}
 
 
 def for_vulkan(elements: list[Element], attribute: str = "api") -> list[Element]:
@@ -23,11 +28,16 @@ def text_of(element: Element, path: str) -> str:
 class Registry:
     def __init__(self, path: Path) -> None:
         self.root = parse(path).getroot()
-        self.commands = {command.get("name") or text_of(command, "proto/name"): command
-                         for command in for_vulkan(self.root.findall("commands/command"))}
+        self.commands = {
+            command.get("name") or text_of(command, "proto/name"): command
+            for command in for_vulkan(self.root.findall("commands/command"))
+        }
         self.versions = for_vulkan(self.root.findall("feature"))
-        self.extensions = [extension for extension in for_vulkan(self.root.findall("extensions/extension"), "supported")
-                           if extension.get("platform") in (None, "xcb", "xlib")]
+        self.extensions = [
+            extension
+            for extension in for_vulkan(self.root.findall("extensions/extension"), "supported")
+            if extension.get("platform") in (None, "xcb", "xlib")
+        ]
 
     def providers(self, kind: str) -> Iterator[tuple[str, Element]]:
         """Each command's or type's name, with each version or extension that has it."""
@@ -75,13 +85,14 @@ def features(registry: Registry) -> Iterator[str]:
 
 def properties(registry: Registry) -> Iterator[str]:
     for name, stype, members in registry.structs_extending("VkPhysicalDeviceProperties2"):
-        yield f'PROPERTIES({stype}, {name}, {" ".join(f"MEMBER({member})" for member in members)})'
+        yield f"PROPERTIES({stype}, {name}, {' '.join(f'MEMBER({member})' for member in members)})"
 
 
 def formats(registry: Registry) -> Iterator[str]:
     for enum in registry.root.findall("enums[@name='VkFormat']/enum") + registry.root.findall(
-            "feature/require/enum[@extends='VkFormat']"):
-        yield f'FORMAT({enum.attrib["name"].removeprefix("VK_FORMAT_")})'
+        "feature/require/enum[@extends='VkFormat']"
+    ):
+        yield f"FORMAT({enum.attrib['name'].removeprefix('VK_FORMAT_')})"
 
 
 def main() -> None:
