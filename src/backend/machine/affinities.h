@@ -5,19 +5,19 @@
 
 namespace lanewise::machine {
 
-// Where the allocator should put temporaries so that no move is needed later.
+// Tells the allocator where to put temporaries so that no move is needed later.
 //
-// Those that phis connect form a web, which would like one register. That register is booked from the first member's
-// definition to the last's. Those that meet in a tuple would like to be neighbours.
+// Temporaries that phis connect form a web, whose members should all get one register, the web's home. The home is
+// booked from the first member's definition to the last's. Temporaries that meet in a tuple should be neighbours.
 class Affinities {
  public:
-  // Liveness must be marked.
+  // The program's last uses must already have been marked by Liveness.
   explicit Affinities(Program& program);
 
   std::optional<Register> home(Temp temp) { return webs_[sets_[temp]].home; }
 
   struct Membership {
-    std::span<const Operand> tuple;  // empty if there is none
+    std::span<const Operand> tuple;  // the largest tuple that uses a member of the web; empty if there is none
     uint32_t offset = 0;
   };
   const Membership& membership(Temp temp) { return webs_[sets_[temp]].membership; }

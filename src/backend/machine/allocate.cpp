@@ -55,7 +55,7 @@ class Allocator {
   }
 
  private:
-  // The register file as it is.
+  // These functions read and update the current state of the register file.
 
   uint32_t size_of_temp(Temp temp) const { return program_.class_of(temp).size; }
   uint32_t alignment_for(uint32_t size) const { return std::min(std::bit_ceil(size), file_.most_alignment); }
@@ -85,7 +85,7 @@ class Allocator {
     return true;
   }
 
-  // For a result.
+  // Tells whether a result can go in these registers, which may hold sources that are read for the last time.
   bool is_free(uint32_t first, uint32_t size) const {
     if (!is_legal(first, size)) return false;
     for (uint32_t reg = first; reg < first + size; ++reg) {
@@ -101,14 +101,15 @@ class Allocator {
     return is_free(first, size);
   }
 
-  // Making room.
+  // These functions make room by moving temporaries to other registers.
 
   void displace(Temp temp) {
     if (std::ranges::find(moved_, temp, &Placed::temp) == moved_.end()) moved_.push_back({temp, places_[temp]});
     take(temp);
   }
 
-  // Clears the window that takes the fewest moves to clear. `stays` tells whether an occupant can remain.
+  // Vacates the run of `size` adjacent registers that takes the fewest moves to vacate, and returns its first register.
+  // `stays` tells whether an occupant can remain.
   uint32_t clear_window(uint32_t size, const std::predicate<uint32_t, uint32_t> auto& stays,
                         std::optional<uint32_t> fixed = std::nullopt) {
     std::optional<std::pair<int, uint32_t>> best;
@@ -146,12 +147,12 @@ class Allocator {
       if (size_of_temp(temp) > 1) {
         settled_ |= window(places_[temp], size_of_temp(temp));
       } else if (homeless_.size() > others) {
-        internal_error("no register is vacant");  // they would displace each other for ever
+        internal_error("no register is vacant");  // temporaries would displace each other for ever
       }
     }
   }
 
-  // Sources.
+  // These functions bring an instruction's sources to the registers where it needs them.
 
   static std::optional<uint32_t> fixed_place(Tuple tuple) {
     return tuple[0].placement == Operand::Placement::fixed ? std::optional(tuple[0].reg) : std::nullopt;
@@ -181,7 +182,7 @@ class Allocator {
     house_homeless();
   }
 
-  // Results.
+  // These functions choose registers for an instruction's results.
 
   std::optional<uint32_t> search(uint32_t size, const std::predicate<uint32_t> auto& suits) {
     const uint32_t step = alignment_for(size);
@@ -272,13 +273,13 @@ class Allocator {
     settled_ = dying_ = written_ = {};
   }
 
-  // Blocks and edges.
+  // These functions handle the starts of blocks, and the edges between blocks.
 
   void recall_end_of(BlockIndex index) {
     for (const auto [temp, reg] : at_end_[index]) places_[temp] = reg;
   }
 
-  // Phis that can stay where a source is go first, so that no other takes that register.
+  // Phis that can keep a source's register are placed first, so that no other phi takes that register.
   void place_phis(Block& block, BlockIndex index) {
     std::vector<const Instruction*> waiting;
     for (const Instruction& phi : block.phis) {
@@ -375,12 +376,12 @@ class Allocator {
   std::vector<Operand> move_results_;
   std::vector<Operand> move_sources_;
 
-  // Of the instruction in hand.
-  Registers settled_;  // their occupants may not be moved
+  // These describe the instruction that is being allocated.
+  Registers settled_;  // registers whose occupants may not be moved
   Registers dying_;
   Registers written_;
   std::vector<Temp> homeless_;
-  std::vector<Placed> moved_;  // with where they were
+  std::vector<Placed> moved_;  // the temporaries that were displaced, each with its old register
 };
 
 }  // namespace

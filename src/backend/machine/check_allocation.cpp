@@ -27,7 +27,7 @@ struct Name {
 
 Name name_of(const Operand& operand, uint32_t part) { return {operand.kind, static_cast<uint8_t>(part), operand.bits}; }
 
-// Registers, then slots.
+// The state has an entry for each register, and then one for each spill slot.
 using State = std::vector<Name>;
 
 class Checker {
@@ -57,7 +57,7 @@ class Checker {
   }
 
  private:
-  // Returns the number of slots.
+  // Notes which temporaries are constants, and returns the number of spill slots.
   uint32_t survey() {
     uint32_t slots = 0;
     for (const Block& block : program_.blocks) {
@@ -149,7 +149,7 @@ class Checker {
     });
   }
 
-  // Returns whether it changed.
+  // Keeps in `known` only what agrees with the current state, and returns whether `known` changed.
   bool meet(State& known) const {
     if (known.empty()) {
       known = state_;

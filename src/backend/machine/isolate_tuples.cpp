@@ -1,6 +1,6 @@
-// Before: an instruction may want one temporary at two places in its tuples.
-// After: it has a copy for the second. Two tuples that are the same throughout need none, unless sources must be
-// distinct.
+// Before: an instruction may need one temporary at two places in its source tuples.
+// After: the second place has a copy of the temporary. Two identical tuples need no copies, unless the instruction's
+// sources must be distinct.
 
 #include <algorithm>
 

@@ -10,7 +10,7 @@ void raise_to(Pressure& peak, const Pressure& pressure) {
   for (const Bank bank : kBanks) peak[bank] = std::max(peak[bank], pressure[bank]);
 }
 
-// Steps backwards over it.
+// Turns the set that is live after the instruction into the set that is live before it, and marks last uses and demand.
 void undo(Instruction& instruction, TempSet& live) {
   for (Operand& result : instruction.results) {
     if (result.is_temp()) result.is_last = !live.erase(result.temp());
@@ -27,7 +27,8 @@ void undo(Instruction& instruction, TempSet& live) {
 uint32_t growth(const Instruction& instruction, Bank bank) {
   uint32_t written = 0;
   for (const Operand& result : instruction.results) written += result.is_in(bank) ? result.size : 0;
-  // The registers that it frees may be too scattered for a wide result.
+  // Only a one-register result is counted as reusing a source's register, because the freed registers may be too
+  // scattered for a wider one.
   const bool reuses = written == 1 && !instruction.effects.clobbers_early &&
                       std::ranges::any_of(instruction.sources,
                                           [&](const Operand& source) { return source.is_in(bank) && source.is_last; });
@@ -67,7 +68,7 @@ void Liveness::find_live_out(BlockIndex block, TempSet& live) const {
   }
 }
 
-// Sets only grow, so it returns whether this one's size changed.
+// Returns whether the block's live-in set changed. The sets only grow, so comparing their sizes is enough.
 bool Liveness::update(BlockIndex index, TempSet& live) {
   Block& block = program_.blocks[index];
   find_live_out(index, live);

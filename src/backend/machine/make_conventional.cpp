@@ -1,10 +1,9 @@
-// Before: SSA.
-// After: conventional SSA in one bank: temporaries that phis tie together are never live at once, so they can share
-// a spill slot.
+// Before: SSA. After: conventional SSA in one bank: temporaries that phis tie together are never live at once, so they
+// can share a spill slot.
 //
 // Each phi is first cut off by copies of its result and its sources (Sreedhar et al., "Translating Out of Static Single
-// Assignment Form", method I). Then every copy goes again whose two sides do not interfere (Boissinot et al.,
-// "Revisiting Out-of-SSA Translation"). What stays is what swaps and lost copies need.
+// Assignment Form", method I). Then every copy whose two sides do not interfere is removed again (Boissinot et al.,
+// "Revisiting Out-of-SSA Translation"). Only the copies that the swap and lost-copy problems need remain.
 
 #include <algorithm>
 #include <map>
@@ -14,7 +13,7 @@
 namespace lanewise::machine {
 namespace {
 
-// Where any member of a set is live.
+// The positions at which any member of a set of temporaries is live.
 class Extent {
  public:
   Extent() = default;
@@ -57,7 +56,7 @@ std::vector<Copy> isolate_phis(Program& program, Bank bank) {
     }
     block.instructions.insert(block.instructions.begin(), at_start.begin(), at_start.end());
   }
-  // Later edges first, so that a loop's back edge wins over its entry.
+  // Later edges are listed first, so that the copy on a loop's back edge is removed in preference to that on its entry.
   for (size_t index = program.blocks.size(); index-- > 0;) {
     const Block& block = program.blocks[index];
     for (size_t edge = block.edges[bank].predecessors.size(); edge-- > 0;) {

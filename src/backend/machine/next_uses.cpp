@@ -24,7 +24,8 @@ NextUses::NextUses(const Program& program, Bank bank)
   find_loops(program);
 }
 
-// A phi needs no register, so its source is wanted when its result is; round a loop, at the end of the iteration.
+// A phi can stay in memory, so its source counts as used only when its result is first used. On a loop's back edge, the
+// source counts as used at the end of the iteration.
 void NextUses::add_phi_uses(const Program& program, Bank bank) {
   for (auto index = static_cast<BlockIndex>(program.blocks.size()); index-- > 0;) {
     const Block& block = program.blocks[index];

@@ -4,17 +4,17 @@
 
 namespace lanewise::machine {
 
-// Estimates how soon a temporary is used again, from the program's layout. A use in the current loop, be it in the
-// next iteration, comes before any use after the loop.
+// Estimates how soon a temporary is used again, from the program's layout. A use in the current loop, even in its next
+// iteration, comes before any use after the loop.
 class NextUses {
  public:
-  // Larger is later. Times that were asked for in one block can be compared.
+  // A larger time is later. Times can be compared if they were asked for in the same block.
   using Time = uint64_t;
 
   // The bank's phis must have only temporaries as sources.
   NextUses(const Program& program, Bank bank);
 
-  // At or after this instruction of the block.
+  // Returns the time of the temporary's first use at or after the given instruction of the block.
   Time next(Temp temp, BlockIndex block, size_t instruction) const;
   static bool is_after_loop(Time time) { return time >= kLoopExit; }
 
@@ -30,9 +30,9 @@ class NextUses {
   void add_phi_uses(const Program& program, Bank bank);
   void find_loops(const Program& program);
 
-  std::vector<uint32_t> starts_;  // by block, with one more for the end
+  std::vector<uint32_t> starts_;  // the position where each block starts, and then the program's end
   std::vector<Loop> loops_;
-  std::vector<std::optional<size_t>> innermost_;  // by block
+  std::vector<std::optional<size_t>> innermost_;  // the index of each block's innermost loop
   std::vector<uint32_t> definitions_;
   std::vector<std::vector<uint32_t>> uses_;
 };

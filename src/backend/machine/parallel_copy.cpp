@@ -23,7 +23,7 @@ std::vector<CopyStep> sequence(const Instruction& move) {
     }
   }
 
-  // A register that nothing has yet to read can be written, which may free its source in turn.
+  // A register can be written once no remaining move reads it, and that may free its own source in turn.
   std::vector<CopyStep> steps;
   for (Register to : targets) {
     for (auto from = wanted_from[to]; from && readers[to] == 0; to = *from, from = wanted_from[to]) {

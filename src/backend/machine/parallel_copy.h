@@ -1,10 +1,11 @@
+// Orders a parallel copy, which the allocator inserts, into moves and swaps that can run one after another.
 #pragma once
 
 #include "backend/machine/program.h"
 
 namespace lanewise::machine {
 
-// On single registers of the result's bank.
+// One step of a parallel copy. It works on single registers, in the bank of the copy's results.
 struct CopyStep {
   enum class Kind : uint8_t { move, swap, constant };
   Kind kind = Kind::move;
@@ -13,7 +14,7 @@ struct CopyStep {
   uint32_t bits = 0;
 };
 
-// Steps that do, one after another, what a `move` does at once. Independent steps keep their order.
+// Returns steps that do, one after another, what a `move` does at once. Independent steps keep their order.
 std::vector<CopyStep> sequence(const Instruction& move);
 
 }  // namespace lanewise::machine

@@ -42,7 +42,7 @@ void Program::link(Bank bank, BlockIndex from, BlockIndex to) {
 }
 
 size_t source_index(const Block& block, Bank bank, BlockIndex predecessor) {
-  // They are in order, as the back edge comes last.
+  // The predecessors are sorted, because the back edge comes last.
   const std::vector<BlockIndex>& all = block.edges[bank].predecessors;
   return static_cast<size_t>(std::ranges::lower_bound(all, predecessor) - all.begin());
 }

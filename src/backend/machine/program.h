@@ -47,13 +47,13 @@ struct Operand {
   enum class Kind : uint8_t { none, temp, constant, physical };
   enum class Placement : uint8_t { anywhere, preferred, fixed };
 
-  uint64_t bits = 0;  // a constant, or a temporary's number
-  Register reg = 0;   // once allocated; before that, what `placement` asks for
+  uint64_t bits = 0;  // a constant's value, or a temporary's number
+  Register reg = 0;   // the allocated register; before allocation, the one that `placement` asks for
   Kind kind = Kind::none;
   Bank bank = Bank::scalar;
   uint8_t size = 1;
   Placement placement = Placement::anywhere;
-  bool is_joined = false;  // it lies in the register after the previous operand's, and with it forms a tuple
+  bool is_joined = false;  // forms a tuple with the previous operand, and lies in the next register
   bool is_last = false;    // nothing needs its value after this instruction
 
   static Operand constant(uint64_t bits) { return {.bits = bits, .kind = Kind::constant}; }
@@ -84,14 +84,15 @@ void for_each_tuple(std::span<Operand> operands, const std::invocable<Tuple> aut
 }
 
 struct Effects {
-  // A bit for each kind of memory or other state, as the target numbers them. What never changes needs none.
+  // These masks have a bit for each kind of memory or other state, as the target numbers them. Reading state that never
+  // changes needs no bit.
   uint8_t reads = 0;
   uint8_t writes = 0;
-  uint16_t latency = 0;         // in cycles, of a load
-  bool is_pinned = false;       // it stays, and nothing moves past it
-  bool is_glued = false;        // it reads a flag that the previous instruction set; moves and spills leave that alone
+  uint16_t latency = 0;         // the cycles until a load's result arrives; 0 for other instructions
+  bool is_pinned = false;       // it is never removed, and nothing moves past it
+  bool is_glued = false;        // it reads a flag that the previous instruction set; moves and spills preserve the flag
   bool clobbers_early = false;  // it writes a result before it has read all its sources
-  bool has_distinct_sources = false;  // no two may share a register
+  bool has_distinct_sources = false;  // no two of its sources may share a register
 };
 
 struct Instruction {
@@ -100,19 +101,19 @@ struct Instruction {
     macro,   // the target expands it once registers are known
     start,   // its results are what the hardware provides
     phi,     // has a source for each predecessor in its bank's graph
-    copy,    // of one temporary or constant to a new temporary
-    move,    // the allocator's: all its sources go to other registers at once
-    spill,   // to the slot that `detail` names
+    copy,    // copies one temporary or constant to a new temporary
+    move,    // a parallel copy between registers, which the allocator inserts
+    spill,   // stores its source in the slot that `detail` names
     reload,  // defines its temporary again, with the same value
   };
 
   Kind kind = Kind::native;
   uint16_t opcode = 0;
-  uint32_t detail = 0;  // the target's to interpret
+  uint32_t detail = 0;  // a spill slot; for a native instruction or a macro, whatever the target chooses
   Effects effects;
   std::span<Operand> results;
   std::span<Operand> sources;
-  Pressure demand;  // the registers that must exist while it runs
+  Pressure demand;  // how many registers are needed while it runs
 
   Operand& result() const { return results[0]; }
 };
@@ -125,11 +126,11 @@ struct Edges {
 // Blocks are in program order, so only a loop's one back edge leads to an earlier one. No edge is critical.
 struct Block {
   std::vector<Instruction> phis;
-  std::vector<Instruction> spilled_phis;  // their result and sources share the slot that `detail` names
+  std::vector<Instruction> spilled_phis;  // phis whose result and sources share the slot that `detail` names
   std::vector<Instruction> instructions;
   PerBank<Edges> edges;
-  uint16_t branch = 0;              // of two linear successors: the opcode that goes to the second
-  std::optional<BlockIndex> latch;  // of a loop's header: the loop's last block
+  uint16_t branch = 0;              // if there are two linear successors, the opcode that branches to the second
+  std::optional<BlockIndex> latch;  // if this is a loop's header, the loop's last block
 };
 
 class Program {
@@ -143,14 +144,14 @@ class Program {
   }
   Operand add_temp(RegisterClass register_class);
 
-  // The operands last as long as the program.
+  // The operands are copied into storage that lasts as long as the program.
   Instruction make(Instruction::Kind kind, std::span<const Operand> results, std::span<const Operand> sources);
   Instruction make_copy(Operand result, Operand source) {
     return make(Instruction::Kind::copy, {&result, 1}, {&source, 1});
   }
   void link(Bank bank, BlockIndex from, BlockIndex to);
 
-  // Phis too.
+  // This visits each block's phis too, before its other instructions.
   void for_each_instruction(const std::invocable<Instruction&> auto& action) {
     for (Block& block : blocks) {
       for (Instruction& phi : block.phis) action(phi);
@@ -163,10 +164,10 @@ class Program {
   Arena operands_;
 };
 
-// Which of a phi's sources comes from `predecessor`.
+// Returns the index of the source that comes from `predecessor` in each of the block's phis of this bank.
 size_t source_index(const Block& block, Bank bank, BlockIndex predecessor);
 
-// For people. `name_of` names what is native or a macro.
+// Returns a listing for people to read. `name_of` supplies the names of native instructions and macros.
 std::string print(const Program& program, const std::function<std::string(const Instruction&)>& name_of);
 
 }  // namespace lanewise::machine

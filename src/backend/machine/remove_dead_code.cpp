@@ -8,7 +8,7 @@
 namespace lanewise::machine {
 namespace {
 
-// A phi of one temporary and itself is that temporary.
+// A phi whose only sources are one temporary and its own result can be replaced by that temporary.
 std::optional<Temp> sole_source(const Instruction& phi, Partition& names) {
   std::optional<Temp> sole;
   for (const Operand& source : phi.sources) {

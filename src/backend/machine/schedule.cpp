@@ -9,7 +9,7 @@
 namespace lanewise::machine {
 namespace {
 
-// Bounds the work for each wait.
+// The search for loads to hoist covers this many instructions, which bounds the work for each wait.
 constexpr uint32_t kLookahead = 160;
 constexpr uint32_t kElsewhere = ~0U;
 
@@ -26,7 +26,8 @@ class Scheduler {
     for (uint32_t index = 0; index < given_.size(); ++index) {
       if (is_issued_[index]) continue;
       if (!given_[index].effects.is_glued && must_wait(given_[index])) hoist_loads_above(index);
-      // If they outlasted the wait, a later load may have taken this one along.
+      // If this instruction's sources arrived during the hoisting, it may have been hoisted as part of a later load's
+      // address.
       if (!is_issued_[index]) issue(index);
     }
     block.instructions = std::exchange(issued_, {});
@@ -34,9 +35,9 @@ class Scheduler {
 
  private:
   struct TempState {
-    uint32_t definition = kElsewhere;  // in this block, while it is not issued
+    uint32_t definition = kElsewhere;  // the index of its definition in this block, until that is issued
     uint32_t uses_left = 0;
-    std::optional<uint32_t> death;  // in this block
+    std::optional<uint32_t> death;  // the index of its last use, if that is in this block
     uint64_t arrival = 0;
   };
 
@@ -93,7 +94,8 @@ class Scheduler {
     }
   }
 
-  // Adds it to the slice, after what it needs. Fails if any of that would wait too, or must stay.
+  // Adds an instruction to the slice that is to be hoisted, after those that it depends on. Fails if any of them would
+  // have to wait too, or cannot move.
   bool gather(uint32_t index, uint8_t written) {
     if (std::ranges::find(slice_, index) != slice_.end()) return true;
     const Instruction& instruction = given_[index];
@@ -123,7 +125,8 @@ class Scheduler {
         kBanks, [&](Bank bank) { return slice_size(bank) == 0 || peak[bank] + slice_size(bank) <= budget_[bank]; });
   }
 
-  // Its results are now live across what it passes, and sources that it used up are not.
+  // Issues an instruction early and updates the demand of those that it passes: its results are now live across them,
+  // and the sources that it was the last to read are not.
   void hoist(uint32_t index, uint32_t waiting) {
     issue(index);
     for (const Operand& result : given_[index].results) {

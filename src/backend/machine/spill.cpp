@@ -1,9 +1,10 @@
 // Before: SSA, in which one bank's pressure exceeds the limit.
-// After: it does not. A temporary may be defined several times, but always with the same value.
+// After: the pressure is within the limit. A temporary may be defined several times, but always with the same value.
 //
-// What is needed last leaves its register first (Braun and Hack, "Register Spilling and Live-Range Splitting for
-// SSA-Form Programs"). Whatever is ever reloaded is stored once, where it is defined, so no edge needs a store. In
-// conventional SSA a phi shares a slot with its sources: once they are stored, spilling it costs nothing.
+// The value whose next use is furthest away is evicted first (Braun and Hack, "Register Spilling and Live-Range
+// Splitting for SSA-Form Programs"). A value that is ever reloaded is stored once, where it is defined, so no edge
+// needs a store. In conventional SSA a phi shares a slot with its sources: once they are stored, spilling it costs
+// nothing.
 
 #include <algorithm>
 #include <map>
@@ -48,10 +49,10 @@ class Spiller {
  private:
   struct TempState {
     NextUses::Time next_use = 0;
-    std::optional<Operand> constant;  // if it can be made again in place of a reload
+    std::optional<Operand> constant;  // set for a constant, which is rematerialised instead of reloaded
     bool is_stored = false;
     bool is_spilled_phi = false;
-    uint32_t slot = 0;  // of the set that it names
+    uint32_t slot = 0;  // the slot of the set that this temporary represents in `sets_`
   };
 
   uint32_t size_of(Temp temp) const { return program_.class_of(temp).size; }
@@ -73,7 +74,7 @@ class Spiller {
   struct Candidate {
     Temp temp;
     const Instruction* phi;
-    size_t missing = 0;  // from the registers of this many earlier predecessors
+    size_t missing = 0;  // how many earlier predecessors end without it in a register
 
     Temp on_edge(size_t edge) const { return phi != nullptr ? phi->sources[edge].temp() : temp; }
   };
@@ -96,7 +97,8 @@ class Spiller {
     return candidates;
   }
 
-  // What must stay out of registers throughout the loop, lest it be reloaded in each iteration.
+  // Returns how many registers' worth of values must stay in memory throughout the loop, so that nothing is reloaded in
+  // each iteration.
   uint32_t excess_in_loop(BlockIndex header, BlockIndex latch) const {
     uint32_t peak = limit_;
     for (BlockIndex index = header; index <= latch; ++index) peak = std::max(peak, liveness_.peak(index)[bank_]);
@@ -197,7 +199,7 @@ class Spiller {
     }
   }
 
-  // A linear scan over the span of each set.
+  // Gives each set of stored temporaries a slot, by a linear scan over their live ranges, and returns the slot count.
   uint32_t assign_slots() {
     std::map<Temp, Interval> spans;
     for (Temp temp = 0; temp < temps_.size(); ++temp) {
@@ -208,7 +210,8 @@ class Spiller {
     }
     std::vector<std::pair<Temp, Interval>> in_order(spans.begin(), spans.end());
     std::ranges::sort(in_order, {}, [](const auto& entry) { return std::pair(entry.second.first, entry.first); });
-    std::map<uint32_t, std::multimap<uint32_t, uint32_t>> slots_by_size;  // and by the end of their use
+    // The slots are kept by size, and then by the position at which their last use ends.
+    std::map<uint32_t, std::multimap<uint32_t, uint32_t>> slots_by_size;
     uint32_t count = 0;
     for (const auto& [set, span] : in_order) {
       std::multimap<uint32_t, uint32_t>& slots = slots_by_size[size_of(set)];
@@ -250,7 +253,7 @@ class Spiller {
   Liveness liveness_;
   std::vector<std::vector<Interval>> intervals_;
   NextUses next_uses_;
-  TempSet held_;  // in registers
+  TempSet held_;  // the temporaries that are now in registers
   std::vector<TempState> temps_;
   std::vector<std::vector<Candidate>> held_at_start_;
   std::vector<std::vector<Temp>> held_at_end_;

@@ -4,7 +4,7 @@
 
 namespace lanewise::machine {
 
-// Briggs and Torczon's sparse set, which also counts the registers that its members take.
+// A set of temporaries that also counts the registers that its members take. It is Briggs and Torczon's sparse set.
 class TempSet {
  public:
   explicit TempSet(const Program& program) : program_(program), places_(program.temp_count()) {}
