@@ -1,4 +1,4 @@
-// 64-bit little-endian ELF files. Types, flags and machines are <elf.h>'s numbers.
+// Reads and writes 64-bit little-endian ELF files. Types, flags and machines are the numbers that <elf.h> defines.
 #pragma once
 
 #include <cstdint>
@@ -17,12 +17,12 @@ struct Section {
   uint64_t file_offset = 0;  // only the reader sets it
 };
 
-// The writer makes each one global.
+// The writer makes every symbol global.
 struct Symbol {
   std::string name;
   uint8_t type = 0;
-  uint32_t section = 0;  // in File::sections
-  uint64_t offset = 0;   // in the section
+  uint32_t section = 0;  // an index into File::sections
+  uint64_t offset = 0;   // from the start of the section
   uint64_t size = 0;
 };
 
@@ -36,19 +36,22 @@ struct File {
   std::vector<Symbol> symbols;
 };
 
-// Adds the tables of names and of any symbols; and to a shared object, its segments and dynamic tables.
+// Returns the file's bytes. The writer adds the table of section names, and a symbol table if there are symbols. A
+// shared object also gets its segments and dynamic tables.
 std::string write(const File& file);
-// Where a shared object's section will be. It depends on the sizes of the sections, but not on what is in them.
+// Returns the address that `write` will give a section of a shared object. It depends on the sizes of the sections, but
+// not on their contents.
 uint64_t address_of(const File& file, uint32_t section);
 
-// The name with `_` for whatever an assembler would not take.
+// Turns a name into a symbol that an assembler accepts: anything but ASCII letters and digits becomes `_`, and an empty
+// name or one that starts with a digit gets a leading `_`.
 std::string symbol_for(std::string_view name);
 
-// One entry of a note section.
+// Encodes one entry of a note section.
 std::string note(std::string_view owner, uint32_t type, std::string_view description);
 
 bool is_elf(std::string_view bytes);
-// Keeps the sections of type SHT_PROGBITS or SHT_NOTE or of a vendor's own, and every symbol that lies in one.
+// Keeps only the sections of type SHT_PROGBITS or SHT_NOTE or of a vendor's own type, and the symbols that lie in them.
 File read(std::string_view bytes);
 
 template <class T>

@@ -53,7 +53,8 @@ class Reader {
     return std::move(*value);
   }
 
-  // Many headers could name the same bytes, and so make a small file take any amount of memory.
+  // The total that is copied is limited, because many headers could name the same bytes and so make a small file take
+  // any amount of memory.
   std::string copy(llvm::StringRef text, const void* place) {
     copied_ += text.size();
     if (copied_ > 4 * bytes_.size()) fail("byte {}: sections or names overlap", offset_of(place));

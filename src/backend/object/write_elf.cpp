@@ -79,7 +79,7 @@ class Writer {
     return static_cast<uint32_t>(sections_.size() - 1);
   }
 
-  // The names come just before the symbols, whose index this gives.
+  // Adds a string table and, just after it, a symbol table. Returns the symbol table's section index.
   uint32_t add_symbols(std::string_view name, std::string_view strings_name, uint32_t type, uint64_t flags) {
     std::string names(1, '\0');
     std::string table;
@@ -108,7 +108,7 @@ class Writer {
   void add_dynamic_tables() {
     const uint32_t symbols = add_symbols(".dynsym", ".dynstr", SHT_DYNSYM, SHF_ALLOC);
     const uint32_t strings = symbols - 1;
-    // One bucket, whose chain runs from the last symbol to the first.
+    // The hash table has one bucket, whose chain runs from the last symbol to the first.
     const auto count = static_cast<uint32_t>(file_.symbols.size());
     std::vector<uint32_t> chains = {1, count + 1, count, STN_UNDEF};
     for (uint32_t previous = 0; previous < count; ++previous) chains.push_back(previous);
@@ -142,7 +142,8 @@ class Writer {
     }
   }
 
-  // Each change of permissions starts a segment, one page further from its place in the file.
+  // Each change of permissions starts a segment, whose address exceeds its file offset by one page more than the
+  // last's.
   void make_segments() {
     segments_ = {{.p_type = PT_LOAD, .p_flags = PF_R, .p_align = kPageSize}};
     std::vector<Elf64_Phdr> others;
