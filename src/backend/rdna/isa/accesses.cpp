@@ -11,7 +11,7 @@ void add(RegisterRanges& ranges, Operand operand, uint32_t size) {
   ranges.add({static_cast<uint16_t>(first), static_cast<uint16_t>(std::min(first + size, kRegisterNumbers))});
 }
 
-// M0 may select any register from this one up.
+// Returns how many registers an indexed operand may touch, since M0 may select any register from this one up.
 uint32_t rest_of_file(Operand operand) {
   const uint32_t first = number_of(operand.reg());
   return operand.is_vgpr() ? kVgprCount : std::max(kSgprCount, first + 1) - first;

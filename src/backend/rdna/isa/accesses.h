@@ -10,7 +10,7 @@ namespace lanewise::rdna {
 inline constexpr uint32_t kRegisterNumbers = kFirstVgpr + kVgprCount;
 
 struct RegisterRange {
-  uint16_t first = 0;  // a Register's number
+  uint16_t first = 0;  // the first register, numbered as in Register
   uint16_t end = 0;
 
   bool is_vector() const { return first >= kFirstVgpr; }
@@ -36,7 +36,7 @@ class RegisterRanges {
   uint32_t count_ = 0;
 };
 
-// Leaves out NULL, SCC and the read-only registers, and the EXEC that every vector instruction obeys.
+// The lists leave out NULL, SCC, the read-only registers, and the implicit read of EXEC by every vector instruction.
 struct Accesses {
   Accesses(const Instruction& instruction, const Gpu& gpu);
 

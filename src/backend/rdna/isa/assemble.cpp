@@ -1,5 +1,5 @@
-// Code to words. Everything but the branches is encoded first, in pieces that each end with at most one branch, and the
-// pieces are then given their addresses.
+// Turns Code into words. Everything but the branches is encoded first, in pieces that each end with at most one branch,
+// and the pieces are then given their addresses.
 //
 // A branch reaches 32K words either way. One that must go further hops along islands of s_branch instructions, which
 // needs no registers and leaves SCC alone.
@@ -17,7 +17,7 @@ namespace lanewise::rdna {
 
 namespace {
 
-// In words, before branches, islands and padding are added; what is left of the 32K is for those.
+// These distances are in words, before branches, islands and padding are added. The rest of the 32K is left for those.
 constexpr uint32_t kDirectReach = 16 * 1024;
 constexpr uint32_t kIslandSpacing = 12 * 1024;
 
@@ -28,7 +28,7 @@ struct Piece {
   uint32_t begin = 0;  // in the encoded words
   uint32_t end = 0;
   std::optional<Opcode> branch;
-  uint32_t target = 0;  // a piece
+  uint32_t target = 0;  // the index of the piece that the branch goes to
   bool has_nop = false;
   uint32_t address = 0;
 
@@ -131,11 +131,11 @@ class Assembler {
     references_.push_back({*getpc_, last_word()});
   }
 
-  // The piece that a branch at `from` should name to get to `target`.
+  // Returns the piece that a branch at `from` should jump to in order to reach `target`.
   uint32_t route(uint32_t from, uint32_t target) {
     const uint32_t to = pieces_[target].begin;
     if (std::max(from, to) - std::min(from, to) <= kDirectReach) return target;
-    // From the target outwards, so that each hop has the next to name.
+    // Hops are made from the target outwards, so that each one's destination already exists.
     const int step = from < to ? -1 : 1;
     const auto position_of = [&](int island) { return pieces_[islands_[island].next_piece].begin; };
     const auto is_between = [&](uint32_t place) { return place > std::min(from, to) && place < std::max(from, to); };
@@ -175,7 +175,8 @@ class Assembler {
     for (const auto& [target, hop] : island.hops) order_.push_back(hop);
   }
 
-  // Offset3fBug. A forward offset depends only on what follows the branch, so one backward sweep settles them all.
+  // Adds the s_nops that avoid Offset3fBug. A forward offset depends only on what follows the branch, so one backward
+  // sweep settles them all.
   void avoid_buggy_offsets() {
     std::vector<std::optional<uint32_t>> to_end(pieces_.size());
     uint32_t following = 0;
@@ -202,7 +203,7 @@ class Assembler {
   std::vector<Piece> pieces_;
   std::vector<uint32_t> order_;
   std::vector<Island> islands_;
-  std::optional<Place> getpc_;  // the latest
+  std::optional<Place> getpc_;  // the latest s_getpc_b64
   std::vector<Reference> references_;
 };
 

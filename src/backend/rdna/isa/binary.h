@@ -18,9 +18,9 @@ struct KernelArgument {
   uint32_t size = 0;
 };
 
-// s[0:1] hold the address of the arguments. Then, if it has scratch on GFX10, s[2:3] hold flat_scratch_init. The
-// workgroup's ids follow, and last, if it has scratch on GFX10, the wave's offset in it. On gfx1100 in wave32, unused
-// SGPRs come before the ids, so that the last input is s15.
+// At launch, s[0:1] hold the address of the arguments, and the workgroup's ids follow. A kernel with scratch on GFX10
+// also gets flat_scratch_init in s[2:3], before the ids, and the wave's offset into scratch as its last SGPR. On
+// gfx1100 in wave32, unused SGPRs come before the ids, so that the last input is s15.
 struct Binary {
   std::string name;
   Gpu gpu;
@@ -34,9 +34,9 @@ struct Binary {
   bool uses_workgroup_info = false;  // an SGPR after the ids, which holds the wave's number in its workgroup
   uint32_t local_id_axes = 1;
 
-  uint32_t sgprs = 0;  // without VCC
+  uint32_t sgprs = 0;  // not counting VCC
   uint32_t vgprs = 0;
-  uint32_t shared_vgprs = 0;  // numbered from `vgprs`, rounded up to its granule
+  uint32_t shared_vgprs = 0;  // their numbers start at `vgprs` rounded up to vgpr_granule()
   uint32_t lds_bytes = 0;
   uint32_t scratch_bytes = 0;  // for each lane
   uint32_t spilled_sgprs = 0;

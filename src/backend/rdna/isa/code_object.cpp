@@ -18,10 +18,11 @@ constexpr uint8_t kHsaAbi = 64;
 constexpr uint8_t kCodeObjectV5 = 3;
 constexpr uint32_t kMetadataNote = 32;
 
-// In e_flags.
+// These numbers identify each chip in the ELF header's e_flags.
 constexpr std::array<uint32_t, kChipNames.size()> kMachines = {0x33, 0x36, 0x41};
 constexpr uint32_t kMachineMask = 0xff;
-// Retrying a faulting load needs its address intact, and our loads may overwrite theirs. Only gfx1010 could retry.
+// XNACK retries a faulting load, which needs its address intact, but our loads may overwrite theirs. Only gfx1010 has
+// XNACK to turn off.
 constexpr uint32_t kXnackOff = 0x200;
 
 Chip chip_of(const elf::File& file) {
@@ -83,7 +84,7 @@ CodeObject read_code_object(std::string_view bytes) {
   CodeObject object{.chip = chip_of(file)};
   const std::map<std::string, KernelDescriptor> descriptors = descriptors_of(file);
 
-  // For each section, names by offset. Code before the first function has none.
+  // For each section, this maps offsets to function names. Code before the first function has an empty name.
   std::vector<std::map<uint64_t, std::string>> starts(file.sections.size(), {{0, ""}});
   for (const elf::Symbol& symbol : file.symbols)
     if (symbol.type == STT_FUNC || descriptors.contains(symbol.name))

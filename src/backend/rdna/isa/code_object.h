@@ -7,24 +7,24 @@
 
 namespace lanewise::rdna {
 
-// A shared object, of version 5.
+// Writes a shared object in version 5 of the code object format.
 std::string write_code_object(const Binary& binary);
-// The words alone.
+// Returns the bytes of `binary.words`, with no ELF file around them.
 std::string raw_code(const Binary& binary);
 
 struct CodeObject {
   struct Function {
     std::string name;
     uint64_t file_offset = 0;
-    std::vector<uint32_t> words;                 // up to the next function, so with any padding and constants
+    std::vector<uint32_t> words;  // everything up to the next function, including any padding and constants
     std::optional<KernelDescriptor> descriptor;  // if it is a kernel
   };
 
   Chip chip{};
-  std::vector<Function> functions;  // in the order that they lie in
+  std::vector<Function> functions;  // in the order of their places in the file
 };
 
-// Linked or not. An error names the offending byte.
+// The file may be linked or relocatable. An error names the offending byte.
 CodeObject read_code_object(std::string_view bytes);
 std::vector<uint32_t> read_raw_code(std::string_view bytes, uint64_t file_offset = 0);
 

@@ -7,10 +7,10 @@ namespace lanewise::rdna {
 
 namespace {
 
-constexpr uint32_t kLargestCode = 192;   // 64; the negative integers follow
-constexpr uint32_t kSmallestCode = 208;  // -16
+constexpr uint32_t kLargestCode = 192;   // encodes 64; the negative integers follow
+constexpr uint32_t kSmallestCode = 208;  // encodes -16
 
-// 0.5, 1, 2 and 4, each followed by its negative, and then 1 / (2 pi).
+// The inline floats are 0.5, 1, 2 and 4, each followed by its negative, and then 1 / (2 pi).
 using Floats = std::array<uint64_t, 9>;
 constexpr Floats kHalves = {0x3800, 0xb800, 0x3c00, 0xbc00, 0x4000, 0xc000, 0x4400, 0xc400, 0x3118};
 constexpr Floats kSingles = {0x3f000000, 0xbf000000, 0x3f800000, 0xbf800000, 0x40000000,

@@ -6,7 +6,7 @@
 
 namespace lanewise::rdna {
 
-// Changes to one block, noted while it is read from start to end.
+// Records changes to one block while it is read from start to end, so that they can be applied afterwards.
 class Edits {
  public:
   void restart() {
@@ -15,8 +15,9 @@ class Edits {
   }
   void advance() { ++position_; }
 
-  void insert(const Instruction& instruction) { edits_.push_back({position_, instruction}); }  // before the current one
-  void remove() { edits_.push_back({position_, std::nullopt}); }                               // the current one
+  // These insert before, or remove, the instruction that is being read.
+  void insert(const Instruction& instruction) { edits_.push_back({position_, instruction}); }
+  void remove() { edits_.push_back({position_, std::nullopt}); }
 
   void apply_to(std::vector<Instruction>& block) const;
 
@@ -31,12 +32,10 @@ class Edits {
 
 bool falls_through(const std::vector<Instruction>& block);
 
-// A State has:
-//   void visit(const Instruction&, Edits&)   makes the instruction safe, and takes in its effects
-//   void leave_block(Edits&)
-//   bool merge(const State&)                 allows for another path, and says whether that changed anything
-//
-// The edits of a block's last reading stand.
+// Runs the data flow to its fixed point, and applies the edits from the last reading of each block. A State has:
+//   void visit(const Instruction&, Edits&)   makes the instruction safe, and records its effects
+//   void leave_block(Edits&)                 is called after a block's last instruction
+//   bool merge(const State&)                 joins the state of another path, and returns whether anything changed
 template <class State>
 void rewrite_forwards(Code& code, const State& initial) {
   const size_t count = code.blocks.size();

@@ -11,7 +11,7 @@ namespace {
 
 using namespace fields;
 
-// The opcode table, turned round.
+// The inverse of the opcode table: it finds an opcode from its chip, format and number.
 class OpcodeIndex {
  public:
   OpcodeIndex() {
@@ -51,7 +51,7 @@ std::optional<Format> format_of(uint64_t bits, const Gpu& gpu) {
   return std::nullopt;
 }
 
-// By VOPD's opcode numbers.
+// The table is indexed by VOPD's opcode numbers.
 constexpr std::array<std::optional<Opcode>, 32> kDualOpcodes = {
     Opcode::v_fmac_f32,      Opcode::v_fmaak_f32,   Opcode::v_fmamk_f32,  Opcode::v_mul_f32,
     Opcode::v_add_f32,       Opcode::v_sub_f32,     Opcode::v_subrev_f32, std::nullopt,
@@ -63,7 +63,7 @@ bool has_signed_immediate(Opcode opcode, Chip chip) {
   return has(opcode, Trait::branches) || name_of(opcode, chip).ends_with("_i32");
 }
 
-// Takes the fields apart. Whether the result is legal is for the caller to ask.
+// Unpacks the fields of one instruction. Only `finish` checks whether the result is legal.
 class Decoder {
  public:
   Decoder(std::span<const uint32_t> words, uint64_t bits, uint32_t fixed_words, Opcode opcode, const Gpu& gpu)
@@ -91,7 +91,7 @@ class Decoder {
     }
   }
 
-  // The fields of a short vector encoding, or of half a VOPD pair.
+  // Reads the fields of a short vector encoding, or of half a VOPD pair.
   void read_short(uint32_t result, uint32_t first, uint32_t second) {
     const std::optional<uint32_t> literal = fixed_literal_source(instruction_.opcode);
     const uint32_t second_index = literal == 1 ? 2 : 1;
@@ -156,7 +156,7 @@ class Decoder {
                                                                     : static_cast<int32_t>(kScalar.immediate.in(bits_));
   }
 
-  // Gives the real first source.
+  // Reads the DPP word if `first` announces one, and returns the code of the real first source.
   uint32_t through_dpp(uint32_t first, bool holds_signs) {
     if (first != kDpp16Code && first != kDpp8Code && first != kDpp8FetchInactiveCode) return first;
     const uint32_t word = extra_word();
@@ -300,7 +300,7 @@ class Decoder {
   const Gpu& gpu_;
   Instruction instruction_;
   bool has_extra_word_ = false;
-  bool is_unknown_ = false;  // it uses something that Instruction cannot say
+  bool is_unknown_ = false;  // the encoding uses a feature that Instruction cannot represent
 };
 
 std::optional<Decoded> decode_dual(std::span<const uint32_t> words, uint64_t bits, const Gpu& gpu) {

@@ -23,7 +23,7 @@ class Listing {
     text_ += '\n';
   }
 
-  // Gives the number of words that were instructions.
+  // Lists the words up to the first s_code_end, and returns how many it listed.
   size_t instructions(std::span<const uint32_t> words, const Gpu& gpu, uint64_t file_offset) {
     std::vector<bool> starts(words.size() + 1);
     std::map<size_t, uint32_t> labels;

@@ -7,13 +7,13 @@
 
 namespace lanewise::rdna {
 
-// A whole file, with the kernel's descriptor and metadata.
+// Lists a whole assembly file, with the kernel's descriptor and metadata.
 std::string disassemble(const Binary& binary);
 
-// The instructions, with labels. What follows the first s_code_end is data.
+// Lists the instructions, with labels. Everything from the first s_code_end on is listed as data.
 std::string disassemble(std::span<const uint32_t> words, const Gpu& gpu);
 
-// Every function. `wave_size` is for those that have no descriptor.
+// Lists every function. `wave_size` is used for those that have no kernel descriptor.
 std::string disassemble(const CodeObject& object, uint32_t wave_size);
 
 }  // namespace lanewise::rdna

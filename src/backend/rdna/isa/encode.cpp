@@ -71,7 +71,7 @@ class Encoder {
 
   uint32_t high_half(uint32_t op_sel_bit) const { return (modifiers_.op_sel >> op_sel_bit & 1) * kHighHalf; }
 
-  // Moves the first source into DPP's word, if there is one, and gives what stands in its field.
+  // Moves the first source into the DPP word, if there is one, and returns the code for the first source's field.
   uint32_t through_dpp(uint32_t first, bool holds_signs) {
     if (!modifiers_.dpp) return first;
     const Dpp& dpp = *modifiers_.dpp;
@@ -178,7 +178,7 @@ class Encoder {
   const Modifiers& modifiers_;
   const OpcodeInfo& row_;
   const Gpu& gpu_;
-  std::optional<uint32_t> extra_word_;  // a literal, or DPP's or SDWA's
+  std::optional<uint32_t> extra_word_;  // a literal, or the word of DPP or SDWA
 };
 
 }  // namespace

@@ -11,15 +11,15 @@ namespace lanewise::rdna {
 void encode(const Instruction& instruction, const Gpu& gpu, std::vector<uint32_t>& words);
 
 struct Decoded {
-  Instruction instruction;            // a branch's immediate is as encoded
+  Instruction instruction;            // a branch's immediate is the encoded offset, not a block's index
   std::optional<Instruction> second;  // the other half of a VOPD pair
   uint32_t size = 0;                  // in words
 };
 
-// Nothing if the words do not start with a whole instruction that the table has.
+// Returns nothing unless the words start with a whole, legal instruction from the opcode table.
 std::optional<Decoded> decode(std::span<const uint32_t> words, const Gpu& gpu);
 
-// In LLVM's syntax.
+// Returns the instruction's text in LLVM's syntax.
 std::string format(const Decoded& decoded, const Gpu& gpu);
 
 }  // namespace lanewise::rdna

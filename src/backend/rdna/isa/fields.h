@@ -8,7 +8,7 @@ namespace lanewise::rdna::fields {
 
 struct Field {
   uint8_t shift = 0;
-  uint8_t width = 0;  // none on a generation that lacks the field
+  uint8_t width = 0;  // 0 on a generation that lacks the field
 
   constexpr uint64_t of(uint64_t value) const { return (value & low_bits(width)) << shift; }
   constexpr uint64_t of_flag(bool value) const { return of(value ? 1 : 0); }
@@ -49,7 +49,7 @@ inline constexpr std::array<Header, 16> kHeaders = {{
 }};
 constexpr const Header& header_of(Format format) { return kHeaders[static_cast<size_t>(format)]; }
 
-// What a short vector encoding's opcode number gains in VOP3.
+// Returns what is added to the opcode number of a short vector encoding to give its number in VOP3.
 constexpr uint32_t vop3_offset(Format format) {
   if (format == Format::vop1) return 0x180;
   return format == Format::vop2 ? 0x100 : 0;
@@ -70,14 +70,14 @@ inline constexpr uint32_t kDpp16Code = 250;
 inline constexpr uint32_t kHighHalf = 0x80;
 inline constexpr uint32_t kResultOpSel = 3;
 
-// The bits of op_sel_hi that an opcode does not use, which are always set.
+// Returns the bits of op_sel_hi that the opcode does not use. The encoder always sets them.
 inline uint32_t fixed_op_sel_hi(Opcode opcode) {
   if (opcode == Opcode::v_dot4_i32_i8 || opcode == Opcode::v_dot4_u32_u8 || opcode == Opcode::v_dot4_i32_iu8)
     return 0b111;
   return info(opcode).sources[2] == DataType::none ? 0b100 : 0;
 }
 
-// Which source a DS field holds. GFX11 exchanged the data of compare-and-store.
+// Returns the index of the source that a DS field holds. GFX11 exchanged the two data fields of compare-and-store.
 inline uint32_t data_share_source(Opcode opcode, uint32_t field, const Gpu& gpu) {
   const bool compares = is_atomic(opcode) && info(opcode).sources[2] != DataType::none;
   return gpu.is_gfx11() && compares && field != 0 ? 3 - field : field;
@@ -99,17 +99,17 @@ inline constexpr struct {
   Field packed_op_sel{11, 3}, op_sel_hi{59, 2}, third_op_sel_hi{14, 1};
 } kLong;
 
-// Of the extra word.
+// These fields lie in the extra word that DPP adds.
 inline constexpr struct {
   Field source{0, 8}, control{8, 9}, fetch_inactive{18, 1}, bound_control{19, 1}, bank_mask{24, 4}, row_mask{28, 4};
   std::array<Field, 2> neg{{{20, 1}, {22, 1}}}, abs{{{21, 1}, {23, 1}}};
   Field lanes_of_8{8, 24};
 } kDpp;
 
-// Of the extra word.
+// These fields lie in the extra word that SDWA adds.
 inline constexpr struct {
   Field source{0, 8}, result_part{8, 3}, unused{11, 2}, clamp{13, 1}, omod{14, 2};
-  Field mask{8, 7}, has_mask{15, 1};  // a comparison's, in place of the four before
+  Field mask{8, 7}, has_mask{15, 1};  // a comparison has these in place of result_part, unused, clamp and omod
   std::array<Field, 2> part{{{16, 3}, {24, 3}}}, sign_extend{{{19, 1}, {27, 1}}}, neg{{{20, 1}, {28, 1}}},
       abs{{{21, 1}, {29, 1}}}, is_scalar{{{23, 1}, {31, 1}}};
 } kSdwa;
@@ -117,7 +117,7 @@ inline constexpr struct {
 inline constexpr struct {
   Header header{0x32, 6, {}, 2};
   std::array<Field, 2> opcode{{{22, 4}, {17, 5}}}, first{{{0, 9}, {32, 9}}}, second{{{9, 8}, {41, 8}}};
-  Field x_result{56, 8}, y_result{49, 7};  // Y's lacks its lowest bit, which is the opposite of X's
+  Field x_result{56, 8}, y_result{49, 7};  // Y's register number lacks its lowest bit, which is the opposite of X's
 } kDual;
 
 inline constexpr struct {
@@ -160,7 +160,7 @@ inline Flat flat(const Gpu& gpu) {
   return {.cache = {{16, 1}, {17, 1}, {12, 1}}, .offset = {0, 12}, .segment = {14, 2}, .lds = {13, 1}};
 }
 inline constexpr std::array<Format, 3> kSegments = {Format::flat, Format::scratch, Format::global};
-// GFX10.3's scalar address for a scratch access with no address register of either kind.
+// On GFX10.3, the scalar address field holds this when a scratch access has no address register of either kind.
 inline constexpr uint32_t kNoScratchAddress = 0x7f;
 
 }  // namespace lanewise::rdna::fields

@@ -6,7 +6,7 @@ namespace lanewise::rdna {
 
 namespace {
 
-// FPAtomicToDenormModeHazard, the only one that all of GFX10 has.
+// Avoids FPAtomicToDenormModeHazard, the only hazard that GFX10.1 and GFX10.3 share.
 class FloatAtomics {
  public:
   explicit FloatAtomics(const Gpu& gpu) : gpu_(gpu) {}
@@ -36,7 +36,7 @@ class FloatAtomics {
 
  private:
   Gpu gpu_;
-  int32_t remaining_ = 0;  // wait states
+  int32_t remaining_ = 0;  // the wait states that must still pass before an s_denorm_mode
 };
 
 bool sets_denormal_mode(const Code& code) {

@@ -1,4 +1,4 @@
-// Instructions as text, which llvm-mc assembles to the bytes that the encoder gives.
+// Prints instructions as text that llvm-mc assembles to the same bytes as our encoder gives.
 
 #include <fmt/ranges.h>
 
@@ -41,7 +41,7 @@ std::string inline_text(uint32_t code, DataType type) {
   return type == DataType::b64 || type == DataType::f64 ? "0.15915494309189532" : "0.15915494";
 }
 
-// `count` fields of `width` bits, lowest first.
+// Lists `count` fields of `width` bits each, lowest first.
 std::string list_text(uint32_t bits, uint32_t count, uint32_t width = 1) {
   std::string text;
   for (uint32_t i = 0; i < count; ++i)
@@ -77,7 +77,7 @@ std::string sdwa_text(const Sdwa& sdwa, const OpcodeInfo& row) {
   return text;
 }
 
-// The names of a wait's fields, or nothing if they would not give back all its bits.
+// Spells a wait with the names of its fields, or returns "" if that text would not assemble to the same bits.
 std::string counts_text(const Instruction& wait, const Gpu& gpu) {
   const WaitCounts counts = counts_of(wait, gpu).value_or(WaitCounts{});
   if (wait_for(counts, gpu).modifiers.immediate != wait.modifiers.immediate) return "";
@@ -166,7 +166,7 @@ class Printer {
     return instruction_.sources[index].is_constant() ? "neg(" + text + ")" : "-" + text;
   }
 
-  // The results, then those of these sources that the opcode has.
+  // Lists the results, and then those of the given sources that the opcode has.
   std::string operands(std::initializer_list<uint32_t> sources, bool with_results = true) const {
     std::string text;
     const auto add = [&](const std::string& operand) { text += (text.empty() ? " " : ", ") + operand; };
@@ -290,7 +290,7 @@ class Printer {
   const Gpu& gpu_;
 };
 
-// The syntax cannot say some literals that the hardware takes.
+// LLVM's syntax cannot express some literals that the hardware accepts.
 bool has_unspeakable_literal(const Instruction& instruction, const Gpu& gpu) {
   const Modifiers& modifiers = instruction.modifiers;
   for (uint32_t i = 0; i < instruction.sources.size(); ++i) {
@@ -300,7 +300,7 @@ bool has_unspeakable_literal(const Instruction& instruction, const Gpu& gpu) {
     const uint64_t bits = instruction.sources[i].bits();
     if (is_mixed_precision(instruction.opcode) && (bits > UINT16_MAX || inline_code(bits, DataType::f16))) return true;
     if (is_valu(info(instruction.opcode).format) && modifiers.force_literal != 0) return true;
-    // LLVM takes GFX11's shift count for a 16-bit operand.
+    // On GFX11, LLVM treats the shift count as a 16-bit operand.
     const bool aligns = instruction.opcode == Opcode::v_alignbit_b32 || instruction.opcode == Opcode::v_alignbyte_b32;
     if (aligns && i == 2 && gpu.is_gfx11()) return true;
   }

@@ -10,7 +10,7 @@ namespace lanewise::rdna {
 void fix_gfx10_1_hazards(Code& code, const Gpu& gpu);
 void fix_gfx11_hazards(Code& code, const Gpu& gpu);
 
-// SGPRs, VCC, M0 and EXEC.
+// A set of scalar registers: the SGPRs, VCC, M0 and EXEC.
 using ScalarSet = std::bitset<kExec.end>;
 
 inline ScalarSet scalars_in(RegisterRange range) {
@@ -24,8 +24,9 @@ inline ScalarSet scalars_in(const RegisterRanges& ranges) {
   return set;
 }
 
-// VcmpxPermlaneHazard: the instruction to put before a permlane that would be the next vector operation after v_cmpx.
-// A v_nop would not do, as it never reaches the vector unit.
+// Returns the instruction that avoids VcmpxPermlaneHazard when it is put before a permlane that would be the next
+// vector operation after v_cmpx, or nothing for any other opcode. A v_nop would not do, as it never reaches the vector
+// unit.
 inline std::optional<Instruction> spacer_for_permlane(const Instruction& instruction) {
   if (!is_permlane16(instruction.opcode) && instruction.opcode != Opcode::v_permlane64_b32) return std::nullopt;
   return Instruction{Opcode::v_mov_b32, {instruction.sources[0]}, {instruction.sources[0]}};

@@ -1,4 +1,4 @@
-// GFX10.1's hazards. Most are writes that overtake an earlier instruction's read.
+// Avoids GFX10.1's hazards. Most are writes that overtake an earlier instruction's read.
 
 #include "backend/rdna/isa/dataflow.h"
 #include "backend/rdna/isa/hazards.h"
@@ -133,7 +133,7 @@ class Hazards {
 
   void forget_memory_reads() { open_.read_by_load = open_.read_by_store = open_.read_by_lds = {}; }
 
-  // The first halves of hazards.
+  // What earlier instructions have done that a later one could turn into a hazard.
   struct Open {
     ScalarSet read_by_load;
     ScalarSet read_by_store;

@@ -1,5 +1,5 @@
-// GFX11's hazards. Most are reads that get a stale value from the forwarding network. Each has a class that remembers
-// what could still begin it; distances are counted in vector operations.
+// Avoids GFX11's hazards. Most are reads that get a stale value from the forwarding network. Each hazard has a class
+// that remembers the earlier instructions that could still cause it. Distances are counted in vector operations.
 
 #include "backend/rdna/isa/dataflow.h"
 #include "backend/rdna/isa/hazards.h"
@@ -160,7 +160,7 @@ class MaskWrite {
 
  private:
   ScalarSet mask_;
-  ScalarSet by_scalar_;  // rewritten
+  ScalarSet by_scalar_;  // the mask's registers that a scalar operation has rewritten
   ScalarSet by_vector_;
 };
 

@@ -27,7 +27,8 @@ class Unit {
  public:
   Unit(uint32_t first_hint, size_t depth) : first_hint_(first_hint), depth_(depth) {}
 
-  // The hint, or 0, for an instruction that reads these. Advances `now` to when it can start.
+  // Returns the hint for an instruction that reads these registers, or 0 if it needs none. Advances `now` to when the
+  // instruction can start.
   uint32_t wait_for(const RegisterRanges& reads, uint32_t& now) const {
     for (size_t age = 0; age < depth_; ++age) {
       const Operation& operation = recent_[age];
@@ -58,7 +59,7 @@ class HintedBlock {
  public:
   void add(const Instruction& instruction) { instructions_.push_back(instruction); }
 
-  // For the instruction that will be added next.
+  // Records a hint for the instruction that will be added next.
   void hint(uint32_t hint) {
     if (hint == 0) return;
     if (const size_t skip = instructions_.size() - open_ - 1; is_open_ && skip <= kLongestSkip) {

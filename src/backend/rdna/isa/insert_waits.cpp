@@ -36,7 +36,7 @@ class Counter {
   }
 
   void issue_in_order(const RegisterRanges& results) {
-    // Only VGPRs, since the SGPRs are waiting for scalar loads.
+    // Only the counts of VGPRs grow, since SGPRs wait for scalar loads, which finish out of order.
     if (is_busy_ && keeps_order())
       for (uint32_t reg = kFirstVgpr; reg < kRegisterNumbers; ++reg) counts_[reg] += counts_[reg] < kAny - 1 ? 1 : 0;
     issue(results);
@@ -71,7 +71,7 @@ class Counter {
   bool operator==(const Counter&) const = default;
 
  private:
-  std::array<uint8_t, kRegisterNumbers> counts_;  // at which each register is ready
+  std::array<uint8_t, kRegisterNumbers> counts_;  // the count at which each register is ready
   bool is_busy_ = false;
   bool has_flat_ = false;
 };
@@ -147,7 +147,7 @@ class Outstanding {
   Counter vm_;
   Counter lgkm_;
   bool has_stores_ = false;
-  WaitCounts required_;  // before the next instruction
+  WaitCounts required_;  // the wait that must come before the next instruction
 };
 
 }  // namespace

@@ -26,25 +26,25 @@
 
 namespace lanewise::rdna {
 
-// Makes the first source come from another lane.
+// Data-parallel primitives (DPP) make an instruction read its first source from another lane.
 struct Dpp {
   uint16_t control = 0;  // the hardware's dpp_ctrl
   uint8_t row_mask = 0xf;
   uint8_t bank_mask = 0xf;
-  bool bound_control = false;  // a lane with no source reads 0, and is not disabled
+  bool bound_control = false;  // a lane with no source lane reads 0 instead of being disabled
   bool fetch_inactive = false;
   std::optional<uint32_t> lanes_of_8;  // DPP8, in place of the control and masks: 3 bits for each lane of eight
 
   bool operator==(const Dpp&) const = default;
 };
 
-// GFX10's selection of bytes and halves.
+// Sub-dword addressing (SDWA) lets a GFX10 instruction select bytes and halves of its operands.
 struct Sdwa {
   enum class Part : uint8_t { byte0, byte1, byte2, byte3, word0, word1, dword };
   enum class Unused : uint8_t { pad, sign_extend, preserve };
 
   Part result = Part::dword;
-  Unused unused = Unused::pad;  // the result's other bits
+  Unused unused = Unused::pad;  // what becomes of the result's other bits
   std::array<Part, 2> sources = {Part::dword, Part::dword};
   uint8_t sign_extend = 0;  // one bit for each source
 
@@ -55,7 +55,8 @@ struct Sdwa {
 enum class BufferAddress : uint8_t { offset, index, index_and_offset };
 
 struct Modifiers {
-  // One bit for each source. Bit 3 of op_sel is for the result. In VOP3P, `abs` is neg_hi, except for v_fma_mix.
+  // These masks have one bit for each source. Bit 3 of op_sel is for the result. In VOP3P, `abs` holds neg_hi, except
+  // for v_fma_mix.
   uint8_t neg = 0;
   uint8_t abs = 0;
   uint8_t op_sel = 0;
@@ -66,13 +67,13 @@ struct Modifiers {
   bool slc = false;
   bool dlc = false;
   std::optional<Dpp> dpp;
-  // A memory offset; both offsets of a paired DS access, as its 16 bits hold them; or the immediate of SOPP and SOPK.
-  // For a branch in Code, the index of a block.
+  // This holds a memory offset, the two 8-bit offsets of a paired DS access, or the immediate of SOPP and SOPK. For a
+  // branch in Code, it holds the index of the target block.
   int32_t immediate = 0;
   std::optional<Sdwa> sdwa;
   BufferAddress buffer_address = BufferAddress::offset;
-  // Marks the s_add_u32 after an s_getpc_b64. Assembly adds the distance to the kernel's constants to its second
-  // source.
+  // This marks the s_add_u32 after an s_getpc_b64. The assembler adds the distance to the kernel's constants to that
+  // instruction's second source.
   bool addresses_constants = false;
   // These keep an encoding that is not the shortest: VOP3, or a literal for a value that has an inline form.
   bool force_vop3 = false;
@@ -90,7 +91,8 @@ struct Instruction {
   bool operator==(const Instruction&) const = default;
 };
 
-// The table's type, made exact: a mask has the wave's width, and some addresses and v_fma_mix depend on the rest.
+// Returns a source's exact type. It differs from the opcode table's for a lane mask, which has the wave's width, and
+// for some addresses and the sources of v_fma_mix, which depend on the other operands and the modifiers.
 DataType source_type(const Instruction& instruction, uint32_t index, const Gpu& gpu);
 
 // A kernel before assembly. Control falls from a block into the next. Branches come only at a block's end.

@@ -46,8 +46,8 @@ KernelDescriptor descriptor_of(const Binary& binary) {
   descriptor.set(Descriptor::kSharedVgprBlocks, divide_up(binary.shared_vgprs, 8U));
   descriptor.set(Descriptor::kDenormMode32, kKeepDenormals);
   descriptor.set(Descriptor::kDenormMode16And64, kKeepDenormals);
-  // Not IEEE mode, in which a minimum does not ignore a signalling NaN. Not WGP mode, in which a workgroup's waves may
-  // have different caches.
+  // IEEE mode stays off, because in it a minimum does not ignore a signalling NaN. WGP mode stays off, because in it a
+  // workgroup's waves may have different caches.
   for (const auto field :
        {Descriptor::kDx10Clamp, Descriptor::kMemoryOrdered, Descriptor::kForwardProgress, Descriptor::kArgumentPointer})
     set_flag(field, true);

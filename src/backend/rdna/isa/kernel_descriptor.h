@@ -1,4 +1,4 @@
-// What the hardware launches a kernel from: "Kernel Descriptor" in LLVM's AMDGPUUsage.
+// The record from which the hardware launches a kernel. See "Kernel Descriptor" in LLVM's AMDGPUUsage.
 #pragma once
 
 #include "backend/rdna/isa/binary.h"
@@ -13,7 +13,7 @@ struct KernelDescriptor {
     uint8_t width;
   };
 
-  static constexpr Field kVgprBlocks{Word::rsrc1, 0, 6};  // less one
+  static constexpr Field kVgprBlocks{Word::rsrc1, 0, 6};  // holds the count minus one
   static constexpr Field kRoundMode32{Word::rsrc1, 12, 2};
   static constexpr Field kRoundMode16And64{Word::rsrc1, 14, 2};
   static constexpr Field kDenormMode32{Word::rsrc1, 16, 2};
@@ -24,16 +24,16 @@ struct KernelDescriptor {
   static constexpr Field kMemoryOrdered{Word::rsrc1, 30, 1};
   static constexpr Field kForwardProgress{Word::rsrc1, 31, 1};
 
-  // On GFX10, the last system SGPR is then the wave's offset in scratch.
+  // On GFX10, setting this makes the last system SGPR hold the wave's offset into scratch.
   static constexpr Field kPrivateSegment{Word::rsrc2, 0, 1};
   static constexpr Field kUserSgprCount{Word::rsrc2, 1, 5};
   static constexpr std::array<Field, 3> kWorkgroupId{{{Word::rsrc2, 7, 1}, {Word::rsrc2, 8, 1}, {Word::rsrc2, 9, 1}}};
   static constexpr Field kWorkgroupInfo{Word::rsrc2, 10, 1};
-  static constexpr Field kLocalIdAxes{Word::rsrc2, 11, 2};  // less one
+  static constexpr Field kLocalIdAxes{Word::rsrc2, 11, 2};  // holds the count minus one
 
-  static constexpr Field kSharedVgprBlocks{Word::rsrc3, 0, 4};  // of 8
+  static constexpr Field kSharedVgprBlocks{Word::rsrc3, 0, 4};  // in blocks of 8 VGPRs
 
-  // The user SGPRs that our kernels ask for, in the order that they come in.
+  // These enable the user SGPRs that our kernels ask for, and are listed in the order of those registers.
   static constexpr Field kArgumentPointer{Word::properties, 3, 1};
   static constexpr Field kFlatScratchInit{Word::properties, 5, 1};
 
@@ -52,15 +52,16 @@ struct KernelDescriptor {
   uint32_t compute_pgm_rsrc3 = 0;
   uint32_t compute_pgm_rsrc1 = 0;
   uint32_t compute_pgm_rsrc2 = 0;
-  uint32_t kernel_code_properties = 0;  // and, in the high half, kernarg_preload
+  uint32_t kernel_code_properties = 0;  // the high half is kernarg_preload
   uint32_t reserved2 = 0;
 };
 static_assert(sizeof(KernelDescriptor) == 64);
 
-// The SGPRs that come before the workgroup's ids. It depends on which ids the kernel uses, and on GFX10 on its scratch.
+// Returns the number of SGPRs before the workgroup's ids. On gfx1100 in wave32 it depends on which ids the kernel uses,
+// and on GFX10 on whether it has scratch.
 uint32_t user_sgpr_count(const Binary& binary);
 
-// All but the entry's offset. Denormals are kept, and rounding is to nearest even.
+// Fills in everything but the entry's offset. The float mode keeps denormals, and rounds to nearest even.
 KernelDescriptor descriptor_of(const Binary& binary);
 
 }  // namespace lanewise::rdna

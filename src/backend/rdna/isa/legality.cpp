@@ -154,7 +154,7 @@ bool has_extended_form(Opcode opcode) {
                     {v_div_fixup_f32, v_div_fmas_f32, v_div_scale_f32, v_mul_lo_u32, v_mul_hi_u32, v_mul_hi_i32});
 }
 
-// DPP and SDWA.
+// Checks an instruction that uses DPP or SDWA.
 Fault check_extension(const Instruction& instruction, const Gpu& gpu) {
   const Modifiers& modifiers = instruction.modifiers;
   const OpcodeInfo& row = info(instruction.opcode);
@@ -177,7 +177,7 @@ Fault check_extension(const Instruction& instruction, const Gpu& gpu) {
   return std::nullopt;
 }
 
-// The bits of op_sel that mean something.
+// Returns the bits of op_sel that mean something for this instruction.
 uint32_t selectable_halves(const Instruction& instruction, const Gpu& gpu) {
   const OpcodeInfo& row = info(instruction.opcode);
   if (row.format == Format::vop3p) return 0b111 & ~fields::fixed_op_sel_hi(instruction.opcode);
@@ -188,7 +188,7 @@ uint32_t selectable_halves(const Instruction& instruction, const Gpu& gpu) {
   return bits;
 }
 
-// The sources that neg and abs apply to.
+// Returns a bit for each source that neg and abs apply to.
 uint32_t signed_sources(Opcode opcode) {
   if (opcode == v_cndmask_b32 || opcode == v_dot4_i32_iu8) return 0b11;
   uint32_t bits = 0;
@@ -250,7 +250,7 @@ Fault check_scalar_or_memory(const Instruction& instruction, const Gpu& gpu) {
   return std::nullopt;
 }
 
-// GFX11's short encodings spend a bit of a 16-bit operand's VGPR number on the half.
+// GFX11's short encodings use the top bit of a 16-bit operand's VGPR number to select the half.
 bool halves_fit_short_encoding(const Instruction& instruction, const Gpu& gpu) {
   const uint32_t op_sel = instruction.modifiers.op_sel;
   if (!gpu.is_gfx11()) return op_sel == 0;

@@ -1,4 +1,4 @@
-// What a run time is told about a kernel: "Code Object V5 Metadata" in LLVM's AMDGPUUsage.
+// The metadata that describes a kernel to the runtime. See "Code Object V5 Metadata" in LLVM's AMDGPUUsage.
 #pragma once
 
 #include "backend/rdna/isa/binary.h"

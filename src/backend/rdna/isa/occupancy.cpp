@@ -11,7 +11,7 @@ namespace {
 
 struct Simd {
   uint32_t waves;
-  uint32_t vgprs;  // of 32 lanes
+  uint32_t vgprs;  // the size of the register file, in VGPRs of 32 lanes
   uint32_t vgpr_block;
   uint32_t lds_block;
 };

@@ -8,7 +8,7 @@
 
 namespace lanewise::rdna {
 
-// Named as LLVM names them for gfx1030, without _e32, _e64 or _dpp.
+// Opcodes are named as LLVM names them for gfx1030, without _e32, _e64 or _dpp.
 enum class Opcode : uint16_t {
 #define OPCODE(name, ...) name,
 #include "backend/rdna/isa/opcodes.def"
@@ -41,20 +41,20 @@ enum class Format : uint8_t {
   scratch,
 };
 
-// `mask` is a lane mask. From b96 up, only memory operations have them. Two packed integers are a b32.
+// `mask` is a lane mask. Only memory operations have the types b96 to b512. Two packed integers are a b32.
 enum class DataType : uint8_t { none, b16, b32, b64, b96, b128, b256, b512, f16, f32, f64, mask, f16x2 };
 
 enum class Trait : uint16_t {
   commutative = 1 << 0,  // in its first two sources
   writes_scc = 1 << 1,
   reads_scc = 1 << 2,
-  writes_exec = 1 << 3,  // without naming it
+  writes_exec = 1 << 3,  // implicitly
   accumulates = 1 << 4,  // reads its first result's register, as v_fmac_f32 and v_writelane_b32 do
   transcendental = 1 << 5,
   loads = 1 << 6,  // an atomic both loads and stores
   stores = 1 << 7,
   branches = 1 << 8,
-  reads_vcc = 1 << 9,   // without naming it
+  reads_vcc = 1 << 9,   // implicitly
   paired = 1 << 10,     // a DS access with two offsets
   indexed = 1 << 11,    // M0 is added to a register's number
   jumps = 1 << 12,      // to an address in registers
@@ -66,7 +66,7 @@ struct OpcodeInfo {
   std::array<DataType, 2> results;
   std::array<DataType, 4> sources;
   Trait traits;
-  std::array<int16_t, kChipNames.size()> numbers;  // negative on a chip that lacks it
+  std::array<int16_t, kChipNames.size()> numbers;  // the opcode's number on each chip; negative if the chip lacks it
 };
 
 extern const std::array<OpcodeInfo, kOpcodeCount> kOpcodeInfos;
@@ -99,12 +99,12 @@ inline DataType resolve_mask(DataType type, const Gpu& gpu) {
   return gpu.is_wave64() ? DataType::b64 : DataType::b32;
 }
 
-// In registers.
+// Returns the number of registers that a value of this type takes.
 inline uint32_t size_of(DataType type, const Gpu& gpu) {
   static constexpr std::array<uint8_t, 13> kSizes = {0, 1, 1, 2, 3, 4, 8, 16, 1, 1, 2, 0, 1};
   return kSizes[static_cast<size_t>(resolve_mask(type, gpu))];
 }
-// Whether a source of this type can have these bits with no literal.
+// Tells whether a source of this type can hold these bits without a literal.
 bool is_inline_constant(uint64_t bits, DataType type, const Gpu& gpu);
 
 }  // namespace lanewise::rdna

@@ -32,13 +32,13 @@ constexpr Register vgpr(uint32_t index) { return static_cast<Register>(kFirstVgp
 constexpr bool is_vgpr(Register reg) { return number_of(reg) >= kFirstVgpr; }
 constexpr Register operator+(Register reg, uint32_t offset) { return static_cast<Register>(number_of(reg) + offset); }
 
-// A register, a constant, or `off`. Its width is the opcode's to say.
+// A register, a constant, or `off`, which means that the operand is absent. The opcode determines its width.
 class Operand {
  public:
   constexpr Operand() = default;
   // NOLINTNEXTLINE(google-explicit-constructor): a register is an operand
   constexpr Operand(Register reg) : kind_(Kind::reg), bits_(number_of(reg)) {}
-  // The bits that the operation sees, zero-extended. The encoder makes it an inline constant or a literal.
+  // `bits` is the value that the operation sees, zero-extended. The encoder makes it an inline constant or a literal.
   static constexpr Operand constant(uint64_t bits) { return {Kind::constant, bits}; }
 
   constexpr bool is_off() const { return kind_ == Kind::off; }

@@ -1,4 +1,4 @@
-// What happens to a kernel's code after register allocation, in this order.
+// The passes that a kernel's code goes through after register allocation, in the order that they run.
 #pragma once
 
 #include <cstddef>
@@ -9,20 +9,21 @@
 
 namespace lanewise::rdna {
 
-// Waits for each load before its registers are read or overwritten. Waits that are already there, for memory ordering,
-// are merged with these, less any counter on which nothing is outstanding.
+// Adds a wait for each load before its registers are read or overwritten. Existing waits, which order memory, are
+// merged with the new ones, and lose any counter on which nothing is outstanding.
 void insert_waits(Code& code, const Gpu& gpu);
 
-// Adds what the chip needs between instructions that it would otherwise get wrong.
+// Inserts the waits and spacing instructions that avoid the chip's hardware hazards.
 void fix_hazards(Code& code, const Gpu& gpu);
 
-// Tells GFX11 where a vector operation would stall on an earlier one, so that it can run another wave. Optional.
+// Tells GFX11 where a vector operation would stall on an earlier one, so that it can run another wave. These hints
+// affect only speed.
 void insert_delays(Code& code, const Gpu& gpu);
 
-// Fills in `words` and `instruction_words`, for `binary.gpu`.
+// Encodes the code and the constants for `binary.gpu`, and fills in `binary.words` and `binary.instruction_words`.
 void assemble(const Code& code, std::span<const std::byte> constants, Binary& binary);
 
-// How long one wave takes, alone on its SIMD, to go once through every block. The README has the model.
+// Estimates how long one wave takes, alone on its SIMD, to go once through every block. The README has the model.
 uint32_t estimate_cycles(const Code& code, const Gpu& gpu);
 
 }  // namespace lanewise::rdna

@@ -7,7 +7,7 @@ namespace lanewise::rdna {
 
 namespace {
 
-// For 32 lanes.
+// Returns the timing for 32 lanes.
 Timing vector_timing(Opcode opcode) {
   const OpcodeInfo& row = info(opcode);
   const auto has_type = [&](DataType type) { return row.results[0] == type || row.sources[0] == type; };

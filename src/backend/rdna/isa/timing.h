@@ -5,7 +5,7 @@
 
 namespace lanewise::rdna {
 
-// In cycles.
+// Both times are in cycles.
 struct Timing {
   uint32_t issue;    // until the wave can start its next instruction
   uint32_t latency;  // until the result can be read

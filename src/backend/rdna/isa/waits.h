@@ -1,4 +1,4 @@
-// The instructions that wait, and what they wait for.
+// Builds and interprets the wait instructions: s_waitcnt, its variants, and s_waitcnt_depctr.
 #pragma once
 
 #include "backend/rdna/isa/instruction.h"
@@ -16,9 +16,10 @@ struct WaitCounts {
   bool operator==(const WaitCounts&) const = default;
 };
 
-// An s_waitcnt, or an s_waitcnt_vscnt. No one instruction waits for stores and for something else.
+// Returns an s_waitcnt or an s_waitcnt_vscnt. No one instruction waits both for stores and for something else, so
+// `counts` must not ask for both.
 Instruction wait_for(WaitCounts counts, const Gpu& gpu);
-// Nothing if the instruction is not a wait with constant counts.
+// Returns nothing if the instruction is not a wait with constant counts.
 std::optional<WaitCounts> counts_of(const Instruction& instruction, const Gpu& gpu);
 
 // What s_waitcnt_depctr can wait for. Each value is the mask of a field, which is zero to wait until nothing is left.
@@ -31,7 +32,7 @@ enum class Dependency : uint16_t {
   va_vdst = 0xf000,  // vector operations' writes to VGPRs
 };
 
-// An s_waitcnt_depctr that waits for nothing yet.
+// Returns an s_waitcnt_depctr that waits for nothing, to which add_dependency can add.
 Instruction dependency_wait(const Gpu& gpu);
 inline void add_dependency(Instruction& wait, Dependency dependency) {
   wait.modifiers.immediate &= ~static_cast<int32_t>(dependency);
