@@ -51,13 +51,14 @@ class Addressing {
     return variable_ || (origin != nullptr && (origin->op == Op::buffer || origin->op == Op::push_constants));
   }
 
-  // Bits at the bottom of the offset that are 0 in every lane.
+  // Returns how many of the offset's low bits are 0 in every lane.
   unsigned zero_bits() const {
     if (offset_.is_constant()) return trailing_zeros(offset_.bits);
     return s_.uniformity.pattern(access_.offset()).within(1).alignment;
   }
 
-  // Vulkan aligns each value; a kernel may pack them. Scalar loads ignore the low bits, and do not see vector stores.
+  // A scalar load ignores the address's low bits and does not see vector stores, so the data must be aligned and
+  // invariant. Vulkan aligns each value, but an OpenCL kernel may pack them.
   bool can_be_scalar() const {
     const bool is_aligned = s_.module.interface.stage != Stage::kernel ||
                             (starts_an_object() && zero_bits() >= 2 && displacement_ % 4 == 0);
@@ -65,7 +66,8 @@ class Addressing {
            !offset_.is_in(Bank::vector);
   }
 
-  // Moves into the offset what the immediate cannot take. It leaves a round part, which neighbours can share.
+  // Returns the immediate, and adds to the offset the part of the displacement that the immediate cannot hold. That
+  // part is made a round number, so that neighbouring accesses can share the sum.
   uint32_t take_immediate(Path path) {
     const auto most = static_cast<uint32_t>(immediate_range(load_opcode(path, 4).value_or(Opcode{}), out_.gpu()).most);
     const uint32_t rest = displacement_ - (path == Path::lds ? 0 : anchor_);
@@ -113,7 +115,7 @@ class Addressing {
   }
 
   Address through_vector_pointer(Path path) {
-    // FLAT chooses the space before it adds its immediate, and GFX10.1 may drop that.
+    // FLAT chooses the address space before it adds its immediate, and GFX10.1 may drop the immediate.
     if (path == Path::flat) anchor_ = displacement_;
     const uint32_t immediate = take_immediate(path);
     const Words distance(offset_, constant(0));

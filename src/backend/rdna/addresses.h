@@ -1,3 +1,4 @@
+// Chooses how a memory access is addressed: by a scalar, buffer, global, flat, LDS or scratch instruction.
 #pragma once
 
 #include "backend/rdna/memory_opcodes.h"
@@ -5,18 +6,18 @@
 
 namespace lanewise::rdna {
 
-// How an access reaches its first byte. The immediate has room for the rest.
+// The operands that address an access's first byte. The immediate leaves room to add the offsets of its other bytes.
 struct Address {
   Path path = Path::global;
   std::array<Words, 3> sources;
   size_t source_count = 0;
   uint32_t immediate = 0;
-  uint8_t alignment = 1;  // in bytes, without the immediate
+  uint8_t alignment = 1;  // of the address before the immediate is added, in bytes
 };
 
 Address address_of(Selection& s, const Operation& access);
 
-// The hardware's descriptor, if the pointer is the start of a buffer that has one.
+// Returns the hardware's buffer descriptor, if the pointer is the start of a buffer that has one.
 std::optional<Words> descriptor_of(Selection& s, Value pointer);
 
 }  // namespace lanewise::rdna

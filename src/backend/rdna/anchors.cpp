@@ -22,7 +22,7 @@ class AnchorFinder {
   }
 
  private:
-  // Whether every lane that runs `later` has run `earlier`.
+  // Tells whether every lane that runs `later` has run `earlier`.
   bool dominates(const Instruction& earlier, const Instruction& later) const {
     return Function::region_around(function_[earlier.parent], earlier.position).contains(later.position);
   }
@@ -39,7 +39,8 @@ class AnchorFinder {
   const Ranges& ranges_;
   std::vector<uint32_t> anchors_;
   ValueMap<const Instruction*> proofs_;  // for each offset, the access whose displacement was last its anchor
-  std::map<Value, std::vector<const Instruction*>> in_stretch_;  // since the last control flow, by offset
+  // These are the accesses since the last control flow, grouped by offset.
+  std::map<Value, std::vector<const Instruction*>> in_stretch_;
 };
 
 }  // namespace

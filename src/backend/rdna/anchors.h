@@ -8,8 +8,9 @@
 
 namespace lanewise::rdna {
 
-// By position. Offset + anchor is not negative, and neighbouring accesses get the same anchor so that they share that
-// sum: if one access is within bounds, its displacement is enough for any other of the same lanes with that offset.
+// Returns each access's anchor, indexed by its position in the function. Offset + anchor is not negative. Neighbouring
+// accesses get the same anchor so that they can share that sum: if one access is within bounds, its displacement serves
+// as the anchor of any other access with the same offset by the same lanes.
 std::vector<uint32_t> find_anchors(const Function& function, const Ranges& ranges);
 
 }  // namespace lanewise::rdna

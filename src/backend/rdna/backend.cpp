@@ -34,12 +34,14 @@ constexpr std::array kLowering = {
 };
 // clang-format on
 
-// An array that stays in memory costs far more than on a CPU, and an instruction far less to compile.
+// The budgets are large because an array that stays in memory costs far more than on a CPU, and an instruction costs
+// far less to compile.
 constexpr UnrollingBudgets kUnrolling = {.wanted = 4096, .indexing = 16384};
-// A merged load of the arguments may read this far past the last.
+// A merged load of the arguments may read this many bytes past the last argument.
 constexpr uint32_t kArgumentPadding = 32;
 constexpr uint32_t kWidestLdsAccess = 16;
-// For each wave: GFX10's COMPUTE_TMPRING_SIZE counts kibibytes in 13 bits, and GFX11's reaches as far.
+// This is the limit for each wave: GFX10's COMPUTE_TMPRING_SIZE counts kibibytes in 13 bits, and GFX11's reaches as
+// far.
 constexpr uint32_t kMostScratchBytes = 8191 << 10;
 
 Path path_for_atomic(Space space) {

@@ -1,6 +1,6 @@
 // Before: SSA.
-// After: where one instruction can do the work of two in a block, and nothing else needs the first, it does. The first
-// is left dead.
+// After: two instructions of a block are fused where one can do the work of both and nothing else needs the first's
+// result. The first is left for remove_dead_code.
 
 #include <bit>
 
@@ -26,7 +26,7 @@ struct Fusion {
   std::array<From, 3> order = kInOrder;
 };
 
-// The inner result is either source of a commutative instruction, and the second of another.
+// The inner result may be either source of a commutative outer instruction, but only the second source of any other.
 constexpr std::array kFusions = std::to_array<Fusion>({
     {v_add_nc_u32, v_mul_u32_u24, v_mad_u32_u24},
     {v_add_nc_u32, v_mul_i32_i24, v_mad_i32_i24},
@@ -48,7 +48,7 @@ constexpr std::array kFusions = std::to_array<Fusion>({
     {v_max_u32, v_min_u32, v_minmax_u32},
     {v_min_i32, v_max_i32, v_maxmin_i32},
     {v_max_i32, v_min_i32, v_minmax_i32},
-    // A scalar shift that feeds a vector instruction saves that one nothing, but the scalar unit a slot.
+    // Fusing a scalar instruction into a vector one saves the vector unit nothing, but saves the scalar unit a slot.
     {v_add_nc_u32, s_lshl_b32, v_lshl_add_u32},
     {v_add_nc_u32, s_add_i32, v_add3_u32},
     {v_or_b32, s_lshl_b32, v_lshl_or_b32},
@@ -114,7 +114,8 @@ class Combiner {
     return true;
   }
 
-  // One level is enough for the counts that the rules ask about.
+  // Drops one use of a source. If that leaves its definition dead, the definition's sources lose a use too; going one
+  // level deep is enough for the counts that the rules ask about.
   void release(const Virtual& source) {
     if (!source.is_temp() || --uses_[source.temp()] != 0) return;
     if (const Node* dead = definitions_[source.temp()].node) count_uses(dead->sources, -1);
@@ -132,7 +133,7 @@ class Combiner {
     return false;
   }
 
-  // x << k | y >> 32 - k, which is a rotation if they are the same.
+  // Matches x << k | y >> (32 - k), which is a rotation if x and y are the same.
   bool funnel_shift(Node& node) {
     for (size_t side = 0; side < 2; ++side) {
       const Node* up = producer(node.sources[side], v_lshlrev_b32);
@@ -144,7 +145,7 @@ class Combiner {
     return false;
   }
 
-  // (x >> k) & mask
+  // Matches (x >> k) & mask.
   bool extract_field(Node& node) {
     const Virtual& mask = node.sources[1];
     const Node* shift = producer(node.sources[0], v_lshrrev_b32);
@@ -153,7 +154,7 @@ class Combiner {
     return replace(node, v_bfe_u32, std::array{shift->sources[1], shift->sources[0], constant(width)});
   }
 
-  // The field of a number that was shifted down.
+  // Folds a right shift by a constant into the bit-field extraction that reads its result.
   bool extract_shifted_field(Node& node) {
     const Node* shift = producer(node.sources[0], v_lshrrev_b32);
     if (shift == nullptr || !shift->sources[0].is_constant() || !node.sources[1].is_constant()) return false;
@@ -196,7 +197,7 @@ class Combiner {
     return false;
   }
 
-  // x + (truth ? 1 : 0) takes the truth as a carry.
+  // Turns x + (condition ? 1 : 0) into an addition with the lane mask as its carry.
   bool add_carry(Node& node) {
     for (size_t side = 0; side < 2; ++side) {
       const Node* truth = sole_producer(node.sources[side], v_cndmask_b32);
@@ -208,7 +209,7 @@ class Combiner {
     return false;
   }
 
-  // These have a last source that is added.
+  // Folds an addition into an instruction that adds its last source to its result, if that source is 0.
   bool accumulate(Node& node) {
     for (const Opcode opcode : {v_dot4_i32_i8, v_dot4_u32_u8, v_dot4_i32_iu8, v_bcnt_u32_b32}) {
       for (size_t side = 0; side < 2; ++side) {
@@ -239,7 +240,7 @@ class Combiner {
     return modifiers.op_sel != 0 && replace(node, opcode_of(node), sources, modifiers);
   }
 
-  // v_fma_mix converts its own sources. A sum is a product with 1, and a product a sum with -0.
+  // v_fma_mix converts its own sources from f16. It computes a + b as a * 1 + b, and a * b as a * b + -0.
   bool mix_precisions(Node& node) {
     const Opcode opcode = opcode_of(node);
     const Virtual one = constant(from_double(Type::f32, 1));
@@ -264,7 +265,7 @@ class Combiner {
       sources[i] = high->sources[1];
       modifiers.op_sel |= 1 << i;
     }
-    // LLVM's syntax has no 32-bit literal for it.
+    // LLVM's syntax has no 32-bit literal for v_fma_mix.
     const bool has_literal = std::ranges::any_of(sources, [&](const Virtual& source) {
       return source.is_constant() && !is_inline_constant(source.bits, DataType::f32, selected_.gpu);
     });
@@ -296,7 +297,7 @@ class Combiner {
   Selected& selected_;
   std::vector<int> uses_;
   std::vector<Definition> definitions_;
-  std::vector<bool> is_needed_as_single_;  // by what cannot be a v_fma_mix
+  std::vector<bool> is_needed_as_single_;  // used by an instruction that cannot become a v_fma_mix
   const machine::Block* block_ = nullptr;
 };
 

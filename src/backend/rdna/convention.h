@@ -13,8 +13,8 @@ inline constexpr uint32_t kResourceBytes = 16;
 
 constexpr uint32_t resource_offset(uint32_t resource) { return kFirstResourceOffset + (resource * kResourceBytes); }
 
-// The entry of a single buffer is the hardware's descriptor of raw bytes. That of an array starts with the address of
-// its Descriptors.
+// The entry for a single buffer is the hardware's descriptor of a raw byte buffer. The entry for an array of buffers
+// starts with the address of its table of Descriptors.
 struct BufferDescriptor {
   uint64_t address = 0;
   uint32_t size = 0;

@@ -13,7 +13,7 @@ bool is_literal(const Virtual& source, DataType type, const Gpu& gpu) {
   return source.is_constant() && !is_inline_constant(source.bits, type, gpu);
 }
 
-// Nothing if the source can be in either, or be a constant.
+// Returns the bank that a source must be in, or nothing if either bank will do.
 std::optional<Bank> bank_of_source(Opcode opcode, size_t index) {
   const Format format = info(opcode).format;
   if (opcode == Opcode::v_readlane_b32) return index == 0 ? Bank::vector : Bank::scalar;
@@ -97,7 +97,8 @@ Virtual Emitter::in_bank(Bank bank, Virtual word) {
 
 Words Emitter::in_bank(Bank bank, const Words& words) {
   if (words.size() == 1) return in_bank(bank, words[0]);
-  // A tuple's constants are its own, as a shared one could not lie beside all its neighbours.
+  // Each tuple gets its own copies of constants, because a shared copy could not lie next to the members of every
+  // tuple.
   Words moved;
   for (const Virtual& word : words) moved.push_back(word.is_constant() ? copy({bank, 1}, word) : in_bank(bank, word));
   return moved;
@@ -132,7 +133,8 @@ void Emitter::add_source(Opcode opcode, size_t index, const Words& words) {
   }
 }
 
-// Copies sources from the last backwards, since the short encodings take a scalar only as their first.
+// Copies sources to other registers until the instruction fits the constant bus. It works from the last source
+// backwards, since the short encodings take a scalar only as their first.
 void Emitter::relieve_constant_bus(Opcode opcode) {
   const bool is_vector = is_valu(info(opcode).format);
   auto index = static_cast<size_t>(std::ranges::count(sources_, false, &Virtual::is_joined));
@@ -166,7 +168,7 @@ machine::Instruction& Emitter::append(Opcode opcode, std::span<const Virtual> re
   instruction.detail = detail != nullptr ? selected_.add(*detail) : 0;
   instruction.effects.is_glued = has(opcode, Trait::reads_scc);
   instruction.effects.is_pinned = has(opcode, Trait::writes_exec);
-  // The copies that its sources needed go before what sets SCC for it.
+  // If the instruction reads SCC, the copies of its sources go before the instruction that sets SCC.
   const auto copies = list.begin() + static_cast<ptrdiff_t>(before);
   if (instruction.effects.is_glued) {
     auto setter = copies - 1;
@@ -186,7 +188,7 @@ machine::Instruction& Emitter::append_macro(Macro macro, std::span<const Virtual
 
 void Emitter::add_results(Opcode opcode, DataType type) {
   if (type == DataType::mask) {
-    // The short encodings have only VCC.
+    // VCC is preferred because the short encodings can write a lane mask nowhere else.
     results_.push_back(mask_temp().at(number_of(Register::vcc)));
     results_.back().placement = Virtual::Placement::preferred;
     return;

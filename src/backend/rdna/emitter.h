@@ -7,7 +7,7 @@
 
 namespace lanewise::rdna {
 
-// The dwords of one value, from the lowest up; or a lane mask, which is one operand at either size.
+// The dwords of one value, from the lowest up. A lane mask is a single operand at either wave size.
 class Words {
  public:
   Words() = default;
@@ -35,7 +35,7 @@ inline bool is_constant(const Virtual& word, uint64_t bits) { return word.is_con
 inline constexpr Virtual kActiveLanes = physical(Register::exec);
 inline constexpr Virtual kOff;
 
-// Whether an arithmetic operation can read so many scalars and literals at once.
+// Tells whether an arithmetic instruction can read all the scalars and literals among these sources at once.
 bool fits_constant_bus(Opcode opcode, std::span<const Virtual> sources, const Gpu& gpu);
 
 // Adds instructions to a block, first copying any source to where the hardware can read it.
@@ -55,13 +55,13 @@ class Emitter {
   Virtual mask_temp() { return program().add_temp({Bank::scalar, static_cast<uint8_t>(gpu().mask_size())}); }
   Virtual all_lanes() const;
 
-  // These return the first result. A carry that nothing wants goes to `null`.
+  // These return the first result. Except in emit_with_carry, a carry goes to `null`.
   Words emit_wide(Opcode opcode, Sources sources, const Detail* detail = nullptr);
   Virtual emit(Opcode opcode, Sources sources = {}, const Detail* detail = nullptr);
   Virtual emit(Opcode opcode, Sources sources, const Modifiers& modifiers);
   Virtual emit(MaskOp op, Sources sources);
   std::pair<Words, Virtual> emit_with_carry(Opcode opcode, Sources sources);
-  // For when the results are not simply new temporaries.
+  // These take their results from the caller, for when those are not simply new temporaries.
   machine::Instruction& append(Opcode opcode, std::span<const Virtual> results, std::span<const Words> sources,
                                const Detail* detail = nullptr);
   machine::Instruction& append_macro(Macro macro, std::span<const Virtual> results, std::span<const Virtual> sources,
@@ -69,10 +69,11 @@ class Emitter {
   void set_exec(MaskOp op, Sources sources);
   machine::Instruction& last() { return program().blocks[block_].instructions.back(); }
 
-  // A vector word that goes to the scalar bank must be uniform.
+  // These copy a value to the bank unless it is already there. A vector word that goes to the scalar bank must be
+  // uniform.
   Virtual in_bank(Bank bank, Virtual word);
   Words in_bank(Bank bank, const Words& words);
-  // Sums that several accesses need are computed once.
+  // The sum is reused within the block, since several accesses may need the same one.
   Virtual add_constant(Virtual word, uint32_t addend);
 
  private:
@@ -84,7 +85,7 @@ class Emitter {
   Selected& selected_;
   BlockIndex block_ = 0;
   std::vector<Virtual> results_;
-  std::map<std::tuple<Bank, Virtual::Kind, uint64_t>, Virtual> copies_;  // in this block
+  std::map<std::tuple<Bank, Virtual::Kind, uint64_t>, Virtual> copies_;  // the copies made so far in this block
   std::map<std::pair<uint64_t, uint32_t>, Virtual> sums_;
   std::vector<Virtual> sources_;
 };

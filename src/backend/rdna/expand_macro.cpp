@@ -1,5 +1,5 @@
-// Operations that run with every lane active. An inactive lane of an allocated VGPR may hold another path's value, so
-// they write only the whole-wave VGPRs until EXEC is back.
+// Expands the macros, which run with every lane active. An inactive lane of an allocated VGPR may hold another path's
+// value, so they write no VGPRs but the whole-wave ones until EXEC is restored.
 
 #include <algorithm>
 
@@ -24,7 +24,7 @@ Operand number(uint64_t bits) { return Operand::constant(bits); }
 struct Combiner {
   Op op;
   Type type;
-  Opcode opcode;  // for an i64: of each half, or the comparison that keeps the first
+  Opcode opcode;  // for an i64, the opcode for each half, or the comparison that is true if the first operand wins
 };
 
 constexpr std::array kCombiners = std::to_array<Combiner>({
@@ -84,7 +84,7 @@ class LaneCombiner {
     return number((identity_of(what_.combiner, what_.type).value_or(0) >> (32 * word)) & low_bits(32));
   }
   void set_exec(Operand lanes) { out_.push_back({opcode_for(MaskOp::s_mov, gpu_), {Register::exec}, {lanes}}); }
-  // A half at a time, since a literal has 32 bits.
+  // EXEC is written a half at a time, since a literal has 32 bits.
   void enable(uint64_t lanes) {
     for (uint32_t half = 0; half < gpu_.mask_size(); ++half)
       out_.push_back({s_mov_b32, {Register::exec + half}, {number((lanes >> (32 * half)) & low_bits(32))}});
@@ -102,7 +102,7 @@ class LaneCombiner {
     out_.push_back({v_mul_lo_u32, {total_}, {with, total_}});
   }
 
-  // Into the total.
+  // Combines `with` into the running total.
   void combine(Register with) {
     if (works_by_word()) {
       for_words([&](uint32_t i) { return Instruction{opcode_, {total_ + i}, {with + i, total_ + i}}; });
@@ -119,7 +119,7 @@ class LaneCombiner {
     }
   }
 
-  // A lane with no source is left out. For a move, that means that it keeps the identity.
+  // Moves the total into `other_` by DPP. A lane that has no source lane ends up with the identity.
   void move_by_dpp(uint16_t control, bool reaches_all) {
     const bool zero_serves = identity(0) == number(0) && identity(words_ - 1) == number(0);
     if (!reaches_all && !zero_serves)
@@ -149,7 +149,7 @@ class LaneCombiner {
     for_words([&](uint32_t i) { return Instruction{v_readlane_b32, {one_lane_ + i}, {total_ + i, number(lane)}}; });
   }
 
-  // Only the low half gets the total of a wave64.
+  // In a reduction over a whole wave64, only the low 32 lanes get the total.
   void reduce() {
     for (uint32_t distance = 1; distance < std::min(what_.cluster, kRowLanes); distance *= 2)
       combine_by_dpp(static_cast<uint16_t>(kRowXorMask + distance), true);
@@ -175,7 +175,7 @@ class LaneCombiner {
     combine(one_lane_);
   }
 
-  // DPP shifts only within a row.
+  // DPP shifts only within a row, so the first lane of each later row is filled in separately.
   void shift_total_into_other() {
     set_exec(all_lanes());
     move_by_dpp(kRowShiftRight + 1, false);

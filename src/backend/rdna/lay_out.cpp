@@ -1,6 +1,6 @@
 // Before: blocks as selection made them, many of them empty now that their moves have been coalesced.
-// After: code with no branch that an empty block or a fall-through makes needless, none round a few instructions that
-// are harmless with no lanes, and no write to EXEC that nothing sees.
+// After: Code without needless branches or dead writes to EXEC. A branch is needless if an empty block or a
+// fall-through makes it so, or if it skips only a few instructions that are harmless with no lanes active.
 
 #include <algorithm>
 
@@ -11,9 +11,9 @@ namespace {
 
 using enum Opcode;
 
-// A branch costs about as much as these.
+// A branch costs about as much as this many instructions.
 constexpr size_t kMostUnskipped = 10;
-// Beyond these, EXEC is taken to be live.
+// The search for a reader of EXEC gives up after this many blocks, and takes EXEC to be live.
 constexpr size_t kMostBlocksAhead = 10;
 
 Opcode opposite(Opcode branch) {
@@ -33,7 +33,7 @@ bool reads_exec(const Instruction& instruction) {
          has(instruction.opcode, Trait::writes_exec) || std::ranges::any_of(instruction.sources, names_exec);
 }
 
-// A scalar load's address may be garbage.
+// A scalar load is not harmless, because its address may be garbage when no lane is active.
 bool is_harmless_without_lanes(const Instruction& instruction) {
   const Format format = info(instruction.opcode).format;
   return format != Format::smem && format != Format::sopp && format != Format::sopk;
@@ -115,7 +115,7 @@ class Layout {
            size_of(info(instruction.opcode).results[0], gpu_) == gpu_.mask_size();
   }
 
-  // At the block's end, as far as the way on is certain.
+  // Tells whether EXEC may be read after the block's end. It looks ahead only until a conditional branch.
   bool is_exec_live_after(const LoweredBlock& start) const {
     const LoweredBlock* block = &start;
     for (size_t steps = 0; steps < kMostBlocksAhead && !block->branch; ++steps) {
@@ -134,7 +134,8 @@ class Layout {
     if (!list.empty() && sets_all_of_exec(list.back()) && !is_exec_live_after(block)) list.pop_back();
   }
 
-  // A mask that goes back into EXEC is not needed again, so what has just computed it can write EXEC itself.
+  // A mask that is copied back into EXEC is not needed again, so if the previous instruction computed it, that
+  // instruction can write EXEC directly.
   void append(std::vector<Instruction>& list, const Instruction& instruction) const {
     const bool restores = instruction.opcode == opcode_for(MaskOp::s_mov, gpu_) && sets_all_of_exec(instruction);
     const auto computes_it = [&](const Instruction& last) {
@@ -178,8 +179,8 @@ class Layout {
 
   std::vector<LoweredBlock> blocks_;
   const Gpu& gpu_;
-  std::vector<BlockIndex> order_;  // of those that can be reached
-  std::vector<uint32_t> entries_;  // how many edges lead to each
+  std::vector<BlockIndex> order_;  // the reachable blocks, in order
+  std::vector<uint32_t> entries_;  // how many edges lead to each block
 };
 
 }  // namespace

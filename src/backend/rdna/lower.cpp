@@ -27,7 +27,7 @@ Instruction physical_form(const Selected& selected, const machine::Instruction& 
   }
   count = 0;
   for (const Virtual& source : native.sources) {
-    // The syntax does not name one that has a fixed register.
+    // A source in a fixed register is implicit in the instruction.
     if (!source.is_joined && source.placement != Virtual::Placement::fixed)
       instruction.sources[count++] = operand_of(source);
   }
@@ -66,7 +66,7 @@ class Lowering {
     }
   }
 
-  // GFX10 has to be told where scratch is. The inputs then go where they would have been without it.
+  // GFX10 has to be told where scratch is. The workgroup's ids are then moved to where they would be without scratch.
   void start() {
     constexpr int32_t kWholeRegister = 31 << 11;
     constexpr int32_t kFlatScratchLow = 20;
@@ -135,7 +135,7 @@ class Lowering {
     return true;
   }
 
-  // Three XORs would change SCC.
+  // A swap goes through the spare SGPR, because three XORs would change SCC.
   void move_scalar(const Step& step) {
     const auto copy = [&](Register to, Operand from) { out_.push_back({s_mov_b32, {to}, {from}}); };
     if (step.kind == Step::Kind::swap) copy(frame_.spare_sgpr, sgpr(step.to));

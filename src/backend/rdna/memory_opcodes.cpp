@@ -13,7 +13,7 @@ constexpr size_t kOneDword = 2;
 using BySize = std::array<std::optional<Opcode>, kSizes.size()>;
 
 // clang-format off
-// By Path.
+// These tables have a row for each Path, and a column for each of kSizes.
 constexpr std::array<BySize, 7> kLoads = {{
     {kNone, kNone, s_buffer_load_dword, s_buffer_load_dwordx2, kNone, s_buffer_load_dwordx4, s_buffer_load_dwordx8,
      s_buffer_load_dwordx16},

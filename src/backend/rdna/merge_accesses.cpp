@@ -1,6 +1,6 @@
 // Before: SSA, in which plain loads and stores move a dword each.
-// After: those that differ only in their immediates are one instruction where the hardware has one. It stands where
-// the first load stood, or the last store.
+// After: accesses that differ only in their immediates are one wider instruction, if the hardware has one. It takes the
+// place of the first load, or of the last store.
 
 #include <algorithm>
 #include <bit>
@@ -14,7 +14,7 @@ namespace {
 
 using Node = machine::Instruction;
 
-// In instructions. Merging across more would hold registers for too long.
+// Accesses are merged across at most this many instructions, since more would hold registers for too long.
 constexpr size_t kFurthest = 96;
 constexpr uint32_t kLargestPairedOffset = 255;
 
@@ -97,7 +97,7 @@ class Merger {
     return last.position - first.position <= kFurthest;
   }
 
-  // The widest access that starts with the first of these.
+  // Finds the widest access that starts with the first of these members.
   Run widest_run(std::span<const Member> members, Path path) const {
     const Node& node = nodes_[members[0].position];
     const Detail& detail = selected_.detail_of(node);
@@ -108,7 +108,7 @@ class Merger {
           members, [&](const Member& it) { return it.offset >= start + (4 * dwords) || (it.offset - start) % 4 != 0; });
       const std::span<const Member> inside(members.begin(), end);
       const uint32_t spanned = ((inside.back().offset - start) / 4) + 1;
-      // A load may fetch what nothing wants.
+      // A load may also fetch dwords that nothing needs, but a store must have no gaps.
       const bool fits = is_store(node) ? inside.size() == dwords
                                        : 2 * inside.size() >= dwords &&
                                              (detail.can_read_beyond ? 2 * spanned > dwords : spanned == dwords);
@@ -164,7 +164,8 @@ class Merger {
   // LDS can move two separate dwords, or two separate pairs, at once.
   bool pair(const Run& a, const Run& b) {
     using enum Opcode;
-    // By whether it stores, has pairs, and counts its offsets in 64s.
+    // The index has three bits: whether it stores, whether it moves 64-bit values, and whether its offsets count in
+    // 64s.
     constexpr std::array kOpcodes = {ds_read2_b32,  ds_read2st64_b32,  ds_read2_b64,  ds_read2st64_b64,
                                      ds_write2_b32, ds_write2st64_b32, ds_write2_b64, ds_write2st64_b64};
     if (a.dwords != b.dwords || a.dwords > 2 || !are_close(std::array{a.members[0], b.members[0]}) ||
@@ -182,7 +183,8 @@ class Merger {
     return false;
   }
 
-  // A pair's offsets are short. Where that is all that keeps several from forming, the address is advanced.
+  // A paired access has only 8 bits for each offset. If that alone keeps several pairs from forming, a constant is
+  // added to the address so that the offsets fit.
   void bring_within_reach(std::span<Run> runs, std::span<Member> members) {
     constexpr size_t kFewestRuns = 4;
     if (runs.size() < kFewestRuns || runs[0].dwords > 2) return;
@@ -233,7 +235,7 @@ class Merger {
   std::vector<Node>& nodes_;
   std::vector<bool> is_merged_away_;
   std::vector<Group> open_;
-  std::multimap<size_t, Node> added_;  // before those positions
+  std::multimap<size_t, Node> added_;  // new instructions, by the position that they go before
 };
 
 }  // namespace

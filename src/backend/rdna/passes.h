@@ -1,4 +1,5 @@
-// The steps from selected instructions to code. Each has a file of its name, which opens with its contract.
+// The steps that turn selected instructions into Code. Each is in a file of the same name, which opens with the step's
+// contract.
 #pragma once
 
 #include "backend/rdna/isa/binary.h"
@@ -12,16 +13,16 @@ void merge_accesses(Selected& selected);
 // Registers and memory that lie beyond what the allocator handed out.
 struct Frame {
   Register spare_sgpr{};      // for swaps, and for far offsets into scratch
-  Register whole_wave{};      // the first of the macros' VGPRs
+  Register whole_wave{};      // the first of the VGPRs that macros use with all lanes active
   Register spill_lanes{};     // the first VGPR that holds spilled scalars
   Register shared{};          // the first shared VGPR
-  uint32_t spill_offset = 0;  // in scratch
+  uint32_t spill_offset = 0;  // where the vector spill slots start in scratch
 };
 
-// A block of real instructions, with its branch still apart.
+// A block of hardware instructions, whose branch is kept separately until the blocks are laid out.
 struct LoweredBlock {
   std::vector<Instruction> instructions;
-  std::optional<BlockIndex> next;  // nothing at the program's end
+  std::optional<BlockIndex> next;  // the successor if no branch is taken; empty at the program's end
   std::optional<Opcode> branch;
   BlockIndex target = 0;
 };

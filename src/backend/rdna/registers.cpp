@@ -1,4 +1,4 @@
-// How many registers the shared machine passes may use, and what becomes of the rest.
+// Decides how many registers the shared machine passes may use, runs those passes, and places the reserved registers.
 
 #include "backend/rdna/registers.h"
 
@@ -13,9 +13,9 @@
 namespace lanewise::rdna {
 namespace {
 
-// The last pair is kept for the spare.
+// The last pair of SGPRs is held back, so that there is always room for Frame::spare_sgpr.
 constexpr uint32_t kAllocatedSgprs = kSgprCount - 2;
-// Scalar tuples are aligned, so a full file may have no room for one. With VCC, this leaves four registers.
+// Scalar tuples are aligned, so a full file may have no room for one. This slack and VCC leave four registers free.
 constexpr uint32_t kScalarSlack = 2;
 constexpr uint32_t kSystemSgprs = 4;  // at most: three ids and the offset into scratch
 constexpr uint32_t kSharedVgprBlock = 8;
@@ -38,7 +38,7 @@ uint32_t most_vgprs(const Binary& binary) {
   return vgprs_for_waves(divide_up(waves, 2U), binary.gpu) - binary.shared_vgprs;
 }
 
-// As many as cost no wave that the kernel could otherwise have.
+// Returns the most VGPRs that the kernel can use without running fewer waves than it would with `needed`.
 uint32_t vgprs_at_no_cost(uint32_t needed, Binary binary) {
   binary.vgprs = std::min(needed, kVgprCount - binary.shared_vgprs);
   return std::max(needed, vgprs_for_waves(std::max(occupancy(binary), 1U), binary.gpu));

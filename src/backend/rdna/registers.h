@@ -5,8 +5,8 @@
 
 namespace lanewise::rdna {
 
-// Schedules, spills and allocates. `binary` has the private variables' bytes of scratch, and gets the rest of what the
-// kernel needs.
+// Schedules, spills and allocates. On entry, `binary.scratch_bytes` covers the private variables. This adds the spill
+// slots to it, and fills in the counts of registers and spills.
 Frame assign_registers(Selected& selected, Binary& binary, const PassOptions& options);
 
 }  // namespace lanewise::rdna

@@ -1,4 +1,4 @@
-// Turns nested regions into blocks with a logical and a linear graph.
+// Turns the IR's nested regions into blocks with a logical and a linear graph.
 //
 // A uniform construct is plain branches. In a divergent one, a jump only parks the active lanes: the wave goes on at
 // the next place where others wait, which is the else arm or the end of the innermost divergent construct. So EXEC is
@@ -23,11 +23,12 @@ struct Edge {
 struct Frame {
   const Operation& construct;
   bool is_divergent = false;
-  // A divergent construct owns masks from here: the lanes that will reach its end, then each result that is a truth.
+  // A divergent construct owns the masks from this index on: first the lanes that will reach its end, then one mask for
+  // each boolean result.
   size_t first_mask = 0;
-  bool knows_survivors = false;  // so that jumps past it need not update that mask
-  std::vector<Edge> jumps;       // to its end
-  std::vector<Edge> parked;      // linear, to the next place where it has lanes waiting
+  bool knows_survivors = false;  // the lanes that reach its end are known, so jumps past it need not update their mask
+  std::vector<Edge> jumps;       // the edges that go to its end
+  std::vector<Edge> parked;      // the linear edges to the next place where it has lanes waiting
 };
 
 class ControlFlow {
@@ -36,7 +37,7 @@ class ControlFlow {
 
   void run() {
     continue_in_new_block();
-    // The function's end needs no lanes, so whatever returns is simply parked.
+    // The function's end needs no lanes, so lanes that return are simply parked.
     Frame& root = frames_.emplace_back(Frame{function_.root(), true, 0, true});
     visit(function_.root().body());
     const BlockIndex end = out_.add_block();
@@ -44,7 +45,7 @@ class ControlFlow {
   }
 
  private:
-  // Blocks and edges.
+  // These functions make blocks and edges.
 
   void link(Bank bank, BlockIndex from, BlockIndex to) { out_.program().link(bank, from, to); }
 
@@ -64,7 +65,8 @@ class ControlFlow {
     return *std::ranges::find(frames_.rbegin(), frames_.rend(), true, &Frame::is_divergent);
   }
 
-  // Goes on in a new block unless EXEC is empty. The other way has a block too, as its edge would be critical.
+  // Continues in a new block, which is skipped if EXEC is empty. The skip has a block too, as its edge would be
+  // critical.
   void skip_if_no_lanes(std::optional<BlockIndex> logical_predecessor) {
     const BlockIndex test = out_.block();
     set_branch(Opcode::s_cbranch_execnz);
@@ -90,14 +92,14 @@ class ControlFlow {
     }
   }
 
-  // A block of the linear graph alone, where the wave takes up the lanes that wait.
+  // Starts a block, in the linear graph only, where the wave takes up the lanes that are waiting.
   void resume(Frame& frame, size_t mask_count) {
     out_.move_to(out_.add_block());
     for (const Edge& edge : frame.parked) link(Bank::scalar, edge.from, out_.block());
     merge_masks(std::exchange(frame.parked, {}), mask_count);
   }
 
-  // Values.
+  // These functions make temporaries and phis for values.
 
   Words temps_for(Value value, Bank bank) {
     if (function_.type(value) == Type::i1) return out_.mask_temp();
@@ -112,7 +114,7 @@ class ControlFlow {
     return all;
   }
 
-  // Puts each source in the result's bank at the end of its edge's block.
+  // Adds a phi for each word of `result`. Each source is copied to the result's bank at the end of its edge's block.
   void add_phis(BlockIndex block, const Words& result, std::span<const Edge> edges, size_t index) {
     const BlockIndex current = out_.block();
     for (size_t word = 0; word < result.size(); ++word) {
@@ -137,7 +139,7 @@ class ControlFlow {
     s_.define(result, words);
   }
 
-  // Jumps.
+  // These functions handle jumps.
 
   void add_active_lanes(Virtual& mask, Value truth) {
     const std::optional<Bits> known = function_.constant(truth);
@@ -164,7 +166,8 @@ class ControlFlow {
     park(innermost_divergent());
   }
 
-  // Constructs. Each returns whether any lane can reach its end.
+  // The remaining functions handle constructs. Those that return bool tell whether any lane can reach the construct's
+  // end.
 
   Frame& open(const Operation& construct, std::optional<Virtual> entering = std::nullopt) {
     Frame& frame = frames_.emplace_back(Frame{construct, s_.uniformity.is_divergent(construct), masks_.size()});
@@ -257,7 +260,8 @@ class ControlFlow {
     return close();
   }
 
-  // The arm to run first, with the condition for it. An arm that only yields is best left to the last.
+  // The arms of an `if` in the order that they run, with the condition for the first. An arm that only yields values is
+  // best run last.
   struct Arms {
     Condition condition;
     Region first;
@@ -292,7 +296,7 @@ class ControlFlow {
     return close();
   }
 
-  // `if (c) { ...; break; }`: the lanes that stay are known at once.
+  // Handles `if (c) { ...; break; }`, where the lanes that stay are known at once.
   bool visit_divergent_exit(const Operation& branch, const Arms& arms) {
     const auto [condition, is_inverted] = arms.condition;
     const std::vector<Words> results = words_of(function_.terminator(arms.second).operands);
@@ -327,7 +331,7 @@ class ControlFlow {
     visit(arms.first);
 
     resume(frame, mask_count);
-    // If the first arm's lanes all arrive together, EXEC still tells them apart, and the condition need not live.
+    // If the first arm's lanes all arrive together, EXEC still identifies them, so the condition need not stay live.
     if (from_first == 1 && function_.terminator(arms.first).breaks_to(branch) && !s_.uniformity.leaks(branch)) {
       out_.set_exec(MaskOp::s_andn2, {masks_[frame.first_mask], kActiveLanes});
     } else {
@@ -346,7 +350,7 @@ class ControlFlow {
                                                            : visit_divergent_if(construct, arms);
   }
 
-  // Returns the `continue` that ends it, if control gets there.
+  // Returns the `continue` that ends the region, if control reaches one.
   const Operation* visit(Region region) {
     for (const Operation& operation : function_.children(region)) {
       switch (operation.op) {

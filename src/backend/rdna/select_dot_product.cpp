@@ -7,7 +7,7 @@ std::optional<Virtual> select_dot_product(Selection& s, const Operation& sum) {
   if (!words) return std::nullopt;
   const auto [a, b] = *words;
   const Chip chip = s.out.gpu().chip;
-  // GFX11 has a bit for each side's sign, where other instructions have `neg`.
+  // GFX11 uses the `neg` bits to say which sources are signed.
   Modifiers modifiers{.op_sel_hi = 7};
   Opcode opcode = a.is_signed ? Opcode::v_dot4_i32_i8 : Opcode::v_dot4_u32_u8;
   if (exists_on(Opcode::v_dot4_i32_iu8, chip) && (a.is_signed || b.is_signed)) {

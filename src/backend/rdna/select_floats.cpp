@@ -57,7 +57,7 @@ Words select_sum(Selection& s, const Operation& sum, Type type) {
   return emit_float(s, opcode_for(Op::fadd, type), {a, b});
 }
 
-// The ISA's sequence for a correctly rounded quotient: Newton's iteration on operands scaled to stay in range.
+// Emits the ISA's sequence for a correctly rounded quotient: Newton's iteration on operands scaled to stay in range.
 Words select_quotient(Selection& s, const Operation& operation, Type type) {
   Emitter& out = s.out;
   const bool is_double = type == Type::f64;
@@ -86,7 +86,7 @@ Words select_quotient(Selection& s, const Operation& operation, Type type) {
   return out.emit_wide(is_double ? v_div_fixup_f64 : v_div_fixup_f32, {quotient, divisor, dividend});
 }
 
-// Unless it has become a modifier of all its users.
+// Emits fneg or fabs as a bit operation, which ends up dead if every user takes it as a source modifier.
 Words select_sign(Selection& s, const Operation& operation, Type type) {
   const Words value = s[operation.operands[0]];
   const Bits sign = sign_bit(type) >> (32 * (value.size() - 1));

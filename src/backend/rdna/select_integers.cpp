@@ -55,7 +55,7 @@ Virtual emit_unary(Emitter& out, Op op, Virtual a) {
   return out.emit(is_scalar(a) ? forms.scalar : forms.vector, {a});
 }
 
-// The halves of wide values are often constants.
+// Folds an operation on a constant, which is worthwhile because the halves of 64-bit values are often constants.
 std::optional<Virtual> simplified(Op op, Virtual a, Virtual b) {
   if (!b.is_constant()) return std::nullopt;
   if (a.is_constant()) return constant(evaluate(op, Type::i32, Type::i32, {a.bits, b.bits}));
@@ -66,7 +66,7 @@ std::optional<Virtual> simplified(Op op, Virtual a, Virtual b) {
 }
 
 Virtual select_product(Selection& s, Value a, Value b) {
-  // It runs at four times the rate.
+  // A 24-bit multiplication runs at four times the rate of a 32-bit one.
   const bool is_short = std::max(s.ranges[a].max, s.ranges[b].max) <= low_bits(24);
   const auto is_short_signed = [&](Value value) {
     return s.ranges[value].max <= low_bits(23) || s.function.producer(value, Op::sext) != nullptr;
@@ -78,7 +78,7 @@ Virtual select_product(Selection& s, Value a, Value b) {
   return emit_word(s.out, Op::imul, s.word(a), s.word(b));
 }
 
-// The high word of a value that was extended from its low one.
+// Tells whether a 64-bit value's high word is just the sign extension of its low word.
 bool is_sign_extension(const Selection& s, Value value) {
   const std::optional<Bits> bits = s.function.constant(value);
   return bits ? sign_extend(*bits, 32) == static_cast<int64_t>(*bits) : s.function.producer(value, Op::sext) != nullptr;
@@ -203,7 +203,8 @@ Words select_integer(Selection& s, const Operation& operation) {
       return is_scalar(a) ? s.out.emit(s_bcnt1_i32_b32, {a}) : s.out.emit(v_bcnt_u32_b32, {a, constant(0)});
     case Op::bit_reverse: return emit_unary(s.out, op, a);
     case Op::leading_zeros:
-    case Op::trailing_zeros: return emit_word(s.out, Op::umin, emit_unary(s.out, op, a), constant(32));  // 0 gives -1
+    // The hardware gives -1 for a source of 0, which the minimum turns into 32.
+    case Op::trailing_zeros: return emit_word(s.out, Op::umin, emit_unary(s.out, op, a), constant(32));
     default: return emit_word(s.out, op, a, s.word(operation.operands[1]));
   }
 }

@@ -1,5 +1,5 @@
-// Loads, stores and atomics, and the addresses and sizes of resources. Plain accesses are emitted a dword at a time,
-// for merge_accesses to widen.
+// Selects loads, stores and atomics, and the addresses and sizes of resources. Plain accesses are emitted a dword at a
+// time, for merge_accesses to widen.
 
 #include "backend/rdna/addresses.h"
 #include "backend/rdna/convention.h"
@@ -17,7 +17,7 @@ struct PathTraits {
   uint16_t latency;
 };
 
-// By Path.
+// The table is indexed by Path.
 constexpr std::array<PathTraits, 7> kPaths = {{
     {0, 30},
     {0, 30},
@@ -48,7 +48,7 @@ class Access {
 
  private:
   bool is_plain() const { return !access_.attributes.is_volatile && !has(access_.op, Property::atomic); }
-  // What other waves may see moves whole.
+  // An atomic or volatile access is not split into dwords, because other waves may observe it.
   uint32_t piece_size() const { return is_plain() ? std::min(byte_size(type_), 4U) : byte_size(type_); }
 
   void emit(Opcode opcode, const Words& result, uint32_t byte, Emitter::Sources data = {}) {
@@ -133,7 +133,7 @@ class Access {
   Address address_;
 };
 
-// Those at known places are loaded once, with the other arguments.
+// Push constants at known offsets are loaded once, with the other arguments. Returns false for any other load.
 bool select_push_constants(Selection& s, const Operation& load) {
   if (s.function.producer(load.base(), Op::push_constants) == nullptr) return false;
   const uint32_t limit = s.module.interface.stage == Stage::kernel ? kMaxArgumentBytes : kMaxPushConstantBytes;
@@ -154,7 +154,7 @@ bool select_push_constants(Selection& s, const Operation& load) {
   return true;
 }
 
-// Of an element of an array of resources.
+// Returns a dword of a resource's descriptor, which is loaded from a table if the resource is an element of an array.
 Virtual descriptor_word(Selection& s, const Operation& operation, uint32_t byte) {
   const uint32_t entry = resource_offset(operation.attributes.index);
   if (s.module.interface.resources[operation.attributes.index].count == 1) return s.argument(entry + byte);

@@ -71,7 +71,7 @@ Words select_combination(Selection& s, const Operation& operation) {
   if (cluster == 1) return s[operation.operands[0]];
   std::vector<Virtual> sources;
   for (const Virtual& word : s[operation.operands[0]]) sources.push_back(out.in_bank(Bank::vector, word));
-  // The value, then what the expansion needs: two masks, and scalars for one lane's value.
+  // The macro's results are the value, and then what its expansion needs: two masks, and scalars for one lane's value.
   Words value;
   for (size_t i = 0; i < sources.size(); ++i)
     value.push_back(out.temp(operation.op == Op::reduce ? Bank::scalar : Bank::vector));

@@ -1,7 +1,7 @@
-// Fences and barriers.
+// Selects fences and barriers.
 //
-// A workgroup stays on one compute unit, so its waves share their first cache. Only the device's scope has to get past
-// that cache, or empty it.
+// A workgroup stays on one compute unit, so its waves share their first-level cache. Only device scope has to bypass
+// that cache or invalidate it.
 
 #include "backend/rdna/isa/waits.h"
 #include "backend/rdna/selection.h"

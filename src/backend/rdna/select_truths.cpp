@@ -1,7 +1,7 @@
-// Comparisons, logic on lane masks, and selection.
+// Selects comparisons, logic on lane masks, and the `select` operation.
 //
-// SCC is never allocated. Whatever needs a uniform truth there compares again, just before it; the first comparison,
-// into a mask, is then usually dead.
+// SCC is never allocated. An instruction that needs a uniform boolean in SCC repeats the comparison just before it. The
+// first comparison, which made a lane mask, is then usually dead.
 
 #include "backend/rdna/selection.h"
 

@@ -4,7 +4,7 @@ namespace lanewise::rdna {
 
 Opcode opcode_for(MaskOp op, const Gpu& gpu) {
   using enum Opcode;
-  // In the order of MaskOp: for wave32, for wave64.
+  // The rows are in the order of MaskOp, and each has the opcodes for wave32 and for wave64.
   static constexpr std::array<std::pair<Opcode, Opcode>, 14> kForms = {{
       {s_mov_b32, s_mov_b64},
       {s_not_b32, s_not_b64},

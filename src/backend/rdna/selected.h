@@ -9,7 +9,7 @@ namespace lanewise::rdna {
 
 using machine::Bank;
 using machine::BlockIndex;
-// An operand before allocation.
+// An operand of machine SSA, as opposed to rdna::Operand, which is on a real register.
 using Virtual = machine::Operand;
 
 constexpr Virtual physical(Register reg) { return Virtual::physical(static_cast<machine::Register>(reg)); }
@@ -33,13 +33,14 @@ enum class MaskOp : uint8_t {
 };
 Opcode opcode_for(MaskOp op, const Gpu& gpu);
 
-// What needs every lane, and so registers that no lane's values are ever given.
+// Operations that run with every lane active. They need VGPRs that the allocator never hands out, and are expanded
+// after allocation.
 enum class Macro : uint8_t {
   combine_lanes,   // a reduction or a scan
   shuffle_halves,  // in wave64, for the lanes that read from the other half
 };
 
-// The DPP control that reads from the lane whose number differs by a mask, which is added to this.
+// Adding a mask to this gives the DPP control that reads from the lane whose number is XORed with the mask.
 inline constexpr uint16_t kRowXorMask = 0x160;
 
 // The kinds of memory in machine::Effects.
@@ -58,17 +59,17 @@ struct LaneCombination {
 struct Detail {
   Modifiers modifiers;
   LaneCombination combination;
-  // Of an access to one dword, which may become part of a wider one.
+  // These describe an access to one dword, which merge_accesses may make part of a wider one.
   bool can_merge = false;
   bool can_read_beyond = false;
-  uint8_t address_alignment = 1;  // in bytes, without the immediate
+  uint8_t address_alignment = 1;  // of the address before the immediate is added, in bytes
 };
 
 struct Selected {
   Gpu gpu;
   machine::Program program;
-  std::vector<Detail> details = {{}};  // an instruction with nothing to add has the first
-  uint32_t whole_wave_vgprs = 0;       // that its macros need
+  std::vector<Detail> details = {{}};  // the first entry is for instructions that need no detail
+  uint32_t whole_wave_vgprs = 0;       // how many VGPRs the macros need
 
   const Detail& detail_of(const machine::Instruction& instruction) const { return details[instruction.detail]; }
   uint32_t add(const Detail& detail) {

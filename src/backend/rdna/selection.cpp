@@ -85,7 +85,7 @@ void Selection::start() {
   for (const Operation& operation : function) {
     if (operation.op == Op::workgroup_id) binary.uses_workgroup_id[operation.attributes.index] = true;
   }
-  // Whether it has scratch is not known yet. If it does, the lowered code moves the ids to here.
+  // Whether the kernel has scratch is not known yet. If it does, lower.cpp moves the ids to these registers.
   Binary without_scratch = binary;
   without_scratch.scratch_bytes = 0;
   for (size_t axis = 0, reg = user_sgpr_count(without_scratch); axis < 3; ++axis) {

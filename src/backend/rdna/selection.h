@@ -13,8 +13,10 @@ namespace lanewise::rdna {
 
 using Operation = lanewise::Instruction;
 
-// An i1 is always a lane mask, whose bits for inactive lanes mean nothing. Another value is in scalar registers if it
-// was computed from scalars by an instruction that the scalar unit has. Above a narrow value's bits there is garbage.
+// The state of instruction selection for one kernel.
+//
+// An i1 is always a lane mask, whose bits for inactive lanes mean nothing. Any other value is in scalar registers if it
+// was computed from scalars by an instruction that the scalar unit has. The bits above a narrow value hold garbage.
 class Selection {
  public:
   Selection(const Module& for_module, const VariableLayout& with_layout, Selected& into, Binary& about);
@@ -33,7 +35,7 @@ class Selection {
   Words operator[](Value value);
   Virtual word(Value value) { return (*this)[value][0]; }
   void define(Value value, const Words& words) { values_[value] = {words, out.block()}; }
-  // Whether the same lanes were active when it was computed.
+  // A value from the current block was computed with the same lanes active as now.
   bool is_from_this_block(Value value) const { return values_[value].block == out.block(); }
   const Operation* producer(Value value) const;
 
@@ -66,15 +68,15 @@ class Selection {
   Virtual local_index_;
 };
 
-// Fills in what `binary` says about the kernel's inputs.
+// Also fills in the fields of `binary` that describe the kernel's inputs.
 Selected select_instructions(const Module& module, const VariableLayout& layout, Binary& binary);
 
 void select_control_flow(Selection& s);
-// Anything but a construct or a terminator.
+// Handles any operation but a construct or a terminator.
 void select_operation(Selection& s, const Operation& operation);
 
 Words select_integer(Selection& s, const Operation& operation);
-// Nothing unless the sum is one.
+// Returns nothing unless the sum is a dot product that the chip has an instruction for.
 std::optional<Virtual> select_dot_product(Selection& s, const Operation& sum);
 Words select_float(Selection& s, const Operation& operation);
 Virtual select_truth(Selection& s, const Operation& operation);
@@ -83,26 +85,26 @@ Words select_across_lanes(Selection& s, const Operation& operation);
 Words select_resource(Selection& s, const Operation& operation);
 void select_access(Selection& s, const Operation& operation);
 void select_synchronization(Selection& s, const Operation& operation);
-// The fences that an atomic access needs before it, and after.
+// These emit the fences that an atomic access needs: `release` before it, and `acquire` after it.
 void release(Selection& s, const Attributes& attributes);
 void acquire(Selection& s, const Attributes& attributes);
 
-// On scalars where both are.
+// These two use the scalar unit if both operands are scalar.
 Virtual emit_word(Emitter& out, Op op, Virtual a, Virtual b);
 Words emit_sum(Emitter& out, Op op, const Words& a, const Words& b);
 Words sign_extended(Emitter& out, Virtual word);
 
 Words emit_float(Selection& s, Opcode opcode, std::initializer_list<FloatSource> sources);
 
-// A truth, or its opposite.
+// A boolean, or its negation.
 struct Condition {
   Value value;
   bool is_inverted = false;
 };
 Condition condition_of(const Selection& s, Value value);
-// Of a uniform truth. The next instruction must be the one that reads SCC.
+// Sets SCC to a uniform boolean. The next instruction must be the one that reads SCC.
 void set_scc(Selection& s, Value truth);
-// With no bit set for an inactive lane.
+// Returns the boolean's lane mask with the bits of inactive lanes cleared.
 Virtual active_lanes_where(Selection& s, Value truth);
 
 }  // namespace lanewise::rdna

@@ -11,7 +11,7 @@ namespace {
 
 using enum Opcode;
 
-// Each does what the other does with its first two sources exchanged.
+// Each opcode of a pair does what the other does with its first two sources exchanged.
 constexpr std::array kMirrors = std::to_array<std::pair<Opcode, Opcode>>({
     {v_sub_nc_u32, v_subrev_nc_u32},
     {v_sub_f32, v_subrev_f32},
@@ -38,7 +38,7 @@ std::optional<Opcode> mirror_of(Opcode opcode) {
   return std::nullopt;
 }
 
-// The short encodings want a VGPR second.
+// The short encodings need their second source to be a VGPR.
 void put_vgpr_second(Instruction& instruction) {
   if (!instruction.sources[0].is_vgpr() || instruction.sources[1].is_vgpr()) return;
   const std::optional<Opcode> mirror = mirror_of(instruction.opcode);
