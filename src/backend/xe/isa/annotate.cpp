@@ -1,4 +1,4 @@
-// The software scoreboard: finds what each instruction must wait for, and an annotation or a `sync` to say it.
+// The software scoreboard: finds what each instruction must wait for, and an annotation or a `sync` that expresses it.
 
 #include <algorithm>
 #include <span>
@@ -14,20 +14,20 @@ namespace lanewise::xe {
 
 namespace {
 
-// How many instructions early a wait may come, to save a `sync`.
+// A wait may be moved up by at most this many instructions to save a `sync`.
 constexpr size_t kLongestHoist = 6;
 
-// One of the code's instructions.
+// An instruction of the input.
 struct Step {
   const Instruction* instruction;
   Footprint footprint;
   Field field;
-  std::optional<uint8_t> token;  // kept from the first reading, or a loop's head would see stale ones
+  std::optional<uint8_t> token;  // kept from the first reading, so that a loop's header sees no stale tokens
 };
 
 // An instruction of the output.
 struct Slot {
-  const Step* step;  // none for a new `sync`
+  const Step* step;  // null for a new `sync`
   Field field;
   Waits waits;
 
@@ -57,8 +57,8 @@ size_t after_loop(const Code& code, size_t end) {
   return end + 1;
 }
 
-// The block where the channels that a branch turns off come back. A thread that has left a loop idles round it
-// for as long as its partner stays.
+// Returns the block where the channels that a branch turns off come back on. A thread that has left a loop idles round
+// it for as long as its fused partner stays.
 std::optional<size_t> waking_of(const Instruction& branch, size_t block, const Code& code) {
   switch (branch.opcode) {
     case Opcode::if_:
@@ -77,7 +77,8 @@ void for_each_part(Waits waits, const auto& visit) {
   if (waits.distances()) visit(waits.distances());
 }
 
-// A wait cannot pass what it waits for. Nor should one for a result hold up a message, as their latencies would add up.
+// Adjusts waits for a move to before `step`, or returns nothing if they cannot move. A wait cannot pass what it waits
+// for. Nor should a wait for a result hold up a send, as their latencies would add up.
 std::optional<Waits> moved_before(const Step& step, Waits waits) {
   if (step.token && (waits.tokens() & token_bit(*step.token)) != 0) return std::nullopt;
   if (waits.results() != 0 && is_send(*step.instruction)) return std::nullopt;
@@ -87,7 +88,7 @@ std::optional<Waits> moved_before(const Step& step, Waits waits) {
   return waits | Waits::for_distance(*pipe, waits.distance(*pipe) - 1);
 }
 
-// What a wait for these distances is worth after some more instructions.
+// Returns the distances that a wait for `distances` amounts to after the instructions in `slots` have been issued.
 Waits moved_after(std::span<const Slot> slots, Waits distances) {
   Waits moved;
   for (const Pipe pipe : kAllPipes) {
@@ -133,7 +134,7 @@ class Annotator {
   struct Block {
     bool is_target = false;
     size_t first_step = 0;
-    size_t first_slot = 0;  // of its last reading
+    size_t first_slot = 0;  // where the block's last reading starts in `slots_`
     size_t slot_count = 0;
   };
 
@@ -158,7 +159,7 @@ class Annotator {
     if (!branch) return;
     if (const std::optional<size_t> waking = waking_of(*branch, block, code_)) outlook_->may_idle_until(*waking);
     if (branch->opcode == Opcode::else_) {
-      // One that idled through the first arm has channels for the second.
+      // A thread that idled through the first arm has channels on for the second.
       Outlook skipping = *outlook_;
       skipping.cannot_idle_until(block + 1);
       flow_to(branch->jip, skipping);
@@ -177,7 +178,7 @@ class Annotator {
       if (!step.token) step.token = choose_token(need.all);
       need.drop(Waits::for_results(token_bit(*step.token)), true);
     }
-    // Wa_14013672992 asks the same of the end of the thread.
+    // Wa_14013672992 requires the end of the thread to wait for all the pipes too.
     if (step.footprint.stands_alone || instruction.message.ends_thread) {
       slot.waits = Waits::for_all_pipes(chip_);
       need.drop(slot.waits, true);
@@ -196,8 +197,8 @@ class Annotator {
     slots_.push_back(slot);
   }
 
-  // Taking the token of a result that it needs is a wait for nothing. Otherwise the longest unused is likeliest to be
-  // free, unless its result is still to come.
+  // The best token is one whose result the instruction needs anyway, since taking it adds no wait. Otherwise the one
+  // that has been unused for longest is likeliest to be free, unless its result is still to come.
   uint8_t choose_token(Waits needed) {
     const Tokens awaited = outlook_->awaited_results();
     const auto cost = [&](uint32_t token) {
@@ -211,7 +212,7 @@ class Annotator {
     return best;
   }
 
-  // For more waits than the instruction can hold.
+  // Handles more waits than the instruction can hold, by moving some to earlier instructions or to new `sync`s.
   void spread(Need& need, Slot& slot) {
     for_each_part(need.all, [&](Waits part) {
       if (!slot.field.holds(slot.waits | need.all)) hoist(part, need);
@@ -279,7 +280,7 @@ class Annotator {
   std::array<uint32_t, kTokenCount> last_uses_{};
   uint32_t clock_ = 0;
 
-  // Of the reading under way.
+  // These belong to the block that is being read.
   Outlook* outlook_ = nullptr;
   Block* block_ = nullptr;
 };

@@ -9,7 +9,7 @@
 
 namespace lanewise::xe {
 
-// Memory that the host provides. That of an array of resources is the table of its Descriptors.
+// A piece of memory that the host provides. For an array of resources, it is the array's table of Descriptors.
 struct HostBuffer {
   enum class Kind : uint8_t { resource, push_constants, constants };
   Kind kind = Kind::resource;
@@ -22,15 +22,16 @@ struct HostBuffer {
 struct PayloadWord {
   enum class Kind : uint8_t { workgroup_count, push_constant, address_low, address_high, size };
   Kind kind = Kind::push_constant;
-  uint32_t index = 0;  // an axis, or a byte of the push constants. All three axes come together, in order.
-  HostBuffer buffer;   // of an address or a size
+  // An axis, or a byte offset into the push constants. The three axes always come together, in order.
+  uint32_t index = 0;
+  HostBuffer buffer;  // the buffer whose address or size this is
 
   auto operator<=>(const PayloadWord&) const = default;
 };
 
-// A workgroup lies along x. r0 is the thread's header. If it has local ids, those on x follow as words, in one register
-// or in two. On Tiger Lake the cross-thread data comes next; on DG2 the kernel loads it, in whole registers and perhaps
-// beyond its end, up to a power of two.
+// A workgroup lies along x. At launch, r0 is the thread's header. If the kernel has local ids, those on x follow as
+// words, in one register or in two. On Tiger Lake the cross-thread data comes next. On DG2 the kernel loads that data
+// itself, in whole registers, and may read past its end up to a power of two.
 struct Binary {
   std::string name;
   Gpu gpu;

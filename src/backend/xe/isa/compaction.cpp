@@ -12,12 +12,12 @@ using namespace fields;
 
 struct Table {
   Field index;
-  Bits mask = 0;  // what an entry stands for
+  Bits mask = 0;  // the instruction's bits that an entry stands for
   std::array<Bits, 32> entries{};
   size_t size = 0;
 };
 
-// An entry is written as the bits under the mask, side by side.
+// Each entry is given as the bits under the mask, packed side by side.
 constexpr Table table(Field index, Bits mask, std::initializer_list<uint32_t> entries) {
   Table made{index, mask};
   for (uint32_t entry : entries) {
@@ -86,7 +86,7 @@ constexpr Table kTglTernaryControls =
            0x4a542013, 0x4a542004, 0x48540004, 0x4a550004, 0x4a540024, 0x48542004, 0x4a542000, 0x4a550003,
            0x48542033, 0x48542023, 0x4a542033, 0x4a542023, 0x48540023, 0x48540033, 0x4a540023, 0x4a540033,
            0x48550004, 0x4a552004, 0x4a542024, 0x4a442000, 0x48540024, 0x4a550024, 0x4a542002, 0x48550003});
-// The rest are for matrix instructions.
+// The entries that are left out are for matrix instructions.
 constexpr Table kDg2TernaryControls =
     table({24, 5}, kTernaryControlBits,
           {0x4a540004, 0x4a540003, 0x48540003, 0x4a542003, 0x48542003, 0x48540013, 0x4a540013, 0x48542013,
@@ -135,7 +135,7 @@ constexpr std::array<std::array<const Table*, 3>, 2> kTernaryTables = {{
     {&kTglTernaryControls, &kTglTernaryRegions, &kTernaryOffsets},
     {&kDg2TernaryControls, &kDg2TernaryRegions, &kTernaryOffsets},
 }};
-// It takes the place of the second source's register and region.
+// A compacted immediate takes the place of the second source's register and region.
 constexpr Field kShortImmediate{52, 12};
 
 Layout layout_of(Form form, bool has_immediate, Chip chip) {

@@ -6,7 +6,7 @@
 namespace lanewise::xe {
 
 std::optional<uint64_t> compact(fields::Bits bits, Form form, Chip chip);
-// An index that has no entry is an InputError.
+// Restores the 16-byte form. A table index that has no entry is an InputError.
 fields::Bits expand(uint64_t compacted, Form form, Chip chip);
 
 }  // namespace lanewise::xe

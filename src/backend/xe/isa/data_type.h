@@ -6,14 +6,14 @@
 
 namespace lanewise::xe {
 
-// The last three are immediates that hold a small number for each of eight channels, or four.
+// `uv`, `v` and `vf` are vector immediates, which pack a small number for each of eight channels, or four for `vf`.
 enum class DataType : uint8_t { ub, b, uw, w, ud, d, uq, q, hf, f, df, uv, v, vf };
 
 inline constexpr std::array<std::string_view, 14> kDataTypeNames = {"ub", "b",  "uw", "w",  "ud", "d", "uq",
                                                                     "q",  "hf", "f",  "df", "uv", "v", "vf"};
 constexpr std::string_view name_of(DataType type) { return kDataTypeNames[static_cast<size_t>(type)]; }
 
-// In bytes, of one channel's value.
+// Returns the size of one channel's value, in bytes.
 constexpr uint32_t size_of(DataType type) {
   constexpr std::array<uint8_t, kDataTypeNames.size()> kSizes = {1, 1, 2, 2, 4, 4, 8, 8, 2, 4, 8, 2, 2, 4};
   return kSizes[static_cast<size_t>(type)];

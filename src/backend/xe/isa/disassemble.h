@@ -9,13 +9,13 @@ namespace lanewise::xe {
 
 constexpr std::string_view iga_platform(Chip chip) { return chip == Chip::tgl ? "12p1" : "12p71"; }
 
-// The instructions, after the kernel's `.ze_info` as a comment.
+// Lists the kernel's `.ze_info` as a comment, and then its instructions.
 std::string disassemble(const Binary& binary);
 
-// The instructions, with labels. Zeros at the end are padding.
+// Lists the instructions, with labels. Zeros at the end are taken to be padding.
 std::string disassemble(std::span<const std::byte> code, Chip chip);
 
-// Every kernel, with no label repeated.
+// Lists every kernel, with labels that are unique across the whole listing.
 std::string disassemble(const Zebin& zebin);
 
 }  // namespace lanewise::xe

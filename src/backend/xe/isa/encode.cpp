@@ -9,7 +9,7 @@ namespace {
 
 using namespace fields;
 
-// The distance from each element to the next, if that is always the same.
+// Returns the distance from each element to the next, if that is always the same.
 std::optional<uint8_t> even_stride(Strides strides, uint32_t size) {
   if (strides.width == 1) return strides.vertical;
   if (strides.width >= size || strides.vertical == strides.width * strides.horizontal) return strides.horizontal;
@@ -128,7 +128,7 @@ class Encoder {
       return;
     }
     require(8 * size <= fields.immediate.width, "immediate");
-    // The hardware reads a word from both halves.
+    // The hardware reads a 16-bit immediate from both halves of the field.
     bits_ |= fields.immediate.of(size == 2 ? operand.bits * 0x10001 : operand.bits);
   }
 
@@ -200,7 +200,7 @@ class Encoder {
     }
   }
 
-  // It keeps the spelling if the encoding has that, and otherwise finds one for the same elements.
+  // Keeps the region's strides if the encoding can hold them, and otherwise finds others that select the same elements.
   void put_ternary_region(const OperandFields& fields, Strides strides) {
     const bool has_vertical = fields.vertical.of(1) != 0;
     const auto vertical_number = [&] {
@@ -274,7 +274,7 @@ class Encoder {
   Bits bits_ = 0;
 };
 
-// Intel's own tools compact nothing else.
+// Intel's own tools compact no other instructions.
 bool has_compacted_form(Opcode opcode) {
   const Form form = info(opcode).form;
   return (form == Form::basic && opcode != Opcode::math) || form == Form::ternary || form == Form::sync;

@@ -12,7 +12,7 @@ using Bits = __uint128_t;
 
 struct Field {
   uint8_t shift = 0;
-  uint8_t width = 0;  // none where an operand lacks the field
+  uint8_t width = 0;  // 0 where an operand lacks the field
 
   constexpr Bits mask() const { return Bits{low_bits(width)} << shift; }
   constexpr Bits of(uint64_t value) const { return Bits{value & low_bits(width)} << shift; }
@@ -22,7 +22,7 @@ struct Field {
   constexpr bool is_set(Bits bits) const { return in(bits) != 0; }
 };
 
-// A value in pieces, lowest first.
+// A field that is split into pieces, which are listed from the value's lowest bits up.
 template <size_t kPieces>
 struct Scattered {
   std::array<Field, kPieces> pieces;
@@ -48,8 +48,8 @@ struct Scattered {
 
 inline constexpr Field kOpcode{0, 7};
 inline constexpr Field kAnnotation{8, 8};
-inline constexpr Field kSize{16, 3};          // its logarithm
-inline constexpr Field kFirstChannel{19, 3};  // in fours
+inline constexpr Field kSize{16, 3};          // the base-2 logarithm of the execution size
+inline constexpr Field kFirstChannel{19, 3};  // in units of four channels
 inline constexpr Field kFlag{22, 2};
 inline constexpr Field kPredicate{24, 4};
 inline constexpr Field kInverted{28, 1};
@@ -60,7 +60,7 @@ inline constexpr Field kAtomic{32, 1};
 inline constexpr Field kWritesAccumulator{33, 1};
 inline constexpr Field kSaturates{34, 1};
 inline constexpr Field kCondition{92, 4};
-inline constexpr Field kFunction = kCondition;  // of `math` and `sync`
+inline constexpr Field kFunction = kCondition;  // `math` and `sync` have this in place of a condition
 
 inline constexpr Field kImmediate{96, 32};
 inline constexpr Scattered<2> kWideImmediate{{{kImmediate, {64, 32}}}};
@@ -79,7 +79,7 @@ struct OperandFields {
   Field is_immediate;
   Field immediate;
 
-  // These take the place of the first three.
+  // In an indirect operand, these take the place of `is_general`, `offset` and `number`.
   constexpr Field displacement() const { return {is_general.shift, 10}; }
   constexpr Field address_word() const { return {static_cast<uint8_t>(is_general.shift + 10), 4}; }
 };
@@ -103,7 +103,8 @@ inline constexpr std::array<OperandFields, 3> kTernarySources = {{
 
 inline constexpr Field kTernaryIsFloat{39, 1};  // the top bit of all four types
 inline constexpr std::array<uint8_t, 4> kTernaryVerticalStrides = {0, 1, 4, 8};
-inline constexpr uint32_t kAddressForEachRow = 15;  // as a vertical stride
+// This vertical stride marks an indirect operand that has one address for each row.
+inline constexpr uint32_t kAddressForEachRow = 15;
 
 constexpr uint8_t implied_width(uint8_t vertical, uint8_t horizontal) {
   if (vertical == 0) return horizontal == 0 ? 1 : 0;
@@ -134,12 +135,12 @@ inline constexpr Scattered<4> kExtended{{{{35, 13}, {64, 2}, {96, 2}, {124, 4}}}
 inline constexpr uint32_t kSecondLengthShift = 6;  // in the extended descriptor
 inline constexpr uint32_t kExtendedShift = 11;
 
-// The annotation's byte: a distance and a token, or one of them with its tag.
+// The annotation's byte holds both a distance and a token, or one of them with a tag for its pipe or its use.
 inline constexpr uint32_t kDistanceAndToken = 0x80;
 inline constexpr std::array<uint8_t, 5> kPipeTags = {0x00, 0x08, 0x10, 0x18, 0x50};
 inline constexpr std::array<uint8_t, 4> kTokenTags = {0x00, 0x40, 0x30, 0x20};
 
-// By DataType. A vector immediate has the number that a byte of its kind would have.
+// The table is indexed by DataType. A vector immediate has the number that a byte type of its kind would have.
 inline constexpr std::array<uint8_t, kDataTypeNames.size()> kTypeNumbers = {0, 4, 1, 5, 2, 6, 3, 7, 9, 10, 11, 0, 4, 8};
 constexpr bool is_vector_immediate(DataType type) { return type >= DataType::uv; }
 constexpr uint32_t immediate_size(DataType type) { return is_vector_immediate(type) ? 4 : size_of(type); }
@@ -174,12 +175,12 @@ inline constexpr std::array<RegisterFile, 8> kRegisterFiles = {{
     {File::control, "cr", 0x80, 1, 12},
 }};
 
-// Not for immediates or indirect operands.
+// `file` must not be File::immediate or File::indirect.
 constexpr const RegisterFile& register_file(File file) {
   return kRegisterFiles[file == File::general ? 0 : file == File::null ? 1 : static_cast<size_t>(file) - 2];
 }
 
-// By their numbers. One that these chips lack has no name.
+// These tables are indexed by the hardware's numbers. A value that these chips lack has an empty name.
 inline constexpr std::array<std::string_view, 16> kPredicateNames = {"",       "",       "anyv",   "allv",  "any2h",
                                                                      "all2h",  "any4h",  "all4h",  "any8h", "all8h",
                                                                      "any16h", "all16h", "any32h", "all32h"};
@@ -220,12 +221,14 @@ constexpr bool can_have_branch_control(Opcode opcode) {
   return opcode == Opcode::if_ || opcode == Opcode::else_ || opcode == Opcode::goto_;
 }
 
-// Beside a distance, a token is set by an instruction that finishes out of order, and awaited by any other.
+// An annotation that has both a distance and a token cannot say how the token is used. An instruction that finishes out
+// of order sets the token, and any other waits for its result.
 constexpr Annotation::Token token_beside_distance(Opcode opcode) {
   const bool is_unordered = opcode == Opcode::math || info(opcode).form == Form::send;
   return is_unordered ? Annotation::Token::set : Annotation::Token::wait_for_result;
 }
-// Beside a token, a distance cannot name its pipe. A send has no pipe of its own to imply.
+// An annotation that has both a distance and a token cannot name the distance's pipe. A send has no pipe of its own to
+// imply, so on DG2 its distance counts in all of them.
 constexpr Annotation::Pipe pipe_beside_token(Opcode opcode, Chip chip) {
   return chip == Chip::dg2 && info(opcode).form == Form::send ? Annotation::Pipe::all : Annotation::Pipe::implied;
 }

@@ -38,7 +38,7 @@ Span span_of(const Operand& operand, Strides strides, uint32_t channels) {
   return span;
 }
 
-// Bits of the flags, by the halves that hold them.
+// Returns a bit for each 16-bit half of a flag register that holds any of these flag bits.
 uint8_t flags_in(uint32_t first_bit, uint32_t count) {
   return (low_bits(divide_up(first_bit + count, 16U)) & ~low_bits(first_bit / 16)) & Registers::kFlags;
 }

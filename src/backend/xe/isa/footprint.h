@@ -5,7 +5,8 @@
 
 namespace lanewise::xe {
 
-// Some bytes of one or two general registers, or all the bytes of more.
+// A part of the general registers. It is exact to the byte if it covers one or two registers, and otherwise includes
+// all their bytes.
 struct Span {
   uint64_t bytes = 0;
   uint8_t first = 0;
@@ -14,12 +15,13 @@ struct Span {
   bool overlaps(const Span& other) const;
 };
 
-// Whole registers.
+// A set of whole registers.
 struct Registers {
   static constexpr uint8_t kFlags = 0xf;  // a bit for each half of f0 and f1
   static constexpr uint8_t kAccumulators = 0x10;
   static constexpr uint8_t kAddress = 0x20;
-  // No register: loads of shared memory write it, and its fences read it (Wa_14014063774).
+  // This bit is a pretend register: loads from shared memory write it, and fences of shared memory read it, so that the
+  // fences wait for the loads (Wa_14014063774).
   static constexpr uint8_t kSharedLoads = 0x40;
 
   std::array<uint64_t, 2> general{};
@@ -48,9 +50,10 @@ struct Footprint {
   Registers writes;
   std::array<Span, 3> sources;
   Span result;
-  bool is_exact = true;  // or it stands for several instructions, and the spans mean nothing
+  bool is_exact = true;  // if false, it stands for several instructions, and the spans mean nothing
   std::optional<Pipe> pipe;
-  // It uses cr0, sr0 or ce, which nothing tracks: both it and the next instruction must wait for all the pipes.
+  // This is set if the instruction uses cr0, sr0 or ce, which nothing tracks. Both it and the next instruction must
+  // then wait for all the pipes.
   bool stands_alone = false;
 };
 

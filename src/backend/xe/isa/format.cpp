@@ -9,7 +9,7 @@ namespace {
 
 using namespace fields;
 
-// The encoder's complaints quote instructions that are wrong, so no number is trusted.
+// The encoder's error messages quote invalid instructions, so a number may be out of range.
 template <class Number>
 std::string_view name_in(const std::array<std::string_view, 16>& names, Number number) {
   return static_cast<size_t>(number) < names.size() ? names[static_cast<size_t>(number)] : "?";

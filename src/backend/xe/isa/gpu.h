@@ -13,7 +13,7 @@ constexpr std::string_view name_of(Chip chip) { return kChipNames[static_cast<si
 inline constexpr uint32_t kRegisterCount = 128;
 inline constexpr uint32_t kRegisterBytes = 32;
 
-// What code is compiled for.
+// The chip and the SIMD width that code is compiled for.
 struct Gpu {
   Chip chip = Chip::tgl;
   uint32_t width = 16;  // the channels of a thread: 8, 16 or 32

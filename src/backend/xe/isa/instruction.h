@@ -23,8 +23,8 @@ enum class File : uint8_t {
   control,
 };
 
-// In elements. A destination has only the horizontal stride. A ternary instruction's sources have a width too, as the
-// hardware implies it, so that one formula serves for all.
+// An operand's region, in elements. A destination has only the horizontal stride. A ternary instruction's sources are
+// given the width that the hardware implies, so that one formula serves for all sources.
 struct Strides {
   uint8_t vertical = 0;
   uint8_t width = 1;
@@ -34,21 +34,22 @@ struct Strides {
 };
 
 struct Operand {
-  uint64_t bits = 0;  // of an immediate, zero-extended from its type's size
-  // From the start of its file: r2.1:ud is at 68, f1.0 at 4 and acc1.0 at 32. If it is indirect: of its address in a0.
+  uint64_t bits = 0;  // an immediate's value, zero-extended from its type's size
+  // This is the offset from the start of the operand's file: r2.1:ud is at 68, f1.0 at 4 and acc1.0 at 32. For an
+  // indirect operand, it is the offset of its address within a0.
   uint16_t byte = 0;
   int16_t displacement = 0;  // added to an indirect address
   File file = File::null;
   DataType type = DataType::ud;
   Strides strides;
-  bool has_address_for_each_row = false;  // if it is indirect; there is then no vertical stride
-  bool is_negated = false;                // in a logical operation: inverted
+  bool has_address_for_each_row = false;  // for an indirect operand, which then has no vertical stride
+  bool is_negated = false;                // in a logical operation, this inverts the bits
   bool is_absolute = false;
 
   bool operator==(const Operand&) const = default;
 };
 
-// These have the hardware's numbers.
+// The enumerators of Predicate and Condition have the hardware's numbers.
 enum class Predicate : uint8_t {
   none,
   normal,
@@ -73,7 +74,7 @@ struct Control {
   uint8_t first_channel = 0;
   bool is_unmasked = false;
   Predicate predicate = Predicate::none;
-  bool is_inverted = false;  // the predicate
+  bool is_inverted = false;  // the predicate is inverted
   Condition condition = Condition::none;
   uint8_t flag = 0;  // f0.0, f0.1, f1.0 or f1.1
   bool saturates = false;
@@ -83,12 +84,12 @@ struct Control {
   bool operator==(const Control&) const = default;
 };
 
-// The software scoreboard's field.
+// The software scoreboard's field of an instruction, which says what the instruction waits for and which token it sets.
 struct Annotation {
-  enum class Pipe : uint8_t { implied, all, floating, integer, wide };  // Tiger Lake has only the first
+  enum class Pipe : uint8_t { implied, all, floating, integer, wide };  // Tiger Lake has only `implied`
   enum class Token : uint8_t { none, set, wait_for_sources, wait_for_result };
 
-  uint8_t distance = 0;  // 0 for none
+  uint8_t distance = 0;  // how many instructions back the awaited one is; 0 for none
   Pipe pipe = Pipe::implied;
   Token use = Token::none;
   uint8_t token = 0;
@@ -96,7 +97,7 @@ struct Annotation {
   bool operator==(const Annotation&) const = default;
 };
 
-// Where a message goes, by the hardware's numbers.
+// The shared function that a message goes to. The enumerators have the hardware's numbers.
 enum class Unit : uint8_t {
   null = 0,
   sampler = 2,
@@ -114,13 +115,13 @@ enum class Unit : uint8_t {
 struct Message {
   Unit unit = Unit::null;
   uint32_t descriptor = 0;
-  uint32_t extended = 0;      // without the second payload's length
+  uint32_t extended = 0;      // the extended descriptor, without the second payload's length
   uint8_t second_length = 0;  // in registers
   bool has_descriptor_in_a0 = false;
-  std::optional<uint8_t> extended_in_a0;  // which dword of it
+  std::optional<uint8_t> extended_in_a0;  // the dword of a0 that holds the extended descriptor, if one does
   bool ends_thread = false;
-  // DG2 only: that dword is just a surface's offset. Otherwise it holds the second payload's length too, in bits 6
-  // to 10.
+  // If this is set, which only DG2 allows, that dword of a0 is just a surface's offset. Otherwise it holds the second
+  // payload's length too, in bits 6 to 10.
   bool a0_is_surface_offset = false;
   bool is_serialized = false;  // fused EUs send it one after the other
 
@@ -129,7 +130,7 @@ struct Message {
   bool operator==(const Message&) const = default;
 };
 
-// Bytes of the general registers.
+// A range of bytes in the general registers.
 struct Extent {
   uint16_t first = 0;
   uint16_t size = 0;
@@ -145,11 +146,12 @@ struct Instruction {
   Operand result;
   std::array<Operand, 3> sources{};
   Message message;
-  // In Code these are blocks, and each names its first instruction. The decoder gives bytes from this instruction.
+  // In Code, these branch targets are block indices, and stand for each block's first instruction. The decoder gives
+  // byte offsets from this instruction.
   int32_t jip = 0;
   int32_t uip = 0;
   bool has_branch_control = false;  // `goto.b`, which goes backwards
-  Extent reach;                     // of an indirect source; not encoded
+  Extent reach;                     // the bytes that an indirect source may read; not encoded
 
   bool operator==(const Instruction&) const = default;
 };

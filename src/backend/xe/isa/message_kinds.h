@@ -1,4 +1,4 @@
-// What the scoreboard and the workarounds must recognise in a message.
+// Recognises the kinds of message that the scoreboard and the workarounds treat specially.
 #pragma once
 
 #include "backend/xe/isa/instruction.h"

@@ -11,7 +11,7 @@ namespace {
 using Kind = Access::Kind;
 
 struct AtomicInfo {
-  uint8_t hdc;  // 0 if it has none. Floats are numbered apart.
+  uint8_t hdc;  // 0 if HDC lacks the operation; it numbers the float operations separately
   uint8_t lsc;
   uint8_t operands;
 };
@@ -41,7 +41,7 @@ bool is_on_floats(Atomic atomic) { return atomic >= Atomic::fadd; }
 constexpr uint32_t bit(bool value, uint32_t position) { return value ? 1U << position : 0; }
 constexpr uint32_t lengths(uint32_t first, uint32_t result) { return first << 25 | result << 20; }
 
-// A message with just its lengths, given how many lanes' room each value takes.
+// Returns a message with only its lengths filled in. Each value takes the room of `lanes` lanes.
 Message sized_message(const Access& access, uint32_t lanes) {
   const uint32_t addresses = divide_up(lanes * (access.memory == Memory::global ? 8 : 4), kRegisterBytes);
   const uint32_t value = divide_up(lanes * std::max<uint32_t>(access.bytes, 4), kRegisterBytes);
@@ -161,7 +161,8 @@ Message message_for(const Access& access) {
   return message;
 }
 
-// A workgroup shares its L1, so only a wider fence flushes that. One must, or it is narrowed (Wa_14012437816).
+// A workgroup shares its L1, so only a wider fence flushes L1. Such a fence must ask for a flush, or the hardware
+// narrows its scope (Wa_14012437816).
 Message fence_message(const Fence& fence) {
   constexpr uint32_t kTile = 2U << 9;
   constexpr uint32_t kEvicts = 1U << 12;

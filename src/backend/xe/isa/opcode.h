@@ -41,12 +41,13 @@ constexpr std::string_view name_of(Opcode opcode) {
   return name.ends_with('_') ? name.substr(0, name.size() - 1) : name;
 }
 
-// Negating a source of one of these inverts its bits.
+// Negating a source of one of these opcodes inverts its bits.
 constexpr bool is_bitwise(Opcode opcode) {
   return opcode == Opcode::not_ || opcode == Opcode::and_ || opcode == Opcode::or_ || opcode == Opcode::xor_;
 }
 
-// These have the hardware's numbers. Neither chip has `fdiv`, `pow` or `fence`, and only Tiger Lake divides integers.
+// The enumerators have the hardware's numbers. Neither chip has `fdiv`, `pow` or `sync.fence`, and only Tiger Lake
+// divides integers.
 enum class MathFunction : uint8_t {
   inv = 1,
   log = 2,

@@ -6,7 +6,7 @@ namespace lanewise::xe {
 
 namespace {
 
-// It keeps the time linear at any depth.
+// This limit keeps the time linear however deeply branches nest.
 constexpr size_t kMostIdlers = 6;
 
 }  // namespace

@@ -1,8 +1,8 @@
-// What may be unfinished at a place in the code, whether or not any channel is on there.
+// Tracks which instructions may be unfinished at a place in the code, whether or not any channel is on there.
 //
-// Fused EUs may run code with no channel on (Wa_1407528679). Its unmasked instructions then work as ever, while masked
-// ones neither work nor wait. So each branch starts a scoreboard for a thread that idles from there until its channels
-// come back. An unmasked instruction must heed those too.
+// Fused EUs may run code with no channel on (Wa_1407528679). Unmasked instructions then work as usual, while masked
+// ones neither work nor wait. So each branch starts another scoreboard, for a thread that idles from there until its
+// channels come back. An unmasked instruction must satisfy those scoreboards too.
 #pragma once
 
 #include "backend/xe/isa/scoreboard.h"
@@ -12,7 +12,7 @@ namespace lanewise::xe {
 // What an instruction has yet to wait for.
 struct Need {
   Waits all;
-  Waits when_idle;  // the part that only an unmasked instruction can meet
+  Waits when_idle;  // the part that an idle thread needs, which only a wait on an unmasked instruction can satisfy
 
   void drop(Waits done, bool is_unmasked) {
     if (is_unmasked) when_idle = when_idle.without(done);
@@ -35,11 +35,12 @@ class Outlook {
   void cannot_idle_until(size_t block);
   void enter(size_t block);
 
-  // Allows for another path, and says whether that changed anything.
+  // Joins the state of another path, and returns whether anything changed.
   bool merge(const Outlook& other);
 
  private:
-  // One stands for several, with a range of blocks to wake in, only where branches nest deeply.
+  // The scoreboard of a thread that idles until it wakes in a certain block. Only where branches nest deeply does one
+  // Idler stand for several, and so have a range of such blocks.
   struct Idler {
     size_t first_waking;
     size_t last_waking;

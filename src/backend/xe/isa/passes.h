@@ -1,4 +1,4 @@
-// What happens to a kernel's code after register allocation, in this order.
+// The passes that a kernel's code goes through after register allocation, in the order that they run.
 #pragma once
 
 #include <cstddef>
@@ -10,15 +10,15 @@ namespace lanewise::xe {
 // Adds the instructions that the chips' errata ask for, at the start and before the end of the thread.
 void apply_workarounds(Code& code, const Gpu& gpu);
 
-// Gives sends and maths their tokens, and covers every dependency with an annotation or a `sync`.
+// Gives `send` and `math` instructions their tokens, and covers every dependency with an annotation or a `sync`.
 //
-// It is given no annotations. A `sync.nop` that it is given, with a general register as its source, asks for a wait
-// until that register is written; it goes if another instruction can hold that wait.
+// The code must have no annotations yet. A `sync.nop` with a general register as its source requests a wait until that
+// register is written, and is removed if another instruction can hold that wait.
 void annotate(Code& code, const Gpu& gpu);
 
 std::vector<std::byte> assemble(const Code& code, Chip chip);
 
-// How long one thread takes, alone on its EU, to go once through every block. The README has the model.
+// Estimates how long one thread takes, alone on its EU, to go once through every block. The README has the model.
 uint32_t estimate_cycles(const Code& code, const Gpu& gpu);
 
 }  // namespace lanewise::xe

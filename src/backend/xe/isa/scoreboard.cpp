@@ -48,7 +48,7 @@ Waits Scoreboard::needed_by(const Footprint& next) const {
     const Footprint& holder = *holders_[trailing_zeros(rest)];
     if (reads_result(next, holder) || overwrites_result(next, holder)) waits |= Waits::for_results(rest & -rest);
   }
-  // A send or maths has no further use for a0 or its predicate once it is issued.
+  // A send or `math` has no further use for a0 or its predicate once it is issued.
   for (Tokens rest = reading_; rest != 0; rest &= rest - 1)
     if (overwrites_source(next, *holders_[trailing_zeros(rest)])) waits |= Waits::for_sources(rest & -rest);
   return waits;
@@ -74,7 +74,7 @@ void Scoreboard::issue(const Footprint& footprint, std::optional<uint8_t> token)
     queue.ring[queue.place_of(0)] = &footprint;
     if (!footprint.is_empty()) queue.open |= 1;
   } else if (token) {
-    // It does not start until the token's last holder has finished.
+    // The instruction does not start until the token's last holder has finished.
     holders_[*token] = &footprint;
     reading_ |= token_bit(*token);
     writing_ &= ~token_bit(*token);

@@ -8,10 +8,11 @@
 
 namespace lanewise::xe {
 
-// It has one footprint for each token and for each distance in each pipe, so its size is fixed however many paths meet.
+// A scoreboard has one footprint for each token and for each distance in each pipe, so its size is fixed however many
+// paths meet.
 class Scoreboard {
  public:
-  // Footprints made where paths meet go in `unions`. All must outlive the scoreboard.
+  // Footprints that are made where paths meet are stored in `unions`. Every footprint must outlive the scoreboard.
   explicit Scoreboard(std::deque<Footprint>& unions) : unions_(&unions) {}
 
   Waits needed_by(const Footprint& next) const;
@@ -19,17 +20,17 @@ class Scoreboard {
 
   void wait(Waits waits);
   void issue(const Footprint& footprint, std::optional<uint8_t> token);
-  // For an instruction that counts in distances but does nothing.
+  // Accounts for an instruction that counts in distances but does nothing.
   void advance(Pipe pipe);
 
-  // Allows for another path, and says whether that changed anything.
+  // Joins the state of another path, and returns whether anything changed.
   bool merge(const Scoreboard& other);
 
  private:
   struct Queue {
     std::array<const Footprint*, 16> ring{};
     uint32_t newest = 0;
-    uint32_t open = 0;  // a bit for each age, from the newest's 0
+    uint32_t open = 0;  // a bit for each instruction that may be unfinished; bit 0 is the newest
 
     size_t place_of(uint32_t age) const { return (newest - age) % ring.size(); }
   };

@@ -1,4 +1,5 @@
-// Plays the annotations against a clock. The latencies are those that IGC schedules by.
+// Estimates a kernel's cycles by issuing each instruction once the waits in its annotation are over. The latencies are
+// those that IGC schedules by.
 
 #include <algorithm>
 
@@ -11,7 +12,7 @@ namespace lanewise::xe {
 
 namespace {
 
-// In cycles from the issue.
+// All times are in cycles from the instruction's issue.
 struct Timing {
   uint32_t next_issue = 1;
   uint32_t sources_read = 0;

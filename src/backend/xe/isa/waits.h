@@ -1,4 +1,4 @@
-// What an instruction must wait for, and how much of that its annotation can say.
+// What an instruction must wait for, and how much of that its annotation can express.
 #pragma once
 
 #include <bit>
@@ -7,18 +7,18 @@
 
 namespace lanewise::xe {
 
-using Tokens = uint16_t;  // a bit for each
+using Tokens = uint16_t;  // a bit for each token
 inline constexpr Tokens kAllTokens = 0xffff;
 constexpr Tokens token_bit(uint32_t token) { return static_cast<Tokens>(1U << token); }
 
-// A set of events, which always has whatever its members imply: the sources of a token with its result, and everything
-// further back in a pipe with a distance.
+// A set of events to wait for. It always includes what its members imply: waiting for a token's result implies waiting
+// for its sources, and waiting for a distance implies everything further back in that pipe.
 class Waits {
  public:
   constexpr Waits() = default;
   static constexpr Waits for_results(Tokens tokens) { return Waits(uint64_t{tokens} << kResults | tokens); }
   static constexpr Waits for_sources(Tokens tokens) { return Waits(tokens); }
-  // From 1. Any beyond the longest becomes that.
+  // Distances count from 1. A distance beyond kLongestDistance becomes kLongestDistance.
   static constexpr Waits for_distance(Pipe pipe, uint32_t distance) {
     const uint32_t nearer = distance < kLongestDistance ? distance - 1 : kLongestDistance - 1;
     return Waits((kPipeMask >> nearer << nearer) << place_of(pipe));
@@ -34,14 +34,14 @@ class Waits {
   constexpr Tokens only_sources() const { return tokens() & ~results(); }
   constexpr Waits distances() const { return Waits(bits_ >> kPipes << kPipes); }
   constexpr Waits in(Pipe pipe) const { return Waits(bits_ & kPipeMask << place_of(pipe)); }
-  // 0 for none.
+  // Returns 0 if the set has no distance in that pipe.
   constexpr uint32_t distance(Pipe pipe) const { return in(pipe) ? std::countr_zero(bits_ >> place_of(pipe)) + 1 : 0; }
 
   constexpr explicit operator bool() const { return bits_ != 0; }
   constexpr Waits operator|(Waits other) const { return Waits(bits_ | other.bits_); }
   constexpr Waits& operator|=(Waits other) { return *this = *this | other; }
   bool operator==(const Waits&) const = default;
-  // Those that `done` does not imply.
+  // Returns the waits that `done` does not imply.
   Waits without(Waits done) const;
 
  private:
@@ -55,18 +55,20 @@ class Waits {
   uint64_t bits_ = 0;
 };
 
-// Of an annotated instruction. To take a token is to wait for its last result.
+// Returns what an annotated instruction waits for. Setting a token also waits for the result of the token's last
+// holder.
 Waits waits_of(const Instruction& instruction, Chip chip);
 
-// An instruction's room for waits.
+// Tells which waits an instruction's annotation field can hold, and encodes them.
 class Field {
  public:
   Field(const Instruction& instruction, Chip chip);
-  // That of a new `sync`, which also has a mask of tokens for an operand.
+  // Makes the field of a new `sync`, which can also hold a mask of tokens in its operand.
   explicit Field(Chip chip);
 
   bool holds(Waits waits) const;
-  // What it really waits for, given these. There is one distance, for one pipe or for all, and it is at most 7.
+  // Returns what the instruction will really wait for if it is given `waits`. That may be more, because the field has
+  // only one distance, of at most 7, which applies to one pipe or to all.
   Waits rounded(Waits waits) const;
 
   Annotation annotation_for(Waits waits, uint8_t own_token) const;

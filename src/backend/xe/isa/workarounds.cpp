@@ -1,4 +1,4 @@
-// The errata that an extra instruction mends. The README lists these and the others.
+// Works around the errata that need an extra instruction. The README lists these and the others.
 
 #include <algorithm>
 #include <span>
@@ -39,7 +39,7 @@ bool writes_accumulator(const Instruction& instruction) {
   return instruction.result.file == File::accumulator || instruction.control.writes_accumulator;
 }
 
-// A store past the first cache, or an atomic that returns nothing.
+// Matches a store that bypasses L1, or an atomic that returns nothing.
 bool may_outlive_the_thread(const Instruction& instruction) {
   const Message& message = instruction.message;
   if (!is_send(instruction) || message.unit != Unit::ugm) return false;
@@ -59,7 +59,8 @@ std::array<Instruction, 2> last_fence() {
   return {fence, {.opcode = Opcode::sync, .control = {.is_unmasked = true}, .sources = {fence.result}}};
 }
 
-// If a copy of r0 makes the payload, these go before it, as it has room for their waits.
+// If a copy of r0 makes the last message's payload, the instructions go before that copy, which has room for their
+// waits.
 void insert_at_ends(Code& code, std::span<const Instruction> instructions) {
   for (Block& block : code.blocks) {
     if (block.empty() || !block.back().message.ends_thread) continue;

@@ -1,15 +1,15 @@
-// What a driver is told about a kernel: the YAML of a zebin's `.ze_info`, as IGC's zeinfo.md specifies it.
+// The metadata that describes a kernel to a driver: the YAML of a zebin's `.ze_info`, as IGC's zeinfo.md specifies it.
 #pragma once
 
 #include "backend/xe/isa/binary.h"
 
 namespace lanewise::xe {
 
-// The newest that `ocloc validate` 22.43 knows.
+// This is the newest version that `ocloc validate` 22.43 knows.
 inline constexpr std::string_view kZeInfoVersion = "1.15";
 
-// The resources are the first arguments, in order. After them come those of these that the kernel uses: the sizes of
-// buffers, the push constants by value or in a buffer, and a buffer that holds a copy of `.data.const`.
+// The resources are the kernel's first arguments, in order. They are followed by whichever of these the kernel uses:
+// the sizes of buffers, the push constants by value or in a buffer, and a buffer that holds a copy of `.data.const`.
 std::string ze_info(const Binary& binary);
 
 }  // namespace lanewise::xe

@@ -6,7 +6,7 @@
 namespace lanewise::xe {
 
 std::string write_zebin(const Binary& binary);
-// The instructions alone.
+// Returns the instructions' bytes, with no ELF file around them.
 std::string raw_code(const Binary& binary);
 
 struct Zebin {
@@ -20,9 +20,9 @@ struct Zebin {
   std::vector<Kernel> kernels;
 };
 
-// Whether it is an ELF file for Intel's GPUs.
+// Tells whether the bytes are an ELF file for Intel's GPUs.
 bool is_zebin(std::string_view bytes);
-// Ours or ocloc's. An error names the offending byte.
+// Reads a zebin from Lanewise or from ocloc. An error names the offending byte.
 Zebin read_zebin(std::string_view bytes);
 
 }  // namespace lanewise::xe
