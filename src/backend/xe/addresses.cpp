@@ -72,7 +72,7 @@ bool Addresses::is_uniform() const {
   return memory_ != Memory::global && s_.keeps_scalars && start_.is_uniform() && s_[access_.offset()].is_uniform();
 }
 
-// Vulkan aligns each value; a kernel may pack them.
+// Vulkan aligns each value, but an OpenCL kernel may pack them.
 bool Addresses::is_aligned() const {
   if (s_.module.interface.stage != Stage::kernel && byte_size(s_.function.access_type(access_)) >= 4 &&
       s_.function.access_type(access_) != Type::i1)
@@ -102,7 +102,7 @@ View Addresses::global(uint32_t byte) {
     return addresses;
   }
   const bool is_uniform = base.low.is_uniform() && base.high.is_uniform() && distance.is_uniform();
-  // Writing every other dword takes twice the instructions, so it is left to the last.
+  // Writing every other dword takes twice the instructions, so the words are interleaved only after the sum.
   const Words sum = {s_.selected.temp(ud, is_uniform), s_.selected.temp(ud, is_uniform)};
   emit_sum(s_, sum, base, s_.out.widened(distance, 4).as(d));
   s_.out.emit(Opcode::mov, words.low, {sum.low});

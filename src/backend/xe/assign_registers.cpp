@@ -10,7 +10,7 @@ namespace lanewise::xe {
 namespace {
 
 constexpr uint32_t kStressedVectors = 10;
-// What scheduling may add to the scalars.
+// Scheduling may add this many dwords to the scalars' pressure.
 constexpr uint32_t kScalarSlack = 2 * kDwordsInRegister;
 
 machine::RegisterFile file_of(uint32_t first, uint32_t end, uint32_t most_alignment) {
@@ -46,7 +46,8 @@ std::optional<Frame> assign_registers(Selected& selected, Binary& binary, uint32
   machine::schedule(program,
                     {scalar_budget, vectors_in(kRegisterCount - 2 - divide_up(scalar_budget, kDwordsInRegister), gpu)});
 
-  // The allocator moves a scalar only for want of room, and it has plenty while the last tuple's worth is unused.
+  // Scalars must never move. The allocator moves one only for lack of room, which cannot happen while the last
+  // kLargestTuple registers are unused.
   std::optional<machine::Liveness> liveness(program);
   machine::PerBank<machine::RegisterFile> files = {
       file_of(kDwordsInRegister, machine::kMostRegisters, kDwordsInRegister)};

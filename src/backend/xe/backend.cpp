@@ -44,14 +44,16 @@ struct Style {
   UnrollingBudgets unrolling;
   bool widens_accesses;
 };
-// An array that stays in memory costs far more than on a CPU, and an instruction far less to compile.
+// The budgets are large because an array that stays in memory costs far more than on a CPU, and an instruction costs
+// far less to compile.
 constexpr Style kEager = {{.wanted = 4096, .indexing = 16384}, true};
-// For a kernel that would spill.
+// This style is tried for a kernel that spills with kEager.
 constexpr Style kFrugal = {{.wanted = 256, .indexing = 16384}, false};
 
 constexpr uint32_t kFewestScratchBytes = 1 << 10;
 constexpr uint32_t kMostScratchBytes = 2 << 20;
-// In dwords. Scalars that would take more of the file than the first go to vectors, which can be spilled.
+// These limits are in dwords. If the scalars would exceed kMostScalars, selection runs again and puts values in
+// vectors, which can be spilled. The scalars that remain must fit kMostScalarsAtLast.
 constexpr uint32_t kMostScalars = 320;
 constexpr uint32_t kMostScalarsUnderStress = 64;
 constexpr uint32_t kMostScalarsAtLast = 400;
@@ -115,7 +117,7 @@ std::vector<LoweredBlock> select_and_allocate(const Module& module, const Variab
   fail("it has too many uniform values alive at once");
 }
 
-// A kernel that has its registers.
+// A kernel that has been compiled in one style, as far as register allocation.
 struct Attempt {
   Compiled compiled;
   std::vector<LoweredBlock> blocks;

@@ -1,7 +1,8 @@
 // Before: drafts, several of which may write parts of one temporary, or pass a value through a0 or the accumulator.
 // After: machine SSA. Each instruction is a bundle of drafts that stay together.
 //
-// A scalar never moves, so a later bundle may also write it in place. That one has it as a source, and keeps its order.
+// A scalar never moves, so a later bundle may also write it in place. Such a bundle lists the scalar as a source, and
+// keeps its order with the scalar's other users.
 
 #include <algorithm>
 
@@ -18,7 +19,7 @@ bool reads_carrier(const Draft& draft) {
          });
 }
 
-// Of a vector, one bit for each.
+// Returns a bit for each lane of a vector that the view touches in this draft.
 uint64_t lanes_of(const View& view, const Draft& draft) {
   if (view.file != File::general) return ~uint64_t{0};
   return low_bits(view.is_uniform() ? 1 : draft.control.size * view.byte_stride() / 4) << (view.offset / 4);
@@ -48,7 +49,7 @@ class Bundler {
     bool is_rewritten = false;
   };
 
-  // How far the bundle of each draft must reach.
+  // Finds, for each draft, how far its bundle must extend.
   void find_ends(std::span<const Draft> drafts) {
     ends_.assign(drafts.size(), 0);
     size_t carried_until = 0;
@@ -75,7 +76,7 @@ class Bundler {
   const Send* send_of(const Draft& draft) const {
     return draft.is(Opcode::send) ? &selected_.sends[draft.send] : nullptr;
   }
-  // It has a place of its own among the sources, even if it is the address too.
+  // A send's data gets an operand of its own among the sources, even if the same temporary is also the address.
   bool is_vector_data(const Draft& draft, size_t index) const {
     return index == 1 && send_of(draft) != nullptr && draft.sources[1].is_vector;
   }
@@ -131,7 +132,7 @@ class Bundler {
     }
   }
 
-  // The machine passes rename operands, so views name places among them.
+  // The machine passes rename operands, so a view's temporary is replaced by its index among the bundle's operands.
   void refer_to_place(View& view, bool is_data) const {
     if (view.temp == kNoTemp) return;
     const std::optional<size_t> among_results = place_in(results_, view.temp);
@@ -170,7 +171,7 @@ class Bundler {
   std::vector<TempState> temps_;
   std::vector<size_t> ends_;
 
-  // Of the bundle in hand.
+  // These describe the bundle that is being made.
   std::vector<machine::Operand> results_;
   std::vector<machine::Operand> sources_;
   machine::Effects effects_;

@@ -4,20 +4,22 @@
 
 namespace lanewise::xe {
 
-// A truth lives in a temporary: as a mask of lanes in a scalar, or as 0 or 1 in a vector. Flags are never allocated.
-// They only cache the truths that the block used last, so most of the copies to temporaries are dead.
+// Tracks which booleans are in the flag registers. A boolean lives in a temporary: as a lane mask in a scalar, or as 0
+// or 1 in a vector. Flags are never allocated. They only cache the booleans that the block used last, so most of the
+// copies to temporaries are dead.
 class Flags {
  public:
-  // The bits of a flag that are right.
+  // Which bits of a flag are valid: that of the first lane, those of the active lanes, or all of them.
   enum class Extent : uint8_t { first, active, all };
 
   explicit Flags(Emitter& out) : out_(out) {}
 
-  // A mask's bits for inactive lanes mean nothing, unless the truth is a scalar: 0 or all ones.
+  // Returns a boolean as a lane mask. Its bits for inactive lanes mean nothing, unless the boolean was computed as a
+  // scalar, in which case the mask is 0 or all ones.
   View mask_of(View truth);
   Flag load(View truth, Extent extent);
 
-  // For an instruction to write. Then `keep` names what it wrote.
+  // `take` frees the least recently used flag for an instruction to write. `keep` then copies that flag to a temporary.
   uint8_t take();
   View keep(Flag flag);
   void note(View truth, Flag flag, Extent extent);

@@ -9,7 +9,7 @@
 namespace lanewise::xe {
 namespace {
 
-// Further push constants are loaded where they are needed.
+// Push constants that do not fit in this many words of the payload are loaded where they are needed.
 constexpr size_t kWordsForPushConstants = 64;
 constexpr size_t kMostWords = 256;
 
@@ -44,7 +44,7 @@ std::optional<View> Inputs::push_constant(uint32_t byte) {
 }
 
 std::optional<uint8_t> Inputs::surface(HostBuffer buffer) {
-  // The last two are kept for the constants and the push constants.
+  // The last two surfaces are kept for the constants and the push constants.
   const bool is_full = buffer.kind == HostBuffer::Kind::resource && surfaces_.size() + 2 >= kSurfaceCount;
   if (is_full && !surfaces_.contains(buffer)) return std::nullopt;
   const auto [known, is_new] = surfaces_.try_emplace(buffer, surfaces_.size());
@@ -85,7 +85,7 @@ View Inputs::barrier_payload() {
     if (out_.chip() == Chip::tgl) {
       out_.emit(Opcode::and_, payload.from(2, 0), {View::header(2), View::immediate(0x7f000000)});
     } else {
-      // The number of threads, as both producers and consumers.
+      // The number of threads is given as both the number of producers and the number of consumers.
       View counts = payload.from(2, 0).as(DataType::ub, 2);
       counts.stride = 1;
       out_.emit_unmasked(2, Opcode::mov, counts, {View::header(2).as(DataType::ub, 3)});

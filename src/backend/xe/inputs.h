@@ -7,13 +7,13 @@
 
 namespace lanewise::xe {
 
-// What a thread gets from whoever launches it, and what it derives from that once. The payload and the binding table
-// list only what is asked for, in that order.
+// The values that a thread gets from whoever launches it, and those that it derives from them once. The payload and the
+// binding table list only what selection asks for, in the order that it asks.
 class Inputs {
  public:
   Inputs(Emitter& out, Selected& selected, Binary& binary);
 
-  // Nothing if the payload or the binding table is full.
+  // These return nothing if the payload or the binding table is full.
   std::optional<View> push_constant(uint32_t byte);
   std::optional<uint8_t> surface(HostBuffer buffer);
 
@@ -25,11 +25,11 @@ class Inputs {
   View private_base(uint32_t bytes_for_each_lane);
   View barrier_payload();
 
-  // Adds the instructions that define all of those, now that they are known.
+  // Adds the instructions that define the inputs, once selection has asked for all that it needs.
   void finish();
 
  private:
-  // The first of these, which lie side by side.
+  // Adds these words to the payload side by side, unless they are there already, and returns the index of the first.
   size_t place_of(std::initializer_list<PayloadWord> words);
   void load_payload();
 

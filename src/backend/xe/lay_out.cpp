@@ -13,7 +13,7 @@
 namespace lanewise::xe {
 namespace {
 
-// Each given block becomes three.
+// Each input block becomes three: an entry for its `join` or `endif`, a body, and an exit for its branch.
 constexpr int32_t entry_of(BlockIndex block) { return static_cast<int32_t>(3 * block); }
 constexpr int32_t body_of(BlockIndex block) { return entry_of(block) + 1; }
 constexpr int32_t exit_of(BlockIndex block) { return entry_of(block) + 2; }
@@ -39,18 +39,18 @@ class Layout {
  private:
   struct Role {
     BlockIndex loop = kNone;        // the latch of the innermost loop that it is in
-    BlockIndex outer_loop = kNone;  // of a latch
-    bool has_other_exits = false;   // of a latch: a lane can leave the loop for elsewhere than its end
+    BlockIndex outer_loop = kNone;  // for a latch, the latch of the enclosing loop
+    bool has_other_exits = false;   // for a latch: a lane can leave the loop for somewhere other than its end
     Opcode branch = Opcode::goto_;
-    int32_t waits_at = 0;           // the lanes that take its branch
-    std::optional<Opcode> gathers;  // at its entry
-    uint32_t arrivals = 0;          // from earlier blocks, but not by `break`
+    int32_t waits_at = 0;           // where the lanes that take its branch wait
+    std::optional<Opcode> gathers;  // the `join` or `endif` at its entry
+    uint32_t arrivals = 0;          // how many jumps make lanes wait at its entry, not counting `break`s
     BlockIndex first_arrival = kNone;
     std::vector<int32_t> opens;  // places where lanes may be waiting from here on
   };
 
   BlockIndex count() const { return static_cast<BlockIndex>(blocks_.size()); }
-  // Or kNone.
+  // Returns kNone if the block has no jump.
   BlockIndex target_of(BlockIndex index) const { return blocks_[index].jump.value_or(Jump{kNone}).target; }
   bool is_conditional(BlockIndex index) const { return blocks_[index].jump.value_or(Jump{}).condition.has_value(); }
   bool goes_back(BlockIndex index) const { return target_of(index) <= index; }
@@ -65,7 +65,7 @@ class Layout {
     }
   }
 
-  // From the innermost outwards.
+  // Calls `action` with the latch of each loop that the block's jump leaves, from the innermost outwards.
   void for_each_loop_left(BlockIndex index, const std::invocable<BlockIndex> auto& action) const {
     if (!goes_ahead(index)) return;
     for (BlockIndex loop = roles_[index].loop; loop < target_of(index); loop = roles_[loop].outer_loop) action(loop);
@@ -95,8 +95,9 @@ class Layout {
     if (role.branch != Opcode::goto_) role.waits_at = exit_of(role.loop);
   }
 
-  // Whether the blocks between these two are entered only at the first and left only from the last, but by `break`.
-  // The exceptions are an if's own: the jump from `before`, and one from the last of them.
+  // Tells whether the blocks between `before` and `after` are entered only at the first and left only from the last,
+  // except by `break`. An if's own jumps are allowed: the one from `before` and, if `may_jump_last`, one from the last
+  // block.
   bool is_closed(BlockIndex before, BlockIndex after, bool may_jump_last) const {
     for (BlockIndex index = before + 1; index < after; ++index) {
       const bool is_excused =
@@ -141,7 +142,7 @@ class Layout {
   Instruction branch_of(BlockIndex index, const Jump& jump) const {
     const Role& role = roles_[index];
     Instruction branch{.opcode = role.branch, .control = {.size = static_cast<uint8_t>(gpu_.width)}};
-    // An `if` names the lanes that stay.
+    // The predicate of an `if` selects the lanes that stay, not those that jump.
     if (jump.condition) (role.branch == Opcode::if_ ? !*jump.condition : *jump.condition).predicate(branch.control);
     branch.jip = next_waiting_place(exit_of(index));
     branch.uip = role.waits_at;

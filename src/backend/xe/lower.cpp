@@ -32,7 +32,7 @@ Strides strides_of(const View& source, uint32_t channels) {
   return {static_cast<uint8_t>(width * source.stride), static_cast<uint8_t>(width), source.stride};
 }
 
-// Of a view with no temporary.
+// The view must have no temporary.
 Operand operand_of(const View& view) {
   return {.bits = view.is_immediate() ? view.bits : 0,
           .byte = view.offset,
@@ -82,7 +82,7 @@ class Lowering {
     return successors.empty() ? std::nullopt : std::optional(Jump{successors[0]});
   }
 
-  // Of a draft whose views have no temporaries.
+  // The draft's views must have no temporaries.
   Instruction& emit(const Draft& draft) {
     Instruction instruction{.opcode = draft.opcode,
                             .function = draft.function,
@@ -112,7 +112,7 @@ class Lowering {
                                            .message = message});
   }
 
-  // Registers.
+  // These functions lower bundles and copies to real registers.
 
   uint32_t byte_of(Bank bank, uint32_t reg, uint32_t offset) const {
     if (bank == Bank::scalar) return (4 * reg) + offset;
@@ -120,7 +120,7 @@ class Lowering {
     return (offset < size ? frame_.vectors : frame_.second_halves) + (reg * size) + (offset % size);
   }
 
-  // Calls `action` with the control for each message's worth of a bank's register, and with its offset in there.
+  // Calls `action` for each part of a register that one message can move, with the part's control and its byte offset.
   void for_each_half(Bank bank, const auto& action) const {
     if (bank == Bank::scalar) action(kOnce, 0U);
     for (uint32_t lane = 0; bank == Bank::vector && lane < selected_.gpu.width; lane += lanes_)
@@ -171,7 +171,8 @@ class Lowering {
     }
   }
 
-  // Scratch space. A block message would be shorter, but would not spare the inactive lanes.
+  // These functions spill to scratch space. A block message would be shorter, but would overwrite inactive lanes'
+  // slots.
 
   void point_at_scratch() {
     const View surface = View::fixed(File::address, 8);
@@ -227,7 +228,7 @@ class Lowering {
   const Selected& selected_;
   const Frame& frame_;
   Binary& binary_;
-  uint32_t lanes_;  // of a vector that lie side by side
+  uint32_t lanes_;  // how many lanes of a vector lie side by side
   std::vector<LoweredBlock> blocks_;
   bool has_scratch_in_a0_ = false;
 };

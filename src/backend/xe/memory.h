@@ -6,10 +6,10 @@
 
 namespace lanewise::xe {
 
-// For an atomic access, or for the combiner of an update. Nothing if the chip lacks it.
+// `op` is an atomic access, or the combiner of an atomic update. Returns nothing if the chip lacks the operation.
 std::optional<Atomic> atomic_for(Op op, Type type, Memory memory, Chip chip);
 
-// The part of r0.5 that says where scratch space is.
+// These bits of r0.5 say where the thread's scratch space is.
 inline constexpr uint32_t kScratchPointerMask = ~0x3ffU;
 
 }  // namespace lanewise::xe

@@ -1,4 +1,4 @@
-// The steps after regioning, in this order. Each has a file of its name.
+// The steps that follow regioning, in the order that they run. Each is in a file of the same name.
 #pragma once
 
 #include "backend/xe/isa/binary.h"
@@ -12,14 +12,14 @@ void bundle(Selected& selected);
 // Where the banks lie in the register file, in bytes. The scalars start at 0.
 struct Frame {
   uint32_t vectors = 0;
-  uint32_t second_halves = 0;  // of vectors of 32 lanes
-  // If it spills: each lane's offset in a slot, and room for a message's addresses.
+  uint32_t second_halves = 0;  // where the upper 16 lanes of 32-lane vectors start
+  // A kernel that spills reserves registers for each lane's offset within a slot, and for a spill message's addresses.
   std::optional<uint32_t> lane_offsets;
   uint32_t spill_addresses = 0;
-  uint32_t first_slot = 0;  // in the thread's scratch space
+  uint32_t first_slot = 0;  // where the spill slots start in the thread's scratch space
 };
-// Nothing if the scalars need more than `most_scalars` dwords. `binary.scratch_bytes` has the thread's private memory,
-// and gains its spills.
+// Returns nothing if the scalars need more than `most_scalars` dwords. On entry, `binary.scratch_bytes` covers the
+// thread's private memory, and this adds the spill slots to it.
 std::optional<Frame> assign_registers(Selected& selected, Binary& binary, uint32_t most_scalars,
                                       const PassOptions& options);
 

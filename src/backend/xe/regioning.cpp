@@ -1,8 +1,7 @@
-// Before: drafts of any width, on any views, of any types.
-// After: each is one instruction that the chip can run.
+// Before: drafts of any width, on any views, of any types. After: each is one instruction that the chip can run.
 //
-// Whatever a step makes goes through all the steps in turn, so each mends one fault and may cause others. This file has
-// the list, and what the steps share.
+// Whatever a step makes goes through all the steps in turn, so each step fixes one fault and may cause others. This
+// file has the list of steps and the helpers that they share.
 
 #include "backend/xe/regioning.h"
 
@@ -80,7 +79,7 @@ void Regioning::emit_like(const Draft& draft, Opcode opcode, View result, std::i
 View Regioning::copy_source(const Draft& draft, View source, DataType type, uint32_t byte_stride, uint32_t offset) {
   const Draft channels = source.is_uniform() ? Draft{.control = {.is_unmasked = true}} : draft;
   const View copy = temp_for(channels, type, byte_stride, offset);
-  // As integers, floats can move about.
+  // Floats are copied as integers, whose regions are less restricted.
   const bool is_raw = type == source.type && !source.has_modifiers();
   emit_like(channels, Opcode::mov, is_raw ? copy.as_unsigned() : copy, {is_raw ? source.as_unsigned() : source});
   return copy;
@@ -94,7 +93,7 @@ void Regioning::copy_result(const Draft& draft, View result, View written) {
   copy.control.condition = Condition::none;
   copy.control.saturates = draft.control.saturates && !is_raw;
   copy.control.writes_accumulator = false;
-  // A select has used its predicate up, and wrote every channel.
+  // A `sel` uses its predicate to choose a source and writes every channel, so the copy has no predicate.
   if (draft.is(Opcode::sel))
     copy.control = {draft.control.size, draft.control.first_channel, draft.control.is_unmasked};
   legalize(copy);

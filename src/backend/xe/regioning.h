@@ -1,16 +1,17 @@
-// Makes any draft into instructions that the chip can run. The README lists the steps.
+// Regioning turns any draft (see selected.h) into instructions whose regions and types the chip can run. The README
+// lists the steps.
 #pragma once
 
 #include "backend/xe/constant_pool.h"
 
 namespace lanewise::xe {
 
-// Where chips differ. What holds on every Xe is in the steps themselves.
+// The rules that differ between chips. Those that hold on every Xe are written into the steps themselves.
 struct RegionRules {
   uint32_t largest_type = 4;  // in bytes
   bool has_indirect_floats = true;
-  // Each source of a float result, but for a scalar, must have the result's stride in bytes and its place in a
-  // register.
+  // If set, each non-scalar source of an instruction with a float result must have the result's stride in bytes, and
+  // its offset within a register.
   bool floats_stay_in_place = false;
 };
 RegionRules rules_of(Chip chip);
@@ -26,7 +27,7 @@ class Regioning {
  private:
   void legalize(Draft draft);
 
-  // A step may amend the draft, or put others before it. It returns whether it has replaced it.
+  // A step may amend the draft, or emit others before it. It returns true if it has replaced the draft.
   bool split_execution_type(Draft& draft);
   bool expand_shuffle(Draft& draft);
   bool expand_high_product(Draft& draft);
@@ -37,12 +38,13 @@ class Regioning {
   bool place_sources(Draft& draft);
   bool split_width(Draft& draft);
 
-  // For the draft's channels, this many bytes apart and from this byte of a register on.
+  // Makes a temporary with an element for each of the draft's channels. They are `byte_stride` apart, and start
+  // `offset` bytes into a register.
   View temp_for(const Draft& draft, DataType type, uint32_t byte_stride, uint32_t offset = 0);
-  // Runs for the draft's channels, whatever its predicate.
+  // Emits an instruction that runs for the same channels as the draft, but without its predicate.
   void emit_like(const Draft& draft, Opcode opcode, View result, std::initializer_list<View> sources);
   View copy_source(const Draft& draft, View source, DataType type, uint32_t byte_stride, uint32_t offset = 0);
-  // From what the draft wrote in place of `result`.
+  // Copies to `result` from `written`, the temporary that the draft wrote instead.
   void copy_result(const Draft& draft, View result, View written);
   void compute_elsewhere(Draft draft, DataType type, uint32_t byte_stride);
 
@@ -52,9 +54,9 @@ class Regioning {
   BlockIndex block_ = 0;
 };
 
-// Swaps the last two sources, if that can leave the result as it is.
+// Swaps the last two sources if the draft can still compute the same result, and returns whether it did.
 bool commute(Draft& draft);
-// The same work for `size` of its channels.
+// Narrows a draft to `size` of its channels, starting at `first`.
 Draft channels_of(Draft draft, uint32_t first, uint32_t size);
 
 }  // namespace lanewise::xe

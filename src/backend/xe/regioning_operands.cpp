@@ -23,7 +23,8 @@ bool multiplies_integers(const Draft& draft) {
   return (draft.opcode == Opcode::mul || draft.opcode == Opcode::mad) && !is_float(draft.execution_type());
 }
 
-// The immediate as this source can hold it, if it can. A ternary instruction has room for 16 bits.
+// Returns the immediate in a form that this source can hold, if there is one. A ternary instruction has room for 16
+// bits.
 std::optional<View> as_immediate(const Draft& draft, size_t index) {
   View source = draft.sources[index];
   if (source.size() == 1) source = View::immediate(static_cast<uint64_t>(source.number()), w);
@@ -42,7 +43,7 @@ bool takes_modifiers(const Draft& draft, const View& source) {
   return !multiplies_integers(draft) && std::ranges::find(kWithout, draft.opcode) == kWithout.end();
 }
 
-// The distance that a result's elements must keep, in bytes, or 0 if any will do.
+// Returns the stride in bytes that the result's elements must have, or 0 if any will do.
 uint32_t required_result_stride(const Draft& draft) {
   const DataType type = draft.execution_type();
   const bool copies_bytes = draft.is(Opcode::mov) && draft.sources[0].size() == 1 && draft.result.size() == 1 &&
@@ -52,7 +53,7 @@ uint32_t required_result_stride(const Draft& draft) {
   return size_of(type) > draft.result.size() && !copies_bytes ? size_of(type) : 0;
 }
 
-// Bytes from the first to just past the last.
+// A half-open range of bytes.
 struct Span {
   uint32_t begin;
   uint32_t end;

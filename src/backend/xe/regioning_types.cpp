@@ -14,7 +14,7 @@ using enum DataType;
 constexpr uint32_t kAddressesInA0 = 16;
 constexpr uint32_t kAccumulatorDwords = 8;
 
-// The type in which it can do its work: its own, or a smaller or an integer one.
+// Returns the type in which the chip can run the draft: its execution type, or an unsigned integer type no larger.
 DataType supported_type(const Draft& draft, const RegionRules& rules) {
   const DataType type = draft.execution_type();
   if (size_of(type) > rules.largest_type) return unsigned_type(rules.largest_type);
@@ -22,7 +22,7 @@ DataType supported_type(const Draft& draft, const RegionRules& rules) {
   return is_indirect && is_float(type) && !rules.has_indirect_floats ? unsigned_type(size_of(type)) : type;
 }
 
-// The sources that it passes on, bit for bit. The others say which.
+// Returns how many leading sources the draft passes on bit for bit. Any other source only selects among the data.
 size_t data_source_count(const Draft& draft) { return draft.is(Opcode::sel) ? 2 : 1; }
 
 bool only_moves_bits(const Draft& draft) {
@@ -121,7 +121,8 @@ bool Regioning::expand_high_product(Draft& draft) {
   return true;
 }
 
-// The last factor has only 16 bits. Of the product with a dword's high word, only the low word matters.
+// The multiplier takes only 16 bits of its last factor, so a dword factor is split into two words. Of the product with
+// the high word, only the low word matters.
 bool Regioning::expand_product(Draft& draft) {
   if ((!draft.is(Opcode::mul) && !draft.is(Opcode::mad)) || is_float(draft.execution_type())) return false;
   View& last = draft.sources[draft.source_count() - 1];

@@ -43,7 +43,7 @@ class Combination {
     combiner_ = *found;
     identity_ = View::immediate(*identity, combiner_.is_signed ? DataType::d : data_type(type));
 
-    // An exclusive scan reads from one element before the first, so a register comes before them.
+    // An exclusive scan reads one element before the first lane, so the array starts with a spare register.
     const uint32_t margin = operation.op == Op::exclusive_scan ? kDwordsInRegister : 0;
     array_ = s.selected.array(identity_.type, margin + width_, 4 / identity_.size());
     lanes_ = array_.from(margin);
@@ -91,7 +91,8 @@ class Combination {
     out_.emit_unmasked(size, combiner_.opcode, result, {a, b}).control.condition = combiner_.condition;
   }
 
-  // Within runs of `limit` lanes. Each round adds the total of a run's first half to all of its second (Sklansky).
+  // Scans within runs of `limit` lanes. Each round adds the total of a run's first half to all of its second
+  // (Sklansky).
   void scan(uint32_t limit) {
     for (uint32_t half = 1; half < limit; half *= 2) {
       const uint32_t runs = width_ / (2 * half);

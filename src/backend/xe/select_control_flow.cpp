@@ -1,7 +1,8 @@
-// Turns nested regions into blocks. The logical graph is the program's; lay_out.cpp finds the branches for it.
+// Turns the IR's nested regions into blocks. The logical graph follows the program's control flow, and lay_out.cpp
+// later chooses the branches for it.
 //
-// A thread skips a block that has no lanes, unless the thread that it is fused with has some. So a scalar may or may
-// not be written there. The linear graph therefore runs through every block, and only a loop's parameter can be a
+// A thread skips a block that has no active lanes, unless the thread that it is fused with has some. So a scalar may or
+// may not be written there. The linear graph therefore runs through every block, and only a loop's parameter can be a
 // scalar phi.
 
 #include <deque>
@@ -19,10 +20,10 @@ struct Edge {
 
 struct Frame {
   const Operation& construct;
-  std::vector<Edge> jumps;  // to its end
+  std::vector<Edge> jumps;  // the edges that go to the construct's end
 };
 
-// The values that will probably be in vectors, although they may be uniform.
+// Finds the values that will probably be in vectors, although they may be uniform.
 ValueMap<bool> find_vectors(const Selection& s) {
   ValueMap<bool> is_vector(s.function);
   std::vector<Value> found;
@@ -66,7 +67,7 @@ class ControlFlow {
   }
 
  private:
-  // Blocks.
+  // These functions make blocks.
 
   machine::Program& program() { return s_.selected.program; }
 
@@ -79,17 +80,17 @@ class ControlFlow {
     return block;
   }
 
-  // Keeps this many of the open blocks.
+  // Closes all but the first `outer` of the open blocks.
   void end_region(size_t outer) {
     for (; open_blocks_.size() > outer; open_blocks_.pop_back())
       s_.selected.blocks[open_blocks_.back()].last_inside = static_cast<BlockIndex>(s_.selected.blocks.size() - 1);
   }
 
-  // Values.
+  // These functions pass values through phis.
 
   size_t word_count(Value value) const { return byte_size(function_.type(value)) == 8 ? 2 : 1; }
 
-  // A truth is 0 or 1 in a vector, and a mask in a scalar.
+  // A boolean is passed as 0 or 1 in a vector, and as a lane mask in a scalar.
   void pass(Edge& edge, Value value, Bank bank) {
     const Type type = function_.type(value);
     const Words words = s_.words(value);
@@ -128,8 +129,6 @@ class ControlFlow {
     }
   }
 
-  // Jumps.
-
   void jump_to(Position target, std::span<const Value> values) {
     Edge edge{out_.block()};
     for (const Value value : values) pass(edge, value, Bank::vector);
@@ -138,9 +137,9 @@ class ControlFlow {
     has_lost_lanes_ |= target == function_.root().position;
   }
 
-  // Constructs.
+  // The remaining functions handle constructs.
 
-  // Returns whether any lane can reach the end.
+  // Returns whether any lane can reach the construct's end.
   bool close() {
     const Frame frame = std::move(frames_.back());
     frames_.pop_back();
@@ -185,7 +184,7 @@ class ControlFlow {
   void visit_if(const Operation& branch) {
     std::array arms = {branch.body(), branch.else_body()};
     Flag takes_second = !flag_of(s_, branch.operands[0]);
-    // An arm that only yields is best left to the last.
+    // An arm that only yields values is best run last.
     if (arms[0].size() == 1 && function_[arms[0].begin].breaks_to(branch)) {
       std::swap(arms[0], arms[1]);
       takes_second = !takes_second;
@@ -211,7 +210,8 @@ class ControlFlow {
     return close();
   }
 
-  // Returns the `continue` that ends it, if control gets there. Its blocks are the open ones after the first `outer`.
+  // Returns the `continue` that ends the region, if control reaches one. The region's blocks are the open ones after
+  // the first `outer`.
   const Operation* visit(Region region, size_t outer) {
     const Operation* repeat = nullptr;
     for (const Operation& operation : function_.children(region)) {
@@ -236,7 +236,7 @@ class ControlFlow {
   const Function& function_;
   ValueMap<bool> is_vector_;
   std::deque<Frame> frames_;
-  std::vector<BlockIndex> open_blocks_;  // those of the regions that are being visited
+  std::vector<BlockIndex> open_blocks_;  // the blocks of the regions that are being visited
   std::optional<BlockIndex> before_loops_;
   bool has_lost_lanes_ = false;
 };

@@ -52,7 +52,7 @@ View select_sum(Selection& s, const Operation& sum, DataType type) {
   return s.out.compute(Opcode::add, type, {s[sum.operands[0]], sum.op == Op::fsub ? b.negated() : b});
 }
 
-// min(max(x, 0), 1). Both make 0 of a NaN.
+// Matches min(max(x, 0), 1), which like the saturation modifier turns a NaN into 0.
 std::optional<View> select_saturation(Selection& s, const Operation& minimum, DataType type) {
   const Operation* maximum = s.function.producer(minimum.operands[0], Op::fmax);
   const Bits one = from_double(s.function.type(minimum.result()), 1);

@@ -1,5 +1,5 @@
-// The ALU computes on its sources' numbers, whatever their types, and cuts only the result. So a byte or a word of a
-// register is a source as it stands, and extracting it needs no instruction.
+// Selects integer operations. The ALU extends each source as its type says, and truncates only the result. So a byte or
+// a word of a register can be a source as it stands, and extracting it needs no instruction.
 
 #include <bit>
 
@@ -28,7 +28,7 @@ std::array<View, 2> factors_of(Selection& s, const Operation& product) {
   return {signed_source(s, a), signed_source(s, b)};
 }
 
-// If it is a product, or a shift that one can stand for, and a `mad` may take its place.
+// Returns the factors if the value is a product, or a left shift that acts as one, and a `mad` may absorb it.
 std::optional<std::array<View, 2>> absorbable_factors(Selection& s, Value value) {
   if (const Operation* product = s.absorbable(value, Op::imul)) return factors_of(s, *product);
   const Operation* shift = s.absorbable(value, Op::shl);
@@ -39,7 +39,7 @@ std::optional<std::array<View, 2>> absorbable_factors(Selection& s, Value value)
 
 bool fits_ternary(View source) { return !source.is_constant() || source.fits_signed_word(); }
 
-// Into `result`, or a new temporary.
+// Emits into `result`, or into a new temporary if `result` is null.
 View emit_into(Selection& s, View result, Opcode opcode, Emitter::Sources sources) {
   return result.is_null() ? s.out.compute(opcode, d, sources) : s.out.emit(opcode, result, sources).result;
 }
@@ -49,9 +49,9 @@ View emit_dot_product(Selection& s, const std::array<PackedBytes, 2>& words, Vie
   return emit_into(s, result, Opcode::dp4a, {s.out.widened(addend, 4).as(d), bytes(words[0]), bytes(words[1])});
 }
 
-// term + addend as one instruction with what computes the term, if there is such a one.
+// Emits term + addend fused with the instruction that computes the term, if the chip has such an instruction.
 std::optional<View> emit_fused_sum(Selection& s, Value term, View addend, View result = {}) {
-  // A scalar is cheaper by itself.
+  // A uniform term is cheaper to compute once by itself than in every lane.
   if (s[term].is_uniform() && !addend.is_uniform()) return std::nullopt;
   if (const auto words = as_dot_product(s.function, term); words && s.uses.of(term).size() == 1) {
     return emit_dot_product(s, *words, addend, result);
@@ -86,14 +86,14 @@ View settle(Selection& s, const Operation& operation, View part) {
   return part.size() == 1 && s.uses.of(operation.result()).size() > 1 ? s.out.compute(Opcode::mov, d, {part}) : part;
 }
 
-// `count` bits from `first` on, where the source holds them in whole bytes or words.
+// Returns a view of `count` bits from bit `first` on, if they are a whole byte or word of the source.
 std::optional<View> as_part(View source, Bits first, Bits count, bool is_signed) {
   if ((count != 8 && count != 16) || first % count != 0 || first + count > Bits{8} * source.size()) return std::nullopt;
   const auto size = static_cast<uint32_t>(count / 8);
   return source.as(is_signed ? signed_type(size) : unsigned_type(size), static_cast<uint32_t>(first / count));
 }
 
-// (x >> first) & mask, in fewer instructions than two.
+// Selects (x >> first) & mask as at most one instruction, if that is possible.
 std::optional<View> select_field(Selection& s, const Operation& operation, View mask) {
   const Operation* shift = s.function.producer(operation.operands[0], Op::lshr);
   const std::optional<Bits> first = shift != nullptr ? s.function.constant(shift->operands[1]) : std::nullopt;

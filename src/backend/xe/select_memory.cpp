@@ -1,4 +1,4 @@
-// Loads, stores and atomics, and the addresses and sizes of resources.
+// Selects loads, stores and atomics, and the addresses and sizes of resources.
 
 #include <algorithm>
 
@@ -17,7 +17,7 @@ struct MemoryTraits {
   uint16_t latency;
 };
 
-// By Memory.
+// The table is indexed by Memory.
 constexpr std::array<MemoryTraits, 4> kMemories = {{
     {kGlobalMemory, 200},
     {kSharedMemory, 50},
@@ -35,7 +35,7 @@ Send send_for(const Access& access, Chip chip) {
   return send;
 }
 
-// A load's results, with one in each register unless they came as a block.
+// Loads with one lane, and returns a view of each value. Each has a register of its own, unless they came as a block.
 std::vector<View> load_for_one_lane(Selection& s, Access access, View address, bool is_invariant) {
   access.lanes = 1;
   access.is_block = s.out.chip() == Chip::dg2 && access.bytes == 4 && access.is_aligned;
@@ -75,7 +75,8 @@ class Transfer {
  private:
   uint32_t lanes() const { return std::min(out_.width(), most_lanes(access_, out_.chip())); }
 
-  // The message for some of the lanes. Several results or values of data are vectors that will be neighbours.
+  // Emits the message for the lanes from `first_lane` on. If there are several results or values of data, they are
+  // vectors that the allocator will make neighbours.
   void send(uint32_t first_lane, View addresses, std::span<const View> results, std::span<const View> data) {
     access_.lanes = static_cast<uint8_t>(lanes());
     Send send = send_for(access_, out_.chip());
@@ -120,7 +121,8 @@ class Transfer {
     for (uint32_t lane = 0; lane < out_.width(); lane += lanes()) send(lane, addresses, {}, data);
   }
 
-  // An atomic's operands, in an array for one message. It is given as if it began at lane 0.
+  // Copies an atomic's operands into an array for one message. The returned view has a stride of 0, so that `send`
+  // reads the array from its start whatever the first lane.
   View gather(std::span<const Words> operands, uint32_t first_lane) {
     const View array =
         s_.selected.array(unsigned_type(access_.bytes), static_cast<uint32_t>(operands.size()) * lanes());
@@ -179,7 +181,7 @@ class Transfer {
   Access access_;
 };
 
-// Those at known places come with the thread.
+// Push constants at known offsets arrive in the thread's payload. Returns false for a load that needs a message.
 bool select_push_constants(Selection& s, const Operation& load) {
   const std::optional<Bits> offset = s.function.constant(load.offset());
   if (!offset || s.function.producer(load.base(), Op::push_constants) == nullptr) return false;
@@ -197,7 +199,7 @@ bool select_push_constants(Selection& s, const Operation& load) {
   return true;
 }
 
-// The address and the size of an element of an array of resources.
+// Loads the address and the size of an element of an array of resources.
 std::vector<View> load_descriptor(Selection& s, HostBuffer table, View element) {
   static_assert(sizeof(Descriptor) == 16 && offsetof(Descriptor, size) == 8);
   const std::optional<uint8_t> surface = s.inputs.surface(table);
@@ -220,7 +222,7 @@ std::vector<View> load_descriptor(Selection& s, HostBuffer table, View element) 
   return words;
 }
 
-// Whether every use goes through the binding table or the payload.
+// Tells whether every use of the buffer goes through the binding table or the payload.
 bool needs_no_address(Selection& s, const Operation& operation, HostBuffer buffer) {
   const auto is_base = [&](Position position) {
     const Operation& user = s.function[position];

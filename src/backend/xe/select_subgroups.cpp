@@ -1,4 +1,4 @@
-// Ballots, broadcasts and shuffles. Regioning turns a shuffle into an indirect move.
+// Selects ballots, broadcasts and shuffles. Regioning turns a shuffle into an indirect move.
 
 #include "backend/xe/selection.h"
 
@@ -27,7 +27,7 @@ View shuffle(Selection& s, View value, View lane) {
 
 View shuffle_xor(Selection& s, View value, View mask) {
   constexpr uint32_t kMostMoves = 4;
-  constexpr uint32_t kSmallestGroup = 4;  // of channels that an instruction can start at
+  constexpr uint32_t kSmallestGroup = 4;  // an instruction's first channel is a multiple of this
   const uint32_t width = s.out.width();
   if (value.is_uniform()) return value;
   const auto run = static_cast<uint32_t>(mask.is_constant() ? mask.bits & -mask.bits : 0);

@@ -1,4 +1,5 @@
-// Fences and barriers. Messages finish in any order, so each kind of memory needs a fence that the thread waits for.
+// Selects fences and barriers. Messages finish in any order, so each kind of memory needs a fence that the thread waits
+// for.
 
 #include <algorithm>
 
@@ -14,8 +15,8 @@ bool has_other_threads(const Selection& s, Scope scope) {
   return scope == Scope::device || (scope == Scope::workgroup && s.module.interface.invocations() > s.out.width());
 }
 
-// The IR does not say which memory is meant. A workgroup has nothing to order in one that it never writes, or that it
-// touches on only one side of a barrier.
+// The IR does not say which memory a fence is for. No fence is needed for memory that the kernel never writes, nor at a
+// workgroup barrier for memory that it touches on only one side of the barrier.
 bool needs_fence(const Selection& s, const Operation& operation, const Accesses& accesses) {
   if (!accesses.has_writes) return false;
   if (operation.op != Op::barrier || operation.attributes.scope != Scope::workgroup) return true;
@@ -73,7 +74,7 @@ void acquire(Selection& s, const Operation& access) {
 
 void select_synchronization(Selection& s, const Operation& operation) {
   const bool waits = operation.op == Op::barrier && has_other_threads(s, operation.attributes.scope);
-  // Other workgroups' writes must be looked for after the wait. A workgroup's own threads share their caches.
+  // The acquire for other workgroups' writes must come after the wait. A workgroup's own threads share their caches.
   const bool acquires_later = waits && acquires(operation) && operation.attributes.scope == Scope::device;
   if (operation.attributes.ordering != Ordering::relaxed)
     emit_fences(s, operation, acquires(operation) && !acquires_later, releases(operation));

@@ -1,4 +1,4 @@
-// Comparisons, logic on truths, votes and selection. flags.h says where truths are.
+// Selects comparisons, logic on booleans, votes and the `select` operation. flags.h says where booleans are kept.
 
 #include <algorithm>
 
@@ -41,7 +41,7 @@ struct Test {
   View a;
   View b;
 
-  // The result of comparing halves would be too small for a mask.
+  // A comparison of f16 values does not count, because its result would be too narrow for a lane mask.
   bool is_scalar() const { return opcode == Opcode::cmp && a.is_uniform() && b.is_uniform() && a.type != DataType::hf; }
 };
 
@@ -83,8 +83,8 @@ void define_test(Selection& s, Value truth, const Test& test) {
   s.define(truth, emit_truth(s, test));
 }
 
-// A predicated comparison leaves the flag's other bits as they are. So the last operand of an `and` or `or` can wait
-// for that operation, and do its work.
+// A predicated comparison leaves the flag's other bits as they are. So a comparison that is the last operand of an
+// `and` or `or` can be put off until that operation, and do its work too.
 bool waits_for_junction(Selection& s, const Operation& comparison) {
   const std::span<const Position> uses = s.uses.of(comparison.result());
   if (uses.size() != 1 || uses[0] != comparison.position + 1) return false;

@@ -32,7 +32,8 @@ size_t Draft::source_count() const {
   return static_cast<size_t>(std::ranges::find_if(sources, &View::is_null) - sources.begin());
 }
 
-// `mach` reads the accumulator at its result's place in a register, and `mul` has written the first.
+// A high product needs a whole register, because `mach` reads the accumulator at its result's offset within a register,
+// and `mul` has written the accumulator from offset 0.
 uint32_t Draft::result_alignment() const {
   if (kind == Kind::high_product) return kRegisterBytes;
   return is_ternary() ? kTernaryAlignment : 4;

@@ -19,7 +19,8 @@ View select_query(Selection& s, const Operation& operation) {
   }
 }
 
-// What joins and splits the words of a 64-bit value. split_wide_integers leaves no other operation on one.
+// Selects the operations that join and split the words of a 64-bit value. split_wide_integers leaves no other
+// arithmetic on such a value.
 Words select_regrouping(Selection& s, const Operation& operation) {
   const Words a = s.words(operation.operands[0]);
   const bool is_by_a_word = s.function.constant(operation.operands.back()) == 32;
@@ -119,7 +120,7 @@ void Selection::define(Value value, Words words) {
 const Operation* Selection::absorbable(Value value, Op op) const {
   const Operation* producer = function.producer(value, op);
   if (producer == nullptr || uses.of(value).size() != 1) return nullptr;
-  // From further out, it would be done more often.
+  // An operation that was absorbed into a user in an inner construct could run more often.
   return function[uses.of(value)[0]].parent == producer->parent ? producer : nullptr;
 }
 
@@ -131,7 +132,7 @@ View pack(Selection& s, const Words& words) {
   return packed;
 }
 
-// An array would cost the scalar bank its registers for the whole kernel, so none stays alive.
+// An array would cost the scalar bank its registers for the whole kernel, so the words are copied out to vectors.
 Words unpack(Selection& s, View packed) {
   const auto word = [&](uint32_t part) {
     const View view = packed.as(DataType::ud, part);

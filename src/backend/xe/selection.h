@@ -14,22 +14,24 @@ namespace lanewise::xe {
 
 using Operation = lanewise::Instruction;
 
-// Of a 64-bit value. A smaller one has only the low word.
+// The two halves of a 64-bit value. A smaller value has only `low`.
 struct Words {
   View low;
   View high;
 };
 
-// To one kind of memory, without the loads of what never changes.
+// Summarises a kernel's accesses to one kind of memory, leaving out loads of data that never changes.
 struct Accesses {
-  Region span;  // from the first to the last
+  Region span;  // from the first access to the last
   bool has_writes = false;
 };
 Accesses accesses_to(const Module& module, bool is_shared);
 
-// A value is a view, so many operations need no code. An integer's view may be of a smaller type, which extends to it,
-// or of a larger one, with garbage above. A constant i32 is always a whole dword, as negating it keeps its type. A
-// float's view may have modifiers, and a truth's may be inverted.
+// The state of instruction selection for one kernel.
+//
+// Each value is held as a view, so many operations need no code. An integer's view may be of a smaller type, which
+// extends to the value, or of a larger one, with garbage in the upper bits. A constant i32 is always a whole dword, as
+// negating it keeps its type. A float's view may have modifiers, and a boolean's may be inverted.
 class Selection {
  public:
   Selection(const Module& for_module, const VariableLayout& with_layout, Selected& into, Binary& about,
@@ -43,14 +45,15 @@ class Selection {
   const Uses uses;
   const Accesses shared_accesses;
   const Accesses global_accesses;
-  // Scalars cannot be spilled. If there would be too many, every value goes to a vector as soon as it is defined.
+  // Scalars cannot be spilled. If there would be too many, selection runs again with this false, and every value goes
+  // to a vector as soon as it is defined.
   const bool keeps_scalars;
   Selected& selected;
   Emitter out;
   Flags flags;
   Inputs inputs;
   bool are_all_lanes_active;
-  std::map<BlockIndex, View> active_lanes;  // the masks that have been worked out
+  std::map<BlockIndex, View> active_lanes;  // the mask of active lanes, for each block that has computed it
 
   Words words(Value value);
   View operator[](Value value) { return words(value).low; }
@@ -58,11 +61,12 @@ class Selection {
   void define(Value value, View view) { define(value, {view, {}}); }
   bool is_defined(Value value) const { return !values_[value].low.is_null(); }
 
-  // Whether its mask is 0 or all ones.
+  // Tells whether the boolean's lane mask is known to be 0 or all ones.
   bool is_scalar_truth(Value truth) const { return function.constant(truth) || is_scalar_truth_[truth]; }
   void note_scalar_truth(Value truth) { is_scalar_truth_[truth] = keeps_scalars; }
 
-  // The `op` that gives this value, if it has no other use.
+  // Returns the instruction that computes the value if its user can absorb it: it must be an `op` with only one use,
+  // and have the same parent construct as that use.
   const Operation* absorbable(Value value, Op op) const;
 
  private:
@@ -72,11 +76,11 @@ class Selection {
 
 DataType data_type(Type type);
 
-// Fills in what `binary` says about the kernel's inputs.
+// Also fills in the fields of `binary` that describe the kernel's inputs.
 Selected select_instructions(const Module& module, const VariableLayout& layout, Binary& binary, bool keeps_scalars);
 
 void select_control_flow(Selection& s);
-// Anything but a construct or a terminator.
+// Handles any operation but a construct or a terminator.
 void select_operation(Selection& s, const Operation& operation);
 
 View select_integer(Selection& s, const Operation& operation);
@@ -88,22 +92,22 @@ View select_combination(Selection& s, const Operation& operation);
 Words select_resource(Selection& s, const Operation& operation);
 void select_access(Selection& s, const Operation& operation);
 void select_synchronization(Selection& s, const Operation& operation);
-// The fences that an atomic access needs before it, and after.
+// These emit the fences that an atomic access needs: `release` before it, and `acquire` after it.
 void release(Selection& s, const Operation& access);
 void acquire(Selection& s, const Operation& access);
 
-// An i32 as a source whose number is its value, read as signed or as unsigned.
+// These return a view of an i32 whose type makes the hardware read the value as signed, or as unsigned.
 View signed_source(Selection& s, Value value);
 View unsigned_source(Selection& s, Value value);
-// value + constant, into `result` if that is given.
+// Computes value + constant, into `result` if that is given.
 View emit_offset(Selection& s, Value value, uint32_t constant, View result = {});
 
-// Pairs of words to 64-bit elements side by side, and back.
+// `pack` interleaves the low and high words into 64-bit elements, and `unpack` separates them again.
 View pack(Selection& s, const Words& words);
 Words unpack(Selection& s, View packed);
 
 Flag flag_of(Selection& s, Value truth);
-// 1 or 0.
+// Converts a boolean to the integer 1 or 0.
 View number_of_truth(Selection& s, View truth);
 View emit_comparison(Selection& s, Condition condition, View a, View b);
 View active_lanes(Selection& s);

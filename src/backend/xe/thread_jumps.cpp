@@ -6,7 +6,7 @@
 namespace lanewise::xe {
 namespace {
 
-// For each block, the first at which a lane that enters it has something to do.
+// Finds, for each block, the first block at which a lane that enters it has something to do.
 std::vector<BlockIndex> find_destinations(std::span<const LoweredBlock> blocks) {
   std::vector<BlockIndex> destinations(blocks.size());
   for (auto index = static_cast<BlockIndex>(blocks.size()); index-- > 0;) {
@@ -48,7 +48,7 @@ class Threader {
     if (block.jump) ++arrivals_[block.jump->target];
   }
 
-  // Which is about to come next.
+  // Removes the jumps that become needless when `next` is the next block to be kept.
   void drop_jumps_to(BlockIndex next) {
     while (!kept_.empty()) {
       LoweredBlock& last = kept_.back();
@@ -71,10 +71,10 @@ class Threader {
 
   std::vector<LoweredBlock>& given_;
   std::vector<BlockIndex> destinations_;
-  std::vector<uint32_t> arrivals_;  // by given block: the jumps to it
-  std::vector<BlockIndex> places_;  // by given block: where it is kept
+  std::vector<uint32_t> arrivals_;  // how many jumps lead to each input block
+  std::vector<BlockIndex> places_;  // each input block's index in `kept_`
   std::vector<LoweredBlock> kept_;
-  std::vector<bool> is_entered_;  // by kept block: whether any jump leads to it
+  std::vector<bool> is_entered_;  // whether any jump leads to each kept block
 };
 
 }  // namespace

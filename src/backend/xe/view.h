@@ -14,9 +14,9 @@ inline constexpr Temp kNoTemp = ~Temp{0};
 
 // An operand before allocation: evenly spaced elements of a temporary or of a fixed register, or an immediate.
 //
-// An immediate with a temporary is the address of that temporary's byte `offset`. An indirect view reads somewhere in
-// its temporary, through one address if its stride is 0, and otherwise through one for each channel. Its `bits` say
-// which word of a0 is the first, and its offset is added to each.
+// An immediate that has a temporary stands for the address of that temporary's byte `offset`. An indirect view reads
+// somewhere in its temporary, through one address if its stride is 0, and otherwise through one for each channel. Its
+// `bits` say which word of a0 holds the first address, and its offset is added to each address.
 struct View {
   uint64_t bits = 0;
   Temp temp = kNoTemp;
@@ -24,7 +24,7 @@ struct View {
   File file = File::null;
   DataType type = DataType::ud;
   uint8_t stride = 0;      // in elements
-  bool is_vector = false;  // its temporary's bank
+  bool is_vector = false;  // its temporary is in the vector bank
   bool is_negated = false;
   bool is_absolute = false;
 
@@ -34,7 +34,7 @@ struct View {
   static View fixed(File file, uint32_t byte, DataType type = DataType::ud, uint8_t stride = 0) {
     return {.offset = static_cast<uint16_t>(byte), .file = file, .type = type, .stride = stride};
   }
-  // A dword of r0.
+  // Returns a view of one dword of r0, the thread's header.
   static View header(uint32_t dword) { return fixed(File::general, 4 * dword); }
 
   bool operator==(const View&) const = default;
@@ -48,20 +48,21 @@ struct View {
   uint32_t size() const { return size_of(type); }
   uint32_t byte_stride() const { return stride * size(); }
 
-  // Of a constant integer.
+  // Returns the value of a constant integer, extended as its type says.
   int64_t number() const {
     return is_signed_integer(type) ? sign_extend(bits, 8 * size()) : static_cast<int64_t>(bits);
   }
   bool fits_signed_word() const { return as(DataType::d).number() == as(DataType::w).number(); }
 
-  // A constant dword as a word, if that extends to it.
+  // Narrows a constant dword to a word, if the word extends back to the same bits. Any other view is returned as it is.
   View narrowest() const {
     if (!is_constant() || size() != 4) return *this;
     if (bits <= low_bits(16)) return as(DataType::uw);
     return fits_signed_word() ? as(DataType::w) : *this;
   }
 
-  // The same bytes as another type of their size, or this part of each element as a smaller type.
+  // Reinterprets the same bytes as another type of their size, or takes the given part of each element as a smaller
+  // type.
   View as(DataType other, uint32_t part = 0) const {
     if (is_constant()) return immediate(bits >> (8 * size_of(other) * part), other);
     View view = *this;
@@ -72,7 +73,8 @@ struct View {
   }
   View as_unsigned() const { return as(unsigned_type(size())); }
 
-  // From this element on, taking every `step`th. A step of 0 gives that one element to all channels.
+  // Returns a view that starts at `element` and takes every `step`th. A step of 0 gives that one element to all
+  // channels.
   View from(uint32_t element, uint32_t step = 1) const {
     View view = *this;
     if (file == File::indirect) view.bits += uint64_t{element} * stride;
@@ -87,7 +89,7 @@ struct View {
     view.is_negated = !is_negated;
     return view;
   }
-  // For a logical operation.
+  // The result is only for a logical operation, where the negation modifier inverts the bits.
   View inverted() const { return is_constant() ? immediate(~bits, type) : negated(); }
   View bare() const {
     View view = *this;
