@@ -1,4 +1,4 @@
-// What GPUs do with bits. A search that finds nothing gives -1.
+// Bit operations for the simulators. As on the GPUs, a search that finds no bit gives -1.
 #pragma once
 
 #include "support/bits.h"
@@ -22,7 +22,7 @@ constexpr int32_t first_one_from_high(uint64_t value, uint32_t bits) {
   return value == 0 ? -1 : std::countl_zero(value << (64 - bits));
 }
 
-// The first bit that differs from the sign.
+// Finds the first bit that differs from the sign bit, counting from the top.
 constexpr int32_t first_change_from_high(int64_t value, uint32_t bits) {
   return first_one_from_high(static_cast<uint64_t>(value < 0 ? ~value : value), bits);
 }

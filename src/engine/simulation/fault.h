@@ -1,4 +1,4 @@
-// How a simulator stops at what would misbehave on the chip.
+// The exceptions with which a simulator stops at code that would misbehave on the chip.
 #pragma once
 
 #include <fmt/format.h>
@@ -14,14 +14,15 @@ class Fault : public std::runtime_error {
  public:
   Fault(uint32_t address, std::string_view text, std::string_view cause)
       : std::runtime_error(fmt::format("{:#x}: {}: {}", address, text, cause)), address_(address) {}
-  // In bytes from the start of the code.
+  // Returns the instruction's offset from the start of the code, in bytes.
   uint32_t address() const { return address_; }
 
  private:
   uint32_t address_;
 };
 
-// Why the current instruction cannot run. It becomes a Fault where the instruction is known.
+// Says why the current instruction cannot run. `object` throws it, and a caller that knows the instruction turns it
+// into a Fault.
 class Objection : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;

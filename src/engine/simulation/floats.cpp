@@ -26,7 +26,7 @@ uint32_t to_half(double value, Rounding rounding) {
   if (std::isnan(value)) return sign | kHalfInfinity | 0x200 | field(bits, 42, 10);
   if (std::isinf(value)) return sign | kHalfInfinity;
 
-  // In units of the last place, with the leading one.
+  // `units` is the magnitude in units of the half's last place, including the leading one.
   const int exponent = std::max(static_cast<int>(field(bits, 52, 11)) - 1023, kMinExponent);
   const double units = std::abs(value) * std::bit_cast<double>(static_cast<uint64_t>(1023 + 10 - exponent) << 52);
   const auto whole = static_cast<uint32_t>(units);

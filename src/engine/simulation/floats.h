@@ -1,3 +1,4 @@
+// Rounding modes, half-precision conversions and NaN rules that the simulators share.
 #pragma once
 
 #include <array>
@@ -8,10 +9,10 @@
 
 namespace lanewise {
 
-// AMD and Intel number these alike.
+// AMD and Intel give the rounding modes the same numbers.
 enum class Rounding : uint8_t { nearest, up, down, zero };
 
-// While it lives, the host rounds so. Otherwise it rounds to nearest.
+// Sets the host's rounding mode for as long as it lives. Outside such a scope, the host rounds to nearest.
 class RoundingScope {
  public:
   explicit RoundingScope(Rounding rounding) : is_default_(rounding == Rounding::nearest) {
@@ -28,14 +29,15 @@ class RoundingScope {
   bool is_default_;
 };
 
-// Of the low 16 bits. A signalling NaN stays one.
+// Converts the half in the low 16 bits. A signalling NaN stays signalling.
 double from_half(uint32_t bits);
 uint32_t to_half(double value, Rounding rounding);
 
 inline bool is_signalling(float a) { return std::isnan(a) && (std::bit_cast<uint32_t>(a) >> 22 & 1) == 0; }
 inline bool is_signalling(double a) { return std::isnan(a) && (std::bit_cast<uint64_t>(a) >> 51 & 1) == 0; }
 
-// The minimum or the maximum. -0 is below +0, and a number beats a NaN, unless it is a signalling one in IEEE mode.
+// Returns the minimum or the maximum. -0 is below +0. A number wins over a NaN, unless the NaN is a signalling one and
+// `is_ieee` is set.
 template <class T>
 T extremum(T a, T b, bool wants_lower, bool is_ieee) {
   if (is_ieee && (is_signalling(a) || is_signalling(b))) return a + b;

@@ -1,4 +1,5 @@
-// A simulated device's memory is the host's, and workgroups on other threads may be using it.
+// Memory access for the simulators. A simulated device's memory is the host's, and workgroups on other threads may be
+// using it at the same time.
 #pragma once
 
 #include <atomic>
@@ -11,7 +12,7 @@
 
 namespace lanewise {
 
-// What fresh registers and memory hold. Two make an address that no host has.
+// Fresh registers and memory hold this value. Two of them together make an address that no host has.
 inline constexpr uint32_t kJunk = 0xdeadbeef;
 
 class JunkMemory {
@@ -26,7 +27,7 @@ class JunkMemory {
   size_t size_;
 };
 
-// It objects to junk and null pointers, before the host would fault.
+// Throws an Objection for a junk or null pointer, before the host would fault on it.
 inline std::byte* host_pointer(uint64_t address) {
   if (address < 1 << 16 || address >= uint64_t{1} << 48) object("{:#x} is not an address of global memory", address);
   return reinterpret_cast<std::byte*>(address);
@@ -58,7 +59,7 @@ inline void copy_untorn(std::span<std::byte> memory, std::byte* value, Direction
   copy_words<uint8_t>(memory, value, direction);
 }
 
-// Of 4 or 8 aligned bytes. Returns what they held.
+// Replaces 4 or 8 aligned bytes with `update` of their value, and returns the old value.
 template <class Update>
 uint64_t update_atomically(std::span<std::byte> memory, Update update) {
   const auto apply = [&]<class Word>(Word* pointer) -> uint64_t {

@@ -6,15 +6,15 @@
 
 namespace lanewise {
 
-// A kernel whose workgroups run in a simulator. If it prints, its scratch is the log that passes/lower_prints.cpp
-// describes.
+// A kernel whose workgroups run in a simulator. If it prints, its scratch memory is the message log that
+// passes/lower_prints.cpp describes.
 class SimulatedKernel : public Kernel {
  public:
   std::span<const Statistic> statistics() const override { return statistics_; }
   std::optional<uint64_t> executed_instructions() const override { return executed_; }
 
  protected:
-  // For each workgroup.
+  // This is the room for one workgroup's messages.
   static constexpr uint32_t kMessageLogBytes = 64 << 20;
 
   // Runs the workgroup with this id, and returns how many instructions that took.
@@ -23,7 +23,7 @@ class SimulatedKernel : public Kernel {
   SimulatedKernel(Interface interface, bool has_message_log, std::vector<Statistic> statistics);
 
   bool has_message_log() const { return has_message_log_; }
-  // Prints the log after each workgroup.
+  // Runs the row's workgroups one by one, and prints the message log after each.
   void run_each(const Row& row, const Arguments& arguments, std::byte* log, const RunWorkgroup& run_workgroup) const;
 
  private:
