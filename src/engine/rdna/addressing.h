@@ -1,4 +1,4 @@
-// How each memory format finds its addresses.
+// Executes memory instructions. Each function computes the addresses of one format, and transfer.h moves the data.
 #pragma once
 
 #include "engine/rdna/wave.h"

@@ -5,7 +5,7 @@
 namespace lanewise::rdna::sim {
 namespace {
 
-// The range check is for each word, or for the whole of something smaller.
+// The range check applies to each word separately, or to the whole access if that is smaller than a word.
 uint32_t bytes_within(uint64_t room, uint32_t bytes) { return room >= bytes ? bytes : room / 4 * 4; }
 
 uint64_t room_after(uint64_t offset, uint64_t size) { return size - std::min(offset, size); }

@@ -9,12 +9,12 @@ class Buffer {
  public:
   Buffer(const Wave& wave, Register first);
 
-  // The private segment buffer that a GFX10 kernel may ask for.
+  // Returns the descriptor of the private segment buffer, which a GFX10 kernel may ask for.
   static std::array<uint64_t, 2> for_scratch(uint64_t base, const Gpu& gpu);
 
-  // `offset` is the sum of the VGPR's and the instruction's.
+  // `offset` is the sum of the offset in the VGPR and the instruction's immediate.
   Place locate(uint32_t lane, uint32_t index, uint64_t offset, uint32_t scalar_offset, uint32_t bytes) const;
-  // For a scalar load, which ignores all but the base and the size.
+  // A scalar load ignores everything in the descriptor but the base and the size.
   Place locate_scalar(uint64_t offset, uint32_t bytes) const;
 
  private:
@@ -26,7 +26,7 @@ class Buffer {
   uint64_t base_;
   uint32_t stride_;
   uint32_t records_;
-  uint32_t swizzled_bytes_;  // of an element, or 0
+  uint32_t swizzled_bytes_;  // the size of a swizzled element, or 0 if the buffer is not swizzled
   uint32_t index_stride_;
   bool adds_lane_;
   bool has_format_;

@@ -19,7 +19,7 @@ Semantics vector_comparison() {
       [](auto a, auto b, Context at) { return holds(a, b, at.pass.step->semantics->outcomes); });
 }
 
-// It takes the float's bits, because it sees denormals in every mode.
+// The test takes the float's bits, because it must see denormals in every mode.
 template <class Bits, uint32_t FractionBits>
 Semantics class_test() {
   return each([](Bits value, uint32_t classes) {
@@ -28,7 +28,7 @@ Semantics class_test() {
     const bool has_fraction = (value & low_bits(FractionBits)) != 0;
     const bool is_special = exponent == low_bits(kSign - FractionBits);
     if (is_special && has_fraction) return bit(classes, field(value, FractionBits - 1, 1));
-    // From bit 5 down and from bit 6 up: zero, denormal, normal, infinite.
+    // The classes are zero, denormal, normal and infinite: from bit 5 down if negative, and from bit 6 up if positive.
     const uint32_t rank = is_special ? 3 : exponent != 0 ? 2 : has_fraction ? 1 : 0;
     return bit(classes, bit(value, kSign) ? 5 - rank : 6 + rank);
   });

@@ -1,4 +1,5 @@
-// Moves between lanes and between registers. Only v_readlane and v_permlane64 reach beyond their own 32 lanes.
+// Moves between lanes and between registers. Only v_permlane64 and the instructions that read or write a single lane
+// reach beyond their own 32 lanes.
 
 #include "engine/rdna/cross_lane.h"
 
@@ -14,7 +15,7 @@ constexpr uint32_t kNoLane = UINT32_MAX;
 
 struct Bounds {
   bool fetch_inactive;
-  bool reads_zero;  // a lane with no source; otherwise it is disabled
+  bool reads_zero;  // a lane with no source reads 0; otherwise it is disabled
 };
 
 template <class SourceOf>
@@ -64,7 +65,7 @@ Register vector_source(const Step& step, uint32_t index) {
   return step.source(index).reg();
 }
 
-// `source_of` takes the half and the lane in it.
+// `source_of` takes the half and a lane within it, and returns the lane to read from.
 template <class SourceOf>
 void move_lanes(Wave& wave, const Step& step, uint32_t data, Bounds bounds, SourceOf source_of) {
   for (uint32_t half = 0; half < wave.halves(); ++half) {

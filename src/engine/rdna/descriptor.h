@@ -4,7 +4,7 @@
 
 namespace lanewise::rdna::sim {
 
-// In the order of their SGPRs, and of their bits in the descriptor.
+// The inputs are listed in the order of their SGPRs, which is also the order of their bits in the kernel descriptor.
 enum class UserInput : uint8_t {
   scratch_buffer,
   dispatch_packet,
@@ -16,7 +16,7 @@ enum class UserInput : uint8_t {
 };
 inline constexpr std::array<uint32_t, 7> kUserInputSgprs = {4, 2, 2, 2, 2, 2, 1};
 
-// An AMDHSA kernel descriptor. It is read from its bytes here, so that the code that writes one is judged too.
+// An AMDHSA kernel descriptor. The simulator parses the bytes itself, so that it also checks the code that writes them.
 struct Descriptor {
   Descriptor(Simulator::DescriptorBytes bytes, const Gpu& gpu);
 
@@ -27,7 +27,7 @@ struct Descriptor {
   uint32_t argument_bytes;
   uint32_t vgprs;
   uint32_t shared_vgprs;
-  uint32_t mode;       // the MODE register's first value
+  uint32_t mode;       // the MODE register's initial value
   bool spans_two_cus;  // WGP mode, in which a workgroup's waves need not share a cache
 
   std::array<bool, kUserInputSgprs.size()> has_input{};

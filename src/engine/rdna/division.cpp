@@ -54,7 +54,7 @@ T fma_and_unscale(T a, T b, T quotient, bool is_scaled) {
   const T sum = std::fma(a, b, quotient);
   if (!is_scaled) return sum;
   if (std::abs(quotient) >= 1) return std::ldexp(sum, Range<T>::kScale);
-  // A denormal result is rounded once, so keep a trace of what the sum lost.
+  // A denormal result must be rounded only once, so what the sum lost is kept as a sticky bit.
   const T lost = std::fma(a, b, quotient - sum);
   long double sticky = sum;
   if (lost != 0) sticky = std::nextafter(sticky, lost * std::numeric_limits<long double>::infinity());

@@ -19,7 +19,7 @@ bool is_vector_access(const Step& step) {
   return step.format == Format::ds || (is_vmem(step.format) && step.semantics->memory.bytes != 0);
 }
 
-// A memory instruction waits for all VGPR writes by itself.
+// A memory instruction implicitly waits for all VGPR writes.
 bool drains_valu(const Step& step) { return is_vector_access(step) || waits_for(step, Dependency::va_vdst); }
 
 class VmemToScalarWrite : public HazardRule {
@@ -48,7 +48,7 @@ class VmemToScalarWrite : public HazardRule {
       if (counts->vs == 0) stores_.reset();
       if (counts->lgkm == 0) lds_.reset();
     } else {
-      // LLVM leaves the unnamed write of s_and_saveexec and its kin unguarded, though Mesa guards it.
+      // LLVM does not guard the implicit write of EXEC by s_and_saveexec and its relatives, though Mesa does.
       const RegisterSet named = has(step.opcode(), Trait::writes_exec) ? step.writes & ~kExec : step.writes;
       if (const RegisterSet clash = named & (loads_ | stores_ | lds_); clash.any())
         object("VMEMtoScalarWriteHazard: a memory operation may not have read {} yet", name_of_first(clash));
@@ -172,7 +172,7 @@ class ValuTransUse : public HazardRule {
     const Step* step = nullptr;
     uint64_t valus = 0;
   };
-  std::array<Result, 2> recent_{};  // two later transcendentals make one safe
+  std::array<Result, 2> recent_{};  // a result is safe once two later transcendentals have issued
   uint64_t valus_ = 0;
 };
 
@@ -193,7 +193,7 @@ class ValuPartialForwarding : public HazardRule {
   }
 
  private:
-  // The most VALU instructions between the two writes, and between the second and the read.
+  // These are the most VALU instructions between the two writes, and between the second write and the read.
   static constexpr size_t kWriteGap = 2;
   static constexpr size_t kReadGap = 4;
 
@@ -213,7 +213,7 @@ class ValuPartialForwarding : public HazardRule {
 
   struct Valu {
     const Step* step = nullptr;
-    uint64_t exec_writes = 0;  // before it
+    uint64_t exec_writes = 0;  // how many scalar writes of EXEC came before it
   };
   std::array<Valu, kReadGap + kWriteGap + 2> history_{};  // the latest first
   size_t depth_ = 0;
@@ -236,7 +236,7 @@ class ValuMaskWrite : public HazardRule {
 
  private:
   void expire(const Step& step) {
-    // These read SGPRs only after all earlier writes of them.
+    // These instructions read SGPRs only after all earlier writes to them have finished.
     const bool reads_sgprs = step.format == Format::smem || (is_vmem(step.format) && is_vector_access(step));
     if (reads_sgprs || waits_for(step, Dependency::sa_sdst)) by_salu_.reset();
     if (reads_sgprs || drains_valu(step)) by_valu_.reset();

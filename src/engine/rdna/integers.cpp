@@ -78,7 +78,7 @@ void add_arithmetic(SemanticsTable& table) {
       {v_mad_i32_i16, each([](i16 a, i16 b, i32 c) { return Exact<i32>{i64{a} * b + c}; })},
       {v_mad_u64_u32, each([](u32 a, u32 b, u64 c) { return Exact<u64>{static_cast<__int128>(a) * b + c}; })},
       {v_mad_i64_i32, each([](i32 a, i32 b, i64 c) {
-         // Its flag is the sign of the 65-bit sum.
+         // The carry flag is the sign of the 65-bit sum.
          const __int128 sum = static_cast<__int128>(a) * b + c;
          return Flagged<i64>{static_cast<i64>(sum), sum < 0};
        })},

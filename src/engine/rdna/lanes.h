@@ -16,7 +16,7 @@
 
 namespace lanewise::rdna::sim {
 
-// Words for 32 lanes. A lane mask is spread out, so that each lane has 0 or 1.
+// One operand's low and high words for 32 lanes. A lane mask is spread out, so that each lane has 0 or 1.
 struct Rows {
   Row low;
   Row high;
@@ -34,10 +34,10 @@ struct Pass {
   uint32_t half;
   std::array<Source, 4> sources;
   Rows result;
-  uint32_t flags;  // a bit for each lane: a comparison or a carry
+  uint32_t flags;  // a bit for each lane, holding a comparison's result or a carry
 };
 
-// A lambda's last parameter may be this.
+// A lambda may take this as its last parameter, to learn its lane, the modifiers and the float mode.
 struct Context {
   const Pass& pass;
   uint32_t lane;  // in the wave
@@ -45,10 +45,12 @@ struct Context {
   const Modifiers& modifiers() const { return pass.step->modifiers(); }
 };
 
-// In a signature, an f16. The lambda sees a double, in which sums and products of halves round harmlessly.
+// In a signature, this stands for an f16. The lambda sees a double, in which sums and products of halves round
+// harmlessly.
 struct Half {};
 
-// The true result of integer arithmetic. The clamp modifier saturates it, and the flag says that it overflowed.
+// The exact result of integer arithmetic. The clamp modifier saturates it, and the lane's flag says whether it
+// overflowed.
 template <class T>
 struct Exact {
   std::conditional_t<sizeof(T) == 8, __int128, int64_t> value;
@@ -143,7 +145,7 @@ struct LaneLoop<F, Result(Sources...)> {
                                                  Codec<Result>::kType};
 };
 
-// The signature of a lambda that is not generic.
+// This deduces the signature of a lambda that is not generic.
 template <class F, class Result, class... Sources>
 struct LaneLoop<F, Result (F::*)(Sources...) const> : LaneLoop<F, Result(Sources...)> {};
 

@@ -77,7 +77,7 @@ Atomic atomic_named(std::string_view name) {
   return found == kAtomics.end() ? nullptr : found->second;
 }
 
-// As the vector memory instructions would spell it.
+// Returns the atomic operation's name as the vector memory instructions would spell it.
 std::string verb_of(const Name& name) {
   std::string verb(name[0] == "ds" ? name[1] : name[2]);
   const char type = name.last()[0];

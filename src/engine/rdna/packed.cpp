@@ -19,7 +19,7 @@ double half_source(uint32_t bits, bool is_high, const Context& at) {
   return std::abs(value) < 0x1p-14 && !at.pass.mode.keeps_input_denormals(false) ? std::copysign(0.0, value) : value;
 }
 
-// op_sel_hi says that the source is a half, and then op_sel says which.
+// op_sel_hi says that the source is an f16, and op_sel then says which half of the register holds it.
 float mixed_source(uint32_t bits, uint32_t index, const Context& at) {
   const Modifiers& modifiers = at.modifiers();
   auto value = std::bit_cast<float>(bits);

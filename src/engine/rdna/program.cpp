@@ -1,5 +1,5 @@
-// Decodes every word from the entry on. Constants after the code decode to nonsense, which is harmless: a step that is
-// wrong in itself only records its problem, to be reported if a wave gets there.
+// Decodes every word from the entry on. Constants after the code decode to nonsense, which is harmless: an invalid step
+// only records its problem, to be reported if a wave gets there.
 
 #include "engine/rdna/program.h"
 
@@ -10,7 +10,7 @@
 namespace lanewise::rdna::sim {
 namespace {
 
-// A scalar load may be wider than the constant that it is after.
+// A scalar load may read past the end of the constant that it needs.
 constexpr size_t kPaddingWords = 16;
 
 }  // namespace

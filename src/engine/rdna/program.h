@@ -11,7 +11,7 @@ namespace lanewise::rdna::sim {
 struct Program {
   Program(std::span<const uint32_t> code, const Gpu& target, Simulator::DescriptorBytes bytes, uint32_t entry_address);
 
-  // Null unless an instruction starts there.
+  // Returns null unless an instruction starts at that address.
   const Step* step_at(uint64_t address) const {
     return address % 4 == 0 && address / 4 < starts_.size() ? starts_[address / 4] : nullptr;
   }
@@ -27,7 +27,7 @@ struct Program {
  private:
   std::vector<uint32_t> words_;
   std::vector<Step> steps_;
-  std::vector<const Step*> starts_;  // for each word
+  std::vector<const Step*> starts_;  // the step that starts at each word, or null
 };
 
 }  // namespace lanewise::rdna::sim

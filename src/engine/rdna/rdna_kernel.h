@@ -7,7 +7,7 @@
 
 namespace lanewise {
 
-// It runs in the simulator. A fault there is an exception from Kernel::run.
+// Makes a kernel that runs in the RDNA simulator. If the simulator finds a fault, Kernel::run throws it.
 std::unique_ptr<Kernel> make_rdna_kernel(Interface interface, const rdna::Compiled& compiled);
 
 }  // namespace lanewise

@@ -1,4 +1,5 @@
-// The scalar ALU. One lambda serves both widths of an operation: sources are zero-extended, and the result is cut.
+// The scalar ALU. One lambda serves both widths of an operation: sources are zero-extended, and the result is
+// truncated.
 
 #include <algorithm>
 
@@ -11,7 +12,7 @@ void execute_scalar(Wave& wave, const Step& step) {
   const OpcodeInfo& row = info(step.opcode());
   const auto words = [](DataType type) { return type == DataType::b64 ? 2U : 1U; };
   const uint32_t result_words = words(row.results[0]);
-  // An unnamed second source is the old result.
+  // If the opcode has no second source, `b` is the old result.
   const uint32_t second_words = row.sources[1] == DataType::none ? result_words : words(row.sources[1]);
   Scalars x{.a = wave.read(step.source(0), words(row.sources[0])),
             .b = wave.read(step.source(1), second_words),

@@ -9,8 +9,8 @@ namespace lanewise::rdna::sim {
 struct Scalars {
   uint64_t a;
   uint64_t b;
-  uint32_t bits;  // of the first source or the result, whichever is wider
-  bool scc;       // it may be changed
+  uint32_t bits;  // the width of the first source or of the result, whichever is wider
+  bool scc;       // the lambda may change it
   uint8_t outcomes;
 
   int64_t signed_a() const { return sign_extend(a, bits); }

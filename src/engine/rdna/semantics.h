@@ -1,4 +1,4 @@
-// What each opcode does. A family's file fills in its rows.
+// The table of what each opcode does. Each family of instructions has a file that fills in its rows.
 #pragma once
 
 #include <initializer_list>
@@ -22,15 +22,15 @@ struct VectorOperation {
   std::array<Scalar, 4> sources{};
   Scalar result = Scalar::none;
   Denormals denormals = Denormals::by_mode;
-  bool applies_modifiers = false;  // it gives neg, abs and op_sel meanings of its own
+  bool applies_modifiers = false;  // the operation itself interprets neg, abs and op_sel
 };
 
 struct MemoryOperation {
   enum class Half : uint8_t { neither, low, high };
 
-  uint32_t bytes = 0;  // for each lane, and each offset of a pair
+  uint32_t bytes = 0;  // the size for each lane, and for each offset of a paired access
   bool is_signed = false;
-  Half half = Half::neither;  // of the register, for the d16 forms
+  Half half = Half::neither;  // the half of the register that a d16 form uses
   uint32_t pair_stride = 0;   // the unit of a paired DS access's offsets
   uint64_t (*atomic)(uint64_t old, uint64_t data, uint64_t expected, uint32_t bits) = nullptr;
   bool compares = false;
@@ -42,7 +42,7 @@ enum Outcome : uint8_t { less = 1, equal = 2, greater = 4, unordered = 8 };
 
 struct Semantics {
   void (*execute)(Wave&, const Step&) = nullptr;
-  // What `execute` needs to know, if it serves a whole family.
+  // These are the parameters of `execute`, where one function serves a whole family of opcodes.
   uint64_t (*scalar)(Scalars&) = nullptr;
   VectorOperation vector;
   MemoryOperation memory;
@@ -60,7 +60,7 @@ class SemanticsTable {
   void add(std::initializer_list<Row> rows) {
     for (const Row& row : rows) (*this)[row.opcode] = row.semantics;
   }
-  // For families whose names say what they do.
+  // Calls `visit` with every opcode and its name, for the families whose semantics can be read from their names.
   template <class Visit>
   void for_each_name(Visit visit) {
     for (size_t i = 0; i < kOpcodeCount; ++i) {
@@ -80,7 +80,7 @@ void add_floats(SemanticsTable& table);
 void add_conversions(SemanticsTable& table);
 void add_division(SemanticsTable& table);
 void add_comparisons(SemanticsTable& table);
-void add_packed(SemanticsTable& table);  // after the 16-bit operations that it doubles
+void add_packed(SemanticsTable& table);  // must run after the 16-bit operations have been added, since it reuses them
 void add_cross_lane(SemanticsTable& table);
 void add_memory(SemanticsTable& table);
 

@@ -19,7 +19,7 @@ constexpr uint64_t kMaxWorkgroupSize = 1024;
 constexpr uint32_t kMaxLdsBytes = 64 << 10;
 // A wave that spins on a flag must let the others set it.
 constexpr uint32_t kTurnInstructions = 2048;
-// A scalar load may be wider than the arguments that it is after.
+// A scalar load may read past the end of the arguments that it needs.
 constexpr size_t kArgumentPadding = 64;
 
 // The start of hsa_kernel_dispatch_packet_t.

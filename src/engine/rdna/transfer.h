@@ -16,7 +16,7 @@ struct Place {
 };
 using Places = std::array<Place, 64>;
 
-// These object to an address that is outside its memory.
+// These throw an Objection if the address is outside its memory.
 Place in_host(uint64_t address, uint32_t bytes);
 Place in_lds(const Wave& wave, uint32_t address, uint32_t bytes);
 Place in_scratch(const Wave& wave, uint32_t lane, uint64_t address, uint32_t bytes);

@@ -1,5 +1,6 @@
-// What surrounds a vector operation. On the way in: DPP, the selection of bytes and halves, abs, neg and the flushing
-// of denormals. On the way out: omod, clamp, flushing, placement in the register, and EXEC.
+// Applies the modifiers around a vector operation. On the way in, these are DPP, the selection of bytes and halves,
+// abs, neg and the flushing of denormals. On the way out, they are omod, clamp, flushing, placement in the register,
+// and EXEC.
 
 #include <cmath>
 
@@ -13,7 +14,7 @@ constexpr bool is_float(Scalar type) { return type >= Scalar::f16; }
 constexpr bool is_wide(Scalar type) { return type == Scalar::i64 || type == Scalar::f64; }
 constexpr bool is_narrow(Scalar type) { return type == Scalar::i16 || type == Scalar::f16; }
 
-// Of the word that has the sign.
+// Returns the sign's mask within the word that holds the sign.
 constexpr uint32_t sign_bit(Scalar type) { return is_narrow(type) ? 0x8000 : 0x80000000; }
 constexpr uint32_t exponent_bits(Scalar type) {
   return type == Scalar::f16 ? 0x7c00 : type == Scalar::f32 ? 0x7f800000 : 0x7ff00000;

@@ -5,7 +5,7 @@
 namespace lanewise::rdna::sim {
 namespace {
 
-// Past so many, assume that every wave has seen one, so that time stays linear.
+// After this many signals, every wave is assumed to have seen one, so that time stays linear.
 constexpr size_t kMaxSignals = 64;
 
 bool stores(const Access& access) { return has(access.step->opcode(), Trait::stores); }
@@ -61,7 +61,8 @@ void Visibility::check(const Access& access, const Waits& waits, Exposed& expose
 
 void Visibility::record(const Access& access, const Waits& waits) {
   for (Exposed& exposed : exposed_) check(access, waits, exposed);
-  // Much code lets a global load pass a barrier that orders only LDS, and then overwrites what it loaded.
+  // Global loads are not tracked, because much code lets one pass a barrier that orders only LDS, and then overwrites
+  // what it loaded.
   if (!stores(access) && access.ticket.lds == 0) return;
   std::deque<Access>& unfinished = unfinished_[access.wave];
   // At most kMaxCount are unfinished in each of three queues.

@@ -1,8 +1,8 @@
 // Finds a missing wait before a barrier. s_barrier does not wait for memory, so an access that is unfinished when its
 // wave arrives is "exposed": until the next barrier, another wave that touches the same bytes races with it.
 //
-// Only that meeting is an error, as programs rightly carry unrelated accesses across barriers. A wave may also wait
-// after the barrier and then say so through memory; a wave that reads such a signal is ordered after the access.
+// Only such a race is an error, as correct programs carry unrelated accesses across barriers. A wave may also wait
+// after the barrier and then signal that through memory; a wave that reads the signal is ordered after the access.
 #pragma once
 
 #include <deque>
@@ -33,7 +33,7 @@ class Footprint {
 struct Access {
   const Step* step;
   uint32_t wave;
-  Ticket ticket;  // only the queue that serves this memory
+  Ticket ticket;  // its place in the queue that serves this memory, and in no other
   Footprint footprint;
 };
 
@@ -41,22 +41,22 @@ class Visibility {
  public:
   explicit Visibility(uint32_t waves) : unfinished_(waves) {}
 
-  // `waits` belong to the access's wave.
+  // `waits` must be the counters of the wave that makes the access.
   void record(const Access& access, const Waits& waits);
   void arrive(uint32_t wave, const Waits& waits);
-  // When every wave has arrived or ended.
+  // Call this when every wave has arrived at the barrier or ended.
   void release();
 
  private:
   struct Exposed {
     Access access;
-    std::vector<Footprint> signals;  // what its wave has written since it finished
-    uint32_t ordered_waves;          // a bit for each
+    std::vector<Footprint> signals;  // what its wave has written since the access finished
+    uint32_t ordered_waves;          // a bit for each wave that is ordered after the access
   };
 
   static void check(const Access& access, const Waits& waits, Exposed& exposed);
 
-  std::vector<std::deque<Access>> unfinished_;  // for each wave; some may have finished
+  std::vector<std::deque<Access>> unfinished_;  // each wave's accesses, some of which may have finished by now
   std::vector<Exposed> arriving_;
   std::vector<Exposed> exposed_;
 };

@@ -1,5 +1,6 @@
 // The wait counters. Memory operations take effect at once in the simulator, so this tracks what the program is
-// entitled to assume has finished, and objects when it touches a register that a load could still be writing.
+// entitled to assume has finished, and throws an Objection when it touches a register that a load could still be
+// writing.
 #pragma once
 
 #include <optional>
@@ -12,7 +13,7 @@ namespace lanewise::rdna::sim {
 // The hardware holds back an operation that would overflow its counter.
 inline constexpr uint32_t kMaxCount = 63;
 
-// What a wait instruction waits for. An absent counter is at its maximum.
+// What a wait instruction waits for. A counter that the instruction does not mention is at its maximum.
 struct WaitCounts {
   uint32_t vm = kMaxCount;
   uint32_t vs = kMaxCount;
@@ -32,7 +33,7 @@ class Waits {
  public:
   Waits(const Gpu& gpu, uint32_t private_vgprs);
 
-  // Call it before each step runs. `lanes` are those whose registers it touches.
+  // Call this before each step runs. `lanes` are the lanes whose registers the step touches.
   void check(const Step& step, uint64_t lanes) {
     if (!loads_.empty() && (overlap(step.reads, pending_) || overlap(step.writes, pending_))) check_loads(step, lanes);
     if (!is_valu(step.format)) count(step, lanes);
@@ -57,12 +58,12 @@ class Waits {
   void wait(const WaitCounts& counts);
 
   Gpu gpu_;
-  RegisterSet without_lanes_;  // a pending load blocks these for all lanes
+  RegisterSet without_lanes_;  // the registers that a pending load blocks for all lanes, not only its own
   Ticket issued_;
   Ticket finished_;
   Ticket latest_;
   std::vector<Load> loads_;
-  RegisterSet pending_;  // what they write
+  RegisterSet pending_;  // the registers that the pending loads write
 };
 
 }  // namespace lanewise::rdna::sim

@@ -18,7 +18,7 @@ inline constexpr uint64_t kPrivateAperture = uint64_t{2} << 48;
 inline constexpr uint32_t kHalfLanes = 32;
 using Row = std::array<uint32_t, kHalfLanes>;
 
-// The MODE register. Halves follow the settings of doubles.
+// The MODE register. Half-precision operations follow the settings for doubles.
 struct Mode {
   uint32_t bits = 0;
 
@@ -32,7 +32,7 @@ struct Mode {
 // What a workgroup's waves share.
 struct SharedState {
   std::span<std::byte> lds;
-  std::optional<Visibility> visibility;  // if there are barriers and several waves
+  std::optional<Visibility> visibility;  // present if the kernel has barriers and the workgroup has several waves
 };
 
 class Wave {
@@ -41,13 +41,13 @@ class Wave {
 
   Wave(const Program& kernel, SharedState& workgroup, uint32_t wave_index, std::span<std::byte> wave_scratch);
 
-  // Runs until it stops running, or for at most so many instructions.
+  // Runs at most `limit` instructions, and stops sooner if the wave leaves the running state.
   void run(uint32_t limit, InstructionCounts& counts);
 
   const Gpu& gpu() const { return program.gpu; }
   uint32_t halves() const { return gpu().wave_size / kHalfLanes; }
 
-  // Any operand but a VGPR, of one or two words. `off` reads as 0.
+  // Reads one or two words of any operand but a VGPR. `off` reads as 0.
   uint64_t read(const Operand& operand, uint32_t words = 1) const;
   void write(const Operand& operand, uint64_t bits, uint32_t words = 1);
   uint64_t read_mask(const Operand& operand) const { return read(operand, halves()); }
@@ -57,7 +57,7 @@ class Wave {
   }
   uint32_t active(uint32_t half) const { return sgprs_[number_of(Register::exec) + half]; }
 
-  // Both halves have the same row of a shared VGPR.
+  // For a shared VGPR, both halves of the wave get the same row.
   Row& row(Register vgpr, uint32_t half) {
     const uint32_t number = number_of(vgpr) - kFirstVgpr;
     return vgprs_[number < program.descriptor.vgprs ? half * vgpr_count() + number : number];
@@ -71,7 +71,7 @@ class Wave {
   const std::span<std::byte> scratch;  // the lanes' words, interleaved
 
   State state = State::running;
-  uint64_t pc;  // of the next instruction
+  uint64_t pc;  // the address of the next instruction
   bool scc = false;
   Mode mode;
   uint64_t flat_scratch = 0;
