@@ -14,7 +14,7 @@ bool writes_flag(const Step& step) {
   return step.control().condition != Condition::none && step.opcode() != Opcode::sel && step.opcode() != Opcode::csel;
 }
 
-// It is only from a0 that the place of an indirect operand is known.
+// The place of an indirect operand is known only at run time, from a0.
 uint32_t indirect_byte(const Thread& thread, const Operand& operand, const Region& region, uint32_t channel) {
   const uint32_t row = operand.has_address_for_each_row ? channel / operand.strides.width : 0;
   const int32_t byte =
@@ -188,13 +188,13 @@ void evaluate(Thread& thread, const Step& step) {
   Evaluation<T>(thread, step).run();
 }
 
-// A sign, three bits of exponent and four of fraction, with no subnormals.
+// Expands an 8-bit float of a `vf` immediate: a sign, three bits of exponent and four of fraction, with no subnormals.
 float restricted_float(uint32_t bits) {
   const uint32_t magnitude = field(bits, 0, 7) == 0 ? 0 : (field(bits, 0, 7) << 19) + ((127 - 3) << 23);
   return std::bit_cast<float>(field(bits, 7, 1) << 31 | magnitude);
 }
 
-// Only a ternary instruction has two, and those are words.
+// Only a ternary instruction has two immediates, and those are words, so they cannot overlap here.
 Region place_immediate(Step& step, uint32_t index) {
   const Operand& operand = step.source(index);
   const uint32_t first = 4 * index;
@@ -207,7 +207,7 @@ Region place_immediate(Step& step, uint32_t index) {
     for (uint32_t i = 0; i < 4; ++i) put(i, restricted_float(field(operand.bits, 8 * i, 8)));
   } else if (operand.type == DataType::v || operand.type == DataType::uv) {
     unpacked = {.type = operand.type == DataType::v ? DataType::w : DataType::uw, .strides = {0, 8, 1}};
-    // Its elements go to the words of the result, so dwords take every other one.
+    // The immediate's elements go to the words of the result, so dwords take every other one.
     if (size_of(step.instruction.result.type) == 4) unpacked.strides = {0, 4, 2};
     for (uint32_t i = 0; i < 8; ++i) {
       const uint32_t nibble = field(operand.bits, 4 * i, 4);
@@ -237,7 +237,7 @@ void place_operands(Step& step) {
   step.accumulator.first = static_cast<uint16_t>(kAccumulators + step.result.first % kRegisterBytes);
 }
 
-// Such floats are not flushed, and their NaNs stay as they are.
+// Tells whether the step only copies bits. Floats that are copied so are not flushed, and their NaNs stay as they are.
 bool moves_bits(const Step& step) {
   const Control& control = step.control();
   if ((step.opcode() != Opcode::mov && step.opcode() != Opcode::sel) || control.saturates) return false;

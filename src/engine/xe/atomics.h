@@ -1,3 +1,5 @@
+// The atomic operations that HDC and LSC messages can ask for. Each maps the old value and its operands to the new
+// value.
 #pragma once
 
 #include <algorithm>

@@ -9,7 +9,7 @@
 namespace lanewise::xe::sim {
 namespace {
 
-// The active channels whose predicate holds. A branch of one channel decides for them all.
+// Returns the active channels whose predicate holds. A branch of one channel decides for them all.
 uint32_t taking(const Thread& thread, const Step& step) {
   if (step.channels() == 1) return bit(thread.predicate(step), 0) ? thread.active : 0;
   const uint32_t first = step.control().first_channel;
@@ -17,7 +17,7 @@ uint32_t taking(const Thread& thread, const Step& step) {
   return thread.active & thread.predicate(step) << first;
 }
 
-// A dragged thread falls through, but the jump is checked all the same.
+// A thread that its partner drags along falls through, but the jump is checked all the same.
 void skip_if_idle(Thread& thread, const Step& step) {
   if (thread.active != 0 || thread.has_channels_waiting_at(thread.next)) return;
   const uint32_t next = thread.next;
@@ -46,7 +46,7 @@ bool is_dragged_round(Thread& thread, const Step& step) {
   return false;
 }
 
-// Returns whether it went round.
+// Returns whether the thread went round the loop again.
 bool loop_to(Thread& thread, const Step& step, uint32_t start) {
   const uint32_t staying = taking(thread, step);
   if (staying == 0 && !is_dragged_round(thread, step)) return false;

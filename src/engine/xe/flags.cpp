@@ -12,7 +12,7 @@ uint32_t first_bit(const Control& control) { return 16 * control.flag + control.
 bool is_vertical(Predicate predicate) { return predicate == Predicate::anyv || predicate == Predicate::allv; }
 bool needs_all(Predicate predicate) { return static_cast<uint32_t>(predicate) % 2 != 0; }
 
-// How many adjacent bits are combined.
+// Returns how many adjacent flag bits the predicate combines.
 uint32_t group_size(Predicate predicate) {
   return predicate < Predicate::any2h ? 1 : 1U << (static_cast<uint32_t>(predicate) / 2 - 1);
 }

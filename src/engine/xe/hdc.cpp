@@ -1,4 +1,5 @@
-// The descriptors of the two data ports that Tiger Lake has and DG2 keeps. A payload may be split anywhere.
+// Decodes the descriptors of the two HDC data ports, which Tiger Lake has and DG2 keeps. A message's data may be split
+// between its two payloads at any register.
 
 #include "engine/xe/atomics.h"
 #include "engine/xe/registers.h"

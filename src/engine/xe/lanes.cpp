@@ -108,7 +108,7 @@ void convert(const Lanes<double>& values, const Region& result, bool saturates, 
       return keeps ? half : flush_half(half);
     });
   } else {
-    // Towards zero and saturated, whatever the modes say.
+    // A conversion to an integer rounds towards zero and saturates, whatever the modes say.
     const std::pair<double, double> range = range_of(result.type);
     for_each([&](double value) {
       return std::isnan(value) ? 0 : static_cast<int64_t>(std::clamp(value, range.first, range.second));

@@ -6,7 +6,7 @@
 
 namespace lanewise::xe::sim {
 
-// From cr0.0.
+// The float mode bits of cr0.0.
 struct FloatMode {
   uint32_t bits = 0;
 
@@ -15,17 +15,18 @@ struct FloatMode {
   bool keeps_subnormals(DataType type) const { return bit(bits, type == DataType::hf ? 10 : 7); }
 };
 
-// A float's bits come as an unsigned integer. `first` is where the region starts.
+// `first` is where the region starts. load_integers reads a float's bits as an unsigned integer.
 void load_integers(const std::byte* first, const Region& region, Lanes<int64_t>& values);
 void load_floats(const std::byte* first, const Region& region, FloatMode mode, Lanes<double>& values);
-// Keeps the low bits of each.
+// Stores the low bits of each enabled channel's value.
 void store_integers(std::byte* first, const Region& region, const Lanes<int64_t>& values, uint32_t enabled);
 
-// These give what a result of this type holds, as `store_integers` takes it. They round as the host does.
+// These convert values to the bits that a result of this type holds, ready for `store_integers`. They round in the
+// host's current mode.
 void convert(Lanes<int64_t>& values, const Region& result, bool saturates, FloatMode mode);
 void convert(const Lanes<double>& values, const Region& result, bool saturates, FloatMode mode, Lanes<int64_t>& bits);
 
-// What the low bits mean in this type.
+// These interpret the low bits as a value of the given type.
 int64_t integer_value(int64_t bits, DataType type);
 double float_value(int64_t bits, DataType type);
 

@@ -4,7 +4,8 @@
 
 namespace lanewise::xe::sim {
 
-// Objects to an ALU instruction whose regions, types or modifiers the chip does not allow. Its operands are placed.
+// Throws an Objection if the chip does not allow an ALU instruction's regions, types or modifiers. The step's regions
+// must already be filled in.
 void check_legality(const Step& step, Chip chip, Rules rules);
 
 }  // namespace lanewise::xe::sim

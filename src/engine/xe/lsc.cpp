@@ -1,4 +1,4 @@
-// The descriptors of DG2's load-store cache. The first payload is the addresses, and the second the data.
+// Decodes the descriptors of DG2's load-store cache (LSC). The first payload is the addresses, and the second the data.
 
 #include "engine/xe/atomics.h"
 #include "engine/xe/registers.h"
@@ -12,7 +12,7 @@ using namespace atomics;
 constexpr uint32_t kMaxLanes = 16;
 constexpr uint32_t kMaxDataRows = 8;
 
-// Operations. Those between a store and a fence are atomic.
+// These are the operations' numbers. Those between the stores and the fence are atomics.
 constexpr uint32_t kLoadVector = 0;
 constexpr uint32_t kLoadComponents = 2;
 constexpr uint32_t kStoreVector = 4;
@@ -25,7 +25,7 @@ constexpr uint32_t kFence = 31;
 constexpr std::array kAtomics = {kIncrement, kDecrement,   kLoad,        kSwap,   kAdd,      kSubtract,      kSignedMin,
                                  kSignedMax, kUnsignedMin, kUnsignedMax, kSwapIf, kFloatAdd, kFloatSubtract, kFloatMin,
                                  kFloatMax,  kFloatSwapIf, kAnd,         kOr,     kXor};
-// By the field for the data's size. Bytes and words come only widened to dwords.
+// The table is indexed by the descriptor's data size field. Bytes and words come only widened to dwords.
 constexpr std::array<uint32_t, 8> kElementBytes = {0, 0, 4, 8, 1, 2};
 constexpr std::array<uint32_t, 8> kVectorLengths = {1, 2, 3, 4, 8, 16, 32, 64};
 

@@ -13,7 +13,7 @@ namespace {
 using Integers = Work<int64_t>;
 using Floats = Work<double>;
 
-// Turns a lambda on one channel's sources into an operation. It may take the step first.
+// Turns a lambda on one channel's sources into an operation. The lambda may take the Step as its first parameter.
 template <class T, size_t Sources, class F>
 constexpr auto each(F) {
   return +[](Work<T>& work) {
@@ -44,7 +44,7 @@ constexpr Operation either(F function) {
 }
 
 constexpr uint32_t dword(int64_t value) { return static_cast<uint32_t>(value); }
-// Even for words.
+// A shift count is taken modulo 32, even for words.
 constexpr uint32_t count_of(int64_t value) { return dword(value) % 32; }
 uint32_t bits_of_first(const Step& step) { return 8 * size_of(step.sources[0].type); }
 
@@ -129,8 +129,8 @@ void multiply_accumulate(Work<T>& work) {
   }
 }
 
-// It adds the product with the second source's high word to what `mul` left for the low one. The result is the high
-// half if the accumulator is written, and otherwise the low half.
+// `mach` adds the product with the second source's high word to what `mul` left in the accumulator for the low word.
+// The result is the high half if the accumulator is written, and otherwise the low half.
 void multiply_high(Integers& work) {
   for (uint32_t i = 0; i < work.step->channels(); ++i) {
     const uint64_t sum = static_cast<uint64_t>(work.accumulator[i]) +

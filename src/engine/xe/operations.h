@@ -5,8 +5,8 @@
 
 namespace lanewise::xe::sim {
 
-// Integers are held as their true values, as the hardware's wider arithmetic has them. Floats are held as doubles, in
-// which sums and products of floats round harmlessly.
+// Integers are held as their exact values, as in the hardware's wider arithmetic. Floats are held as doubles, in which
+// sums and products of floats round harmlessly.
 template <class T>
 using Lanes = std::array<T, kMaxChannels>;
 
@@ -16,7 +16,7 @@ struct Work {
   const Step* step;
   uint32_t predicate;  // a bit for each channel
   std::array<Lanes<T>, 3> sources;
-  Lanes<T> accumulator;  // before and after, if the operation says so
+  Lanes<T> accumulator;  // an input or an output, if the operation's traits say so
   Lanes<T> result;
 };
 
@@ -24,7 +24,7 @@ struct Operation {
   enum Trait : uint8_t {
     is_logical = 1,  // negation inverts a source
     reads_accumulator = 2,
-    sets_accumulator = 4,  // to something other than its result, if the instruction enables that
+    sets_accumulator = 4,  // it gives the accumulator a value other than its result, if the instruction writes it
     has_no_modifiers = 8,
     has_only_dwords = 16,
   };
@@ -36,7 +36,7 @@ struct Operation {
   bool has(Trait trait) const { return (traits & trait) != 0; }
 };
 
-// It objects if there is none. A comparison has one that does nothing.
+// Throws an Objection if the simulator does not model the instruction. The operation for `cmp` does nothing.
 const Operation& operation_of(const Instruction& instruction);
 
 template <class T>

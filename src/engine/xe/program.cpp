@@ -33,10 +33,10 @@ uint8_t awaited_pipes_of(const Step& step, Chip chip) {
     case Annotation::Pipe::all: return kFloating | kInteger;
     case Annotation::Pipe::floating: return kFloating;
     case Annotation::Pipe::integer: return kInteger;
-    case Annotation::Pipe::wide: return 0;  // nothing legal goes down it
+    case Annotation::Pipe::wide: return 0;  // no legal instruction uses the 64-bit pipe
     case Annotation::Pipe::implied: break;
   }
-  // The sources decide this, although the result decides where the instruction itself goes.
+  // The sources decide the implied pipe, although the result decides which pipe the instruction itself runs in.
   const auto sources = std::span(step.sources).first(step.source_count);
   const auto has_floats = [](const Region& source) { return is_float(source.type); };
   return !sources.empty() && std::ranges::all_of(sources, has_floats) ? kFloating : kInteger;

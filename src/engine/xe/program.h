@@ -6,7 +6,7 @@
 
 namespace lanewise::xe::sim {
 
-// Code that has been decoded and checked. What is wrong with an instruction is kept in its step.
+// Code that has been decoded and checked. An invalid instruction only records its problem in its step.
 struct Program {
   Program(std::span<const std::byte> bytes, const Gpu& target, Rules strictness);
 
@@ -15,7 +15,7 @@ struct Program {
   Gpu gpu;
   Rules rules;
   std::vector<std::byte> code;
-  std::vector<Step> steps;  // one more than the instructions: the last is a problem
+  std::vector<Step> steps;  // one for each instruction, and a last one that reports running past the end
   bool has_barrier = false;
 };
 

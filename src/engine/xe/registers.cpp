@@ -33,7 +33,7 @@ Region region_of(const Operand& operand, const Strides& strides, uint32_t channe
   bool is_packed = true;
   for (uint32_t channel = 0; channel < channels; ++channel) {
     const uint32_t offset = (channel / width * strides.vertical + channel % width * strides.horizontal) * size;
-    // What is cut short here is far too long already.
+    // An offset that is clamped here is already far beyond what a legal region can span.
     region.offsets[channel] = static_cast<uint8_t>(std::min<uint32_t>(offset, UINT8_MAX));
     is_scalar &= offset == 0;
     is_packed &= offset == channel * size;

@@ -13,7 +13,7 @@ namespace lanewise::xe::sim {
 
 inline constexpr uint32_t kMaxChannels = 32;
 
-// Where each file starts. The general registers come first.
+// These are the offsets at which each register file starts. The general registers come first.
 inline constexpr uint32_t kGeneralBytes = kRegisterCount * kRegisterBytes;
 inline constexpr uint32_t kAddress = kGeneralBytes;
 inline constexpr uint32_t kAccumulators = kAddress + kRegisterBytes;
@@ -37,17 +37,17 @@ struct Region {
   DataType type = DataType::ud;
   Shape shape = Shape::other;
   uint8_t channels = 0;
-  std::array<uint8_t, kMaxChannels> offsets{};  // in bytes
+  std::array<uint8_t, kMaxChannels> offsets{};  // from `first` to each channel's element, in bytes
 
   uint32_t byte_of(uint32_t channel) const { return first + offsets[channel]; }
-  // From `first` to the end of the last element.
+  // Returns the number of bytes from `first` to the end of the last element.
   uint32_t extent() const;
 };
 
-// An indirect operand's `first` is 0. One with an address for each row has offsets within the row.
+// For an indirect operand, `first` is 0. If it has an address for each row, the offsets are within the row.
 Region source_region(const Operand& operand, uint32_t channels);
 Region result_region(const Operand& operand, uint32_t channels);
-// In bytes; 0 for a file that has no registers.
+// Returns the file's size in bytes, or 0 for a file that has no registers.
 uint32_t size_of(File file);
 
 // A set of bytes of the registers.
@@ -59,13 +59,13 @@ class Footprint {
   void add(const Region& region);
 
   const Rows& rows() const { return rows_; }
-  // The rows in which both have some byte.
+  // Returns the rows in which the two footprints share a byte.
   Rows overlap(const Footprint& other) const;
 
  private:
   struct Part {
     uint32_t row;
-    uint32_t bytes;  // a bit for each
+    uint32_t bytes;  // a bit for each byte of the row
   };
 
   Rows rows_;
@@ -73,7 +73,7 @@ class Footprint {
 };
 
 Footprint::Rows rows_between(uint32_t first_byte, uint32_t end_byte);
-// For messages.
+// Names the lowest register of the set, for error messages.
 std::string name_of_first(const Footprint::Rows& rows);
 
 }  // namespace lanewise::xe::sim

@@ -107,7 +107,7 @@ void Scoreboard::check_tokens(const Step& step, const Effects& effects) const {
     const Issued& earlier = tokens_[token];
     const auto check = [&](const Footprint& now, const Footprint& before) {
       if (!may_meet(now, before)) return;
-      // The other registers are read as it issues.
+      // Registers other than the general ones are read as the instruction issues.
       const Rows rows = now.overlap(before) & kGeneralRows;
       if (rows.none()) return;
       const bool is_source = &before == &earlier.effects->reads;

@@ -1,5 +1,5 @@
-// Follows one thread's unfinished instructions, and objects to a dependency on one that no annotation has waited for.
-// The README has the rules.
+// Tracks one thread's unfinished instructions, and throws an Objection at a dependency on one that no annotation has
+// waited for. The README has the rules.
 #pragma once
 
 #include "engine/xe/step.h"
@@ -10,22 +10,23 @@ class Scoreboard {
  public:
   explicit Scoreboard(Rules rules) : rules_(rules) {}
 
-  // A masked instruction in a thread with no channel on is dropped, and may not even wait (Wa_1407528679).
+  // A masked instruction in a thread with no channel on is dropped, and its waits may be dropped with it
+  // (Wa_1407528679).
   void wait(const Step& step, bool is_dropped);
   void skip(const Step& step);
-  // The effects must last as long as the scoreboard.
+  // `effects` must live as long as the scoreboard.
   void issue(const Step& step, const Effects& effects);
-  // For those that depend on a0.
+  // This overload keeps the effects itself. It is for effects that depend on what a0 holds.
   void issue(const Step& step, Effects&& effects);
 
-  // After a branch that was taken.
+  // Call this after a branch that was taken.
   void jump();
 
   bool has_finished(uint32_t token) const { return !bit(writing_, token); }
 
  private:
   static constexpr uint32_t kTokens = 16;
-  // An instruction has finished once its pipe has taken so many more.
+  // An instruction has finished once its pipe has taken this many more.
   static constexpr uint32_t kPipeDepth = 10;
   static constexpr uint32_t kHistory = std::bit_ceil(kPipeDepth);
 
@@ -37,7 +38,7 @@ class Scoreboard {
   struct InOrderPipe {
     std::array<Issued, kHistory> history;
     uint32_t count = 0;
-    // Bit 0 is the latest instruction.
+    // In these masks, bit 0 is the latest instruction.
     uint32_t unfinished = 0;
     uint32_t unmasked = 0;
 
@@ -53,11 +54,11 @@ class Scoreboard {
   Rules rules_;
   std::array<InOrderPipe, kInOrderPipes> pipes_;
   std::array<Issued, kTokens> tokens_;
-  // A bit for each token.
+  // These masks have a bit for each token.
   uint32_t reading_ = 0;
   uint32_t writing_ = 0;
   uint32_t unmasked_ = 0;
-  std::vector<Effects> kept_;  // for each slot of a history, and each token; empty until it is needed
+  std::vector<Effects> kept_;  // effects for each slot of a history and for each token; empty until needed
 };
 
 }  // namespace lanewise::xe::sim

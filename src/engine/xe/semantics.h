@@ -1,4 +1,5 @@
-// Each family of instructions checks a step and completes it, or objects.
+// Each family of instructions has a function that checks a decoded step and fills in the rest of it, or throws an
+// Objection.
 #pragma once
 
 #include <span>
@@ -12,7 +13,7 @@ void prepare_branch(Step& step, std::span<const Step> steps);
 void prepare_send(Step& step, Chip chip);
 void prepare_sync(Step& step);
 
-// For steps that have more effects, from what a0 holds now.
+// For a step with `has_more_effects`, these add the effects that depend on what a0 holds now.
 void add_indirect_effects(const Thread& thread, const Step& step, Effects& effects);
 void add_payload_effects(const Thread& thread, const Step& step, Effects& effects);
 

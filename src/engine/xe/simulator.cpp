@@ -18,7 +18,7 @@ constexpr uint32_t kMaxSharedBytes = 64 << 10;
 constexpr uint32_t kMaxScratchBytes = 2 << 20;
 // A thread that spins on a flag must let the others set it.
 constexpr uint32_t kTurnInstructions = 2048;
-// And a workgroup whose threads use up their turns may be waiting for another workgroup.
+// A workgroup whose threads use up their turns may be waiting for another workgroup, so it yields now and then.
 constexpr uint32_t kTurnsBeforeYielding = 16;
 
 class Workgroup {

@@ -1,4 +1,4 @@
-// Runs Xe machine code on the host, and stops at whatever would misbehave on the chip. The README says what that is.
+// Runs Xe machine code on the host, and stops at whatever would misbehave on the chip. The README lists the checks.
 #pragma once
 
 #include <array>
@@ -19,7 +19,7 @@ struct Program;
 // EUs are fused in pairs that fetch the same instructions, so a thread may have to follow its partner.
 enum class Partner : uint8_t {
   agrees,
-  // It enters every block that this thread would skip, and goes once more round each loop.
+  // The partner enters every block that this thread would skip, and goes once more round each loop.
   diverges,
 };
 
@@ -29,7 +29,7 @@ enum class Rules : uint8_t { strict, igc };
 struct WorkgroupLaunch {
   std::array<uint32_t, 3> id = {0, 0, 0};
   uint32_t invocations = 1;  // along x
-  // The registers after r0 hold the local ids on so many axes, and then `preloaded`.
+  // The registers after r0 hold the local ids for this many axes, and then `preloaded`.
   uint32_t local_id_axes = 0;
   std::span<const std::byte> preloaded;
   std::span<const std::byte> indirect;  // what the kernel may load from r0.0 & ~0x3f
@@ -45,11 +45,11 @@ class Simulator {
  public:
   Simulator(std::span<const std::byte> code, const Gpu& gpu, Rules rules = Rules::strict);
 
-  // Those that any instruction would raise whatever its inputs. Running reports one only when it reaches it.
+  // Returns the faults that instructions would raise whatever their inputs. A run reports one only when it reaches it.
   std::vector<Fault> static_faults() const;
 
-  // Returns how many instructions its threads ran. Several host threads may call this at once. It throws Fault, or an
-  // InputError if the chip could not launch the workgroup.
+  // Returns how many instructions the workgroup's threads ran. Several host threads may call this at once. It throws a
+  // Fault if the kernel breaks a rule, or an InputError if the chip could not launch the workgroup.
   uint64_t run_workgroup(const WorkgroupLaunch& launch) const;
 
  private:

@@ -15,7 +15,7 @@ Thread::Thread(const Program& kernel, SharedState& workgroup, uint32_t thread_in
   for (uint32_t byte = 0; byte < kAllBytes; byte += 4) write(byte, kJunk);
   accumulator_highs.fill(static_cast<int32_t>(kJunk));
   write(kControl, 0U);
-  // The thread's place on the chip: eight to an EU, and four EUs to a row.
+  // This is the thread's place on the chip, with eight threads to an EU and four EUs to a row.
   write(kState, field(index, 0, 3) | field(index, 3, 2) << 4 | index >> 5 << 7);
   write(kState + 8, active);
   set_header();

@@ -11,12 +11,13 @@
 
 namespace lanewise::xe::sim {
 
-// Where things lie in the stateless space. Each thread sees its own scratch there.
+// These are the addresses of the indirect data and of scratch in the stateless space. Each thread sees its own scratch
+// there.
 inline constexpr uint32_t kIndirectBase = 0x4000'0040;
 inline constexpr uint32_t kScratchBase = 0x0120'0000;
-// The rest of r0.5.
+// This fills the bits of r0.5 below the scratch base.
 inline constexpr uint32_t kThreadId = 0x2a7;
-// What the barrier's message must repeat from r0.2 on Tiger Lake.
+// On Tiger Lake, the barrier's message must repeat this id from r0.2.
 inline constexpr uint32_t kBarrierId = 0x15;
 
 // What a workgroup's threads share.
@@ -25,7 +26,8 @@ struct SharedState {
   uint32_t thread_count;
   std::span<std::byte> memory;
   std::vector<std::byte> indirect;
-  // Of shared memory, and of the rest. There are none unless there are barriers and several threads.
+  // There is one checker for shared memory and one for all other memory, or none unless the kernel has barriers and the
+  // workgroup has several threads.
   std::vector<Visibility> visibilities;
 
   Visibility* visibility_of(Space space) {
@@ -39,7 +41,8 @@ class Thread {
 
   Thread(const Program& kernel, SharedState& workgroup, uint32_t thread_index, std::span<std::byte> thread_scratch);
 
-  // Runs until it stops running, or for at most so many instructions. Returns how many it ran.
+  // Runs at most `limit` instructions, and stops sooner if the thread leaves the running state. Returns how many it
+  // ran.
   uint32_t run(uint32_t limit);
 
   template <class T>
@@ -53,7 +56,7 @@ class Thread {
     std::memcpy(&registers[byte], &value, sizeof value);
   }
 
-  // In these, bit 0 is the instruction's first channel.
+  // In these masks, bit 0 is the instruction's first channel.
   uint32_t predicate(const Step& step) const {
     return step.control().predicate == Predicate::none ? ~0U
                                                        : evaluate_predicate(step.control(), read<uint64_t>(kFlags));
@@ -63,13 +66,13 @@ class Thread {
   }
   uint32_t enabled(const Step& step) const { return execution_mask(step) & predicate(step); }
 
-  // What `ce` shows. Channels that were never dispatched seem to be on outside control flow.
+  // Returns the value of `ce`, in which channels that were never dispatched appear to be on outside control flow.
   uint32_t channel_enables(const Step& step) const {
     const uint32_t undispatched = field(~read<uint32_t>(kState + 8), 0, program.gpu.width);
     return (active | (has_waiting_channels() ? 0 : undispatched)) >> step.control().first_channel;
   }
 
-  // It is here only because its partner is.
+  // Tells whether the thread has no channel on, and runs this code only because its fused partner does.
   bool is_dragged() const { return active == 0 && shared.launch.partner == Partner::diverges; }
   // Turns these channels off until control reaches that step.
   void suspend(uint32_t channels, uint32_t step);
@@ -83,10 +86,10 @@ class Thread {
   const std::span<std::byte> scratch;
 
   State state = State::running;
-  uint32_t next = 0;                 // a step
+  uint32_t next = 0;                 // the index of the next step
   uint32_t active = 0;               // a bit for each channel
-  const Step* extra_trip = nullptr;  // the end of the loop that only its partner is still in
-  const Step* signal = nullptr;      // that it has sent to the barrier, until it is released
+  const Step* extra_trip = nullptr;  // the back branch of the loop that only its partner is still in
+  const Step* signal = nullptr;      // the send with which it signalled the barrier, until the barrier is released
   Scoreboard scoreboard;
   alignas(kRegisterBytes) std::array<std::byte, kAllBytes> registers;
   // An accumulator holds 64 bits for each dword. These are the high halves.
@@ -102,7 +105,7 @@ class Thread {
   void set_payload();
   void run_step(const Step& step);
 
-  std::vector<Waiting> waiting_;  // the nearest is last
+  std::vector<Waiting> waiting_;  // sorted so that the nearest step is last
 };
 
 }  // namespace lanewise::xe::sim

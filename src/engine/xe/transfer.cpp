@@ -77,7 +77,7 @@ class Transfer {
     return address;
   }
 
-  // Empty if it is out of bounds.
+  // Returns an empty span if the element is out of bounds.
   std::span<std::byte> within(std::span<std::byte> memory, uint64_t offset) const {
     const bool fits = offset <= memory.size() && request_.element_bytes <= memory.size() - offset;
     return fits ? memory.subspan(offset, request_.element_bytes) : std::span<std::byte>();

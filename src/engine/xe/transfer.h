@@ -4,7 +4,7 @@
 
 namespace lanewise::xe::sim {
 
-// Carries out a load, a store or an atomic. The message holds whatever a0 gave it.
+// Carries out a load, a store or an atomic. Any descriptors that come from a0 must already be filled into `message`.
 void transfer(Thread& thread, const Step& step, const Message& message, const Request& request);
 
 }  // namespace lanewise::xe::sim

@@ -2,7 +2,7 @@
 // it has finished when its thread arrives. Until the next barrier, another thread that touches the same bytes races
 // with it.
 //
-// Only that meeting is an error, as programs rightly carry unrelated stores across barriers.
+// Only such a race is an error, as correct programs carry unrelated stores across barriers.
 #pragma once
 
 #include <array>
@@ -15,13 +15,13 @@
 
 namespace lanewise::xe::sim {
 
-// Of one kind of memory: shared, or the rest.
+// Checks one kind of memory: either shared memory, or all the rest.
 class Visibility {
  public:
   struct Access {
     std::span<const std::byte> bytes;
     uint32_t thread;
-    uint32_t address;  // of the instruction
+    uint32_t address;  // the instruction's address
     Request::Kind kind;
   };
 
@@ -29,23 +29,24 @@ class Visibility {
 
   void record(const Access& access, bool has_result);
   void start_fence(uint32_t thread, uint32_t token);
-  // Call it before the thread takes another token, and before it arrives.
+  // Notes which of the thread's fences have finished. Call it before the thread takes another token, and before it
+  // arrives at a barrier.
   void notice_fences(uint32_t thread, const Scoreboard& scoreboard);
   void arrive(uint32_t thread);
-  // When every thread has arrived.
+  // Call this when every thread has arrived at the barrier.
   void release();
 
  private:
   struct Fence {
     uint32_t token;
-    size_t stores;  // so many of the unfenced came before it
+    size_t stores;  // how many of the unfenced stores came before it
   };
 
   struct ThreadState {
     std::vector<Access> unfenced;
     std::vector<Fence> fences;
-    bool has_fenced = false;  // since the barrier
-    // It has then stored something, which may have told the others that they can go on.
+    bool has_fenced = false;  // a fence has finished since the last barrier
+    // The thread has stored something since that fence, which may have told the others that they can go on.
     bool has_signalled = false;
   };
 

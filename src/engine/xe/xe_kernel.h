@@ -8,7 +8,7 @@
 
 namespace lanewise {
 
-// It runs in the simulator. A fault there is an exception from Kernel::run.
+// Makes a kernel that runs in the Xe simulator. If the simulator finds a fault, Kernel::run throws it.
 std::unique_ptr<Kernel> make_xe_kernel(Interface interface, const xe::Compiled& compiled,
                                        xe::Partner partner = xe::Partner::agrees);
 
