@@ -1,4 +1,5 @@
-// How the host passes a dispatch's inputs. Every engine takes this one layout, and generated code reads it directly.
+// This is how the host passes a dispatch's inputs. Every engine takes this one layout, and generated code reads it
+// directly.
 #pragma once
 
 #include <array>
@@ -15,7 +16,7 @@ struct Descriptor {
   uint32_t size = 0;
 };
 
-// Of an image or a sampler: see format/state.h.
+// The descriptor of an image or a sampler points to its state, which format/state.h defines.
 template <class State>
 Descriptor descriptor_of(State& state) {
   return {reinterpret_cast<std::byte*>(&state), sizeof(State)};
@@ -24,7 +25,7 @@ Descriptor descriptor_of(State& state) {
 struct Arguments {
   using Print = void (*)(const Arguments& arguments, uint32_t message, const Bits* operands) noexcept;
 
-  // For each of the module's resources, its array of descriptors.
+  // This points to one array of descriptors for each of the module's resources.
   const Descriptor* const* resources = nullptr;
   Print print = nullptr;
   void* print_context = nullptr;

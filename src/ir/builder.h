@@ -12,15 +12,15 @@ class Builder {
  public:
   Builder(std::string name, std::span<const Type> parameters, std::span<const Type> results);
 
-  // Closes the function.
+  // Closes the function's body and returns the finished function.
   Function finish();
   const Function& function() const { return function_; }
   Type type(Value value) const { return function_.type(value); }
 
-  // Given to each instruction from now on.
+  // Sets the source location of the instructions that are added from now on.
   void set_location(const Location& location) { location_ = location; }
   const Location& location() const { return location_; }
-  // Marks the float instructions from emit() and convert() as exact.
+  // While this is set, the float arithmetic from the short form of emit() is marked as exact.
   void set_exact(bool exact) { exact_ = exact; }
   bool is_exact() const { return exact_; }
 
@@ -29,14 +29,14 @@ class Builder {
   Value boolean(bool truth) { return constant(Type::i1, truth ? 1 : 0); }
   Value address(uint32_t variable);
 
-  // Adds exactly this instruction, which is neither a construct nor a terminator.
+  // Adds an instruction without folding it. It must not be a construct or a terminator.
   ValueRange append(Op op, std::span<const Value> operands, std::span<const Type> results,
                     const Attributes& attributes = {});
   // Adds an instruction with one result, or returns a constant if that is what it computes.
   Value emit(Op op, Type result, std::span<const Value> operands, const Attributes& attributes);
-  // The same, with the result's type from the opcode table.
+  // This short form of emit() takes the result's type from the opcode table.
   Value emit(Op op, std::initializer_list<Value> operands = {}, Attributes attributes = {});
-  // A conversion; to the value's own type, nothing.
+  // Emits a conversion, or returns the value itself if it already has the type.
   Value convert(Op op, Value value, Type result);
 
   Value load(Type type, Value base, Value offset, const Attributes& attributes);
@@ -56,7 +56,7 @@ class Builder {
   void emit_continue(std::span<const Value> values = {});
   void emit_unreachable();
 
-  // False from a terminator to the end of its region, where nothing may be added.
+  // This is false from a terminator to the end of its region, where nothing may be added.
   bool is_reachable() const { return reachable_; }
   const Instruction& innermost() const { return function_[open_.back()]; }
 

@@ -4,7 +4,7 @@
 
 namespace lanewise {
 
-// What an engine can run. The drivers advertise exactly this, and the front ends keep within it.
+// Describes what an engine can run. The drivers advertise exactly this, and the front ends keep within it.
 struct Capabilities {
   uint32_t min_subgroup_size = kMinSubgroupSize;
   uint32_t max_subgroup_size = kMaxSubgroupSize;

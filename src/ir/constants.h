@@ -6,13 +6,13 @@
 
 namespace lanewise {
 
-// The block of a module's constant variables.
+// Holds the initial contents of a module's constant variables, laid out as one block of memory.
 struct Constants {
   Constants() = default;
   Constants(const Module& module, const VariableLayout& layout);
 
   std::vector<std::byte> bytes;
-  std::vector<uint32_t> relocations;  // where a loader must add the block's address to 64 bits
+  std::vector<uint32_t> relocations;  // offsets of the 64-bit words to which a loader adds the block's address
 };
 
 }  // namespace lanewise

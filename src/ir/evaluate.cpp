@@ -65,7 +65,7 @@ Bits evaluate_integer(Op op, Type type, Bits a, Bits b) {
   }
 }
 
-// A double has over twice the digits of a narrower float, so rounding twice is harmless but for fma.
+// A double has over twice the digits of a narrower float, so rounding twice is harmless, except for fma.
 double evaluate_float(Op op, Type type, double a, double b, double c) {
   switch (op) {
     case Op::fadd: return a + b;

@@ -1,4 +1,4 @@
-// What each arithmetic operation means. The constant folder and the interpreter share this one definition.
+// Defines what each arithmetic operation means. The constant folder and the interpreter share this one definition.
 #pragma once
 
 #include <array>
@@ -10,7 +10,7 @@ namespace lanewise {
 // `source` is the type of the first operand.
 Bits evaluate(Op op, Type result, Type source, const std::array<Bits, 3>& operands);
 
-// The value that leaves any other unchanged under a combiner, or nothing if `op` cannot combine this type.
+// Returns the value that leaves any other unchanged under a combiner, or nothing if `op` cannot combine this type.
 std::optional<Bits> identity_of(Op op, Type type);
 
 }  // namespace lanewise

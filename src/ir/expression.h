@@ -15,14 +15,14 @@ class Expr {
   Builder& builder() const { return *builder_; }
   Type type() const { return builder_->type(value_); }
 
-  // A constant of this expression's type.
+  // Makes a constant of this expression's type.
   Expr number(double number) const {
     return bits(is_float(type()) ? from_double(type(), number) : static_cast<Bits>(static_cast<int64_t>(number)));
   }
   Expr bits(Bits bits) const { return with(builder_->constant(type(), bits)); }
   Expr with(Value value) const { return {*builder_, value}; }
 
-  // This expression is the first operand.
+  // Emits `op` with this expression as its first operand.
   template <std::convertible_to<Value>... Rest>
   Expr apply(Op op, Rest... rest) const {
     return with(builder_->emit(op, {value_, rest...}));
@@ -70,7 +70,7 @@ inline Expr operator<<(Expr a, unsigned count) { return a.apply(Op::shl, a.build
 inline Expr operator>>(Expr a, unsigned count) { return a.apply(Op::lshr, a.builder().i32(count)); }
 inline Expr shift_right_signed(Expr a, unsigned count) { return a.apply(Op::ashr, a.builder().i32(count)); }
 
-// All ones if the integer is negative, and otherwise 0.
+// Gives all ones if the integer is negative, and otherwise 0.
 inline Expr sign_mask(Expr a) { return shift_right_signed(a, bit_width(a.type()) - 1); }
 inline Expr negated_by(Expr a, Expr mask) { return (a ^ mask) - mask; }
 
@@ -98,7 +98,7 @@ inline Expr copy_sign(Expr magnitude, Expr sign) {
   return (bits | (sign.as_integer() & bits.bits(sign_bit(sign.type())))).as(magnitude.type());
 }
 
-// Goes through f32 rounded to odd, which keeps what the second rounding needs.
+// Converts by way of an f32 that is rounded to odd, so that rounding twice gives the same result as rounding once.
 inline Expr double_to_half(Expr wide) {
   const Expr nearest = wide.convert(Op::fconvert, Type::f32);
   const Expr back = nearest.convert(Op::fconvert, Type::f64);

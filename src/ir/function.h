@@ -23,7 +23,7 @@ struct ValueInfo {
 // So an analysis can never be stale. The first instruction is the `function` construct, which holds the rest.
 class Function {
  public:
-  // The instructions directly in a region, without those nested in them.
+  // Iterates over the instructions directly in a region, skipping those nested in them.
   class Children {
    public:
     class Iterator {
@@ -56,18 +56,18 @@ class Function {
   const Instruction& operator[](Position position) const { return instructions_[position]; }
   const Instruction& root() const { return instructions_.front(); }
 
-  // Every instruction, at any depth.
+  // Iterating over a function visits every instruction, at any depth.
   auto begin() const { return instructions_.begin(); }
   auto end() const { return instructions_.end(); }
   auto all_in(Region region) const { return std::ranges::subrange(begin() + region.begin, begin() + region.end); }
   Children children(Region region) const { return {*this, region}; }
   const Instruction& terminator(Region region) const { return instructions_[region.end - 1]; }
 
-  // The region of `construct` that holds this position.
+  // Returns the region of `construct` that holds this position.
   static Region region_around(const Instruction& construct, Position position) {
     return position < construct.else_begin ? construct.body() : construct.else_body();
   }
-  // In program order.
+  // Lists the breaks that leave `construct`, in program order.
   std::vector<const Instruction*> breaks_to(const Instruction& construct) const;
   bool is_in_scope(Value value, Position user) const;
   bool is_in_loop(const Instruction& instruction) const;
@@ -83,11 +83,11 @@ class Function {
     return types;
   }
   std::optional<Bits> constant(Value value) const;
-  // The variable whose address this is.
+  // If the value is the address of a variable, returns that variable's index.
   std::optional<uint32_t> variable(Value value) const;
-  // The instruction with this result, if it is an `op`.
+  // Returns the instruction that computes `value` if it is an `op`, and otherwise null.
   const Instruction* producer(Value value, Op op) const;
-  // The type of each value that a memory access moves, and their number.
+  // These give the type of the values that a memory access moves, their number, and their total size.
   Type access_type(const Instruction& access) const;
   static uint32_t access_count(const Instruction& access);
   uint32_t access_bytes(const Instruction& access) const {
@@ -103,7 +103,7 @@ class Function {
   Arena operands_;
 };
 
-// One T for each value of a function.
+// Holds one T for each value of a function.
 template <class T>
 class ValueMap {
  public:

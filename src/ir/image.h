@@ -1,19 +1,19 @@
-// The operands and indices of the image operations.
+// Defines what the index attribute of each image operation means.
 #pragma once
 
 #include <cstdint>
 
 namespace lanewise {
 
-// The index of an image_size.
+// An image_size has one of these as its index, to say which property it returns.
 enum class ImageSize : uint8_t { width, height, slices, levels, samples, channel_order, channel_type };
 
-// The index of an image_sample or image_gather.
+// The sampling operations, image_gather included, have this packed into their index.
 struct SampleMode {
   enum class Shape : uint8_t { line, plane, volume, cube };
   Shape shape = Shape::plane;
   bool compares = false;
-  uint32_t component = 0;  // that is gathered
+  uint32_t component = 0;  // the component that an image_gather reads
 
   static constexpr uint32_t kCount = 32;
   static SampleMode from(uint32_t index) { return {static_cast<Shape>(index & 3), (index & 4) != 0, index >> 3}; }

@@ -10,11 +10,11 @@
 
 namespace lanewise {
 
-// An index into its function's values.
+// A value is an index into its function's table of values.
 enum class Value : uint32_t {};
 constexpr uint32_t index_of(Value value) { return static_cast<uint32_t>(value); }
 
-// Consecutively numbered values.
+// Holds a range of consecutively numbered values, such as an instruction's results.
 class ValueRange {
  public:
   class Iterator {
@@ -47,7 +47,8 @@ class ValueRange {
   uint32_t count_ = 0;
 };
 
-// An instruction's place in its function. Positions follow program order, and a construct's contents follow it.
+// A position is an instruction's index in its function. Positions follow program order, and a construct's contents come
+// directly after the construct.
 using Position = uint32_t;
 inline constexpr Position kNowhere = ~Position{0};
 
@@ -71,7 +72,7 @@ inline constexpr std::array<std::string_view, 5> kOrderingNames = {"relaxed", "a
                                                                    "seq_cst"};
 inline constexpr std::array<std::string_view, 3> kUnrollingNames = {"", "unroll", "no_unroll"};
 
-// The operation's properties say which of these it uses; the rest keep their defaults.
+// An operation's properties say which of these fields it uses; the rest keep their defaults.
 struct Attributes {
   uint32_t index = 0;
   uint32_t displacement = 0;
@@ -88,11 +89,11 @@ struct Attributes {
   bool operator==(const Attributes&) const = default;
 };
 
-// Of a plain access to private memory.
+// These are the attributes of a plain access to private memory.
 inline constexpr Attributes kPrivate = {.space = Space::private_};
 
 struct Location {
-  uint32_t file = 0;    // in the module's files; meaningful with a line
+  uint32_t file = 0;    // an index into the module's files; meaningful only if there is a line
   uint32_t line = 0;    // 0 if unknown
   uint32_t offset = 0;  // in bytes, in the binary that was read
 
@@ -103,16 +104,17 @@ struct Instruction {
   Op op = Op::unreachable;
   Attributes attributes;
   Location location;
-  std::span<const Value> operands;  // of an `if`: the condition; of a loop: its parameters' first values
+  std::span<const Value> operands;  // an `if` has its condition; a loop, its parameters' initial values
   ValueRange results;
   ValueRange parameters;  // of a loop or function
 
   Position position = 0;
-  Position parent = kNowhere;          // the innermost enclosing construct
-  Position end = 0;                    // just past this instruction and all that it holds
-  Position else_begin = 0;             // `end`, but for an `if`
-  Position target = kNowhere;          // the construct that a break leaves
-  Position previous_break = kNowhere;  // links the breaks to one construct, starting at the construct
+  Position parent = kNowhere;  // the innermost enclosing construct
+  Position end = 0;            // just past this instruction and all that it holds
+  Position else_begin = 0;     // equal to `end` unless this is an `if`
+  Position target = kNowhere;  // the construct that a break leaves
+  // The breaks to one construct form a list. This links a construct to its last break, and a break to the one before.
+  Position previous_break = kNowhere;
 
   Value result() const { return results[0]; }
   Value base() const { return operands[0]; }
@@ -125,7 +127,7 @@ struct Instruction {
 
   bool breaks_to(const Instruction& construct) const { return op == Op::break_ && target == construct.position; }
   bool is_call() const { return op == Op::call || op == Op::call_pure; }
-  // Whether it may run where its result is not needed.
+  // A speculatable instruction may safely run even where its result is not needed.
   bool is_speculatable() const { return has(op, Property::arithmetic | Property::query); }
   bool has_effects() const { return has(op, Property::writes | Property::atomic) || attributes.is_volatile; }
   bool is_invariant_load() const {

@@ -1,4 +1,4 @@
-// Input beyond these is refused. docs/shaders.md lists them for users.
+// Input beyond these limits is refused. docs/shaders.md lists them for users.
 #pragma once
 
 #include <cstdint>
@@ -21,7 +21,7 @@ inline constexpr uint32_t kMaxBufferBytes = 1U << 31;
 inline constexpr uint32_t kMaxDescriptorsPerBinding = 1 << 20;
 
 inline constexpr uint32_t kMaxAccessValues = 4;  // in one load or store
-inline constexpr uint32_t kMaxNesting = 512;     // of constructs; passes recurse on it
+inline constexpr uint32_t kMaxNesting = 512;     // the depth of constructs, which passes recurse over
 inline constexpr uint32_t kMaxCallDepth = 64;
 inline constexpr uint32_t kMaxInstructions = 2'000'000;  // in one function, after inlining
 inline constexpr uint32_t kMaxOperands = 32'000'000;     // of all those instructions together

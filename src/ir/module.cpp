@@ -21,7 +21,7 @@ class Importer final : public Rewriter {
   }
 
   void visit(const Instruction& instruction) override {
-    out().set_location({});  // it names the other module's files
+    out().set_location({});  // the original location names the other module's files
     copy(instruction);
   }
 

@@ -15,10 +15,11 @@ inline constexpr std::array<std::string_view, 4> kStageNames = {"compute", "kern
 
 inline constexpr uint32_t kVariableAlignment = 8;
 
-// Memory that the shader declares: shared, private or constant. A generic variable holds the copies of a private one
-// for a whole workgroup.
+// A variable is shared, private or constant memory that the shader declares. A generic variable holds the copies of a
+// private one for a whole workgroup.
 struct Variable {
-  // A pointer in a constant's contents, which hold its offset from the start of the other constant.
+  // Marks a pointer stored in a constant. The contents at `offset` hold the pointer's distance from the start of
+  // `variable`, which is a constant too.
   struct Reference {
     uint32_t offset = 0;
     uint32_t variable = 0;
@@ -30,12 +31,13 @@ struct Variable {
   bool is_local = false;          // its contents end with each call of the one function that uses it
   std::vector<uint8_t> contents;  // of a constant
   uint32_t alignment = kVariableAlignment;
-  std::vector<Reference> references;  // in order
+  std::vector<Reference> references;  // sorted by offset
 
   Bits read(uint32_t offset, Type type) const;
 };
 
-// An array of descriptors that the host binds. A combined image and sampler is two resources with one binding.
+// A resource is an array of descriptors that the host binds. A combined image and sampler is two resources with one
+// binding.
 struct Resource {
   enum class Kind : uint8_t { buffer, image, sampler };
   std::string name;
@@ -47,9 +49,9 @@ struct Resource {
 inline constexpr std::array<std::string_view, 3> kResourceKindNames = {"buffer", "image", "sampler"};
 constexpr std::string_view name_of(Resource::Kind kind) { return kResourceKindNames[static_cast<size_t>(kind)]; }
 
-// What a `print` says: a printf format with an operand for each component that it converts.
+// A message is what a `print` writes: a printf format, with an operand for each component that the format converts.
 struct Message {
-  enum class Kind : uint8_t { output, finding, c_output };  // the last has the rules of OpenCL C
+  enum class Kind : uint8_t { output, finding, c_output };  // c_output follows OpenCL C's printf
   Kind kind = Kind::output;
   std::string format;
   std::vector<Type> operands;
@@ -57,7 +59,7 @@ struct Message {
 
 inline constexpr std::array<std::string_view, 3> kMessageKindNames = {"message", "finding", "printf"};
 
-// What the host needs to know to run a shader.
+// Describes what the host needs to know to run a shader.
 struct Interface {
   Stage stage = Stage::compute;
   std::array<uint32_t, 3> workgroup_size = {1, 1, 1};
@@ -74,7 +76,7 @@ struct Interface {
   }
 };
 
-// One entry point and all that it uses.
+// A module is one entry point and everything that it uses.
 struct Module {
   std::string name;  // of the input, for messages
   Interface interface;
@@ -85,9 +87,9 @@ struct Module {
   const Function& entry() const { return functions.back(); }
 
   Module clone() const;
-  // Copies in the one function of another module, and its variables. Returns its index here.
+  // Copies in the only function of another module, with its variables, and returns the index of the copy.
   uint32_t import(const Module& other);
-  // By index; a variable that only such a one refers to is used too.
+  // Returns a flag for each variable. One counts as used if an instruction or another used variable refers to it.
   std::vector<bool> used_variables() const;
 
   uint32_t add_variable(Variable variable) {
@@ -95,11 +97,11 @@ struct Module {
     return static_cast<uint32_t>(variables.size() - 1);
   }
 
-  // `shader.comp:12`, or `shader.spv: byte 480` without line information.
+  // Formats a location as `shader.comp:12`, or as `shader.spv: byte 480` if there is no line information.
   std::string describe(const Location& location) const;
 };
 
-// Where the variables that a module uses lie, in one block of memory for each space. Generic ones are in the shared
+// Places the variables that a module uses in one block of memory for each space. Generic variables go in the shared
 // block. Each block must start at a multiple of kMaxAlignment.
 class VariableLayout {
  public:
@@ -109,7 +111,7 @@ class VariableLayout {
   uint32_t offset(uint32_t variable) const { return offsets_[variable]; }
   uint32_t size(Space space) const { return sizes_[static_cast<size_t>(space)]; }
   std::span<const uint32_t> used() const { return used_; }
-  uint32_t alignment() const { return alignment_; }  // the largest
+  uint32_t alignment() const { return alignment_; }  // the largest that any used variable needs
 
  private:
   std::vector<uint32_t> used_;

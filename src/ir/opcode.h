@@ -1,3 +1,4 @@
+// Gives access to the table in opcodes.def, which has each operation's signature and properties.
 #pragma once
 
 #include <array>
@@ -24,7 +25,7 @@ enum class Property : uint16_t {
   costly = 1 << 4,  // several times slower than an addition
   query = 1 << 5,   // the same throughout an invocation
   reads = 1 << 6,
-  writes = 1 << 7,      // or has another effect that must stay in order
+  writes = 1 << 7,      // writes memory, or has another effect that must stay in order
   convergent = 1 << 8,  // depends on which lanes run it together
   access = 1 << 9,      // starts with a base and an offset; has a space and a displacement
   atomic = 1 << 10,     // has a scope and an ordering
@@ -39,7 +40,7 @@ constexpr Property operator|(Property a, Property b) {
 
 enum class VariesWith : uint8_t { operands, memory, control, source_lane, workgroup, subgroup, lane };
 
-// One word of a signature.
+// A rule is one word of a signature in opcodes.def.
 struct TypeRule {
   enum class Kind : uint8_t { fixed, integer, bits, floating, any };
   Kind kind = Kind::fixed;
@@ -56,7 +57,7 @@ struct Signature {
 
   bool is_special() const { return text == "*"; }
   bool accepts(std::span<const Type> operand_types, std::span<const Type> result_types) const;
-  // The operand whose type the result has.
+  // Returns the index of the operand whose type the result has, if there is one.
   std::optional<size_t> result_operand() const;
 };
 
@@ -73,7 +74,7 @@ inline const OpInfo& info(Op op) { return kOpTable[static_cast<size_t>(op)]; }
 inline std::string_view name_of(Op op) { return info(op).name; }
 std::optional<Op> op_named(std::string_view name);
 
-// Whether it has at least one of these.
+// Returns whether the operation has at least one of the properties.
 inline bool has(Op op, Property properties) {
   return (static_cast<uint16_t>(info(op).properties) & static_cast<uint16_t>(properties)) != 0;
 }

@@ -19,7 +19,7 @@ std::optional<Enum> find_name(const std::array<std::string_view, N>& names, std:
   return static_cast<Enum>(found - names.begin());
 }
 
-// The tokens of one line: words, quoted strings and punctuation. A comment runs from `;`.
+// Splits one line into words, quoted strings and punctuation. A comment runs from `;`.
 class Tokens {
  public:
   explicit Tokens(std::string_view line) : rest_(line) { advance(); }
@@ -114,7 +114,7 @@ void apply_modifier(Attributes& attributes, Op op, std::string_view word) {
   if (!known) fail("{} has no modifier '{}'", name_of(op), word);
 }
 
-// Names, each with a type.
+// Holds a list of value names, each with its type.
 struct Definitions {
   std::vector<std::string_view> names;
   std::vector<Type> types;
@@ -156,7 +156,7 @@ class FunctionParser {
     define_all(parameters, builder_.function().root().parameters);
   }
 
-  // Returns the function at its closing brace.
+  // Returns the function once the line is its closing brace.
   std::optional<Function> parse_line(Tokens& tokens, uint32_t line) {
     if (!tokens.accept("}")) {
       parse_instruction(tokens, line);
@@ -204,7 +204,7 @@ class FunctionParser {
     return operands;
   }
 
-  // The line of the text goes into the location's offset, where validation finds it again.
+  // The text's line number is kept in the location's offset, so that a validation error can name the line.
   void parse_location(Tokens& tokens, uint32_t line) {
     Location location{.offset = line};
     if (tokens.accept("at")) {
@@ -369,7 +369,7 @@ class ModuleParser {
     variable.size = tokens.number();
     if (tokens.accept("align")) variable.alignment = tokens.number();
     while (tokens.accept("at")) {
-      // It may be declared further on, so it is named by its place among the variables.
+      // The other variable may be declared later, so its name is read as its index among the variables.
       const uint32_t offset = tokens.number();
       const std::string_view other = tokens.next();
       variable.references.push_back({offset, parse_number<uint32_t>(other.substr(1)).value_or(UINT32_MAX)});

@@ -9,7 +9,7 @@
 namespace lanewise {
 namespace {
 
-// One line whatever the text holds.
+// Escapes control characters, so that the result is one line whatever the text holds.
 std::string quote(std::string_view text) {
   std::string result = "\"";
   for (const char c : text) {

@@ -5,7 +5,7 @@
 
 namespace lanewise {
 
-// As shuffles within a quad of lanes.
+// Computes a derivative by shuffles among the four lanes of a quad.
 inline Expr quad_derivative(Expr value, Derivative kind) {
   const Expr lane = value.with(value.builder().emit(Op::lane_id));
   const double step = static_cast<uint32_t>(kind) % 2 == 0 ? 1 : 2;

@@ -1,4 +1,5 @@
-// What a shader says about its inputs, for tools that fill them by name. The compiler itself needs none of it.
+// Describes what a shader declares about its inputs, for tools that fill them by name. The compiler itself needs none
+// of it.
 #pragma once
 
 #include <array>
@@ -28,10 +29,10 @@ struct ImageInfo {
   bool is_written = true;
   bool is_sampled = false;  // rather than a storage image
   bool is_multisampled = false;
-  bool is_attachment = false;  // its coordinates count from the fragment
+  bool is_attachment = false;  // an input attachment, whose coordinates are relative to the fragment
 };
 
-// A scalar, vector or matrix in a block, or an array of them. One within a struct has a dotted name.
+// A member is a scalar, vector or matrix in a block, or an array of them. A member within a struct has a dotted name.
 struct BlockMember {
   std::string name;
   ScalarType scalar;
@@ -40,9 +41,9 @@ struct BlockMember {
   uint32_t columns = 1;
   uint32_t matrix_stride = 0;
   bool is_row_major = false;
-  uint32_t count = 0;  // 0 if it is no array
+  uint32_t count = 0;  // 0 if it is not an array
   uint32_t array_stride = 0;
-  std::vector<uint32_t> initial;  // its first scalars, for a host that sets none
+  std::vector<uint32_t> initial;  // initial values of its leading scalars, for a host that sets none
 
   uint32_t scalar_count() const { return rows * columns * (count == 0 ? 1 : count); }
   // Scalars are numbered by element, then by column, then by row.
@@ -55,7 +56,7 @@ struct BlockMember {
   }
 };
 
-// The scalars of one element of an array, which repeats at the stride.
+// Lists the scalars of one element of an array. The elements repeat at the stride.
 struct Record {
   struct Scalar {
     ScalarType type;
@@ -65,7 +66,7 @@ struct Record {
   uint32_t stride = 0;
 };
 
-// A buffer, or else an image, a sampler or both.
+// A binding holds a buffer, an image, a sampler, or a combined image and sampler.
 struct BindingInfo {
   uint32_t set = 0;
   uint32_t binding = 0;
@@ -96,7 +97,7 @@ struct SpecializationConstant {
   ScalarType type;
 };
 
-// A kernel's push constants start with this. Its arguments that are values follow.
+// A kernel's push constants start with this record. The arguments that it takes by value follow.
 struct NdRange {
   std::array<uint64_t, 3> offset{};
   std::array<uint64_t, 3> size{};
@@ -111,12 +112,12 @@ struct KernelArgument {
   std::string name;
   std::string type_name;   // as in the source, if the module says
   std::string qualifiers;  // const, restrict and volatile
-  uint32_t size = 0;       // of a value
+  uint32_t size = 0;       // in bytes, for an argument passed by value
   uint32_t place = 0;      // a value's offset in the push constants, or the index of a resource
   ImageInfo image;
 };
 
-// What an OpenCL kernel declares.
+// Describes what an OpenCL kernel declares.
 struct KernelInfo {
   using Size = std::array<uint32_t, 3>;
   std::string name;
@@ -135,7 +136,7 @@ struct Reflection {
   bool uses_addresses = false;
   bool tests_early = false;  // a fragment shader asks for depth and stencil to be tested before it runs
   std::optional<KernelInfo> kernel;
-  // Through a kernel's built-ins.
+  // These say whether a kernel uses built-ins that query its workgroup or its subgroup.
   bool asks_about_workgroup = false;
   bool asks_about_subgroup = false;
 };

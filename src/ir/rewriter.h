@@ -21,7 +21,7 @@ class Rewriter {
 
   Function run();
 
-  // The new function's counterpart of a value of the source.
+  // Returns the new function's counterpart of a value in the source function.
   Value map(Value value);
   template <class Values>
   std::vector<Value> map_all(const Values& values) {
@@ -36,7 +36,8 @@ class Rewriter {
     for (size_t i = 0; i < old_values.size(); ++i) bind(old_values[i], new_values[i]);
   }
 
-  // Puts one region of a construct in its place, with a block around it only if a nested break needs one.
+  // Replaces a construct by the contents of one of its regions. A block is put around them only if a nested break needs
+  // one.
   void splice(const Instruction& construct, Region region);
 
  protected:
@@ -44,7 +45,7 @@ class Rewriter {
   virtual Value map_variable(uint32_t variable) { return out_.address(variable); }
 
   void visit_region(Region region);
-  // The instruction as it is; what it holds is visited.
+  // Copies the instruction unchanged. If it is a construct, its contents go through visit().
   void copy(const Instruction& instruction);
   // Begins a construct like `construct`, but with these operands and result types.
   const Instruction& open_like(const Instruction& construct, std::span<const Value> operands,
@@ -66,20 +67,21 @@ class Rewriter {
   Builder& out_;
   ValueMap<Value> values_;
   std::vector<const Instruction*> constructs_;
-  std::vector<Value> operands_;  // reused, to spare an allocation for each instruction
+  std::vector<Value> operands_;  // reused, to avoid an allocation for each instruction
 };
 
-// A Rewriter in which a construct's result or a loop's parameter may become several values.
+// An Expander is a Rewriter in which a construct's result or a loop's parameter, called a receiver, may become several
+// values.
 class Expander : public Rewriter {
  public:
   using Rewriter::Rewriter;
 
  protected:
   virtual std::vector<Type> part_types(Value receiver) = 0;
-  // What is passed to `receiver` in place of `incoming`.
+  // Returns the values to pass to `receiver` in place of `incoming`.
   virtual std::vector<Value> parts_of(Value incoming, Value receiver) = 0;
   virtual void bind_parts(Value receiver, ValueRange parts) = 0;
-  // For all but constructs and their jumps.
+  // This is called for every instruction but constructs and the jumps to them. A return does come here.
   virtual void visit_operation(const Instruction& instruction) = 0;
 
  private:
@@ -94,7 +96,8 @@ void rewrite_functions(Module& module, Arguments&... arguments) {
   for (Function& function : module.functions) function = Pass(function, arguments...).run();
 }
 
-// Returns what replaces the result of an instruction, or nothing to keep it. `operands` are already the new ones.
+// A Replacement returns a new value for an instruction's result, or nothing to keep the instruction. `operands` are
+// already values of the new function.
 using Replacement =
     std::function<std::optional<Value>(Builder& out, const Instruction& instruction, std::span<const Value> operands)>;
 

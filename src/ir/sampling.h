@@ -4,7 +4,7 @@
 
 namespace lanewise {
 
-// The operands of a sampling operation by name, as values or as expressions.
+// Gives names to the operands of a sampling operation. T is a Value or an Expr.
 template <class T>
 struct SampleOperands {
   std::span<const T> all;
@@ -16,7 +16,7 @@ struct SampleOperands {
   const T& lod() const { return all[6]; }
   const T& reference() const { return all[7]; }
   std::span<const T> offsets() const { return all.subspan(8, 3); }
-  // Along the screen's x, or its y.
+  // Axis 0 is the screen's x, and axis 1 its y.
   std::span<const T> gradient(size_t axis) const { return all.subspan(11 + (3 * axis), 3); }
 };
 

@@ -5,7 +5,7 @@
 
 namespace lanewise {
 
-// What a front end gives.
+// A shader is what a front end produces.
 struct Shader {
   Module module;
   Reflection reflection;

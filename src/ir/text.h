@@ -1,4 +1,5 @@
-// The IR's text form, described in docs/ir.md. Parsing what was printed gives a module that prints the same.
+// Prints and parses the IR's text form, which docs/ir.md describes. Parsing what was printed gives a module that prints
+// the same.
 #pragma once
 
 #include <string>
@@ -10,7 +11,7 @@ namespace lanewise {
 
 std::string print_module(const Module& module);
 
-// The result is valid; any fault is an InputError that names its line.
+// The module that this returns is valid. Any fault in the text throws an InputError that names its line.
 Module parse_module(std::string_view text, std::string name);
 
 }  // namespace lanewise

@@ -36,7 +36,7 @@ constexpr Type integer_type(unsigned width) {
   }
 }
 
-// The bits of one scalar of any type, zero-extended.
+// Holds the bits of one scalar of any type, zero-extended.
 using Bits = uint64_t;
 
 constexpr Bits sign_bit(Type type) { return Bits{1} << (bit_width(type) - 1); }
@@ -46,10 +46,11 @@ inline constexpr double kInfinity = std::numeric_limits<double>::infinity();
 double to_double(Type type, Bits bits);
 Bits from_double(Type type, double number);  // rounds to nearest even
 
-// The shortest text that reads back as the same float.
+// Returns the shortest text that reads back as the same float.
 std::string format_float(Type type, Bits bits);
 
-// `-3`, `0xff`, `1.5e3`, `true`: nothing if the text is not a value of this type. Integers may be signed or unsigned.
+// Parses text such as `-3`, `0xff`, `1.5e3` or `true`, and returns nothing if it is not a value of this type. Integers
+// may be signed or unsigned.
 std::optional<Bits> parse_scalar(Type type, std::string_view text);
 
 }  // namespace lanewise

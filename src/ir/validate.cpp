@@ -188,7 +188,7 @@ constexpr std::array kRules = {operands_are_in_scope, index_is_in_range,      br
 Problem check_ports(const Interface& interface, std::span<const Port> ports) {
   using enum BuiltIn;
   const bool is_of_inputs = ports.data() == interface.inputs.data();
-  // By stage: what goes in, and what comes out.
+  // These are the built-ins allowed as vertex inputs, vertex outputs, fragment inputs and fragment outputs.
   const std::array<std::vector<BuiltIn>, 4> allowed = {
       {{vertex_index, instance_index, base_vertex, base_instance, draw_index, view_index},
        {position, point_size, clip_distance, cull_distance},

@@ -12,10 +12,10 @@ struct Violation {
   std::string cause;
 };
 
-// The first rule of the IR that the module breaks.
+// Returns the first rule of the IR that the module breaks, if any.
 std::optional<Violation> validate(const Module& module);
 
-// The same, for just the types of one instruction that is neither control flow nor a call or print.
+// Checks only the types of one instruction, which must not be control flow, a call or a print.
 std::optional<std::string> check_types(const Function& function, const Instruction& instruction);
 
 }  // namespace lanewise
