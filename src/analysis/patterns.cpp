@@ -21,7 +21,7 @@ struct Byte {
   Bits index = 0;
 };
 
-// Of `word >> 8 * index`.
+// Treats `value` as `word >> 8 * index`, and finds the word and the index.
 Byte low_byte_of(const Function& function, Value value, bool is_signed) {
   const Instruction* shift = function.producer(value, Op::lshr);
   const std::optional<Bits> count = shift != nullptr ? function.constant(shift->operands[1]) : std::nullopt;
@@ -42,7 +42,7 @@ std::optional<Byte> as_byte(const Function& function, Value value) {
   return top.index == 3 ? std::optional(top) : std::nullopt;
 }
 
-// Checks that `product` multiplies this byte of two words, the same ones as before.
+// Checks that `product` multiplies byte `index` of two words. The first match sets `words`, and later ones must agree.
 bool match(const Function& function, Value product, Bits index, std::optional<std::array<PackedBytes, 2>>& words) {
   const Instruction* multiply = function.producer(product, Op::imul);
   if (multiply == nullptr) return false;

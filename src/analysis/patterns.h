@@ -1,4 +1,4 @@
-// Groups of operations that GPUs do in one instruction.
+// Recognises groups of operations that GPUs do in one instruction.
 #pragma once
 
 #include <array>
@@ -7,7 +7,7 @@
 
 namespace lanewise {
 
-// A float, with the negations and absolute values that led to it as modifiers.
+// Describes a float operand with its fneg and fabs instructions folded into source modifiers.
 struct FloatSource {
   Value value;
   bool is_negated = false;
@@ -17,8 +17,8 @@ struct FloatSource {
 };
 FloatSource float_source(const Function& function, Value value);
 
-// An fadd or fsub as the operands of an fma. Nothing unless that is allowed, and the product is then not needed by
-// itself.
+// Returns the operands of an fma that computes this fadd or fsub. Returns nothing if fusing is not allowed, or if the
+// product would still be needed by itself.
 std::optional<std::array<FloatSource, 3>> as_fma(const Function& function, const Uses& uses, const Instruction& sum);
 
 struct PackedBytes {

@@ -21,7 +21,7 @@ Ranges::Ranges(const Function& function, const Interface& interface)
     const std::optional<Range> found = !has(instruction.op, Property::arithmetic) ? of_query(instruction)
                                        : is_truth                                 ? of_comparison(instruction)
                                                                                   : of_arithmetic(instruction);
-    if (found && found->max <= range.max) range = *found;  // otherwise it may wrap
+    if (found && found->max <= range.max) range = *found;  // a larger bound means that it may wrap
   }
 }
 

@@ -4,13 +4,13 @@
 
 namespace lanewise {
 
-// Unsigned and inclusive.
+// Both bounds are unsigned and inclusive.
 struct Range {
   Bits min = 0;
   Bits max = ~Bits{0};
 };
 
-// Bounds on each integer, from one sweep in program order. What passes through control flow is unbounded.
+// Finds bounds on each integer in one sweep in program order. The results and parameters of constructs are unbounded.
 class Ranges {
  public:
   Ranges(const Function& function, const Interface& interface);

@@ -20,7 +20,7 @@ bool computes_with_doubles(const Function& function, const Instruction& instruct
 }
 
 std::optional<std::string> unmet_requirement(const Module& module, const Capabilities& capabilities) {
-  // The entry point comes first: a library's functions have no locations.
+  // The entry point is searched first, because a library's functions have no source locations.
   for (const Function& function : std::views::reverse(module.functions)) {
     for (const Instruction& it : function) {
       if (!capabilities.has_doubles && computes_with_doubles(function, it))

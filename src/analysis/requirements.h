@@ -8,10 +8,10 @@
 
 namespace lanewise {
 
-// Moving a double, or changing its sign, only needs its bits.
+// Moving a double or changing its sign needs only its bits, so neither counts as computing.
 bool computes_with_doubles(const Function& function, const Instruction& instruction);
 
-// The first thing that the module needs and an engine lacks, as a message that names its place.
+// Finds the first feature that the module needs and an engine lacks, and returns a message that says where it is used.
 std::optional<std::string> unmet_requirement(const Module& module, const Capabilities& capabilities);
 
 }  // namespace lanewise

@@ -14,7 +14,7 @@ void Slice::mark(Value value) {
   pending_values_.push_back(value);
 }
 
-// A jump's operands are needed one by one, as the results or parameters that they become are.
+// A jump's operand is needed only if the result or parameter that it becomes is needed.
 void Slice::follow(Value value) {
   const ValueInfo& about = function_.info(value);
   if (about.definition == kNowhere) return;

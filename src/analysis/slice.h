@@ -4,8 +4,8 @@
 
 namespace lanewise {
 
-// The part of a function that some instructions depend on: the values they use, the constructs around them, and the
-// jumps that decide whether they run.
+// A slice is the part of a function that some instructions depend on: the values they use, the constructs around them,
+// and the jumps that decide whether they run.
 class Slice {
  public:
   explicit Slice(const Function& function)

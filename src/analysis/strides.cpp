@@ -15,7 +15,7 @@ uint8_t zeros_of(uint64_t bits) { return static_cast<uint8_t>(trailing_zeros(bit
 
 bool can_step(Type type) { return is_integer(type) || type == Type::ptr; }
 
-// One instruction with its operands' patterns, cut to a common span.
+// Derives one instruction's pattern from its operands' patterns, which are first cut to a common span.
 class Rules {
  public:
   Rules(const Function& function, const Instruction& instruction, std::span<const LanePattern> operands, uint32_t width)
@@ -52,7 +52,7 @@ class Rules {
     return result;
   }
 
-  // Operations that distribute over wrapping addition.
+  // Handles the operations that distribute over wrapping addition.
   std::optional<LanePattern> linear() const {
     const auto a_stride = static_cast<uint64_t>(a_.stride);
     const auto b_stride = static_cast<uint64_t>(b_.stride);
@@ -79,7 +79,7 @@ class Rules {
     }
   }
 
-  // Operations that are linear between multiples of something. The left operand steps upwards; the right is uniform.
+  // Handles the operations that are linear only within intervals. The left operand steps upwards; the right is uniform.
   Stride piecewise() const {
     const std::optional<Bits> right = instruction_.operands.size() == 2 ? constant(right_) : std::nullopt;
     switch (instruction_.op) {
@@ -103,7 +103,7 @@ class Rules {
     }
   }
 
-  // Below the sign bit, so that it serves signed and unsigned alike.
+  // Counts only the bits below the sign bit, so that the answer serves both signed and unsigned operations.
   uint8_t source_bits() const { return static_cast<uint8_t>(bit_width(function_.type(instruction_.operands[0])) - 1); }
 
   // Shortens the runs until none crosses a multiple of 2^bits.

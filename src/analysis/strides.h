@@ -1,4 +1,4 @@
-// How an integer or a pointer steps from lane to lane, and how arithmetic changes that.
+// Describes how an integer or a pointer steps from lane to lane, and how arithmetic changes that.
 #pragma once
 
 #include <algorithm>
@@ -23,15 +23,15 @@ struct LanePattern {
   bool operator==(const LanePattern&) const = default;
 
   bool is_certain() const { return guesses == 0; }
-  // The length of the runs that certainly hold one value each.
+  // Returns the length of the runs that are certain to hold one value each.
   uint32_t uniform_span() const { return stride == 0 && is_certain() ? span : 1; }
-  // The same facts about runs no longer than `limit`.
+  // Restates the pattern for runs no longer than `limit`.
   LanePattern within(uint32_t limit) const;
-  // What is true of a value that may be either.
+  // Returns what is true of a value that may follow either pattern.
   LanePattern meet(const LanePattern& other) const;
 };
 
-// What a likely pattern rests on, given that its operands' patterns hold.
+// Names the condition that a likely pattern depends on, given that its operands' patterns hold.
 enum class Guess : uint8_t {
   none,
   unsigned_ends,  // the stepping operand does not wrap within a run, and the run's last result is as predicted
@@ -44,7 +44,7 @@ struct Stride {
   Guess guess = Guess::none;
 };
 
-// The pattern of an arithmetic instruction's result. Guesses are made about runs of at most `width` lanes.
+// Finds the pattern of an arithmetic instruction's result. Guesses are made about runs of at most `width` lanes.
 Stride stride_of(const Function& function, const Instruction& instruction, std::span<const LanePattern> operands,
                  uint32_t width);
 

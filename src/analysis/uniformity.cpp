@@ -1,4 +1,4 @@
-// An optimistic fixed point: facts only weaken, and an instruction is revisited when one that it used does.
+// Finds an optimistic fixed point: facts only weaken, and an instruction is revisited when a fact that it used changes.
 
 #include "analysis/uniformity.h"
 
@@ -44,7 +44,7 @@ class Uniformity::Solver {
   }
 
  private:
-  // From the innermost outwards, ending with the target.
+  // Visits the constructs from the innermost outwards, ending with the jump's target.
   void for_each_construct_left(const Instruction& jump, const std::invocable<Position> auto& action) const {
     for (Position at = jump.parent; at != function_[jump.target].parent; at = function_[at].parent) action(at);
   }

@@ -4,11 +4,11 @@
 
 namespace lanewise {
 
-// Which values are the same, or step evenly, across lanes; and where lanes part ways.
+// Finds which values are the same, or step evenly, across lanes, and where lanes diverge.
 //
 // `width` lanes run in lock step. On a GPU that is the subgroup size; the CPU packs or ignores subgroups as it likes.
-// Patterns describe the lanes that execute an instruction together, so a loop's counter is uniform although lanes
-// leave at different times, and that loop's results are not.
+// Patterns describe the lanes that execute an instruction together. So a loop's counter is uniform even if lanes leave
+// at different times, but the results of such a loop are not.
 class Uniformity {
  public:
   Uniformity(const Function& function, uint32_t subgroup_size, uint32_t width);
@@ -17,9 +17,9 @@ class Uniformity {
   Guess guess(Value value) const { return values_[value].guess; }
   bool is_uniform(Value value) const { return pattern(value).uniform_span() >= width_; }
 
-  // Whether lanes that enter together may reach its end at different times.
+  // Returns whether lanes that enter the construct together may reach its end at different times.
   bool is_divergent(const Instruction& construct) const { return constructs_[construct.position].exit_span < width_; }
-  // Whether some lanes may break past its end while others stay.
+  // Returns whether some lanes may break to an outer construct while others stay in this one.
   bool leaks(const Instruction& construct) const { return constructs_[construct.position].leaks; }
 
  private:

@@ -4,7 +4,7 @@
 
 namespace lanewise {
 
-// For each value, the instructions that use it, in program order and once for each use.
+// Lists the instructions that use each value, in program order and once for each use.
 class Uses {
  public:
   explicit Uses(const Function& function);
