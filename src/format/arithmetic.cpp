@@ -17,7 +17,7 @@ Expr rounded_product(Expr a, Expr b) {
   return product;
 }
 
-// From 2^23 up, a float's last place is 1.
+// From 2^23 to 2^24 a float's last place is 1, so the sum has the rounded integer in its low bits.
 Expr nearest_small_integer(Expr x) {
   const Expr shifter = x.number(0x1.8p23);
   return (x + shifter).as_integer() - shifter.as_integer();

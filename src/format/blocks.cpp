@@ -1,4 +1,4 @@
-// BC1 to BC5, by the S3TC and RGTC chapters of the Khronos Data Format Specification.
+// Decodes BC1 to BC5, following the S3TC and RGTC chapters of the Khronos Data Format Specification.
 
 #include "format/blocks.h"
 
@@ -16,10 +16,10 @@ namespace {
 
 constexpr uint64_t kOpaque = 0xff000000;
 
-// What the order of the two colours means.
+// Says what the palette holds when the first colour is not greater than the second.
 enum class Palette : uint8_t { always_four, may_be_black, may_be_clear };
 
-// Some steps of the way from one 5:6:5 colour to another.
+// Returns the colour that is `step / steps` of the way from one 5:6:5 colour to another.
 uint64_t colour_between(uint32_t from, uint32_t to, uint32_t step, uint32_t steps) {
   const auto channel = [&](uint32_t shift, uint32_t largest) {
     const uint32_t sum = (((from >> shift) & largest) * (steps - step)) + (((to >> shift) & largest) * step);
@@ -43,7 +43,7 @@ BlockTexels read_colours(BlockReader& block, Palette kind) {
   return texels;
 }
 
-// One channel, normalised to the range of `Result`.
+// Decodes one channel, normalised to the range of `Result`.
 template <class Result>
 BlockTexels read_channel(BlockReader& block) {
   constexpr double kOne = std::is_signed_v<Result> ? INT8_MAX : UINT8_MAX;

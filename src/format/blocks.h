@@ -1,4 +1,5 @@
-// The BC compressed formats. Shaders read a decoded copy, which is made when the blocks are written.
+// Decodes the BC compressed formats. Shaders read a decoded copy of an image, which is made when the blocks are
+// written.
 #pragma once
 
 #include <span>
@@ -24,7 +25,7 @@ class BlockReader {
   __uint128_t bits_ = 0;
 };
 
-// Row by row, each in its low bytes.
+// Holds a block's texels row by row, each in the low bytes of its element.
 using BlockTexels = std::array<uint64_t, size_t{kBlockSide} * kBlockSide>;
 
 struct BlockFormat {
@@ -36,7 +37,7 @@ struct BlockFormat {
 
 std::span<const BlockFormat> block_formats();
 
-// The box is in blocks, within the first level of each image.
+// The box is measured in blocks, and lies in the first level of each image.
 struct BlockBox {
   std::array<uint32_t, 3> first;
   std::array<uint32_t, 3> count;

@@ -10,10 +10,10 @@
 namespace lanewise::format {
 namespace {
 
-// How a block's texels are shared among subsets, each of which has two endpoints.
+// Says how a block's texels are divided among subsets, each of which has two endpoints.
 struct Partition {
   uint32_t subsets = 0;  // two bits for each texel
-  // The index of a subset's anchor lacks its top bit. The first subset's is texel 0.
+  // The index of a subset's anchor texel is stored without its top bit. The first subset's anchor is texel 0.
   uint8_t second_anchor = 0;
   uint8_t third_anchor = 0;
 
@@ -63,7 +63,7 @@ Weights read_weights(BlockReader& block, uint32_t bits, const Partition& partiti
 
 int32_t mix(int32_t from, int32_t to, int32_t weight) { return ((from * (64 - weight)) + (to * weight) + 32) >> 6; }
 
-// Counts of bits, but for the first.
+// Every field but `subsets` is a number of bits.
 struct Bc7Mode {
   size_t subsets;
   uint32_t partition;
@@ -108,8 +108,8 @@ std::array<Colour, 6> read_endpoints(BlockReader& block, const Bc7Mode& mode) {
   return all;
 }
 
-// A layout lists the bits after the mode's number. Each item has a channel, an endpoint from w to z, and a bit or a
-// run.
+// A layout lists the bits that follow the mode's number. Each item names a channel, an endpoint from w to z, and a bit
+// or a range of bits.
 struct Bc6Layout {
   uint32_t number;
   std::string_view fields;
@@ -162,7 +162,7 @@ std::array<Bc6Mode, 32> parse_bc6_modes() {
   return modes;
 }
 
-// To sixteen bits.
+// Scales an endpoint of `width` bits to sixteen bits.
 int32_t widened(int32_t value, int32_t width, bool is_signed) {
   if (width == 16) return value;
   const int32_t bits = is_signed ? width - 1 : width;

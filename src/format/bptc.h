@@ -1,4 +1,4 @@
-// BC6H and BC7, by the BPTC chapter of the Khronos Data Format Specification.
+// Decodes BC6H and BC7, following the BPTC chapter of the Khronos Data Format Specification.
 #pragma once
 
 #include "format/blocks.h"

@@ -5,7 +5,7 @@
 namespace lanewise::format {
 namespace {
 
-// The axis along which a direction is longest. The later one wins a tie.
+// Finds the axis along which a direction is longest. The later axis wins a tie.
 class MajorAxis {
  public:
   MajorAxis(Expr x, Expr y, Expr z) : is_z_((abs(x) <= abs(z)) & (abs(y) <= abs(z))), is_y_(abs(x) <= abs(y)) {}
@@ -14,7 +14,7 @@ class MajorAxis {
 
  private:
   Expr is_z_;
-  Expr is_y_;  // unless it is z
+  Expr is_y_;  // meaningful only if is_z_ is false
 };
 
 }  // namespace

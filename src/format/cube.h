@@ -1,17 +1,18 @@
-// Where a direction meets a cube map.
+// Finds where a direction meets a cube map.
 #pragma once
 
 #include "format/reader.h"
 
 namespace lanewise::format {
 
-// A point from 0 to 1 on two axes, and then its face.
+// Returns two coordinates from 0 to 1, followed by the number of the face.
 Exprs project_on_cube(Expr x, Expr y, Expr z);
 
-// A texel past a face's edge is on the neighbouring face, in the direction of its centre. Gives its place and its face.
+// Maps a texel that is past a face's edge to the neighbouring face, by the direction of the texel's centre. Returns the
+// new column, row and face.
 Exprs across_edge(Expr i, Expr j, Expr face, Expr size);
 
-// How far a step on the screen moves on the face, for a face from 0 to 1.
+// Converts a gradient of the direction to a gradient on the face, whose coordinates run from 0 to 1.
 Exprs gradient_on_cube(std::span<const Expr> direction, std::span<const Expr> step);
 
 }  // namespace lanewise::format

@@ -8,7 +8,7 @@ namespace {
 
 constexpr double kMaxLodBias = 16;
 
-// Of each gradient, in texels.
+// Returns the squared length of each gradient, measured in texels.
 Exprs squared_lengths(const Image& image, SampleMode::Shape shape, std::span<const Expr> coordinates,
                       const Gradients& gradients) {
   const bool is_cube = shape == SampleMode::Shape::cube;

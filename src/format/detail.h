@@ -1,4 +1,4 @@
-// The level of detail that gradients ask for.
+// Computes the level of detail from the gradients of the coordinates.
 #pragma once
 
 #include "format/sampling.h"
@@ -6,7 +6,7 @@
 
 namespace lanewise::format {
 
-// How the three coordinates change along the screen's x, and along its y.
+// Holds how the three coordinates change along the screen's x, and along its y.
 using Gradients = std::array<Exprs, 2>;
 
 Gradients gradients_across_quad(std::span<const Expr> coordinates);
@@ -17,7 +17,8 @@ Expr lod_from(const Image& image, SampleMode::Shape shape, std::span<const Expr>
 Exprs sample_anisotropically(const Image& image, const StateReader& sampler, SampleRequest request,
                              const Gradients& gradients);
 
-// After the sampler's bias; after its limits too; and within the image's levels.
+// Holds the level of detail at three steps: with the sampler's bias added, then clamped to the sampler's limits, then
+// clamped to the image's levels.
 struct Detail {
   Expr biased;
   Expr limited;

@@ -18,7 +18,7 @@ class Image : public Texels {
 
   struct Place {
     Expr is_inside;
-    Expr offset;  // in memory()
+    Expr offset;  // in bytes from memory()
   };
 
   Level level(Expr index) const;
@@ -27,7 +27,7 @@ class Image : public Texels {
   Expr memory() const;
   Place place(const Level& level, std::span<const Expr> position, Expr sample) const;
 
-  // Outside the image, the channels that the format has are 0.
+  // Loads a texel's words. Outside the image they are zeros, so the channels that the format has read as 0.
   Exprs words_at(const Place& place, const Attributes& attributes = {}) const;
   Exprs read(const Place& place, Type type, const Attributes& attributes = {}) const {
     return decode(words_at(place, attributes), type);

@@ -1,4 +1,4 @@
-// Filtering, as the "Image Operations" chapter of the Vulkan specification defines it.
+// Emits filtering, as the "Image Operations" chapter of the Vulkan specification defines it.
 
 #include "format/sampling.h"
 
@@ -21,7 +21,7 @@ Expr modulo(Expr index, Expr period) {
 
 Expr mirrored(Expr index) { return index ^ shift_right_signed(index, 31); }
 
-// For an index less than one period outside. Any other ends up somewhere inside.
+// This is right for an index less than one period outside the range. Any other index still ends up somewhere inside.
 Expr near_modulo(Expr index, Expr period) {
   const Expr raised = index.apply(Op::umin, index + period);
   return raised.apply(Op::umin, raised - period).apply(Op::umin, period - 1);
@@ -82,14 +82,14 @@ class Sampler {
   struct Footprint {
     Image::Level level;
     Exprs first;      // on each axis, the first texel
-    Exprs fractions;  // and the weight of the second
+    Exprs fractions;  // on each axis, the weight of the second texel
     bool is_within_face = false;
   };
 
   Expr flag(size_t offset) const { return differs(state_.field(offset), 0); }
   Exprs zeros() const { return Exprs(4, image_.number(0).as(request_.type)); }
 
-  // A texel without weight must not bring in its infinity or NaN.
+  // A texel whose weight is 0 is skipped, so that its infinity or NaN does not reach the sum.
   static Exprs accumulate(Exprs sum, Expr weight, const Exprs& colour) {
     for (size_t i = 0; i < sum.size(); ++i) {
       const Expr part = weight * colour[i];
@@ -108,7 +108,7 @@ class Sampler {
 
   bool is_known_to(uint32_t axis, Wrap wrap) const { return known(is(wrap_mode(axis), wrap)) == 1; }
 
-  // Whether whole periods are taken off before the index is an integer, which spares a division.
+  // Returns whether whole periods are subtracted before the index becomes an integer, which avoids a division.
   bool drops_periods(uint32_t axis) const {
     return mode_.shape != Shape::cube && known(request_.offsets[axis]) == 0 &&
            known(flag(offsetof(SamplerState, is_unnormalized))) == 0 &&
@@ -124,7 +124,7 @@ class Sampler {
     return to_integer(clamp(whole, -0x1p30, 0x1p30));
   }
 
-  // A cube's faces have neighbours instead.
+  // A cube has no border, because each face has neighbours.
   Expr has_border() const {
     Expr any = no_;
     if (mode_.shape == Shape::cube) return any;
@@ -134,7 +134,7 @@ class Sampler {
 
   bool scales_last() const { return known(has_border()) == 0 && !mode_.compares; }
 
-  // Of texels that are one word each. Unless a row wraps between them, one load takes two.
+  // Loads the footprint's texels, which must be one word each. One load takes two, unless a row wraps between them.
   Exprs words_of_corners(const Footprint& footprint) const {
     Exprs offsets;
     for (uint32_t corner = 0; corner < 1U << axes_; ++corner)
@@ -168,7 +168,7 @@ class Sampler {
     return weight;
   }
 
-  // Crossing a cube's edge is rare and its code is long, so that is a loop.
+  // Crossing a cube's edge is rare and its code is long, so that case loops over the corners.
   Exprs mix_corners(const Footprint& footprint) const {
     if (mode_.shape != Shape::cube) return mix_in_line(footprint);
     const Expr last = footprint.level.extent[0] - 1;
@@ -190,7 +190,7 @@ class Sampler {
     });
   }
 
-  // The corners that differ from `corner` on the first few axes.
+  // Mixes the corners that differ from `corner` only on the first `axes` axes.
   static Exprs mix_along(const Footprint& footprint, uint32_t corner, uint32_t axes,
                          const std::function<Exprs(uint32_t)>& colour_of) {
     if (axes == 0) return colour_of(corner);
@@ -204,7 +204,7 @@ class Sampler {
     for (uint32_t axis = 0; axis < axes_; ++axis) {
       const Expr scale =
           select(flag(offsetof(SamplerState, is_unnormalized)), 1, to_float(footprint.level.extent[axis]));
-      // Fused with a sum, it could give a little weight to a texel that should have none.
+      // If the product were fused with a sum, it could give a little weight to a texel that should have none.
       const Expr scaled = rounded_product(coordinate(axis), scale);
       const Expr position = select(is_linear, scaled - 0.5, scaled);
       const Expr whole = position.apply(Op::floor);
@@ -255,7 +255,7 @@ class Sampler {
             position[2] + (clamp_index(layer, slices / kFaces) * kFaces)};
   }
 
-  // Wrapping keeps it inside any image but the null one, which has no samples.
+  // Without a border, wrapping keeps the place inside any image but the null image, which has no samples.
   Image::Place place_of(const Footprint& footprint, Expr corner) const {
     Image::Place place = image_.place(footprint.level, position_of(footprint, corner), image_.number(0));
     if (known(has_border()) == 0 && known(image_.samples()) == 1) place.is_inside = ~no_;

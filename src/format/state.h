@@ -1,6 +1,6 @@
-// What the descriptor of an image or a sampler points to. Generated code reads these.
+// Defines the state that the descriptor of an image or a sampler points to. Generated code reads it directly.
 //
-// Each starts with the words that decide which code is needed. A kernel may be specialised on those.
+// Each state starts with its deciding words, which determine what code is needed. A kernel may be specialised on them.
 #pragma once
 
 #include <array>
@@ -17,7 +17,7 @@ inline constexpr uint32_t kMaxImageExtent = 1 << (kMaxImageLevels - 1);
 
 enum class Encoding : uint8_t { zero, one, unorm, snorm, uint, sint, sfloat, ufloat, srgb, shared_exponent };
 
-// Where one component of a colour comes from.
+// Says where in a texel one component of a colour is stored, and how it is encoded.
 struct Channel {
   Encoding encoding = Encoding::zero;
   uint8_t first_bit = 0;
@@ -27,7 +27,7 @@ struct Channel {
   bool operator==(const Channel&) const = default;
 };
 
-// A texel of each size is read and written as one access.
+// A texel is read and written in one access, as `parts` integers of equal width.
 struct TexelSize {
   uint32_t bytes;
   uint32_t parts;
@@ -41,8 +41,8 @@ struct TexelFormat {
   uint32_t bytes = 1;
   std::array<Channel, 4> channels{};
 
-  // From a name as in Vulkan: `R8G8_UNORM`, `A2B10G10R10_UINT_PACK32`, `D32_SFLOAT`. Nothing if it is not supported.
-  // A 64-bit integer is two channels, its low and its high word.
+  // Parses a Vulkan name such as `R8G8_UNORM`, `A2B10G10R10_UINT_PACK32` or `D32_SFLOAT`, and returns nothing if the
+  // format is not supported. A 64-bit integer becomes two channels, its low and its high word.
   static std::optional<TexelFormat> named(std::string_view name);
   bool operator==(const TexelFormat&) const = default;
   bool is_integer() const { return channels[0].encoding == Encoding::uint || channels[0].encoding == Encoding::sint; }
@@ -70,17 +70,17 @@ struct ImageState {
   static constexpr uint32_t kDecidingWords = 6;
 };
 
-// These have Vulkan's numbers.
+// These enumerations use Vulkan's numbers.
 enum class Wrap : uint8_t { repeat, mirror, clamp_to_edge, clamp_to_border, mirror_once };
 enum class Comparison : uint8_t { never = 0, less = 1, equal = 2, greater = 4 };  // bits, to be combined
 
-// By OpenCL's addressing modes, in the order that its API and SPIR-V share.
+// This is indexed by OpenCL's addressing mode, in the order that its API and SPIR-V share.
 inline constexpr std::array kWrapsOfOpenCl = {Wrap::clamp_to_edge, Wrap::clamp_to_edge, Wrap::clamp_to_border,
                                               Wrap::repeat, Wrap::mirror};
 
 struct SamplerState {
   uint32_t magnifies_linearly = 0;
-  uint32_t minifies_linearly = 0;  // above 1, it is anisotropic, with at most this many points
+  uint32_t minifies_linearly = 0;  // a value above 1 is the most samples that anisotropic filtering takes
   uint32_t blends_levels = 0;
   uint32_t is_unnormalized = 0;
   std::array<uint32_t, 3> wraps{};

@@ -13,7 +13,7 @@ Expr power(Expr x, double exponent) { return (x.apply(Op::log2) * exponent).appl
 Expr from_half(Expr bits) { return bits.resize_unsigned(Type::i16).as(Type::f16).convert(Op::fconvert, Type::f32); }
 Expr to_half(Expr x) { return x.convert(Op::fconvert, Type::f16).as_integer().resize_unsigned(Type::i32); }
 
-// An expression that depends on the channel's encoding.
+// Builds an expression that has a case for each encoding of a channel.
 class ByEncoding {
  public:
   ByEncoding(Expr encoding, Expr otherwise) : encoding_(encoding), value_(otherwise) {}
@@ -90,7 +90,7 @@ Expr encode_channel(const Texels::ChannelState& channel, Expr value) {
   return result.value() & largest;
 }
 
-// Three mantissas of 9 bits, scaled alike so that the largest fits.
+// Packs three 9-bit mantissas with one exponent, which is chosen so that the largest fits.
 Expr encode_shared_exponent(std::span<const Expr> colour) {
   constexpr double kLargest = 65408;
   constexpr int kSmallestExponent = 127 - 16;

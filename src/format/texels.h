@@ -6,13 +6,13 @@
 
 namespace lanewise::format {
 
-// Emits the moves between memory, a texel's four words, and a colour of four f32 or four i32. Its state starts with a
-// TexelFormat.
+// Emits the code that moves a texel between memory, four 32-bit words, and a colour of four f32 or four i32. The state
+// that it reads must start with a TexelFormat.
 class Texels : public StateReader {
  public:
   using StateReader::StateReader;
 
-  // The parts of a Channel.
+  // Holds the fields of a Channel as expressions.
   struct ChannelState {
     Expr encoding;
     Expr first_bit;
@@ -30,12 +30,13 @@ class Texels : public StateReader {
   Exprs decode(const Exprs& words, Type type) const;
   Exprs encode(std::span<const Expr> colour) const;
 
-  // Decoding in two steps, so that texels can be mixed in between. It may differ from decode() in the last place.
+  // These two decode in two steps, so that texels can be mixed in between. The result may differ from decode() in the
+  // last place.
   Exprs decode_unscaled(const Exprs& words) const;
   Exprs scale(Exprs colour) const;
 };
 
-// For a format that is known while compiling.
+// Provides a Texels for a format that is known while compiling.
 class KnownTexels {
  public:
   KnownTexels(Builder& out, const TexelFormat& format);
@@ -53,7 +54,8 @@ class KnownTexels {
 
 inline Type colour_type(const TexelFormat& format) { return format.is_integer() ? Type::i32 : Type::f32; }
 
-// On the host, by the same rules. The colour is the bits of floats, or integers if the format is.
+// Encodes a texel on the host, by the same rules as generated code. The colour holds integers if the format is an
+// integer one, and otherwise the bits of floats.
 std::array<uint32_t, 4> encode_texel(const TexelFormat& format, const std::array<uint32_t, 4>& colour);
 
 }  // namespace lanewise::format
