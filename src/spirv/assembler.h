@@ -13,7 +13,7 @@ namespace lanewise::spirv {
 
 using Id = uint32_t;
 
-// The operands of an instruction: ids, numbers, enumerants, strings and lists of those.
+// Collects the operands of an instruction as words. It takes ids, numbers, enumerants, strings and other Operands.
 class Operands {
  public:
   template <class... Parts>
@@ -58,7 +58,7 @@ class Assembler {
   void add(Section section, spv::Op op, const Operands& operands);
   void decorate(Id id, const Operands& decoration) { add(Section::decorations, spv::Op::OpDecorate, {id, decoration}); }
 
-  // These add a global only if there is no equal one.
+  // These two reuse an equal type or constant if the module already has one.
   Id type(spv::Op op, const Operands& operands = {});
   Id constant(spv::Op op, Id type, const Operands& operands = {});
 

@@ -1,3 +1,4 @@
+// Maps SPIR-V's graphics built-ins to the IR's built-in ports and to their names in GLSL.
 #pragma once
 
 #include <spirv/unified1/spirv.hpp11>

@@ -1,3 +1,4 @@
+// The reader and the writer of SPIR-V share this table of image formats.
 #pragma once
 
 #include <array>
@@ -5,7 +6,7 @@
 
 namespace lanewise::spirv {
 
-// Vulkan's names, by their numbers in SPIR-V.
+// These are Vulkan's names for the formats, indexed by their numbers in SPIR-V.
 // clang-format off
 inline constexpr auto kImageFormats = std::to_array<std::string_view>({
     "", "R32G32B32A32_SFLOAT", "R16G16B16A16_SFLOAT", "R32_SFLOAT", "R8G8B8A8_UNORM", "R8G8B8A8_SNORM",
