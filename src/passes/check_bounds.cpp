@@ -1,5 +1,6 @@
 // Before: calls are inlined, so most accesses name their buffer or variable.
-// After: if the target asks, an access outside it does not happen: a read gives 0. It may be reported as a finding.
+// After: if the target asks for checks, an access outside its buffer or variable is skipped, and such a read gives 0.
+// The target may also ask for it to be reported as a finding.
 
 #include "ir/expression.h"
 #include "ir/rewriter.h"
@@ -44,8 +45,8 @@ class BoundsChecker final : public Rewriter {
     return advance != nullptr ? advance->operands[0] : access.base();
   }
 
-  // A physical address has none, and a texel has been checked already. A kernel's pointer of unknown origin may point
-  // into the middle of anything.
+  // A physical address has no bounds, and a texel has been checked already. A kernel's pointer of unknown origin may
+  // point into the middle of anything.
   bool has_bounds(Value base) const {
     if (module_.interface.stage == Stage::kernel)
       return source().variable(base) || source().producer(base, Op::buffer) != nullptr;

@@ -1,5 +1,5 @@
 // Before: anything.
-// After: a short `if` that only computes is straight code and selects.
+// After: a short `if` that has only cheap arithmetic is replaced by straight-line code and selects.
 
 #include <algorithm>
 

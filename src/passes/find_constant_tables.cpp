@@ -1,5 +1,6 @@
 // Before: a private array may be filled with constants and then indexed, as GLSL's `const` arrays are.
-// After: such an array is in constant memory, and nothing fills it. A read before the filling was undefined anyway.
+// After: such an array is in constant memory, and the stores that filled it are gone. A read before those stores was
+// undefined anyway.
 
 #include <algorithm>
 
@@ -10,7 +11,7 @@
 namespace lanewise {
 namespace {
 
-// Nothing, unless each byte is only ever given one constant.
+// Returns the variable's contents if every store is of a constant to a fixed place, and no two stores disagree.
 std::optional<std::vector<uint8_t>> contents_of(const Function& function, const Variable& variable,
                                                 std::span<const Instruction* const> accesses) {
   std::vector<uint8_t> contents(variable.size);

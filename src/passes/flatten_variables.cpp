@@ -1,7 +1,7 @@
-// Before: pointers are resolved, but the address of a kernel's private variable may still go anywhere.
+// Before: pointers are resolved, but the address of a kernel's private variable may still escape.
 // After: such a variable is generic: each invocation's copy is plain bytes with a real address. Other private variables
-// have one size of scalar at each place, so a back end may lay them out as it likes. Nothing asks what a pointer
-// points into. A target with flat addresses needs none of this.
+// have one size of scalar at each place, so a back end may lay them out as it likes. No points_into remains. A target
+// with flat addresses needs none of this.
 
 #include <map>
 
@@ -66,7 +66,7 @@ class Flattener final : public Rewriter {
   }
 
   Module& module_;
-  std::map<uint32_t, Value> variables_;  // that the entry point uses, with their addresses
+  std::map<uint32_t, Value> variables_;  // the used variables, with their addresses
 };
 
 }  // namespace

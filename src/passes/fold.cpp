@@ -1,7 +1,7 @@
 // Before: anything.
-// After: identities are applied, constants stand on the right and move outwards through sums, and a constant added to
-// an offset or an address is part of the displacement. What is read from a fixed place in a constant is a constant.
-// Float rules change no result, so they hold for exact instructions too.
+// After: algebraic identities are applied, constants stand on the right and move outwards through sums, and a constant
+// added to an offset or an address is part of the displacement. A load from a fixed place in a constant variable is a
+// constant. The float rules change no result, so they hold for exact instructions too.
 
 #include <algorithm>
 #include <bit>
@@ -15,11 +15,11 @@
 namespace lanewise {
 namespace {
 
-// What is left of an offset is then never near the 32-bit limit, even when the CPU multiplies it by a gang's width or
-// steps back to an inactive lane. So a back end may extend its sign, and add the displacement in 64 bits.
+// With this limit, the rest of an offset is never near the 32-bit limit, even when the CPU multiplies it by a gang's
+// width or steps back to an inactive lane. So a back end may extend its sign, and add the displacement in 64 bits.
 constexpr Bits kLargestFoldedDisplacement = 1 << 23;
 
-// An instruction about to be emitted; its operands are in the new function.
+// A candidate is an instruction that is about to be emitted. Its operands are in the new function.
 struct Candidate {
   Op op;
   Type type;
@@ -28,7 +28,7 @@ struct Candidate {
   Value c{};
 };
 
-// `rest op constant`
+// Holds the parts of a value of the form `rest op constant`.
 struct Split {
   Value rest;
   Bits constant;
@@ -81,7 +81,7 @@ class Folder final : public Rewriter {
     if (read_constant(access)) return;
     std::vector<Value> operands = map_all(access.operands);
     Attributes attributes = access.attributes;
-    // Returns the value without its constant term, if the displacement has taken that.
+    // Moves the value's constant term into the displacement if it fits, and returns the rest of the value.
     const auto displace = [&](Value value) -> Simpler {
       const std::optional<Split> sum = split(value, Op::iadd);
       if (!sum || std::max(sum->constant, sum->constant + attributes.displacement) > kLargestFoldedDisplacement)
@@ -134,7 +134,7 @@ class Folder final : public Rewriter {
     return it.op == Op::itrunc && it.type == Type::i32 ? half_of_pair(it.a) : std::nullopt;
   }
 
-  // The low word of `zext(low) | zext(high) << 32`, or of that shifted right by 32.
+  // Finds the low word of `zext(low) | zext(high) << 32`, or of that value shifted right by 32.
   Simpler half_of_pair(Value value) {
     const std::optional<Split> shifted = split(value, Op::lshr);
     const bool is_high = shifted && shifted->constant == 32;
@@ -196,7 +196,7 @@ class Folder final : public Rewriter {
     return std::nullopt;
   }
 
-  // (x & ~m) + (x & m) is x: a row and a column put together again.
+  // (x & ~m) + (x & m) is x. This arises when an index is split into a row and a column and then put together again.
   Simpler rejoin(Value a, Value b) {
     const std::optional<Split> high = split(a, Op::iand);
     const std::optional<Split> low = split(b, Op::iand);
@@ -268,7 +268,7 @@ class Folder final : public Rewriter {
     return distribute(it, Bits{1} << count);
   }
 
-  // The truth that an integer was made from.
+  // Returns the boolean that an integer was extended from, if there is one.
   Simpler as_boolean(Value value) {
     if (out().type(value) == Type::i1) return value;
     const Instruction* widened = built().producer(value, Op::zext);

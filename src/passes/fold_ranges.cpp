@@ -1,6 +1,6 @@
 // Before: anything.
-// After: what the bounds on integers decide is folded: comparisons, clamps and masks that change nothing, and signed
-// division of numbers that are not negative.
+// After: operations that the ranges of their integer operands decide are folded. These are comparisons, clamps and
+// masks that change nothing, and signed division of numbers that are not negative, which becomes unsigned.
 
 #include "analysis/ranges.h"
 #include "ir/rewriter.h"

@@ -1,5 +1,6 @@
 // Before: anything.
-// After: what is the same in every iteration of a loop, and safe to do early, comes before the loop.
+// After: an instruction that gives the same result in every iteration of a loop, and is safe to run early, comes before
+// the loop.
 
 #include <algorithm>
 

@@ -8,8 +8,9 @@
 namespace lanewise {
 namespace {
 
-// A web is the values that pass into each other unchanged. Each cast and each integer operation at its edge votes.
-// What integer arithmetic reads joins no web, or one choice among all the registers would make floats of counters too.
+// A web is a set of values that pass into each other unchanged. At its edge, each bit cast votes for f32 and any other
+// operation votes against. A value that integer arithmetic reads joins no web; otherwise one choice among all the
+// registers would turn counters into floats too.
 class Webs {
  public:
   explicit Webs(const Function& function)
@@ -35,7 +36,8 @@ class Webs {
     return function_[definition].op == Op::select || has(function_[definition].op, Property::construct);
   }
 
-  // Returns whether it is an instruction that passes values on.
+  // Calls `action` for each value that the instruction passes into a web. Returns whether it is a kind of instruction
+  // that passes values on.
   bool for_each_passage(const Instruction& it, const std::invocable<Value, Value> auto& action) const {
     const auto pass = [&](std::span<const Value> from, const auto& to) {
       for (size_t i = 0; i < from.size(); ++i) {
@@ -94,7 +96,7 @@ class Retyper final : public Expander {
  private:
   Type type_of(Value value) { return webs_.becomes_float(value) ? Type::f32 : source().type(value); }
 
-  // Nothing follows a construct that no lane leaves.
+  // No cast can be added after a construct that no lane leaves.
   void bind_cast(Value old_value, Value new_value) {
     if (out().is_reachable()) bind(old_value, out().convert(Op::bitcast, new_value, source().type(old_value)));
   }

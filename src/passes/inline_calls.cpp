@@ -1,6 +1,6 @@
 // Before: the entry point may call other functions.
-// After: it is the only function, but for large pure ones with many calls, if the target has calls. Each call site has
-// its own copy of the callee's local variables.
+// After: the entry point is the only function, except that a target with calls keeps large pure functions that are
+// called many times. Each call site has its own copy of the callee's local variables.
 
 #include <algorithm>
 
@@ -11,12 +11,12 @@
 namespace lanewise {
 namespace {
 
-// A call spills every vector register, so it is worth that only around this many instructions...
+// A call spills every vector register, so a function stays a call only if it has at least this many instructions.
 constexpr uint64_t kSmallestCalled = 40;
-// ...and once the copies would be this many in all.
+// Its inlined copies must also add up to more than this many instructions.
 constexpr uint64_t kMostRepeated = 400;
 
-// For each function: its index afterwards, if it stays.
+// Holds the new index of each function that is kept, and nothing for those that are inlined.
 using Kept = std::vector<std::optional<uint32_t>>;
 
 class Inliner final : public Rewriter {
@@ -28,7 +28,7 @@ class Inliner final : public Rewriter {
 
  protected:
   void visit(const Instruction& instruction) override {
-    // A library's code has no lines of its own, so it is on that of its call.
+    // A library's code has no source lines of its own, so it takes the line of its call.
     if (instruction.location == Location{}) out().set_location(call_location_);
     if (!instruction.is_call()) {
       copy(instruction);
@@ -90,7 +90,8 @@ Kept choose_kept(const Module& module, const Target& target) {
   return kept;
 }
 
-// A few functions that each call the next twice would take long to fail in the builder.
+// The size is checked first, because a chain of functions that each call the next twice would take long to reach the
+// builder's limit.
 void refuse_if_too_large(const Module& module, const Kept& kept) {
   struct Inlined {
     uint64_t size = 0;

@@ -8,7 +8,7 @@
 namespace lanewise {
 namespace {
 
-// All that decides when a loop ends.
+// Returns the slice of everything that decides when a loop ends.
 Slice loop_exits(const Function& function) {
   Slice exits(function);
   std::vector<Position> innermost_loop(function.size());

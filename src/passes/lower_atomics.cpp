@@ -1,5 +1,5 @@
 // Before: anything.
-// After: an atomic update that the target's memory cannot do is a loop round a compare-and-swap.
+// After: an atomic update that the target cannot do natively is a loop around a compare-and-swap.
 
 #include "ir/expression.h"
 #include "ir/rewriter.h"

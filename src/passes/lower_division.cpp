@@ -1,7 +1,7 @@
 // Before: integers that are divided have 32 or 64 bits.
 // After: nothing divides integers. A constant divisor becomes a multiplication (Granlund and Montgomery, "Division by
-// Invariant Integers using Multiplication"), another one a refined reciprocal (Rodeheffer, "Software Integer
-// Division"), and numbers that really need 64 bits take a loop.
+// Invariant Integers using Multiplication"). Any other divisor uses a refined reciprocal (Rodeheffer, "Software Integer
+// Division"), except that numbers that really need 64 bits take a loop.
 
 #include <bit>
 
@@ -25,21 +25,21 @@ Expr quotient_by_constant(Expr dividend, Bits divisor, Bits largest_dividend) {
   if (std::has_single_bit(divisor)) return dividend >> trailing_zeros(divisor);
   const unsigned width = bit_width(dividend.type());
   const auto log = static_cast<unsigned>(std::bit_width(divisor));
-  // The factor is rounded up. Its error must not add up to a whole step.
+  // The factor is rounded up, so its error times the largest dividend must stay below one step of the quotient.
   for (unsigned shift = 0; shift < log; ++shift) {
     const Wide power = Wide{1} << (width + shift);
     const Wide factor = (power / divisor) + 1;
     if (((factor * divisor) - power) * largest_dividend < power)
       return dividend.apply(Op::umul_high, dividend.bits(static_cast<Bits>(factor))) >> shift;
   }
-  // The factor needs one more bit than there is, so the dividend is added once more.
+  // The factor needs one bit more than the type has. Adding the dividend stands in for that top bit.
   const Wide low_factor = ((((Wide{1} << log) - divisor) << width) / divisor) + 1;
   const Expr part = dividend.apply(Op::umul_high, dividend.bits(static_cast<Bits>(low_factor)));
   return (((dividend - part) >> 1U) + part) >> (log - 1);
 }
 
 Division divide_words(Expr dividend, Expr divisor) {
-  // Just under 2^32, so that the estimate is never too large.
+  // The scale is just under 2^32, so that the estimate is never too large.
   constexpr double kScale = 4294966784.0;
   const Expr estimate =
       (divisor.convert(Op::u_to_f, Type::f32).apply(Op::reciprocal) * kScale).convert(Op::f_to_u, Type::i32);
@@ -54,7 +54,8 @@ Division divide_words(Expr dividend, Expr divisor) {
   return {quotient, remainder};
 }
 
-// A bit of the quotient in each iteration. It enters from the right as the dividend leaves to the left.
+// Long division finds one bit of the quotient in each iteration. The quotient is shifted in from the right of the same
+// word that the dividend is shifted out of.
 ValueRange divide_long(Expr dividend, Expr divisor) {
   Builder& out = dividend.builder();
   const Instruction& loop = out.begin_loop(std::array<Value, 3>{dividend, dividend.number(0), out.i32(0)},

@@ -1,6 +1,7 @@
-// Before: the target has flat addresses, but no instruction that takes one.
-// After: no access or variable is generic. Where a base does not show its space, branches ask points_into about each
-// space from which an address escapes. Nobody else can see private memory, so an atomic there is a load and a store.
+// Before: the target has flat addresses, but no instruction that accesses memory through one.
+// After: no access or variable is generic. Where a base does not show its space, branches test it with points_into for
+// each space from which an address escapes. No other invocation can see private memory, so an atomic there is a load
+// and a store.
 
 #include <algorithm>
 #include <set>
@@ -16,7 +17,8 @@ bool is_generic_access(const Instruction& instruction) {
   return has(instruction.op, Property::access) && instruction.attributes.space == Space::generic;
 }
 
-// Those other than buffers that a pointer may point into.
+// Returns the spaces of the variables whose addresses escape. Besides buffers, these are all that a generic pointer has
+// to be tested for.
 std::vector<Space> escaping_spaces(const Module& module) {
   std::set<Space> spaces;
   for (const Function& function : module.functions) {
@@ -48,7 +50,7 @@ class GenericLowering final : public Rewriter {
       bind_all(instruction.results, emit_in(*space, access));
       return;
     }
-    // The base alone may lie outside the memory that is reached from it.
+    // The whole address is tested, because the base alone may lie outside the memory that is accessed.
     const Expr offset(out(), std::exchange(access.operands[1], out().i32(0)));
     const uint32_t displacement = std::exchange(access.attributes.displacement, 0);
     const Expr distance = (displacement == 0 ? offset : offset + displacement).resize_unsigned(Type::i64);

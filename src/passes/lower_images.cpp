@@ -1,5 +1,6 @@
 // Before: calls are inlined. There may be image operations.
-// After: they are arithmetic and accesses to memory, specialised on the formats and samplers that the target knows.
+// After: image operations are arithmetic and memory accesses, specialised on the formats and samplers that the target
+// knows.
 
 #include <cstring>
 

@@ -1,5 +1,5 @@
 // Before: exp2, log2, sin and cos are instructions.
-// After: they are polynomials. Subnormal results of exp2, and arguments of log2, count as 0, as Vulkan allows.
+// After: they are polynomials. Subnormal results of exp2 and subnormal arguments of log2 count as 0, as Vulkan allows.
 //
 // The coefficients are minimax fits, weighted for the result's relative error.
 
@@ -15,10 +15,10 @@ namespace lanewise {
 namespace {
 
 constexpr unsigned kMantissaBits = 23;
-// Adding it to a whole number leaves that number in the low bits.
+// Adding this to a whole number leaves that number in the low bits of the float.
 constexpr double kShifter = 0x1.8p23;
 
-// Unlike fmin and fmax, it lets a NaN through.
+// Clamps `x`. Unlike fmin and fmax, this lets a NaN through.
 Expr limit(Expr x, double low, double high) {
   const Expr raised = select(x < low, low, x);
   return select(high < raised, high, raised);
@@ -34,7 +34,7 @@ Expr exp2_of(Expr x) {
 }
 
 Expr log2_of(Expr x) {
-  // log2(1 + f) / f, for 1 + f between the square roots of 1/2 and 2.
+  // These approximate log2(1 + f) / f, for 1 + f between the square roots of 1/2 and 2.
   constexpr std::array kAroundOne = {1.44269504,   -0.721347352, 0.480898241,  -0.360696649, 0.288567407,
                                      -0.239617407, 0.204600647,  -0.191062747, 0.18617478,   -0.109949351};
   const Expr bits = x.as_integer();
@@ -45,7 +45,7 @@ Expr log2_of(Expr x) {
   return select(x < std::numeric_limits<float>::min(), low, select(x < kInfinity, normal, x));
 }
 
-// sin(x - turns * pi), negated if `parity` is odd.
+// Computes sin(x - turns * pi), negated if `parity` is odd.
 Expr reduced_sine(Expr x, Expr turns, Expr parity) {
   // Products with the first parts are exact, so this needs no fused multiplication.
   constexpr std::array kPartsOfPi = {3.140625, 9.67502593994140625e-4, 1.509957990978376432e-7};

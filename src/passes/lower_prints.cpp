@@ -1,7 +1,7 @@
 // Before: anything.
-// After: nothing prints. If the module has messages, it has one more resource, the last: a log of 64-bit words. The
-// first counts the bytes that were asked for after it. Each record is a message's index and then its operands, and one
-// that does not fit is dropped.
+// After: no print remains. If the module has messages, it gains a last resource, which is a log of 64-bit words. The
+// first word counts the bytes of all records, whether they fit or not. Each record is a message's index and then its
+// operands, and a record that does not fit is dropped.
 
 #include "ir/expression.h"
 #include "ir/rewriter.h"

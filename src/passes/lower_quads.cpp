@@ -1,7 +1,7 @@
-// Before: a fragment shader may take derivatives, and have helpers.
-// After: derivatives are shuffles, and being a helper is a truth in a private variable, the module's last. A helper
-// skips whatever others could see. A discard makes a helper and returns from the entry point, which is the only
-// function. Sampling by the quad is left to lower_images.
+// Before: a fragment shader may take derivatives, and have helper invocations.
+// After: derivatives are shuffles, and a boolean in the module's last variable, a private one, says whether the
+// invocation is a helper. A helper skips every effect that others could see. A discard makes the invocation a helper
+// and returns from the entry point, which is the only function. Sampling by the quad is left to lower_images.
 
 #include "ir/quads.h"
 #include "ir/rewriter.h"

@@ -1,6 +1,6 @@
 // Before: nothing divides 64-bit integers.
-// After: they are only added, subtracted, multiplied, combined bit by bit, shifted, compared, selected and resized.
-// A float converts only to the next size of float, or to or from an i32; for an f16, only the former.
+// After: 64-bit integers are only added, subtracted, multiplied, combined bit by bit, shifted, compared, selected and
+// resized. A float converts only to the next size of float, or to or from an i32. An f16 converts only to and from f32.
 
 #include "ir/expression.h"
 #include "ir/rewriter.h"
@@ -23,7 +23,7 @@ Expr high_product(Expr a, Expr b) {
   return product(high(a), high(b)) + widen(high(first)) + widen(high(second));
 }
 
-// From the `near` word's end.
+// Counts leading or trailing zeros across two words. The count starts in `near`.
 Expr count_zeros(Op op, Expr near, Expr far) { return select(equal(near, 0), far.apply(op) + 32, near.apply(op)); }
 
 Expr unsigned_to_float(Expr number, Type type) {
@@ -84,7 +84,7 @@ std::optional<Expr> lower_conversion(Op op, Expr a, Type result) {
   }
   if (op == Op::u_to_f || op == Op::s_to_f) {
     if (source == Type::i64) return op == Op::u_to_f ? unsigned_to_float(a, result) : signed_to_float(a, result);
-    // What an f32 cannot hold exactly is too large for an f16 anyway.
+    // An integer that an f32 cannot hold exactly is too large for an f16 anyway.
     return result == Type::f16 ? std::optional(a.convert(op, Type::f32).convert(Op::fconvert, result)) : std::nullopt;
   }
   if (op != Op::f_to_u && op != Op::f_to_s) return std::nullopt;

@@ -1,5 +1,5 @@
 // Before: anything.
-// After: no product has a rule of its own for zero.
+// After: each fmul_zero is an ordinary product, with a select that gives 0 if either factor is 0.
 
 #include "ir/expression.h"
 #include "ir/rewriter.h"

@@ -1,7 +1,7 @@
 // Before: folding has moved constants into displacements.
-// After: outside private memory, a load that starts where an earlier one of its type ends is part of that one, if only
-// arithmetic and other loads stand between them. Where neighbouring lanes would overlap, as in a stencil, each load is
-// a plain vector already and stays apart.
+// After: outside private memory, a load that starts where an earlier load of its type ends is merged into the earlier
+// one, if only arithmetic and other loads stand between them. Where neighbouring lanes would overlap, as in a stencil,
+// each load is a plain vector load already and stays separate.
 
 #include <map>
 
@@ -67,7 +67,7 @@ class Merger final : public Rewriter {
 
   Uniformity uniformity_;
   std::map<Place, Position> by_end_;
-  std::vector<std::vector<Value>> parts_;  // what each load fetches; nothing if an earlier one does
+  std::vector<std::vector<Value>> parts_;  // each load's results; empty if an earlier load fetches them
 };
 
 }  // namespace

@@ -1,6 +1,6 @@
 // Before: folding has moved constants into displacements.
-// After: outside private memory, a store that starts where the one before it ends includes that one, if only arithmetic
-// stands between them.
+// After: outside private memory, a store that starts where the previous store ends is merged with it, if only
+// arithmetic stands between them.
 
 #include "ir/limits.h"
 #include "ir/rewriter.h"
@@ -43,7 +43,7 @@ class Merger final : public Rewriter {
   }
 
   std::vector<Value> waiting_;
-  Attributes attributes_;  // of the first of them
+  Attributes attributes_;  // those of the first waiting store
 };
 
 }  // namespace

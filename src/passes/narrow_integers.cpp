@@ -1,6 +1,6 @@
-// Before: indices may be computed in 64 bits, as OpenCL's size_t has them.
-// After: where only the low word of a value is wanted, or the ranges show that there is no more, 32-bit arithmetic
-// gives it. The wide arithmetic stays, and is often dead.
+// Before: indices may be computed in 64 bits, as they are with OpenCL's size_t.
+// After: where only the low word of a value is needed, or the ranges show that its high word is 0, 32-bit arithmetic
+// computes it. The 64-bit arithmetic stays, and is often dead.
 
 #include <algorithm>
 
@@ -11,10 +11,10 @@
 namespace lanewise {
 namespace {
 
-// The low word of the result depends only on the operands' low words.
+// For these operations, the low word of the result depends only on the operands' low words.
 constexpr std::array kModular = {Op::iadd, Op::isub, Op::imul, Op::iand, Op::ior, Op::ixor, Op::select, Op::shl};
 
-// With operands below 2^32, each is the second operation on their low words.
+// If its operands are below 2^32, the first operation of each pair equals the second on their low words.
 constexpr auto kOnSmallOperands = std::to_array<std::pair<Op, Op>>({
     {Op::udiv, Op::udiv},
     {Op::sdiv, Op::udiv},

@@ -1,6 +1,8 @@
-// Before: pointers are split and bounds are checked. The base of a kernel's access may be advanced by 64 bits.
-// After: if it is advanced from the start of a variable or buffer, that start is the base, and the distance is part of
-// the 32-bit offset. No object is larger than 2 GiB, so the high word is 0 in every access that is within bounds.
+// Before: pointers are split and bounds are checked. The base of a kernel's access may be advanced by a 64-bit
+// distance.
+// After: if the base is advanced from the start of a variable or buffer, that start is the base, and the distance is
+// part of the 32-bit offset. No object is larger than 2 GiB, so the high word is 0 in every access that is within
+// bounds.
 
 #include "ir/expression.h"
 #include "ir/rewriter.h"
@@ -9,7 +11,7 @@
 namespace lanewise {
 namespace {
 
-// The pointers that are the start of a variable or buffer, whichever way control flow goes.
+// Finds the pointers that are the start of a variable or buffer, whichever way control flow goes.
 class ObjectStarts {
  public:
   explicit ObjectStarts(const Function& function) : function_(function), may_be_inside_(function, false) {

@@ -1,6 +1,6 @@
 // Before: anything.
-// After: nothing is computed, or loaded from unchanged memory, while an equal value is in scope and was
-// lately wanted.
+// After: nothing is computed, or loaded from unchanged memory, while an equal value is in scope and was computed or
+// reused recently.
 
 #include <algorithm>
 #include <bit>
@@ -12,14 +12,14 @@
 namespace lanewise {
 namespace {
 
-// In instructions. Holding a value for longer than this costs more in registers than computing it again.
+// Holding a value for more than this many instructions costs more in registers than computing it again.
 constexpr uint32_t kLongestRest = 4096;
 
 struct Key {
   Op op;
   Type type;
   size_t result_count;
-  uint32_t epoch;  // of the memory that a load reads
+  uint32_t epoch;  // counts the changes to the memory that a load reads
   Attributes attributes;
   std::array<Value, 3> operands{};
 
@@ -41,7 +41,7 @@ struct Known {
   Position last_wanted = 0;
 };
 
-// Most keys are new, and a flat table finds that out without following a pointer.
+// This hash table is flat because most keys are new, and it can find that out without following a pointer.
 class Table {
  public:
   explicit Table(size_t most) : slots_(std::bit_ceil(2 * most)) { entries_.reserve(most); }

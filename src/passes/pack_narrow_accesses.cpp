@@ -1,6 +1,6 @@
 // Before: anything.
-// After: outside private memory, a load or store of 8- or 16-bit values that fill whole words moves words. If the
-// target needs them aligned, that is only where they certainly are.
+// After: outside private memory, a load or store of 8- or 16-bit values that fill whole words moves 32-bit words
+// instead. If the target needs words aligned, this is done only where the address is certain to be aligned.
 
 #include <algorithm>
 

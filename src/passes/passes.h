@@ -1,3 +1,4 @@
+// Declares every pass that passes.def lists.
 #pragma once
 
 #include <string_view>
@@ -16,7 +17,7 @@ struct Pass {
 #include "passes/passes.def"
 #undef PASS
 
-// For pipelines: `pass::fold` is fold() with its name.
+// Pipelines are lists of these constants: `pass::fold` pairs fold() with its name.
 namespace pass {
 #define PASS(name) inline constexpr Pass name{#name, lanewise::name};
 #include "passes/passes.def"

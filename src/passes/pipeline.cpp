@@ -19,7 +19,7 @@ constexpr std::array kEveryPass = {
 
 // clang-format off
 constexpr std::array kPreparation = {
-    pass::promote_variables,  // before inlining multiplies them
+    pass::promote_variables,  // before inlining multiplies the variables
     pass::inline_calls,
     pass::specialize_subgroups,
     pass::promote_variables,

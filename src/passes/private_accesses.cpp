@@ -7,7 +7,7 @@ namespace lanewise {
 PrivateAccesses private_accesses(const Module& module, const Function& function) {
   PrivateAccesses accesses;
   std::set<uint32_t> escaped;
-  // Other functions beside the entry point are pure, once calls are inlined.
+  // Once calls are inlined, any other function is pure, so only the entry point can see a variable.
   const bool is_alone =
       &function == &module.entry() && std::ranges::find(function, Op::call, &Instruction::op) == function.end();
   for (const Instruction& instruction : function) {

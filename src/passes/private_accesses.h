@@ -7,8 +7,8 @@
 
 namespace lanewise {
 
-// For each private variable that only `function` can see, and whose address goes nowhere else: its loads and stores,
-// in program order.
+// Maps a private variable to its loads and stores, in program order. It includes only variables that no other function
+// can see, and whose address does not escape.
 using PrivateAccesses = std::map<uint32_t, std::vector<const Instruction*>>;
 PrivateAccesses private_accesses(const Module& module, const Function& function);
 
@@ -16,7 +16,7 @@ PrivateAccesses private_accesses(const Module& module, const Function& function)
 // index that is not constant are left alone unless `includes_indexed`.
 void unify_accesses(Module& module, bool includes_indexed);
 
-// The access's offset in the variable, if that is a constant and the access lies within the variable.
+// Returns the access's offset in the variable, if that is a constant and the access lies within the variable.
 std::optional<uint32_t> fixed_offset(const Function& function, const Instruction& access, const Variable& variable);
 
 }  // namespace lanewise

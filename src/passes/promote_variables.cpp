@@ -11,18 +11,18 @@
 namespace lanewise {
 namespace {
 
-// One scalar of a variable.
+// A slot is one scalar of a variable.
 struct Slot {
   Type type = Type::i32;
   Position first = kNowhere;
-  Position last = 0;  // of its accesses, or of the loop that carries it past them
+  Position last = 0;  // its last access, or the end of a loop that carries it
   bool starts_with_store = false;
   std::vector<Position> stores;
 };
 
 using SlotIndex = uint32_t;
 
-// Which slots there are, and which constructs change them.
+// Finds the slots of the variables that can be promoted, and which constructs store to each.
 class Slots {
  public:
   Slots(const Module& module, const Function& function)
@@ -35,7 +35,7 @@ class Slots {
 
   size_t size() const { return slots_.size(); }
   Type type(SlotIndex index) const { return slots_[index].type; }
-  // The slot of an access's first value; the others follow it.
+  // Returns the slot of an access's first value. Its other values have the slots that follow.
   std::optional<SlotIndex> first_of(const Instruction& access) const {
     const SlotIndex index = first_slot_[access.position];
     return index == kNone ? std::nullopt : std::optional(index);
@@ -62,7 +62,7 @@ class Slots {
         Slot& slot = by_offset[*start + (i * byte_size(type))];
         if (slot.first == kNowhere) slot = {.type = type, .first = access->position, .starts_with_store = is_store};
         if (bit_width(slot.type) != bit_width(type)) return;
-        // The other type is as likely to come from a copy of raw memory.
+        // A float or pointer type wins, because an integer access may well be a copy of raw memory.
         if (is_integer(slot.type)) slot.type = type;
         slot.last = access->position;
         if (is_store) slot.stores.push_back(access->position);
@@ -80,7 +80,8 @@ class Slots {
     for (size_t i = 0; i < accesses.size(); ++i) first_slot_[accesses[i]->position] = indices[starts[i]];
   }
 
-  // Keeps the slot's life short: a value that passes through a divergent construct is no longer known to be uniform.
+  // Finds the constructs that a slot must pass through. Its life is kept short, because a value that passes through a
+  // divergent construct is no longer known to be uniform.
   void place(SlotIndex index) {
     Slot& slot = slots_[index];
     const Instruction& home = function_[function_[slot.first].parent];
@@ -124,7 +125,7 @@ class Promoter final : public Rewriter {
   }
 
  private:
-  // The slots that follow a construct's own results and parameters.
+  // Lists the slots that are appended to a construct's own results and parameters.
   struct Passed {
     std::vector<SlotIndex> results;
     std::vector<SlotIndex> parameters;

@@ -1,6 +1,6 @@
-// Before: use_estimates has run, so what still divides f32 must round correctly.
+// Before: use_estimates has run, so any f32 division that remains must round correctly.
 // After: nothing divides f32. The quotient is refined from `reciprocal`, which may be a few ulp off and may flush
-// subnormals. Operands near the ends of the range take a longer way, on their significands.
+// subnormals. Operands near the ends of the range take a slower path, which divides their significands.
 
 #include <limits>
 
@@ -17,13 +17,13 @@ constexpr double kImplicitBit = 0x00800000;
 constexpr double kBitsOfOne = 0x3f800000;
 constexpr double kBitsOfInfinity = 0x7f800000;
 constexpr double kSignBit = 0x80000000;
-// Between this and its inverse, no quotient or remainder leaves the normal range.
+// With operands between this and its inverse, no quotient or remainder leaves the normal range.
 constexpr double kModerate = 0x1p62;
 
 Expr remainder_of(Expr dividend, Expr divisor, Expr quotient) { return fma(-quotient, divisor, dividend); }
 
-// One correction gives one of the two floats round the quotient. The remainders of both are exact, and never tie, so
-// the choice between them does not hang on how good the reciprocal is.
+// One correction gives one of the two floats on either side of the exact quotient. The remainders of both are exact and
+// never tie, so the choice between them does not depend on how good the reciprocal is.
 Expr moderate_quotient(Expr dividend, Expr divisor) {
   const Expr inverse = divisor.apply(Op::reciprocal);
   const Expr estimate = dividend * inverse;
@@ -46,14 +46,15 @@ Normalized normalize(Expr x) {
   return {((bits & kFractionMask) | kBitsOfOne).as(Type::f32), select(is_subnormal, field - 24, field)};
 }
 
-// The bits of the quotient's magnitude, for finite operands other than zero.
+// Returns the bits of the quotient's magnitude, for finite operands other than zero.
 Expr scaled_quotient(Expr dividend, Expr divisor) {
   const Normalized a = normalize(dividend);
   const Normalized b = normalize(divisor);
   const Expr quotient = moderate_quotient(a.significand, b.significand);
   const Expr bits = quotient.as_integer();
   const Expr exponent = (bits >> kFractionBits) + a.exponent - b.exponent;
-  // A subnormal result is rounded again. Two more bits tell on which side of the first rounding the truth lies.
+  // A subnormal result is rounded again. Two more bits tell on which side of the first rounding the exact quotient
+  // lies.
   const Expr side = clamp(remainder_of(a.significand, b.significand, quotient).as_integer(), -1, 1);
   const Expr digits = (((bits & kFractionMask) | kImplicitBit) << 2U) + side;
   const Expr dropped = clamp(3 - exponent, 2, 28);

@@ -1,6 +1,6 @@
-// Before: calls are inlined. A kernel's private variables may hold the addresses of others.
-// After: as many of them as can be are SSA values. Each round frees the variables whose addresses the last round's
-// held.
+// Before: calls are inlined. A kernel's private variables may hold the addresses of other variables.
+// After: as many private variables as possible are SSA values. Promoting a variable that held an address lets the next
+// round promote the variable that it pointed to.
 
 #include <algorithm>
 
@@ -10,7 +10,7 @@
 namespace lanewise {
 namespace {
 
-// Real code has a few levels of pointers. What lies deeper stays in memory.
+// Real code has only a few levels of pointers. Variables that lie deeper than this stay in memory.
 constexpr int kMostRounds = 16;
 
 ptrdiff_t count_candidates(const Function& function) {

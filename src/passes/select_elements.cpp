@@ -1,6 +1,6 @@
 // Before: a short private array may have an index that is not a constant.
-// After: it is an SSA value for each element. A load selects among them, and a store offers its value to each. On a GPU
-// that is far quicker than memory.
+// After: such an array is one SSA value for each element. A load selects among the elements, and a store updates each
+// with a select. On a GPU that is far quicker than memory.
 
 #include <algorithm>
 #include <set>
@@ -16,7 +16,7 @@ namespace lanewise {
 namespace {
 
 constexpr uint32_t kMostElements = 16;
-// For one array.
+// This limits the selects that are added for one array.
 constexpr uint32_t kMostSelects = 512;
 
 bool is_short_and_indexed(const Function& function, const Variable& array,

@@ -1,7 +1,7 @@
-// Before: regions as a front end nests them.
+// Before: regions are nested as a front end left them.
 // After: the same lanes run the same instructions together, with less nesting:
-//   - a block starts at its first break, and is an `if` where that serves;
-//   - the arm of an `if` that alone reaches its end follows it instead;
+//   - a block starts at its first break, and becomes an `if` where that is enough;
+//   - if only one arm of an `if` reaches its end, that arm's code follows the `if` instead;
 //   - a loop that never repeats is a block, and no `if` tests a negation;
 //   - results and parameters that can have only one value are unused.
 
@@ -32,7 +32,7 @@ class RegionSimplifier final : public Rewriter {
   }
 
  private:
-  // An `if` as this pass will emit it.
+  // Describes an `if` as this pass will emit it.
   struct Branch {
     Value condition;
     std::array<Region, 2> arms;
@@ -48,7 +48,7 @@ class RegionSimplifier final : public Rewriter {
     return {condition, {branch.body(), branch.else_body()}};
   }
 
-  // The arm that holds the one break to this `if`, as its terminator.
+  // If the `if` has only one break to it, and that break ends one of its arms, returns that arm.
   std::optional<size_t> only_staying_arm(const Instruction& construct, const Branch& branch) const {
     const Position last = construct.previous_break;
     if (last == kNowhere || source()[last].previous_break != kNowhere) return std::nullopt;
@@ -108,7 +108,7 @@ class RegionSimplifier final : public Rewriter {
     close(construct);
   }
 
-  // block { if c { A; break } else { B; yield }; C }  is  if c { A } else { B; C }
+  // Rewrites `block { if c { A; break } else { B; yield }; C }` as `if c { A } else { B; C }`.
   bool try_as_if(const Instruction& block, const Instruction& first, Position end) {
     if (first.op != Op::if_) return false;
     const Branch branch = without_negation(first);

@@ -1,5 +1,6 @@
-// Before: the subgroup size is a question.
-// After: it is a constant; ballot words past it are 0, and a cluster as large is the whole subgroup.
+// Before: the subgroup size is queried at run time.
+// After: it is a constant. Ballot words past it are 0, and a reduction over a cluster at least that large is a
+// reduction over the whole subgroup.
 
 #include "ir/rewriter.h"
 #include "passes/passes.h"

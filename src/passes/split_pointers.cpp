@@ -1,7 +1,7 @@
-// Before: pointers are advanced, selected and passed round loops.
+// Before: pointers are advanced, selected and passed around loops.
 // After: that arithmetic is on 64-bit offsets. The base of an access is the pointer that it came from, advanced at most
 // once, and not at all if the distance is a constant that the access's own offset can hold. A generic access to a known
-// variable or buffer is in that one's space. Pointers with one base compare as their offsets do.
+// variable or buffer is in that object's space. Pointers with the same base are compared by their offsets.
 
 #include <algorithm>
 
@@ -12,7 +12,7 @@
 namespace lanewise {
 namespace {
 
-// Each pointer's origin: the earliest pointer from which it only ever differs by an offset.
+// Finds each pointer's origin, which is the earliest pointer from which it only ever differs by an offset.
 class Origins {
  public:
   explicit Origins(const Function& function) : function_(function), origins_(function), has_several_(function, false) {
@@ -24,7 +24,7 @@ class Origins {
   Value operator[](Value pointer) const { return origins_[pointer]; }
 
  private:
-  // It assumes that a loop's parameter keeps its first origin, and returns whether that held.
+  // A sweep assumes that each loop parameter keeps its initial origin, and returns whether that held.
   bool sweep() {
     std::vector<const Instruction*> open;
     bool has_held = true;
@@ -145,7 +145,7 @@ class PointerSplitter final : public Expander {
     return {base, is_zero(distance) ? offset : out().emit(Op::iadd, {offset, distance})};
   }
 
-  // Makes it one value again, for a use that is about to be emitted.
+  // Makes a split pointer one value again, for a use that is about to be emitted.
   void join(Value value) {
     if (const std::optional<Address> address = addresses_[value]) {
       bind(value, is_zero(address->offset) ? address->base : out().emit(Op::advance, {address->base, address->offset}));

@@ -1,10 +1,11 @@
 // Before: calls are inlined, and invocations know only their local_index.
-// After: no operation reaches further than the target's piece of a subgroup; pieces meet in shared memory.
+// After: no operation needs more lanes in lock step than the target's piece_size. The pieces of a subgroup exchange
+// values through shared memory:
 //
 //   reduce(x)  ->  slots[local_index] = reduce_cluster(x); barrier; combine one slot of each piece
 //
-// The barrier is the whole workgroup's, so every invocation must come to each such operation. Otherwise, or if there is
-// one with no rule here, nothing changes.
+// The barrier is for the whole workgroup, so every invocation must reach each such operation. If that is not certain,
+// or if an operation has no rule here, the pass changes nothing.
 
 #include <bit>
 
@@ -25,11 +26,11 @@ bool is_too_wide(const Function& function, const Instruction& instruction, const
   return reach_of(function, instruction, target.subgroup_size) > target.piece_size;
 }
 
-// By position: whether a workgroup's invocations all come there together.
+// Returns, for each instruction, whether all of a workgroup's invocations reach it together.
 std::vector<bool> find_meetings(const Function& function, uint32_t subgroup_size, uint32_t invocations) {
   const Uniformity uniformity(function, subgroup_size, std::bit_ceil(invocations));
   std::vector<bool> meets(function.size());
-  std::vector<bool> holds_all(function.size());  // of a construct, so far
+  std::vector<bool> holds_all(function.size());  // whether all invocations are still in a construct
   holds_all[0] = true;
   for (const Instruction& instruction : function.all_in(function.root().contents())) {
     meets[instruction.position] = holds_all[instruction.parent];
@@ -51,7 +52,7 @@ bool can_split(const Module& module, const Target& target) {
   const std::vector<bool> meets = find_meetings(function, target.subgroup_size, invocations);
   uint64_t shared_bytes = VariableLayout(module).size(Space::shared);
   for (const Instruction& instruction : function) {
-    // Pieces run at different times, so they could disagree about such memory, and go different ways.
+    // Pieces run at different times, so they could read different values from polled memory, and go different ways.
     if (instruction.op == Op::pause || instruction.attributes.is_volatile) return false;
     if (!is_too_wide(function, instruction, target)) continue;
     const bool has_rule =

@@ -4,9 +4,10 @@
 //
 //   - as an i64, in a select, a shuffle, a broadcast or an atomic;
 //   - as a ptr, for the base of an access or for points_into, and from `buffer`, `push_constants` or a variable;
-//   - in arithmetic on doubles, other than on their sign. That is left as it is.
+//   - in arithmetic on doubles, which is left as it is, except for fneg and fabs.
 //
-// Beside bitcasts, these forms alone lead from one to the other, less any part that is zero or constant:
+// Apart from bitcasts, only these forms convert between a whole value and its words. A part that is zero or constant
+// may be folded away.
 //
 //   whole = ior (zext low), (shl (zext high), 32)       low = itrunc whole       high = itrunc (lshr whole, 32)
 
@@ -31,12 +32,13 @@ bool needs_splitting(const Function& function, const Instruction& instruction) {
                              is_wide_value);
 }
 
-// Whether the operation does the same whatever the type of its 64 bits.
+// Returns whether the operation only moves its 64 bits, so that their type does not matter.
 bool only_moves(Op op) {
   return op == Op::select || (has(op, Property::convergent | Property::atomic) && !has(op, Property::combines));
 }
 
-// A wide value has either a pair, or a counterpart of any 64-bit type. Each use makes the form that it needs.
+// Each wide value becomes either a pair of words or one value of any 64-bit type. Each use converts it to the form that
+// it needs.
 class WideSplitter final : public Expander {
  public:
   WideSplitter(const Function& source, const Module& module, const Target& target)

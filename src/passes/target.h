@@ -9,33 +9,34 @@
 
 namespace lanewise {
 
-// What becomes of an access outside its buffer or variable.
+// Says what happens to an access outside its buffer or variable.
 enum class BoundsChecks : uint8_t {
   none,      // undefined behaviour
   silent,    // a read gives 0 and a write is dropped
-  reported,  // the same, with a finding
+  reported,  // like silent, and a finding is reported
 };
 
-// By resource: the deciding words that all its images or samplers share (see format/state.h), or none.
+// For each resource, this holds the deciding words that all its images or samplers share (see format/state.h). The list
+// is empty if they are not known.
 using KnownStates = std::vector<std::vector<uint32_t>>;
 
-// The instructions that an unrolled loop may have.
+// Limits how many instructions an unrolled loop may have.
 struct UnrollingBudgets {
-  uint32_t wanted = 1024;    // if its author asks
-  uint32_t indexing = 1024;  // if that may take an array out of memory
+  uint32_t wanted = 1024;    // if the shader asks for unrolling
+  uint32_t indexing = 1024;  // if unrolling may take a private array out of memory
 };
 
-// What a module is compiled for.
+// Describes what a module is compiled for.
 struct Target {
   uint32_t subgroup_size = kDefaultSubgroupSize;
   BoundsChecks bounds_checks = BoundsChecks::none;
   KnownStates known_states;
-  bool has_calls = false;                  // of pure functions
-  uint32_t piece_size = kMaxSubgroupSize;  // a back end lowers it, to run wide subgroups a piece at a time
+  bool has_calls = false;                  // the back end can call pure functions
+  uint32_t piece_size = kMaxSubgroupSize;  // a back end reduces this to run wide subgroups a piece at a time
   UnrollingBudgets unrolling;
   bool needs_aligned_words = false;
   bool has_flat_addresses = false;  // a pointer can reach private memory, and tells which space it is in
-  // Whether memory can do this atomic_update itself. If this is empty, it can do them all.
+  // Returns whether the target can do this atomic_update natively. If the function is empty, it can do them all.
   std::function<bool(const Attributes& attributes, Type type)> has_atomic;
 };
 

@@ -16,7 +16,7 @@ namespace {
 constexpr uint32_t kWord = 4;
 constexpr uint32_t kLargestScalar = 8;
 
-// For each access, by position: a bit for each of its values that must change.
+// Returns a mask for each access, by position, with a bit for each of its values that must be accessed as words.
 std::vector<uint8_t> find_conflicts(const Module& module, const Function& function, bool includes_indexed) {
   std::vector<uint8_t> conflicts(function.size());
   for (const auto& [index, accesses] : private_accesses(module, function)) {
@@ -26,7 +26,8 @@ std::vector<uint8_t> find_conflicts(const Module& module, const Function& functi
     const bool is_indexed =
         !std::ranges::all_of(accesses, [&](const auto* access) { return start_of(access).has_value(); });
     if (is_indexed && !includes_indexed) continue;
-    // Scalars are aligned, so only those in one granule can overlap. An index may reach any, so then there is just one.
+    // Scalars are aligned, so only those in one 8-byte granule can overlap. A dynamic index may reach any granule, so
+    // then the whole variable counts as one.
     std::map<uint32_t, uint32_t> sizes_by_granule;
     const auto for_each_value = [&](const std::invocable<const Instruction&, uint32_t, uint32_t&> auto& action) {
       for (const Instruction* access : accesses) {

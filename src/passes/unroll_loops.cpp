@@ -1,8 +1,8 @@
 // Before: anything.
 // After: a loop that ends after a known, small number of trips is that many copies of its body.
 //
-// The trips are counted by running the loop's constant arithmetic, so any counter will do: halving, shifting, floats.
-// A loop's size includes its inner loops unrolled, so of a nest that is too large, the outer loops stay.
+// The trips are counted by running the loop's constant arithmetic, so any counter will do, even one that halves, shifts
+// or is a float. A loop's size includes its inner loops unrolled, so if a nest is too large, its outer loops stay.
 
 #include <algorithm>
 #include <unordered_map>
@@ -14,12 +14,12 @@
 namespace lanewise {
 namespace {
 
-// In instructions that remain of the unrolled loop. Unrolling costs compile time, so more is spent only where it may
-// take an array out of memory, or where the author asks.
+// A budget counts the instructions that remain after unrolling and folding. Unrolling costs compile time, so more is
+// spent only where it may take an array out of memory, or where the shader asks.
 constexpr uint32_t kUsualBudget = 256;
-// All of a function's loops together may add this many times what one that asks may.
+// All of a function's loops together may add this many times the budget of a loop that asks to be unrolled.
 constexpr uint32_t kMostGrowth = 8;
-// Instructions that fold away cost time here too.
+// Instructions that fold away still take time to evaluate, so the steps are limited to this many times the budget.
 constexpr uint32_t kStepsPerInstruction = 16;
 
 uint32_t budget_for(const Function& function, const Instruction& loop, const UnrollingBudgets& budgets) {
@@ -35,11 +35,11 @@ uint32_t budget_for(const Function& function, const Instruction& loop, const Unr
 }
 
 struct Unrolled {
-  uint32_t trips = 0;  // that repeat
+  uint32_t trips = 0;  // the trips that reach the `continue`
   uint32_t size = 0;
 };
 
-// Runs what is constant in a loop and in those within it.
+// Evaluates the constant arithmetic of a loop and its inner loops, to count their trips and their unrolled size.
 class Rehearsal {
  public:
   using Known = std::optional<Bits>;
@@ -52,7 +52,7 @@ class Rehearsal {
         from_outside_(std::move(from_outside)),
         steps_left_(int64_t{budget_for(function, outermost, budgets)} * kStepsPerInstruction) {}
 
-  // Nothing if the trips are unknown, or too many.
+  // Returns nothing if the number of trips is unknown or too large.
   std::optional<Unrolled> run(const Instruction& loop) {
     const Instruction& repeat = function_.terminator(loop.body());
     if (repeat.op != Op::continue_) return std::nullopt;

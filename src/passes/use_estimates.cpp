@@ -29,7 +29,8 @@ Expr refined_root(Expr x) {
   return select(is_own_root, x, select(is_tiny, root * (1 / root_of_scale), root));
 }
 
-// An integer over a constant is how normalised data is unpacked. One correction makes that exact, and cannot overflow.
+// Normalised data is unpacked by dividing an integer by a constant. In that case one correction makes the quotient
+// exact, and cannot overflow.
 Expr estimated_quotient(Expr dividend, Expr divisor) {
   const Function& function = dividend.builder().function();
   const Expr inverse = divisor.apply(Op::reciprocal);

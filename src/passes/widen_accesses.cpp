@@ -1,9 +1,9 @@
 // Before: folding has moved constants into displacements.
-// After: plain loads of neighbouring words are one load, where the first was, and stores are one store, where the last
-// was. They may come in any order, but nothing that could touch those words stands between them.
+// After: plain loads of neighbouring words are one load, at the place of the first, and such stores are one store, at
+// the place of the last. They may come in any order, provided that nothing between them could touch those words.
 //
 // This is for GPUs, where an access costs much the same whatever its size. Only accesses that are near each other are
-// joined, since their values take registers all the way.
+// joined, since their values occupy registers all the way between them.
 
 #include <algorithm>
 #include <map>
@@ -22,7 +22,7 @@ bool can_widen(const Function& function, const Instruction& it) {
   return is_plain && byte_size(function.access_type(it)) == 4;
 }
 
-// Accesses in order of displacement, each starting where the last ends.
+// A run lists accesses in order of displacement, each starting where the one before it ends.
 using Run = std::vector<const Instruction*>;
 
 class Widener final : public Rewriter {
@@ -83,7 +83,8 @@ class Widener final : public Rewriter {
            b.attributes.space == Space::generic;
   }
 
-  // A later member of a group of loads would pass `other` on its way up, so it is the start that counts.
+  // Returns whether `other` ends the group. Later loads of a group would move up past `other`, so any store with the
+  // same base and offset ends it, whatever its displacement.
   bool conflicts(const Run& group, const Instruction& other) const {
     const Instruction& first = *group.front();
     if (has(other.op, Property::construct | Property::terminator)) return true;
@@ -109,9 +110,9 @@ class Widener final : public Rewriter {
     }
   }
 
-  std::vector<Run> open_;  // groups of alike accesses, still in program order
+  std::vector<Run> open_;  // groups of similar accesses, still in program order
   std::vector<bool> is_joined_;
-  std::map<Position, Run> runs_;  // by where they go
+  std::map<Position, Run> runs_;  // by the position at which the joined access is emitted
 };
 
 }  // namespace

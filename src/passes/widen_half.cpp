@@ -1,7 +1,7 @@
 // Before: anything.
 // After: f16 values are only moved, selected, reinterpreted, and converted to or from f32.
 //
-// An f32 has more than twice the digits, so rounding a sum, product, quotient or root twice does no harm.
+// An f32 has more than twice the digits of an f16, so rounding a sum, product, quotient or root twice does no harm.
 
 #include "ir/expression.h"
 #include "ir/rewriter.h"
@@ -14,7 +14,7 @@ Expr to_half(Expr value) {
   return value.type() == Type::f64 ? double_to_half(value) : value.convert(Op::fconvert, Type::f16);
 }
 
-// Whether this operand is a product that may be added without being rounded first.
+// Returns whether this operand is a product that may be added without being rounded first.
 bool may_fuse(const Function& function, const Instruction& sum, size_t operand) {
   const bool adds = sum.op == Op::fadd || sum.op == Op::fsub || (sum.op == Op::fma && operand == 2);
   const Instruction* product = function.producer(sum.operands[operand], Op::fmul);

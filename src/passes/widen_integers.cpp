@@ -1,6 +1,6 @@
 // Before: anything.
 // After: i8 and i16 values are only moved, selected, reinterpreted, and converted to or from i32. Nothing narrower than
-// an i32 crosses lanes, but for f16 and the truths of votes and ballots.
+// an i32 crosses lanes, except for f16 and the booleans of votes and ballots.
 
 #include "ir/expression.h"
 #include "ir/rewriter.h"
@@ -44,7 +44,7 @@ Extension extension_for(Op op) {
   }
 }
 
-// Where the value came from an i32, this says so in arithmetic, which later passes can simplify.
+// If the value was truncated from an i32, this uses that i32, masked if need be, which later passes can simplify.
 Expr extend(Expr value, Extension extension) {
   const Type type = value.type();
   if (type != Type::i1 && !is_narrow(type)) return value;
@@ -82,7 +82,7 @@ Expr compute(const Instruction& instruction, Type result, Expr a, Expr b, unsign
   const Expr wide =
       a.with(a.builder().emit(op, stays_narrow ? Type::i32 : result,
                               std::span(operands).first(instruction.operands.size()), instruction.attributes));
-  // The first lane gets the identity, which is another in 32 bits.
+  // The first lane gets the 32-bit identity, which must be clamped to become the narrow type's.
   const bool has_signed_identity =
       op == Op::exclusive_scan && extension_for(instruction.attributes.combiner) == Extension::sign;
   return has_signed_identity ? clamp(wide, -top, top - 1) : wide;

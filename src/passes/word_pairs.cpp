@@ -21,7 +21,7 @@ bool is_sign_extended(WordPair pair) {
   return sign != nullptr && is_same(sign->operands[0], pair.low) && known(pair.low.with(sign->operands[1])) == 31;
 }
 
-// A commutative operation. Zeros are followed here, since they decide what else is needed.
+// Emits a commutative operation. Zeros are folded here rather than later, since they decide what else is needed.
 Expr apply(Op op, Expr a, Expr b) {
   if (known(a)) std::swap(a, b);
   const std::optional<Bits> right = known(b);
@@ -63,16 +63,16 @@ WordPair extremum(Op op, WordPair a, WordPair b) {
   return is_minimum(op) ? select(is_less, a, b) : select(is_less, b, a);
 }
 
-// The bits of `word` that a shift by `count`, modulo 32, moves into its neighbour.
+// Returns the bits of `word` that a shift by `count`, modulo 32, moves into the neighbouring word.
 Expr shifted_out(Op op, Expr word, Expr count) {
   const Op back = op == Op::shl ? Op::lshr : Op::shl;
   if (const std::optional<Bits> bits = known(count))
     return *bits == 0 ? word.number(0) : shifted(back, word, 32 - count);
-  // In two steps, as one cannot be of 32 bits.
+  // This takes two steps, because a single shift cannot be by 32 bits.
   return shifted(back, shifted(back, word, count.number(1)), ~count);
 }
 
-// One reduction or scan, on whatever word it is given.
+// Applies one kind of reduction or scan to whatever word it is given.
 class AcrossLanes {
  public:
   AcrossLanes(Op op, const Attributes& attributes) : op_(op), attributes_(attributes) {}
@@ -89,7 +89,7 @@ class AcrossLanes {
   Attributes attributes_;
 };
 
-// The halves of the low word have room for their carries.
+// The low word is summed as two 16-bit halves, which leaves room for their carries.
 WordPair sum_in_pieces(const AcrossLanes& across, WordPair value) {
   const Expr first = across(Op::iadd, value.low & 0xffff);
   const Expr second = across(Op::iadd, value.low >> 16U);
@@ -106,7 +106,8 @@ WordPair extremum_in_rounds(const AcrossLanes& across, Op combiner, WordPair val
 
 WordPair shuffle(WordPair value, Expr lane) { return WordPair::split(value.join().apply(Op::shuffle, lane)); }
 
-// Wyllie's pointer jumping, over the list of a cluster's active lanes. A lane with no partner left names itself.
+// This is Wyllie's pointer jumping, over the list of a cluster's active lanes. A lane with no partner left points to
+// itself.
 WordPair scan_by_shuffles(Op combiner, WordPair value, Expr lane, uint32_t cluster, bool is_exclusive) {
   Builder& out = lane.builder();
   const Expr previous = AcrossLanes(Op::exclusive_scan, {})(Op::umax, lane + 1) - 1;
@@ -187,7 +188,7 @@ WordPair combine_across_lanes(Op op, const Attributes& attributes, WordPair valu
   if (combiner == Op::iadd) return sum_in_pieces(across, value);
   const bool is_scan = op == Op::inclusive_scan || op == Op::exclusive_scan;
   if (!is_scan && combiner != Op::imul) return extremum_in_rounds(across, combiner, value);
-  // As lower_invocation_ids would have it.
+  // The lane number is computed as lower_invocation_ids would compute it.
   const Expr lane = value.low.with(value.low.builder().emit(Op::local_index)) & (subgroup_size - 1);
   const uint32_t cluster = op == Op::reduce_cluster ? std::min(attributes.index, subgroup_size) : subgroup_size;
   const WordPair scanned = scan_by_shuffles(combiner, value, lane, cluster, op == Op::exclusive_scan);

@@ -1,4 +1,4 @@
-// Arithmetic on 64-bit integers that are held as two i32. Words that are known to be zero cost nothing.
+// Emits arithmetic on 64-bit integers that are held as two i32. Words that are known to be zero cost nothing.
 #pragma once
 
 #include "ir/expression.h"
@@ -9,12 +9,12 @@ struct WordPair {
   Expr low;
   Expr high;
 
-  // Of any 64-bit type.
+  // The value may have any 64-bit type.
   static WordPair split(Expr whole);
   static WordPair zero_extended(Expr word) { return {word, word.number(0)}; }
   static WordPair sign_extended(Expr word) { return {word, sign_mask(word)}; }
 
-  // An i64.
+  // The result is an i64.
   Expr join() const;
 };
 
@@ -24,7 +24,7 @@ WordPair shift(Op op, WordPair a, Expr count);
 Expr compare(Op op, WordPair a, WordPair b);
 WordPair select(Expr condition, WordPair yes, WordPair no);
 
-// A reduction or a scan, which is right for any set of active lanes.
+// Emits a reduction or a scan that is right for any set of active lanes.
 WordPair combine_across_lanes(Op op, const Attributes& attributes, WordPair value, uint32_t subgroup_size);
 
 }  // namespace lanewise
