@@ -9,7 +9,7 @@ struct Pattern {
   uint32_t corners;
   uint32_t step;  // in elements, from one primitive to the next
 };
-// By topology.
+// This is indexed by Topology.
 constexpr auto kPatterns = std::to_array<Pattern>({{1, 1}, {2, 2}, {2, 1}, {3, 3}, {3, 1}, {3, 1}});
 
 const Pattern& pattern_of(Topology topology) { return kPatterns.at(static_cast<size_t>(topology)); }
@@ -21,7 +21,7 @@ Index index_at(const Elements& elements, size_t position) {
   return index;
 }
 
-// Where the run of elements that starts at `start` ends.
+// Returns the position of the next primitive restart from `start` on, or else the number of elements.
 uint32_t end_of_run(const Draw& draw, uint32_t start) {
   const Elements& elements = draw.elements;
   if (!draw.geometry.restarts || elements.index_bytes == 0) return elements.count;

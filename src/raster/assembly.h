@@ -1,4 +1,4 @@
-// From a draw's elements to primitives of numbered vertices.
+// Primitive assembly turns a draw's elements into primitives whose corners refer to a list of vertices.
 #pragma once
 
 #include <functional>
@@ -9,7 +9,7 @@ namespace lanewise::raster {
 
 inline constexpr uint32_t kMostPrimitivesInChunk = 1024;
 
-// Some neighbouring primitives of one list, strip or fan.
+// A span is a run of consecutive primitives from one list, strip or fan.
 struct Span {
   uint32_t start;  // the element at which the list, strip or fan starts
   uint32_t instance;
@@ -22,13 +22,14 @@ void cut_into_chunks(const Draw& draw, const std::function<bool(std::span<const 
 
 uint32_t corners_in_primitive(Topology topology);
 
-// Lists the vertices of a chunk, most of those that its primitives share only once.
+// Lists the vertices of a chunk. A vertex that several primitives share is usually listed only once.
 class Assembler {
  public:
   void assemble(const Draw& draw, std::span<const Span> spans);
 
   std::span<VertexId> vertices() { return std::span(vertices_).first(vertex_count_); }
-  // Each primitive's in turn, as positions in vertices(). The first of each is its provoking vertex.
+  // Returns the corners of each primitive in turn, as indices into vertices(). A primitive's first corner is its
+  // provoking vertex.
   std::span<const uint16_t> corners() const { return std::span(corners_).first(corner_count_); }
 
  private:

@@ -1,4 +1,4 @@
-// The tests and the blending that read and write the attachments.
+// Emits the depth and stencil tests and the blending, which read and write the attachments.
 #pragma once
 
 #include "format/texels.h"
@@ -8,7 +8,7 @@ namespace lanewise::raster {
 
 inline constexpr uint32_t kAlpha = 3;
 
-// One sample in each lane's pixel.
+// Describes one sample of each lane's pixel.
 struct Sample {
   Expr x;
   Expr y;
@@ -42,14 +42,15 @@ class Attachment {
   uint32_t samples_;
 };
 
-// Making one of these loads what a draw's fragments share, so that loops over pixels need not.
+// The constructor loads the values that all of a draw's fragments share, so that loops over pixels need not.
 class DepthStencil {
  public:
   DepthStencil(Writer& writer, const FragmentState& state, Expr is_back);
 
   bool is_in_use() const { return depth_ || stencil_; }
   enum class Updates : bool { no, yes };
-  // Whether the sample lives on. With a stencil and no updates it always does, as a failure must change the stencil.
+  // Returns whether the sample survives the tests. With a stencil and no updates nothing is tested, because a sample
+  // that fails must still change the stencil later.
   Expr test(const Sample& sample, Updates updates) const;
 
  private:
@@ -73,7 +74,7 @@ class ColourOutput {
   ColourOutput(Writer& writer, const FragmentState& state, uint32_t index, const TexelFormat& format);
 
   uint32_t index() const { return index_; }
-  // The colours are bits.
+  // The colours are passed as their bits, in i32.
   void write(const Sample& sample, const Exprs& colour, const Exprs& second_source) const;
 
  private:

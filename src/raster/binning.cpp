@@ -5,7 +5,7 @@
 namespace lanewise::raster {
 namespace {
 
-// It does not if even the tile's best corner is outside an edge.
+// A primitive misses the tile if even the tile's most favourable corner is outside one of its edges.
 bool may_touch(const Primitive& primitive, const Box& tile) {
   return std::ranges::all_of(primitive.edges, [&](const Edge& edge) {
     const int64_t x = edge.a > 0 ? tile.right : tile.left;

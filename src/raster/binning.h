@@ -1,3 +1,4 @@
+// Binning sorts a chunk's primitives into the tiles of the framebuffer that they may touch.
 #pragma once
 
 #include <span>
@@ -22,18 +23,18 @@ void for_each_tile(const Box& box, const std::invocable<uint32_t> auto& visit) {
   }
 }
 
-// A chunk's primitives by tile, each tile's in their order.
+// Holds a chunk's primitives, grouped by tile. Within a tile they keep their order.
 struct Bins {
   struct Bin {
     uint32_t tile;
-    std::span<uint32_t> primitives;  // their offsets
+    std::span<uint32_t> primitives;  // byte offsets into the chunk's primitives
   };
 
   std::vector<Bin> bins;
   std::vector<uint32_t> storage;
 };
 
-// Its time grows with the tiles that the primitives touch, not with the framebuffer.
+// Sorting takes time in proportion to the tiles that the primitives touch, whatever the framebuffer's size.
 class Binner {
  public:
   void sort(std::span<const Primitive> primitives, Bins& out);

@@ -35,7 +35,7 @@ Expr apply_logic(uint8_t table, Expr source, Expr destination) {
   return result;
 }
 
-// By word, the bits of the channels that are not written.
+// Returns, for each word of a texel, the bits of the channels that the write mask leaves unchanged.
 std::array<uint32_t, 4> kept_bits(const TexelFormat& format, uint8_t write_mask) {
   std::array<uint32_t, 4> words{};
   for (size_t i = 0; i < format.channels.size(); ++i) {
@@ -62,7 +62,7 @@ ColourOutput::ColourOutput(Writer& writer, const FragmentState& state, uint32_t 
   constant_ = limited(constant_);
 }
 
-// What goes into the blending of a normalised format stays within that format's range.
+// For a normalised format, the inputs of blending are clamped to the format's range.
 Exprs ColourOutput::limited(const Exprs& colour) const {
   Exprs values = reinterpreted(colour, Type::f32);
   const Encoding encoding = std::ranges::max(format_.channels, {}, &Channel::bits).encoding;
@@ -82,7 +82,7 @@ Exprs ColourOutput::combined(const Exprs& old_words, const Exprs& colour, const 
     return texels->encode(blended);
   }
   Exprs words = texels->encode(reinterpreted(colour, format::colour_type(format_)));
-  // Logic does not apply to floats or sRGB.
+  // Logic operations do not apply to float or sRGB formats.
   if (state_.logic_op && format_.channels[0].encoding < Encoding::sfloat) {
     for (size_t i = 0; i < words.size(); ++i) words[i] = apply_logic(*state_.logic_op, words[i], old_words[i]);
   }

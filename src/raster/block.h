@@ -6,8 +6,8 @@
 
 namespace lanewise::raster {
 
-// The rectangle of pixels that a subgroup draws at once. Tests and blending have the lanes in rows, which are runs of
-// memory. A shader that can tell has them in quads instead.
+// A block is the rectangle of pixels that a subgroup draws at once. For tests and blending the lanes are arranged in
+// rows, which are contiguous in memory. A shader that can observe the arrangement gets them in 2x2 quads instead.
 class Block {
  public:
   Block(Writer& writer, uint32_t lanes, bool has_quads)
@@ -21,7 +21,7 @@ class Block {
   Expr shaders_column() const { return has_quads_ ? ((quad() & (quads_in_row() - 1)) * 2) + (lane_ & 1) : column(); }
   Expr shaders_row() const { return has_quads_ ? (quad() / quads_in_row() * 2) + ((lane_ >> 1U) & 1) : row(); }
 
-  // These need all lanes active.
+  // These move a value between the arrangement in rows and the shader's. All lanes must be active.
   Expr to_shader(Expr value) const { return moved(value, (shaders_row() * width) + shaders_column()); }
   Expr from_shader(Expr value) const {
     return moved(value, ((row() & -2) * width) + ((column() & -2) * 2) + ((row() & 1) * 2) + (column() & 1));

@@ -1,4 +1,5 @@
-// A point of a primitive is its three vertices' weights, so clipping makes no vertices and copies no outputs.
+// A point of a primitive is represented by weights of its three vertices, so clipping makes no vertices and copies no
+// outputs.
 
 #include "raster/clipping.h"
 
@@ -13,7 +14,7 @@ using Vector = std::array<float, 4>;
 using HalfSpace = std::array<double, 4>;
 
 constexpr std::array<Triple, 3> kAtVertices = {{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
-// In the order of the outcode's bits.
+// The planes are in the order of the outcode's bits.
 constexpr auto kViewVolume =
     std::to_array<HalfSpace>({{1, 0, 0, 1}, {-1, 0, 0, 1}, {0, 1, 0, 1}, {0, -1, 0, 1}, {0, 0, 1, 0}, {0, 0, -1, 1}});
 constexpr double kLeastW = 1e-30;
@@ -34,7 +35,7 @@ class Clipper {
     for (size_t i = 0; i < vertices.size(); ++i) positions_[i] = shaded.slot<Vector>(vertices[i], kPositionSlot);
   }
 
-  // For each plane, the vertices' distances from it.
+  // Returns the distances of the three vertices from each plane that `outcode` names.
   std::vector<Triple> planes(uint32_t outcode) const {
     std::vector<Triple> all;
     const auto add = [&](const HalfSpace& side) {
@@ -58,7 +59,7 @@ class Clipper {
     return all;
   }
 
-  // None if a position is not finite.
+  // Returns no corners if any position is not finite.
   std::vector<Corner> corners(std::span<const Triple> points) const {
     std::vector<Corner> all;
     for (const Triple& point : points) {
@@ -72,7 +73,7 @@ class Clipper {
   }
 
  private:
-  // A vertex stays exactly where its other primitives have it.
+  // An original vertex keeps the vertex stage's projection, so that it is exactly where other primitives have it.
   Projected projected(const Triple& point, const HalfSpace& position) const {
     for (size_t i = 0; i < vertices_.size(); ++i) {
       if (point == kAtVertices[i] && (shaded_.slot<Traits>(vertices_[i], kTraitsSlot).outcode & outcode::kGuard) == 0)

@@ -1,3 +1,4 @@
+// Clips triangles and lines to the view volume, the guard band and the shader's clip distances.
 #pragma once
 
 #include <cstring>
@@ -6,10 +7,10 @@
 
 namespace lanewise::raster {
 
-// The offsets of a primitive's vertices. A line repeats its second, and a point its only one.
+// Holds the byte offsets of a primitive's vertices. A line repeats its second vertex, and a point repeats its only one.
 using Vertices = std::array<uint32_t, 3>;
 
-// What the vertex stage wrote.
+// Reads the slots that the vertex stage wrote.
 class ShadedVertices {
  public:
   explicit ShadedVertices(const std::byte* bytes) : bytes_(bytes) {}
@@ -25,13 +26,14 @@ class ShadedVertices {
   const std::byte* bytes_;
 };
 
-// A point of a primitive, on the screen.
+// A corner is a point of a primitive, projected onto the screen.
 struct Corner {
   Projected at;
   std::array<float, 2> weights;  // of the second and the third vertex
 };
 
-// What is left of a triangle or a line inside the planes that `outcode` names. Its corners keep their order.
+// These return the part of a triangle or a line that is inside the planes that `outcode` names. The corners keep their
+// order.
 std::vector<Corner> clip_triangle(const Draw& draw, ShadedVertices shaded, const Vertices& vertices, uint32_t outcode);
 std::vector<Corner> clip_line(const Draw& draw, ShadedVertices shaded, const Vertices& vertices, uint32_t outcode);
 

@@ -19,8 +19,9 @@ Coverage::Coverage(Writer& writer, const Block& block, const FragmentState& stat
   for (size_t edge = 0; edge < (state.draws_rectangles ? 4 : 3); ++edge) lines_.push_back(line_of(edge));
 }
 
-// From pixel to pixel the value moves by whole multiples of kSubpixels, so the bits below that never change its sign.
-// Nor can a tile's worth of steps change the sign of 2^30. What is left fits in 32 bits.
+// From pixel to pixel the edge function moves by whole multiples of kSubpixels, so its lower bits never change its sign
+// and are dropped. It is then clamped to 2^30, whose sign the steps across one tile cannot change. The result fits in
+// 32 bits.
 Coverage::Line Coverage::line_of(size_t edge) const {
   const auto field = [&](size_t offset, Type type) {
     return w_.read(Source::primitives, primitive_, offsetof(Primitive, edges) + (edge * sizeof(Edge)) + offset, type);

@@ -4,23 +4,24 @@
 
 namespace lanewise::raster {
 
-// Within its pixel, in subpixels.
+// Returns a sample's position within its pixel along one axis, in subpixels.
 Expr sample_place(Expr sample, size_t axis, uint32_t samples);
 
-// Which of a tile's samples a primitive covers.
+// Emits the code that finds which samples of a tile a primitive covers.
 class Coverage {
  public:
-  // `primitive` is its offset.
+  // `primitive` is the byte offset of the primitive's record.
   Coverage(Writer& writer, const Block& block, const FragmentState& state, Expr primitive, Exprs sample_indices);
 
-  // Visits each block that may be covered, with the pixel at its top left and whether each lane has each sample.
+  // Visits each block that may be covered. It passes the block's top left pixel and, for each sample, whether it is
+  // covered in each lane.
   void for_each_block(const std::function<void(Expr x, Expr y, const Exprs& is_covered)>& visit) const;
 
  private:
   struct Line {
     Expr along_x;
     Expr along_y;
-    Exprs starts;  // by sample: its value in each lane of the first block
+    Exprs starts;  // for each sample, the edge function in each lane of the first block
   };
 
   Line line_of(size_t edge) const;
@@ -31,9 +32,9 @@ class Coverage {
   const FragmentState& state_;
   Expr primitive_;
   Exprs sample_indices_;
-  Exprs begin_;  // of the pixels that it may cover, in x and y
+  Exprs begin_;  // x and y of the first pixel that the primitive may cover
   Exprs end_;
-  Exprs corner_;  // of the first block, where a quad starts
+  Exprs corner_;  // the top left of the first block, aligned to a quad
   std::vector<Line> lines_;
 };
 

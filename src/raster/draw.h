@@ -9,7 +9,7 @@
 
 namespace lanewise::raster {
 
-// Which vertices a draw takes.
+// Says which vertices a draw takes.
 struct Elements {
   uint32_t count = 0;
   uint32_t first = 0;  // the first vertex's index, or what is added to each of `indices`
@@ -19,10 +19,12 @@ struct Elements {
   const std::byte* indices = nullptr;
 };
 
-// Of most of some primitives. Wider vectors hide more latency, but waste their lanes on small ones.
+// Classifies a chunk's primitives by their average size, to choose a fragment kernel. Wider vectors hide more latency,
+// but waste their lanes on small primitives.
 enum class PrimitiveSize : uint8_t { small, large };
 
-// A draw may be carried out some time after it is added to a scene, so it holds all that could change until then.
+// A draw may be carried out some time after it is added to a scene, so it holds a copy of everything that could change
+// in the meantime.
 struct Draw {
   struct Stage {
     std::vector<const Descriptor*> resources;  // the shader's own
@@ -32,10 +34,11 @@ struct Draw {
   Stage vertex;
   Stage fragment;
   const Kernel* vertex_kernel = nullptr;
-  // Any thread may call it, with the fragment stage's resources. Without it, the primitives are discarded.
+  // Returns the fragment kernel to use, given the fragment stage's resources. Any thread may call it. If it is empty,
+  // the primitives are discarded.
   std::function<const Kernel&(PrimitiveSize, std::span<const Descriptor* const>)> fragment_kernel;
   const Linkage* linkage = nullptr;
-  std::shared_ptr<void> descriptors;  // keeps alive any that the resources point to and no set has
+  std::shared_ptr<void> descriptors;  // keeps alive the resources' descriptors that no descriptor set owns
   std::array<std::byte, kMaxPushConstantBytes> push_constants{};
 
   Elements elements;

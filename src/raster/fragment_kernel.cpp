@@ -1,4 +1,4 @@
-// The operations on a block of fragments, in the order of Vulkan's "Fragment Operations" chapter.
+// Emits the operations on a block of fragments, in the order of Vulkan's "Fragment Operations" chapter.
 
 #include <deque>
 
@@ -13,7 +13,7 @@ namespace {
 
 using Updates = DepthStencil::Updates;
 
-// What a shader does that the fixed functions must allow for.
+// Records the behaviour of a shader that the fixed functions must allow for.
 struct Habits {
   Habits(const FragmentShader& shader, const FragmentState& state) {
     const Interface& interface = shader.module.interface;
@@ -42,15 +42,15 @@ struct Habits {
   bool may_kill = false;
   bool tests_first = false;
   bool counts_first = false;
-  bool may_cull_first = false;  // nothing can tell if a hidden fragment is not shaded
+  bool may_cull_first = false;  // skipping a hidden fragment has no visible effect
   bool shades_samples = false;
 };
 
-// What the inputs of a block's fragments depend on, with the lanes in the shader's order.
+// Holds what the inputs of a block's fragments depend on, with the lanes in the shader's order.
 struct Fragments {
-  Point corner;  // of the pixel
+  Point corner;  // the pixel's top left
   Expr coverage;
-  std::optional<Expr> sample;  // if each is shaded by itself
+  std::optional<Expr> sample;  // set if each sample is shaded separately
 };
 
 class FragmentStage {
@@ -143,7 +143,7 @@ class FragmentStage {
     });
   }
 
-  // The centre if all samples are covered or none is, and otherwise the first that is.
+  // The centroid is the pixel's centre if all samples are covered or none is, and otherwise the first covered sample.
   Point centroid(const Fragments& fragments) const {
     const Point centre = {fragments.corner[0] + 0.5, fragments.corner[1] + 0.5};
     if (state_.samples == 1) return centre;
@@ -179,7 +179,7 @@ class FragmentStage {
     }
   }
 
-  // It takes away the samples that the shader or its alpha does.
+  // Runs the shader, then drops the samples that it discards or masks out, or that alpha-to-coverage removes.
   void shade(const Fragments& fragments, Samples& samples) {
     const Expr is_live = block_.to_shader(any_live(samples));
     const Value helper = w_.out.address(helper_);

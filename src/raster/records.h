@@ -1,4 +1,4 @@
-// What the host and the two stages' kernels pass to each other.
+// Defines the records that the host, the vertex kernel and the fragment kernel pass to each other.
 #pragma once
 
 #include <vector>
@@ -12,14 +12,15 @@ namespace lanewise::raster {
 inline constexpr uint32_t kSubpixelBits = 8;
 inline constexpr int32_t kSubpixels = 1 << kSubpixelBits;
 inline constexpr int32_t kTileSide = 64;
-// Primitives are clipped to this band. Within it, an edge changes by less than 2^30 across a tile.
+// Primitives are clipped to this guard band. Within it, an edge function changes by less than 2^30 across a tile.
 inline constexpr double kGuardLow = -kMaxExtent / 2.0;
 inline constexpr double kGuardHigh = kMaxExtent - kGuardLow;
 
-// Vulkan's standard places for four samples, in sixteenths of a pixel: a hexadecimal digit each, from the right.
+// These are x and y of Vulkan's standard positions for four samples, in sixteenths of a pixel. Each sample has one
+// hexadecimal digit, starting from the right.
 inline constexpr std::array<uint32_t, 2> kSamplePlaces = {0xa2e6, 0xea62};
 
-// The buffers that a kernel has after its shader's resources.
+// Names the buffers that a kernel binds after its shader's own resources.
 enum class Source : uint8_t {
   constants,
   batch,
@@ -39,7 +40,7 @@ struct StencilNumbers {
   uint32_t reference = 0;
 };
 
-// The same throughout a draw.
+// Holds the values that stay the same throughout a draw.
 struct Constants {
   std::array<float, 4> blend{};
   std::array<float, 2> depth_bounds{};
@@ -57,7 +58,7 @@ struct Constants {
   std::array<uint32_t, kMaxAttachments> row_pitches{};
 };
 
-// Of one run of a kernel.
+// Holds the values that belong to one run of a kernel.
 struct Batch {
   uint32_t vertex_count = 0;
   Box tile;
@@ -69,7 +70,8 @@ struct VertexId {
   uint32_t instance;
 };
 
-// A shaded vertex has slots of four words. A group of vertices keeps each slot together, so vectors can store it.
+// A shaded vertex is a list of slots of four words. Within a group of vertices, the same slot of all of them is
+// contiguous, so that vector stores can write it.
 inline constexpr uint32_t kVerticesInGroup = kMaxSubgroupSize;
 inline constexpr uint32_t kSlotBytes = 16;
 inline constexpr uint32_t kSlotPitch = kVerticesInGroup * kSlotBytes;
@@ -93,7 +95,7 @@ struct Projected {
 namespace outcode {
 inline constexpr uint32_t kSides = 0xf;   // -x, +x, -y, +y
 inline constexpr uint32_t kDepth = 0x30;  // near, far
-inline constexpr uint32_t kGuard = 0x40;  // any side of the guard band; Projected then means nothing
+inline constexpr uint32_t kGuard = 0x40;  // any side of the guard band; the projected slot is then meaningless
 inline constexpr uint32_t kFirstClip = 8;
 inline constexpr uint32_t kFirstCull = kFirstClip + kMaxDistances;
 }  // namespace outcode
@@ -103,9 +105,10 @@ struct Traits {
   float point_size;
 };
 
-// The outputs that have the slots after the fixed ones: what the fragment shader or the clipper reads.
+// Lists the vertex outputs that get the slots after the fixed ones, because the fragment shader or the clipper reads
+// them.
 struct Linkage {
-  using Place = std::pair<BuiltIn, uint32_t>;  // as in a port
+  using Place = std::pair<BuiltIn, uint32_t>;  // a port's built-in and location
   std::vector<Place> places;
 
   uint32_t slots() const { return kFixedSlots + static_cast<uint32_t>(places.size()); }
@@ -121,18 +124,19 @@ struct Edge {
   int64_t c = 0;
 };
 
-// A value that is linear on the screen.
+// A plane is a value that varies linearly across the screen.
 struct Plane {
   float at_origin;
   float along_x;
   float along_y;
 };
 
-// A triangle or a rectangle. If it was clipped from a larger one, it still refers to that one's vertices.
+// A primitive is a triangle or a rectangle. If it was clipped from a larger one, it still refers to that one's
+// vertices.
 struct Primitive {
   std::array<Edge, 4> edges;
   Box box;
-  std::array<uint32_t, 3> vertices;  // their offsets; the first gives the flat inputs
+  std::array<uint32_t, 3> vertices;  // byte offsets; the first vertex gives the flat inputs
   uint32_t is_back;
   std::array<float, 2> origin;
   Plane depth;

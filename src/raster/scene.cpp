@@ -8,7 +8,7 @@
 namespace lanewise::raster {
 namespace {
 
-// With more than this for each thread, primitives would leave the caches before they are drawn.
+// If more primitives than this were pending for each thread, they would leave the caches before they are drawn.
 constexpr size_t kPendingPrimitives = size_t{8} * kMostPrimitivesInChunk;
 constexpr size_t kPendingSteps = 1024;
 
@@ -51,7 +51,7 @@ void clear_within(const Clear& clear, const Box& tile) {
 
 }  // namespace
 
-// What a thread needs while it works.
+// Holds the scratch state of one thread.
 struct Scene::Worker {
   Assembler assembler;
   Binner binner;

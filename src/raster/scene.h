@@ -8,14 +8,14 @@
 
 namespace lanewise::raster {
 
-// Sets a box in every slice of an image's first level.
+// A clear fills a box with one texel, in every slice of an image's first level.
 struct Clear {
   ImageState image;
   Box box;
   std::array<uint32_t, 4> texel;
 };
 
-// Draws and clears that have yet to happen. Each pixel sees them in the order in which they were added.
+// A scene collects draws and clears to run later. Each pixel sees them in the order in which they were added.
 class Scene {
  public:
   struct Host {
@@ -28,14 +28,14 @@ class Scene {
 
   explicit Scene(const Host& host) : host_(host) {}
 
-  // Its scissor must lie within its attachments.
+  // The draw's scissor must lie within its attachments.
   void add(Draw draw);
   void add(const Clear& clear);
-  // Carries them all out.
+  // Carries out all pending draws and clears.
   void flush();
 
  private:
-  // Some primitives of one draw, which one thread takes from indices to bins.
+  // A chunk is some primitives of one draw, which one thread assembles, shades, sets up and bins.
   struct Chunk {
     std::shared_ptr<Draw> draw;
     std::vector<Span> spans;
@@ -45,11 +45,11 @@ class Scene {
     const Kernel* fragment_kernel = nullptr;
   };
 
-  // One of the two.
+  // A step is either a chunk or a clear; the other pointer is null.
   struct Step {
     Chunk* chunk = nullptr;
     const Clear* clear = nullptr;
-    std::span<uint32_t> primitives;  // within a tile
+    std::span<uint32_t> primitives;  // the chunk's primitives that touch one tile
   };
 
   struct Worker;
@@ -63,7 +63,7 @@ class Scene {
   void forget();
 
   Host host_;
-  std::deque<Chunk> chunks_;  // kept for their memory; the first few are in use
+  std::deque<Chunk> chunks_;  // kept to reuse their memory; the first chunk_count_ are in use
   size_t chunk_count_ = 0;
   size_t primitive_count_ = 0;
   bool needs_workers_stack_ = false;

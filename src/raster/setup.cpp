@@ -8,21 +8,21 @@ namespace lanewise::raster {
 namespace {
 
 constexpr float kPixelsInSubpixel = 1.0F / kSubpixels;
-// Of four samples, the outer ones are this far from the pixel's centre.
+// With four samples, the outermost are this far from the pixel's centre.
 constexpr int32_t kSampleSpread = 6 * kSubpixels / 16;
 
-// In subpixels.
+// A spot is a position on the screen, in subpixels.
 struct Spot {
   int32_t x;
   int32_t y;
 };
 
-// Three corners that are not in line, which fix every plane.
+// A basis is three corners that are not collinear, so their values determine every plane.
 using Basis = std::array<Corner, 3>;
 
 Spot spot_of(const Corner& corner) { return {corner.at.x, corner.at.y}; }
 
-// Twice the area, positive if the corners run clockwise on the screen.
+// Returns twice the triangle's area, which is positive if the corners run clockwise on the screen.
 int64_t cross(Spot a, Spot b, Spot c) {
   return (int64_t{b.x - a.x} * (c.y - a.y)) - (int64_t{c.x - a.x} * (b.y - a.y));
 }
@@ -55,7 +55,7 @@ class PlaneFitter {
   Plane third_;
 };
 
-// Primitives reach past the viewport into the guard band, so it limits them as a scissor does.
+// Primitives reach past the viewport into the guard band, so the viewport must limit them as a scissor does.
 Box pixels_in(const Viewport& viewport) {
   const auto first_beyond = [](float edge) { return static_cast<int32_t>(std::ceil(edge - 0.5F)); };
   const auto [top, bottom] = std::minmax({viewport.y, viewport.y + viewport.height});
@@ -101,7 +101,7 @@ class Setup {
   }
 
  private:
-  // What a triangle passes on to its pieces.
+  // Holds what a triangle passes on to the primitives that are drawn for it.
   struct Face {
     bool is_back = false;
     float bias = 0;
@@ -113,7 +113,7 @@ class Setup {
     return {shaded_.slot<Projected>(vertices[index], kProjectedSlot), {index == 1 ? 1.0F : 0, index == 2 ? 1.0F : 0}};
   }
 
-  // Those that it must be clipped to. Nothing if it is wholly outside one.
+  // Returns the planes that the primitive must be clipped to, or nothing if it is wholly outside a plane.
   std::optional<uint32_t> planes_crossed(const Vertices& vertices) const {
     const auto [a, b, c] = std::array{outcode_of(vertices[0]), outcode_of(vertices[1]), outcode_of(vertices[2])};
     if ((a & b & c & ~outcode::kGuard) != 0) return std::nullopt;
@@ -199,7 +199,7 @@ class Setup {
     }
   }
 
-  // Its values do not change across its width.
+  // A line is drawn as a rectangle whose values do not change across its width.
   void draw_line(const Vertices& vertices, const Corner& from, const Corner& to, const Face& face) {
     const Spot along = {to.at.x - from.at.x, to.at.y - from.at.y};
     if (along.x == 0 && along.y == 0) return;
@@ -216,7 +216,7 @@ class Setup {
          face);
   }
 
-  // If its vertices are all one, their weights are free to carry its coordinates.
+  // A point primitive has only one vertex, so the vertices' weights are free to carry the point coordinates.
   void draw_point(const Vertices& vertices, const Corner& centre, const Face& face) {
     const uint32_t nearest = vertices[std::lrint(centre.weights[0]) != 0 ? 1 : 2 * std::lrint(centre.weights[1])];
     const float size = shaded_.slot<Traits>(nearest, kTraitsSlot).point_size;

@@ -6,15 +6,15 @@
 
 namespace lanewise::raster {
 
-// Leaves one function, in SSA. The rest of this file takes only such modules.
+// Inlines the shader into one function, in SSA form. The other functions here take only modules prepared in this way.
 void prepare_shader(Module& shader);
 Module empty_fragment_shader();
 Linkage link(const Interface& vertex, const Interface& fragment);
 
-// A workgroup fetches, shades and projects a group of vertices.
+// Each workgroup of the kernel fetches, shades and projects one group of vertices.
 Module vertex_kernel(Module shader, const VertexInputs& attributes, const Linkage& linkage);
 
-// If not, a kernel's subgroups may have any size.
+// Returns whether the shader can observe its subgroup. If it cannot, its kernel's subgroups may have any size.
 bool sees_subgroups(const Module& shader);
 
 struct FragmentShader {
@@ -23,7 +23,8 @@ struct FragmentShader {
   bool reads_attachments = false;  // it may see the depth and stencil that it is about to change
 };
 
-// A workgroup is one subgroup of `lanes`. It draws the part of one primitive that is in one tile.
+// Each workgroup of the kernel is one subgroup of `lanes` lanes, and draws the part of one primitive that is in one
+// tile.
 Module fragment_kernel(const FragmentShader& shader, const FragmentState& state, const Linkage& linkage,
                        uint32_t lanes);
 

@@ -1,4 +1,4 @@
-// The fixed state of a graphics pipeline. The enumerations have Vulkan's numbers.
+// Describes the fixed-function state of a graphics pipeline. The enumerations use Vulkan's numbers.
 #pragma once
 
 #include <algorithm>
@@ -15,7 +15,7 @@ inline constexpr uint32_t kMaxDistances = 8;  // for clipping, and as many for c
 inline constexpr int32_t kMaxExtent = 8192;   // of a framebuffer
 inline constexpr float kMaxWidth = 255;       // of a point or a line
 
-// Pixels, without the right and the bottom edge.
+// A box is a rectangle of pixels that excludes its right and bottom edges.
 struct Box {
   int32_t left = 0;
   int32_t top = 0;
@@ -29,10 +29,11 @@ struct Box {
   }
 };
 
-// What decides the code of the vertex stage, by location.
+// Holds the state of one attribute location that the vertex kernel's code depends on.
 struct Attribute {
   std::optional<TexelFormat> format;
-  std::optional<uint32_t> instances_for_each;  // if it is not by vertex; 0 for all
+  // This is the divisor of a per-instance attribute. With 0, all instances share one element.
+  std::optional<uint32_t> instances_for_each;
 };
 using VertexInputs = std::array<Attribute, kMaxAttributes>;
 
@@ -54,7 +55,7 @@ struct DepthBias {
   float slope = 0;
 };
 
-// What turns vertices into primitives on the screen. No generated code depends on it.
+// Holds the state that turns vertices into primitives on the screen. No generated code depends on it.
 struct Geometry {
   Topology topology = Topology::triangles;
   PolygonMode polygon_mode = PolygonMode::fill;
@@ -85,7 +86,7 @@ struct StencilOps {
   bool operator==(const StencilOps&) const = default;
 };
 
-// Each factor but saturated_alpha is followed by one minus itself.
+// The number after each factor, except saturated_alpha, stands for one minus that factor.
 enum class BlendFactor : uint8_t {
   zero = 0,
   source = 2,
@@ -118,7 +119,7 @@ struct ColourTarget {
   bool operator==(const ColourTarget&) const = default;
 };
 
-// What decides the code of the fragment stage.
+// Holds the state that the fragment kernel's code depends on.
 struct FragmentState {
   uint32_t samples = 1;
   uint32_t sample_mask = ~0U;
@@ -136,7 +137,8 @@ struct FragmentState {
   bool tests_stencil = false;
   std::array<StencilOps, 2> stencil;  // front, back
 
-  // A truth table. From its lowest bit: source and destination, source alone, destination alone, neither.
+  // This is a truth table. From the lowest bit up, it gives the result when both the source and the destination bit are
+  // set, only the source, only the destination, and neither.
   std::optional<uint8_t> logic_op;
   std::array<ColourTarget, kMaxColourTargets> targets;
 

@@ -90,7 +90,7 @@ class VertexStage {
     return code;
   }
 
-  // It is exact, so that equal positions meet on the screen whichever pipelines they come from.
+  // The arithmetic is exact, so that equal positions meet on the screen whichever pipelines they come from.
   void project(const Exprs& position) const {
     w_.out.set_exact(true);
     const Expr inverse_w = 1 / position[3];

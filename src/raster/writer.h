@@ -12,7 +12,7 @@ using format::when;
 inline constexpr Attributes kTrusted = {.is_trusted = true};
 inline constexpr Attributes kTrustedInput = {.read_only = true, .is_trusted = true};
 
-// Writes a stage's kernel: fixed functions, with a shader in their midst.
+// Writes the kernel of a stage, which is the user's shader with the fixed functions around it.
 class Writer {
  public:
   Writer(Module shader, uint32_t stream_count);
@@ -25,16 +25,17 @@ class Writer {
 
   Expr buffer(Source source, uint32_t element = 0);
   Expr read(Source source, Expr offset, size_t displacement, Type type = Type::i32);
-  // Of an array of words in the Constants.
+  // Reads the word at `offset` in the Constants, or element `index` of the array that starts there.
   Expr constant(size_t offset, Type type = Type::i32, size_t index = 0);
-  // Nothing if it is not one that a whole draw shares.
+  // Returns a built-in's value if it is the same for the whole draw, and otherwise nothing.
   std::optional<Expr> built_in_constant(BuiltIn built_in);
 
-  // The component counts from the port's location. `place` has the operands of an input_at, if it is one.
+  // Supplies the value of a shader input. The component counts from the start of the port's location. `place` has the
+  // operands of an input_at, and is empty for a plain input.
   using ReadInput = std::function<Expr(const Port& port, uint32_t component, std::span<const Expr> place)>;
-  // Only the given lanes run it. It may be done once.
+  // Emits the shader, to run in the lanes where `is_active` holds. This may be called only once.
   void run_shader(Expr is_active, const ReadInput& read_input);
-  // As bits. Nothing if the shader lacks it.
+  // Returns the bits of an output as an i32, or nothing if the shader has no such output.
   std::optional<Expr> output(BuiltIn built_in, uint32_t location, uint32_t component);
   Expr output_or(BuiltIn built_in, uint32_t location, uint32_t component, Expr otherwise);
 
