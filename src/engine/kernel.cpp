@@ -13,7 +13,7 @@ namespace lanewise {
 namespace {
 
 constexpr uint64_t kLargestShare = 1024;
-// More than this may not be left on the host's thread.
+// The host's thread may not have more stack left than this.
 constexpr uint64_t kHostStackBudget = 32 << 10;
 
 class Printer {
@@ -39,7 +39,7 @@ class Printer {
       const std::string text = format_message(message, {operands, message.operands.size()});
       is_finding ? sink_->report(text) : sink_->print(text);
     } catch (...) {
-      failure_ = std::current_exception();  // it cannot unwind through generated code
+      failure_ = std::current_exception();  // an exception cannot unwind through generated code
     }
   }
 

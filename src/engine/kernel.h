@@ -9,29 +9,29 @@
 
 namespace lanewise {
 
-// Receives what a dispatch says, one call at a time.
+// Receives the printed text and the findings of a dispatch, one call at a time.
 class Sink {
  public:
   virtual ~Sink() = default;
   virtual void print(std::string_view text) = 0;
   // Each of the module's findings is reported at most once in a dispatch.
   virtual void report(std::string_view finding) = 0;
-  // One of the sanitizer's, which has several lines in a compiler's form.
+  // Receives a finding of the sanitizer, which has several lines in the form of a compiler's diagnostic.
   virtual void diagnose(std::string_view finding) { report(finding); }
 };
 
 struct Dispatch {
-  // For each of the kernel's resources, its descriptors.
+  // This has one array of descriptors for each of the kernel's resources.
   std::span<const Descriptor* const> resources;
   std::span<const std::byte> push_constants;
   std::array<uint32_t, 3> workgroup_count = {1, 1, 1};
   std::array<uint32_t, 3> first_workgroup = {0, 0, 0};
   Sink* sink = nullptr;
-  uint32_t threads = 0;                          // 0 for one on each processor
+  uint32_t threads = 0;                          // 0 means one for each processor
   const std::atomic<bool>* cancelled = nullptr;  // once it is set, no more workgroups are handed out
 };
 
-// A compiled shader. Several threads may dispatch it at once.
+// A kernel is a compiled shader. Several threads may dispatch it at once.
 class Kernel {
  public:
   virtual ~Kernel() = default;
@@ -43,10 +43,10 @@ class Kernel {
     uint64_t value;
   };
   virtual std::span<const Statistic> statistics() const { return {}; }
-  // By all its subgroups in all its dispatches so far. Only a simulator counts them.
+  // Returns the total over all subgroups of all dispatches so far. Only a simulator counts instructions.
   virtual std::optional<uint64_t> executed_instructions() const { return std::nullopt; }
 
-  // Such a kernel runs only on the pool's threads.
+  // A kernel that needs a large stack runs only on Lanewise's own threads, never on the host's.
   bool needs_workers_stack() const;
 
   // Returns when all workgroups have run. If they may wait for each other, they start in order of their index.
@@ -59,7 +59,7 @@ class Kernel {
     bool polls = false;  // a workgroup may wait for an earlier one, so none may be held back
   };
 
-  // Workgroups that lie side by side.
+  // A row is a run of workgroups that are consecutive in x.
   struct Row {
     uint32_t x_begin;
     uint32_t x_end;
@@ -70,7 +70,7 @@ class Kernel {
   Kernel(Interface interface, const Needs& needs) : interface_(std::move(interface)), needs_(needs) {}
   virtual void run_row(const Arguments& arguments, std::byte* scratch, const Row& row) const = 0;
 
-  // For a kernel that wraps another.
+  // These let a kernel that wraps another reach the other's protected members.
   static const Needs& needs_of(const Kernel& kernel) { return kernel.needs_; }
   static void run_row_of(const Kernel& kernel, const Arguments& arguments, std::byte* scratch, const Row& row) {
     kernel.run_row(arguments, scratch, row);

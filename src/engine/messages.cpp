@@ -9,7 +9,7 @@
 namespace lanewise {
 namespace {
 
-// What follows a `%`.
+// Holds the parts of a conversion, which follow a `%`.
 struct Conversion {
   std::string flags;  // with the width and the precision
   size_t count = 1;   // of a vector's components
@@ -17,14 +17,15 @@ struct Conversion {
   char letter = 'x';
 };
 
-// fmt's printf departs from C's for integers. For floats it serves better, as it ignores the host's locale.
+// Integers use C's snprintf, because fmt's printf treats them differently. Floats use fmt's, because it ignores the
+// host's locale.
 std::string convert_integer(const Conversion& conversion, Bits bits) {
   std::array<char, 1024> text{};  // a width or a precision has at most three digits
   std::snprintf(text.data(), text.size(), ("%" + conversion.flags + "l" + conversion.letter).c_str(), bits);
   return text.data();
 }
 
-// An operand's own type says how wide it is, unless the length says that it was promoted.
+// An operand's type gives its width, unless a length modifier says that it was promoted from a narrower type.
 std::string convert(const Conversion& conversion, Type type, Bits bits) {
   const std::string format = "%" + conversion.flags + conversion.letter;
   const unsigned width = conversion.length == "hh" ? 8 : (conversion.length == "h" ? 16 : bit_width(type));

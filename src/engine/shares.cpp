@@ -7,7 +7,8 @@
 namespace lanewise {
 namespace {
 
-// Small shares even out the threads' finishing times; large ones cost less to hand out.
+// A share is what is left of a part, divided by this. Small shares even out the threads' finishing times; large ones
+// cost less to hand out.
 constexpr uint64_t kSharesOfRest = 8;
 
 }  // namespace

@@ -7,8 +7,8 @@
 
 namespace lanewise {
 
-// Hands out the numbers below a total to some threads. Each thread starts in a part of its own, the same every time, so
-// what it touched last time is still in its cache. Then it helps with the others.
+// Hands out the numbers below a total to several threads. Each thread starts in a part of its own, the same every time,
+// so the data that it touched last time may still be in its cache. Then it helps with the other parts.
 class Shares {
  public:
   struct Share {
@@ -16,10 +16,10 @@ class Shares {
     uint64_t end;
   };
 
-  // With one part, they go in order.
+  // With only one part, the numbers are handed out in order.
   Shares(uint64_t total, uint32_t parts, uint64_t largest);
 
-  // Nothing once all are taken.
+  // Returns nothing once all the numbers are taken.
   std::optional<Share> take();
 
  private:

@@ -115,7 +115,7 @@ uint32_t processor_count() {
   return kCount;
 }
 
-// std::thread cannot choose its stack's size.
+// This uses pthreads because std::thread cannot choose the size of its stack.
 void start_thread(std::function<void()> body) {
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);

@@ -13,13 +13,13 @@ namespace lanewise {
 inline constexpr size_t kWorkerStackSize = size_t{256} << 20;  // of address space; pages come as they are touched
 inline constexpr uint32_t kMaxThreads = 1024;
 
-// How many threads this process can keep busy, given its affinity and its control group's quota.
+// Returns how many threads this process can keep busy, given its affinity and its control group's quota.
 uint32_t processor_count();
 
-// It has a worker's stack, gets none of the host's signals, and is never joined.
+// Starts a thread that has a stack of kWorkerStackSize, gets none of the host's signals, and is never joined.
 void start_thread(std::function<void()> body);
 bool has_workers_stack();
-// The pool's threads count from 1. Any other is 0.
+// The pool's threads are numbered from 1. Any other thread gets 0.
 uint32_t worker_number();
 
 void spin_until(const std::predicate auto& is_ready, std::chrono::microseconds at_most) {
@@ -27,8 +27,8 @@ void spin_until(const std::predicate auto& is_ready, std::chrono::microseconds a
   while (!is_ready() && std::chrono::steady_clock::now() < deadline) _mm_pause();
 }
 
-// For an object whose threads never end, so it is never destroyed. The child of a fork has none of them, and gets a new
-// object.
+// Returns the process's only T, which is never destroyed because its threads never end. The child of a fork has none of
+// those threads, so it gets a new T.
 template <class T>
 T& one_for_each_process() {
   static T* const kObject = [] {
@@ -39,14 +39,14 @@ T& one_for_each_process() {
 }
 
 struct Job {
-  // Takes work until none is left. When one call has returned, no more need to start.
+  // This takes work until none is left, so once one call has returned, no more calls need to start.
   std::function<void()> work;
   uint32_t threads = 1;
   bool may_use_caller = true;
 };
 
-// Calls the job's work on up to that many threads, in the default floating-point mode, and waits for them.
-// It rethrows what one of them threw.
+// Calls the job's work on up to `job.threads` threads, in the default floating-point mode, and waits for them. If any
+// call throws, one of the exceptions is rethrown.
 void share_work(const Job& job);
 
 }  // namespace lanewise

@@ -48,7 +48,7 @@ void Subgroup::call(uint32_t function, std::span<const Value> arguments) {
   calls_.push_back(&callee);
 }
 
-// All are read before any is written, since a loop's parameters may swap.
+// All values are read before any is written, since a loop's parameters may swap.
 void Subgroup::pass(ValueRange to, std::span<const Value> from) {
   std::vector<Bits> values(from.size());
   for (const uint32_t lane : active_) {
@@ -72,7 +72,7 @@ void Subgroup::leave_to(const Instruction& jump) {
   active_.clear();
 }
 
-// They wait for an else arm, or at the end of a construct.
+// When no lane is active, this resumes the lanes that wait for an else arm or at the end of a construct.
 void Subgroup::find_lanes_to_run() {
   while (active_.empty() && !calls_.empty()) {
     Activation& current = *calls_.back();

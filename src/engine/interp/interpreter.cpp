@@ -40,7 +40,7 @@ class InterpretedKernel final : public Kernel {
     }
   }
 
-  // Subgroups take turns. A barrier opens when all that have not finished are at one.
+  // Subgroups take turns. A barrier opens when every unfinished subgroup has reached one.
   void run_workgroup(const interp::Workgroup& workgroup) const {
     std::list<interp::Subgroup> running;
     std::list<interp::Subgroup> waiting;

@@ -1,4 +1,4 @@
-// The plain definition of what the IR means. It runs a module as it is given, without optimising it.
+// The interpreter is the reference for what the IR means. It runs a module as it is given, without optimising it.
 #pragma once
 
 #include <memory>

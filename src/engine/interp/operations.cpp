@@ -9,7 +9,7 @@
 namespace lanewise::interp {
 namespace {
 
-// What an atomic leaves in memory.
+// Returns the value that an atomic operation leaves in memory.
 Bits updated(const Instruction& atomic, Type type, Bits old, Bits first, Bits last) {
   if (atomic.op == Op::atomic_update) return evaluate(atomic.attributes.combiner, type, type, {old, last});
   return atomic.op == Op::atomic_swap_if && old != first ? old : last;
@@ -96,7 +96,7 @@ Bits Subgroup::across_lanes(const Instruction& instruction, uint32_t lane) {
   const uint32_t size = workgroup_.subgroup_size;
   const Type type = function().type(instruction.operands[0]);
   const auto value = [&](Bits source) { return at(instruction.operands[0], source % size); };
-  // Of the active lanes from `begin` up to `end`.
+  // Combines the values of the active lanes from `begin` up to `end`.
   const auto combined = [&](Op combiner, uint32_t begin, uint32_t end) {
     Bits total = identity_of(combiner, type).value_or(0);
     for (const uint32_t other : active_) {

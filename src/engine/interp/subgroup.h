@@ -20,35 +20,35 @@ struct Workgroup {
 
 enum class Stop : uint8_t { finished, paused, at_barrier };
 
-// Lanes that run in lock step. All that take the same path run each instruction together, and they meet again at the
-// end of each construct.
+// Interprets one subgroup, whose lanes run in lock step. Lanes that take the same path run each instruction together,
+// and they meet again at the end of each construct.
 class Subgroup {
  public:
   Subgroup(const Workgroup& workgroup, uint32_t id) : workgroup_(workgroup), id_(id) {}
 
-  // Runs until it has to let others run.
+  // Runs until the subgroup finishes, reaches a workgroup barrier, or pauses to let other subgroups run.
   Stop run();
 
  private:
   using Lanes = std::vector<uint32_t>;  // ascending
   using Mask = std::bitset<kMaxSubgroupSize>;
 
-  // An open construct.
+  // A frame is a construct that lanes have entered and not yet left.
   struct Frame {
     const Instruction* construct;
-    Mask waiting;  // for its else arm
-    Mask arrived;  // at its end
+    Mask waiting;  // the lanes that wait for its else arm
+    Mask arrived;  // the lanes that have reached its end
   };
 
-  // A call in progress. Nothing is recursive, so each function needs just one.
+  // An activation is a call in progress. Nothing is recursive, so each function needs just one.
   struct Activation {
     const Function* function = nullptr;
-    std::vector<Bits> registers;  // for each value, each lane
+    std::vector<Bits> registers;  // indexed by value, then by lane
     std::vector<Frame> frames;
     Position next = 0;
   };
 
-  // control_flow.cpp
+  // These are defined in control_flow.cpp.
   void start();
   void call(uint32_t function, std::span<const Value> arguments);
   void enter(const Instruction& construct);
@@ -58,7 +58,7 @@ class Subgroup {
   Mask active_mask() const;
   void activate(const Mask& mask);
 
-  // operations.cpp
+  // These are defined in operations.cpp.
   void execute(const Instruction& instruction);
   Bits in_lane(const Instruction& instruction, uint32_t lane);
   Bits query(const Instruction& instruction, uint32_t lane);
