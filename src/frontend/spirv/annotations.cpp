@@ -32,7 +32,8 @@ bool Annotations::read(const Words& words) {
 }
 
 void Annotations::decorate(Subject subject, const Words& words, size_t first) {
-  // No later decoration means anything here, and leaving them out bounds what a group can hand on.
+  // Decorations numbered above Alignment mean nothing here, and leaving them out limits how much a decoration group can
+  // copy.
   const auto decoration = words.as<spv::Decoration>(first);
   if (words[first] > static_cast<uint32_t>(spv::Decoration::Alignment)) return;
   if (decoration == spv::Decoration::LinkageAttributes) {

@@ -7,7 +7,7 @@
 
 namespace lanewise::spirv {
 
-// An id, or one member of a struct type.
+// A subject is what an annotation applies to: an id, or one member of a struct type.
 struct Subject {
   static constexpr uint32_t kWhole = ~0U;
   Id id = 0;
@@ -16,14 +16,14 @@ struct Subject {
   auto operator<=>(const Subject&) const = default;
 };
 
-// Names and decorations.
+// Collects a module's names and decorations.
 class Annotations {
  public:
-  // Whether it was an annotation.
+  // Records the instruction if it is an annotation, and returns whether it was one.
   bool read(const Words& words);
 
   std::string name(Subject subject) const;
-  // The decoration's first operand, or 0 if it has none.
+  // Returns the decoration's first operand, 0 if it has no operand, or nothing if the subject lacks the decoration.
   std::optional<uint32_t> find(Subject subject, spv::Decoration decoration) const;
   bool has(Subject subject, spv::Decoration decoration) const { return find(subject, decoration).has_value(); }
 

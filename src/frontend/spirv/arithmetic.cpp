@@ -1,4 +1,4 @@
-// The core instructions on numbers and booleans.
+// Translates the core instructions on numbers and booleans.
 
 #include <algorithm>
 #include <cmath>
@@ -20,7 +20,8 @@ Formula negated(Formula formula) {
   return [formula = std::move(formula)](C c) { return ~formula(c); };
 }
 
-// For checking, the shader's own shifts are marked. Those within larger operations rely on the count's wrapping.
+// When checking, the shader's own shifts are marked as exact, so that their counts are checked. Shifts within larger
+// operations are not marked, because they rely on the count wrapping.
 Handler shift(spv::Op code, Op op) {
   return {code, [op](Translator& translator, const Words& words) {
             const Attributes attributes = {.exact = translator.context.options.is_for_checking};
@@ -42,7 +43,8 @@ Expr signed_modulo(C c) {
   return select(has_other_sign & differs(remainder, 0), remainder + c[1], remainder);
 }
 
-// Of magnitudes. It is exact while the quotient is a whole number that the type can hold, and always below the divisor.
+// Computes the remainder of the operands' magnitudes. It is exact while the quotient is a whole number that the type
+// can hold, and it is always below the divisor.
 Expr float_remainder(Expr dividend, Expr divisor) {
   const Expr x = abs(dividend);
   const Expr y = abs(divisor);
@@ -53,7 +55,7 @@ Expr float_remainder(Expr dividend, Expr divisor) {
   return select(x < y, x, select(is_too_low | (y <= raised), 0, raised));
 }
 
-// A kernel's is always exact.
+// A kernel's remainder must always be exact, so it comes from the library's fmod.
 Handler from_remainder(spv::Op op, Expr (*finish)(C c, Expr rest)) {
   return {op, [finish](Translator& translator, const Words& words) {
             define_componentwise(translator, words, 2, [&](C c) {
@@ -75,7 +77,7 @@ Expr quantize_to_half(C c) {
   return select(abs(rounded) < kSmallestNormalHalf, copy_sign(rounded.number(0), rounded), rounded);
 }
 
-// The low `count` bits, up to all of them.
+// Returns a mask of the low `count` bits. The count may be the whole width.
 Expr low_mask(Expr like, Expr count) {
   const Expr wide_count = count.resize_unsigned(Type::i32);
   return select(wide_count < bit_width(like.type()), (like.number(1) << wide_count) - 1, -1);

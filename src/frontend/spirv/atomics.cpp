@@ -1,4 +1,4 @@
-// Atomics and barriers.
+// Translates atomics and barriers.
 
 #include "frontend/spirv/memory.h"
 #include "frontend/spirv/workgroups.h"
@@ -8,7 +8,7 @@ namespace {
 
 using enum spv::Op;
 
-// A kernel may choose its scopes and orderings as it runs. The strongest serve for any.
+// A kernel may choose its scopes and orderings at run time. The strongest are then used, since they serve for any.
 bool is_chosen_later(Context& context, Id id) { return context.is_kernel && context.find<Constant>(id) == nullptr; }
 
 Scope scope_of(Context& context, Id id) {

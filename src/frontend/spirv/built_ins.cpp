@@ -68,7 +68,7 @@ void note_question(Reflection& reflection, spv::BuiltIn built_in) {
   }
 }
 
-// Those that only kernels have, or that mean something else there.
+// Handles the built-ins that only kernels have, or that mean something else in a kernel.
 std::optional<Leaves> read_kernel_built_in(Translator& translator, spv::BuiltIn built_in) {
   using enum spv::BuiltIn;
   const KernelShape& shape = translator.context.progress.shape;

@@ -1,4 +1,5 @@
-// Building and taking apart composites, and linear algebra. Most of it only rearranges lists of leaves.
+// Translates the instructions that build and take apart composites, and linear algebra. Most of them only rearrange
+// lists of leaves.
 
 #include <algorithm>
 
@@ -11,7 +12,7 @@ using enum spv::Op;
 
 void undefined(Translator& translator, const Words& words) {
   const SpvType& result = translator.result_type(words);
-  if (!result.is_sized) return;  // valid, though nothing can use it
+  if (!result.is_sized) return;  // it is valid, though nothing can use it
   Leaves zeros;
   for (const Type type : result.leaf_types()) zeros.push_back(translator.expr(translator.out.constant(type, 0)));
   translator.define(words, zeros);

@@ -1,4 +1,4 @@
-// Constants in memory: a kernel's at program scope, and a shader's tables.
+// Places constants in memory. These are a kernel's constants at program scope, and a shader's tables.
 
 #include <algorithm>
 #include <cstring>
@@ -10,7 +10,8 @@
 namespace lanewise::spirv {
 namespace {
 
-// The leaves of an initialiser, with the variable that each address among them is in.
+// Holds the leaves of an initialiser. For each leaf that is an address, `variables` has the variable that it points
+// into.
 struct Initial {
   std::vector<Bits> leaves;
   std::map<size_t, uint32_t> variables;
@@ -63,7 +64,7 @@ void fill(Context& context, Variable& variable, uint64_t start, const SpvType& t
   }
 }
 
-// `key` stands for the constant among the declarations that have been given a place in the module.
+// `key` identifies the constant in Progress::indices, so that it is placed only once.
 uint32_t place_constant(Context& context, const void* key, Id variable_id, const SpvType& type,
                         std::optional<Id> initializer) {
   Workspace::Progress& progress = context.progress;
@@ -73,7 +74,7 @@ uint32_t place_constant(Context& context, const void* key, Id variable_id, const
   if (progress.constant_bytes > kMaxConstantBytes)
     fail("the constants take {} bytes; the limit of constant memory is {}", progress.constant_bytes, kMaxConstantBytes);
   variable.contents.resize(variable.size);
-  // It has its index first, since it may hold its own address.
+  // The constant gets its index before its contents, since it may hold its own address.
   const uint32_t index = context.index_of(key, [&] { return context.shader.module.add_variable({}); });
   if (initializer) {
     if (progress.unfinished.size() >= kMaxTypeDepth)

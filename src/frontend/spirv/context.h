@@ -1,4 +1,4 @@
-// What is known of the module as a whole while it is read.
+// Holds what is known about a module as a whole while it is read.
 #pragma once
 
 #include <map>
@@ -17,13 +17,13 @@ struct Constant {
   const SpvType* type = nullptr;
   std::vector<Bits> leaves;
 
-  // One that is too large to be a value can only initialise memory. It has no leaves, but the ids of its parts: none
-  // if it is all zeros, and one if they are all the same.
+  // A constant that is too large to be a value can only initialise memory. Instead of leaves it has the ids of its
+  // parts: none if it is all zeros, and one if they are all the same.
   std::vector<Id> parts;
   bool is_large() const { return type->leaves > kMaxLeaves; }
 };
 
-// A constant made from an address. It is an instruction, translated wherever it is used.
+// A constant that is made from an address is kept as an instruction, and translated wherever it is used.
 struct AddressConstant {
   const SpvType* type = nullptr;
   spv::Op op = spv::Op::OpNop;
@@ -63,15 +63,15 @@ struct Definition {
   Id id = 0;
 };
 
-// What the modules that are linked together share.
+// Holds the state that is shared by the modules that are linked together.
 struct Workspace {
   ReadOptions options;
   Shader shader;
-  const Words* current = nullptr;  // for messages
+  const Words* current = nullptr;  // the instruction being read, for error messages
   std::map<std::string, Definition> exports;
   bool is_library = false;
 
-  // Of the entry point that is being translated.
+  // Holds the state of the entry point that is being translated.
   struct Progress {
     KernelShape shape;
     bool forbids_contraction = false;
@@ -79,7 +79,7 @@ struct Workspace {
     uint64_t constant_bytes = 0;
     Location line;
     std::vector<const void*> unfinished;  // functions and constants, each waiting for the next
-    // By the address of its declaration: an index among the module's functions, variables or resources.
+    // Maps the address of a declaration to its index among the module's functions, variables or resources.
     std::unordered_map<const void*, uint32_t> indices;
     std::unordered_map<Id, uint32_t> first_ports;  // of each input variable
     std::optional<uint32_t> exchange;              // a variable for operations across the workgroup
@@ -114,15 +114,15 @@ class Context {
   }
 
   const SpvType& type(Id id) { return get<SpvType>(id); }
-  // A constant scalar that fits in 32 bits.
+  // Returns the value of an integer constant, which must fit in 32 bits.
   uint32_t number(Id id);
-  // The index among the module's files of the path in this string.
+  // Takes the id of a string that holds a path, and returns that path's index among the module's files.
   uint32_t file(Id string);
   // Counts scalars held by values, so that a small module cannot ask for unbounded memory.
   void account_for(size_t leaves);
-  // Follows an import. Nothing if no module exports it.
+  // Returns where an id is defined, following an import. Returns nothing if no module exports it.
   std::optional<Definition> definition_of(Id id);
-  // Where a declaration is in the module that is being built. `add` puts it there, the first time.
+  // Returns a declaration's index in the module that is being built. The first time, it calls `add` to put it there.
   uint32_t index_of(const void* declaration, const std::function<uint32_t()>& add);
 
   Workspace& workspace;
@@ -136,11 +136,13 @@ class Context {
   Annotations annotations;
   std::vector<Id> global_variables;
   Volatiles volatiles;
-  std::unordered_map<Id, Id> tables;  // a shader's variables that only ever hold one large constant, and that constant
+  // Maps each of a shader's variables that only ever holds one large constant to that constant.
+  std::unordered_map<Id, Id> tables;
   std::vector<const Words*> entry_points;
   std::vector<const Words*> modes;
   std::optional<std::array<uint32_t, 3>> size_built_in;
-  // Keyed by what stands before a kernel's name, a dot and that name, as llvm-spirv writes them.
+  // Holds the notes on kernel arguments that llvm-spirv writes as strings. A key is the kind of note, a dot and the
+  // kernel's name, such as `kernel_arg_type.NAME`.
   std::map<std::string, std::string> argument_notes;
 
  private:
@@ -150,7 +152,7 @@ class Context {
 };
 
 void read_module(const Binary& binary, Context& context);
-// Reads a type, constant or variable; false if it is none of those.
+// Reads a type, a constant or a variable. Returns false if the instruction is none of those.
 bool read_declaration(Context& context, const Words& words);
 MemberTraits traits_of(const Annotations& annotations, Subject subject);
 

@@ -1,4 +1,4 @@
-// Copies from memory to memory.
+// Translates copies from memory to memory.
 
 #include "frontend/spirv/memory.h"
 
@@ -15,7 +15,8 @@ Pointer displaced(Translator& translator, Pointer pointer, Expr bytes) {
   return pointer;
 }
 
-// Where the memory operands of a copy's source are. The target's come first, and serve for both if no others follow.
+// Returns the index of the memory operands for a copy's source. The target's come first, and serve for both if no
+// others follow.
 size_t operands_of_source(const Words& words, size_t of_target) {
   using Mask = spv::MemoryAccessMask;
   constexpr auto kWithOperand = static_cast<uint32_t>(Mask::Aligned) |
@@ -37,7 +38,7 @@ void copy_sized(Translator& translator, const Words& words) {
   copy_bytes(translator, to, from, translator.scalar(words[2]), std::min(to.alignment, from.alignment));
 }
 
-// The invocations share the elements, and waiting for the event is a barrier.
+// The invocations divide the elements among them. Waiting for the copy's event is translated as a barrier.
 void copy_in_workgroup(Translator& translator, const Words& words) {
   const Pointer to = translator.pointer(words[3]);
   const Pointer from = translator.pointer(words[4]);

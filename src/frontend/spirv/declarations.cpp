@@ -1,4 +1,4 @@
-// Types, constants and global variables.
+// Reads types, constants and global variables.
 
 #include <algorithm>
 
@@ -261,7 +261,7 @@ bool read_declaration(Context& context, const Words& words) {
       context.declare(words[0], std::move(*type));
     }
   } else if (words.op == OpUndef && !context.type(words.result_type()).is_sized) {
-    // Valid, though nothing can use it.
+    // An OpUndef of an unsized type is valid, though nothing can use it.
   } else if (std::optional<Constant> large = read_large_constant(context, words)) {
     context.declare(words.result(), std::move(*large));
   } else if (std::optional<AddressConstant> address = read_address_constant(context, words)) {

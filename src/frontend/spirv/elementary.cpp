@@ -11,10 +11,10 @@ using std::numbers::pi;
 
 // Below this, the textbook formulas of the hyperbolic functions cancel, and three terms of their series suffice.
 constexpr double kSmall = 0.125;
-// Above this, x * x + 1 is x * x.
+// Above this, x * x + 1 rounds to x * x.
 constexpr double kLarge = 0x1p12;
 
-// x + x^3 * (a + b * x^2 + ...)
+// Computes x + x^3 * (a + b * x^2 + ...) for the coefficients a, b and so on.
 Expr odd_series(Expr x, std::initializer_list<double> coefficients) {
   const Expr square = x * x;
   return fma(x * square, polynomial(square, coefficients), x);
@@ -23,7 +23,7 @@ Expr odd_series(Expr x, std::initializer_list<double> coefficients) {
 // Vulkan defines sinh and cosh by exp, so they overflow where it does: a little before their true values would.
 Expr half_exp(Expr x) { return 0.5 * exp(x); }
 
-// log(x + sqrt(x * x + sign))
+// Computes log(x + sqrt(x * x + sign)).
 Expr area(Expr x, double sign) {
   const Expr is_large = kLarge < x;
   const Expr root = sqrt(sign > 0 ? (x * x) + 1 : (x - 1) * (x + 1));
@@ -51,7 +51,7 @@ Expr atan2(Expr y, Expr x) {
   const Expr is_steep = abs(x) < abs(y);
   const Expr ratio = select(is_steep, abs(x), abs(y)) / select(is_steep, abs(y), abs(x));
   const Expr on_diagonal = select(equal(y, 0), 0, y.number(1));
-  // A minimax fit on [0, 1].
+  // The coefficients are a minimax fit on [0, 1].
   const Expr octant = odd_series(
       select(equal(abs(x), abs(y)), on_diagonal, ratio),
       {-0.33333167, 0.199941372, -0.142142091, 0.106789401, -0.07580578, 0.0435535398, -0.0165811856, 0.00297459111});

@@ -1,11 +1,11 @@
-// Elementary functions, built from the IR's few.
+// Builds the elementary functions from the few that the IR has.
 #pragma once
 
 #include "ir/expression.h"
 
 namespace lanewise::elementary {
 
-// On f32.
+// These work on f32.
 Expr exp(Expr x);
 Expr log(Expr x);
 Expr pow(Expr x, Expr y);
@@ -21,7 +21,7 @@ Expr asinh(Expr x);
 Expr acosh(Expr x);
 Expr atanh(Expr x);
 
-// On any float; exponents are i32.
+// These work on any type of float. Exponents are i32.
 Expr smallest_normal(Expr like);
 Expr ldexp(Expr x, Expr exponent);
 struct Decomposed {

@@ -1,4 +1,5 @@
-// The extended instruction sets, and what the tables of GLSL.std.450 and OpenCL.std share.
+// Declares the translators of the extended instruction sets, and the helpers that the tables of GLSL.std.450 and
+// OpenCL.std share.
 #pragma once
 
 #include "frontend/spirv/matrix.h"
@@ -6,7 +7,7 @@
 
 namespace lanewise::spirv {
 
-inline constexpr size_t kFirst = 4;  // of the operands
+inline constexpr size_t kFirst = 4;  // the index of an OpExtInst's first argument
 
 void translate_glsl(Translator& translator, const Words& words);
 void translate_opencl(Translator& translator, const Words& words);
@@ -15,7 +16,7 @@ void translate_print(Translator& translator, const Words& words, size_t first, M
 
 Translation each(Formula formula);
 Translation each(Op op);
-// For the functions that exist on f32 and f16 only.
+// These are for functions that exist only on f32 and f16, and compute both in f32.
 Translation in_single(Formula formula);
 Translation in_single(Expr (*function)(Expr));
 Translation clamping(Op max, Op min);
@@ -24,7 +25,8 @@ Expr sign_of(const Components& c);
 Expr step(const Components& c);
 Expr smooth_step(const Components& c);
 
-// Operands that all have as many components as the first, but for a scalar at the end.
+// Gives access to an instruction's vector operands, which must all have as many components as the first. A scalar
+// operand at the end is read with scalar().
 class Vectors {
  public:
   Vectors(Translator& translator, const Words& words) : translator_(translator), words_(words) {}
@@ -51,10 +53,10 @@ class Vectors {
 using V = const Vectors&;
 
 Translation whole(std::function<Leaves(V)> function);
-// These measure the first operand, and the difference of the first two.
+// measuring() applies `measure` to the first operand, and measuring_distance() to the difference of the first two.
 Translation measuring(Expr (*measure)(const Leaves&));
 Translation measuring_distance(Expr (*measure)(const Leaves&));
-// A fourth component is 0.
+// If the operands have a fourth component, the result's is 0.
 Leaves cross(V v);
 
 }  // namespace lanewise::spirv

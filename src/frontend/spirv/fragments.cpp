@@ -1,4 +1,4 @@
-// Derivatives and helper invocations.
+// Translates derivatives and the instructions on helper invocations.
 
 #include "frontend/spirv/translator.h"
 

@@ -1,4 +1,4 @@
-// Function signatures, the order of functions, and what runs before the entry point.
+// Handles function signatures, the order of functions, and the code that runs before the entry point.
 
 #include "frontend/spirv/functions.h"
 
@@ -39,7 +39,7 @@ void bind_parameters(Translator& translator, const FunctionBody& body) {
   }
 }
 
-// The invocations share the work. Shared memory can only be initialised to zero.
+// Shared memory can only be initialised to zero. The invocations divide the work among them.
 void clear_shared(Translator& translator, const Pointer& pointer) {
   Builder& out = translator.out;
   const auto size = static_cast<uint32_t>(pointer.layout.type->packed_size);
@@ -65,7 +65,7 @@ void initialize_globals(Translator& translator) {
   if (cleared_shared) emit_workgroup_barrier(translator.out);
 }
 
-// A callee that is not defined is refused where it is called, with the line.
+// An undefined callee is skipped here. It is refused later at its call, so that the error names the line.
 void translate_callees(Context& context, const FunctionBody& body) {
   Location line;
   for (const Words& words : body.instructions) {

@@ -1,4 +1,4 @@
-// GLSL.std.450.
+// Translates the extended instruction set GLSL.std.450.
 
 #include <spirv/unified1/GLSL.std.450.h>
 
@@ -66,7 +66,7 @@ Leaves refract(V v) {
   return v.build([&](size_t i) { return select(k < 0, 0, (eta * v[0][i]) - (along_normal * v[1][i])); });
 }
 
-// A number from 0 or -1 to 1, held in an integer.
+// Describes a number from 0 to 1, or from -1 to 1 if signed, that is held in an integer.
 struct Normalized {
   Type type;
   bool is_signed;

@@ -1,4 +1,4 @@
-// Images and samplers. Their values are the addresses in their descriptors.
+// Translates the instructions on images and samplers. The value of either is the address in its descriptor.
 
 #include <algorithm>
 
@@ -14,7 +14,7 @@ using enum spv::Op;
 using Shape = SampleMode::Shape;
 using Shift = spv::ImageOperandsShift;
 
-// An image or a sampled image, and what its type says.
+// Holds an image or a sampled image, with the type of the image.
 struct Image {
   Leaves handles;
   const SpvType& type;
@@ -33,7 +33,7 @@ struct Image {
   }
 };
 
-// The optional operands at the end of an instruction.
+// Parses the optional image operands at the end of an instruction.
 class Options {
  public:
   Options(Translator& translator, const Words& words, size_t mask_index) : translator_(translator) {
@@ -49,7 +49,7 @@ class Options {
     }
   }
 
-  // Empty if it is not given.
+  // The result is empty if the option is not given.
   Leaves operator[](Shift option) const {
     const auto found = values_.find(option);
     return found != values_.end() ? found->second : Leaves();
@@ -84,7 +84,7 @@ void define_resized(Translator& translator, const Words& words, Leaves leaves) {
   translator.define(words, leaves);
 }
 
-// The operands that name a texel: the image, x, y, the slice, the level and the sample.
+// Returns the operands that name a texel: the image, x, y, the slice, the level and the sample.
 Leaves texel_at(Translator& translator, const Image& image, Id coordinate, const Options& options) {
   const Components given{translator.operand(coordinate)};
   Leaves operands = {image.handles[0],  translator.i32(0),           translator.i32(0),
@@ -99,7 +99,7 @@ Leaves texel_at(Translator& translator, const Image& image, Id coordinate, const
   return operands;
 }
 
-// Of a read or a write whose optional operands have their mask at this index.
+// Returns the attributes of a read or a write whose optional operands have their mask at `mask_index`.
 Attributes attributes_of_texel(Translator& translator, const Image& image, const Words& words, size_t mask_index) {
   using Mask = spv::ImageOperandsMask;
   const auto volatile_bits =
@@ -207,7 +207,7 @@ struct Sampling {
       define_resized(translator, words, run());
       return;
     }
-    // Each offset gives the first texel of its own square.
+    // Each of the four offsets gives the first texel of its own 2x2 footprint.
     Leaves gathered;
     for (size_t i = 0; i < 4; ++i) {
       for (size_t axis = 0; axis < 2; ++axis)

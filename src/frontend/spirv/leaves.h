@@ -1,4 +1,5 @@
-// A value as the list of its scalars, and arithmetic on such lists.
+// A SPIR-V value is represented by the list of its scalars, which are called its leaves. This file has arithmetic on
+// such lists.
 #pragma once
 
 #include <span>
@@ -10,11 +11,11 @@ namespace lanewise::spirv {
 
 using Leaves = std::vector<Expr>;
 
-// The leaf with this index; the last if there is none.
+// Selects the leaf with this index, or the last leaf if the index is out of range.
 Expr pick(std::span<const Expr> leaves, Expr index);
-// The same bits as other leaves, the first being the least significant.
+// Regroups the same bits as leaves of another type. The first leaf is the least significant.
 Leaves reinterpret(const Leaves& leaves, Type type);
-// Between widths of floats.
+// Converts each leaf to another width of float.
 Leaves convert_all(Leaves leaves, Type type);
 Expr dot(const Leaves& a, const Leaves& b);
 Expr length(const Leaves& v);

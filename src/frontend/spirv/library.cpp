@@ -23,7 +23,7 @@ struct Overload {
   }
 };
 
-// For code in the library itself.
+// Code in the library itself calls the library's functions directly, through this.
 Leaves call_export(Translator& translator, const Overload& overload, Leaves arguments) {
   Context& context = translator.context;
   const auto found = context.workspace.exports.find(overload.mangled());
@@ -42,7 +42,7 @@ class Library {
     read_module(binary_, context_);
   }
 
-  // A module of one function, which takes and gives only numbers.
+  // Returns a module of one function, which takes and returns only numbers.
   const Module& find(const Overload& overload) {
     const std::scoped_lock lock(mutex_);
     const auto found = modules_.find(overload.mangled());
@@ -77,7 +77,7 @@ class Library {
   std::map<std::string, Module> modules_;
 };
 
-// Never destroyed: a host may compile on one thread while it exits on another.
+// The library is never destroyed, because a host may compile on one thread while it exits on another.
 Library& library() {
   static auto* const instance = new Library;
   return *instance;

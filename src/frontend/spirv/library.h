@@ -1,12 +1,12 @@
-// libclc's maths functions, each translated and optimised once in a process, when a kernel first needs it.
+// Provides libclc's maths functions. Each is translated and optimised once in a process, when a kernel first needs it.
 #pragma once
 
 #include "frontend/spirv/translator.h"
 
 namespace lanewise::spirv {
 
-// Calls the function of this name on scalars. Halves are computed as floats. A second result is one that the function
-// gives through a pointer.
+// Calls the function of this name on scalars. An f16 is computed as an f32. `second_result` is the type of a result
+// that the function gives through a pointer.
 Leaves call_library(Translator& translator, std::string_view name, Leaves arguments,
                     std::optional<Type> second_result = {});
 

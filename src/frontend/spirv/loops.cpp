@@ -28,7 +28,7 @@ class LoopFinder {
  public:
   explicit LoopFinder(std::deque<Block>& blocks) : blocks_(blocks) {}
 
-  // Among the blocks of `loop`, or of the whole function. This is Kosaraju's algorithm.
+  // Finds the loops among the blocks of `loop`, or of the whole function if that is null. This is Kosaraju's algorithm.
   void find_within(Block* loop, uint32_t depth) {
     if (depth > kMaxNesting) fail("control flow nests deeper than the limit of {}", kMaxNesting);
     const auto is_inside = [&](const Block& block) { return block.loop == loop; };
@@ -63,7 +63,7 @@ class LoopFinder {
                          [&](const Block* member) { return std::ranges::any_of(member->predecessors, is_outside); });
     if (entries.size() <= 1) return *members[0];
 
-    // A chain of tests, each of which goes on to its entry or to the next test.
+    // The new header starts a chain of tests, each of which goes on to its entry or to the next test.
     std::vector<Block*> tests;
     for (uint32_t i = 0; i + 1 < entries.size(); ++i) tests.push_back(members.emplace_back(&add_block(i, outer)));
     for (uint32_t i = 0; i < entries.size(); ++i) {
@@ -87,13 +87,13 @@ class LoopFinder {
   std::deque<Block>& blocks_;
 };
 
-// Whether it may wait for lanes that left the loop in other iterations.
+// Returns whether the instruction may wait for lanes that left the loop in other iterations.
 bool needs_all_lanes(const Words& words) {
   return words.op == OpControlBarrier || words.op == OpFunctionCall ||
          (words.op >= OpGroupAsyncCopy && words.op <= OpGroupSMax);
 }
 
-// Unoptimised, a `break` jumps to a block of its own after the loop, which the loop's test may jump to as well.
+// In unoptimised code, a `break` jumps to a block of its own after the loop, which the loop's test may jump to as well.
 bool looks_like_break(const Block& block, const Block& header) {
   if (block.successors.size() != 1 || block.predecessors.size() != 1) return false;
   const Block& target = *block.successors[0];
@@ -114,7 +114,7 @@ bool holds(const Block* header, const Block& block) {
   return loop == header;
 }
 
-// In order, so that all before it have their places.
+// Finds a block's dominator and the loop that it belongs in. Blocks must be placed in reverse post-order.
 void place(Block& block) {
   std::vector<Block*> earlier;
   std::ranges::copy_if(block.predecessors, std::back_inserter(earlier),
@@ -144,7 +144,7 @@ void place(Block& block) {
 void recover_structure(std::deque<Block>& blocks) {
   const auto all_reachable = [&] { return reverse_post_order(blocks.front(), [](const Block&) { return true; }); };
   for (Block* block : all_reachable()) {
-    // A switch comes to each of its targets once, however many cases name it.
+    // A switch is a predecessor of each of its targets only once, however many cases name that target.
     const bool is_switch = block->terminator->op == OpSwitch;
     for (Block* next : block->successors) {
       if (!is_switch || next->predecessors.empty() || next->predecessors.back() != block)

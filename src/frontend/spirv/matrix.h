@@ -4,10 +4,10 @@
 
 namespace lanewise::spirv {
 
-// Leaves, seen column by column.
+// Views a list of leaves as a matrix that is stored column by column.
 class Matrix {
  public:
-  // A matrix, or a vector as one column.
+  // The operand may be a matrix, or a vector, which becomes one column.
   static Matrix operand(Translator& translator, Id id);
 
   const Leaves& leaves() const { return leaves_; }

@@ -1,4 +1,4 @@
-// Access chains, loads and stores.
+// Translates access chains, loads and stores.
 
 #include "frontend/spirv/memory.h"
 
@@ -74,7 +74,8 @@ void access_chain(Translator& translator, const Words& words) {
   translator.define_pointer(words, pointer);
 }
 
-// The accesses that move one run. The IR's scalars are aligned, so those of a packed struct are moved in smaller units.
+// Describes the accesses that move one run of scalars. The IR's accesses must be aligned, so the members of a packed
+// struct may be moved in smaller units.
 struct Transfer {
   Type unit;
   uint32_t count;
@@ -114,7 +115,7 @@ Leaves load_built_in(Translator& translator, const Pointer& pointer, spv::BuiltI
 }
 
 void store_value(Translator& translator, const Words& words) {
-  if (translator.context.tables.contains(words[0])) return;  // it holds that value already
+  if (translator.context.tables.contains(words[0])) return;  // a table holds that value already
   store(translator, accessed(translator, words, 0, 2), translator.operand(words[1]));
 }
 

@@ -133,7 +133,7 @@ class Reader {
     context_.is_kernel = model == spv::AddressingModel::Physical64;
   }
 
-  // `kernel_arg_type.NAME.float*,int,`
+  // A note looks like `kernel_arg_type.NAME.float*,int,`.
   void note_arguments(const std::string& text) {
     const size_t end = text.find('.', text.find('.') + 1);
     if (!text.starts_with("kernel_arg_type") || end == std::string::npos) return;

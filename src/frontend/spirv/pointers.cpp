@@ -1,7 +1,7 @@
-// Pointers as values: passed, selected, stored and compared.
+// Translates pointers as values, which are passed, selected, stored and compared.
 //
-// A kernel's pointer is one `ptr`, and a shader's physical pointer is its address as an integer. One to an image or a
-// sampler stands for what it points to, which cannot change. Any other is a base and an offset.
+// A kernel's pointer is one `ptr`, and a shader's physical pointer is its address as an integer. A pointer to an image
+// or a sampler is represented by what it points to, which cannot change. Any other pointer is a base and an offset.
 
 #include "frontend/spirv/memory.h"
 
@@ -11,7 +11,7 @@ namespace {
 using enum spv::Op;
 using Storage = spv::StorageClass;
 
-// It leaves room for the displacements of the scalars in a value.
+// This limit leaves room for the displacements of the scalars in a value.
 constexpr Bits kLargestKeptOffset = 1 << 30;
 
 Expr address_of(Translator& translator, const Pointer& pointer) {
@@ -38,7 +38,7 @@ void convert(Translator& translator, const Words& words) {
       words, translator.scalar(words[2]).as_integer().resize_unsigned(integer_type(bit_width(result))).as(result));
 }
 
-// It keeps the space that the pointer is known to be in.
+// A cast keeps the space that the pointer is known to be in.
 void cast(Translator& translator, const Words& words) {
   const SpvType& type = translator.result_type(words);
   if (type.kind != SpvType::Kind::pointer || type.element == nullptr) fail("its result is not a pointer");

@@ -20,7 +20,7 @@ const BuiltInPort* port_for(uint32_t built_in) {
   return found != kBuiltInPorts.end() ? found : nullptr;
 }
 
-// A port, and where in its variable it lies.
+// A piece is a port, with its place in the variable that it belongs to.
 struct Piece {
   Port port;
   uint64_t offset;
@@ -116,7 +116,8 @@ class Cutter {
   bool has_place_ = false;
 };
 
-// glslang declares every built-in output, and one that is passed on but never written would be taken for real.
+// glslang declares every built-in output. One that is never written must not be passed on, or it would be taken for a
+// real value.
 bool may_be_written(const Context& context, uint32_t variable, const Piece& piece) {
   if (piece.port.built_in == BuiltIn::none || piece.port.location != 0) return true;
   if (needs_pipeline(piece.port.built_in)) return true;
@@ -137,7 +138,7 @@ bool may_be_written(const Context& context, uint32_t variable, const Piece& piec
   });
 }
 
-// Each one's id, and its index in the module.
+// Returns the id of each used variable of this storage class, with its index in the module.
 std::vector<std::pair<Id, uint32_t>> used_variables(Context& context, Storage storage) {
   std::vector<std::pair<Id, uint32_t>> all;
   for (const Id id : context.global_variables) {
@@ -187,7 +188,7 @@ void pass_on(Context& context, Id id, uint32_t variable, Builder& out) {
   }
 }
 
-// The operand may be a part chosen at run time, so it is read from a copy of the whole variable.
+// The operand may be a part of an input that is chosen at run time, so it is read from a copy of the whole variable.
 void interpolate(Translator& translator, const Words& words, Expr place, const Leaves& offset = {}) {
   Context& context = translator.context;
   if (!context.options.has_pipeline) fail("interpolation at a chosen place needs a graphics pipeline");

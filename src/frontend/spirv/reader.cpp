@@ -1,4 +1,4 @@
-// Chooses an entry point and translates it. Errors get their place here.
+// Chooses an entry point and translates it. This is also where errors get the place in the input that they name.
 
 #include "frontend/spirv/reader.h"
 
@@ -25,7 +25,7 @@ struct EntryPoint {
   Id function() const { return (*words)[1]; }
   std::string name() const { return words->text(2); }
 
-  // Nothing if it is not supported.
+  // Returns nothing if the execution model is not supported.
   std::optional<Stage> stage() const {
     constexpr std::array kModels = {Model::GLCompute, Model::Kernel, Model::Vertex, Model::Fragment};
     const auto* found = std::ranges::find(kModels, model());
@@ -38,7 +38,7 @@ struct EntryPoint {
 
 void apply_mode(Context& context, const Words& words, std::optional<Size>& size) {
   using enum spv::ExecutionMode;
-  // What these ask for always holds, or they only promise something.
+  // These modes need no action: either what they ask for always holds, or they only make a promise.
   constexpr std::array kGranted = {SignedZeroInfNanPreserve,
                                    RoundingModeRTE,
                                    SubgroupUniformControlFlowKHR,
@@ -189,7 +189,7 @@ Shader Program::translate(const std::string& entry_point, const std::function<Ke
     workspace.current = nullptr;
     repair_scopes(workspace.shader.module, {});
   });
-  // Operands of the wrong type have made instructions of the wrong type.
+  // Types are not all checked during translation, so the validator catches operands of the wrong type.
   if (const std::optional<Violation> violation = validate(workspace.shader.module)) {
     fail("{}: {}", workspace.shader.module.describe(violation->location), violation->cause);
   }

@@ -1,4 +1,4 @@
-// SPIR-V's constants, with those that are newer than the oldest supported SPIRV-Headers.
+// Provides SPIR-V's constants, including those that are newer than the oldest supported SPIRV-Headers.
 #pragma once
 
 #define SPV_ENABLE_UTILITY_CODE
@@ -19,12 +19,12 @@ inline constexpr spv::ExecutionMode kQuadDerivatives{5088};
 inline constexpr spv::ExecutionMode kRequireFullQuads{5089};
 inline constexpr spv::ExecutionMode kMaximallyReconverges{6023};
 
-// A kernel's UniformConstant is plain memory that no one writes, and a shader's is not, so they are kept apart.
+// A kernel's UniformConstant is plain read-only memory and a shader's is not, so a kernel's gets this storage class.
 inline constexpr spv::StorageClass kConstantMemory = spv::StorageClass::Max;
 
 bool has_typed_result(spv::Op op);
 
-// The specification's name, or the number.
+// These return the specification's name for a value, or its number if the name is unknown.
 std::string name_of(spv::Op op);
 std::string name_of(spv::Capability capability);
 std::string name_of(spv::StorageClass storage);

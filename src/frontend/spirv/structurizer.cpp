@@ -43,14 +43,14 @@ class Structurizer {
     Id value;
   };
 
-  // A switch's target.
+  // A case is one target of a switch.
   struct Case {
     const Block* block;
     bool is_default = false;
-    std::vector<Bits> literals;  // that select it; of the default, those that do not
+    std::vector<Bits> literals;  // those that select it; for the default, those that do not
   };
 
-  // How lanes get into a later case.
+  // Lanes fall through to a later case by setting its flag and breaking out of the current case.
   struct FallThrough {
     Pointer flag;
     const Instruction* const* current_case;
@@ -67,7 +67,7 @@ class Structurizer {
     for (size_t i = 2; i < phi.size(); i += 2) phi_inputs_[phi[i + 1]].push_back({&phi, phi[i]});
   }
 
-  // Until every path has left the current region.
+  // Emits blocks from this one on, until every path has left the current region.
   void emit_from(const Block* block) {
     while (block != nullptr) {
       if (!emitted_.insert(block).second)
@@ -141,7 +141,7 @@ class Structurizer {
     });
   }
 
-  // Returns the block that follows it in the current region, if any.
+  // Returns the block that follows this one in the current region, if any.
   const Block* emit_block(const Block& block, const Block* merge) {
     for (const Words& words : block.body) {
       focus_on(words);
@@ -163,7 +163,7 @@ class Structurizer {
     return fill(out_.begin_block(), *merge, [&] { emit_from(emit_joined(block, block.joins)); });
   }
 
-  // The terminator, inside one block for each undeclared join.
+  // Emits the terminator inside one nested `block` for each undeclared join.
   const Block* emit_joined(const Block& block, std::span<Block* const> joins) {
     if (joins.empty()) return emit_terminator(block);
     return fill(out_.begin_block(), *joins.back(),
@@ -208,7 +208,8 @@ class Structurizer {
     return nullptr;
   }
 
-  // One without a merge block. Both sides end by breaking, so only the smaller one need nest.
+  // Emits a conditional branch that has no merge block. Both sides end by breaking, so only the smaller one need be
+  // nested.
   const Block* emit_conditional(const Block& block) {
     const auto weight = [&](const Block* side) { return is_exit(*side) ? 0 : 1 + side->weight; };
     const bool nests_true = weight(block.successors[0]) <= weight(block.successors[1]);
@@ -218,7 +219,7 @@ class Structurizer {
     return branch_to(*block.successors[nests_true ? 1 : 0]);
   }
 
-  // By block order, in which a case that falls through comes before its target.
+  // The cases are keyed by block order, in which a case that falls through comes before its target.
   std::map<uint32_t, Case> cases_of(const Block& block) {
     const Words& words = *block.terminator;
     const bool is_wide = condition_of(block).type() == Type::i64;
@@ -258,7 +259,7 @@ class Structurizer {
         is_entered = is_entered | load(translator_, own->second.flag)[0];
         cases_.erase(own);
       }
-      // Whoever is left at the last case belongs there.
+      // The last case needs no test, because every lane that is left belongs there.
       const bool is_last = --remaining == 0;
       if (!is_last) current_case = &out_.begin_if(is_entered);
       emit_from(branch_to(*target.block));

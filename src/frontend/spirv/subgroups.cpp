@@ -1,4 +1,5 @@
-// Subgroup operations. The IR has a few primitives; ballots' arithmetic and shuffles' lane numbers are built here.
+// Translates subgroup operations. The IR has only a few primitives, so the arithmetic on ballots and the lane numbers
+// of shuffles are built here.
 
 #include <algorithm>
 #include <bit>
@@ -16,7 +17,7 @@ constexpr uint32_t kBallotWords = kMaxSubgroupSize / 32;
 constexpr uint32_t kQuad = 4;
 constexpr std::array kByGroupOperation = {Op::reduce, Op::inclusive_scan, Op::exclusive_scan, Op::reduce_cluster};
 
-// The operands after the result and the scope.
+// An operation is given the operands that follow the result and the scope.
 using Operation = std::function<Leaves(Translator&, const Words& operands)>;
 
 // The forms from before SPIR-V 1.3 have no scope.
@@ -102,7 +103,7 @@ Expr ballot_bit(Translator& t, const Leaves& ballot, Expr lane) {
 }
 
 // Runs `compute` once for each part of a partition, with only that part's lanes active. Each round takes the first lane
-// that is left, and those that `joins_first` picks. That lane goes in any case, so the loop ends even on a NaN.
+// that is left, and those that `joins_first` picks. The first lane always leaves, so the loop ends even on a NaN.
 Leaves in_each_part(Translator& t, std::span<const Type> types, const std::function<Expr()>& joins_first,
                     const std::function<Leaves()>& compute) {
   const Instruction& loop = t.out.begin_loop({}, types);
@@ -124,7 +125,7 @@ Leaves partition(Translator& t, const Words& w) {
       [&] { return ballot_of(t, t.boolean(true)); });
 }
 
-// A ballot without the bits from `end` on.
+// Returns a ballot with the bits from `end` on cleared.
 Leaves ballot_below(Translator& t, Id ballot, Expr end) {
   Leaves words = t.operand(ballot);
   if (words.size() != kBallotWords) fail("a ballot has {} components, not {}", kBallotWords, words.size());
@@ -183,7 +184,7 @@ Operation combine(Op combiner) {
   };
 }
 
-// The operations that all of a subgroup, or all of a workgroup, must run together.
+// Handles an operation that a whole subgroup or a whole workgroup runs together, according to its scope.
 Handler in_group(spv::Op op, Operation in_subgroup, Operation in_workgroup) {
   return {op, [narrow = scoped(op, std::move(in_subgroup)), wide = unscoped(op, std::move(in_workgroup), 3)](
                   Translator& translator, const Words& words) {

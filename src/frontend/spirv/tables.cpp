@@ -35,7 +35,7 @@ class TableFinder {
  private:
   struct Candidate {
     std::optional<Id> contents;
-    std::optional<Id> filled_in;  // the block that last stored them, unless they are there in all that follows
+    std::optional<Id> filled_in;  // the block of the last store; empty if every later block sees the contents
     bool is_ruled_out = false;
   };
 
@@ -109,7 +109,7 @@ class TableFinder {
 
   Context& context_;
   std::unordered_map<Id, Candidate> candidates_;  // by variable
-  std::unordered_map<Id, Id> variables_;          // the candidate that each pointer is into
+  std::unordered_map<Id, Id> variables_;          // the candidate that each pointer points into
   std::optional<Id> entry_block_;
   std::optional<Id> block_;
 };

@@ -7,7 +7,7 @@
 namespace lanewise::spirv {
 
 // Finds the variables that are given one large constant before anything reads them, and are never changed. The result
-// has each one's constant.
+// maps each such variable to its constant.
 std::unordered_map<Id, Id> find_tables(Context& context, std::span<const Words> module);
 
 }  // namespace lanewise::spirv

@@ -11,18 +11,18 @@ struct Pointer {
   Layout layout;
   Value offset{};
 
-  // What the offset counts from: one of these.
+  // The offset counts from one of these three.
   std::optional<Value> base;
   std::optional<uint32_t> resource;
   std::optional<spv::BuiltIn> built_in;
 
-  // Which of the resource's descriptors; nothing while it points at the whole array of them.
+  // This picks one of the resource's descriptors. It is empty while the pointer is to the whole array of them.
   std::optional<Value> element;
 
   Leaves handles;                 // of an image or a sampler that was passed to a function
-  std::optional<Value> is_valid;  // of a texel
-  uint32_t array_stride = 0;      // of its own type
-  uint32_t alignment = 0;         // that an access promises, if it does
+  std::optional<Value> is_valid;  // for a pointer to a texel, whether the texel exists
+  uint32_t array_stride = 0;      // the ArrayStride of the pointer's own type
+  uint32_t alignment = 0;         // what an access promises, or 0
 
   uint64_t stride() const { return layout.is_explicit ? array_stride : layout.type->packed_size; }
 };
@@ -31,11 +31,11 @@ class Translator {
  public:
   Translator(Context& module_context, Builder& builder) : context(module_context), out(builder) {}
 
-  // Any instruction but control flow.
+  // Translates any instruction other than control flow.
   void translate(const Words& words);
 
   Leaves operand(Id id);
-  // The leaves of each, one after another.
+  // Returns the leaves of all the ids, one after another.
   Leaves operands(std::span<const Id> ids);
   Expr scalar(Id id);
   const SpvType& type_of(Id id);
@@ -47,9 +47,9 @@ class Translator {
   void define(const Words& words, Leaves leaves);
   void define(const Words& words, Expr leaf) { define(words, Leaves{leaf}); }
   void define_pointer(const Words& words, Pointer pointer);
-  // Builder::append, on leaves.
+  // Does what Builder::append does, but takes and returns leaves.
   Leaves append(Op op, const Leaves& inputs, std::span<const Type> results, const Attributes& attributes = {});
-  // With the arguments' leaves.
+  // Emits a call, given the leaves of all its arguments, and returns the leaves of its result.
   Leaves call(Op op, uint32_t function, const Leaves& arguments);
 
   Expr expr(Value value) { return {out, value}; }
@@ -66,7 +66,7 @@ class Translator {
     Leaves leaves;
   };
 
-  // Has the constant as its one result.
+  // Translates the constant's instruction in a new Translator, which then has the constant as its only result.
   Translator evaluate(const AddressConstant& constant);
 
   ArenaMap<Id, Object> objects_;
@@ -92,7 +92,7 @@ std::vector<Handler> pointer_handlers();
 std::vector<Handler> subgroup_handlers();
 std::vector<Handler> variable_handlers();
 
-// One component of each operand of an instruction, and the type of its result's.
+// Holds one component of each of an instruction's operands, and the type of the result's component.
 struct Components {
   Leaves operands;
   Type result = Type::i32;
@@ -106,7 +106,7 @@ using Formula = std::function<Expr(const Components&)>;
 
 // Applies a formula to each component of the operands from `first` on. A scalar operand serves for all.
 void define_componentwise(Translator& translator, const Words& words, size_t first, const Formula& formula);
-// The formula that is this one operation.
+// Returns the formula that just applies `op`.
 Formula operation(Op op);
 
 Expr convert_float(Expr value, Type result, spv::FPRoundingMode mode);

@@ -10,7 +10,7 @@ namespace {
 
 using Kind = SpvType::Kind;
 
-// A product with any 32-bit count still fits.
+// Sizes are limited so that a product with any 32-bit count still fits in 64 bits.
 uint64_t saturate(uint64_t size) { return std::min<uint64_t>(size, UINT32_MAX); }
 
 constexpr uint32_t kHandleSize = 8;

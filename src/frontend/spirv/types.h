@@ -1,4 +1,5 @@
-// SPIR-V's types and their layouts. The IR has only scalars, so a value is the list of its type's scalars: its leaves.
+// Describes SPIR-V's types and their layouts. The IR has only scalars, so a value is the list of its scalars, which are
+// called its leaves.
 #pragma once
 
 #include <functional>
@@ -13,13 +14,13 @@ namespace lanewise::spirv {
 inline constexpr uint64_t kMaxLeaves = 1 << 18;  // of a value; types in memory may have more
 inline constexpr uint32_t kMaxTypeDepth = 255;
 
-// The decorations of a struct member that apply to all within it.
+// Holds the decorations of a struct member that apply to everything within it.
 struct MemberTraits {
   uint32_t matrix_stride = 0;
   bool row_major = false;
   bool is_volatile = false;
   bool read_only = false;
-  bool is_aliased = false;  // so even if it is read-only, a store through another pointer may change it
+  bool is_aliased = false;  // even if it is read-only, a store through another pointer may change it
 };
 
 struct SpvType {
@@ -57,11 +58,11 @@ struct SpvType {
   std::vector<Member> members;  // also a function's parameters
   spv::StorageClass storage{};
   bool is_buffer_block = false;
-  bool is_of_kernel = false;  // then a pointer is one address, and a vector is aligned to its size
+  bool is_of_kernel = false;  // if so, a pointer is one address, and a vector is aligned to its size
   bool is_packed = false;
   ImageInfo image;
 
-  // Set by complete(). Sizes saturate far above every limit.
+  // complete() sets the fields below. Sizes saturate far above every limit.
   uint64_t leaves = 0;
   uint64_t packed_size = 0;
   uint32_t packed_alignment = 1;
@@ -80,35 +81,36 @@ struct SpvType {
 
 const SpvType& scalar_type(Type type);
 
-// A part of a value.
+// A part is a member or an element of a value, at any depth.
 struct Part {
   const SpvType* type = nullptr;
   uint64_t first_leaf = 0;
 };
 Part part_of(const SpvType& whole, std::span<const uint32_t> indices);
 
-// A type as it lies in memory: by its decorations where the host sees it, packed elsewhere.
+// Describes a type as it lies in memory. Its decorations give the layout where the host can see it; elsewhere it is
+// packed.
 struct Layout {
   const SpvType* type = nullptr;
   bool is_explicit = false;
   MemberTraits traits;
 
-  // The elements of an array, matrix or vector, and the bytes from one to the next.
+  // These give the layout of the elements of an array, a matrix or a vector, and the bytes from one to the next.
   Layout element() const;
   uint64_t stride() const;
   Layout member(uint32_t index) const;
   uint64_t offset_of(uint32_t member) const;
-  // Where its last byte ends, if an unsized array is empty.
+  // Returns the offset just past the last byte, counting an unsized array as empty.
   uint64_t extent() const;
 
-  // `count` scalars that lie side by side.
+  // A run is `count` scalars that lie side by side.
   struct Run {
     ScalarType scalar;
     uint32_t count = 1;
     uint64_t offset = 0;
     MemberTraits traits;
   };
-  // In the order of the leaves.
+  // The runs are visited in the order of the leaves.
   void for_each_run(const std::function<void(const Run&)>& action, uint64_t offset = 0) const;
 };
 

@@ -1,4 +1,4 @@
-// Each subgroup leaves its part in memory, and after a barrier all read what they need.
+// Each subgroup leaves its partial result in memory, and after a barrier every invocation reads what it needs.
 
 #include "frontend/spirv/workgroups.h"
 
@@ -11,7 +11,8 @@
 namespace lanewise::spirv {
 namespace {
 
-// It has a slot for each subgroup. It is generic, so that the kernel can have all of shared memory.
+// The exchange variable has a slot for each subgroup. It is generic, so that it does not count against the kernel's
+// shared memory.
 class Exchange {
  public:
   explicit Exchange(Translator& translator) : out_(translator.out) {

@@ -1,4 +1,4 @@
-// Operations across all the invocations of a workgroup.
+// Emits operations across all the invocations of a workgroup.
 #pragma once
 
 #include "frontend/spirv/translator.h"
