@@ -1,4 +1,4 @@
-// Atomics, fences and barriers.
+// Writes OpenCL C's atomics, fences and barriers.
 
 #include "frontend/clang/call.h"
 
@@ -10,7 +10,8 @@ using C = const Call&;
 using Scope = spv::Scope;
 using Semantics = spv::MemorySemanticsMask;
 
-// If an argument is missing, this is `fallback`. If it is not a constant, it is the strongest.
+// Returns the scope that argument `i` names. That is `fallback` if the argument is missing, and the widest scope if it
+// is not a constant.
 Id scope_at(C call, size_t i, Scope fallback) {
   constexpr std::array kByNumber = {Scope::Invocation, Scope::Workgroup, Scope::Device, Scope::CrossDevice,
                                     Scope::Subgroup};
@@ -35,12 +36,12 @@ Id place(C call, llvm::Type* type) {
   return call.writer.pointer_to(call.source(0), type);
 }
 
-// The pointer, the scope and the semantics, for a function whose order is its argument `i`.
+// Returns the pointer, the scope and the semantics, for a function whose memory order is its argument `i`.
 Operands explicitly(C call, llvm::Type* type, size_t i) {
   return {place(call, type), scope_at(call, i + 1, Scope::Device), order_at(call, i)};
 }
 
-// The same for the functions of OpenCL 1.
+// Returns the same three operands for the atomics of OpenCL 1, which are relaxed.
 Operands relaxed(C call) {
   return {place(call, call.result()), call.writer.i32(Scope::Device), call.writer.i32(Semantics::MaskNone)};
 }

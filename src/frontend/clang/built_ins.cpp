@@ -1,4 +1,4 @@
-// OpenCL C's functions on numbers and memory.
+// Writes OpenCL C's functions on numbers and memory.
 
 #include <spirv/unified1/OpenCL.std.h>
 
@@ -12,7 +12,7 @@ using enum spv::Op;
 using C = const Call&;
 namespace cl = OpenCLLIB;
 
-// OpenCL.std names its instructions as OpenCL C does, but for a letter in front that tells some overloads apart.
+// OpenCL.std names its instructions as OpenCL C does, except for a leading letter that tells some overloads apart.
 std::optional<uint32_t> standard_instruction(C call, const std::string& name) {
   static const std::map<std::string, uint32_t> kByName = {
 #define NAME(number, text) {lower_case(text), number},

@@ -11,7 +11,7 @@ namespace {
 
 using enum spv::Op;
 
-// The name, and the parameters of one that is mangled.
+// Returns the function's name and, if the symbol is mangled, its parameters' types.
 std::pair<std::string, std::vector<std::string>> demangle(llvm::StringRef symbol) {
   const std::string whole = llvm::demangle(symbol);
   const auto [name, rest] = llvm::StringRef(whole).split('(');

@@ -1,4 +1,4 @@
-// A call of one of OpenCL C's functions. Each family of them has a file with a table.
+// Describes a call of one of OpenCL C's built-in functions. Each family of them has a source file with a table.
 #pragma once
 
 #include <functional>
@@ -12,7 +12,7 @@ struct Call {
   Writer& writer;
   const llvm::CallInst& site;
   std::vector<std::string> parameters;  // their types, demangled
-  std::smatch parts;                    // of its name
+  std::smatch parts;                    // the groups that BuiltIn::name matched in the callee's name
 
   size_t size() const { return site.arg_size(); }
   const llvm::Value* source(size_t i) const;
@@ -22,7 +22,7 @@ struct Call {
   llvm::Type* result() const { return site.getType(); }
   std::optional<uint64_t> constant(size_t i) const;
 
-  // By the type of an argument, or of what it points to.
+  // Chooses by the type of argument `i`, or of what it points to.
   template <class T>
   T choose(size_t i, T if_signed, T if_unsigned, T if_float) const {
     const std::string& name = parameters.at(i);
@@ -31,10 +31,10 @@ struct Call {
   }
 
   Id emit(spv::Op op, const Operands& operands) const { return writer.emit(op, result(), operands); }
-  // Returns 0, as there is no result.
+  // Emits an instruction that has no result, and returns 0.
   Id perform(spv::Op op, const Operands& operands) const;
   llvm::Type* boolean() const { return llvm::Type::getInt1Ty(writer.context); }
-  // Between an `int` argument or result and a boolean. A vector's truth is -1.
+  // These convert an `int` argument to a boolean, and a boolean to an `int` result. In a vector, true is -1.
   Id truth_of(size_t i) const;
   Id from_truth(Id truth) const;
 };
@@ -49,7 +49,7 @@ std::vector<BuiltIn> general_built_ins();
 std::vector<BuiltIn> group_built_ins();
 std::vector<BuiltIn> image_built_ins();
 
-// Nothing if OpenCL.std has no instruction of this name.
+// Returns nothing if OpenCL.std has no instruction of this name.
 std::optional<Id> write_standard(const Call& call, const std::string& name);
 Id write_intrinsic(const Call& call);
 

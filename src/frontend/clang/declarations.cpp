@@ -1,4 +1,4 @@
-// Types, constants and global variables.
+// Writes types, constants and global variables.
 
 #include <regex>
 
@@ -62,7 +62,7 @@ Id Writer::type(llvm::Type* type) {
 }
 
 Id Writer::array_type(Id element, uint64_t length) {
-  // An array of nothing, as at the end of a struct, takes no room.
+  // An array of length 0, as at the end of a struct, takes no room.
   if (length == 0) return new_struct({});
   return out.type(OpTypeArray, {element, number(llvm::Type::getInt64Ty(context), static_cast<int64_t>(length))});
 }
@@ -185,7 +185,7 @@ Id Writer::make_variable(const llvm::GlobalVariable& variable) {
   Operands operands{pointer_type(&variable, type(variable.getValueType())), id, storage};
   if (variable.hasInitializer() && storage != Storage::Workgroup) operands.add(constant(variable.getInitializer()));
   out.add(Section::globals, OpVariable, operands);
-  // Those in a function have its name in front.
+  // clang puts the function's name and a dot in front of the name of a variable in local memory.
   name(id, variable.getName().substr(storage == Storage::Workgroup ? variable.getName().find('.') + 1 : 0));
   link(variable, id);
   if (variable.isConstant()) out.decorate(id, {spv::Decoration::Constant});

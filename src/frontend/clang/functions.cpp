@@ -1,4 +1,4 @@
-// Functions, their blocks, and what a kernel declares.
+// Writes functions, their blocks, and what a kernel declares.
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/LoopInfo.h>
@@ -109,7 +109,7 @@ void Writer::write_terminator(const llvm::Instruction& terminator, const llvm::B
   }
 }
 
-// Its value may not have been written yet, so the predecessor makes a copy under this id.
+// A phi's input may not have been written yet, so the predecessor copies the value to the id that this returns.
 Id Writer::input_of(const llvm::PHINode& phi, const llvm::BasicBlock* predecessor) {
   Id& id = phi_inputs_[{&phi, predecessor}];
   return id != 0 ? id : id = out.new_id();
@@ -130,7 +130,7 @@ void Writer::write_instruction(const llvm::Instruction& instruction) {
     write_line(instruction);
     const Id result = compute(instruction);
     if (instruction.getType()->isVoidTy()) return;
-    // A block that uses it may have come first.
+    // A block that uses the result may have been written first, and have given it an id already.
     const auto [entry, is_first] = ids_.try_emplace(&instruction, result);
     if (!is_first) perform(OpCopyObject, {type(instruction.getType()), entry->second, result});
   }
@@ -169,7 +169,7 @@ void Writer::describe_kernel(const llvm::Function& kernel, bool may_contract) {
   }
   if (const llvm::MDNode* hint = kernel.getMetadata("vec_type_hint")) {
     add_mode({Mode::VecTypeHint, code_of_hint(*hint)});
-    // The mode has no sign.
+    // VecTypeHint cannot say that the type is unsigned, so a string does.
     if (llvm::mdconst::extract<llvm::ConstantInt>(hint->getOperand(1))->isZero()) {
       out.add(Section::strings, OpString,
               {out.new_id(), fmt::format("kernel_arg_type_hint.{}.unsigned", kernel.getName().str())});
@@ -188,7 +188,7 @@ void Writer::write_function(llvm::Function& function, bool may_contract) {
   if (is_kernel(function)) describe_kernel(function, may_contract);
   write_header(function, Section::functions);
   const auto loop_exits = find_loop_exits(function);
-  // An OpSwitch cannot follow an OpLoopMerge, so a header that ends in one gives it a block of its own.
+  // An OpSwitch cannot follow an OpLoopMerge, so a switch that ends a loop's header is moved to a block of its own.
   for (llvm::BasicBlock& block : function) {
     if (loop_exits.contains(&block) && llvm::isa<llvm::SwitchInst>(block.getTerminator()))
       block.splitBasicBlock(block.getTerminator());

@@ -1,4 +1,4 @@
-// Where a work-item is, and what its work-group and its subgroup do together.
+// Writes the functions that say where a work-item is, and those that a work-group or a subgroup runs together.
 
 #include "frontend/clang/call.h"
 
@@ -37,7 +37,7 @@ Id scope_of(C call, Capability needed) {
   return call.writer.i32(call.parts.str().starts_with("sub") ? Scope::Subgroup : Scope::Workgroup);
 }
 
-// The arguments are the operands.
+// The call's arguments become the operands that follow the scope.
 BuiltIn plain(std::string_view name, spv::Op op, Capability needed) {
   return {name, [=](C c) { return c.emit(op, {scope_of(c, needed), c.arguments_from(0)}); }};
 }
@@ -60,7 +60,7 @@ spv::GroupOperation operation_of(const std::string& word) {
   return word.find("inclusive") != std::string::npos ? InclusiveScan : ExclusiveScan;
 }
 
-// For signed integers, unsigned ones and floats.
+// Lists the instructions for signed integers, unsigned integers and floats.
 using Overloads = std::array<spv::Op, 3>;
 
 spv::Op overload(C call, const std::map<std::string, Overloads>& table) {

@@ -1,4 +1,4 @@
-// Images and samplers.
+// Writes OpenCL C's functions on images and samplers.
 
 #include "frontend/clang/call.h"
 #include "support/error.h"
@@ -9,7 +9,7 @@ namespace {
 using enum spv::Op;
 using C = const Call&;
 
-// OpenCL C's numbers for these start here, and SPIR-V's at 0.
+// OpenCL C's numbers for channel orders and types start here, and SPIR-V's start at 0.
 constexpr int kFirstChannelOrder = 0x10B0;
 constexpr int kFirstChannelType = 0x10D0;
 
@@ -31,7 +31,7 @@ Id read(C call) {
   return call.emit(OpImageSampleExplicitLod, {both, call[2], spv::ImageOperandsMask::Lod, level});
 }
 
-// The extent on each axis, then the layers.
+// Queries an image's size, which is its extent on each axis and then its layers.
 struct Sizes {
   Id id;
   unsigned count;

@@ -1,4 +1,4 @@
-// Instructions that compute a value or touch memory.
+// Writes the instructions that compute a value or access memory.
 
 #include <llvm/ADT/MapVector.h>
 #include <llvm/IR/Operator.h>
@@ -13,7 +13,7 @@ using enum spv::Op;
 using llvm::CmpInst;
 using Llvm = llvm::Instruction;
 
-// Those whose operands need no change.
+// These instructions translate directly, with no change to their operands.
 const std::map<unsigned, spv::Op> kPlain = {
     {Llvm::Add, OpIAdd},
     {Llvm::Sub, OpISub},
@@ -164,7 +164,7 @@ Operands all_operands(Writer& writer, const llvm::User& operation) {
   return operands;
 }
 
-// The operations on vectors and structs whose indices are literals.
+// Writes the operations on vectors and structs whose indices are literals.
 std::optional<Id> rearrange(Writer& writer, const llvm::User& operation) {
   const auto with = [&](spv::Op op, Operands operands, const auto& literals) {
     for (const auto literal : literals) operands.add(literal);

@@ -1,4 +1,4 @@
-// The intrinsics of LLVM that clang uses for OpenCL C.
+// Writes the LLVM intrinsics that clang uses for OpenCL C.
 
 #include <llvm/IR/IntrinsicInst.h>
 #include <spirv/unified1/OpenCL.std.h>

@@ -10,7 +10,7 @@
 namespace lanewise::clang {
 namespace {
 
-// Each loop statement has one block of the first name. An endless one has none of the last.
+// Each loop statement has one block named `opening`. An endless loop has no block named `closing`.
 struct Statement {
   std::string_view opening;
   std::string_view closing;
@@ -22,7 +22,7 @@ bool is_named(const llvm::BasicBlock& block, std::string_view name) {
   return std::string_view(block.getName().rtrim("0123456789")) == name;
 }
 
-// Null if control never comes back to the header.
+// Returns null if control never comes back to the header.
 const llvm::BasicBlock* last_latch(const llvm::BasicBlock& header, const llvm::DominatorTree& dominators) {
   const llvm::BasicBlock* last = nullptr;
   for (const llvm::BasicBlock* from : llvm::predecessors(&header)) {
@@ -31,7 +31,8 @@ const llvm::BasicBlock* last_latch(const llvm::BasicBlock& header, const llvm::D
   return last;
 }
 
-// Only `return` and `goto` leave it, so it lasts until a label, whose name has no dot, or the end of the function.
+// Only `return` and `goto` leave an endless loop, so it lasts until a label, whose name has no dot, or the end of the
+// function.
 const llvm::BasicBlock* end_of_endless(const llvm::BasicBlock& header, const llvm::BasicBlock& latch,
                                        const llvm::DominatorTree& dominators) {
   const llvm::BasicBlock* block = latch.getNextNode();
@@ -58,7 +59,7 @@ llvm::DenseMap<const llvm::BasicBlock*, const llvm::BasicBlock*> find_loop_exits
   };
   std::vector<Open> open;
   std::vector<Open> endless;
-  const llvm::BasicBlock* test = nullptr;  // of a `while` whose body is yet to come
+  const llvm::BasicBlock* test = nullptr;  // the test of a `while` whose body is yet to come
   llvm::DenseMap<const llvm::BasicBlock*, const llvm::BasicBlock*> exits;
   for (const llvm::BasicBlock& block : function) {
     if (is_named(block, "while.cond")) test = &block;

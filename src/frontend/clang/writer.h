@@ -21,10 +21,10 @@ class Writer {
  public:
   explicit Writer(llvm::Module& source);
 
-  // declarations.cpp
+  // These are in declarations.cpp.
   Id type(llvm::Type* type);
   Id pointer_type(const llvm::Value* pointer, Id pointee);
-  // As clang or the demangler writes it; null if it is not a number or a vector.
+  // Parses a type's name as clang or the demangler writes it. Returns null if it is not a number or a vector.
   llvm::Type* type_named(std::string_view name) const;
   Id constant(const llvm::Constant* constant);
   Id number(llvm::Type* type, int64_t number) { return constant(llvm::ConstantInt::getSigned(type, number)); }
@@ -33,27 +33,28 @@ class Writer {
     return number(llvm::Type::getInt32Ty(context), static_cast<int32_t>(value));
   }
   Id built_in(spv::BuiltIn built_in, llvm::Type* type);
-  // A constant variable of this many bytes, all alike.
+  // Returns a constant variable of `size` bytes that all have this value.
   Id filler(uint64_t size, uint8_t byte);
-  // Of a value's definition, which may come later.
+  // Returns the id of a value's definition, which may be written later.
   Id id_of(const llvm::Value* value);
-  // What the definition's type points to: a variable's type, or else a byte.
+  // Returns the type that the pointer's definition points to. That is the declared type for a variable, a kernel's
+  // argument or an argument by value, and otherwise a byte.
   Id pointee_of(const llvm::Value* pointer);
   void name(Id id, std::string_view text);
 
-  // instructions.cpp
+  // These are in instructions.cpp.
   Id emit(spv::Op op, Id type, const Operands& operands);
   Id emit(spv::Op op, llvm::Type* result, const Operands& operands) { return emit(op, type(result), operands); }
   void perform(spv::Op op, const Operands& operands) { out.add(Assembler::Section::functions, op, operands); }
   Id value(const llvm::Value* value);
   Id pointer_to(const llvm::Value* pointer, llvm::Type* pointee);
-  // The value in each component, if it is a scalar and `like` is a vector.
+  // If the value is a scalar and `like` is a vector, this repeats the value in each component.
   Id spread(const llvm::Value* value, llvm::Type* like);
   Id extended(uint32_t instruction, llvm::Type* result, const Operands& operands);
-  // The result of an instruction or a constant expression, or 0.
+  // Writes an instruction or a constant expression, and returns its result, or 0 if it has none.
   Id compute(const llvm::User& operation);
 
-  // functions.cpp
+  // These are in functions.cpp.
   void write_function(llvm::Function& function, bool may_contract);
   void declare_import(const llvm::Function& function);
   void write_entry_points();
@@ -88,13 +89,14 @@ class Writer {
   std::map<std::pair<uint64_t, uint8_t>, Id> fillers_;
   std::map<std::string, Id, std::less<>> files_;
   std::pair<Id, uint32_t> line_;
-  bool is_in_constant_ = false;  // then instructions are specialisation constant operations
+  bool is_in_constant_ = false;  // while set, emit() makes specialisation constant operations
 };
 
-// Nothing if the callee is not one of OpenCL C's functions, nor of LLVM's. Otherwise its result, or 0.
+// Returns nothing if the callee is neither one of OpenCL C's functions nor an LLVM intrinsic. Otherwise it returns the
+// call's result, or 0 if there is none.
 std::optional<Id> write_built_in(Writer& writer, const llvm::CallInst& call);
 
-// For each block that starts a loop of the source: the block after that loop's statement.
+// Maps each block that starts a loop statement in the source to the block after that statement.
 llvm::DenseMap<const llvm::BasicBlock*, const llvm::BasicBlock*> find_loop_exits(llvm::Function& function);
 
 }  // namespace lanewise::clang
