@@ -20,7 +20,7 @@ std::optional<double> known(Expr value) {
   return bits ? std::optional(to_double(Type::f32, *bits)) : std::nullopt;
 }
 
-// The rule for zero changes nothing but a zero's sign if a factor is an ordinary number.
+// If a factor is a normal constant, the rule that 0 times anything is 0 changes only the sign of a zero.
 Expr product(const Sources& s, bool is_ieee) {
   const Expr a = s.real(0);
   const Expr b = s.real(1);
@@ -50,7 +50,7 @@ struct Comparison {
   }
 };
 
-// The instructions that make one comparison, by what they do with it.
+// Lists the instructions that make one comparison, by what they do with it.
 struct Comparers {
   Comparison compare;
   std::optional<Opcode> to_float;
@@ -95,7 +95,7 @@ void add_comparers(std::map<Opcode, Formula>& formulas, const Comparers& row) {
          [&row](const Sources& s) { return select(row.compare(s.bits[0], s.zero), s.integer(1), s.integer(2)); });
 }
 
-// The rest.
+// The other instructions.
 
 Formula on_floats(Op op) {
   return [op](const Sources& s) { return s.bits.size() == 1 ? s.real(0).apply(op) : s.real(0).apply(op, s.real(1)); };
@@ -109,7 +109,7 @@ Formula conversion(Op op, Type from, Type to) {
   return [=](const Sources& s) { return s.bits[0].as(from).convert(op, to); };
 }
 
-// An infinite result becomes the largest float, and a NaN stays.
+// An infinite result becomes the largest float of its sign, and a NaN stays a NaN.
 Formula kept_finite(Op op) {
   return [=](const Sources& s) {
     const Expr result = s.real(0).apply(op);
@@ -133,7 +133,7 @@ Formula multiply_add(bool is_ieee, double scale) {
   return [=](const Sources& s) { return (product(s, is_ieee) + s.real(2)) * scale; };
 }
 
-// For the specular term of fixed-function lighting.
+// MUL_LIT serves the specular term of fixed-function lighting.
 Formula multiply_lit(double scale) {
   return [=](const Sources& s) {
     const Expr is_lit = (-kLargest < s.real(1)) & (0 < s.real(2));
@@ -144,7 +144,7 @@ Formula multiply_lit(double scale) {
 Outcome address(Expr index) { return {clamp(index, -256, 255), Effect::sets_address}; }
 Expr floored(Expr value) { return value.apply(Op::floor).convert(Op::f_to_s, Type::i32); }
 
-// Unlike fmax, it gives its second source if either is NaN.
+// Unlike fmax, this gives its second source if either is NaN.
 Expr larger(Expr a, Expr b) { return select(b <= a, a, b); }
 
 std::map<Opcode, Formula> all_formulas() {
@@ -227,7 +227,7 @@ std::map<Opcode, Formula> all_formulas() {
   return formulas;
 }
 
-// Compilers fill the slots that a shorter product leaves with zeros.
+// Compilers fill the unused slots of a shorter dot product with zeros, so those terms are left out.
 Expr dot_product(std::span<const Sources> slots, bool is_ieee) {
   std::optional<Expr> sum;
   for (const Sources& slot : slots) {

@@ -1,14 +1,14 @@
-// What each ALU instruction computes.
+// Defines what each ALU instruction computes.
 #pragma once
 
 #include "frontend/latte/resources.h"
 
 namespace lanewise::latte {
 
-// One slot's sources, after their modifiers.
+// Holds one slot's sources, after their modifiers.
 struct Sources {
   Exprs bits;
-  Expr zero;  // a float
+  Expr zero;  // the f32 constant 0
   bool has_plain_products;
 
   Expr real(size_t index) const { return bits[index].as(Type::f32); }
@@ -20,16 +20,16 @@ struct Outcome {
 
   Expr value;
   Effect effect = Effect::none;
-  std::optional<Expr> truth;  // of a test or a kill
+  std::optional<Expr> truth;  // the condition of a test or a kill
 
   Outcome(Expr result) : value(result) {}  // NOLINT(google-explicit-constructor): most have only a value
   Outcome(Expr result, Effect with, std::optional<Expr> condition = {})
       : value(result), effect(with), truth(condition) {}
 };
 
-// Fails for double precision.
+// Fails for the instructions on doubles.
 Outcome compute(Opcode opcode, const Sources& sources);
-// A result for each of the four slots.
+// Computes a reduction, and returns a result for each of the four slots.
 Exprs reduce(Opcode opcode, std::span<const Sources> slots);
 
 }  // namespace lanewise::latte

@@ -17,7 +17,7 @@ constexpr uint32_t kEndBlock = 1;
 constexpr uint32_t kMaxNameBytes = 1024;
 constexpr uint32_t kMaxTableEntries = 16384;
 
-// A part of the file, whose numbers are big-endian.
+// Reads a part of the file, whose numbers are big-endian.
 class Bytes {
  public:
   Bytes(std::string_view bytes, uint32_t offset, std::string_view name) : bytes_(bytes), offset_(offset), name_(name) {}

@@ -1,4 +1,4 @@
-// GFD files (.gsh): programs, and the headers that name their inputs.
+// Reads GFD files (.gsh), which hold programs and the headers that name their inputs.
 #pragma once
 
 #include <array>
@@ -15,7 +15,7 @@ inline constexpr auto kProgramKindNames =
     std::to_array<std::string_view>({"vertex", "pixel", "geometry", "copy", "compute", "fetch"});
 constexpr std::string_view name_of(ProgramKind kind) { return kProgramKindNames[static_cast<size_t>(kind)]; }
 
-// The types are GX2's numbers.
+// A header describes one program's inputs. Its `type` fields hold GX2's numbers.
 struct Header {
   struct Block {
     std::string name;
@@ -27,7 +27,7 @@ struct Header {
     uint32_t type;
     uint32_t count;
     uint32_t first_word;
-    std::optional<uint32_t> binding;  // of its block; without one, it is in the uniform registers
+    std::optional<uint32_t> binding;  // its block's; without one, it is in the uniform registers
   };
   struct Sampler {
     std::string name;
@@ -58,9 +58,10 @@ struct Binary {
 };
 
 bool is_container(std::string_view file);
-// Those of a container, or else the whole file as a bare program, unless it is named .gsh. They point into it.
+// Returns the programs of a container. Any other file is one bare program, unless it is named .gsh, which is an error.
+// The programs point into `file`.
 std::vector<Binary> read_programs(std::string_view file, const std::filesystem::path& path = {});
-// Fails unless the options leave just one.
+// Fails unless the options select exactly one program.
 Binary choose_program(std::vector<Binary> programs, const Options& options);
 
 }  // namespace lanewise::latte

@@ -1,4 +1,4 @@
-// The layouts of vertex data.
+// Lists the layouts of vertex data.
 #pragma once
 
 #include <algorithm>
@@ -11,7 +11,7 @@ namespace lanewise::latte {
 struct DataLayout {
   uint32_t number;
   std::string_view name;
-  // Of x, y, z and w, from the lowest bit up. A packed layout's name starts at the highest.
+  // These are the widths of x, y, z and w, from the lowest bit up. A packed layout's name starts at the highest bit.
   std::array<uint8_t, 4> bits;
   bool is_float = false;
 };

@@ -32,7 +32,7 @@ struct Word {
   Gpr gpr(unsigned first) const { return {field(first, 7), flag(first + 7) ? Index::loop : Index::none}; }
 };
 
-// Eight bytes of a program.
+// A unit is eight bytes of a program.
 struct Unit {
   Word low;
   Word high;
@@ -64,7 +64,7 @@ Source decode_source(const Unit& unit, Word word, unsigned first) {
   constexpr uint32_t kLiteral = 253;
   constexpr uint32_t kFirstUniform = 256;
   constexpr uint32_t kWindowSize = 2 * Window::kLine;
-  // The halves of the doubles 1 and 0.5; then 0, 1.0, 1, -1 and 0.5.
+  // The first four are the low and high words of the doubles 1 and 0.5. The rest are 0, 1.0, 1, -1 and 0.5.
   constexpr std::array<uint32_t, 9> kConstants = {0, 0x3ff00000, 0, 0x3fe00000, 0, 0x3f800000, 1, ~0U, 0x3f000000};
 
   const uint32_t select = word.field(first, 9);
@@ -294,7 +294,7 @@ class Decoder {
     for (uint32_t at = target_of(it, it.count); at < it.address + it.count;) it.groups.push_back(read_group(it, at));
   }
 
-  // Moves `at` past it and its literals.
+  // Moves `at` past the group and its literals.
   Group read_group(const ControlFlow& clause, uint32_t& at) {
     const auto next = [&] {
       if (at == clause.address + clause.count) fail("byte {}: the clause ends within a group", clause.offset);

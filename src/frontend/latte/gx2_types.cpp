@@ -5,7 +5,7 @@ namespace {
 
 constexpr ScalarType kFloat = {Type::f32};
 constexpr ScalarType kInt = {Type::i32, true};
-constexpr ScalarType kUint = {Type::i32};  // truths too
+constexpr ScalarType kUint = {Type::i32};  // also for booleans
 
 struct Geometry {
   SampleMode::Shape shape;
@@ -22,7 +22,7 @@ constexpr auto kOfFloats = std::to_array<Geometry>({
     {line, true}, {plane, true}, {line, true}, {plane, true}, {cube, true}, {cube, true},
     {line}, {plane}, {plane, false, true}, {plane, true, true},
 });
-// These follow, once signed and once unsigned.
+// The integer types are numbered after the float ones: this list once as signed, and once as unsigned.
 constexpr auto kOfIntegers = std::to_array<Geometry>({
     {line}, {plane}, {plane}, {volume}, {cube}, {line, true}, {plane, true}, {cube, true},
     {line}, {plane}, {plane, false, true}, {plane, true, true},

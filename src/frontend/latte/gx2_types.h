@@ -1,4 +1,4 @@
-// The types that a header gives its variables and samplers.
+// Decodes the GX2 type numbers that a header gives its variables and samplers.
 #pragma once
 
 #include "ir/reflection.h"
@@ -11,7 +11,7 @@ struct VariableType {
   uint32_t columns = 1;
 };
 
-// Nothing for doubles, and for numbers that GX2 does not define.
+// Returns nothing for doubles, and for numbers that GX2 does not define.
 std::optional<VariableType> variable_type(uint32_t number);
 ImageInfo texture_type(uint32_t number);
 

@@ -16,7 +16,7 @@ auto naming_errors(const std::string& name, const std::invocable auto& action) {
   }
 }
 
-// The interpreter runs a module as it is, and fresh memory may hold anything.
+// Variables are cleared because the interpreter runs a module as it is, and fresh memory may hold anything.
 void clear_variables(Lifter& lifter) {
   const std::vector<Variable>& variables = lifter.machine.shader.module.variables;
   for (uint32_t variable = 0; variable < variables.size(); ++variable) {

@@ -1,4 +1,4 @@
-// The Latte front end.
+// The Latte front end translates the shaders of the Wii U's GPU to the IR.
 #pragma once
 
 #include <string_view>

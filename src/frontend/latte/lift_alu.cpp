@@ -1,4 +1,4 @@
-// One group of ALU instructions: all their reads, and then all their writes.
+// Lifts one group of ALU instructions, by doing all their reads and then all their writes.
 
 #include "frontend/latte/arithmetic.h"
 #include "frontend/latte/lifter.h"
@@ -23,7 +23,7 @@ class GroupLifter {
     const Alu& alu;
     Outcome outcome;
     Lifter::Place place;
-    std::optional<Expr> runs;  // if it is predicated
+    std::optional<Expr> runs;  // if it is predicated, whether it runs
   };
 
   Expr read_uniform(const Source& source) {

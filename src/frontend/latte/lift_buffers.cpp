@@ -1,5 +1,5 @@
-// Vertex data, scratch memory and stream-out. Vertex data is unpacked in the shader, since Vulkan's own vertex input
-// has neither all its layouts nor its byte order.
+// Lifts the accesses to vertex data, scratch memory and stream-out. Vertex data is unpacked in the shader, since
+// Vulkan's own vertex input has neither all its layouts nor its byte order.
 
 #include <numeric>
 
@@ -13,7 +13,8 @@ namespace {
 
 constexpr DataFormat kFourFloats = {.layout = 35, .number = DataFormat::Number::scaled};
 
-// The words from a byte on. One that is not wanted is not read, as it may lie past the buffer's end.
+// Loads words from any byte offset. A word that holds none of the bytes is not read, as it may lie past the buffer's
+// end.
 Exprs load_unaligned(Value base, Expr offset, uint32_t bytes) {
   Builder& out = offset.builder();
   const Expr first = offset & -static_cast<double>(kWordBytes);
@@ -47,7 +48,8 @@ void swap_bytes(Exprs& words, DataFormat::Swap swap) {
   for (size_t i = 0; swap == in_64 && i + 1 < words.size(); i += 2) std::swap(words[i], words[i + 1]);
 }
 
-// Those of 10 and 11 bits are halves without a sign or their last digits. Scaling moves the exponent, subnormals too.
+// Floats of 10 and 11 bits are halves without a sign or their last digits. A normal number has its exponent rebiased,
+// and a subnormal one is scaled.
 Expr widen_float(Expr field, uint32_t bits) {
   if (bits == 32) return field.as(Type::f32);
   const Expr half = bits == 16 ? field : field << (15 - bits);
@@ -105,14 +107,14 @@ Exprs fetch_words(Lifter& lifter, const Fetch& fetch, uint32_t bytes, Type type)
   return load_unaligned(resources.attributes(lifter.out, number), start + fetch.start, bytes);
 }
 
-// Of vectors.
+// The base, the last element and the index all count vectors.
 struct ScratchArray {
   uint32_t base;
   uint32_t last;
   std::optional<Expr> index;
 };
 
-// Its base and its offset. An index past the array's end names its last element.
+// Returns an element's base and offset. An index past the array's end names its last element.
 std::array<Value, 2> scratch_address(Lifter& lifter, const ScratchArray& array, uint32_t step) {
   Module& module = lifter.machine.shader.module;
   std::optional<uint32_t>& scratch = lifter.machine.scratch;

@@ -3,7 +3,7 @@
 //
 //   PUSH; test c; A; ELSE; B; POP   ->   if c { A } else { B }
 //
-// Where a push has several tests before its ELSE, or several of those, a variable says which lanes reached it.
+// Where a push has several tests before its ELSE, or several ELSEs, a variable says which lanes reached the ELSE.
 
 #include <algorithm>
 
@@ -16,7 +16,7 @@ namespace {
 
 using Kind = Step::Kind;
 
-// By the place of each push: whether it has just one ELSE, after just one test.
+// Maps the place of each push that has an ELSE to whether it has just one, after just one test.
 std::map<size_t, bool> find_plain_elses(std::span<const Step> steps) {
   struct Open {
     size_t place;
@@ -41,7 +41,7 @@ class Routines {
  public:
   explicit Routines(Machine& machine) : machine_(machine) {}
 
-  // Its index among the module's functions.
+  // Lifts a routine on first use, and returns its index among the module's functions.
   uint32_t function_for(const Unpacked& program, uint32_t start);
 
  private:
@@ -79,14 +79,14 @@ class RoutineLifter {
  private:
   struct Frame {
     uint32_t open_ifs = 0;
-    std::optional<uint32_t> reached;  // a variable: which lanes came to the ELSE
-    // Of a loop.
+    std::optional<uint32_t> reached;  // a variable that says which lanes came to the ELSE
+    // The remaining fields are set only for a loop.
     const Instruction* loop = nullptr;
     const Instruction* body = nullptr;
     std::optional<Expr> outer_index;
   };
 
-  // Just past the last step after which a derivative may be taken.
+  // Returns the place of the first step after which no derivative can be taken.
   size_t find_end_of_derivatives() const {
     const auto has_any = [](const auto& routine) {
       return std::ranges::any_of(routine.second, [](const Step& it) { return takes_derivatives(it); });
@@ -158,7 +158,8 @@ class RoutineLifter {
     lifter_.store(*frame.reached, 0, lifter_.integer(0));
   }
 
-  // With no push in its loop, nothing switches a lane on again before the loop's end.
+  // Directly in a loop, with no push, nothing switches a lane on again before the loop's end, so the lane leaves the
+  // loop.
   void keep_lanes(Expr condition) {
     if (frames_.back().loop != nullptr) {
       leave(&Frame::loop, ~condition);

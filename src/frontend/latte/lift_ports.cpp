@@ -1,5 +1,5 @@
-// What is in the GPRs when a program starts, and where its exports go. Stages meet by semantic id, so that is a port's
-// location. Without a header, the ids count up from 0.
+// Sets up the GPRs that hold a program's inputs, and routes its exports. Stages are matched by semantic id, so that id
+// is a port's location. Without a header, the ids count up from 0.
 
 #include <algorithm>
 
@@ -14,7 +14,7 @@ namespace {
 constexpr uint32_t kMostSemantics = 32;
 constexpr uint32_t kNoSemantic = 0xff;
 
-// A field of a header's registers.
+// Locates a bit field in a header's registers.
 struct Field {
   uint32_t word;
   uint32_t first;
@@ -26,7 +26,7 @@ struct Field {
   Field in_word(uint32_t later) const { return {word + later, first, bits}; }
 };
 
-// Of a vertex program.
+// These fields belong to a vertex program.
 constexpr Field output_semantic(uint32_t parameter) { return {4 + (parameter / 4), 8 * (parameter % 4), 8}; }
 constexpr Field kClipDistances = {14, 0, 8};
 constexpr Field kCullDistances = {14, 8, 8};
@@ -35,7 +35,7 @@ constexpr Field kHasMiscellany = {14, 21, 1};
 constexpr Field kAttributeCount = {16, 0, 32};
 constexpr Field kAttributeSemantic = {17, 0, 8};
 
-// Of a pixel program.
+// These fields belong to a pixel program.
 constexpr Field kInputCount = {2, 0, 6};
 constexpr Field kHasPosition = {2, 8, 1};
 constexpr Field kPositionGpr = {2, 10, 5};
@@ -53,7 +53,7 @@ constexpr Field kIsAtSample = {5, 18, 1};
 
 std::string name_of_varying(uint32_t semantic) { return fmt::format("param{}", semantic); }
 
-// Four values, with 0, 0 and 1 for the components that it lacks.
+// Returns four values. A missing y or z is 0, and a missing w is 1.
 Exprs read_input(Lifter& lifter, Port wanted) {
   std::vector<Port>& inputs = lifter.machine.shader.module.interface.inputs;
   auto port = std::ranges::find_if(
@@ -129,7 +129,7 @@ Port attribute_at(const Header* header, uint32_t semantic) {
   return port;
 }
 
-// Nothing if the hardware is told to ignore it.
+// Returns nothing if the header tells the hardware to ignore this export.
 std::optional<Port> port_of_position(const Header* header, uint32_t base) {
   constexpr uint32_t kFirst = Transfer::kFirstPosition;
   if (base < kFirst || base >= kFirst + 4) fail("there is no position {}; they are 60 to 63", base);

@@ -8,7 +8,7 @@ namespace {
 
 using Shape = SampleMode::Shape;
 
-// The low bits of a sampling opcode's code.
+// Decodes the low bits of a sampling opcode's code.
 struct SampleKind {
   enum class Level : uint8_t { computed, given, biased, zero };
 
@@ -37,7 +37,7 @@ class TextureLifter {
         sources_(
             lifter.gather(fetch.source, fetch.source_swizzle, takes_integers() ? lifter.integer(1) : lifter.real(1))) {}
 
-  // Nothing for those that only change the sampler's state.
+  // Returns no results for the instructions that only change the sampler's state.
   Exprs results() {
     if (samples(fetch_.opcode)) return sample(SampleKind(fetch_.opcode));
     switch (fetch_.opcode) {
@@ -66,7 +66,7 @@ class TextureLifter {
     return std::min(static_cast<uint32_t>(texture.type.shape) + 1, 3U);
   }
 
-  // Without a header, only a CUBE before it shows that a texture is one.
+  // Without a header, only a preceding CUBE instruction shows that a texture is a cube map.
   Texture texture() const {
     const bool follows_cube = fetch_.source_swizzle[2] <= Selector::w && std::exchange(lifter_.machine.has_cube, false);
     return lifter_.machine.resources.texture(lifter_.out, fetch_.resource, follows_cube);
@@ -99,11 +99,11 @@ class TextureLifter {
     return values;
   }
 
-  // The sampler is given s and t from 1 to 2, and the face plus eight times the layer.
+  // For a cube, the sampler is given s and t from 1 to 2, and the face plus eight times the layer.
   Expr face() const { return source(2) - (layer_of_cube() * 8); }
   Expr layer_of_cube() const { return (source(2) * 0.125).apply(Op::floor); }
 
-  // With a `depth` of 1, a point on the face; with 0, a step along it.
+  // With a `depth` of 1 this gives a point on the face, and with 0 a step along the face.
   Exprs direction(Expr s, Expr t, double depth) const {
     const Expr side = face();
     const Expr is_backwards = 0.25 < (side * 0.5) - (side * 0.5).apply(Op::floor);
@@ -183,7 +183,7 @@ class TextureLifter {
 
   static std::vector<Type> colour_of(const Texture& texture) { return {kChannels, texture.type.component.type}; }
 
-  // Its texels are in another order than Vulkan's.
+  // FETCH4 gives its texels in a different order from Vulkan's gather.
   Exprs gather() const {
     const Texture from = texture();
     if (from.type.shape != Shape::plane && from.type.shape != Shape::cube)
@@ -223,7 +223,7 @@ class TextureLifter {
     return {levels[1], levels[0], zero_, zero_};
   }
 
-  // Of the second texel along each axis, in the first level.
+  // Returns the filter weight of the second texel along each axis, in the first level.
   Exprs weights() const {
     const Texture of = texture();
     if (of.type.shape == Shape::cube) fail("GET_LERP of a cube cannot be translated");

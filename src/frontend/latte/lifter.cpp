@@ -110,7 +110,7 @@ void Lifter::scatter(const Gpr& gpr, const Swizzle& swizzle, std::span<const Exp
   }
 }
 
-// Even under a constant condition, so that the builder can go on after a break.
+// The `if` is emitted even for a constant condition, so that the builder can go on after a break.
 void Lifter::when(Expr condition, const std::function<void()>& action) {
   out.begin_if(condition);
   action();

@@ -6,7 +6,7 @@
 
 namespace lanewise::latte {
 
-// A program in each of the forms that lifting reads.
+// Holds a program in each of the forms that lifting reads.
 struct Unpacked {
   explicit Unpacked(const Binary& binary)
       : program(decode(binary)), linear(linearize(program)), summary(summarize(linear)) {}
@@ -18,10 +18,10 @@ struct Unpacked {
   Summary summary;
 };
 
-// State other than the GPRs. Each has four words.
+// Names the state other than the GPRs. Each item has four words.
 enum class Special : uint8_t { address, loop_index, predicate, gradient_x, gradient_y, cube_layer };
 
-// What a program's routines share.
+// Holds the state that all of a program's routines share.
 struct Machine {
   Machine(const Binary& binary, const Unpacked& main_program, const Unpacked* fetch_shader, const Options& options);
 
@@ -31,19 +31,19 @@ struct Machine {
   bool has_plain_products;
   Shader shader;
   Resources resources;
-  uint32_t reachable_gprs;  // by a relative operand
+  uint32_t reachable_gprs;  // how many GPRs a relative operand can reach
 
-  std::map<uint32_t, uint32_t> gprs;  // their variables
+  std::map<uint32_t, uint32_t> gprs;  // the variable of each GPR
   std::map<Special, uint32_t> specials;
-  std::map<std::pair<BuiltIn, uint32_t>, uint32_t> exports;  // by built-in and location
+  std::map<std::pair<BuiltIn, uint32_t>, uint32_t> exports;  // variables, by built-in and location
   std::optional<uint32_t> scratch;
-  bool has_cube = false;  // a CUBE that no sample has followed yet
+  bool has_cube = false;  // a CUBE has been seen, and no sample has followed it yet
 
   bool is_pixel() const { return shader.module.interface.stage == Stage::fragment; }
   uint32_t add_vector(std::string name);
 };
 
-// The state, as one routine sees it.
+// Emits one routine's reads and writes of the machine's state.
 class Lifter {
  public:
   Lifter(Machine& shared, Builder& builder) : machine(shared), out(builder) {}
@@ -53,7 +53,7 @@ class Lifter {
   Expr load(uint32_t variable, uint32_t channel) const;
   void store(uint32_t variable, uint32_t channel, Expr value) const;
 
-  // A GPR with its index worked out, so that a later change to the address register does not move it.
+  // A place is a GPR with its index already read, so that a later change to the address register does not move it.
   struct Place {
     uint32_t number;
     std::optional<Expr> index;
@@ -65,7 +65,8 @@ class Lifter {
   Expr read(Special special, uint32_t channel = 0);
   void write(Special special, uint32_t channel, Expr value);
 
-  // Bits, with 0 where it is masked. `one` is of the type that the instruction takes.
+  // Reads a GPR through a swizzle as bits, with 0 in masked channels. `one` must have the type that the instruction
+  // takes.
   Exprs gather(const Gpr& gpr, const Swizzle& swizzle, Expr one);
   void scatter(const Gpr& gpr, const Swizzle& swizzle, std::span<const Expr> values, Expr one);
 
@@ -76,7 +77,7 @@ class Lifter {
   Builder& out;
   bool needs_helpers = false;  // a later instruction takes a derivative
 
-  // Of the clause in hand.
+  // These hold the previous group's results, and the outcome of the test, in the current clause.
   std::array<std::optional<Expr>, kSlotNames.size()> previous;
   std::optional<Expr> test;
 
@@ -85,11 +86,11 @@ class Lifter {
   uint32_t variable_of(Special special);
 };
 
-// lift_control_flow.cpp
-// Adds the main routine, and all that it calls, to the module. Returns its index there.
+// This is in lift_control_flow.cpp.
+// It adds the main routine, and all that it calls, to the module, and returns the main routine's index there.
 uint32_t lift_routines(Machine& machine);
 
-// lift_alu.cpp, lift_textures.cpp and lift_buffers.cpp
+// These are in lift_alu.cpp, lift_textures.cpp and lift_buffers.cpp.
 void lift_group(Lifter& lifter, const Step& step);
 void lift_texture_fetch(Lifter& lifter, const Fetch& fetch);
 bool takes_derivatives(Opcode opcode);
@@ -97,7 +98,7 @@ void lift_vertex_fetch(Lifter& lifter, const Fetch& fetch);
 void lift_memory_read(Lifter& lifter, const Fetch& fetch);
 void lift_memory_transfer(Lifter& lifter, const ControlFlow& it);
 
-// lift_ports.cpp
+// These are in lift_ports.cpp.
 void load_inputs(Lifter& lifter);
 Expr vertex_index(Lifter& lifter);
 void load_attributes(Lifter& lifter);  // in place of a fetch shader

@@ -1,4 +1,4 @@
-// A jump is taken only when no lane is on, and its pops stand in for those that it skips. So it leaves no step.
+// A jump is taken only when no lane is on, and its pops stand in for those that it skips. So it needs no step.
 
 #include "frontend/latte/linear.h"
 
@@ -13,10 +13,10 @@ namespace {
 using Kind = Step::Kind;
 using enum Opcode;
 
-// What a control-flow instruction stands for, in this order.
+// Lists the steps that a control-flow instruction stands for, in the order of the fields.
 struct Expansion {
   Opcode opcode;
-  bool pops = false;  // as many times as it says
+  bool pops = false;  // as many times as its POP_CNT says
   std::vector<Kind> before_clause;
   std::vector<Kind> after_clause;
 };

@@ -1,5 +1,5 @@
-// The linear form: one sequence for each routine, with no clauses and no jumps, and with every change to the stack of
-// masks as a step of its own. It points into its Program.
+// The linear form has one sequence of steps for each routine, with no clauses and no jumps. Every change to the stack
+// of masks is a step of its own. The steps point into the Program that they were made from.
 #pragma once
 
 #include "frontend/latte/program.h"
@@ -13,10 +13,10 @@ struct Step {
     transfer,
     push,
     test,   // lanes that fail the condition of its control-flow instruction are switched off
-    else_,  // among the lanes that were on at the push, the others are on
+    else_,  // inverts which lanes are on, among those that were on at the push
     pop,
-    break_,     // for the lanes whose test failed, in the clause before it
-    continue_,  // likewise
+    break_,     // lanes whose test failed in the preceding clause leave the loop
+    continue_,  // the same lanes go on to the next iteration instead
     loop,
     end_loop,
     control,  // any other control-flow instruction that does something
@@ -25,7 +25,7 @@ struct Step {
   Kind kind;
   const ControlFlow* origin;
   uint32_t depth = 0;  // of pushes and loops
-  // Of a group: one slot each, but for a reduction's four.
+  // For a group, this lists its operations. Each takes one slot, except that a reduction takes four.
   std::vector<std::span<const Alu>> operations;
   uint32_t number = 0;
   bool masks = false;  // after this group, lanes whose test failed in its clause are switched off

@@ -12,7 +12,7 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-// On one line, whatever it holds.
+// The result is one line, whatever the JSON holds.
 std::string text_of(const Json& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace); }
 
 std::string list_header(const Binary& binary) {
@@ -32,7 +32,7 @@ std::string list_header(const Binary& binary) {
   return text;
 }
 
-// The first has the number.
+// Only the first line gets the number.
 std::string numbered(std::span<const std::string> lines, uint32_t number, size_t indent) {
   std::string text;
   for (const std::string& line : lines)
@@ -113,7 +113,7 @@ Json json_of(const Summary& summary) {
           {"ps", forwarded[1]}};
 }
 
-// One line for each kind of thing that is used.
+// Writes one line for each kind of thing that the program uses.
 std::string list_summary(const Json& summary, const std::string& prefix = "") {
   std::string text;
   for (const auto& [key, value] : summary.items()) {

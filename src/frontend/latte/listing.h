@@ -1,3 +1,4 @@
+// Disassembles a program, as its clauses or its linear form, or summarises what it uses.
 #pragma once
 
 #include "frontend/latte/container.h"

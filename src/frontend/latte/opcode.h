@@ -1,3 +1,4 @@
+// Gives access to the table of Latte instructions in opcodes.def.
 #pragma once
 
 #include <cstdint>
@@ -13,10 +14,10 @@ enum class Opcode : uint8_t {
 #undef OPCODE
 };
 
-// Each has its own encoding.
+// Each family has its own encoding.
 enum class Family : uint8_t { control, transfer, clause, alu2, alu3, vertex, texture, memory };
 
-// A reduction fills the four vector slots together.
+// Says which slots of a group an instruction may take. A reduction fills the four vector slots together.
 enum class Slots : uint8_t { none, any, vector, transcendental, reduction };
 
 struct OpcodeInfo {
@@ -29,7 +30,7 @@ struct OpcodeInfo {
 
 const OpcodeInfo& info(Opcode opcode);
 std::optional<Opcode> find_opcode(Family family, uint32_t code);
-// In capitals, as listings have it.
+// The name is in capitals, as listings have it.
 std::string name_of(Opcode opcode);
 
 }  // namespace lanewise::latte

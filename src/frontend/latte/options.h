@@ -8,12 +8,12 @@ namespace lanewise::latte {
 
 enum class ProgramKind : uint8_t { vertex, pixel, geometry, copy, compute, fetch };
 
-// Which of a file's programs to take, and how to translate it.
+// Says which of a file's programs to take, and how to translate it.
 struct Options {
-  std::optional<ProgramKind> kind;  // may be left out if the file has one; a bare program needs it
-  uint32_t index = 0;               // among those of that kind
+  std::optional<ProgramKind> kind;  // optional if the file has only one kind; a bare program needs it
+  uint32_t index = 0;               // among the programs of that kind
   std::filesystem::path fetch_shader;
-  bool plain_products = false;  // 0 * infinity is NaN, which reads better
+  bool plain_products = false;  // lets 0 * infinity be NaN, so that the output reads better
 };
 
 }  // namespace lanewise::latte

@@ -1,4 +1,4 @@
-// A program as it is encoded: control-flow instructions, and the clauses that they start.
+// Describes a program as it is encoded: control-flow instructions, and the clauses that they start.
 #pragma once
 
 #include <array>
@@ -14,14 +14,14 @@ inline constexpr uint32_t kGprCount = 128;
 inline constexpr uint32_t kChannels = 4;
 inline constexpr uint32_t kWordBytes = 4;
 inline constexpr uint32_t kVectorBytes = kChannels * kWordBytes;
-inline constexpr uint32_t kTranscendentalSlot = 4;  // after those of the four channels
+inline constexpr uint32_t kTranscendentalSlot = 4;  // after the slots of the four channels
 inline constexpr std::string_view kSlotNames = "xyzwt";
 inline constexpr uint32_t kMaxInstructions = 1'000'000;
 
 enum class Selector : uint8_t { x, y, z, w, zero, one, reserved, masked };
 using Swizzle = std::array<Selector, kChannels>;
 
-// What a relative operand adds: a channel of the address register, or the loop's index.
+// Says what a relative operand adds: a channel of the address register, or the loop's index.
 enum class Index : uint8_t { x, y, z, w, loop, none };
 
 struct Gpr {
@@ -45,7 +45,7 @@ struct Alu {
   enum class Scale : uint8_t { none, twice, four_times, half };
   enum class Predicate : uint8_t { none, reserved, is_false, is_true };
 
-  uint32_t offset = 0;  // in the file, here and below
+  uint32_t offset = 0;  // in bytes from the start of the file, as in the structs below
   Opcode opcode{};
   uint8_t slot = 0;
   Gpr result;
@@ -62,7 +62,7 @@ struct Alu {
   std::span<const Source> sources() const { return std::span(operands).first(info(opcode).sources); }
 };
 
-// Instructions that all read before any writes.
+// A group is a set of ALU instructions that all read their sources before any writes its result.
 struct Group {
   uint32_t number = 0;
   std::vector<Alu> slots;  // in the order of their slots
@@ -79,7 +79,8 @@ struct DataFormat {
   Swap swap{};
 };
 
-// From a texture, a buffer or memory. The fields after the first few belong to one family.
+// A fetch reads from a texture, a buffer or memory. The first group of fields is common to all three, and the later
+// groups belong to each in turn, except that memory uses `start` too.
 struct Fetch {
   uint32_t offset = 0;
   uint32_t number = 0;
@@ -100,7 +101,7 @@ struct Fetch {
   Rate rate{};
   uint32_t semantic = 0;
   uint32_t start = 0;                // in bytes for a buffer, and in elements for memory
-  std::optional<DataFormat> format;  // or else the buffer's own
+  std::optional<DataFormat> format;  // if empty, the buffer's own format applies
   bool has_stride = true;
   bool is_mega = false;
   uint32_t mega_bytes = 0;
@@ -110,10 +111,10 @@ struct Fetch {
   uint32_t array_size = 0;
 };
 
-// An export, or a transfer to or from memory.
+// A transfer is an export, or a move to or from memory.
 struct Transfer {
   enum class Target : uint8_t { pixel, position, parameter };
-  static constexpr uint32_t kFirstPosition = 60;  // its base
+  static constexpr uint32_t kFirstPosition = 60;  // the `base` of the first position export
 
   Target target{};
   bool reads = false;
@@ -126,10 +127,10 @@ struct Transfer {
   uint32_t array_size = 0;
 };
 
-// The part of a uniform block that a clause locks.
+// A window is the part of a uniform block that a clause locks.
 struct Window {
   enum class Mode : uint8_t { unused, one_line, two_lines, by_loop_index };
-  static constexpr uint32_t kLine = 16;  // vectors
+  static constexpr uint32_t kLine = 16;  // the vectors in a line
 
   Mode mode{};
   uint32_t block = 0;
@@ -160,7 +161,7 @@ struct ControlFlow {
 };
 
 struct Program {
-  // By where they start: the main one at 0, and those that are called.
+  // The routines are keyed by their start address. The main one is at 0, and the others are those that are called.
   std::map<uint32_t, std::vector<ControlFlow>> routines;
 };
 

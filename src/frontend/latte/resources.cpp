@@ -11,7 +11,7 @@ namespace {
 
 using Kind = Resource::Kind;
 
-// Bindings. The textures start at 0.
+// These are binding numbers. The textures start at 0.
 constexpr uint32_t kFirstSampler = 32;
 constexpr uint32_t kFirstBlock = 64;
 constexpr uint32_t kRegisters = 80;
@@ -61,7 +61,7 @@ std::optional<BlockMember> member_for(const Header::Uniform& uniform) {
 Resources::Declared Resources::declare(uint32_t binding, Kind kind, const std::function<BindingInfo()>& describe) {
   std::vector<BindingInfo>& bindings = shader_.reflection.bindings;
   std::vector<Resource>& resources = shader_.module.interface.resources;
-  // So that a vertex and a pixel program can share a pipeline.
+  // Each stage has its own set, so that a vertex and a pixel program can share a pipeline.
   const uint32_t set = shader_.module.interface.stage == Stage::fragment ? 1 : 0;
   auto info = std::ranges::find(bindings, binding, &BindingInfo::binding);
   if (info == bindings.end()) {

@@ -1,5 +1,5 @@
-// The buffers, textures and samplers of a lifted program. Each is declared when it is first used, at the binding that
-// docs/latte.md gives.
+// Declares the buffers, textures and samplers of a lifted program. Each is declared when it is first used, at the
+// binding that docs/latte.md gives.
 #pragma once
 
 #include <functional>
@@ -12,7 +12,7 @@ namespace lanewise::latte {
 
 using Exprs = std::vector<Expr>;
 
-// What the GPU keeps in its own registers, and so a Vulkan program must give.
+// Names the settings that the GPU keeps in its own registers, which a Vulkan program must therefore supply.
 enum class Setting : uint8_t { loop, boolean, attribute_stride, divisor, stream_stride };
 
 struct Texture {
@@ -26,12 +26,12 @@ class Resources {
   Resources(Shader& shader, const Header* header, bool are_samplers_shared)
       : shader_(shader), header_(header), are_samplers_shared_(are_samplers_shared) {}
 
-  // These give bits. Without a block, they read the uniform registers.
+  // These return bits. Without a block, they read the uniform registers.
   Expr uniform(Builder& out, std::optional<uint32_t> block, uint32_t vector, uint32_t channel);
   Exprs uniform_vector(std::optional<uint32_t> block, uint32_t vector, Expr index);
   Expr setting(Builder& out, Setting setting, uint32_t number);
 
-  // For accesses anywhere in them.
+  // These return a buffer's address, for accesses anywhere in it.
   Value whole_block(Builder& out, uint32_t block);
   Value attributes(Builder& out, uint32_t number);
   Value stream(Builder& out, uint32_t number);

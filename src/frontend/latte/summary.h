@@ -1,4 +1,4 @@
-// What a program uses: registers, uniforms, textures and buffers.
+// Summarises the registers, uniforms, textures and buffers that a program uses.
 #pragma once
 
 #include <bitset>
@@ -8,12 +8,13 @@
 
 namespace lanewise::latte {
 
-// The buffer ids of the uniform blocks, and then of the vertex attributes.
+// These are the first buffer ids of the uniform blocks and of the vertex attributes.
 inline constexpr uint32_t kFirstBlockBuffer = 128;
 inline constexpr uint32_t kFirstAttributeBuffer = 160;
 inline constexpr uint32_t kBuffersOfEachKind = 16;
 
-// The uniform block that a fetch from a buffer reads. LLVM numbers those from 0.
+// Returns the uniform block that a fetch from a buffer reads, if any. LLVM's output numbers the blocks from 0 instead
+// of from kFirstBlockBuffer, so both are accepted.
 std::optional<uint32_t> block_of(const Fetch& fetch);
 
 struct Summary {
@@ -29,7 +30,8 @@ struct Summary {
   std::set<std::pair<uint32_t, uint32_t>> samplings;  // a texture and a sampler
   std::set<uint32_t> textures;
   std::set<uint32_t> buffers;
-  std::map<uint32_t, std::bitset<kSlotNames.size()>> forwarded;  // by group: the slots that the next reads as PV or PS
+  // For each group, this has the slots that the next group reads as PV or PS.
+  std::map<uint32_t, std::bitset<kSlotNames.size()>> forwarded;
 };
 
 Summary summarize(const Linear& linear);
