@@ -7,7 +7,8 @@
 namespace lanewise::cpu {
 namespace {
 
-// Of each run's first lane, as of local_id.x in a workgroup of short rows. The runs then share what follows from it.
+// Returns whether this is an iand that gives 0 in each run's first lane, as it does for local_id.x in a workgroup of
+// short rows. The runs can then share whatever is computed from that scalar.
 bool masks_all_away(const Emitter& emitter, const Instruction& instruction, uint32_t span) {
   if (instruction.op != Op::iand) return false;
   const std::optional<Bits> mask = emitter.function.constant(instruction.operands[1]);
@@ -54,7 +55,8 @@ class ArithmeticEmitter {
       result.holds = result.holds != nullptr ? gang_.ir.CreateAnd(result.holds, condition) : condition;
   }
 
-  // The division of the run's first lane gives its remainder too, so this takes no other.
+  // Tests that the run stays within one period of the divisor. Dividing the run's first lane gives its remainder too,
+  // so the test needs no further division.
   void require_one_period(Lanes& result, const Lanes& stepping, uint32_t first, uint32_t span) {
     llvm::IRBuilder<>& ir = gang_.ir;
     Code dividend = values_.lane(stepping, first);

@@ -29,7 +29,7 @@ Rmw::BinOp binary_op_of(const Instruction& atomic) {
   fail("there is no atomic {}", name_of(atomic.attributes.combiner));
 }
 
-// These return what memory held.
+// This and on_buffer() return what memory held before.
 Code on_shared(Gang& gang, const Instruction& atomic, Type type, Code address, llvm::ArrayRef<Code> data) {
   llvm::IRBuilder<>& ir = gang.ir;
   Code old = ir.CreateLoad(gang.scalar_type(type), address);
@@ -79,7 +79,7 @@ void emit_atomic(const Emitter& emitter, const Instruction& instruction) {
   if (has_one_address && instruction.op == Op::atomic_load) {
     values.define(instruction.result(), {{perform(inputs[0], inputs[1], {})}});
   } else if (has_one_address && instruction.op == Op::atomic_update && is_integer(access.type)) {
-    // One update for the gang; each lane sees the updates of the lanes before it.
+    // The gang makes one update, and each lane's result includes the updates of the lanes before it.
     const Combiner lanes(gang, instruction.attributes.combiner, access.type, gang.width);
     Code data = values.vector(instruction.data()[0]);
     Code old = perform(inputs[0], inputs[1], gang.ir.CreateExtractElement(lanes.reduce(data), uint64_t{0}));

@@ -1,4 +1,4 @@
-// The CPU back end; README.md in this folder explains it.
+// This is the interface of the CPU back end, which README.md in this folder explains.
 #pragma once
 
 #include <memory>
@@ -9,7 +9,8 @@
 
 namespace lanewise::cpu {
 
-// Runs workgroups `x_begin` to `x_end` (at least one) of a row. `scratch` is the calling thread's own.
+// Runs the workgroups of a row from `x_begin` up to, but not including, `x_end`. There must be at least one. `scratch`
+// is the calling thread's own.
 using EntryPoint = void (*)(const Arguments* arguments, std::byte* scratch, uint32_t x_begin, uint32_t x_end,
                             uint32_t y, uint32_t z);
 inline constexpr const char* kEntryName = "lanewise_kernel";
@@ -26,16 +27,16 @@ struct Program {
   std::string code;
   uint64_t scratch_size = 0;
   uint64_t stack_size = 0;
-  uint32_t width = 0;  // of a gang
+  uint32_t width = 0;  // the lanes in a gang
   uint32_t instructions = 0;
   uint32_t spills = 0;
   bool polls = false;  // it may wait for another workgroup
 };
 
-// Takes a module as a front end leaves it.
+// The module must be as a front end leaves it. All passes are run here, and change it.
 Program compile(Module& module, const Target& target, const Options& options, const PassOptions& pass_options = {});
 
-// An object in executable memory, for as long as this lives.
+// Keeps a compiled object in executable memory until it is destroyed.
 class LoadedProgram {
  public:
   explicit LoadedProgram(std::string_view object);

@@ -31,7 +31,7 @@ llvm::Instruction* place_of(const llvm::Use& use) {
   return phi != nullptr ? phi->getIncomingBlock(use)->getTerminator() : user;
 }
 
-// The scalar that a vector repeats, which is cheaper to keep.
+// If the instruction is a splat, returns its scalar, which is cheaper to keep than the vector.
 llvm::Value* repeated_scalar(llvm::Instruction& instruction) {
   const auto* shuffle = llvm::dyn_cast<llvm::ShuffleVectorInst>(&instruction);
   if (shuffle == nullptr || !llvm::all_of(shuffle->getShuffleMask(), [](int source) { return source == 0; }))
@@ -50,14 +50,14 @@ void merge_repeats(llvm::Function& function) {
   llvm::EarlyCSEPass().run(function, analyses);
 }
 
-// The second of Gang::either's two.
+// Returns whether this is the `otherwise` block of a Gang::either.
 bool is_unlikely(const llvm::BasicBlock& block) {
   const llvm::BasicBlock* before = block.getSinglePredecessor();
   return before != nullptr && before->getTerminator()->hasMetadata(llvm::LLVMContext::MD_prof) &&
          before->getTerminator()->getSuccessor(1) == &block;
 }
 
-// What only a few unlikely blocks need, each computes for itself.
+// An instruction that only a few unlikely blocks need is copied into each of them.
 bool copy_into_unlikely_users(llvm::Instruction& instruction) {
   llvm::SmallMapVector<llvm::BasicBlock*, llvm::SmallVector<llvm::Use*, 2>, kMostCopies> users;
   for (llvm::Use& use : instruction.uses()) {
@@ -74,7 +74,7 @@ bool copy_into_unlikely_users(llvm::Instruction& instruction) {
   return true;
 }
 
-// Moves each computation down to where its uses begin, but into no loop.
+// Moves each computation down to where its uses begin, but never into a loop.
 void sink(llvm::Function& function) {
   const llvm::DominatorTree dominators(function);
   const llvm::LoopInfo loops(dominators);
@@ -99,7 +99,7 @@ void sink(llvm::Function& function) {
   }
 }
 
-// Roughly how many machine instructions it becomes: one for each register of its widest value.
+// Estimates how many machine instructions this becomes, as one for each register of its widest value.
 uint64_t length_of(const llvm::Instruction& instruction, uint32_t register_bytes) {
   uint64_t widest = 1;
   const auto measure = [&](llvm::Type* type) {
@@ -118,7 +118,8 @@ void promote_allocas(llvm::Function& function) {
     auto* variable = llvm::dyn_cast<llvm::AllocaInst>(&instruction);
     if (variable != nullptr && llvm::isAllocaPromotable(variable)) variables.push_back(variable);
   }
-  // PromoteMemToReg would search the rest of the function for each. This looks only between a store and its loads.
+  // PromoteMemToReg would search the rest of the function for each variable. SSAUpdater looks only between a store and
+  // its loads.
   llvm::SSAUpdater updater;
   for (llvm::AllocaInst* variable : variables) {
     llvm::SmallVector<llvm::Instruction*> accesses;

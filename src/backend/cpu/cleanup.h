@@ -1,4 +1,5 @@
-// The little that is done to LLVM IR. Lanewise's own passes have optimised, where vectors were still scalars.
+// These are the few transformations that are applied to LLVM IR. Lanewise's own passes have already optimised the code,
+// while its values were still scalars.
 #pragma once
 
 #include <cstdint>
@@ -11,7 +12,7 @@ class Value;
 namespace lanewise::cpu {
 
 void promote_allocas(llvm::Function& function);
-// Dead cycles too. It leaves the blocks as they are, and `kept` in any case.
+// Removes dead instructions, including dead cycles of phis. It leaves the blocks as they are, and never removes `kept`.
 void remove_dead_code(llvm::Function& function, llvm::Value* kept);
 // Gives each value that leaves a loop a phi at the exit.
 void close_loops(llvm::Function& function);

@@ -34,7 +34,7 @@ class ControlFlow {
   }
 
  private:
-  // Holds a result or a parameter: its vector, or a scalar for each run.
+  // Holds a result or a parameter, as a scalar for each run, a vector, or both.
   struct Variable {
     Value value;
     llvm::SmallVector<llvm::AllocaInst*, 2> parts;
@@ -73,7 +73,7 @@ class ControlFlow {
     return variables;
   }
 
-  // From one scalar, the vector is as cheap to make again.
+  // A value with just one run keeps no vector, since that is cheap to make again from its scalar.
   bool needs_vector(const Variable& variable) const { return values_.runs_of(variable.value) != 1; }
 
   void assign(const Variables& variables, std::span<const Value> incoming, bool keeps_other_lanes = false) {
@@ -121,7 +121,7 @@ class ControlFlow {
     }
   }
 
-  // Then the gangs share it, and none has to save it at a barrier.
+  // A value that is computed once for each workgroup is shared by its gangs, and none has to save it at a barrier.
   bool can_be_per_workgroup(const Instruction& instruction) const {
     const auto is_ready = [&](Value value) { return is_per_workgroup_[value] || function_.constant(value); };
     return emitter_.schedule != nullptr && instruction.op != Op::local_index &&

@@ -1,4 +1,4 @@
-// From the IR to LLVM's. Each family of instructions has a file.
+// Declares the functions that translate the IR to LLVM IR. Each family of instructions has its own source file.
 #pragma once
 
 #include "analysis/uses.h"
@@ -21,16 +21,16 @@ struct Emitter {
   std::span<llvm::Function* const> callees;
 };
 
-// Defines the function's results.
+// Emits the function's body, and defines its results in the emitter's values.
 void emit_body(const Emitter& emitter);
-// Any but control flow.
+// Emits any instruction other than control flow.
 void emit_instruction(const Emitter& emitter, const Instruction& instruction);
 void emit_arithmetic(const Emitter& emitter, const Instruction& instruction);
 void emit_atomic(const Emitter& emitter, const Instruction& instruction);
 void emit_cross_lane(const Emitter& emitter, const Instruction& instruction);
 void emit_print(const Emitter& emitter, const Instruction& print);
 
-// One arithmetic operation, on scalars or on vectors of any length. `source` is the first operand's type.
+// Describes one arithmetic operation, on scalars or on vectors of any length. `source` is the first operand's type.
 struct Operation {
   Op op = Op::iadd;
   Type result = Type::i32;
@@ -45,7 +45,7 @@ class Combiner {
   Combiner(Gang& gang, Op op, Type type, uint32_t cluster) : gang_(gang), op_(op), type_(type), cluster_(cluster) {}
 
   Code combine(Code a, Code b) const { return compute(gang_, {op_, type_, type_, true}, {a, b}); }
-  // A vector with an element for each cluster.
+  // Returns a vector with one element for each cluster.
   Code reduce(Code vector) const;
   Code inclusive_scan(Code vector) const;
   Code exclusive_scan(Code vector) const { return shifted(inclusive_scan(vector), 1); }

@@ -140,7 +140,7 @@ Codes Gang::for_each_lane(const Codes& inputs, llvm::ArrayRef<llvm::Type*> resul
   for (size_t i = 0; i < inputs.size(); ++i) {
     if (inputs[i]->getType()->isVectorTy()) ir.CreateAlignedStore(inputs[i], temporary(i), aligned);
   }
-  // It counts the lanes if all are active, and otherwise holds the bits of those to come.
+  // The loop's state is a lane counter if all lanes are active, and otherwise the bits of the lanes still to do.
   Code start = mask != nullptr ? ir.CreateZExt(to_bits(mask), ir.getIntNTy(std::max(width, 64U))) : ir.getInt64(0);
   llvm::AllocaInst* progress = new_variable(start->getType());
   ir.CreateStore(start, progress);

@@ -21,16 +21,16 @@ class Gang {
   llvm::VectorType* vector_type(Type type) { return vector_type(ir.getContext(), plan, type); }
   static llvm::Type* scalar_type(llvm::LLVMContext& context, Type type);
   static llvm::VectorType* vector_type(llvm::LLVMContext& context, const Plan& plan, Type type);
-  // `element`, in a vector if `like` is one.
+  // Returns `element`, or a vector of it if `like` is a vector.
   static llvm::Type* shaped_like(Code like, llvm::Type* element) { return like->getType()->getWithNewType(element); }
   llvm::Constant* constant(Type type, Bits bits);
-  // Lane k holds k * step.
+  // Returns a vector in which lane k holds k * step.
   static llvm::Constant* steps(llvm::Type* element, int64_t step, uint32_t count);
 
-  // Between booleans as they are held, and as LLVM's i1.
+  // These convert between booleans as they are held and LLVM's i1.
   Code to_condition(Code booleans);
   Code from_condition(Code condition);
-  // Between booleans and an integer with a bit for each lane.
+  // These convert between a vector of booleans and an integer with a bit for each lane.
   Code to_bits(Code booleans);
   Code from_bits(Code bits);
 
@@ -44,33 +44,34 @@ class Gang {
   Code among_active(Code booleans) { return mask != nullptr ? ir.CreateAnd(mask, booleans) : booleans; }
   Code any(Code booleans) { return ir.CreateIsNotNull(to_bits(booleans)); }
   Code of_first_active_lane(Code vector);
-  // These two are about `count` lanes from `first` on, such as a run or a subgroup.
+  // These two look at the `count` lanes from `first` on, such as a run or a subgroup.
   Code has_active_lane(uint32_t first, uint32_t count);
-  // Its number in the gang. If none of them is active, it is the last of them.
+  // Returns the lane's number in the gang. If none of the lanes is active, it returns the last of them.
   Code first_active_lane(uint32_t first, uint32_t count);
-  // `updated` in the active lanes, `old` in the others.
+  // Gives `updated` in the active lanes and `old` in the others.
   Code blend(Code updated, Code old) {
     return mask != nullptr ? ir.CreateSelect(to_condition(mask), updated, old) : updated;
   }
 
   llvm::BasicBlock* new_block(const char* name);
-  // Its loads and stores become SSA values in the end.
+  // Allocates a variable on the stack. promote_allocas() later turns its loads and stores into SSA values.
   llvm::AllocaInst* new_variable(llvm::Type* type);
   Code read(llvm::AllocaInst* variable) { return ir.CreateLoad(variable->getAllocatedType(), variable); }
-  // The values of one of two pieces of code. The first is the likely one, and the second is right in every case.
+  // Branches between two pieces of code, and returns the values of the one that ran. `likely` runs if the condition
+  // holds; `otherwise` must be right in every case.
   Codes either(Code condition, llvm::function_ref<Codes()> likely, llvm::function_ref<Codes()> otherwise);
 
-  // Replaces a lane's elements of the input vectors by its elements of the results.
+  // An action takes one lane's elements of the input vectors, and returns that lane's elements of the results.
   using LaneAction = llvm::function_ref<Codes(const Codes& elements)>;
-  // A loop over the active lanes, in order. Inputs that are scalars are passed as they are.
+  // Emits a loop over the active lanes, in order. Inputs that are scalars are passed as they are.
   Codes for_each_lane(const Codes& inputs, llvm::ArrayRef<llvm::Type*> results, LaneAction action);
-  // Stack memory for a vector. One instruction's code may use it, then the next.
+  // Returns stack memory for one vector. The code of every instruction shares it, so it keeps nothing between them.
   Code temporary(size_t index);
 
   llvm::IRBuilder<> ir;
   const Plan plan;
   const uint32_t width;
-  // Null if all lanes are known to be active. No code runs while none is, so scalar code needs no guard.
+  // This is null if all lanes are known to be active. No code runs under an empty mask, so scalar code needs no guard.
   Code mask = nullptr;
 
  private:

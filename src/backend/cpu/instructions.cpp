@@ -1,4 +1,4 @@
-// Hands each instruction to its family, and emits those that have none.
+// Passes each instruction to the code for its family, and emits those that belong to no family.
 
 #include "backend/cpu/memory.h"
 #include "ir/arguments.h"
@@ -47,7 +47,7 @@ void call_pure(const Emitter& emitter, const Instruction& instruction) {
   }
 }
 
-// Only another thread could see the processor reorder anything.
+// Only another thread could see the processor reorder accesses, so only device scope can need a full fence.
 void fence(Gang& gang, const Attributes& attributes) {
   const bool is_total = attributes.scope == Scope::device && attributes.ordering >= Ordering::acq_rel;
   gang.ir.CreateFence(is_total ? llvm::AtomicOrdering::SequentiallyConsistent : llvm::AtomicOrdering::AcquireRelease);

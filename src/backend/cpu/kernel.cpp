@@ -1,4 +1,4 @@
-// The LLVM module: its constants, its pure functions and its entry point.
+// Builds the LLVM module, with its constants, its pure functions and its entry point.
 
 #include <llvm/IR/Module.h>
 
@@ -28,7 +28,7 @@ class ModuleEmitter {
   }
 
  private:
-  // Runs of bytes, with a pointer between each and the next.
+  // The contents are runs of bytes, with a pointer between each run and the next.
   llvm::Constant* contents_of(const Variable& variable, llvm::function_ref<llvm::Constant*(uint32_t)> address_of) {
     std::vector<llvm::Constant*> parts;
     size_t done = 0;
@@ -48,7 +48,7 @@ class ModuleEmitter {
     return llvm::ConstantStruct::getAnon(context_, parts, true);
   }
 
-  // All are declared first, since they may refer to one another.
+  // All tables are declared before their pointers are filled in, since they may refer to one another.
   void emit_tables() {
     llvm::Constant* null = llvm::ConstantPointerNull::get(llvm::PointerType::getUnqual(context_));
     for (size_t i = 0; i < tables_.size(); ++i) {

@@ -36,7 +36,7 @@ struct Linker {
   orc::JITDylib& runtime = session.createBareJITDylib("runtime");
   std::atomic<uint64_t> libraries = 0;
 
-  // All that generated code calls: what SSE4.2 has no instruction for.
+  // Defines the only functions that generated code links to, which do what SSE4.2 has no instruction for.
   Linker() {
     orc::SymbolMap symbols;
     const auto add = [&](const char* name, auto* function) {
@@ -50,7 +50,7 @@ struct Linker {
   }
 };
 
-// Never destroyed: kernels may outlive the host's static objects.
+// The linker is never destroyed, because kernels may outlive the host's static objects.
 Linker& linker() {
   static auto* const instance = new Linker;
   return *instance;

@@ -25,8 +25,8 @@ constexpr const char* kTriple = "x86_64-unknown-linux-gnu";
 constexpr std::array kProcessors = {"x86-64-v2", "x86-64-v3", "x86-64-v4"};
 constexpr std::array kFeatures = {"", "+fast-gather", "+fast-gather,-prefer-256-bit"};
 
-// A target machine builds its tables on first use, which takes longer than a small shader. One thread at a time may
-// use it, so idle ones wait here.
+// A target machine builds its tables on first use, which takes longer than compiling a small shader, so machines are
+// reused. Only one thread at a time may use each, and the idle ones wait here.
 class IdleMachines {
  public:
   std::unique_ptr<llvm::TargetMachine> take(Isa isa) {
@@ -57,13 +57,14 @@ class IdleMachines {
   std::array<llvm::SmallVector<std::unique_ptr<llvm::TargetMachine>, 1>, kIsaNames.size()> by_isa_;
 };
 
-// Never destroyed: a host may compile on one thread while it exits on another.
+// The list is never destroyed, because a host may compile on one thread while it exits on another.
 IdleMachines& idle_machines() {
   static auto* const machines = new IdleMachines;
   return *machines;
 }
 
-// In large code these cost quadratic time: the first itself, and the others by making constants live through it all.
+// Skips three LLVM passes that cost quadratic time in large code. The first is slow itself, and the other two make
+// constants live through the whole function.
 class WithoutSlowPasses final : public llvm::OptPassGate {
  public:
   static constexpr unsigned kFromInstructions = 20000;

@@ -9,10 +9,10 @@ class TargetMachine;
 
 namespace lanewise::cpu {
 
-// From LLVM IR to x86-64.
+// Compiles LLVM IR to x86-64.
 class CodeGenerator {
  public:
-  // Sets the module's target, so it comes before any code is added.
+  // This sets the module's target, so it must be constructed before any code is added.
   CodeGenerator(llvm::Module& code, Isa isa);
   CodeGenerator(const CodeGenerator&) = delete;
   CodeGenerator& operator=(const CodeGenerator&) = delete;
@@ -27,7 +27,7 @@ class CodeGenerator {
   std::unique_ptr<llvm::TargetMachine> machine_;
 };
 
-// Idempotent.
+// This may be called more than once.
 void initialize_llvm();
 
 }  // namespace lanewise::cpu

@@ -13,7 +13,7 @@
 namespace lanewise::cpu {
 namespace {
 
-// In elements. Further apart, picking lanes out of whole vectors costs more than a gather.
+// If lanes are more than this many elements apart, picking them out of whole vectors costs more than a gather.
 constexpr int64_t kLongestStep = 4;
 
 class Accessor {
@@ -61,7 +61,7 @@ class Accessor {
  private:
   bool has_runs() const { return !access_.base.firsts.empty() && !access_.offset.firsts.empty(); }
   uint32_t step() const { return static_cast<uint32_t>(stride_) / size_; }
-  // From one of a lane's values to its next.
+  // Returns the distance in bytes from one of a lane's values to its next.
   uint32_t pitch() const { return access_.is_private ? size_ * gang_.width : size_; }
   bool has_masked_moves() const { return gang_.plan.isa == Isa::avx512 || has_gathers(); }
   bool has_gathers() const { return gang_.plan.isa != Isa::sse42 && size_ >= 4; }
@@ -127,7 +127,7 @@ class Accessor {
                       access_.displacement * gang_.width);
   }
 
-  // Which of the elements that a run spans are its active lanes' values; null if all are.
+  // Returns a mask of the elements that a run spans which belong to its active lanes, or null if all do.
   Code run_mask(uint32_t run) {
     if (gang_.mask == nullptr && step() == access_.count) return nullptr;
     Code lanes = gang_.active_lanes();
@@ -157,7 +157,7 @@ class Accessor {
     }
   }
 
-  // The last, as if the lanes stored in order.
+  // Returns the last active lane's value, as if the lanes stored in order.
   Code of_one_active_lane(Value value) {
     if (values_[value].is_uniform()) return values_[value].firsts[0];
     Code above = ir_.CreateBinaryIntrinsic(llvm::Intrinsic::ctlz, gang_.to_bits(gang_.active_lanes()), ir_.getTrue());
@@ -242,7 +242,7 @@ class Accessor {
   // One access takes all of a lane's values, where gathers or scatters would take one for each.
   bool suits_transposing() const { return size_ == 4 && access_.count > 2 && !access_.is_private; }
 
-  // An inactive lane gets an active one's.
+  // An inactive lane gets the address of an active one.
   Codes lane_addresses(Code base, Code offsets) {
     Codes addresses;
     if (gang_.mask == nullptr && has_runs() && holds_ == nullptr) {
@@ -263,9 +263,9 @@ class Accessor {
     return addresses;
   }
 
-  // Each square of four elements from each of four vectors.
+  // Transposes each 4x4 square that is made of four elements from each of four vectors.
   Codes transpose(const Codes& vectors) {
-    // The low or high halves of each four elements of two vectors, interleaved in groups of `run`.
+    // Interleaves the low or the high halves of each four elements of two vectors, in groups of `run`.
     const auto unpack = [&](Code a, Code b, uint32_t run, uint32_t half) {
       return gang_.shuffle(a, b, gang_.width, [&](uint32_t k) {
         return (k & ~3U) + (2 * half) + (run == 1 ? k / 2 % 2 : k % 2) + (k / run % 2 * gang_.width);
@@ -309,7 +309,7 @@ class Accessor {
                                   gang_.to_condition(gang_.active_lanes()), llvm::Constant::getNullValue(type));
   }
 
-  // A gather's time depends on its lanes, not on their size.
+  // A gather's time depends on the number of lanes, not on their size, so two words are gathered as one i64.
   Codes gather_pairs(Code base, Code offsets) {
     Code both = ir_.CreateBitCast(gather_one(ir_.getInt64Ty(), base, offsets), vector_of(2 * gang_.width));
     const auto half = [&](uint32_t i) {
@@ -318,8 +318,8 @@ class Accessor {
     return {half(0), half(1)};
   }
 
-  // There are no gathers of less than a word. It takes one that lies within the aligned words that hold the value, and
-  // so on pages that the value is on.
+  // There are no gathers of less than a word. This gathers a word that lies within the aligned words that hold the
+  // value, so it touches no page that the value is not on.
   Code gather_narrow(Code base, Code offsets) {
     const auto all = [&](uint32_t number) { return llvm::ConstantInt::get(offsets->getType(), number); };
     Code low_words = ir_.CreatePtrToInt(base, Gang::shaped_like(base, ir_.getInt32Ty()));
@@ -388,7 +388,7 @@ class Accessor {
   uint32_t runs_;
   uint32_t span_;
   int64_t stride_;  // of the addresses within a run
-  Code holds_;      // the test that their pattern rests on, if it is a guess
+  Code holds_;      // the test that the addresses' pattern depends on, if it is a guess
 };
 
 }  // namespace

@@ -4,7 +4,7 @@
 
 namespace lanewise::cpu {
 
-// Each lane's `count` values of `type`, side by side at base + offset + displacement.
+// Describes an access in which each lane has `count` values of `type`, side by side at base + offset + displacement.
 struct Access {
   Lanes& base;
   Lanes& offset;
@@ -12,7 +12,8 @@ struct Access {
   Type type = Type::i32;
   uint32_t count = 1;
   bool is_private = false;
-  bool is_lookup = false;  // in a host's table, such as an image's levels, where lanes usually want the same entry
+  // A lookup reads a table that the host made, such as an image's levels, where lanes usually want the same entry.
+  bool is_lookup = false;
 };
 
 Access access_of(const Emitter& emitter, const Instruction& instruction);
@@ -20,7 +21,7 @@ std::vector<Lanes> emit_load(const Emitter& emitter, const Access& access);
 void emit_store(const Emitter& emitter, const Access& access, std::span<const Value> data);
 void prefetch_for_next_workgroup(const Emitter& emitter, const Instruction& load);
 
-// Of scalars or vectors.
+// The base and the offset may be scalars or vectors.
 Code address_at(Gang& gang, Code base, Code offset, uint32_t displacement);
 
 }  // namespace lanewise::cpu

@@ -1,4 +1,5 @@
-// What evaluate() defines, in LLVM IR. No operand makes it trap or gives poison, since inactive lanes hold anything.
+// Emits in LLVM IR what evaluate() defines. No operand causes a trap or gives poison, since inactive lanes may hold
+// anything.
 
 #include <llvm/IR/IntrinsicsX86.h>
 
@@ -47,7 +48,7 @@ Rule call(intrinsic::ID id) {
   return [id](S s) { return s.ir.CreateIntrinsic(id, {s.a()->getType()}, s.operands); };
 }
 
-// The intrinsics whose flag would make one input give poison.
+// These intrinsics take a flag that would make one input give poison, so it is passed as false.
 Rule call_defined(intrinsic::ID id) {
   return [id](S s) { return s.ir.CreateBinaryIntrinsic(id, s.a(), s.ir.getFalse()); };
 }
@@ -102,7 +103,7 @@ Rule divide(Binary op) {
   };
 }
 
-// LLVM's saturating conversions are scalar on x86.
+// Saturation is written out, because LLVM's saturating conversions are scalar on x86.
 Code to_unsigned(S s) {
   Code within = s.ir.CreateSelect(s.ir.CreateFCmpOGT(s.a(), s.real(0)), s.a(), s.real(0));
   return s.ir.CreateSelect(s.ir.CreateFCmpOGE(s.a(), s.real(std::exp2(s.width()))),

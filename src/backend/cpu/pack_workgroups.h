@@ -5,8 +5,8 @@
 
 namespace lanewise::cpu {
 
-// Makes one workgroup of several small ones that are neighbours in x, if their invocations never meet. Its id is the
-// first one's. Returns how many.
+// Merges several small workgroups that are neighbours in x into one, if their invocations never communicate. The merged
+// workgroup has the id of the first. Returns how many were merged, or 1 if none were.
 uint32_t pack_workgroups(Module& module, Isa isa);
 
 }  // namespace lanewise::cpu

@@ -11,14 +11,15 @@
 namespace lanewise::cpu {
 namespace {
 
-// Several registers for each value hide latency and share the scalar work, but take longer to compile.
+// Several registers for each value hide latency and share the scalar work, but take longer to compile. A function with
+// more instructions than this gets one.
 constexpr uint32_t kLongestInterleaved = 1500;
 
 // An exchange between pieces of a subgroup costs about as much as this many instructions that spill.
 constexpr double kExchangeCost = 50;
 constexpr double kGuessedIterations = 8;
 
-// The most registers that vectors need at once, if each 32-bit vector takes one.
+// Returns the most registers that vectors need at once, if each 32-bit vector takes one.
 uint32_t register_pressure(const Function& function, const Uniformity& uniformity) {
   const Uses uses(function);
   std::vector<int> changes(function.size() + 1);
@@ -43,7 +44,8 @@ uint32_t register_pressure(const Function& function, const Uniformity& uniformit
   return static_cast<uint32_t>(most);
 }
 
-// Each trip of such a loop waits for the last, and more registers cost it nothing.
+// Looks for a uniform loop of plain arithmetic. Each trip of such a loop waits for the one before, so using more
+// registers costs it nothing.
 bool has_loop_of_arithmetic(const Function& function, const Uniformity& uniformity) {
   const auto only_computes = [](const Instruction& inner) {
     return has(inner.op, Property::arithmetic | Property::terminator) || inner.op == Op::if_;
@@ -62,7 +64,7 @@ uint32_t best_width(const Function& function, uint32_t subgroup_size, Isa isa) {
   return native * std::clamp(std::bit_floor(room), 1U, has_loop_of_arithmetic(function, uniformity) ? 4U : 2U);
 }
 
-// How many instructions run for each one that reaches beyond `width` lanes.
+// Estimates how many instructions run for each one that reaches beyond `width` lanes.
 double work_for_each_exchange(const Function& function, uint32_t subgroup_size, uint32_t width) {
   std::vector<double> repeats(function.size(), 1);
   double work = 0;

@@ -1,6 +1,6 @@
-// Each gang strides past the other gangs' parts of a buffer, which the processor does not see coming. So a load asks
-// for what it will want in a later workgroup: the next if it is in a loop, and otherwise one far enough on to hide the
-// wait.
+// Each gang skips over the other gangs' parts of a buffer, which the processor's prefetcher does not predict. So a load
+// prefetches what it will need in a later workgroup: the next one if the load is in a loop, and otherwise one far
+// enough ahead to hide the wait.
 
 #include "backend/cpu/memory.h"
 
@@ -13,13 +13,13 @@ constexpr uint32_t kWorkgroupsAheadOfShortOnes = 4;
 // In a longer function, the work between loads hides the wait.
 constexpr uint32_t kLongestShortFunction = 100;
 
-// How much an integer grows from one workgroup to the next. A wrong answer costs only time.
+// Estimates how much an integer grows from one workgroup to the next. A wrong answer costs only time.
 class Growth {
  public:
   explicit Growth(const Emitter& emitter)
       : function_(emitter.function), values_(emitter.values), ir_(emitter.gang.ir) {}
 
-  // Null for none.
+  // Returns null if no growth is found.
   Code of(Value value) {
     const Position definition = function_.info(value).definition;
     if (definition == kNowhere || function_.type(value) != Type::i32 || --budget_ < 0) return nullptr;
@@ -78,7 +78,7 @@ void prefetch_for_next_workgroup(const Emitter& emitter, const Instruction& load
       ir.CreateAdd(access.offset.firsts[0], ir.CreateMul(growth, ir.getInt32(loops ? 1 : kWorkgroupsAheadOfShortOnes)));
   for (uint32_t line = 0; line < bytes; line += kCacheLine) {
     Code address = address_at(gang, access.base.firsts[0], offset, access.displacement + line);
-    // For reading data, into the second level.
+    // The operands ask for a read of data, into the second-level cache.
     ir.CreateIntrinsic(llvm::Intrinsic::prefetch, {ir.getPtrTy()},
                        {address, ir.getInt32(0), ir.getInt32(2), ir.getInt32(1)});
   }

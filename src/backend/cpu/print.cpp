@@ -8,8 +8,8 @@
 namespace lanewise::cpu {
 namespace {
 
-// It calls the host, and keeps every register. With a plain call at each bounds check, LLVM would spend most of its
-// time spilling.
+// Returns a function that calls the host and preserves every register. With a plain call at each bounds check, LLVM
+// would spend most of its time spilling.
 llvm::Function* caller_in(llvm::Module& code) {
   constexpr const char* kName = "call_print";
   if (llvm::Function* known = code.getFunction(kName)) return known;
@@ -18,7 +18,7 @@ llvm::Function* caller_in(llvm::Module& code) {
   llvm::Function* caller = llvm::Function::Create(type, llvm::Function::InternalLinkage, kName, code);
   caller->setDoesNotThrow();
   caller->addFnAttr("no_caller_saved_registers");
-  // On its way out, that would clear the registers that it has just restored.
+  // A vzeroupper on the way out would clear the registers that the function has just restored.
   caller->addFnAttr("target-features", "-vzeroupper");
   ir.SetInsertPoint(llvm::BasicBlock::Create(code.getContext(), "entry", caller));
   Code field = ir.CreatePtrAdd(caller->getArg(0), ir.getInt64(offsetof(Arguments, print)));
@@ -57,7 +57,7 @@ void emit_print(const Emitter& emitter, const Instruction& print) {
     gang.for_each_lane(operands, {}, print_lane);
     return;
   }
-  // The host would ignore the others.
+  // Only one lane reports a finding, because the host would ignore the others.
   for (Code& operand : operands) {
     if (operand->getType()->isVectorTy()) operand = gang.of_first_active_lane(operand);
   }

@@ -10,7 +10,7 @@ namespace {
 
 // A gang's state is one of these, or the number of a suspension shifted past the flags.
 constexpr uint32_t kFinished = 0;
-constexpr uint32_t kUnfinished = 1;  // alone: not started
+constexpr uint32_t kUnfinished = 1;  // by itself, it means that the gang has not started
 constexpr uint32_t kPaused = 2;
 constexpr uint32_t kFlagBits = 2;
 
@@ -62,7 +62,8 @@ void Schedule::begin_turn() {
   frame_ = ir_.CreatePtrAdd(scratch(), ir_.getInt64(frames_offset_));
   llvm::BasicBlock* start = gang_.new_block("start");
   if (gang_.plan.suspends) {
-    // The size of a frame is known last. Until then, an argument keeps the product from being folded.
+    // The size of a frame is known only at the end. Until then, an argument stands in for it, so that the product is
+    // not folded.
     frame_offset_ = ir_.Insert(llvm::BinaryOperator::CreateNSWMul(index, function_.getArg(2)));
     frame_ = ir_.CreatePtrAdd(frame_, frame_offset_);
     Code state = ir_.CreateLoad(ir_.getInt32Ty(), state_of(index));

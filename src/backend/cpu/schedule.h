@@ -4,7 +4,7 @@
 
 namespace lanewise::cpu {
 
-// The loops around a gang's code: over workgroups, and over the gangs of each.
+// Emits the loops around a gang's code, which run over the workgroups and over the gangs of each.
 //
 // With barriers, a gang's code is a coroutine. It runs to its next barrier, notes where to resume, and the next gang
 // takes its turn; rounds go on until all have finished.
@@ -12,9 +12,9 @@ class Schedule {
  public:
   enum class Until : uint8_t { all_arrive, next_turn };
 
-  // Leaves the builder where a gang starts.
+  // The constructor leaves the builder where a gang's code starts.
   Schedule(Gang& gang, const Module& module);
-  // Call where a gang ends. Returns the bytes of scratch memory that the kernel needs.
+  // Call this where a gang's code ends. It returns the bytes of scratch memory that the kernel needs.
   uint64_t finish();
 
   void suspend(Until until);
@@ -22,13 +22,13 @@ class Schedule {
   Code arguments() const { return function_.getArg(0); }
   Code workgroup_id(uint32_t axis) const { return axis == 0 ? Code{x_} : function_.getArg(3 + axis); }
   Code first_invocation() const { return first_invocation_; }
-  Code address_of(uint32_t variable);  // that is not a constant
-  // Code before it runs once for each workgroup.
+  Code address_of(uint32_t variable);  // the variable must not be a constant
+  // Code that is inserted before this instruction runs once for each workgroup.
   llvm::Instruction* end_of_prologue() const { return end_of_prologue_; }
 
  private:
   struct Suspension {
-    llvm::BranchInst* branch;  // for now, straight to where the gang resumes
+    llvm::BranchInst* branch;  // goes straight to the resume block until cut_at_suspensions()
     uint32_t state;
   };
 
@@ -58,7 +58,7 @@ class Schedule {
   llvm::BinaryOperator* frame_offset_ = nullptr;
 
   llvm::SwitchInst* resume_ = nullptr;
-  llvm::AllocaInst* states_seen_ = nullptr;  // this round's, or'ed together
+  llvm::AllocaInst* states_seen_ = nullptr;  // the OR of the gangs' states in this round
   Code states_seen_before_ = nullptr;
   std::vector<Suspension> suspensions_;
 };

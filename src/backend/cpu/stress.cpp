@@ -3,7 +3,7 @@
 namespace lanewise::cpu {
 namespace {
 
-// It differs from lane to lane. As an address or an offset, it is far from any memory.
+// The garbage differs from lane to lane. As an address or an offset, it is far from any memory.
 llvm::Constant* garbage(llvm::Type* type, uint32_t lane) {
   constexpr uint64_t kBits = 0x5a5a'dead'5eed'beef;
   constexpr uint64_t kStep = 0x0001'0203'0004'0507;

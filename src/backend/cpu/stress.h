@@ -1,4 +1,5 @@
-// A mode for tests. Whatever the back end must not rely on is replaced by garbage, so that relying on it shows.
+// Stress mode is for tests. It replaces whatever the back end must not rely on by garbage, so that any such reliance
+// shows.
 #pragma once
 
 #include "backend/cpu/values.h"
@@ -7,7 +8,8 @@ namespace lanewise::cpu {
 
 Code spoil_inactive_lanes(Gang& gang, Code vector);
 
-// Spoils the inactive lanes, the scalars of runs that have no active lane, and all the scalars of a guess, which fails.
+// Puts garbage in the inactive lanes and in the scalars of runs that have no active lane. It also makes a guess fail,
+// and puts garbage in all its scalars.
 void spoil(Gang& gang, Lanes& lanes);
 
 }  // namespace lanewise::cpu

@@ -1,4 +1,4 @@
-// Operations across lanes. A gang holds a whole number of the plan's subgroups.
+// Emits the operations across lanes. A gang holds a whole number of the plan's subgroups.
 
 #include <llvm/IR/IntrinsicsX86.h>
 
@@ -57,7 +57,7 @@ class CrossLaneEmitter {
     return type_ == Type::i1 ? gang_.to_condition(scalar) : scalar;
   }
 
-  // `scalar` gets each subgroup's first lane.
+  // `scalar` is called with the number of each subgroup's first lane.
   Lanes each_subgroup(llvm::function_ref<Code(uint32_t)> scalar) {
     Lanes lanes;
     for (uint32_t first = 0; first < gang_.width; first += size_) lanes.firsts.push_back(scalar(first));

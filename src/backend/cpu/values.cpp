@@ -34,7 +34,7 @@ Code Values::vector(Lanes& lanes) {
 
 Code Values::unspoiled_vector(Lanes& lanes) {
   if (lanes.vector != nullptr) return lanes.vector;
-  // Beside the scalars, it serves every use and stays out of the loops that they are out of.
+  // The vector is built right after the scalars, so that it serves every use and is in no loop that they are not in.
   const llvm::IRBuilderBase::InsertPointGuard guard(gang_.ir);
   llvm::Instruction* latest = nullptr;
   bool share_block = true;
@@ -72,7 +72,8 @@ void Values::define(Value value, Lanes lanes) {
   const uint32_t runs = runs_of(value);
   if (gang_.plan.stresses_lanes) spoil(gang_, lanes);
   if (lanes.firsts.empty()) {
-    // Arithmetic gives its own scalars, so this value is uniform in each run. An inactive lane may not hold it.
+    // Arithmetic supplies its own scalars, so a value that comes here is uniform in each run. The scalar is read from
+    // an active lane, because an inactive one may not hold it.
     for (uint32_t run = 0; run < runs; ++run) {
       const uint32_t span = gang_.width / runs;
       Code first = gang_.ir.CreateExtractElement(lanes.vector, gang_.first_active_lane(run * span, span));
