@@ -12,7 +12,7 @@ namespace {
 constexpr Pass kFoldChoices = {"fold_choices", fold_choices};
 constexpr Pass kFlattenBreaks = {"flatten_breaks", flatten_breaks};
 
-// Most of such a loop folds away.
+// The budgets are large because most of an unrolled loop folds away.
 constexpr UnrollingBudgets kUnrolling = {.wanted = 65536, .indexing = 16384};
 
 // The driver optimises. These only take away what a front end added.
@@ -48,12 +48,12 @@ constexpr std::array kTidying = {
 };
 // clang-format on
 
-// A driver gets the hint instead.
+// Such loops are unrolled only for people. A driver gets the hint instead.
 bool asks_for_unrolling(const Instruction& it) {
   return it.op == Op::loop && it.attributes.unrolling == Unrolling::wanted;
 }
 
-// GLSL takes an atomic's sign from its variable, and a shared one is unsigned.
+// GLSL takes an atomic's type from its variable, and shared variables are declared unsigned.
 bool has_atomic(const Attributes& attributes, Type type) {
   return attributes.space != Space::shared ||
          (!is_float(type) && attributes.combiner != Op::smin && attributes.combiner != Op::smax);

@@ -1,4 +1,4 @@
-// The IR to SPIR-V for Vulkan 1.1, and from there to GLSL.
+// This back end writes the IR as SPIR-V for Vulkan 1.1, and can turn that into GLSL.
 #pragma once
 
 #include "ir/shader.h"
@@ -6,8 +6,8 @@
 
 namespace lanewise::to_spirv {
 
-// For people, `min` and `max` are GLSL's, which leave a NaN to the driver, and some expressions are written as their
-// authors would have. Only SPIRV-Cross reads that module.
+// Says who will read the output. For people, `min` and `max` are GLSL's, which leave a NaN to the driver, and some
+// expressions are written as their authors would have written them. Such a module is only for SPIRV-Cross to read.
 enum class Audience : uint8_t { driver, people };
 
 struct Compiled {
@@ -17,9 +17,9 @@ struct Compiled {
 
 Compiled compile(Shader& shader, Audience audience, const PassOptions& options = {});
 
-// Vulkan's GLSL 4.50. A large module needs a worker's stack.
+// Converts a module to Vulkan's GLSL 4.50. A large module must be converted on a thread with a worker's stack.
 std::string glsl_of(std::span<const uint32_t> words, const std::string& name);
-// SPIRV-Tools' text form.
+// Disassembles a module to SPIRV-Tools' text form.
 std::string listing_of(std::span<const uint32_t> words);
 
 }  // namespace lanewise::to_spirv

@@ -7,7 +7,7 @@ namespace {
 
 constexpr std::string_view kDescriptorIndexing = "SPV_EXT_descriptor_indexing";
 
-// Images have no volatile accesses here, so one of those counts too.
+// Images have no volatile accesses in this output, so a volatile image access also counts as ordering memory.
 bool orders_memory(const Instruction& it) {
   if (has(it.op, Property::image)) return it.attributes.is_volatile;
   return has(it.op, Property::atomic) && it.attributes.ordering != Ordering::relaxed;

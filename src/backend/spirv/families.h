@@ -1,4 +1,4 @@
-// The writers of each family of instructions. Each declares its variables when they are first used.
+// Declares a writer for each family of instructions. Each writer declares its variables when they are first used.
 #pragma once
 
 #include "analysis/uniformity.h"
@@ -24,9 +24,9 @@ class PortWriter {
  public:
   explicit PortWriter(Writer& writer) : w_(writer) {}
 
-  // An input, or a question about where the invocation is.
+  // Writes an input, or a query about where the invocation is.
   void write_query(const Instruction& query);
-  // Outputs are held back, so that a port's components can go together.
+  // Outputs are held back until flush_outputs(), so that a port's components can be stored together.
   void note_output(const Instruction& output);
   void flush_outputs();
   void write_entry_point(Id function);
@@ -42,17 +42,18 @@ class PortWriter {
   std::map<uint32_t, Value> outputs_;
 };
 
-// What buffers and images share.
+// Declares and indexes the descriptor variables of both buffers and images.
 class Descriptors {
  public:
   explicit Descriptors(Writer& writer);
 
-  // A variable for the resource, whose descriptors each hold a `type`.
+  // Declares a variable for the resource, whose descriptors each hold a `type`.
   Id declare(uint32_t resource, Storage storage, Id type, std::string_view name);
-  // To one descriptor of such a variable.
+  // Returns the path to one descriptor of such a variable. An index that is not a constant requires the capability
+  // `dynamic`, and one that is not uniform requires `varying` too.
   Path path_to(Id variable, Storage storage, Value element, uint32_t resource, spv::Capability dynamic,
                spv::Capability varying);
-  // Whether other invocations may read what the shader writes, while it runs.
+  // Returns whether other invocations may read what the shader writes while it runs.
   bool needs_coherence() const { return needs_coherence_; }
 
  private:
@@ -66,7 +67,7 @@ class ImageWriter {
   ImageWriter(Writer& writer, Descriptors& descriptors) : w_(writer), descriptors_(descriptors) {}
 
   void write(const Instruction& instruction);
-  // For an atomic on the base that an image_texel gave.
+  // Returns the pointer that an atomic needs, for the base that an image_texel gave.
   std::pair<Id, Shape> pointer_to_texel(Value base);
 
  private:
@@ -115,7 +116,7 @@ class UniformWriter {
     std::vector<BlockMember> members;  // those that std140 can place
     std::map<uint32_t, Cell> cells;    // by byte
     Id variable = 0;
-    std::map<Type, Id> views;  // of the whole block as vectors
+    std::map<Type, Id> views;  // variables that declare the whole block as vectors
   };
 
   Block& block_of(uint32_t resource);
@@ -128,7 +129,7 @@ class UniformWriter {
   Writer& w_;
   Descriptors& descriptors_;
   std::map<uint32_t, Block> blocks_;
-  std::map<std::pair<Value, uint32_t>, Id> sums_;  // of the load in hand
+  std::map<std::pair<Value, uint32_t>, Id> sums_;  // the indices computed for the current load
 };
 
 class MemoryWriter {
@@ -140,7 +141,7 @@ class MemoryWriter {
   void write_barrier(const Instruction& barrier);
 
  private:
-  // How a storage buffer is used.
+  // Records how a storage buffer is used.
   struct Use {
     std::set<Shape> shapes;
     bool is_written = false;
@@ -162,12 +163,12 @@ class MemoryWriter {
   ImageWriter& images_;
   std::map<uint32_t, Use> uses_;
   std::map<std::pair<uint32_t, Shape>, Id> views_;
-  std::map<Id, Id> blocks_;  // the types of the views
+  std::map<Id, Id> blocks_;  // the block type of each view's variable
   std::map<uint32_t, Id> arrays_;
   Id push_constants_ = 0;
 };
 
-// A struct of one array, as a buffer's block.
+// Declares a buffer's block as a struct that holds one array.
 Id block_of_array(Writer& w, Id array, std::string_view name, std::string_view member);
 void write_across_lanes(Writer& w, const Instruction& instruction);
 void write_print(Writer& w, const Instruction& print);

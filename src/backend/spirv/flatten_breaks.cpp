@@ -1,7 +1,7 @@
 // Before: a break may leave any construct.
-// After: it returns, ends an arm of its `if`, or leaves the innermost block or loop. One that went further sets a truth
-// in a private variable, and is repeated after each construct on its way. Nothing runs in between, so the same lanes
-// meet.
+// After: a break returns, ends an arm of its `if`, or leaves the innermost block or loop. One that went further sets a
+// boolean in a private variable, and is repeated after each construct on its way. Nothing runs in between, so the same
+// lanes meet.
 
 #include <map>
 #include <set>
@@ -47,7 +47,7 @@ class Flattener final : public Rewriter {
 
   static bool is_far(const Instruction& it) { return it.op == Op::break_ && it.target != 0 && it.target != it.parent; }
 
-  // The truth comes first, and then the target's results.
+  // The variable holds the boolean first, and then the target's results.
   Value variable_for(Position target) {
     const auto [entry, is_new] = variables_.try_emplace(target);
     const auto size = static_cast<uint32_t>(source()[target].results.size() + 1) * kSlotBytes;
@@ -105,7 +105,7 @@ class Flattener final : public Rewriter {
   }
 
   Module& module_;
-  std::vector<bool> is_breakable_;                  // an `if` with a far break gets a block round it
+  std::vector<bool> is_breakable_;                  // an `if` with a far break gets a block around it
   std::map<Position, std::set<Position>> passing_;  // by construct: the targets of breaks that pass its end
   std::map<Position, uint32_t> variables_;
   std::vector<Open> open_;

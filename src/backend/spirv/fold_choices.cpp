@@ -1,5 +1,6 @@
-// Before: truths may be held as numbers, such as 0 and -1 or 0.0 and 1.0, and be tested again.
-// After: what is computed from a choice between constants is a choice on the same truth, or that truth itself.
+// Before: booleans may be held as numbers, such as 0 and -1 or 0.0 and 1.0, and be tested again.
+// After: whatever is computed from a choice between constants is a choice on the same condition, or that condition
+// itself.
 
 #include <algorithm>
 
@@ -33,7 +34,7 @@ Value make_choice(Expr condition, Type type, Bits yes, Bits no) {
   return condition.apply(Op::select, out.constant(type, yes), out.constant(type, no));
 }
 
-// All its operands are constants, or choices on one truth.
+// Folds an operation whose operands are all constants, or choices on one condition.
 std::optional<Value> fold_through(Builder& out, Op op, Type result, std::span<const Value> operands) {
   std::optional<Value> condition;
   std::array<Bits, 3> yes{};
@@ -51,7 +52,7 @@ std::optional<Value> fold_through(Builder& out, Op op, Type result, std::span<co
   return make_choice({out, *condition}, result, evaluate(op, result, type, yes), evaluate(op, result, type, no));
 }
 
-// The truth of a choice between `on` and 0.
+// If the value is a choice between `on` and 0, returns the boolean that says when it is `on`.
 std::optional<Expr> truth_of(Builder& out, Value value, Bits on) {
   const std::optional<Choice> choice = as_choice(out.function(), value);
   if (!choice || std::min(choice->yes, choice->no) != 0 || std::max(choice->yes, choice->no) != on) return std::nullopt;
@@ -73,7 +74,7 @@ std::optional<Value> fold_logic(Builder& out, Op op, Type type, std::span<const 
   return std::nullopt;
 }
 
-// c ? mask : 0, and its kin, are masks again.
+// A select between masks of all ones or zero, such as `c ? mask : 0`, is itself such a mask.
 std::optional<Value> fold_select(Builder& out, Type type, std::span<const Value> operands) {
   const Bits ones = low_bits(bit_width(type));
   const auto truth = [&](Value value) -> std::optional<Expr> {

@@ -11,8 +11,8 @@ namespace {
 
 using enum spv::Op;
 
-// Likeness.
-constexpr uint32_t kShared = 1;  // one value, or two constants: it fits any vector, but suggests none
+// These are the scores that likeness() gives.
+constexpr uint32_t kShared = 1;  // one value, or two constants, which fit any vector but suggest none
 constexpr uint32_t kRelated = 4;
 constexpr uint32_t kOfOneVector = 8;
 constexpr uint32_t kMostDepth = 3;
@@ -121,7 +121,7 @@ std::optional<Formula> Formulas::as_idiom(const Instruction& it) const {
   return std::nullopt;
 }
 
-// Compilers write pow with a logarithm that is kept finite.
+// Compilers expand pow with a logarithm that is clamped to finite values. This looks through that clamp.
 Value Formulas::without_finite_bounds(Value value) const {
   constexpr double kLargest = std::numeric_limits<float>::max();
   const Formula* clamp = of(value);
@@ -131,7 +131,7 @@ Value Formulas::without_finite_bounds(Value value) const {
   return is_one ? clamp->operands[0] : value;
 }
 
-// min(max(x, low), high), where the bounds are in order.
+// Recognises min(max(x, low), high), where the bounds are constants in order.
 std::optional<Formula> Formulas::as_clamp(const Formula& outer) const {
   if (outer.spelling.extended != GLSLstd450FMin) return std::nullopt;
   const Formula* inner = of(outer.operands[0]);
@@ -143,8 +143,8 @@ std::optional<Formula> Formulas::as_clamp(const Formula& outer) const {
   return call(GLSLstd450FClamp, {inner->operands[0], inner->operands[1], outer.operands[1]});
 }
 
-// A sum of products is one only if the factors on each side look like a vector. Otherwise it is more likely one
-// component of a weighted sum of vectors.
+// A sum of products is a dot product only if the factors on each side look like a vector. Otherwise it is more likely
+// one component of a weighted sum of vectors.
 std::optional<Formula> Formulas::as_dot_product(const Instruction& sum) const {
   constexpr size_t kMostTerms = 4;
   std::vector<std::array<Value, 2>> terms;

@@ -1,4 +1,5 @@
-// How each arithmetic value is written: as its own operation, or as an idiom that takes in some of its operands'.
+// Decides how each arithmetic value is written: as its own operation, or as an idiom such as `dot` that absorbs the
+// instructions of some of its operands.
 #pragma once
 
 #include <spirv/unified1/GLSL.std.450.h>
@@ -11,7 +12,7 @@
 
 namespace lanewise::to_spirv {
 
-// How an instruction reads its integers.
+// Says whether an instruction reads its integers as signed or as unsigned.
 enum class Sign : uint8_t { either, signed_, unsigned_ };
 
 struct Spelling {
@@ -28,32 +29,33 @@ struct Spelling {
 struct Formula {
   Spelling spelling;
   std::vector<Value> operands;
-  uint32_t width = 1;  // of a dot product or a length: its operands are vectors of so many
+  uint32_t width = 1;  // the size of each operand of a dot product or a length
 
   std::span<const Value> operand(size_t index) const { return std::span(operands).subspan(index * width, width); }
   size_t operand_count() const { return operands.size() / width; }
 };
 
-// The vector from which a value comes: an input, a uniform, or the results of one instruction.
+// Names the vector from which a value comes: an input, a uniform, or the results of one instruction.
 struct Origin {
-  uint64_t vector = 0;  // 0 for none; later ones are larger
+  uint64_t vector = 0;  // numbered from 1 in program order; 0 for none
   uint32_t component = 0;
-  bool is_direct = false;  // it is that component, and was not computed from it
+  bool is_direct = false;  // the value is that component, rather than computed from it
 };
 
 class Formulas {
  public:
   Formulas(const Shader& shader, Audience audience);
 
-  // Null for a value that is not arithmetic.
+  // Returns null for a value that is not arithmetic.
   const Formula* of(Value value) const { return formulas_[value].operands.empty() ? nullptr : &formulas_[value]; }
   const Origin& origin(Value value) const { return origins_[value]; }
 
-  // How much two values look like components of one vector. 0 is not at all.
+  // Scores how much two values look like components of one vector. A score of 0 means not at all.
   uint32_t likeness(Value a, Value b, uint32_t depth = 0) const;
-  // The same for two alike values, but 0 unless every pair of their operands fits a vector.
+  // Scores two values with alike formulas in the same way, but gives 0 unless every pair of their operands fits a
+  // vector.
   uint32_t likeness_of_all(Value a, Value b) const;
-  // Swaps a commutative formula's operands, if they then stand better beside the other's.
+  // Swaps the operands of a commutative formula if they then match those of `with` better.
   void align(Value value, Value with);
 
  private:
@@ -79,9 +81,10 @@ class Formulas {
   std::map<std::array<uint32_t, 3>, uint64_t> vectors_;
 };
 
-// That of an operation by itself, on operands of this type.
+// Returns the spelling of an operation by itself, on operands of this type.
 Spelling spelling_of(const Instruction& instruction, Type type, Audience audience);
-// The same comparison with its operands the other way round, if it is one.
+// Returns the comparison that gives the same result with its operands swapped, if this is a less-than or less-or-equal
+// comparison.
 std::optional<spv::Op> mirrored(spv::Op comparison);
 
 }  // namespace lanewise::to_spirv

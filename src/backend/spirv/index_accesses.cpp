@@ -1,8 +1,8 @@
-// Before: memory is bytes.
-// After: it is arrays, as in SPIR-V. A variable is accessed as one type throughout, push constants as i32, and a
+// Before: memory is addressed in bytes.
+// After: memory is arrays, as in SPIR-V. A variable is accessed as one type throughout, push constants as i32, and a
 // uniform buffer as 32-bit values. Each access moves one element, and its offset is a constant or `index <<
-// log2(size)`. Only a uniform buffer's keep several values and a displacement, and there the index counts vectors of 16
-// bytes.
+// log2(size)`. Only a load from a uniform buffer may keep several values and a displacement, and its index counts
+// vectors of 16 bytes.
 
 #include <map>
 
@@ -25,7 +25,8 @@ Expr to_bits(Expr value) {
 
 Expr from_bits(Expr bits, Type type) { return type == Type::i1 ? differs(bits, 0) : bits.as(type); }
 
-// offset >> shift, if that shows in how the offset is made. Mostly it is the source's own index.
+// Returns offset >> shift, if the way the offset is computed shows that no bits are lost. The result is usually the
+// index that the source wrote.
 std::optional<Expr> exact_quotient(Expr offset, unsigned shift, unsigned depth = 0) {
   constexpr unsigned kMostDepth = 8;
   const Function& function = offset.builder().function();
@@ -48,7 +49,7 @@ std::optional<Expr> exact_quotient(Expr offset, unsigned shift, unsigned depth =
 
 Expr plus(Expr value, uint32_t constant) { return constant == 0 ? value : value + constant; }
 
-// A byte's place: a value, and a constant to add.
+// Holds a byte offset as a value plus a constant.
 struct Offset {
   Expr varying;
   uint32_t constant;
@@ -56,7 +57,7 @@ struct Offset {
   Offset operator+(uint32_t more) const { return {varying, constant + more}; }
   Expr whole() const { return plus(varying, constant); }
 
-  // Rounded down to an element of this size.
+  // Returns the offset rounded down to an element of this size.
   Expr of_element(uint32_t size) const {
     const unsigned shift = trailing_zeros(size);
     const std::optional<Expr> index = size == 1 ? varying : exact_quotient(varying, shift);
@@ -93,7 +94,7 @@ class Indexer final : public Rewriter {
   }
 
  private:
-  // The type of a variable's elements: its only one, that of its atomics, or else the smallest.
+  // Holds the type of a variable's elements: the only type that is accessed, that of its atomics, or else the smallest.
   struct Unit {
     Type type;
     bool is_atomic = false;
@@ -174,7 +175,7 @@ class Indexer final : public Rewriter {
     const Type unit = unit_of(like);
     const uint32_t size = byte_size(value.type());
     if (size < byte_size(unit)) {
-      // Another invocation may be writing the rest of the element.
+      // The store is done with atomics, because another invocation may be writing the rest of the element.
       const Expr bits = to_bits(value).resize_unsigned(unit);
       for (const auto& [combiner, operand] :
            {std::pair(Op::iand, ~(bits.bits(low_bits(8 * size)) << bit_within(at, unit))),
@@ -191,7 +192,7 @@ class Indexer final : public Rewriter {
     }
   }
 
-  // Only arithmetic needs an atomic on floats, which a device may lack.
+  // A device may lack atomics on floats, so every atomic but arithmetic works on the bits.
   void visit_atomic(const Instruction& atomic, Offset at) {
     const Type type = source().access_type(atomic);
     const Type unit = atomic.op == Op::atomic_update ? type : bits_of(type);

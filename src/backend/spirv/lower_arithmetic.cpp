@@ -1,7 +1,7 @@
 // Before: anything.
 // After: each arithmetic operation means what its SPIR-V instruction does. Shift counts are in range, divisors are
-// safe, bits are counted only in 32, and nothing takes a signed remainder, which Vulkan leaves undefined for negative
-// numbers.
+// safe, and bits are counted only in 32-bit integers. Nothing takes a signed remainder, which Vulkan leaves undefined
+// for negative numbers.
 
 #include <cmath>
 
@@ -40,7 +40,7 @@ Expr on_words(Op op, Expr value) {
   return select(equal(first, 0), wide(second) + 32, wide(first));
 }
 
-// GLSL has only the 32-bit instruction.
+// GLSL has a high multiplication only for 32 bits, so other widths are expanded.
 Expr high_product(Expr a, Expr b, bool is_signed) {
   const Type type = a.type();
   if (bit_width(type) < 32) {
@@ -102,7 +102,7 @@ class Lowering {
     return std::nullopt;
   }
 
-  // The rule for zero changes nothing but a zero's sign in a square, or beside an ordinary number.
+  // In a square, or with a normal constant as a factor, fmul_zero differs from fmul only in the sign of a zero.
   std::optional<Value> as_plainer_product(const Instruction& product, Expr a, Expr b) const {
     const double factor = to_double(b.type(), function_.constant(product.operands[1]).value_or(0));
     if (factor == -1) return -a;

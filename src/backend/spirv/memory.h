@@ -1,4 +1,4 @@
-// What an access is to, in SPIR-V's terms.
+// Names the kind of memory that an access reaches, in SPIR-V's terms.
 #pragma once
 
 #include "ir/shader.h"
@@ -9,10 +9,11 @@ enum class Memory : uint8_t { variable, push_constants, uniform, storage, texel,
 
 inline constexpr uint32_t kUniformVectorBytes = 16;
 
-// Null if the shader came with no reflection of it.
+// Returns null if the shader's reflection does not describe the resource.
 const BindingInfo* binding_of(const Shader& shader, uint32_t resource);
 Memory memory_of(const Shader& shader, const Instruction& access);
-// After index_accesses: what the offset is a multiple of, unless it is a constant or is added to an address.
+// After index_accesses, this returns the index that an access's offset is a multiple of. It returns nothing if the
+// offset is a constant or is added to an address.
 std::optional<Value> index_in(const Shader& shader, const Instruction& access);
 
 }  // namespace lanewise::to_spirv

@@ -1,4 +1,4 @@
-// The passes that only this back end needs, in this order. Each has a file of its name.
+// These passes are needed only by this back end, and run in this order. Each has a source file of the same name.
 #pragma once
 
 #include "backend/spirv/backend.h"

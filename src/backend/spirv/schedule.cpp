@@ -1,4 +1,4 @@
-// What depends on what within a run of instructions, once some of them are packed.
+// Tracks the dependencies within a run of straight-line instructions as values are packed, and orders the run.
 
 #include <algorithm>
 
@@ -8,14 +8,14 @@
 namespace lanewise::to_spirv {
 namespace {
 
-// The search for cycles may cross a whole run, so this bounds its time.
+// The search for cycles may cross a whole run, so this limit bounds its time.
 constexpr uint32_t kLongestRun = 4096;
 
 bool ends_run(const Instruction& it) { return has(it.op, Property::construct | Property::terminator); }
 
 }  // namespace
 
-// Nothing writes what is sampled, and a run has the same lanes throughout.
+// Sampling can move too, because nothing writes a sampled image and a run has the same lanes throughout.
 bool Vectors::is_movable(const Instruction& it) const {
   const bool only_samples = has(it.op, Property::image) && has(it.op, Property::indexed);
   const bool is_handle = it.op == Op::buffer || it.op == Op::buffer_size;
@@ -42,7 +42,7 @@ void Vectors::find_runs() {
   }
 }
 
-// An idiom leaves the instructions that it took in dead.
+// The instructions that an idiom has absorbed may be dead.
 void Vectors::find_live_values() {
   is_live_.resize(function_.size());
   leaves_run_.resize(function_.size());
@@ -58,7 +58,8 @@ void Vectors::find_live_values() {
   }
 }
 
-// Within its run. A pack is named by its first value's instruction.
+// Lists the instructions in the same run that must come before this one. A pack is represented by its first value's
+// instruction.
 std::vector<Position> Vectors::predecessors_of(Position position) const {
   const Instruction& it = function_[position];
   std::vector<Position> found;

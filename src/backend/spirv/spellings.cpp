@@ -94,7 +94,7 @@ constexpr auto kOnNumbers = std::to_array<Row>({
     {Op::bitcast, core(OpBitcast)},
 });
 
-// By Derivative.
+// This is indexed by Derivative.
 constexpr std::array kDerivatives = {OpDPdx, OpDPdy, OpDPdxFine, OpDPdyFine, OpDPdxCoarse, OpDPdyCoarse};
 
 constexpr auto kMirrors = std::to_array<std::pair<spv::Op, spv::Op>>({

@@ -21,7 +21,7 @@ std::string with_short_floats(const std::string& text) {
   return shorter.append(rest, text.end());
 }
 
-// It asks for none of these by itself.
+// SPIRV-Cross does not request these extensions by itself.
 void allow_all_types_in_subgroups(spirv_cross::CompilerGLSL& compiler) {
   const std::map<spv::Capability, std::string> types = {{spv::CapabilityInt8, "int8"},
                                                         {spv::CapabilityInt16, "int16"},
@@ -35,7 +35,7 @@ void allow_all_types_in_subgroups(spirv_cross::CompilerGLSL& compiler) {
   }
 }
 
-// SPIRV-Cross recurses from each into the next.
+// SPIRV-Cross recurses from each construct into the next, so their number is limited.
 constexpr size_t kMaxConstructsInGlsl = 10'000;
 
 size_t count_constructs(std::span<const uint32_t> words) {

@@ -1,5 +1,5 @@
-// Packs grow first from what takes a vector back through its operands, and then from what gives one on through its
-// users.
+// Packs grow in two phases: backwards through the operands of instructions that take a vector, and then forwards
+// through the users of those that give one.
 
 #include "backend/spirv/vectorize.h"
 
@@ -12,10 +12,10 @@ namespace lanewise::to_spirv {
 namespace {
 
 constexpr size_t kMostLanes = 4;
-constexpr size_t kMostUsers = 32;  // of one value, that are tried
+constexpr size_t kMostUsers = 32;  // the most users of one value that are tried
 constexpr uint32_t kLikeEnough = 4;
 
-// What each value of a construct's result or parameter comes from.
+// Returns the lists of values that are passed into a construct's results, or into its parameters.
 std::vector<std::span<const Value>> passages_into(const Function& function, Value phi) {
   const ValueInfo& about = function.info(phi);
   const Instruction& construct = function[about.definition];
@@ -115,7 +115,7 @@ bool Vectors::join(const Pack& pack) {
 
 void Vectors::grow_towards_operands(std::span<const Value> wanted) {
   wanted_.emplace_back(wanted.begin(), wanted.end());
-  // Breadth first, so that the nearest claim on a value wins.
+  // The search is breadth first, so that the nearest claim on a value wins.
   for (size_t next = 0; next < wanted_.size(); ++next) {  // NOLINT(modernize-loop-convert): it grows
     const Pack lanes = wanted_[next];
     for (size_t first = 0; first < lanes.size(); ++first) {
@@ -155,7 +155,7 @@ void Vectors::grow_from_consumers() {
   }
 }
 
-// For each user of one lane, the most alike user of each later lane.
+// Packs each user of one lane with the most alike user of each later lane.
 void Vectors::grow_towards_users(const Pack& vector) {
   const auto first_users = [&](Value value) {
     return std::span(users_[value]).first(std::min(users_[value].size(), kMostUsers));

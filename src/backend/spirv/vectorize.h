@@ -6,7 +6,8 @@
 
 namespace lanewise::to_spirv {
 
-// One to four values that are written as one: alike formulas, or a construct's results or parameters.
+// A pack is one to four values that are written as one vector. They have alike formulas, or are results or parameters
+// of one construct.
 using Pack = std::vector<Value>;
 
 class Vectors {
@@ -14,12 +15,13 @@ class Vectors {
   Vectors(const Shader& shader, Formulas& formulas);
 
   const Pack& pack_of(Value value) const { return packs_[pack_indices_[value]]; }
-  // Each pack once, in the order of their first values.
+  // Lists each pack once, in the order of the packs' first values.
   std::vector<Pack> packs_among(ValueRange values) const;
 
-  // From this instruction up to the next construct or terminator, or less if that is far.
+  // Returns the instructions from this one up to the next construct or terminator. A very long run is cut short.
   Region run_from(Position position) const { return {position, run_ends_[position]}; }
-  // What a run must write, in an order that suits its packs. The first value's instruction stands for a pack.
+  // Lists the instructions that a run must write, in an order that suits its packs. A pack is represented by its first
+  // value's instruction.
   std::vector<Position> order_of(Region run) const;
 
  private:
@@ -42,9 +44,9 @@ class Vectors {
   Formulas& formulas_;
   std::vector<Pack> packs_;
   ValueMap<uint32_t> pack_indices_;
-  ValueMap<std::vector<Value>> users_;  // live formulas and phis
+  ValueMap<std::vector<Value>> users_;  // the live formulas and phis that use each value
   std::vector<Position> run_ends_;
-  std::vector<Position> previous_fixed_;  // in its run, the last instruction before it that cannot move
+  std::vector<Position> previous_fixed_;  // the last earlier instruction in the run that cannot move
   std::vector<bool> is_live_;
   std::vector<bool> leaves_run_;
   std::vector<uint32_t> visits_;

@@ -53,7 +53,7 @@ Object ArithmeticWriter::apply(const Spelling& spelling, Shape result, std::span
   if (spelling.code == OpBitcast && result == operands[0].shape) return operands[0];
   if (spelling.code >= OpDPdxFine && spelling.code <= OpDPdyCoarse) w_.require(spv::Capability::DerivativeControl);
   if (spelling.code != OpExtInst) return w_.emit(spelling.code, result, ids);
-  // These two give -1 where no bit is set.
+  // FindUMsb and FindILsb give -1 where no bit is set.
   const Object value = w_.call(spelling.extended, result, ids);
   if (spelling.extended == GLSLstd450FindUMsb) return w_.emit(OpISub, result, {w_.constant(result, 31).id, value.id});
   return spelling.extended == GLSLstd450FindILsb
@@ -73,13 +73,13 @@ void ArithmeticWriter::write(const Pack& pack) {
     if (is_one_value(lanes[1])) spelling.code = OpVectorTimesScalar;
     if (is_one_value(lanes[1])) lanes[1].resize(1);
   }
-  // SPIRV-Cross then writes `c ? a : b`, but SPIR-V allows it only from 1.4.
+  // With a scalar condition SPIRV-Cross writes `c ? a : b`, but SPIR-V allows that for vectors only from 1.4.
   if (spelling.code == OpSelect && w_.audience == Audience::people && is_one_value(lanes[0])) lanes[0].resize(1);
 
   const Sign sign = spelling.sign == Sign::either ? w_.sign_of(first.operands) : spelling.sign;
   std::vector<Object> operands;
   for (const Pack& operand : lanes) operands.push_back(w_.gather(operand, sign));
-  // SPIRV-Cross takes a narrow shift's count for a vector, unless it is as narrow.
+  // SPIRV-Cross takes the count of a narrow shift for a vector, unless the count is as narrow as the value.
   const bool shifts = spelling.code >= OpShiftRightLogical && spelling.code <= OpShiftLeftLogical;
   if (shifts && bit_width(operands[0].shape.type) < bit_width(operands[1].shape.type))
     operands[1] = w_.emit(OpSConvert, {operands[0].shape.type, true, pack.size()}, {operands[1].id});

@@ -1,4 +1,4 @@
-// The entry point's regions as structured SPIR-V. A block is a switch with only a default.
+// Writes the entry point's regions as structured SPIR-V. A `block` becomes a switch that has only a default.
 
 #include <algorithm>
 
@@ -11,7 +11,7 @@ namespace {
 
 using enum spv::Op;
 
-// An `if` that does nothing but decide whether a loop goes on.
+// Describes an `if` that does nothing but decide whether a loop goes on.
 struct LoopTest {
   const Instruction* branch;
   const Instruction* exit;
@@ -45,7 +45,7 @@ class FunctionWriter {
   const Location& location() const { return location_; }
 
  private:
-  // Where lanes arrive with values: the end of a construct, or the start of a loop.
+  // A join is where lanes arrive with values: the end of a construct, or the start of a loop.
   struct Join {
     Id label;
     ValueRange values;
@@ -73,7 +73,7 @@ class FunctionWriter {
     }
   }
 
-  // One that goes no further needs no helper, so it is a discard.
+  // A demote that ends the invocation needs no helper, so it is written as a discard.
   bool is_discard(const Instruction& it) const {
     return it.op == Op::demote && function_[it.position + 1].op == Op::unreachable;
   }
@@ -145,7 +145,7 @@ class FunctionWriter {
     }
   }
 
-  // It leaves a `continue` to its loop.
+  // A final `continue` is not written here, but by the code for its loop.
   void write_region(Region region) {
     const Instruction* previous = nullptr;
     for (Position at = region.begin; at < region.end;) {
@@ -192,7 +192,7 @@ class FunctionWriter {
     begin_block(body);
   }
 
-  // Null if the loop never goes round.
+  // Returns the loop's `continue`, or null if it never repeats.
   const Instruction* repeat_of(const Instruction& loop) const {
     const Instruction& last = function_.terminator(loop.body());
     return last.op == Op::continue_ && last.parent == loop.position ? &last : nullptr;
@@ -233,7 +233,7 @@ class FunctionWriter {
     end.only_way_in = test.exit;
   }
 
-  // Of each phi, SPIRV-Cross would make two variables and a copy.
+  // Variables read better in GLSL, because SPIRV-Cross would turn each phi into two variables and a copy.
   void write_loop_with_variables(const Instruction& loop, Join& end) {
     const Join start = join_for(loop.parameters);
     const Id latch = w_.out.new_id();

@@ -56,7 +56,7 @@ bool is_of(const Function& function, const Instruction& it, uint32_t resource) {
 
 }  // namespace
 
-// The IR's text does not declare an image's type, so there its uses decide.
+// A module that was parsed from the IR's text does not declare its images' types, so there the uses decide.
 ImageInfo ImageWriter::info_of(uint32_t resource) const {
   const BindingInfo* binding = binding_of(w_.shader, resource);
   const std::optional<ImageInfo> declared = binding != nullptr ? binding->image : std::nullopt;
@@ -211,7 +211,7 @@ void ImageWriter::write_texel_access(const Instruction& access) {
             w_.emit(info.is_sampled ? OpImageFetch : OpImageRead, colour_of(info), {place, options}));
 }
 
-// In the order of their bits.
+// The optional operands must be in the order of their bits in the mask.
 Operands ImageWriter::sampling_options(const Instruction& sampling, uint32_t axes) {
   const SampleOperands<Value> operands{sampling.operands};
   const auto is_zero = [&](Value value) { return w_.function.constant(value) == 0; };
@@ -225,7 +225,7 @@ Operands ImageWriter::sampling_options(const Instruction& sampling, uint32_t axe
   if (sampling.op == Op::image_sample) add(Mask::Lod, w_[operands.lod()]);
   for (size_t axis = 0; axis < 2 && sampling.op == Op::image_sample_gradients; ++axis) {
     const Object gradient = w_.gather(operands.gradient(axis).first(axes));
-    // SPIR-V has no bias beside gradients, so they are scaled.
+    // SPIR-V allows no bias together with gradients, so the gradients are scaled instead.
     add(Mask::Grad, is_zero(operands.lod())
                         ? gradient
                         : w_.emit(axes == 1 ? OpFMul : OpVectorTimesScalar, gradient.shape,
@@ -271,7 +271,7 @@ void ImageWriter::write_sampling(const Instruction& sampling) {
 
 void ImageWriter::write(const Instruction& instruction) {
   if (instruction.op == Op::image_texel) {
-    // Vulkan's robustness deals with one that does not exist.
+    // The texel is taken to exist, because Vulkan's robustness deals with one that does not.
     w_.define(instruction.results[2], w_.constant(Type::i1, 1));
   } else if (instruction.op == Op::image_size) {
     write_size(instruction);

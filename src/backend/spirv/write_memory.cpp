@@ -1,4 +1,4 @@
-// Accesses, atomics and barriers. A storage buffer is declared once for each type that is read from it.
+// Writes accesses, atomics and barriers. A storage buffer is declared once for each type that is read from it.
 
 #include <algorithm>
 
@@ -55,7 +55,7 @@ Id scope_of(Writer& w, Scope scope) {
                                           : (scope == Scope::workgroup ? spv::Scope::Workgroup : spv::Scope::Device));
 }
 
-// The IR does not say which memory is meant.
+// The IR does not say which memory an ordering applies to, so the semantics name every kind that the stage has.
 Id semantics_of(Writer& w, Ordering ordering) {
   using enum spv::MemorySemanticsMask;
   if (ordering == Ordering::relaxed) return word(w, MaskNone);
@@ -180,7 +180,7 @@ void MemoryWriter::write_fence(const Attributes& attributes, Ordering ordering) 
     w_.emit(OpMemoryBarrier, {scope_of(w_, attributes.scope), semantics_of(w_, ordering)});
 }
 
-// Its ordering is written as fences, which GLSL can say too.
+// An atomic's ordering is written as fences around it, which GLSL can express too.
 void MemoryWriter::write_atomic(const Instruction& atomic, Id pointer, Shape shape) {
   const Ordering ordering = atomic.attributes.ordering;
   if (ordering != Ordering::acquire) write_fence(atomic.attributes, ordering);

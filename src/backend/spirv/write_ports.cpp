@@ -1,4 +1,4 @@
-// Inputs, outputs, built-ins and the entry point.
+// Writes inputs, outputs, built-ins and the entry point.
 
 #include <algorithm>
 
@@ -22,7 +22,7 @@ const std::map<Op, std::pair<spv::BuiltIn, uint32_t>> kQueries = {
     {Op::subgroup_size, {spv::BuiltIn::SubgroupSize, 1}},
 };
 
-// All the ports of one are a single array.
+// All the ports of the clip distances form a single array, and so do those of the cull distances.
 bool is_distance(const Port& port) {
   return port.built_in == BuiltIn::clip_distance || port.built_in == BuiltIn::cull_distance;
 }

@@ -18,7 +18,7 @@ constexpr uint32_t kMostNamedBytes = 64 << 10;
 uint32_t vectors_in_element(const BlockMember& member) { return member.is_row_major ? member.rows : member.columns; }
 bool is_made_of_vectors(const BlockMember& member) { return member.count != 0 || member.columns > 1; }
 
-// Where the next member may start.
+// Returns the offset at which the next member may start.
 uint64_t end_of(const BlockMember& member) {
   if (!is_made_of_vectors(member)) return uint64_t{member.offset} + (4ULL * member.rows);
   return member.offset + (uint64_t{std::max(member.count, 1U)} * vectors_in_element(member) * kUniformVectorBytes);
@@ -33,7 +33,7 @@ bool suits_std140(const BlockMember& member) {
 
 Shape column_of(const BlockMember& member) { return {member.scalar.type, member.scalar.is_signed, member.rows}; }
 
-// What stands before the first dot of every name, if that is the same.
+// Returns the part of the members' names up to the first dot, if it is the same in all of them.
 std::string instance_name(std::span<const BlockMember> members) {
   const std::string prefix = members[0].name.substr(0, members[0].name.find('.') + 1);
   return std::ranges::all_of(members, [&](const BlockMember& it) { return it.name.starts_with(prefix); }) ? prefix : "";
@@ -99,7 +99,8 @@ Id UniformWriter::sum(std::optional<Value> index, uint32_t constant) {
                              : w_.emit(OpIAdd, given.shape, {given.id, w_.constant(given.shape, constant).id}).id;
 }
 
-// An index could lead from one array into another, so it goes by name only if the block has just the one.
+// An index could lead from one array into another, so an indexed load uses a member's name only if the block has just
+// one array.
 std::optional<Home> UniformWriter::named_home(const Instruction& buffer, uint32_t byte, std::optional<Value> index) {
   Block& block = block_of(buffer.attributes.index);
   const auto cell = block.cells.find(byte);

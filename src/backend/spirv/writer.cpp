@@ -180,7 +180,7 @@ Object Writer::load(const Home& home) {
   return home.vector;
 }
 
-// The lanes are one constant, or are all in one vector.
+// The lanes must be one constant, or all be in one vector.
 Object Writer::piece_of(std::span<const Value> lanes, Sign sign) {
   const Shape shape(function.type(lanes[0]), sign == Sign::signed_, lanes.size());
   if (const std::optional<Bits> bits = function.constant(lanes[0])) return constant(shape, *bits);

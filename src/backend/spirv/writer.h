@@ -13,7 +13,7 @@ using spirv::Operands;
 using Section = spirv::Assembler::Section;
 using Storage = spv::StorageClass;
 
-// A scalar or a vector. An address is a 64-bit integer.
+// A shape is the type of a scalar or a vector. An address is a 64-bit integer.
 struct Shape {
   Type type = Type::i32;
   bool is_signed = true;
@@ -34,7 +34,7 @@ struct Object {
   bool operator==(const Object&) const = default;
 };
 
-// A variable, and the indices that lead into it.
+// A path is a variable, with the indices that lead into it.
 struct Path {
   Storage storage = Storage::Max;
   Id variable = 0;
@@ -44,8 +44,8 @@ struct Path {
   bool operator==(const Path&) const = default;
 };
 
-// Where a scalar is: in an object, or in memory that does not change while it is needed. That is loaded anew for each
-// use, so that GLSL names it in place.
+// Says where a scalar is: in an object, or in memory that does not change while it is needed. Memory is loaded again
+// for each use, so that the GLSL names it in place.
 struct Home {
   Object vector;
   uint32_t lane = 0;
@@ -76,7 +76,7 @@ class Writer {
   Id variable(Storage storage, Id pointee, std::string_view name, const Operands& initializer = {});
   void name(Id id, std::string_view name);
   void name_member(Id structure, uint32_t member, std::string_view name);
-  Object constant(Shape shape, Bits bits);  // in each lane
+  Object constant(Shape shape, Bits bits);  // has these bits in each lane
   Id number(uint32_t value) { return constant({}, value).id; }
 
   // Instructions.
@@ -97,14 +97,14 @@ class Writer {
   void define(std::span<const Value> lanes, Object object);
   void define(Value value, Object object) { define({&value, 1}, object); }
   void define(Value value, Home home) { homes_[value] = std::move(home); }
-  // Returns a new variable of the entry point, which the caller fills.
+  // Makes a new variable of the entry point the home of these values, and returns it. The caller stores to it.
   Id keep_in_variable(std::span<const Value> lanes, Shape shape);
   Object gather(std::span<const Value> lanes, Sign sign = Sign::either);
   Object operator[](Value value) { return gather({&value, 1}); }
-  // That of the first which is not a constant.
+  // Returns the sign of the first integer value that is not a constant, or signed if there is none.
   Sign sign_of(std::span<const Value> values) const;
 
-  // Adds what must come first, and can be known only last.
+  // Adds the preamble, which comes first in the module but is known only at the end.
   Compiled finish();
 
  private:
@@ -125,7 +125,7 @@ inline bool is_one_value(std::span<const Value> lanes) {
   return std::ranges::count(lanes, lanes[0]) == std::ssize(lanes);
 }
 
-// Letters, digits and underscores.
+// Reduces a name to letters, digits and underscores.
 std::string identifier(std::string_view name);
 
 Compiled write_module(const Shader& shader, Audience audience);
