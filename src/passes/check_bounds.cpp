@@ -2,6 +2,7 @@
 // After: if the target asks for checks, an access outside its buffer or variable is skipped, and such a read gives 0.
 // The target may also ask for it to be reported as a finding.
 
+#include "analysis/objects.h"
 #include "ir/expression.h"
 #include "ir/rewriter.h"
 #include "passes/passes.h"
@@ -19,15 +20,14 @@ std::string escape_for_printf(std::string_view text) {
 class BoundsChecker final : public Rewriter {
  public:
   BoundsChecker(const Function& source, Module& module, const Target& target)
-      : Rewriter(source), module_(module), reports_(target.bounds_checks == BoundsChecks::reported) {}
+      : Rewriter(source), module_(module), target_(target), starts_(source), escaping_(escaping_variables(source)) {}
 
  protected:
   void visit(const Instruction& instruction) override {
     if (instruction.op == Op::buffer || instruction.op == Op::buffer_size) {
       bind(instruction.result(), ask_descriptor(instruction.op, instruction));
-    } else if (has(instruction.op, Property::access) && !instruction.attributes.is_trusted &&
-               has_bounds(object_of(instruction))) {
-      guard(instruction);
+    } else if (has(instruction.op, Property::access) && !instruction.attributes.is_trusted) {
+      visit_access(instruction);
     } else {
       copy(instruction);
     }
@@ -39,37 +39,55 @@ class BoundsChecker final : public Rewriter {
     Value size;
   };
 
-  // A kernel's pointer is its object's start, advanced by a 64-bit distance.
-  Value object_of(const Instruction& access) const {
-    const Instruction* advance = source().producer(access.base(), Op::advance);
-    return advance != nullptr ? advance->operands[0] : access.base();
+  // What a finding says after "a read of 4 bytes", with the operands of its conversions.
+  struct Complaint {
+    std::string format;
+    std::vector<Value> operands;
+  };
+
+  bool is_kernel() const { return module_.interface.stage == Stage::kernel; }
+
+  void visit_access(const Instruction& access) {
+    const Instruction* advance = advance_of_base(source(), access);
+    const Value origin = advance != nullptr ? advance->operands[0] : access.base();
+    const auto comes_from = [&](Op op) { return source().producer(origin, op) != nullptr; };
+    // A texel has been checked already, a device address has no bounds, and Lanewise itself reads a kernel's arguments.
+    const bool is_exempt = comes_from(Op::image_texel) || comes_from(is_kernel() ? Op::push_constants : Op::bitcast);
+    const bool is_traced = !is_kernel() || starts_.contains(origin);
+    if (is_exempt || !(is_traced || target_.checks_untraced_pointers)) {
+      copy(access);
+    } else if (is_traced) {
+      check_offset(access, origin);
+    } else {
+      check_address(access);
+    }
   }
 
-  // A physical address has no bounds, and a texel has been checked already. A kernel's pointer of unknown origin may
-  // point into the middle of anything.
-  bool has_bounds(Value base) const {
-    if (module_.interface.stage == Stage::kernel)
-      return source().variable(base) || source().producer(base, Op::buffer) != nullptr;
-    return source().producer(base, Op::bitcast) == nullptr && source().producer(base, Op::image_texel) == nullptr;
+  // Offers the address and size of each object that an access may reach if its base does not name one. A kernel may
+  // cast a pointer to another space.
+  void for_each_candidate(Space space, const std::invocable<Expr, Expr> auto& consider) {
+    const auto offer = [&](Value start, Value size) { consider(Expr(out(), start).as(Type::i64), Expr(out(), size)); };
+    for (const uint32_t index : escaping_) {
+      const Variable& variable = module_.variables[index];
+      if (is_kernel() || variable.space == space) offer(out().address(index), out().i32(variable.size));
+    }
+    for (uint32_t index = 0; index < module_.interface.resources.size(); ++index) {
+      const Resource& resource = module_.interface.resources[index];
+      if (resource.kind != Resource::Kind::buffer || !(is_kernel() || space == Space::buffer)) continue;
+      for (uint32_t element = 0; element < resource.count; ++element) {
+        const auto ask = [&](Op op) { return out().emit(op, {out().i32(element)}, {.index = index}); };
+        const Value start = ask(Op::buffer);
+        offer(start, ask(Op::buffer_size));
+      }
+    }
   }
 
   // A pointer that was chosen at run time has the size of whatever starts at its base.
   Value size_at(Value base, Space space) {
     const Expr address = Expr(out(), map(base)).as(Type::i64);
     Expr size(out(), out().i32(0));
-    const auto consider = [&](Value start, Value bytes) {
-      size = size.apply(Op::umax, select(equal(address, address.with(start).as(Type::i64)), size.with(bytes), 0));
-    };
-    for (uint32_t i = 0; i < module_.variables.size(); ++i) {
-      if (module_.variables[i].space == space) consider(out().address(i), out().i32(module_.variables[i].size));
-    }
-    for (uint32_t i = 0; i < module_.interface.resources.size() && space == Space::buffer; ++i) {
-      for (uint32_t element = 0; element < module_.interface.resources[i].count; ++element) {
-        const auto ask = [&](Op op) { return out().emit(op, {out().i32(element)}, {.index = i}); };
-        const Value start = ask(Op::buffer);
-        consider(start, ask(Op::buffer_size));
-      }
-    }
+    for_each_candidate(
+        space, [&](Expr start, Expr bytes) { size = size.apply(Op::umax, select(equal(address, start), bytes, 0)); });
     return size;
   }
 
@@ -96,20 +114,37 @@ class BoundsChecker final : public Rewriter {
     return {"the push constants", out().i32(kMaxPushConstantBytes)};
   }
 
-  void guard(const Instruction& access) {
-    const Extent extent = extent_of(object_of(access), access.attributes.space);
+  Expr fits_at(const Instruction& access, Expr start, Expr size) {
+    const uint32_t overhang = source().access_bytes(access) - 1;
+    return start < (size.apply(Op::umax, overhang) - overhang).resize_unsigned(start.type());
+  }
+
+  void check_offset(const Instruction& access, Value object) {
+    const Extent extent = extent_of(object, access.attributes.space);
     std::vector<Value> operands = map_all(access.operands);
     Expr start = Expr(out(), operands[1]) + access.attributes.displacement;
-    if (const Instruction* advance = source().producer(access.base(), Op::advance)) {
+    if (const Instruction* advance = advance_of_base(source(), access)) {
       const Expr distance(out(), map(advance->operands[1]));
       start = distance + start.resize_signed(Type::i64);
       // Later passes look for the object in the base, and within its bounds the low word is the whole distance.
-      operands[0] = map(object_of(access));
+      operands[0] = map(object);
       operands[1] = distance.resize_unsigned(Type::i32) + distance.with(operands[1]);
     }
-    const uint32_t overhang = source().access_bytes(access) - 1;
-    const Expr end = start.with(extent.size).apply(Op::umax, overhang) - overhang;
-    const Expr fits = start < end.resize_unsigned(start.type());
+    const std::string format = fmt::format("at byte {} is outside {}, which has %u bytes",
+                                           start.type() == Type::i64 ? "%ld" : "%u", escape_for_printf(extent.name));
+    guard(access, operands, fits_at(access, start, start.with(extent.size)), {format, {start, extent.size}});
+  }
+
+  void check_address(const Instruction& access) {
+    const Expr offset = Expr(out(), map(access.offset())) + access.attributes.displacement;
+    const Expr address = offset.with(map(access.base())).as(Type::i64) + offset.resize_signed(Type::i64);
+    Expr fits(out(), out().boolean(false));
+    for_each_candidate(access.attributes.space,
+                       [&](Expr start, Expr size) { fits = fits | fits_at(access, address - start, size); });
+    guard(access, map_all(access.operands), fits, {"at address 0x%lx is outside every buffer and variable", {address}});
+  }
+
+  void guard(const Instruction& access, std::span<const Value> operands, Value fits, const Complaint& complaint) {
     const std::vector<Type> types = source().types(access.results);
     const auto emit_access = [&] {
       bind_all(access.results, out().append(access.op, operands, types, access.attributes));
@@ -122,7 +157,7 @@ class BoundsChecker final : public Rewriter {
     emit_access();
     out().emit_yield(map_all(access.results));
     out().begin_else();
-    if (reports_) report(access, extent, start);
+    if (target_.bounds_checks == BoundsChecks::reported) report(access, complaint);
     std::vector<Value> zeros;
     zeros.reserve(types.size());
     for (const Type type : types) zeros.push_back(out().constant(type, 0));
@@ -130,19 +165,19 @@ class BoundsChecker final : public Rewriter {
     bind_all(access.results, out().end());
   }
 
-  void report(const Instruction& access, const Extent& extent, Value start) {
+  void report(const Instruction& access, const Complaint& complaint) {
     std::vector<Message>& messages = module_.interface.messages;
-    const Type type = out().type(start);
     const std::string format = fmt::format(
-        "{}: {} of {} bytes at byte {} is outside {}, which has %u bytes",
-        escape_for_printf(module_.describe(access.location)), has(access.op, Property::writes) ? "a write" : "a read",
-        source().access_bytes(access), type == Type::i64 ? "%ld" : "%u", escape_for_printf(extent.name));
-    out().append(Op::print, std::array{start, extent.size}, {}, {.index = static_cast<uint32_t>(messages.size())});
-    messages.push_back({Message::Kind::finding, format, {type, Type::i32}});
+        "{}: {} of {} bytes {}", escape_for_printf(module_.describe(access.location)),
+        has(access.op, Property::writes) ? "a write" : "a read", source().access_bytes(access), complaint.format);
+    out().append(Op::print, complaint.operands, {}, {.index = static_cast<uint32_t>(messages.size())});
+    messages.push_back({Message::Kind::finding, format, out().function().types(complaint.operands)});
   }
 
   Module& module_;
-  bool reports_;
+  const Target& target_;
+  ObjectStarts starts_;
+  std::set<uint32_t> escaping_;
 };
 
 }  // namespace

@@ -4,64 +4,13 @@
 // part of the 32-bit offset. No object is larger than 2 GiB, so the high word is 0 in every access that is within
 // bounds.
 
+#include "analysis/objects.h"
 #include "ir/expression.h"
 #include "ir/rewriter.h"
 #include "passes/passes.h"
 
 namespace lanewise {
 namespace {
-
-// Finds the pointers that are the start of a variable or buffer, whichever way control flow goes.
-class ObjectStarts {
- public:
-  explicit ObjectStarts(const Function& function) : function_(function), may_be_inside_(function, false) {
-    for (const Value parameter : function.root().parameters) may_be_inside_[parameter] = true;
-    do {
-      has_changed_ = false;
-      for (const Instruction& instruction : function.all_in(function.root().contents())) visit(instruction);
-    } while (has_changed_);
-  }
-
-  bool contains(Value pointer) const {
-    return function_.type(pointer) == Type::ptr && !may_be_inside_[pointer] && !function_.constant(pointer);
-  }
-
- private:
-  void exclude(Value value) {
-    has_changed_ |= function_.type(value) == Type::ptr && !may_be_inside_[value];
-    may_be_inside_[value] = true;
-  }
-
-  void pass(std::span<const Value> incoming, ValueRange receivers) {
-    for (size_t i = 0; i < receivers.size(); ++i) {
-      if (!contains(incoming[i])) exclude(receivers[i]);
-    }
-  }
-
-  void visit(const Instruction& instruction) {
-    switch (instruction.op) {
-      case Op::buffer:
-      case Op::block:
-      case Op::if_: break;
-      case Op::loop: pass(instruction.operands, instruction.parameters); break;
-      case Op::continue_: pass(instruction.operands, function_[instruction.parent].parameters); break;
-      case Op::break_: pass(instruction.operands, function_[instruction.target].results); break;
-      case Op::select:
-        for (const size_t arm : {1, 2}) pass(instruction.operands.subspan(arm), instruction.results);
-        break;
-      default:
-        for (const Value result : instruction.results) exclude(result);
-    }
-  }
-
-  const Function& function_;
-  ValueMap<bool> may_be_inside_;
-  bool has_changed_ = false;
-};
-
-const Instruction* advance_of_base(const Function& function, const Instruction& instruction) {
-  return has(instruction.op, Property::access) ? function.producer(instruction.base(), Op::advance) : nullptr;
-}
 
 class OffsetNarrower final : public Rewriter {
  public:

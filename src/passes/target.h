@@ -38,6 +38,9 @@ struct Target {
   bool has_flat_addresses = false;  // a pointer can reach private memory, and tells which space it is in
   // Returns whether the target can do this atomic_update natively. If the function is empty, it can do them all.
   std::function<bool(const Attributes& attributes, Type type)> has_atomic;
+  // The bounds checks assume that a kernel's pointer of unknown origin must point into one of its own buffers or
+  // variables. The sanitizer knows every allocation, and checks such pointers itself.
+  bool checks_untraced_pointers = true;
 };
 
 }  // namespace lanewise

@@ -153,6 +153,7 @@ std::map<uint32_t, std::optional<uint32_t>> overrun_buffers_in(const Function& f
 Flattening flatten(Module& module, const Target& target, const PassOptions& options, std::optional<Stage> drawn_stage) {
   Target reporting = target;
   reporting.bounds_checks = BoundsChecks::reported;
+  reporting.checks_untraced_pointers = false;
   const auto run = [&](std::initializer_list<Pass> passes) { run_passes(module, passes, reporting, options); };
   std::vector<Message>& messages = module.interface.messages;
   const std::optional<Stage> stage = drawn_stage ? drawn_stage : stage_before_ports(module);

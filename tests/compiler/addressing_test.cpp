@@ -197,6 +197,33 @@ TEST(KernelPointers, AreOutOfBoundsEvenIfTheLowWordOfTheDistanceIsNot) {
   }
 }
 
+TEST(KernelPointers, AreCheckedHoweverTheyWereChosen) {
+  constexpr auto kChoices = std::to_array<std::string_view>({
+      "global uint* p = one ? b : r;",
+      "global uint* both[] = {r, b}; global uint* p = both[one];",
+      "global uint* p = (global uint*)((ulong)b * one);",
+      "local uint x[4], y[4]; local uint *p = x, *q = y; for (int i = 0; i < one; ++i) { local uint* t = p; p = q; q = "
+      "t; }",
+      "uint x[4], y[4]; uint* p = one ? x : y;",
+      "local uint x[4]; uint* p = one ? (uint*)x : (uint*)b;",
+  });
+  for (const std::string_view choice : kChoices) {
+    const Module module = from_opencl_c(fmt::format(R"(kernel void test(global uint* r, global uint* b, int one) {{
+        {} p[2 + one] = 5; p[3 + one] = 6; r[0] = p[3]; }})",
+                                                    choice),
+                                        {{1, 1, 1}});
+    const Launch launch{.buffers = {Bytes(16), Bytes(16)},
+                        .push_constants = kernel_arguments(bytes_of(std::vector{1})),
+                        .checks = BoundsChecks::reported};
+    for (const Machine& machine : machines()) {
+      const Outcome outcome = run(module, machine, launch);
+      EXPECT_EQ(outcome.values()[0], 5) << machine.name << ": " << choice;
+      ASSERT_EQ(outcome.findings.size(), 1) << machine.name << ": " << choice;
+      EXPECT_PRED_FORMAT2(IsSubstring, "test.cl:2: a write of 4 bytes at", outcome.findings[0]);
+    }
+  }
+}
+
 TEST(Aliasing, AReadOnlyReferenceSeesAStoreThroughAnother) {
   const Module module = from_glsl(R"(
       #extension GL_EXT_buffer_reference : require
