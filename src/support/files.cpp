@@ -65,7 +65,12 @@ std::string_view as_text(std::string_view contents, const std::string& name) {
   return without_byte_order_mark(contents);
 }
 
-std::string read_text(const fs::path& path) { return std::string(as_text(read_file(path), path.string())); }
+std::string read_text(const fs::path& path) {
+  std::string text(as_text(read_file(path), path.string()));
+  // Lines that end in a carriage return alone would be read as one, which a comment at its start would swallow.
+  if (text.find('\n') == std::string::npos) std::ranges::replace(text, '\r', '\n');
+  return text;
+}
 
 std::optional<std::string> read_private_file(const fs::path& path) {
   // The open file is examined, not its name, which someone could point elsewhere in between.

@@ -42,6 +42,7 @@ class Reports(SanitizerTest):
         self.shader("s.comp", RACE)
         for text, status in (
             ("\ufeff# known\r\nData Race: *.comp:14\r\n", 0),
+            ("# known\rdata race: *.comp:14\r", 0),
             ("*: s.comp:*", 0),
             ("data race: s.comp:1", 1),
             ("out of bounds: *", 1),

@@ -83,7 +83,8 @@ class Hlsl(CommandTest):
     def test_only_zero_fills_a_struct(self):
         source = f"RWStructuredBuffer<int> r; struct S {{ int a, b; }}; {ONE} {{ S s = (S)VALUE; r[0] = s.b; }}"
         self.assertEqual(self.output_of(source, "-b r=values:7 -o r -DVALUE=0"), "r: 0")
-        self.refused("run a.hlsl -b r=values:7 -DVALUE=1", "only 0")
+        for value in ("1", "0xA", "-1", "r[0]", "(r[0]+1)"):
+            self.refused(f"run a.hlsl -b r=values:7 -DVALUE={value}", "only 0")
 
     def test_precise_is_not_fused(self):
         source = f"RWStructuredBuffer<float> r; {ONE} {{ precise float x = r[0] * r[0] + r[1]; r[0] = x; }}"

@@ -121,15 +121,24 @@ bool has_row_major_matrices(std::span<const Token> tokens, const std::string& na
 }
 
 void refuse_casts_that_fill(std::span<const Token> tokens, const std::string& name) {
+  static const std::regex kZero(R"((0x)?[0.]*0[0.]*[uUlLfFhH]*)");
+  const auto is_word = [](const Token& token) {
+    return std::isalnum(static_cast<unsigned char>(token.text[0])) != 0 || token.text[0] == '_';
+  };
   std::set<std::string_view> structs;
-  for (size_t i = 0; i + 3 < tokens.size(); ++i) {
-    if (tokens[i] == "struct") structs.insert(tokens[i + 1].text);
-    const bool is_cast =
-        tokens[i + 2] == ")" && (tokens[i + 1] == "]" || (tokens[i] == "(" && structs.contains(tokens[i + 1].text)));
-    const std::string_view operand = tokens[i + 3].text;
-    const bool is_number = operand.find_first_of("0123456789.") == 0;
-    if (is_cast && is_number && operand.find_first_of("123456789") != std::string_view::npos) {
-      fail("{}: Slang can cast only 0 to a struct or an array, not {}; list the members in braces", name, operand);
+  for (size_t i = 1; i + 3 < tokens.size(); ++i) {
+    if (tokens[i - 1] == "struct") structs.insert(tokens[i].text);
+    if (tokens[i - 1] == "typedef" && structs.contains(tokens[i].text)) structs.insert(tokens[i + 1].text);
+    // After a word, such as `if` or `sizeof`, a parenthesis does not start a cast.
+    if (tokens[i] != "(" || (is_word(tokens[i - 1]) && tokens[i - 1] != "return")) continue;
+    size_t end = i + 2;
+    while (end + 4 < tokens.size() && tokens[end] == "[" && tokens[end + 2] == "]") end += 3;
+    const Token& operand = tokens[end + 1];
+    const bool is_to_array = end != i + 2 && (is_word(operand) || operand == "(");
+    const bool is_cast = tokens[end] == ")" && (structs.contains(tokens[i + 1].text) || is_to_array);
+    if (is_cast && !std::regex_match(operand.text.begin(), operand.text.end(), kZero)) {
+      fail("{}: Slang can cast only 0 to a struct or an array, not '{}'; list the members in braces", name,
+           operand.text);
     }
   }
 }

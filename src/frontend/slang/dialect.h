@@ -16,7 +16,7 @@ std::string hlsl_declarations(std::span<const Token> tokens);
 std::string with_visible_pragmas(std::string_view text);
 // From the tokens of such a text. It fails unless all its matrices have one default.
 bool has_row_major_matrices(std::span<const Token> tokens, const std::string& name);
-// Slang would fill only the first member of `(S)1`.
+// Slang would fill only the first member of `(S)1` or `(S)x`, where HLSL fills them all.
 void refuse_casts_that_fill(std::span<const Token> tokens, const std::string& name);
 
 }  // namespace lanewise::slang
