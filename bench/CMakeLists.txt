@@ -8,7 +8,7 @@ target_link_libraries(lanewise_host PUBLIC Vulkan::Headers ${VULKAN_LOADER})
 
 add_executable(lanewise_bench main.cpp native.cpp native_styles.cpp scenes.cpp table.cpp timing.cpp workloads.cpp)
 set_target_properties(lanewise_bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-target_link_libraries(lanewise_bench PRIVATE lanewise_host lanewise_frontend_source CLI11::CLI11 OpenMP::OpenMP_CXX)
+target_link_libraries(lanewise_bench PRIVATE lanewise_host lanewise_frontend_glsl CLI11::CLI11 OpenMP::OpenMP_CXX)
 target_compile_definitions(lanewise_bench PRIVATE LANEWISE_BENCH="${CMAKE_CURRENT_SOURCE_DIR}")
 set_source_files_properties(native.cpp native_styles.cpp PROPERTIES COMPILE_OPTIONS
                             "-O3;-march=native;-mprefer-vector-width=512;-ffp-contract=fast;-ffast-math;-Wno-pass-failed;$<$<CXX_COMPILER_ID:Clang>:-fveclib=libmvec>")

@@ -3,7 +3,7 @@
 #include <chrono>
 #include <cmath>
 
-#include "frontend/source/source.h"
+#include "frontend/glsl/source.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/text.h"

@@ -1,60 +1,77 @@
-"""Each folder of src/ includes only the folders before it, and only three of them see LLVM."""
+"""The layout of src/: a library includes only those before it, few of them see LLVM, and no folder has too many files."""
 
 import re
 import unittest
+from collections import defaultdict
 from pathlib import Path
 
 SOURCE = Path(__file__).resolve().parent.parent / "src"
+# A sub-folder that is not listed is a topic within its parent's library.
 ORDER = [
     "support",
     "ir",
     "analysis",
-    "format",
+    "abi",
+    "image",
     "passes",
-    "spirv",
-    "frontend/source",
-    "frontend/clang",
-    "frontend/spirv",
+    "spirv/common",
+    "spirv/read",
+    "spirv/write",
+    "frontend/glsl",
     "frontend/slang",
+    "frontend/clang",
     "frontend/latte",
-    "backend/spirv",
-    "backend/object",
-    "backend/cpu",
-    "backend/machine",
-    "backend/rdna/isa",
-    "backend/rdna",
-    "backend/xe/isa",
-    "backend/xe",
+    "frontend",
     "engine",
-    "engine/interp",
-    "engine/cpu",
-    "engine/simulation",
-    "engine/rdna",
-    "engine/xe",
-    "raster",
-    "sanitizer",
-    "api",
+    "target/interp",
+    "target/cpu",
+    "target/machine",
+    "target/machine/object",
+    "target/machine/simulation",
+    "target/rdna/isa",
+    "target/rdna/compiler",
+    "target/rdna/simulator",
+    "target/rdna",
+    "target/xe/isa",
+    "target/xe/compiler",
+    "target/xe/simulator",
+    "target/xe",
+    "tools",
+    "runtime",
+    "graphics",
     "driver/vulkan",
     "driver/opencl",
     "lanewise",
     "library",
     "cli",
 ]
+WITH_LLVM = ("frontend/clang", "target/machine/object", "target/cpu")
+MOST_SOURCES = 25
+
+
+def library_of(path):
+    return next(str(folder) for folder in path.parents if str(folder) in ORDER)
 
 
 class Layers(unittest.TestCase):
+    def setUp(self):
+        self.files = [path.relative_to(SOURCE) for path in SOURCE.rglob("*") if path.suffix in (".h", ".cpp")]
+        self.assertTrue(self.files)
+
     def test_includes(self):
-        files = [path for path in SOURCE.rglob("*") if path.suffix in (".h", ".cpp")]
-        self.assertTrue(files)
-        for path in files:
-            folder = str(path.parent.relative_to(SOURCE))
-            text = path.read_text()
+        for path in self.files:
+            library = library_of(path)
+            text = (SOURCE / path).read_text()
             with self.subTest(str(path)):
-                for included in re.findall(r'#include "(.+)/[^/]+\.h"', text):
-                    self.assertLessEqual(ORDER.index(included), ORDER.index(folder), included)
-                self.assertTrue(
-                    folder in ("frontend/clang", "backend/object", "backend/cpu") or "#include <llvm/" not in text
-                )
+                for included in re.findall(r'#include "(.+/[^/]+\.h)"', text):
+                    self.assertLessEqual(ORDER.index(library_of(Path(included))), ORDER.index(library), included)
+                self.assertTrue(library in WITH_LLVM or "#include <llvm/" not in text)
+
+    def test_sizes_of_folders(self):
+        sources = defaultdict(int)
+        for path in self.files:
+            sources[path.parent] += path.suffix == ".cpp"
+        self.assertEqual({folder: count for folder, count in sources.items() if count > MOST_SOURCES}, {})
 
 
 if __name__ == "__main__":

@@ -4,7 +4,7 @@
 
 #include <numeric>
 
-#include "sanitizer/finding.h"
+#include "tools/finding.h"
 
 namespace lanewise::cli {
 namespace {

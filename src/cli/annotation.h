@@ -1,7 +1,7 @@
 // A shader's source with its profile beside each line.
 #pragma once
 
-#include "sanitizer/profile.h"
+#include "tools/profiler/profile.h"
 
 namespace lanewise::cli {
 

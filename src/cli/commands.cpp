@@ -4,7 +4,7 @@
 #include <cstdio>
 #include <iostream>
 
-#include "cli/array.h"
+#include "cli/data/array.h"
 #include "frontend/latte/container.h"
 #include "support/error.h"
 

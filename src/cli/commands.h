@@ -1,7 +1,7 @@
 #pragma once
 
-#include "api/load.h"
-#include "api/settings.h"
+#include "frontend/load.h"
+#include "runtime/settings.h"
 
 namespace lanewise::cli {
 

@@ -4,14 +4,14 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
-#include "backend/cpu/backend.h"
-#include "backend/spirv/backend.h"
 #include "cli/commands.h"
 #include "cli/progress.h"
 #include "engine/thread_pool.h"
 #include "ir/text.h"
+#include "spirv/write/backend.h"
 #include "support/error.h"
 #include "support/files.h"
+#include "target/cpu/backend.h"
 
 namespace lanewise::cli {
 namespace {

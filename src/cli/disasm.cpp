@@ -2,11 +2,11 @@
 
 #include <elf.h>
 
-#include "backend/object/elf.h"
 #include "cli/commands.h"
 #include "frontend/latte/listing.h"
 #include "support/error.h"
 #include "support/files.h"
+#include "target/machine/object/elf.h"
 
 namespace lanewise::cli {
 namespace {

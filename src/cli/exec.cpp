@@ -4,9 +4,9 @@
 
 #include <system_error>
 
-#include "api/host.h"
-#include "cli/supervisor.h"
-#include "cli/watcher.h"
+#include "cli/checking/supervisor.h"
+#include "cli/checking/watcher.h"
+#include "runtime/host.h"
 #include "support/error.h"
 
 namespace lanewise::cli {

@@ -4,7 +4,7 @@
 
 #include <CLI/CLI.hpp>
 
-#include "api/settings.h"
+#include "runtime/settings.h"
 
 namespace lanewise::cli {
 namespace {

@@ -4,8 +4,8 @@
 #include <iostream>
 #include <sstream>
 
+#include "cli/checking/supervisor.h"
 #include "cli/help.h"
-#include "cli/supervisor.h"
 #include "support/error.h"
 
 namespace lanewise::cli {

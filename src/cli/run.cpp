@@ -4,15 +4,15 @@
 #include <set>
 
 #include "cli/annotation.h"
-#include "cli/array_files.h"
-#include "cli/bindings.h"
 #include "cli/commands.h"
-#include "cli/ports.h"
-#include "cli/push_constants.h"
+#include "cli/data/array_files.h"
+#include "cli/inputs/bindings.h"
+#include "cli/inputs/ports.h"
+#include "cli/inputs/push_constants.h"
 #include "frontend/latte/container.h"
-#include "sanitizer/sanitizer.h"
 #include "support/error.h"
 #include "support/files.h"
+#include "tools/sanitizer/sanitizer.h"
 
 namespace lanewise::cli {
 namespace {

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "cli/array.h"
 #include "cli/commands.h"
+#include "cli/data/array.h"
 #include "support/error.h"
 #include "support/text.h"
 

@@ -4,7 +4,7 @@
 #include <span>
 #include <string_view>
 
-#include "ir/arguments.h"
+#include "abi/arguments.h"
 #include "ir/module.h"
 
 namespace lanewise {

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <deque>
 
-#include "api/load.h"
-#include "api/variants.h"
-#include "backend/spirv/backend.h"
 #include "frontend/latte/latte.h"
+#include "frontend/load.h"
+#include "runtime/variants.h"
+#include "spirv/write/backend.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/float_mode.h"

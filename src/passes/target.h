@@ -16,8 +16,8 @@ enum class BoundsChecks : uint8_t {
   reported,  // like silent, and a finding is reported
 };
 
-// For each resource, this holds the deciding words that all its images or samplers share (see format/state.h). The list
-// is empty if they are not known.
+// For each resource, this holds the deciding words that all its images or samplers share (see abi/image_state.h). The
+// list is empty if they are not known.
 using KnownStates = std::vector<std::vector<uint32_t>>;
 
 // Limits how many instructions an unrolled loop may have.

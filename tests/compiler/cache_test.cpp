@@ -8,8 +8,8 @@
 #include <cstdlib>
 
 #include "compiler/harness.h"
-#include "engine/cpu/code_cache.h"
 #include "support/files.h"
+#include "target/cpu/code_cache.h"
 
 namespace lanewise::test {
 namespace {

@@ -5,7 +5,7 @@
 #include <random>
 
 #include "compiler/generator.h"
-#include "engine/simulation/fault.h"
+#include "target/machine/simulation/fault.h"
 
 namespace lanewise::test {
 namespace {

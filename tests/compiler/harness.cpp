@@ -8,9 +8,9 @@
 
 #include "analysis/requirements.h"
 #include "ir/text.h"
-#include "sanitizer/sanitizer.h"
 #include "support/bits.h"
 #include "support/text.h"
+#include "tools/sanitizer/sanitizer.h"
 
 namespace lanewise::test {
 namespace {

@@ -4,8 +4,8 @@
 
 #include <cstring>
 
-#include "api/load.h"
-#include "api/settings.h"
+#include "frontend/load.h"
+#include "runtime/settings.h"
 #include "support/error.h"
 
 namespace lanewise::test {

@@ -3,13 +3,13 @@
 
 #include <algorithm>
 
-#include "backend/rdna/isa/accesses.h"
-#include "backend/rdna/isa/encoding.h"
-#include "backend/rdna/isa/passes.h"
 #include "compiler/deletion.h"
 #include "compiler/generator.h"
-#include "engine/rdna/rdna_kernel.h"
 #include "rdna/llvm_tools.h"
+#include "target/rdna/isa/accesses.h"
+#include "target/rdna/isa/encoding.h"
+#include "target/rdna/isa/passes.h"
+#include "target/rdna/simulator/rdna_kernel.h"
 
 namespace lanewise::rdna {
 namespace {

@@ -2,11 +2,11 @@
 
 #include <regex>
 
-#include "backend/rdna/backend.h"
-#include "backend/rdna/isa/disassemble.h"
 #include "compiler/generator.h"
 #include "compiler/harness.h"
 #include "rdna/llvm_tools.h"
+#include "target/rdna/compiler/backend.h"
+#include "target/rdna/isa/disassemble.h"
 
 namespace lanewise::test {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <random>
 
-#include "backend/rdna/backend.h"
 #include "compiler/harness.h"
+#include "target/rdna/compiler/backend.h"
 
 namespace lanewise::test {
 namespace {

@@ -5,9 +5,9 @@
 #include <set>
 #include <sstream>
 
-#include "backend/rdna/backend.h"
 #include "compiler/harness.h"
 #include "rdna/llvm_tools.h"
+#include "target/rdna/compiler/backend.h"
 
 namespace lanewise::test {
 namespace {

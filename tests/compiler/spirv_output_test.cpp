@@ -2,10 +2,10 @@
 
 #include <spirv-tools/libspirv.hpp>
 
-#include "backend/spirv/backend.h"
 #include "compiler/generator.h"
 #include "compiler/harness.h"
-#include "frontend/source/source.h"
+#include "frontend/glsl/source.h"
+#include "spirv/write/backend.h"
 #include "support/files.h"
 
 namespace lanewise::test {

@@ -1,14 +1,14 @@
 // Deletes each part of each annotation from compiled kernels in turn. The simulator must object, unless a rule says why
 // it cannot. So this finds both a check that the simulator lacks and a wait that the compiler need not emit.
 
-#include "backend/xe/isa/encoding.h"
-#include "backend/xe/isa/message_kinds.h"
-#include "backend/xe/isa/passes.h"
-#include "backend/xe/isa/scoreboard.h"
 #include "compiler/deletion.h"
 #include "compiler/generator.h"
 #include "compiler/xe_hazards.h"
-#include "engine/xe/xe_kernel.h"
+#include "target/xe/isa/encoding.h"
+#include "target/xe/isa/message_kinds.h"
+#include "target/xe/isa/passes.h"
+#include "target/xe/isa/scoreboard.h"
+#include "target/xe/simulator/xe_kernel.h"
 #include "xe/intel_tools.h"
 
 namespace lanewise::xe {

@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "backend/xe/isa/scoreboard.h"
+#include "target/xe/isa/scoreboard.h"
 
 namespace lanewise::xe {
 

@@ -1,7 +1,7 @@
 // Finds why a wait is there by walking single paths, where annotate() merges them.
 #pragma once
 
-#include "backend/xe/isa/waits.h"
+#include "target/xe/isa/waits.h"
 
 namespace lanewise::xe {
 

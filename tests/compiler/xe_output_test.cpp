@@ -1,11 +1,11 @@
 // Intel's tools judge the code, listings and zebins of compiled shaders.
 
-#include "backend/xe/backend.h"
-#include "backend/xe/isa/disassemble.h"
-#include "backend/xe/isa/encoding.h"
-#include "backend/xe/isa/fields.h"
 #include "compiler/generator.h"
 #include "compiler/harness.h"
+#include "target/xe/compiler/backend.h"
+#include "target/xe/isa/disassemble.h"
+#include "target/xe/isa/encoding.h"
+#include "target/xe/isa/fields.h"
 #include "xe/intel_tools.h"
 
 namespace lanewise::test {

@@ -1,6 +1,6 @@
 #include "driver/client.h"
 
-#include "frontend/source/source.h"
+#include "frontend/glsl/source.h"
 
 namespace lanewise::test {
 namespace {

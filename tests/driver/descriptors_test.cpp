@@ -1,7 +1,7 @@
 // The kinds of descriptor that are not images, and the ways to write them.
 
 #include "driver/client.h"
-#include "frontend/source/source.h"
+#include "frontend/glsl/source.h"
 
 namespace lanewise::test {
 namespace {

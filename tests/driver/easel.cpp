@@ -1,6 +1,6 @@
 #include "driver/easel.h"
 
-#include "frontend/source/source.h"
+#include "frontend/glsl/source.h"
 
 namespace lanewise::test {
 namespace {

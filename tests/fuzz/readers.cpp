@@ -4,16 +4,16 @@
 
 #include <map>
 
-#include "backend/object/elf.h"
-#include "backend/rdna/isa/disassemble.h"
-#include "backend/xe/isa/disassemble.h"
-#include "cli/array_files.h"
+#include "cli/data/array_files.h"
 #include "frontend/latte/latte.h"
 #include "frontend/latte/listing.h"
-#include "frontend/spirv/reader.h"
 #include "ir/text.h"
 #include "ir/validate.h"
+#include "spirv/read/reader.h"
 #include "support/error.h"
+#include "target/machine/object/elf.h"
+#include "target/rdna/isa/disassemble.h"
+#include "target/xe/isa/disassemble.h"
 
 namespace lanewise::fuzz {
 namespace {

@@ -1,4 +1,4 @@
-#include "backend/machine/parallel_copy.h"
+#include "target/machine/parallel_copy.h"
 
 #include <gtest/gtest.h>
 

@@ -1,7 +1,7 @@
 // Machine programs for tests: a builder, a generator, and an evaluator that shares nothing with the passes.
 #pragma once
 
-#include "backend/machine/passes.h"
+#include "target/machine/passes.h"
 
 namespace lanewise::machine {
 

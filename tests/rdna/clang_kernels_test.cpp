@@ -10,9 +10,9 @@
 #include <map>
 #include <thread>
 
-#include "engine/rdna/simulator.h"
 #include "rdna/llvm_tools.h"
 #include "simulation/workload.h"
+#include "target/rdna/simulator/simulator.h"
 
 namespace lanewise::rdna {
 namespace {

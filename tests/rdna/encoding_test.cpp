@@ -1,4 +1,4 @@
-#include "backend/rdna/isa/encoding.h"
+#include "target/rdna/isa/encoding.h"
 
 #include <fmt/ranges.h>
 #include <gtest/gtest.h>
@@ -6,10 +6,10 @@
 #include <algorithm>
 #include <random>
 
-#include "backend/rdna/isa/fields.h"
-#include "backend/rdna/isa/legality.h"
 #include "rdna/llvm_tools.h"
 #include "support/error.h"
+#include "target/rdna/isa/fields.h"
+#include "target/rdna/isa/legality.h"
 
 namespace lanewise::rdna {
 namespace {

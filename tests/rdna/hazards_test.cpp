@@ -6,8 +6,8 @@
 #include <random>
 #include <sstream>
 
-#include "backend/rdna/isa/passes.h"
 #include "rdna/llvm_tools.h"
+#include "target/rdna/isa/passes.h"
 
 namespace lanewise::rdna {
 namespace {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "backend/rdna/isa/gpu.h"
+#include "target/rdna/isa/gpu.h"
 
 namespace lanewise::rdna {
 

@@ -6,12 +6,12 @@
 #include <algorithm>
 #include <random>
 
-#include "backend/rdna/isa/disassemble.h"
-#include "backend/rdna/isa/encoding.h"
-#include "backend/rdna/isa/occupancy.h"
-#include "backend/rdna/isa/passes.h"
 #include "rdna/llvm_tools.h"
 #include "support/error.h"
+#include "target/rdna/isa/disassemble.h"
+#include "target/rdna/isa/encoding.h"
+#include "target/rdna/isa/occupancy.h"
+#include "target/rdna/isa/passes.h"
 
 namespace lanewise::rdna {
 namespace {

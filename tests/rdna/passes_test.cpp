@@ -1,15 +1,15 @@
 // Each case is assembly in which the pass should add the lines that start with `+`, and remove those with `-`.
 
-#include "backend/rdna/isa/passes.h"
+#include "target/rdna/isa/passes.h"
 
 #include <gtest/gtest.h>
 
 #include <map>
 #include <sstream>
 
-#include "backend/rdna/isa/disassemble.h"
-#include "backend/rdna/isa/encoding.h"
 #include "rdna/llvm_tools.h"
+#include "target/rdna/isa/disassemble.h"
+#include "target/rdna/isa/encoding.h"
 
 namespace lanewise::rdna {
 namespace {

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "backend/rdna/isa/kernel_descriptor.h"
-#include "engine/rdna/simulator.h"
+#include "target/rdna/isa/kernel_descriptor.h"
+#include "target/rdna/simulator/simulator.h"
 
 namespace lanewise::rdna {
 

@@ -5,10 +5,10 @@
 
 #include <thread>
 
-#include "engine/rdna/semantics.h"
 #include "rdna/llvm_tools.h"
 #include "rdna/simulated.h"
 #include "support/error.h"
+#include "target/rdna/simulator/semantics.h"
 
 namespace lanewise::rdna {
 namespace {

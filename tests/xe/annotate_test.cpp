@@ -6,10 +6,10 @@
 #include <map>
 #include <utility>
 
-#include "backend/xe/isa/encoding.h"
-#include "backend/xe/isa/message_kinds.h"
-#include "backend/xe/isa/passes.h"
-#include "backend/xe/isa/pipes.h"
+#include "target/xe/isa/encoding.h"
+#include "target/xe/isa/message_kinds.h"
+#include "target/xe/isa/passes.h"
+#include "target/xe/isa/pipes.h"
 #include "xe/intel_tools.h"
 
 namespace lanewise::xe {

@@ -1,15 +1,15 @@
 // Random instructions of every form go through our encoder and decoder, and through iga64's.
 
-#include "backend/xe/isa/encoding.h"
+#include "target/xe/isa/encoding.h"
 
 #include <gtest/gtest.h>
 
 #include <random>
 #include <set>
 
-#include "backend/xe/isa/disassemble.h"
-#include "backend/xe/isa/fields.h"
 #include "support/error.h"
+#include "target/xe/isa/disassemble.h"
+#include "target/xe/isa/fields.h"
 #include "xe/intel_tools.h"
 
 namespace lanewise::xe {

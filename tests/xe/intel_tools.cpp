@@ -7,11 +7,11 @@
 #include <algorithm>
 #include <sstream>
 
-#include "backend/object/elf.h"
-#include "backend/xe/isa/disassemble.h"
-#include "backend/xe/isa/fields.h"
 #include "support/files.h"
 #include "support/process.h"
+#include "target/machine/object/elf.h"
+#include "target/xe/isa/disassemble.h"
+#include "target/xe/isa/fields.h"
 
 namespace lanewise::xe {
 namespace {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "backend/xe/isa/instruction.h"
+#include "target/xe/isa/instruction.h"
 
 namespace lanewise::xe {
 

@@ -1,11 +1,11 @@
 // Our descriptors, beside iga64's reading of them and beside those that IGC and brw send.
 
-#include "backend/xe/isa/messages.h"
+#include "target/xe/isa/messages.h"
 
 #include <gtest/gtest.h>
 
-#include "backend/xe/isa/encoding.h"
 #include "support/error.h"
+#include "target/xe/isa/encoding.h"
 #include "xe/intel_tools.h"
 
 namespace lanewise::xe {

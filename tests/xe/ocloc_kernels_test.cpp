@@ -7,9 +7,9 @@
 #include <cstring>
 #include <thread>
 
-#include "engine/xe/simulator.h"
 #include "simulation/workload.h"
 #include "support/files.h"
+#include "target/xe/simulator/simulator.h"
 #include "xe/intel_tools.h"
 
 namespace lanewise::xe {

@@ -1,10 +1,10 @@
 // Drafts before regioning, and the instructions that it makes of them.
-#include "backend/xe/regioning.h"
+#include "target/xe/compiler/regioning.h"
 
 #include <gtest/gtest.h>
 
-#include "backend/xe/emitter.h"
 #include "support/error.h"
+#include "target/xe/compiler/emitter.h"
 
 namespace lanewise::xe {
 namespace {

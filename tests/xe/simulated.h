@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "engine/xe/simulator.h"
+#include "target/xe/simulator/simulator.h"
 
 namespace lanewise::xe {
 

@@ -1,17 +1,17 @@
 // Zebins and listings: ours before ocloc, ocloc's before our reader, and damaged ones.
 
-#include "backend/xe/isa/zebin.h"
+#include "target/xe/isa/zebin.h"
 
 #include <gtest/gtest.h>
 
 #include <random>
 
-#include "backend/object/elf.h"
-#include "backend/xe/isa/disassemble.h"
-#include "backend/xe/isa/encoding.h"
-#include "backend/xe/isa/passes.h"
-#include "backend/xe/isa/ze_info.h"
 #include "support/error.h"
+#include "target/machine/object/elf.h"
+#include "target/xe/isa/disassemble.h"
+#include "target/xe/isa/encoding.h"
+#include "target/xe/isa/passes.h"
+#include "target/xe/isa/ze_info.h"
 #include "xe/intel_tools.h"
 
 namespace lanewise::xe {

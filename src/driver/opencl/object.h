@@ -5,7 +5,7 @@
 #include <mutex>
 #include <unordered_set>
 
-#include "driver/opencl/callbacks.h"
+#include "driver/opencl/commands/callbacks.h"
 #include "driver/opencl/common.h"
 
 namespace lanewise::opencl {

@@ -11,7 +11,7 @@
 #include <string_view>
 #include <type_traits>
 
-#include "driver/vulkan/platforms.h"
+#include "driver/vulkan/wsi/platforms.h"
 
 namespace lanewise::vulkan {
 

@@ -7,7 +7,7 @@
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
 
-#include "spirv/assembler.h"
+#include "spirv/common/assembler.h"
 
 namespace lanewise::clang {
 

@@ -3,7 +3,7 @@
 
 #include <map>
 
-#include "frontend/spirv/binary.h"
+#include "spirv/read/binary.h"
 
 namespace lanewise::slang {
 

@@ -5,7 +5,7 @@
 #include <set>
 
 #include "frontend/slang/compiler.h"
-#include "frontend/spirv/binary.h"
+#include "spirv/read/binary.h"
 #include "support/tokens.h"
 
 namespace lanewise::slang {

@@ -1,8 +1,8 @@
 // HLSL and Slang, by way of Slang's compiler library and SPIR-V.
 #pragma once
 
-#include "frontend/source/source.h"
-#include "frontend/spirv/reader.h"
+#include "frontend/glsl/source.h"
+#include "spirv/read/reader.h"
 
 namespace lanewise::slang {
 

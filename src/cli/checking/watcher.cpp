@@ -1,0 +1,50 @@
+// A program may pass Lanewise over for OpenGL or for its own code, and then no part of Lanewise runs in it. So another
+// process waits for it to end, and looks for an empty folder that the drivers remove when they are used.
+
+#include "cli/checking/watcher.h"
+
+#include <poll.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <csignal>
+
+#include "cli/checking/supervisor.h"
+#include "runtime/host.h"
+
+namespace lanewise::cli {
+namespace {
+
+// It must not keep the program's pipes open, nor die of a signal that is meant for the program.
+[[noreturn]] void watch(int process, const std::filesystem::path& sign, const std::string& program) {
+  for (const int signal : {SIGINT, SIGQUIT, SIGTERM, SIGHUP, SIGPIPE, SIGTTOU}) std::signal(signal, SIG_IGN);
+  dup2(process, STDIN_FILENO);
+  close(STDOUT_FILENO);
+  closefrom(STDERR_FILENO + 1);
+  pollfd ending{STDIN_FILENO, POLLIN};
+  poll(&ending, 1, -1);
+  if (rmdir(sign.c_str()) == 0) {
+    log(fmt::format("{} made no Vulkan device or OpenCL context on Lanewise, so none of its work ran there", program));
+  }
+  _exit(0);
+}
+
+}  // namespace
+
+void watch_for_use(const std::string& program) {
+  std::error_code error;
+  std::string sign = std::filesystem::absolute(std::filesystem::temp_directory_path(error) / "lanewise-XXXXXX", error);
+  const auto process = static_cast<int>(syscall(SYS_pidfd_open, getpid(), 0));
+  if (process < 0 || mkdtemp(sign.data()) == nullptr) return;
+  set_variable("LANEWISE_SIGN_OF_NO_USE", sign);
+  // The watcher is an orphan, since the program may wait for all its children.
+  const pid_t parent = fork();
+  if (parent == 0) {
+    if (fork() == 0) watch(process, sign, program);
+    _exit(0);
+  }
+  waitpid(parent, nullptr, 0);
+}
+
+}  // namespace lanewise::cli

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <variant>
+
+#include "abi/arguments.h"
+#include "cli/commands.h"
+#include "cli/inputs/images.h"
+#include "spirv/read/reader.h"
+
+namespace lanewise::cli {
+
+// The buffers, images and samplers given on the command line. Each is named as in the shader, or as BINDING or
+// SET.BINDING, with `[INDEX]` after it if it is one of an array.
+class Bindings {
+ public:
+  Bindings(std::span<const Shader> stages, const RunOptions& options, const Settings& settings);
+
+  // The descriptors of each resource. It gives each unsized array its size.
+  std::vector<const Descriptor*> bind(Interface& interface);
+  const Descriptor* describe(Array& buffer);
+  // Of the first image that was given.
+  std::optional<std::array<uint32_t, 2>> first_extent() const { return first_extent_; }
+  // Gives what to write for a buffer or an image, once the shader has run. No path means the terminal.
+  std::function<std::string()> output(const std::string& name, const std::string& path);
+
+ private:
+  struct Slot {
+    uint32_t set;
+    uint32_t binding;
+    uint32_t element;
+    Resource::Kind kind;
+    auto operator<=>(const Slot&) const = default;
+  };
+  using Bound = std::variant<Array, Image, SamplerState>;
+
+  std::pair<Slot, const BindingInfo*> find(std::string_view name, std::string_view noun) const;
+  void add(const std::string& text, Resource::Kind kind);
+  Bound make(const std::string& source, const BindingInfo& binding, Resource::Kind kind);
+  void add_level(const Assignment& assignment, size_t colon);
+  Array& uniforms_of(const BindingInfo& block);
+  void add_uniform(const std::string& text);
+  const Descriptor* bind(Resource& resource);
+  Descriptor descriptor_for(const Resource& resource, uint32_t element);
+
+  std::string shader_name_;
+  std::vector<BindingInfo> declared_;
+  Blitter blitter_;
+  std::map<Slot, Bound> bound_;
+  std::vector<std::vector<Descriptor>> descriptors_;
+  std::optional<std::array<uint32_t, 2>> first_extent_;
+};
+
+}  // namespace lanewise::cli

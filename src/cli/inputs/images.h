@@ -1,0 +1,41 @@
+// Images and samplers, as the command line reads, makes and writes them.
+#pragma once
+
+#include "cli/data/array.h"
+#include "graphics/blitter.h"
+
+namespace lanewise::cli {
+
+class Image {
+ public:
+  // A PNG or .npy file, or zeros. It gets the format that the shader declares, if any.
+  static Image make(const std::string& source, const ImageInfo& declared, std::span<const std::string> names,
+                    Blitter& blitter);
+
+  // Only sampling sees more than the first.
+  void add_level(uint64_t number, Image level, Blitter& blitter);
+  std::array<uint32_t, 2> extent() const { return {state_.levels[0].width, state_.levels[0].height}; }
+
+  Descriptor descriptor();
+  // Its extents, slowest first, then its channels if there are several. A packed format is unpacked.
+  Array to_array(Blitter& blitter);
+  std::string to_png(Blitter& blitter);
+
+ private:
+  // The extents are the width, the height and the slices.
+  Image(const TexelFormat& format, const ImageInfo& declared, const std::array<uint64_t, 3>& extents);
+  static Image zeros(std::span<const std::string_view> fields, const ImageInfo& declared);
+  static Image from_array(Array array, const ImageInfo& declared);
+  Image converted(const TexelFormat& format, Blitter& blitter);
+  // The bytes move with the image, so the state is pointed at them before each use.
+  ImageState& located_state();
+
+  ImageInfo declared_;
+  ImageState state_;
+  std::string bytes_;
+};
+
+// Words with commas between: `linear,repeat`.
+SamplerState make_sampler(std::string_view description);
+
+}  // namespace lanewise::cli

@@ -1,0 +1,73 @@
+#include "cli/inputs/push_constants.h"
+
+#include <algorithm>
+#include <cstring>
+#include <set>
+
+#include "cli/data/array.h"
+#include "ir/limits.h"
+#include "support/error.h"
+
+namespace lanewise::cli {
+namespace {
+
+std::string name_of(const PushConstant& constant) {
+  return constant.name.empty() && !constant.scalars.empty() ? std::to_string(constant.scalars[0].offset)
+                                                            : constant.name;
+}
+
+void set_push_constant(std::span<std::byte> bytes, const PushConstant& constant, std::string_view text) {
+  const std::vector<std::string_view> values = split_values(text);
+  if (values.size() != constant.scalars.size())
+    fail("it has {} values, not {}", constant.scalars.size(), values.size());
+  for (size_t i = 0; i < values.size(); ++i) {
+    const auto& [type, offset] = constant.scalars[i];
+    const Bits bits = parse_value(type, values[i]);
+    std::memcpy(&bytes[offset], &bits, byte_size(type.type));
+  }
+}
+
+// The last stage's, and then those that only the first declares.
+std::vector<PushConstant> declared_by(std::span<const Shader> stages) {
+  std::vector<PushConstant> constants = stages.back().reflection.push_constants;
+  for (const PushConstant& constant : stages.front().reflection.push_constants) {
+    if (stages.size() > 1 && std::ranges::count(constants, constant.name, &PushConstant::name) == 0)
+      constants.push_back(constant);
+  }
+  return constants;
+}
+
+bool reads_push_constants(const Shader& stage) {
+  return std::ranges::any_of(stage.module.functions, [](const Function& function) {
+    return std::ranges::find(function, Op::push_constants, &Instruction::op) != function.end();
+  });
+}
+
+}  // namespace
+
+std::vector<std::byte> make_push_constants(std::span<const Shader> stages, std::span<const std::string> assignments) {
+  const std::string& shader_name = stages.back().module.name;
+  const std::vector<PushConstant> constants = declared_by(stages);
+  std::vector<std::byte> bytes(kMaxArgumentBytes);
+  std::set<const PushConstant*> given;
+  for (const std::string& text : assignments) {
+    const Assignment assignment(text, "--push");
+    const auto found = std::ranges::find_if(constants, [&](const PushConstant& constant) {
+      return assignment.name == constant.name || assignment.name == name_of(PushConstant{"", constant.scalars});
+    });
+    try {
+      if (found == constants.end()) fail("there is none of that name or offset");
+      if (!given.insert(&*found).second) fail("it is given twice");
+      set_push_constant(bytes, *found, assignment.value);
+    } catch (const InputError& error) {
+      fail("{}: push constant '{}': {}", shader_name, assignment.name, error.what());
+    }
+  }
+  for (const PushConstant& constant : constants) {
+    if (given.contains(&constant) || std::ranges::none_of(stages, reads_push_constants)) continue;
+    fail("{0}: push constant '{1}' is missing; give it with --push {1}=VALUE", shader_name, name_of(constant));
+  }
+  return bytes;
+}
+
+}  // namespace lanewise::cli

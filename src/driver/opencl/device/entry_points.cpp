@@ -1,0 +1,78 @@
+// How the loader reaches the driver.
+
+#include <map>
+
+#include "driver/opencl/device/device.h"
+#include "runtime/host.h"
+#include "support/error.h"
+
+namespace lanewise::opencl {
+namespace {
+
+void* extension_function(const char* name) {
+  const Table& table = dispatch_table();
+  const std::map<std::string_view, void*> functions = {
+      {"clIcdGetPlatformIDsKHR", reinterpret_cast<void*>(table.clGetPlatformIDs)},
+      {"clCreateProgramWithILKHR", reinterpret_cast<void*>(table.clCreateProgramWithIL)},
+      {"clGetKernelSubGroupInfoKHR", reinterpret_cast<void*>(table.clGetKernelSubGroupInfo)},
+  };
+  const auto found = functions.find(name != nullptr ? name : "");
+  return found != functions.end() ? found->second : nullptr;
+}
+
+void* extension_function_of(cl_platform_id platform, const char* name) {
+  return attempt([&] { Platform::find(platform); }) == CL_SUCCESS ? extension_function(name) : nullptr;
+}
+
+Table make_table() {
+  Table table{};
+  for (const auto add : {add_platform_functions, add_device_functions, add_context_functions, add_queue_functions,
+                         add_event_functions, add_memory_functions, add_image_functions, add_sampler_functions,
+                         add_buffer_transfers, add_image_transfers, add_program_functions, add_build_functions,
+                         add_kernel_functions, add_kernel_queries, add_launch_functions, add_absent_functions}) {
+    add(table);
+  }
+  table.clGetExtensionFunctionAddress = extension_function;
+  table.clGetExtensionFunctionAddressForPlatform = extension_function_of;
+  return table;
+}
+
+}  // namespace
+
+const Table& dispatch_table() {
+  static const Table kTable = make_table();
+  return kTable;
+}
+
+cl_int code_of_exception() noexcept {
+  try {
+    throw;
+  } catch (const Failure& failure) {
+    return failure.code;
+  } catch (const std::bad_alloc&) {
+    return CL_OUT_OF_HOST_MEMORY;
+  } catch (const std::exception& error) {
+    log(error.what());
+    return CL_OUT_OF_RESOURCES;
+  }
+}
+
+}  // namespace lanewise::opencl
+
+// NOLINTBEGIN(readability-identifier-naming, readability-inconsistent-declaration-parameter-name)
+using lanewise::opencl::dispatch_table;
+
+[[gnu::visibility("default")]] cl_int clIcdGetPlatformIDsKHR(cl_uint capacity, cl_platform_id* platforms,
+                                                             cl_uint* count) {
+  return dispatch_table().clGetPlatformIDs(capacity, platforms, count);
+}
+
+[[gnu::visibility("default")]] void* clGetExtensionFunctionAddress(const char* name) {
+  return dispatch_table().clGetExtensionFunctionAddress(name);
+}
+
+[[gnu::visibility("default")]] cl_int clGetPlatformInfo(cl_platform_id platform, cl_platform_info name, size_t capacity,
+                                                        void* out, size_t* size_out) {
+  return dispatch_table().clGetPlatformInfo(platform, name, capacity, out, size_out);
+}
+// NOLINTEND(readability-identifier-naming, readability-inconsistent-declaration-parameter-name)

@@ -1,0 +1,80 @@
+#include "driver/opencl/program/executable.h"
+
+#include "analysis/requirements.h"
+#include "driver/opencl/device/device.h"
+#include "support/error.h"
+#include "tools/hash.h"
+
+namespace lanewise::opencl {
+namespace {
+
+// A tuner tries thousands. Those that are forgotten come back from the cache on disk.
+constexpr size_t kMostShapes = 64;
+
+bool has_convergent_operations(const Function& function) {
+  return std::ranges::any_of(function, [](const Instruction& each) { return has(each.op, Property::convergent); });
+}
+
+}  // namespace
+
+Executable::Executable(const Binary& binary, const std::string& source)
+    : program_({.name = std::string(kProgramName),
+                .specialize =
+                    [this](const SpecializationConstant& constant) {
+                      const auto found = being_read_->constants.find(constant.id);
+                      return found != being_read_->constants.end() ? std::optional(found->second) : std::nullopt;
+                    },
+                .is_for_checking = the_device().settings.sanitizer.has_value(),
+                .capabilities = the_device().settings.capabilities()}) {
+  if (the_device().settings.sanitizer) {
+    circumstances_.sources.add_text(std::string(kProgramName), source);
+    if (binary.units.size() == 1) circumstances_.sources.add_spirv(binary.units[0].spirv);
+    for (const Binary::Unit& unit : binary.units) circumstances_.code_hash += sanitizer::hash_of(unit.spirv);
+  }
+  for (const Binary::Unit& unit : binary.units) {
+    being_read_ = &unit;
+    program_.add(unit.spirv);
+  }
+  for (const KernelInfo& kernel : program_.kernels()) entries_.push_back(examine(kernel));
+  compiled_.resize(entries_.size());
+}
+
+// Translating finds what is undefined or unsupported, while the program can still be told in the log.
+Executable::Entry Executable::examine(const KernelInfo& kernel) {
+  const auto [module, reflection] = program_.translate(kernel.name, {});
+  if (const auto unmet = unmet_requirement(module, the_device().settings.capabilities())) fail("{}", *unmet);
+  const VariableLayout layout(module);
+  const bool has_local_arguments =
+      std::ranges::count(kernel.arguments, KernelArgument::Kind::local, &KernelArgument::kind) != 0;
+  return {kernel,
+          subgroup_size_for(kernel, the_device().settings),
+          layout.size(Space::shared),
+          layout.size(Space::private_),
+          reflection.asks_about_workgroup,
+          reflection.asks_about_subgroup || has_local_arguments || layout.size(Space::shared) != 0 ||
+              std::ranges::any_of(module.functions, has_convergent_operations)};
+}
+
+std::shared_ptr<Variants> Executable::variants_for(const Entry& entry, const spirv::KernelShape& shape) {
+  const std::scoped_lock lock(mutex_);
+  auto& by_shape = compiled_[&entry - entries_.data()].by_shape;
+  if (const auto found = by_shape.find(shape); found != by_shape.end()) return found->second;
+  if (by_shape.size() == kMostShapes) by_shape.clear();
+  Module module = program_.translate(entry.name, [&](const KernelInfo&) { return shape; }).module;
+  return by_shape[shape] = std::make_shared<Variants>(std::move(module), the_device().settings,
+                                                      Target{entry.subgroup_size}, nullptr, circumstances_);
+}
+
+bool Executable::may_wait(const Entry& entry) {
+  const std::scoped_lock lock(mutex_);
+  std::optional<bool>& known = compiled_[&entry - entries_.data()].may_wait;
+  if (!known) {
+    Module module = program_.translate(entry.name, {}).module;
+    prepare(module, {});
+    insert_pauses(module, {});
+    known = std::ranges::find(module.entry(), Op::pause, &Instruction::op) != module.entry().end();
+  }
+  return *known;
+}
+
+}  // namespace lanewise::opencl

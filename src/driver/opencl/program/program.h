@@ -1,0 +1,34 @@
+#pragma once
+
+#include "driver/opencl/device/context.h"
+#include "driver/opencl/program/executable.h"
+
+namespace lanewise::opencl {
+
+struct Program : Object<Program, cl_program, CL_INVALID_PROGRAM> {
+  enum class Origin : uint8_t { source, il, binary, link };
+
+  // What the last build, compilation or link made.
+  struct Build {
+    cl_build_status status = CL_BUILD_NONE;
+    std::optional<std::string> options;
+    std::string log;
+    Binary binary;
+    Ref<Executable> executable;  // each kernel holds it too
+  };
+
+  Ref<Context> context;
+  Origin origin = Origin::source;
+  std::string source;
+  std::map<uint32_t, Type> constant_types;  // of the IL's specialisation constants, by id
+
+  std::mutex mutex;
+  Binary::Unit il;
+  Build build;
+
+  static Ref<Program> create(cl_context context, Origin origin);
+  // Fails if it has none.
+  Ref<Executable> executable();
+};
+
+}  // namespace lanewise::opencl

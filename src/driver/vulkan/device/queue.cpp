@@ -1,0 +1,117 @@
+#include "driver/vulkan/commands/command_buffer.h"
+#include "driver/vulkan/device/sync.h"
+#include "support/float_mode.h"
+
+namespace lanewise::vulkan {
+namespace {
+
+struct Batch {
+  std::vector<SemaphorePoint> waits;
+  std::vector<const CommandBuffer*> buffers;
+  std::vector<SemaphorePoint> signals;
+
+  void run(Queue& queue) const {
+    if (!waits.empty() &&
+        queue.block_until([&] { return std::ranges::all_of(waits, &SemaphorePoint::is_reached); }) != VK_SUCCESS) {
+      return;
+    }
+    for (const CommandBuffer* buffer : buffers) buffer->execute(queue);
+    queue.device.update([&] { std::ranges::for_each(signals, &SemaphorePoint::signal); });
+  }
+};
+
+Batch batch_of(const VkSubmitInfo& info) {
+  const auto* chained =
+      find_next<VkTimelineSemaphoreSubmitInfo>(info.pNext, VK_STRUCTURE_TYPE_TIMELINE_SEMAPHORE_SUBMIT_INFO);
+  const VkTimelineSemaphoreSubmitInfo values = chained != nullptr ? *chained : VkTimelineSemaphoreSubmitInfo{};
+  // Without a timeline semaphore in the list, the values may be missing.
+  const auto value_at = [](const VkSemaphore* semaphores, const uint64_t* timeline, uint32_t i) {
+    return timeline != nullptr && unwrap(semaphores[i])->is_timeline ? timeline[i] : 0;
+  };
+  Batch batch;
+  for (uint32_t i = 0; i < info.waitSemaphoreCount; ++i) {
+    batch.waits.push_back(SemaphorePoint::for_wait(info.pWaitSemaphores[i],
+                                                   value_at(info.pWaitSemaphores, values.pWaitSemaphoreValues, i)));
+  }
+  for (VkCommandBuffer buffer : std::span(info.pCommandBuffers, info.commandBufferCount))
+    batch.buffers.push_back(unwrap(buffer));
+  for (uint32_t i = 0; i < info.signalSemaphoreCount; ++i) {
+    batch.signals.push_back(SemaphorePoint::for_signal(
+        info.pSignalSemaphores[i], value_at(info.pSignalSemaphores, values.pSignalSemaphoreValues, i)));
+  }
+  return batch;
+}
+
+Batch batch_of(const VkSubmitInfo2& info) {
+  Batch batch;
+  for (const auto& wait : std::span(info.pWaitSemaphoreInfos, info.waitSemaphoreInfoCount))
+    batch.waits.push_back(SemaphorePoint::for_wait(wait.semaphore, wait.value));
+  for (const auto& buffer : std::span(info.pCommandBufferInfos, info.commandBufferInfoCount))
+    batch.buffers.push_back(unwrap(buffer.commandBuffer));
+  for (const auto& signal : std::span(info.pSignalSemaphoreInfos, info.signalSemaphoreInfoCount))
+    batch.signals.push_back(SemaphorePoint::for_signal(signal.semaphore, signal.value));
+  return batch;
+}
+
+template <class Info>
+VkResult submit(Queue& queue, std::span<const Info> infos, VkFence fence) {
+  std::vector<Batch> batches;
+  for (const Info& info : infos) batches.push_back(batch_of(info));
+  queue.submit([&queue, all = std::move(batches), fence] {
+    for (const Batch& batch : all) batch.run(queue);
+    if (fence != nullptr) queue.device.update([&] { unwrap(fence)->is_signaled = true; });
+  });
+  return queue.device.is_lost ? VK_ERROR_DEVICE_LOST : VK_SUCCESS;
+}
+
+}  // namespace
+
+Queue::Queue(Device& owner)
+    : device(owner), renderer(owner.physical.settings, owner.blitter, owner.is_lost), thread_([this] { serve(); }) {}
+
+Queue::~Queue() {
+  device.update([&] { device.is_lost = true; });
+  thread_.join();
+}
+
+void Queue::serve() {
+  const DefaultFloatMode mode;  // variants are compiled here, and constants fold in the host's arithmetic
+  const std::function<void()>* work = nullptr;
+  const auto find_work = [&] { return (work = pending_.empty() ? nullptr : &pending_.front()) != nullptr; };
+  while (device.wait_for(find_work) == VK_SUCCESS) {
+    try {
+      (*work)();
+    } catch (...) {
+      result_of_exception(VK_ERROR_DEVICE_LOST);
+      device.is_lost = true;
+    }
+    device.update([&] { pending_.pop_front(); });
+  }
+}
+
+void Queue::submit(std::function<void()> work) {
+  device.update([&] { pending_.push_back(std::move(work)); });
+}
+
+VkResult Queue::block_until(const std::function<bool()>& condition) {
+  device.update([&] { awaited_ = &condition; });
+  const VkResult result = device.wait_for(condition);
+  device.update([&] { awaited_ = nullptr; });
+  return result;
+}
+
+VkResult Queue::wait_until_idle() {
+  return device.wait_for([&] { return pending_.empty(); });
+}
+
+VkResult QueueSubmit(VkQueue queue, uint32_t count, const VkSubmitInfo* infos, VkFence fence) {
+  return submit(*unwrap(queue), std::span(infos, count), fence);
+}
+
+VkResult QueueSubmit2(VkQueue queue, uint32_t count, const VkSubmitInfo2* infos, VkFence fence) {
+  return submit(*unwrap(queue), std::span(infos, count), fence);
+}
+
+VkResult QueueWaitIdle(VkQueue queue) { return unwrap(queue)->wait_until_idle(); }
+
+}  // namespace lanewise::vulkan

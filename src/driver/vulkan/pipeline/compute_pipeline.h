@@ -1,0 +1,18 @@
+#pragma once
+
+#include "driver/vulkan/commands/bindings.h"
+#include "driver/vulkan/pipeline/pipeline.h"
+
+namespace lanewise::vulkan {
+
+struct ComputePipeline final : Pipeline {
+  ComputePipeline(const Device& device, CodeCache* cache, const VkComputePipelineCreateInfo& info);
+
+  void bind(ExecutionState& state) const override;
+  Executable executable() const override;
+
+  std::vector<ResourcePlace> places;
+  std::unique_ptr<Variants> variants;
+};
+
+}  // namespace lanewise::vulkan

@@ -1,0 +1,45 @@
+#pragma once
+
+#include "driver/vulkan/common.h"
+#include "graphics/raster/records.h"
+
+namespace lanewise::vulkan {
+
+inline constexpr uint32_t kMaxVertexBindings = 32;
+
+// What either a pipeline or a command may set. It has one member for each VkDynamicState.
+struct DynamicState {
+  template <class Value>
+  using ByFace = std::array<Value, 2>;  // front, back
+
+  VkViewport viewport{};
+  VkRect2D scissor{};
+  float line_width = 1;
+  raster::DepthBias bias;
+  std::array<float, 4> blend_constants{};
+  std::array<float, 2> depth_bounds{};
+  ByFace<uint32_t> compare_masks{};
+  ByFace<uint32_t> write_masks{};
+  ByFace<uint32_t> references{};
+  VkCullModeFlags cull_mode = 0;
+  VkFrontFace front_face{};
+  VkPrimitiveTopology topology{};
+  std::array<uint32_t, kMaxVertexBindings> strides{};
+  bool tests_depth = false;
+  bool writes_depth = false;
+  VkCompareOp depth_comparison{};
+  bool tests_depth_bounds = false;
+  bool tests_stencil = false;
+  ByFace<raster::StencilOps> stencil_ops;
+  bool discards = false;
+  bool has_bias = false;
+  bool restarts = false;
+};
+
+using CopyState = void (*)(DynamicState& to, const DynamicState& from);
+// For each member but these.
+std::vector<CopyState> copiers_except(std::span<const VkDynamicState> dynamic);
+
+raster::StencilOps stencil_ops_of(const VkStencilOpState& state);
+
+}  // namespace lanewise::vulkan

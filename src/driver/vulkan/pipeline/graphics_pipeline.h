@@ -1,0 +1,44 @@
+#pragma once
+
+#include "driver/vulkan/commands/bindings.h"
+#include "driver/vulkan/pipeline/dynamic_state.h"
+#include "driver/vulkan/pipeline/pipeline.h"
+#include "graphics/graphics_program.h"
+
+namespace lanewise::vulkan {
+
+struct GraphicsPipeline final : Pipeline {
+  struct Attribute {
+    uint32_t location;
+    uint32_t binding;
+    uint32_t offset;
+    uint32_t bytes;
+  };
+
+  GraphicsPipeline(const Device& device, CodeCache* cache, const VkGraphicsPipelineCreateInfo& info);
+
+  void bind(ExecutionState& state) const override;
+  Executable executable() const override;
+
+  std::unique_ptr<GraphicsProgram> program;
+  std::vector<ResourcePlace> vertex_places;
+  std::vector<ResourcePlace> fragment_places;
+  std::vector<Attribute> attributes;
+  raster::PolygonMode polygon_mode = raster::PolygonMode::fill;
+  bool clamps_depth = false;
+  raster::FragmentState fragment;  // a draw adds what comes from its attachments and the dynamic state
+
+ private:
+  raster::VertexInputs read(const VkPipelineVertexInputStateCreateInfo& info);
+  void read(const VkPipelineRasterizationStateCreateInfo& info);
+  void read(const VkPipelineMultisampleStateCreateInfo& info);
+  void read(const VkPipelineDepthStencilStateCreateInfo& info);
+  void read(const VkPipelineColorBlendStateCreateInfo& info);
+  void read_after_rasterizer(const VkGraphicsPipelineCreateInfo& info, std::span<const VkDynamicState> dynamic);
+  void compile(const Device& device, CodeCache* cache, const VkGraphicsPipelineCreateInfo& info);
+
+  DynamicState fixed_;
+  std::vector<CopyState> fixed_members_;
+};
+
+}  // namespace lanewise::vulkan

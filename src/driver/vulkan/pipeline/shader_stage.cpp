@@ -1,0 +1,101 @@
+#include "driver/vulkan/pipeline/shader_stage.h"
+
+#include <cstring>
+
+#include "spirv/read/reader.h"
+#include "support/error.h"
+#include "tools/hash.h"
+
+namespace lanewise::vulkan {
+
+// It is read with each pipeline, when its specialisation is known.
+struct ShaderModule {
+  std::vector<std::byte> code;
+};
+
+namespace {
+
+std::optional<Bits> specialization_of(const VkSpecializationInfo* info, uint32_t id) {
+  if (info == nullptr) return std::nullopt;
+  for (const VkSpecializationMapEntry& entry : std::span(info->pMapEntries, info->mapEntryCount)) {
+    if (entry.constantID != id) continue;
+    if (entry.size > sizeof(Bits) || entry.offset + entry.size > info->dataSize) {
+      fail("specialisation constant {} lies outside its data", id);
+    }
+    Bits bits = 0;
+    std::memcpy(&bits, static_cast<const std::byte*>(info->pData) + entry.offset, entry.size);
+    return bits;
+  }
+  return std::nullopt;
+}
+
+bool suits(const SetLayout::Binding& binding, const Resource& resource) {
+  if (binding.count < resource.count) return false;
+  if (resource.kind == Resource::Kind::buffer) return !binding.has_images() && !binding.has_samplers();
+  return resource.kind == Resource::Kind::image ? binding.has_images() : binding.has_samplers();
+}
+
+// It also gives an unsized array its size.
+ResourcePlace place_of(Resource& resource, const PipelineLayout& layout) {
+  if (resource.set < layout.sets.size()) {
+    const auto& bindings = layout.sets[resource.set]->bindings;
+    const auto found = bindings.find(resource.binding);
+    if (found != bindings.end() && found->second.count != 0 && suits(found->second, resource)) {
+      if (resource.count == 0) resource.count = found->second.count;
+      return {resource.set, found->second.first, resource.kind == Resource::Kind::sampler, resource.count};
+    }
+  }
+  fail("the pipeline layout lacks the {} '{}' (set {}, binding {}, {} descriptors)", name_of(resource.kind),
+       resource.name, resource.set, resource.binding, resource.count);
+}
+
+// Plain robustBufferAccess defines nothing, as a stray write may still land anywhere in the buffer's memory.
+// robustImageAccess leaves out texel buffers, and levels that the view lacks. No feature covers an inline block.
+sanitizer::Robustness robustness_of(const Device& device, const SetLayout::Binding& binding) {
+  if (binding.is_inline()) return {};
+  const auto has = [&](std::string_view feature) { return device.features.contains(feature); };
+  const bool is_image = binding.has_images() && !binding.has_texel_buffers();
+  return {
+      .defines_overruns = is_image ? has("robustImageAccess") || has("robustImageAccess2") : has("robustBufferAccess2"),
+      .defines_missing_levels = is_image && has("robustImageAccess2"),
+      .defines_null = has("nullDescriptor")};
+}
+
+}  // namespace
+
+ShaderStage read_stage(const Device& device, const VkPipelineShaderStageCreateInfo& info, Stage stage,
+                       VkPipelineLayout layout) {
+  const auto specialize = [&](const SpecializationConstant& constant) {
+    return specialization_of(info.pSpecializationInfo, constant.id);
+  };
+  const std::span<const std::byte> spirv = unwrap(info.module)->code;
+  spirv::ReadOptions reading{.name = "shader module",
+                             .entry_point = info.pName,
+                             .specialize = specialize,
+                             .stage = stage,
+                             .has_pipeline = true};
+  sanitizer::Circumstances circumstances{.may_have_stale_descriptors = true};
+  if (device.physical.settings.sanitizer) {
+    reading.name = sanitizer::name_of_module(spirv);
+    reading.is_for_checking = true;
+    circumstances.sources.add_spirv(spirv);
+    circumstances.code_hash = sanitizer::hash_of(spirv);
+  }
+  ShaderStage read{spirv::read(spirv, reading), std::move(circumstances)};
+  for (Resource& resource : read.shader.module.interface.resources) {
+    read.places.push_back(place_of(resource, *unwrap(layout)));
+    read.circumstances.robustness.push_back(
+        robustness_of(device, unwrap(layout)->sets[resource.set]->bindings.at(resource.binding)));
+  }
+  return read;
+}
+
+VkResult CreateShaderModule(VkDevice, const VkShaderModuleCreateInfo* info, const VkAllocationCallbacks*,
+                            VkShaderModule* out) {
+  const auto* bytes = reinterpret_cast<const std::byte*>(info->pCode);
+  return publish(std::make_unique<ShaderModule>(std::vector(bytes, bytes + info->codeSize)), out);
+}
+
+void DestroyShaderModule(VkDevice, VkShaderModule module, const VkAllocationCallbacks*) { destroy(module); }
+
+}  // namespace lanewise::vulkan

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "driver/vulkan/commands/bindings.h"
+#include "ir/shader.h"
+
+namespace lanewise::vulkan {
+
+struct ShaderStage {
+  Shader shader;
+  sanitizer::Circumstances circumstances;
+  std::vector<ResourcePlace> places;
+};
+
+ShaderStage read_stage(const Device& device, const VkPipelineShaderStageCreateInfo& info, Stage stage,
+                       VkPipelineLayout layout);
+
+}  // namespace lanewise::vulkan

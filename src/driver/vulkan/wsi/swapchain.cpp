@@ -1,0 +1,175 @@
+// vkQueuePresentKHR lets the queue finish and then shows the images itself, whatever the mode. It must not wait for
+// what the host has yet to do, though. If the queues are stuck on that, it shows the images at once if their semaphores
+// are signalled, and otherwise leaves them to the queue.
+
+#include "driver/vulkan/wsi/swapchain.h"
+
+#include "driver/vulkan/device/device.h"
+#include "driver/vulkan/device/sync.h"
+#include "driver/vulkan/wsi/surface.h"
+#include "support/cleared_block.h"
+#include "support/error.h"
+
+namespace lanewise::vulkan {
+
+struct SwapchainKHR {
+  struct Slot {
+    Image image;
+    ClearedBlock memory;
+  };
+
+  // A present that was left to a queue may outlast its swapchain, and the window too.
+  struct Link {
+    std::mutex mutex;
+    SwapchainKHR* swapchain;  // null once it is destroyed
+  };
+
+  // VK_SUBOPTIMAL_KHR once the window has another size.
+  VkResult status() const {
+    const VkExtent2D wanted = surface.extent().value_or(extent);
+    return wanted.width == extent.width && wanted.height == extent.height ? VK_SUCCESS : VK_SUBOPTIMAL_KHR;
+  }
+
+  const Surface& surface;
+  VkExtent2D extent;
+  std::deque<Slot> slots;
+  std::shared_ptr<Link> link;
+  // The device's mutex guards these two.
+  std::deque<uint32_t> free;
+  uint32_t deferred_presents = 0;
+};
+
+namespace {
+
+using Waits = std::vector<SemaphorePoint>;
+
+bool are_reached(const Waits& waits) { return std::ranges::all_of(waits, &SemaphorePoint::is_reached); }
+
+// No queue will go on until the host signals something or submits more.
+bool needs_host(const Device& device) {
+  return std::ranges::all_of(device.queues, [](const Queue& queue) { return queue.is_idle() || queue.is_blocked(); });
+}
+
+// A failure is not reported here, as the swapchain's status will show that the surface has gone.
+void show(Device& device, SwapchainKHR& swapchain, uint32_t index) {
+  try {
+    swapchain.surface.show(swapchain.slots.at(index).image.view(VkImageSubresourceLayers{.layerCount = 1}));
+  } catch (const Failure&) {  // NOLINT(bugprone-empty-catch)
+  }
+  device.update([&] { swapchain.free.push_back(index); });
+}
+
+void show_later(Queue& queue, const Waits& waits, const SwapchainKHR& swapchain, uint32_t index) {
+  queue.submit([&queue, waits, link = swapchain.link, index] {
+    if (queue.block_until([&] { return are_reached(waits); }) != VK_SUCCESS) return;
+    const std::scoped_lock lock(link->mutex);
+    if (link->swapchain == nullptr) return;
+    show(queue.device, *link->swapchain, index);
+    queue.device.update([&] { --link->swapchain->deferred_presents; });
+  });
+}
+
+VkResult present(Queue& queue, const Waits& waits, SwapchainKHR& swapchain, uint32_t index) {
+  bool is_deferred = false;
+  queue.device.update([&] {
+    is_deferred = swapchain.deferred_presents != 0 || !are_reached(waits);
+    if (is_deferred) ++swapchain.deferred_presents;
+  });
+  if (is_deferred) {
+    show_later(queue, waits, swapchain, index);
+  } else {
+    show(queue.device, swapchain, index);
+  }
+  try {
+    return swapchain.status();
+  } catch (const Failure& failure) {
+    return failure.result;
+  }
+}
+
+}  // namespace
+
+std::byte* memory_of_image(VkSwapchainKHR swapchain, uint32_t index) {
+  return unwrap(swapchain)->slots.at(index).image.memory;
+}
+
+VkResult CreateSwapchainKHR(VkDevice, const VkSwapchainCreateInfoKHR* info, const VkAllocationCallbacks*,
+                            VkSwapchainKHR* out) {
+  const Surface& surface = surface_of(info->surface);
+  if (!surface.is_supported()) fail("the device cannot present to this surface");
+  auto swapchain = std::make_unique<SwapchainKHR>(surface, info->imageExtent);
+  swapchain->link = std::make_shared<SwapchainKHR::Link>();
+  swapchain->link->swapchain = swapchain.get();
+  Image image({.imageType = VK_IMAGE_TYPE_2D,
+               .format = info->imageFormat,
+               .extent = {info->imageExtent.width, info->imageExtent.height, 1},
+               .mipLevels = 1,
+               .arrayLayers = 1,
+               .samples = VK_SAMPLE_COUNT_1_BIT});
+  for (uint32_t i = 0; i < info->minImageCount; ++i) {
+    ClearedBlock memory(image.size, kMemoryAlignment);
+    image.memory = memory.data();
+    if (image.memory == nullptr) return VK_ERROR_OUT_OF_DEVICE_MEMORY;
+    swapchain->slots.push_back({image, std::move(memory)});
+    swapchain->free.push_back(i);
+  }
+  return publish(std::move(swapchain), out);
+}
+
+void DestroySwapchainKHR(VkDevice, VkSwapchainKHR swapchain, const VkAllocationCallbacks*) {
+  if (swapchain == nullptr) return;
+  {
+    SwapchainKHR::Link& link = *unwrap(swapchain)->link;
+    const std::scoped_lock lock(link.mutex);
+    link.swapchain = nullptr;
+  }
+  for (const SwapchainKHR::Slot& slot : unwrap(swapchain)->slots) forget_private_data(&slot.image);
+  destroy(swapchain);
+}
+
+VkResult GetSwapchainImagesKHR(VkDevice, VkSwapchainKHR swapchain, uint32_t* count, VkImage* out) {
+  std::vector<VkImage> images;
+  for (SwapchainKHR::Slot& slot : unwrap(swapchain)->slots) images.push_back(handle_of(&slot.image));
+  return enumerate(images, count, out);
+}
+
+VkResult AcquireNextImageKHR(VkDevice device, VkSwapchainKHR swapchain, uint64_t timeout, VkSemaphore semaphore,
+                             VkFence fence, uint32_t* index) {
+  std::deque<uint32_t>& free = unwrap(swapchain)->free;
+  // Only a present that was left to a queue can free an image in the meantime.
+  bool has_image = false;
+  const auto is_decided = [&] {
+    has_image = !free.empty();
+    return has_image || unwrap(swapchain)->deferred_presents == 0;
+  };
+  if (unwrap(device)->wait_for(is_decided, timeout) == VK_ERROR_DEVICE_LOST) return VK_ERROR_DEVICE_LOST;
+  if (!has_image) return timeout == 0 ? VK_NOT_READY : VK_TIMEOUT;
+  const VkResult status = unwrap(swapchain)->status();
+  unwrap(device)->update([&] {
+    *index = free.front();
+    free.pop_front();
+    if (semaphore != nullptr) SemaphorePoint::for_signal(semaphore).signal();
+    if (fence != nullptr) unwrap(fence)->is_signaled = true;
+  });
+  return status;
+}
+
+VkResult AcquireNextImage2KHR(VkDevice device, const VkAcquireNextImageInfoKHR* info, uint32_t* index) {
+  return AcquireNextImageKHR(device, info->swapchain, info->timeout, info->semaphore, info->fence, index);
+}
+
+VkResult QueuePresentKHR(VkQueue handle, const VkPresentInfoKHR* info) {
+  Queue& queue = *unwrap(handle);
+  Waits waits;
+  for (VkSemaphore semaphore : std::span(info->pWaitSemaphores, info->waitSemaphoreCount))
+    waits.push_back(SemaphorePoint::for_wait(semaphore));
+  const auto may_go_on = [&] { return (queue.is_idle() && are_reached(waits)) || needs_host(queue.device); };
+  if (const VkResult result = queue.device.wait_for(may_go_on); result != VK_SUCCESS) return result;
+  std::vector<VkResult> results;
+  for (uint32_t i = 0; i < info->swapchainCount; ++i)
+    results.push_back(present(queue, waits, *unwrap(info->pSwapchains[i]), info->pImageIndices[i]));
+  if (info->pResults != nullptr) std::ranges::copy(results, info->pResults);
+  return worst_of(results);
+}
+
+}  // namespace lanewise::vulkan

@@ -1,0 +1,51 @@
+#include "graphics/graphics_program.h"
+
+#include "analysis/requirements.h"
+#include "support/error.h"
+
+namespace lanewise {
+namespace {
+
+uint32_t best_lanes(cpu::Isa isa, raster::PrimitiveSize size) {
+  return cpu::native_lanes(isa) * (size == raster::PrimitiveSize::large ? 2 : 1);
+}
+
+bool reads_attachments(const Reflection& shader) {
+  return std::ranges::any_of(shader.bindings,
+                             [](const BindingInfo& each) { return each.image && each.image->is_attachment; });
+}
+
+}  // namespace
+
+GraphicsProgram::GraphicsProgram(Stage vertex, Stage fragment, const raster::VertexInputs& inputs, Settings settings,
+                                 Target target, CodeCache* cache)
+    : settings_(std::move(settings)),
+      target_(std::move(target)),
+      linkage_(raster::link(vertex.shader.module.interface, fragment.shader.module.interface)),
+      fragment_{std::move(fragment.shader.module), fragment.shader.reflection.tests_early,
+                reads_attachments(fragment.shader.reflection)},
+      circumstances_(std::move(fragment.circumstances)) {
+  raster::prepare_shader(vertex.shader.module);
+  raster::prepare_shader(fragment_.module);
+  if (const auto unmet = unmet_requirement(fragment_.module, settings_.capabilities())) fail("{}", *unmet);
+  vertex.circumstances.graphics_stage = lanewise::Stage::vertex;
+  circumstances_.graphics_stage = lanewise::Stage::fragment;
+  vertex_ = std::make_unique<Variants>(raster::vertex_kernel(std::move(vertex.shader.module), inputs, linkage_),
+                                       settings_, target_, cache, std::move(vertex.circumstances));
+  has_fixed_lanes_ = settings_.engine != Engine::cpu || raster::sees_subgroups(fragment_.module);
+}
+
+Variants& GraphicsProgram::fragment_kernels(const raster::FragmentState& state, raster::PrimitiveSize size) {
+  const uint32_t lanes = has_fixed_lanes_ ? target_.subgroup_size : best_lanes(settings_.isa, size);
+  const std::scoped_lock lock(mutex_);
+  const auto found = std::ranges::find_if(
+      specialized_, [&](const Specialized& each) { return each.lanes == lanes && each.state == state; });
+  if (found != specialized_.end()) return *found->variants;
+  Module kernel = raster::fragment_kernel(fragment_, state, linkage_, lanes);
+  specialized_.push_back({state, lanes,
+                          std::make_unique<Variants>(std::move(kernel), settings_, Target{lanes, target_.bounds_checks},
+                                                     nullptr, circumstances_)});
+  return *specialized_.back().variants;
+}
+
+}  // namespace lanewise

@@ -1,0 +1,45 @@
+#pragma once
+
+#include "graphics/raster/draw.h"
+#include "graphics/raster/stages.h"
+#include "ir/shader.h"
+#include "runtime/variants.h"
+
+namespace lanewise {
+
+// A vertex and a fragment shader, linked. The fragment stage has kernels for each state that it is drawn with, made on
+// first use.
+class GraphicsProgram {
+ public:
+  struct Stage {
+    Shader shader;
+    sanitizer::Circumstances circumstances;
+  };
+
+  GraphicsProgram(Stage vertex, Stage fragment, const raster::VertexInputs& inputs, Settings settings, Target target,
+                  CodeCache* cache = nullptr);
+
+  const raster::Linkage& linkage() const { return linkage_; }
+  // Only the shader's own resources choose among these.
+  Variants& vertex_kernels() { return *vertex_; }
+  Variants& fragment_kernels(const raster::FragmentState& state, raster::PrimitiveSize size);
+
+ private:
+  struct Specialized {
+    raster::FragmentState state;
+    uint32_t lanes;
+    std::unique_ptr<Variants> variants;
+  };
+
+  Settings settings_;
+  Target target_;
+  bool has_fixed_lanes_ = false;
+  raster::Linkage linkage_;
+  std::unique_ptr<Variants> vertex_;
+  raster::FragmentShader fragment_;
+  sanitizer::Circumstances circumstances_;
+  std::mutex mutex_;
+  std::vector<Specialized> specialized_;
+};
+
+}  // namespace lanewise

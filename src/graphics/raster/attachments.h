@@ -1,0 +1,91 @@
+// Emits the depth and stencil tests and the blending, which read and write the attachments.
+#pragma once
+
+#include "graphics/raster/writer.h"
+#include "image/texels.h"
+
+namespace lanewise::raster {
+
+inline constexpr uint32_t kAlpha = 3;
+
+// Describes one sample of each lane's pixel.
+struct Sample {
+  Expr x;
+  Expr y;
+  Expr index;
+  Expr is_live;
+  Expr depth;
+};
+
+class Attachment {
+ public:
+  Attachment(Writer& writer, uint32_t index, const TexelFormat& format, uint32_t samples)
+      : texels(writer.out, format),
+        base_(writer.buffer(Source::streams, index)),
+        row_pitch_(writer.constant(offsetof(Constants, row_pitches), Type::i32, index)),
+        samples_(samples) {}
+
+  Exprs load(const Sample& sample) const { return texels->load(base_, offset_of(sample), kTrusted); }
+  void store(const Sample& sample, const Exprs& words) const {
+    texels->store(base_, offset_of(sample), words, kTrusted);
+  }
+
+  const image::KnownTexels texels;
+
+ private:
+  Expr offset_of(const Sample& sample) const {
+    return (sample.y * row_pitch_) + (((sample.x * samples_) + sample.index) * texels->texel_bytes());
+  }
+
+  Expr base_;
+  Expr row_pitch_;
+  uint32_t samples_;
+};
+
+// The constructor loads the values that all of a draw's fragments share, so that loops over pixels need not.
+class DepthStencil {
+ public:
+  DepthStencil(Writer& writer, const FragmentState& state, Expr is_back);
+
+  bool is_in_use() const { return depth_ || stencil_; }
+  enum class Updates : bool { no, yes };
+  // Returns whether the sample survives the tests. With a stencil and no updates nothing is tested, because a sample
+  // that fails must still change the stencil later.
+  Expr test(const Sample& sample, Updates updates) const;
+
+ private:
+  Expr by_face(const std::function<Expr(const StencilOps&)>& value) const;
+  Expr test_stencil(const Attachment& stencil, const Sample& sample, Expr passes_depth) const;
+  Expr test_live(const Sample& sample, Updates updates) const;
+
+  const FragmentState& state_;
+  Expr is_back_;
+  std::optional<Attachment> depth_;
+  std::optional<Attachment> stencil_;
+  Exprs limits_;
+  Exprs bounds_;
+  Expr compare_mask_;
+  Expr write_mask_;
+  Expr reference_;
+};
+
+class ColourOutput {
+ public:
+  ColourOutput(Writer& writer, const FragmentState& state, uint32_t index, const TexelFormat& format);
+
+  uint32_t index() const { return index_; }
+  // The colours are passed as their bits, in i32.
+  void write(const Sample& sample, const Exprs& colour, const Exprs& second_source) const;
+
+ private:
+  Exprs limited(const Exprs& colour) const;
+  Exprs combined(const Exprs& old_words, const Exprs& colour, const Exprs& second_source) const;
+
+  const FragmentState& state_;
+  uint32_t index_;
+  TexelFormat format_;
+  Attachment attachment_;
+  Exprs constant_;
+};
+
+}  // namespace lanewise::raster

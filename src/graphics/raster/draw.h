@@ -1,0 +1,52 @@
+#pragma once
+
+#include <atomic>
+#include <functional>
+#include <memory>
+
+#include "engine/kernel.h"
+#include "graphics/raster/records.h"
+
+namespace lanewise::raster {
+
+// Says which vertices a draw takes.
+struct Elements {
+  uint32_t count = 0;
+  uint32_t first = 0;  // the first vertex's index, or what is added to each of `indices`
+  uint32_t instance_count = 1;
+  uint32_t first_instance = 0;
+  uint32_t index_bytes = 0;  // 0 without indices
+  const std::byte* indices = nullptr;
+};
+
+// Classifies a chunk's primitives by their average size, to choose a fragment kernel. Wider vectors hide more latency,
+// but waste their lanes on small primitives.
+enum class PrimitiveSize : uint8_t { small, large };
+
+// A draw may be carried out some time after it is added to a scene, so it holds a copy of everything that could change
+// in the meantime.
+struct Draw {
+  struct Stage {
+    std::vector<const Descriptor*> resources;  // the shader's own
+    std::vector<Descriptor> streams;
+  };
+
+  Stage vertex;
+  Stage fragment;
+  const Kernel* vertex_kernel = nullptr;
+  // Returns the fragment kernel to use, given the fragment stage's resources. Any thread may call it. If it is empty,
+  // the primitives are discarded.
+  std::function<const Kernel&(PrimitiveSize, std::span<const Descriptor* const>)> fragment_kernel;
+  const Linkage* linkage = nullptr;
+  std::shared_ptr<void> descriptors;  // keeps alive the resources' descriptors that no descriptor set owns
+  std::array<std::byte, kMaxPushConstantBytes> push_constants{};
+
+  Elements elements;
+  Geometry geometry;
+  Constants constants;
+  uint32_t samples = 1;
+  std::optional<TexelFormat> depth_format;
+  std::atomic<uint64_t>* passed_samples = nullptr;
+};
+
+}  // namespace lanewise::raster

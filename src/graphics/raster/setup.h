@@ -1,0 +1,11 @@
+#pragma once
+
+#include "graphics/raster/clipping.h"
+
+namespace lanewise::raster {
+
+// Clips and culls a chunk's primitives, and computes the edges and planes of those that are left. `corners` comes from
+// Assembler::corners().
+void set_up(const Draw& draw, ShadedVertices shaded, std::span<const uint16_t> corners, std::vector<Primitive>& out);
+
+}  // namespace lanewise::raster

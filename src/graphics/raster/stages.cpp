@@ -1,0 +1,46 @@
+#include "graphics/raster/stages.h"
+
+#include "ir/builder.h"
+#include "passes/pipeline.h"
+
+namespace lanewise::raster {
+
+void prepare_shader(Module& shader) {
+  run_passes(shader,
+             std::array{pass::promote_variables, pass::inline_calls, pass::promote_variables, pass::remove_dead_code},
+             {});
+}
+
+Module empty_fragment_shader() {
+  Builder out("main", {}, {});
+  out.emit_yield();
+  Module module{.name = "no fragment shader", .interface = {.stage = Stage::fragment}};
+  module.functions.push_back(out.finish());
+  return module;
+}
+
+Linkage link(const Interface& vertex, const Interface& fragment) {
+  Linkage linkage;
+  const auto add = [&](const Port& port) {
+    const Linkage::Place place{port.built_in, port.location};
+    if (linkage.slot_of(place) == linkage.slots()) linkage.places.push_back(place);
+  };
+  for (const Port& port : vertex.outputs) {
+    if (port.built_in == BuiltIn::clip_distance) add(port);
+  }
+  constexpr std::array kFromVertices = {BuiltIn::none, BuiltIn::clip_distance, BuiltIn::cull_distance};
+  for (const Port& port : fragment.inputs) {
+    if (std::ranges::count(kFromVertices, port.built_in) != 0) add(port);
+  }
+  return linkage;
+}
+
+bool sees_subgroups(const Module& shader) {
+  constexpr std::array kOfQuads = {Op::derivative, Op::image_sample_quad, Op::image_level};
+  return std::ranges::any_of(shader.entry(), [&](const Instruction& it) {
+    if (it.op == Op::lane_id || it.op == Op::subgroup_size) return true;
+    return has(it.op, Property::convergent) && std::ranges::count(kOfQuads, it.op) == 0;
+  });
+}
+
+}  // namespace lanewise::raster

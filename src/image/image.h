@@ -1,0 +1,38 @@
+#pragma once
+
+#include "image/texels.h"
+
+namespace lanewise::image {
+
+// Emits the reading and writing of an image's texels. A colour is four f32, or four i32.
+class Image : public Texels {
+ public:
+  using Texels::Texels;
+
+  struct Level {
+    std::array<Expr, 3> extent;  // width, height and slices; 0 if the image has no such level
+    Expr offset;
+    Expr row_pitch;
+    Expr slice_pitch;
+  };
+
+  struct Place {
+    Expr is_inside;
+    Expr offset;  // in bytes from memory()
+  };
+
+  Level level(Expr index) const;
+  Expr level_count() const;
+  Expr samples() const;
+  Expr memory() const;
+  Place place(const Level& level, std::span<const Expr> position, Expr sample) const;
+
+  // Loads a texel's words. Outside the image they are zeros, so the channels that the format has read as 0.
+  Exprs words_at(const Place& place, const Attributes& attributes = {}) const;
+  Exprs read(const Place& place, Type type, const Attributes& attributes = {}) const {
+    return decode(words_at(place, attributes), type);
+  }
+  void write(const Place& place, std::span<const Expr> colour, const Attributes& attributes = {}) const;
+};
+
+}  // namespace lanewise::image

@@ -1,0 +1,24 @@
+// What the drivers share: how the device presents itself to the program that loads them.
+#pragma once
+
+#include "runtime/settings.h"
+
+namespace lanewise {
+
+std::string device_name(const Settings& settings);
+size_t device_memory_size();
+// In one workgroup. A GPU limits its subgroups, so small ones may not reach the usual number of invocations.
+uint32_t max_invocations(const Settings& settings, uint32_t subgroup_size);
+uint32_t max_subgroups(const Settings& settings);
+
+// To standard error.
+void log(std::string_view message);
+
+class StandardStreams final : public Sink {
+ public:
+  void print(std::string_view text) override;
+  void report(std::string_view finding) override { log(finding); }
+  void diagnose(std::string_view finding) override;
+};
+
+}  // namespace lanewise

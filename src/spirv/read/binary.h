@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "spirv/read/spirv.h"
+
+namespace lanewise::spirv {
+
+using Id = uint32_t;
+
+// One instruction of the binary. Asking for an operand that it lacks fails.
+struct Words {
+  spv::Op op = spv::Op::OpNop;
+  std::span<const uint32_t> operands;
+  uint32_t offset = 0;  // in bytes
+
+  size_t size() const { return operands.size(); }
+  uint32_t operator[](size_t index) const { return from(index, 1)[0]; }
+  template <class Enum>
+  Enum as(size_t index) const {
+    return static_cast<Enum>((*this)[index]);
+  }
+  std::span<const uint32_t> from(size_t index, size_t at_least = 0) const;
+  std::string text(size_t index) const;
+
+  // Of an instruction with a typed result.
+  Id result_type() const { return (*this)[0]; }
+  Id result() const { return (*this)[1]; }
+};
+
+// A module cut into instructions, in the host's byte order.
+class Binary {
+ public:
+  explicit Binary(std::span<const std::byte> bytes);
+  Binary(const Binary&) = delete;
+  Binary& operator=(const Binary&) = delete;
+
+  std::span<const Words> instructions() const { return instructions_; }
+
+ private:
+  std::vector<uint32_t> words_;
+  std::vector<Words> instructions_;
+};
+
+}  // namespace lanewise::spirv

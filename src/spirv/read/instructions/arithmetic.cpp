@@ -1,0 +1,238 @@
+// Translates the core instructions on numbers and booleans.
+
+#include <algorithm>
+#include <cmath>
+
+#include "spirv/read/extended/elementary.h"
+#include "spirv/read/extended/library.h"
+
+namespace lanewise::spirv {
+namespace {
+
+using enum spv::Op;
+using C = const Components&;
+
+Formula swapped(Op op) {
+  return [op](C c) { return c[1].apply(op, c[0]); };
+}
+
+Formula negated(Formula formula) {
+  return [formula = std::move(formula)](C c) { return ~formula(c); };
+}
+
+// When checking, the shader's own shifts are marked as exact, so that their counts are checked. Shifts within larger
+// operations are not marked, because they rely on the count wrapping.
+Handler shift(spv::Op code, Op op) {
+  return {code, [op](Translator& translator, const Words& words) {
+            const Attributes attributes = {.exact = translator.context.options.is_for_checking};
+            define_componentwise(translator, words, 2, [&](C c) {
+              const std::array<Value, 2> operands = {c[0], c[1].resize_unsigned(Type::i32)};
+              return c[0].with(c[0].builder().emit(op, c[0].type(), operands, attributes));
+            });
+          }};
+}
+
+Expr ordered_and_different(C c) {
+  const Expr less = c[0] < c[1];
+  return less | (c[1] < c[0]);
+}
+
+Expr signed_modulo(C c) {
+  const Expr remainder = c[0].apply(Op::srem, c[1]);
+  const Expr has_other_sign = is_negative(remainder ^ c[1]);
+  return select(has_other_sign & differs(remainder, 0), remainder + c[1], remainder);
+}
+
+// Computes the remainder of the operands' magnitudes. It is exact while the quotient is a whole number that the type
+// can hold, and it is always below the divisor.
+Expr float_remainder(Expr dividend, Expr divisor) {
+  const Expr x = abs(dividend);
+  const Expr y = abs(divisor);
+  x.builder().set_exact(true);
+  const Expr rest = fma(-(x / y).apply(Op::trunc), y, x);
+  const Expr raised = select(rest < 0, rest + y, rest);
+  const Expr is_too_low = raised < 0;
+  return select(x < y, x, select(is_too_low | (y <= raised), 0, raised));
+}
+
+// A kernel's remainder must always be exact, so it comes from the library's fmod.
+Handler from_remainder(spv::Op op, Expr (*finish)(C c, Expr rest)) {
+  return {op, [finish](Translator& translator, const Words& words) {
+            define_componentwise(translator, words, 2, [&](C c) {
+              const bool is_kernel = translator.context.is_kernel;
+              return finish(
+                  c, is_kernel ? abs(call_library(translator, "fmod", c.operands)[0]) : float_remainder(c[0], c[1]));
+            });
+          }};
+}
+
+Expr float_modulo(C c, Expr rest) {
+  const Expr wraps = is_negative(c[0].as_integer() ^ c[1].as_integer()) & differs(rest, 0);
+  return copy_sign(select(wraps, abs(c[1]) - rest, rest), c[1]);
+}
+
+Expr quantize_to_half(C c) {
+  constexpr double kSmallestNormalHalf = 0x1p-14;
+  const Expr rounded = c[0].convert(Op::fconvert, Type::f16).convert(Op::fconvert, c.result);
+  return select(abs(rounded) < kSmallestNormalHalf, copy_sign(rounded.number(0), rounded), rounded);
+}
+
+// Returns a mask of the low `count` bits. The count may be the whole width.
+Expr low_mask(Expr like, Expr count) {
+  const Expr wide_count = count.resize_unsigned(Type::i32);
+  return select(wide_count < bit_width(like.type()), (like.number(1) << wide_count) - 1, -1);
+}
+
+Expr insert_bits(C c) {
+  const Expr field = low_mask(c[0], c[3]) << c[2];
+  return (c[0] & ~field) | ((c[1] << c[2]) & field);
+}
+
+Expr extract_unsigned(C c) { return (c[0] >> c[1]) & low_mask(c[0], c[2]); }
+
+Expr extract_signed(C c) {
+  const Expr unused = bit_width(c.result) - c[2].resize_unsigned(Type::i32);
+  return (extract_unsigned(c) << unused).apply(Op::ashr, unused);
+}
+
+std::vector<std::pair<spv::Op, Formula>> formulas() {
+  return {
+      {OpIAdd, operation(Op::iadd)},
+      {OpISub, operation(Op::isub)},
+      {OpIMul, operation(Op::imul)},
+      {OpUDiv, operation(Op::udiv)},
+      {OpSDiv, operation(Op::sdiv)},
+      {OpUMod, operation(Op::urem)},
+      {OpSRem, operation(Op::srem)},
+      {OpSMod, signed_modulo},
+      {OpSNegate, [](C c) { return c[0].number(0).apply(Op::isub, c[0]); }},
+
+      {OpFAdd, operation(Op::fadd)},
+      {OpFSub, operation(Op::fsub)},
+      {OpFMul, operation(Op::fmul)},
+      {OpFDiv, operation(Op::fdiv)},
+      {OpFNegate, operation(Op::fneg)},
+      {OpVectorTimesScalar, operation(Op::fmul)},
+      {OpMatrixTimesScalar, operation(Op::fmul)},
+
+      {OpBitwiseAnd, operation(Op::iand)},
+      {OpBitwiseOr, operation(Op::ior)},
+      {OpBitwiseXor, operation(Op::ixor)},
+      {OpNot, [](C c) { return ~c[0]; }},
+      {OpBitReverse, operation(Op::bit_reverse)},
+      {OpBitCount, [](C c) { return c[0].apply(Op::bit_count).resize_unsigned(c.result); }},
+      {OpBitFieldInsert, insert_bits},
+      {OpBitFieldUExtract, extract_unsigned},
+      {OpBitFieldSExtract, extract_signed},
+
+      {OpLogicalAnd, operation(Op::iand)},
+      {OpLogicalOr, operation(Op::ior)},
+      {OpLogicalNot, [](C c) { return ~c[0]; }},
+      {OpLogicalEqual, operation(Op::ieq)},
+      {OpLogicalNotEqual, operation(Op::ine)},
+      {OpSelect, operation(Op::select)},
+
+      {OpIEqual, operation(Op::ieq)},
+      {OpINotEqual, operation(Op::ine)},
+      {OpULessThan, operation(Op::ult)},
+      {OpULessThanEqual, operation(Op::ule)},
+      {OpUGreaterThan, swapped(Op::ult)},
+      {OpUGreaterThanEqual, swapped(Op::ule)},
+      {OpSLessThan, operation(Op::slt)},
+      {OpSLessThanEqual, operation(Op::sle)},
+      {OpSGreaterThan, swapped(Op::slt)},
+      {OpSGreaterThanEqual, swapped(Op::sle)},
+
+      {OpFOrdEqual, operation(Op::feq)},
+      {OpFOrdNotEqual, ordered_and_different},
+      {OpFOrdLessThan, operation(Op::flt)},
+      {OpFOrdLessThanEqual, operation(Op::fle)},
+      {OpFOrdGreaterThan, swapped(Op::flt)},
+      {OpFOrdGreaterThanEqual, swapped(Op::fle)},
+      {OpFUnordEqual, negated(ordered_and_different)},
+      {OpFUnordNotEqual, operation(Op::fne)},
+      {OpFUnordLessThan, negated(swapped(Op::fle))},
+      {OpFUnordLessThanEqual, negated(swapped(Op::flt))},
+      {OpFUnordGreaterThan, negated(operation(Op::fle))},
+      {OpFUnordGreaterThanEqual, negated(operation(Op::flt))},
+      {OpIsNan, [](C c) { return is_nan(c[0]); }},
+      {OpIsInf, [](C c) { return equal(abs(c[0]), kInfinity); }},
+      {OpIsFinite, [](C c) { return abs(c[0]) < kInfinity; }},
+      {OpIsNormal, [](C c) { return (elementary::smallest_normal(c[0]) <= abs(c[0])) & (abs(c[0]) < kInfinity); }},
+      {OpSignBitSet, [](C c) { return is_negative(c[0]); }},
+      {OpLessOrGreater, ordered_and_different},
+      {OpOrdered, [](C c) { return ~(is_nan(c[0]) | is_nan(c[1])); }},
+      {OpUnordered, [](C c) { return is_nan(c[0]) | is_nan(c[1]); }},
+      {OpQuantizeToF16, quantize_to_half},
+  };
+}
+
+// The result is a struct of two vectors.
+Handler with_high_part(spv::Op op, Op low, Formula high) {
+  return {op, [low, high = std::move(high)](Translator& translator, const Words& words) {
+            const Leaves a = translator.operand(words[2]);
+            const Leaves b = translator.operand(words[3]);
+            if (a.size() != b.size()) fail("its operands' sizes differ");
+            Leaves results;
+            for (size_t i = 0; i < a.size(); ++i) results.push_back(a[i].apply(low, b[i]));
+            for (size_t i = 0; i < a.size(); ++i) results.push_back(high({{a[i], b[i]}, a[i].type()}));
+            translator.define(words, results);
+          }};
+}
+
+struct DotProduct {
+  bool left_is_signed = false;
+  bool right_is_signed = false;
+  bool accumulates = false;
+
+  Leaves widened(Translator& translator, const Words& words, size_t index, bool is_signed) const {
+    Leaves leaves = translator.operand(words[index]);
+    if (leaves.size() == 1) leaves = reinterpret(leaves, Type::i8);
+    const Type type = translator.result_type(words).scalar.type;
+    for (Expr& leaf : leaves) leaf = is_signed ? leaf.resize_signed(type) : leaf.resize_unsigned(type);
+    return leaves;
+  }
+
+  void operator()(Translator& translator, const Words& words) const {
+    const Leaves left = widened(translator, words, 2, left_is_signed);
+    const Expr sum = dot(left, widened(translator, words, 3, right_is_signed));
+    translator.define(words, accumulates ? add_saturating(sum, translator.scalar(words[4]), left_is_signed) : sum);
+  }
+};
+
+}  // namespace
+
+Expr add_saturating(Expr a, Expr b, bool is_signed) {
+  const Expr sum = a + b;
+  if (!is_signed) return select(sum < a, -1, sum);
+  const Expr extreme = select(is_negative(a), a.bits(sign_bit(a.type())), a.bits(sign_bit(a.type()) - 1));
+  return select(is_negative((sum ^ a) & (sum ^ b)), extreme, sum);
+}
+
+std::vector<Handler> arithmetic_handlers() {
+  std::vector<Handler> handlers = {
+      from_remainder(OpFRem, [](C c, Expr rest) { return copy_sign(rest, c[0]); }),
+      from_remainder(OpFMod, float_modulo),
+      shift(OpShiftLeftLogical, Op::shl),
+      shift(OpShiftRightLogical, Op::lshr),
+      shift(OpShiftRightArithmetic, Op::ashr),
+      with_high_part(OpIAddCarry, Op::iadd, [](C c) { return (c[0] + c[1] < c[0]).convert(Op::zext, c.result); }),
+      with_high_part(OpISubBorrow, Op::isub, [](C c) { return (c[0] < c[1]).convert(Op::zext, c.result); }),
+      with_high_part(OpUMulExtended, Op::imul, operation(Op::umul_high)),
+      with_high_part(OpSMulExtended, Op::imul, operation(Op::smul_high)),
+      {OpSDot, DotProduct{.left_is_signed = true, .right_is_signed = true}},
+      {OpUDot, DotProduct{}},
+      {OpSUDot, DotProduct{.left_is_signed = true}},
+      {OpSDotAccSat, DotProduct{.left_is_signed = true, .right_is_signed = true, .accumulates = true}},
+      {OpUDotAccSat, DotProduct{.accumulates = true}},
+      {OpSUDotAccSat, DotProduct{.left_is_signed = true, .accumulates = true}},
+  };
+  for (auto& [op, formula] : formulas()) {
+    handlers.push_back({op, [each = std::move(formula)](Translator& translator, const Words& words) {
+                          define_componentwise(translator, words, 2, each);
+                        }});
+  }
+  return handlers;
+}
+
+}  // namespace lanewise::spirv

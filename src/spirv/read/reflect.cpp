@@ -1,0 +1,174 @@
+#include "spirv/read/reflect.h"
+
+#include <algorithm>
+#include <unordered_set>
+
+#include "ir/limits.h"
+
+namespace lanewise::spirv {
+namespace {
+
+using Kind = SpvType::Kind;
+
+BindingInfo& add_binding(Context& context, Id id, std::vector<std::string> names) {
+  return context.shader.reflection.bindings.emplace_back(
+      context.annotations.find({id}, spv::Decoration::DescriptorSet).value_or(0),
+      context.annotations.find({id}, spv::Decoration::Binding).value_or(0), std::move(names));
+}
+
+void reflect_opaque(Context& context, Id id, const SpvType& pointee) {
+  const SpvType& type = pointee.is_array() ? *pointee.element : pointee;
+  std::vector names = {context.annotations.name({id})};
+  std::erase(names, "");
+  BindingInfo& binding = add_binding(context, id, names);
+  binding.has_sampler = type.kind != Kind::image;
+  if (type.kind == Kind::image) binding.image = type.image;
+  if (type.kind == Kind::sampled_image) binding.image = type.element->image;
+}
+
+// Slang puts each array of a buffer, and some blocks, into a struct that the source does not have.
+bool is_slangs_wrapper(const SpvType& type) {
+  return type.members.size() == 1 && (type.members[0].name == "__member0" || type.name.starts_with("_Array_") ||
+                                      type.name.starts_with("_MatrixStorage_"));
+}
+
+void add_members(std::vector<BlockMember>& members, const std::string& name, const Layout& layout, uint64_t offset) {
+  constexpr size_t kMostMembers = 4096;
+  const SpvType& type = *layout.type;
+  const Layout element = type.is_array() ? layout.element() : layout;
+  if (members.size() >= kMostMembers || type.leaves == 0) return;
+  if (is_slangs_wrapper(type)) {
+    add_members(members, name, layout.member(0), offset + layout.offset_of(0));
+  } else if (type.kind == Kind::struct_) {
+    for (uint32_t i = 0; i < type.members.size(); ++i)
+      add_members(members, name + (name.empty() ? "" : ".") + type.members[i].name, layout.member(i),
+                  offset + layout.offset_of(i));
+  } else if (element.type->kind > Kind::matrix && type.is_array()) {
+    for (uint32_t i = 0; i < type.count && members.size() < kMostMembers; ++i)
+      add_members(members, fmt::format("{}[{}]", name, i), element, offset + (i * layout.stride()));
+  } else {
+    const uint32_t columns = element.type->kind == Kind::matrix ? element.type->count : 1;
+    members.push_back({.name = name,
+                       .scalar = element.type->scalar,
+                       .offset = static_cast<uint32_t>(offset),
+                       .rows = static_cast<uint32_t>(element.type->leaves / columns),
+                       .columns = columns,
+                       .matrix_stride = columns > 1 ? layout.traits.matrix_stride : 0,
+                       .is_row_major = columns > 1 && layout.traits.row_major,
+                       .count = type.is_array() ? type.count : 0,
+                       .array_stride = type.is_array() ? type.array_stride : 0});
+  }
+}
+
+// Of the elements of a block that is one array, or else of the whole block.
+std::optional<Record> record_of_block(const SpvType& block) {
+  Layout layout{&block, true};
+  while (layout.type->members.size() == 1 && layout.offset_of(0) == 0) layout = layout.member(0);
+  return layout.type->is_array() ? record_of(layout.element(), layout.stride()) : record_of(layout, layout.extent());
+}
+
+void reflect_buffer(Context& context, Id id) {
+  const SpvType& block = block_of(context.get<GlobalVariable>(id));
+  const bool ends_unsized = !block.members.empty() && !block.members.back().type->is_sized;
+  BindingInfo& binding = add_binding(context, id, names_of_buffer(context, id));
+  binding.fixed_size = static_cast<uint32_t>(Layout{&block, true}.extent());
+  binding.element = common_scalar(ends_unsized ? *block.members.back().type : block);
+  binding.record = record_of_block(block);
+  binding.is_uniform =
+      context.get<GlobalVariable>(id).pointer_type->storage == spv::StorageClass::Uniform && !block.is_buffer_block;
+  if (binding.is_uniform) add_members(binding.members, context.annotations.name({id}), {&block, true}, 0);
+}
+
+void reflect_push_constants(Context& context, const SpvType& block) {
+  const bool is_wrapped = is_slangs_wrapper(block) && block.members[0].type->kind == Kind::struct_;
+  if (is_wrapped && block.members[0].explicit_offset == 0U)
+    return reflect_push_constants(context, *block.members[0].type);
+  const Layout layout{&block, true};
+  if (layout.extent() > kMaxPushConstantBytes || block.leaves > kMaxPushConstantBytes) {
+    fail("the push constants take {} bytes; the limit is {}", layout.extent(), kMaxPushConstantBytes);
+  }
+  for (uint32_t i = 0; i < block.members.size(); ++i) {
+    context.shader.reflection.push_constants.push_back(
+        reflect_push_constant(block.members[i].name, layout.member(i), layout.offset_of(i)));
+  }
+}
+
+}  // namespace
+
+std::optional<ScalarType> common_scalar(const SpvType& block) {
+  std::optional<ScalarType> common;
+  std::unordered_set<const SpvType*> seen;
+  std::vector<const SpvType*> pending = {&block};
+  while (!pending.empty()) {
+    const SpvType* type = pending.back();
+    pending.pop_back();
+    if (!seen.insert(type).second) continue;
+    if (!type->is_composite() && std::exchange(common, type->scalar).value_or(type->scalar) != type->scalar) {
+      return std::nullopt;
+    }
+    if (type->is_composite() && type->element != nullptr) pending.push_back(type->element);
+    for (const SpvType::Member& member : type->members) pending.push_back(member.type);
+  }
+  return common;
+}
+
+std::optional<Record> record_of(const Layout& layout, uint64_t stride) {
+  constexpr uint64_t kMostScalars = 4096;
+  const SpvType& type = *layout.type;
+  if (!type.is_sized || type.leaves == 0 || type.leaves > kMostScalars) return std::nullopt;
+  if (layout.extent() > stride || stride > kMaxBufferBytes) return std::nullopt;
+  Record record{.stride = static_cast<uint32_t>(stride)};
+  bool is_within = true;
+  layout.for_each_run([&](const Layout::Run& run) {
+    const uint64_t size = byte_size(run.scalar.type);
+    is_within &= run.offset + (run.count * size) <= stride;
+    for (uint64_t i = 0; i < run.count; ++i) {
+      record.scalars.push_back({run.scalar, static_cast<uint32_t>(run.offset + (i * size))});
+    }
+  });
+  std::ranges::sort(record.scalars, {}, &Record::Scalar::offset);
+  return is_within ? std::optional(record) : std::nullopt;
+}
+
+PushConstant reflect_push_constant(std::string name, const Layout& layout, uint64_t offset) {
+  const uint32_t limit = layout.type->is_of_kernel ? kMaxArgumentBytes : kMaxPushConstantBytes;
+  PushConstant constant{std::move(name)};
+  const auto add = [&](const Layout::Run& run) {
+    for (uint64_t k = 0; k < run.count; ++k) {
+      const uint64_t start = run.offset + (k * byte_size(run.scalar.type));
+      if (start + byte_size(run.scalar.type) > limit) fail("push constants overlap");
+      constant.scalars.push_back({run.scalar, static_cast<uint32_t>(start)});
+    }
+  };
+  layout.for_each_run(add, offset);
+  return constant;
+}
+
+const SpvType& block_of(const GlobalVariable& variable) {
+  const SpvType& pointee = *variable.pointer_type->element;
+  const SpvType& block = pointee.is_array() ? *pointee.element : pointee;
+  if (block.kind != Kind::struct_) fail("a buffer is not a struct or an array of structs");
+  return block;
+}
+
+std::vector<std::string> names_of_buffer(Context& context, Id variable) {
+  const SpvType& block = block_of(context.get<GlobalVariable>(variable));
+  std::vector<std::string> names = {context.annotations.name({variable})};
+  if (block.members.size() == 1 || !block.is_sized) names.push_back(block.members.back().name);
+  names.push_back(block.name);
+  std::erase(names, "");
+  return names;
+}
+
+void reflect_variable(Context& context, Id variable) {
+  const GlobalVariable& about = context.get<GlobalVariable>(variable);
+  switch (about.pointer_type->storage) {
+    case spv::StorageClass::Uniform:
+    case spv::StorageClass::StorageBuffer: reflect_buffer(context, variable); break;
+    case spv::StorageClass::UniformConstant: reflect_opaque(context, variable, *about.pointer_type->element); break;
+    case spv::StorageClass::PushConstant: reflect_push_constants(context, block_of(about)); break;
+    default: break;
+  }
+}
+
+}  // namespace lanewise::spirv

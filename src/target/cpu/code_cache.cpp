@@ -1,0 +1,183 @@
+#include "target/cpu/code_cache.h"
+
+#include <dlfcn.h>
+#include <fmt/ranges.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <xxhash.h>
+
+#include <cstring>
+
+#include "ir/text.h"
+#include "support/error.h"
+#include "support/files.h"
+
+namespace lanewise {
+namespace {
+
+namespace fs = std::filesystem;
+
+// Each has its share of the capacity, so a write lists few files.
+constexpr uint64_t kShards = 64;
+constexpr std::string_view kExtension = ".kernel";
+
+// The code follows it.
+struct Header {
+  uint64_t checksum;  // of all after it
+  CacheKey key;
+  uint64_t code_size;
+  uint64_t scratch_size;
+  uint64_t stack_size;
+  uint32_t width;
+  uint32_t instructions;
+  uint32_t spills;
+  uint32_t polls;
+};
+
+CacheKey hash(std::string_view text) {
+  const XXH128_hash_t hash = XXH3_128bits(text.data(), text.size());
+  return {hash.high64, hash.low64};
+}
+
+uint64_t checksum_of(std::string_view entry) { return hash(entry.substr(sizeof(Header::checksum)))[0]; }
+
+// Of the entry that these bytes start with, if it is intact.
+std::optional<Header> header_of(std::string_view bytes) {
+  Header header{};
+  if (bytes.size() < sizeof(header)) return std::nullopt;
+  std::memcpy(&header, bytes.data(), sizeof(header));
+  if (header.code_size > bytes.size() - sizeof(header)) return std::nullopt;
+  return header.checksum == checksum_of(bytes.substr(0, sizeof(header) + header.code_size)) ? std::optional(header)
+                                                                                            : std::nullopt;
+}
+
+// Another user could have put a folder, or a link to one of ours, where a shard belongs.
+bool is_ours(const fs::path& shard) {
+  struct stat status{};
+  return lstat(shard.c_str(), &status) == 0 && S_ISDIR(status.st_mode) && status.st_uid == geteuid();
+}
+
+}  // namespace
+
+CacheKey key_of_this_build() {
+  static const CacheKey kKey = [] {
+    Dl_info self{};
+    dladdr(&kShards, &self);
+    std::error_code in_executable;
+    fs::path binary = fs::canonical(self.dli_fname, in_executable);
+    if (in_executable) binary = "/proc/self/exe";
+    return hash(fmt::format("{} {}", fs::file_size(binary), fs::last_write_time(binary).time_since_epoch().count()));
+  }();
+  return kKey;
+}
+
+CacheKey cache_key(const Module& module, const Target& target, cpu::Isa isa) {
+  return hash(fmt::format("{} {} {} {} {}\n{}", key_of_this_build(), static_cast<int>(isa), target.subgroup_size,
+                          static_cast<int>(target.bounds_checks), target.known_states, print_module(module)));
+}
+
+std::optional<cpu::Program> CodeCache::find(const CacheKey& key) {
+  const std::string entry = read(key);
+  const std::optional<Header> header = header_of(entry);
+  if (!header || header->key != key) return std::nullopt;
+  return cpu::Program{entry.substr(sizeof(Header), header->code_size),
+                      header->scratch_size,
+                      header->stack_size,
+                      header->width,
+                      header->instructions,
+                      header->spills,
+                      header->polls != 0};
+}
+
+void CodeCache::store(const CacheKey& key, const cpu::Program& program) {
+  Header header{0,
+                key,
+                program.code.size(),
+                program.scratch_size,
+                program.stack_size,
+                program.width,
+                program.instructions,
+                program.spills,
+                uint32_t{program.polls}};
+  std::string entry = std::string(reinterpret_cast<const char*>(&header), sizeof(header)) + program.code;
+  header.checksum = checksum_of(entry);
+  std::memcpy(entry.data(), &header, sizeof(header));
+  write(key, std::move(entry));
+}
+
+std::string MemoryCache::read(const CacheKey& key) {
+  const std::scoped_lock lock(mutex_);
+  const auto found = entries_.find(key);
+  return found != entries_.end() ? found->second : "";
+}
+
+void MemoryCache::write(const CacheKey& key, std::string entry) {
+  const std::scoped_lock lock(mutex_);
+  entries_[key] = std::move(entry);
+}
+
+std::string MemoryCache::serialize(size_t limit) {
+  const std::scoped_lock lock(mutex_);
+  std::string all;
+  for (const auto& [key, entry] : entries_) {
+    if (entry.size() <= limit - all.size()) all += entry;
+  }
+  return all;
+}
+
+void MemoryCache::merge(std::string_view serialized) {
+  while (const std::optional<Header> header = header_of(serialized)) {
+    const size_t size = sizeof(Header) + header->code_size;
+    write(header->key, std::string(serialized.substr(0, size)));
+    serialized.remove_prefix(size);
+  }
+}
+
+fs::path DiskCache::path_of(const CacheKey& key) const {
+  return folder_ / fmt::format("{:02x}/{:016x}{:016x}{}", key[0] % kShards, key[0], key[1], kExtension);
+}
+
+std::string DiskCache::read(const CacheKey& key) {
+  constexpr fs::perms kWritableByOthers = fs::perms::group_write | fs::perms::others_write;
+  const fs::path path = path_of(key);
+  const fs::path shard = path.parent_path();
+  try {
+    if (!is_ours(shard) || (fs::status(shard).permissions() & kWritableByOthers) != fs::perms::none) return "";
+    std::optional<std::string> entry = read_private_file(path);
+    // The time says when it was last used.
+    std::error_code ignored;
+    if (entry) fs::last_write_time(path, fs::file_time_type::clock::now(), ignored);
+    return std::move(entry).value_or("");
+  } catch (const std::runtime_error&) {
+    return "";
+  }
+}
+
+void DiskCache::write(const CacheKey& key, std::string entry) {
+  const OutputFile file{path_of(key), std::move(entry)};
+  const fs::path shard = file.path.parent_path();
+  try {
+    create_private_folders(shard);
+    if (!is_ours(shard)) return;
+    fs::permissions(shard, fs::perms::owner_all);
+    write_private_file(file);
+    evict(shard);
+  } catch (const std::runtime_error&) {  // NOLINT(bugprone-empty-catch): the program will be compiled again
+  }
+}
+
+void DiskCache::evict(const fs::path& shard) const {
+  std::multimap<fs::file_time_type, fs::directory_entry, std::greater<>> newest_first;
+  for (const fs::directory_entry& file : fs::directory_iterator(shard)) {
+    // A process that was killed while it wrote leaves a temporary file.
+    const fs::path extension = file.path().extension();
+    if (extension == kExtension || extension == ".tmp") newest_first.emplace(file.last_write_time(), file);
+  }
+  uintmax_t size = 0;
+  for (const auto& [time, file] : newest_first) {
+    size += file.file_size();
+    if (size > capacity_ / kShards) fs::remove(file.path());
+  }
+}
+
+}  // namespace lanewise

@@ -1,0 +1,83 @@
+// LLVM does not install the header that numbers x86's instructions, so they are known by their names here.
+
+#include "target/cpu/llvm_faults.h"
+
+#include <llvm/CodeGen/MachineFunctionPass.h>
+#include <llvm/CodeGen/TargetInstrInfo.h>
+#include <llvm/CodeGen/TargetSubtargetInfo.h>
+
+#include <algorithm>
+#include <map>
+#include <string>
+
+namespace lanewise::cpu {
+namespace {
+
+// For each move between mask registers, the `kand` of the same width.
+std::map<unsigned, unsigned> ands_for_mask_moves(const llvm::TargetInstrInfo& instructions) {
+  std::map<llvm::StringRef, unsigned> opcodes;
+  for (unsigned opcode = 0; opcode < instructions.getNumOpcodes(); ++opcode) {
+    const llvm::StringRef name = instructions.getName(opcode);
+    if (name.starts_with("KMOV") || name.starts_with("KAND")) opcodes[name] = opcode;
+  }
+  std::map<unsigned, unsigned> ands;
+  for (const std::string width : {"B", "W", "D"})
+    ands[opcodes.at("KMOV" + width + "kk")] = opcodes.at("KAND" + width + "kk");
+  return ands;
+}
+
+// Selection uses a narrow `kmov` between masks to clear the upper bits, as for a masked store of only 8 bytes. The
+// register allocator takes it for a plain copy, and may drop it when it spills. `kand k, k` does the same and stays.
+void keep_zero_extension(llvm::MachineInstr& instruction, const llvm::TargetInstrInfo& instructions) {
+  static const std::map<unsigned, unsigned> kAnds = ands_for_mask_moves(instructions);
+  const auto found = kAnds.find(instruction.getOpcode());
+  if (found == kAnds.end()) return;
+  const llvm::MachineOperand source = instruction.getOperand(1);
+  instruction.setDesc(instructions.get(found->second));
+  instruction.addOperand(source);
+}
+
+// A conditional `(x & k) | (y & ~k)`, where k is a constant, becomes a masked `vpternlog`. When selection reorders the
+// operands to take one from memory, it confuses two of the orders. Since k is the only
+// constant, the kind of the memory operand tells which order it really is.
+void mend_truth_table(llvm::MachineInstr& instruction, const llvm::TargetInstrInfo& instructions) {
+  constexpr uint8_t kThirdSelects = 0xe4;   // c ? a : b
+  constexpr uint8_t kSecondSelects = 0xb8;  // b ? c : a
+  const llvm::StringRef name = instructions.getName(instruction.getOpcode());
+  if (!name.starts_with("VPTERNLOG") || !(name.ends_with("rmik") || name.ends_with("rmbik"))) return;
+  llvm::MachineOperand& table = instruction.getOperand(instruction.getNumExplicitOperands() - 1);
+  const auto selected = static_cast<uint8_t>(table.getImm());
+  if (selected != kThirdSelects && selected != kSecondSelects) return;
+  const bool loads_constant = std::ranges::any_of(instruction.operands(), &llvm::MachineOperand::isCPI);
+  table.setImm(static_cast<int8_t>(loads_constant ? kThirdSelects : kSecondSelects));
+}
+
+class FaultMender final : public llvm::MachineFunctionPass {
+ public:
+  FaultMender() : MachineFunctionPass(id) {}
+
+  void getAnalysisUsage(llvm::AnalysisUsage& usage) const override {
+    usage.setPreservesAll();
+    MachineFunctionPass::getAnalysisUsage(usage);
+  }
+
+  bool runOnMachineFunction(llvm::MachineFunction& function) override {
+    const llvm::TargetInstrInfo& instructions = *function.getSubtarget().getInstrInfo();
+    for (llvm::MachineBasicBlock& block : function) {
+      for (llvm::MachineInstr& instruction : block) {
+        keep_zero_extension(instruction, instructions);
+        mend_truth_table(instruction, instructions);
+      }
+    }
+    return true;
+  }
+
+ private:
+  static inline char id = 0;  // LLVM identifies a pass by its address
+};
+
+}  // namespace
+
+llvm::Pass* create_fault_mender() { return new FaultMender; }
+
+}  // namespace lanewise::cpu

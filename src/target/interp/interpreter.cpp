@@ -1,0 +1,73 @@
+#include "target/interp/interpreter.h"
+
+#include <algorithm>
+#include <cstring>
+#include <list>
+
+#include "target/interp/subgroup.h"
+
+namespace lanewise {
+namespace {
+
+class InterpretedKernel final : public Kernel {
+ public:
+  InterpretedKernel(Module module, VariableLayout layout, uint32_t subgroup_size)
+      : Kernel(module.interface, {.scratch_size = layout.size(Space::shared), .polls = true}),
+        module_(std::move(module)),
+        layout_(std::move(layout)),
+        constants_(layout_.size(Space::constant)),
+        subgroup_size_(subgroup_size) {
+    for (const uint32_t index : layout_.used()) place_contents(index);
+  }
+
+ protected:
+  void run_row(const Arguments& arguments, std::byte* scratch, const Row& row) const override {
+    for (uint32_t x = row.x_begin; x < row.x_end; ++x) {
+      run_workgroup({module_, layout_, arguments, constants_.data(), scratch, {x, row.y, row.z}, subgroup_size_});
+    }
+  }
+
+ private:
+  void place_contents(uint32_t index) {
+    const Variable& variable = module_.variables[index];
+    if (variable.contents.empty()) return;
+    std::byte* start = constants_.data() + layout_.offset(index);
+    std::memcpy(start, variable.contents.data(), variable.contents.size());
+    for (const auto& [offset, other] : variable.references) {
+      const Bits address =
+          std::bit_cast<Bits>(constants_.data() + layout_.offset(other)) + variable.read(offset, Type::ptr);
+      std::memcpy(start + offset, &address, sizeof(address));
+    }
+  }
+
+  // Subgroups take turns. A barrier opens when every unfinished subgroup has reached one.
+  void run_workgroup(const interp::Workgroup& workgroup) const {
+    std::list<interp::Subgroup> running;
+    std::list<interp::Subgroup> waiting;
+    for (uint32_t id = 0; id * subgroup_size_ < module_.interface.invocations(); ++id)
+      running.emplace_back(workgroup, id);
+    while (!running.empty()) {
+      switch (running.front().run()) {
+        case interp::Stop::finished: running.pop_front(); break;
+        case interp::Stop::paused: running.splice(running.end(), running, running.begin()); break;
+        case interp::Stop::at_barrier: waiting.splice(waiting.end(), running, running.begin()); break;
+      }
+      if (running.empty()) running.swap(waiting);
+    }
+  }
+
+  Module module_;
+  VariableLayout layout_;
+  Pages constants_;
+  uint32_t subgroup_size_;
+};
+
+}  // namespace
+
+std::unique_ptr<Kernel> make_interpreted_kernel(Module module, const Target& target, const PassOptions& options) {
+  if (target.bounds_checks != BoundsChecks::none || module.interface.has_images()) prepare(module, target, options);
+  VariableLayout layout(module);
+  return std::make_unique<InterpretedKernel>(std::move(module), std::move(layout), target.subgroup_size);
+}
+
+}  // namespace lanewise

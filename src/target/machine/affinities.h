@@ -1,0 +1,47 @@
+#pragma once
+
+#include "support/partition.h"
+#include "target/machine/program.h"
+
+namespace lanewise::machine {
+
+// Tells the allocator where to put temporaries so that no move is needed later.
+//
+// Temporaries that phis connect form a web, whose members should all get one register, the web's home. The home is
+// booked from the first member's definition to the last's. Temporaries that meet in a tuple should be neighbours.
+class Affinities {
+ public:
+  // The program's last uses must already have been marked by Liveness.
+  explicit Affinities(Program& program);
+
+  std::optional<Register> home(Temp temp) { return webs_[sets_[temp]].home; }
+
+  struct Membership {
+    std::span<const Operand> tuple;  // the largest tuple that uses a member of the web; empty if there is none
+    uint32_t offset = 0;
+  };
+  const Membership& membership(Temp temp) { return webs_[sets_[temp]].membership; }
+
+  bool is_booked(Bank bank, uint32_t reg) const {
+    const std::optional<Temp> web = bookings_[bank][reg];
+    return web && webs_[*web].undefined > 0;
+  }
+
+  void define(const Operand& result);
+
+ private:
+  struct Web {
+    std::optional<Register> home;
+    Membership membership;
+    uint32_t undefined = 0;
+  };
+
+  void book(const Operand& operand, Register reg);
+
+  Partition sets_;
+  std::vector<Web> webs_;
+  std::vector<bool> is_defined_;
+  PerBank<std::array<std::optional<Temp>, kMostRegisters>> bookings_;
+};
+
+}  // namespace lanewise::machine

@@ -1,0 +1,123 @@
+// Decides how many registers the shared machine passes may use, runs those passes, and places the reserved registers.
+
+#include "target/rdna/compiler/registers.h"
+
+#include <ostream>
+
+#include "support/bits.h"
+#include "support/error.h"
+#include "target/machine/passes.h"
+#include "target/rdna/isa/kernel_descriptor.h"
+#include "target/rdna/isa/occupancy.h"
+
+namespace lanewise::rdna {
+namespace {
+
+// The last pair of SGPRs is held back, so that there is always room for Frame::spare_sgpr.
+constexpr uint32_t kAllocatedSgprs = kSgprCount - 2;
+// Scalar tuples are aligned, so a full file may have no room for one. This slack and VCC leave four registers free.
+constexpr uint32_t kScalarSlack = 2;
+constexpr uint32_t kSystemSgprs = 4;  // at most: three ids and the offset into scratch
+constexpr uint32_t kSharedVgprBlock = 8;
+// Fewer waves than this hide too little latency for any scheduling to make up for it.
+constexpr uint32_t kWantedWaves = 10;
+constexpr machine::Pressure kStressedFile = {.scalar = 22, .vector = 12};
+
+bool shuffles_across_halves(Selected& selected) {
+  bool does = false;
+  selected.program.for_each_instruction([&](const machine::Instruction& instruction) {
+    does |= instruction.kind == machine::Instruction::Kind::macro &&
+            static_cast<Macro>(instruction.opcode) == Macro::shuffle_halves;
+  });
+  return does;
+}
+
+// All of a workgroup's waves must fit on the two SIMDs of a compute unit.
+uint32_t most_vgprs(const Binary& binary) {
+  const uint32_t waves = divide_up(binary.workgroup_size[0], binary.gpu.wave_size);
+  return vgprs_for_waves(divide_up(waves, 2U), binary.gpu) - binary.shared_vgprs;
+}
+
+// Returns the most VGPRs that the kernel can use without running fewer waves than it would with `needed`.
+uint32_t vgprs_at_no_cost(uint32_t needed, Binary binary) {
+  binary.vgprs = std::min(needed, kVgprCount - binary.shared_vgprs);
+  return std::max(needed, vgprs_for_waves(std::max(occupancy(binary), 1U), binary.gpu));
+}
+
+machine::PerBank<machine::RegisterFile> files_of(const machine::Pressure& sizes) {
+  machine::PerBank<machine::RegisterFile> files;
+  for (const Bank bank : machine::kBanks) {
+    for (uint32_t reg = 0; reg < sizes[bank]; ++reg) files[bank].usable.set(reg);
+  }
+  files.scalar.usable.set(number_of(Register::vcc)).set(number_of(Register::vcc_hi));
+  files.scalar.most_alignment = 4;
+  return files;
+}
+
+machine::Pressure count_used(machine::Program& program) {
+  machine::Pressure used;
+  program.for_each_instruction([&](const machine::Instruction& instruction) {
+    for (const Virtual& result : instruction.results) {
+      if (result.is_temp() && (result.bank == Bank::vector || result.reg < kSgprCount))
+        used[result.bank] = std::max<uint32_t>(used[result.bank], result.reg + result.size);
+    }
+  });
+  return used;
+}
+
+}  // namespace
+
+Frame assign_registers(Selected& selected, Binary& binary, const PassOptions& options) {
+  machine::Program& program = selected.program;
+  const Gpu& gpu = selected.gpu;
+  if (!gpu.is_gfx11() && shuffles_across_halves(selected)) binary.shared_vgprs = kSharedVgprBlock;
+  machine::Pressure limits = {kAllocatedSgprs, most_vgprs(binary) - selected.whole_wave_vgprs};
+  if (options.stress_registers) limits = kStressedFile;
+
+  const uint32_t before_scheduling = machine::Liveness(program).peak().vector + selected.whole_wave_vgprs;
+  const uint32_t budget = vgprs_at_no_cost(std::max(before_scheduling, vgprs_for_waves(kWantedWaves, gpu)), binary);
+  machine::schedule(program,
+                    {limits.scalar - kScalarSlack, std::min(limits.vector, budget - selected.whole_wave_vgprs)});
+
+  std::optional<machine::Liveness> liveness(program);
+  machine::PerBank<machine::Spills> spills;
+  const auto fit = [&](Bank bank, uint32_t limit) {
+    if (liveness->peak()[bank] <= limit) return;
+    spills[bank] = machine::spill(program, bank, limit);
+    liveness.emplace(program);
+    if (options.dumps_after("spill")) *options.log << "; after spill\n" << print(selected);
+  };
+  fit(Bank::scalar, limits.scalar - kScalarSlack);
+  const uint32_t lane_vgprs = divide_up(spills.scalar.slots, gpu.wave_size);
+  if (!options.stress_registers) {
+    if (lane_vgprs > limits.vector / 2) fail("it has too many uniform values alive at once");
+    limits.vector -= lane_vgprs;
+  }
+  fit(Bank::vector, limits.vector);
+
+  const uint32_t reserved = selected.whole_wave_vgprs + lane_vgprs;
+  limits.vector = std::min(limits.vector, vgprs_at_no_cost(liveness->peak().vector + reserved, binary) - reserved);
+  const machine::PerBank<machine::RegisterFile> files = files_of(limits);
+  machine::allocate(program, *liveness, files);
+  if (options.dumps_after("allocate")) *options.log << "; after allocate\n" << print(selected);
+  if (options.validate) {
+    if (const std::optional<std::string> fault = check_allocation(program, files))
+      internal_error("after allocation: {}", *fault);
+  }
+
+  const machine::Pressure used = count_used(program);
+  // Shared VGPRs follow the others, which GFX10.3 hands out in eights.
+  binary.vgprs = align_up(used.vector + reserved, std::max(binary.shared_vgprs, 1U));
+  binary.spilled_sgprs = spills.scalar.stores;
+  binary.spilled_vgprs = spills.vector.stores;
+  const uint32_t spill_offset = align_up(binary.scratch_bytes, 4U);
+  binary.scratch_bytes = spill_offset + (4 * spills.vector.slots);
+  binary.sgprs = std::max(used.scalar + 1, user_sgpr_count(binary) + kSystemSgprs);
+  return {.spare_sgpr = sgpr(used.scalar),
+          .whole_wave = vgpr(used.vector),
+          .spill_lanes = vgpr(used.vector + selected.whole_wave_vgprs),
+          .shared = vgpr(binary.vgprs),
+          .spill_offset = spill_offset};
+}
+
+}  // namespace lanewise::rdna

@@ -1,0 +1,57 @@
+// Runs RDNA machine code on the host, and stops at whatever would misbehave on the chip. The README lists the checks.
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <memory>
+#include <span>
+
+#include "target/machine/simulation/fault.h"
+#include "target/rdna/isa/gpu.h"
+
+namespace lanewise::rdna {
+
+namespace sim {
+struct Program;
+}
+
+// An instruction counts once for each wave that runs it, however many lanes are active. A VOPD pair is one instruction.
+struct InstructionCounts {
+  uint64_t scalar = 0;  // including branches and waits
+  uint64_t vector = 0;
+  uint64_t scalar_memory = 0;
+  uint64_t vector_memory = 0;
+  uint64_t lds = 0;
+
+  uint64_t total() const { return scalar + vector + scalar_memory + vector_memory + lds; }
+};
+
+struct WorkgroupLaunch {
+  std::span<const std::byte> arguments;  // a device address is a host pointer
+  std::array<uint32_t, 3> id = {0, 0, 0};
+  std::array<uint32_t, 3> size = {1, 1, 1};
+  std::array<uint32_t, 3> grid = {1, 1, 1};      // in workgroups
+  uint32_t dynamic_lds_bytes = 0;                // added to the LDS that the descriptor asks for
+  const std::atomic<bool>* cancelled = nullptr;  // once it is set, the workgroup is abandoned
+};
+
+class Simulator {
+ public:
+  using DescriptorBytes = std::span<const std::byte, 64>;
+
+  // Copies the words, which may hold constants too. The kernel starts `entry` bytes into them; the AMDHSA kernel
+  // descriptor's own entry offset is ignored. A descriptor that the chip could not launch is an InputError.
+  Simulator(std::span<const uint32_t> words, const Gpu& gpu, DescriptorBytes descriptor, uint32_t entry = 0);
+
+  // Adds the address of byte `target` of the words to the 64-bit value at byte `place`, as a loader would. Call it
+  // before anything runs.
+  void relocate(uint32_t place, uint32_t target);
+
+  // Several threads may call this at once. It throws a Fault if the kernel breaks a rule.
+  InstructionCounts run_workgroup(const WorkgroupLaunch& launch) const;
+
+ private:
+  std::shared_ptr<sim::Program> program_;
+};
+
+}  // namespace lanewise::rdna

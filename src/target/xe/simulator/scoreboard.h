@@ -1,0 +1,64 @@
+// Tracks one thread's unfinished instructions, and throws an Objection at a dependency on one that no annotation has
+// waited for. The README has the rules.
+#pragma once
+
+#include "target/xe/simulator/step.h"
+
+namespace lanewise::xe::sim {
+
+class Scoreboard {
+ public:
+  explicit Scoreboard(Rules rules) : rules_(rules) {}
+
+  // A masked instruction in a thread with no channel on is dropped, and its waits may be dropped with it
+  // (Wa_1407528679).
+  void wait(const Step& step, bool is_dropped);
+  void skip(const Step& step);
+  // `effects` must live as long as the scoreboard.
+  void issue(const Step& step, const Effects& effects);
+  // This overload keeps the effects itself. It is for effects that depend on what a0 holds.
+  void issue(const Step& step, Effects&& effects);
+
+  // Call this after a branch that was taken.
+  void jump();
+
+  bool has_finished(uint32_t token) const { return !bit(writing_, token); }
+
+ private:
+  static constexpr uint32_t kTokens = 16;
+  // An instruction has finished once its pipe has taken this many more.
+  static constexpr uint32_t kPipeDepth = 10;
+  static constexpr uint32_t kHistory = std::bit_ceil(kPipeDepth);
+
+  struct Issued {
+    const Step* step = nullptr;
+    const Effects* effects = nullptr;
+  };
+
+  struct InOrderPipe {
+    std::array<Issued, kHistory> history;
+    uint32_t count = 0;
+    // In these masks, bit 0 is the latest instruction.
+    uint32_t unfinished = 0;
+    uint32_t unmasked = 0;
+
+    const Issued& at_age(uint32_t age) const { return history[(count - 1 - age) % kHistory]; }
+    void push(const Issued& issued, bool has_effects);
+  };
+
+  void finish_tokens(uint32_t tokens, bool with_results);
+  void check_pipes(const Step& step, const Effects& effects) const;
+  void check_tokens(const Step& step, const Effects& effects) const;
+  uint32_t slot_for(const Step& step) const;
+
+  Rules rules_;
+  std::array<InOrderPipe, kInOrderPipes> pipes_;
+  std::array<Issued, kTokens> tokens_;
+  // These masks have a bit for each token.
+  uint32_t reading_ = 0;
+  uint32_t writing_ = 0;
+  uint32_t unmasked_ = 0;
+  std::vector<Effects> kept_;  // effects for each slot of a history and for each token; empty until needed
+};
+
+}  // namespace lanewise::xe::sim

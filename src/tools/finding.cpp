@@ -1,0 +1,107 @@
+#include "tools/finding.h"
+
+#include <fmt/ranges.h>
+#include <fnmatch.h>
+
+#include <clocale>
+#include <set>
+#include <sstream>
+
+#include "passes/standalone.h"
+#include "support/error.h"
+#include "support/files.h"
+#include "support/text.h"
+
+namespace lanewise::sanitizer {
+namespace {
+
+constexpr size_t kLongestQuote = 200;
+
+// It ends between two characters of UTF-8.
+std::string_view quote_from(std::string_view line) {
+  const auto is_continuation = [](char byte) { return (static_cast<uint8_t>(byte) & 0xc0) == 0x80; };
+  size_t end = std::min(line.size(), kLongestQuote);
+  while (end != 0 && end < line.size() && is_continuation(line[end])) --end;
+  return line.substr(0, end);
+}
+
+std::string text_of(const Remark& remark, std::string_view level) {
+  std::string text = printable(fmt::format("{}: {}: {}", remark.place.label(), level, remark.text));
+  if (remark.place.text.empty()) return text;
+  return fmt::format("{}\n{:5} | {}", text, remark.place.line, printable(quote_from(remark.place.text)));
+}
+
+// A place that is copied from a finding matches even if its path has brackets in it. In the program's own locale, `?`
+// and brackets might take a letter with an accent for several.
+bool matches_pattern(const std::string& pattern, const std::string& text) {
+  if (pattern == text) return true;
+  static auto* const kUtf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
+  auto* const programs = uselocale(kUtf8);
+  const bool matches = fnmatch(pattern.c_str(), text.c_str(), 0) == 0;
+  uselocale(programs);
+  return matches;
+}
+
+}  // namespace
+
+std::string label_of(const Resource& resource) {
+  // The inputs of a stage are only read, and never out of bounds, so no finding names one.
+  if (resource.set == kSetOfPorts)
+    return resource.name.empty() ? "an output" : fmt::format("output '{}'", resource.name);
+  const std::string name = resource.name.empty() ? "" : fmt::format(" '{}'", resource.name);
+  return fmt::format("{}{} (set {}, binding {})", name_of(resource.kind), name, resource.set, resource.binding);
+}
+
+std::string printable(std::string_view text) {
+  std::string plain(text);
+  std::ranges::replace_if(plain, [](unsigned char it) { return (it < ' ' && it != '\t') || it == '\x7f'; }, '?');
+  return plain;
+}
+
+// A race is one bug, whichever side came second.
+std::string Finding::identity() const {
+  std::set places = {error.place.label()};
+  if (bug == Bug::data_race && !notes.empty()) places.insert(notes[0].place.label());
+  return fmt::format("{} {} {} {}", level(), name_of(bug), origin, fmt::join(places, " "));
+}
+
+std::string Finding::text() const {
+  // The kind's name covers such a shift too, as both come from assuming a subgroup's size.
+  const std::string kind = bug == Bug::wide_shift ? "inactive lane: over-wide shift" : std::string(name_of(bug));
+  const std::string repeats = count > 1 ? fmt::format(" [{} times]", count) : "";
+  std::string text = text_of({error.place, fmt::format("{}: {}{}", kind, error.text, repeats)}, level());
+  for (const Remark& note : notes) text += '\n' + text_of(note, "note");
+  if (error.place.line == 0)
+    text += "\nnote: for lines, compile the shader with debug information (-g); spirv-dis --raw-id shows the ids";
+  return text;
+}
+
+Suppressions::Suppressions(const std::filesystem::path& path) {
+  std::istringstream text(read_text(path));
+  uint32_t number = 0;
+  for (std::string line; std::getline(text, line);) {
+    ++number;
+    line = std::string(trim(line));
+    if (line.empty() || line.starts_with('#')) continue;
+    const size_t colon = line.find(':');
+    const std::string kind = lower_case(trim(line.substr(0, colon)));
+    const auto* found = std::ranges::find(kBugNames, kind);
+    if (colon == std::string::npos || (found == kBugNames.end() && kind != "*")) {
+      fail("{}:{}: a suppression is KIND: PLACE, and the kinds are *, {}", path.string(), number,
+           fmt::join(kBugNames, ", "));
+    }
+    rules_.push_back({kind == "*" ? std::nullopt : std::optional(static_cast<Bug>(found - kBugNames.begin())),
+                      std::string(trim(line.substr(colon + 1)))});
+  }
+}
+
+bool Suppressions::cover(const Finding& finding) const {
+  return std::ranges::any_of(rules_, [&](const Rule& rule) {
+    const auto matches = [&](const Remark& it) { return matches_pattern(rule.pattern, it.place.label()); };
+    const bool is_of_kind = rule.bug.value_or(finding.bug) == finding.bug ||
+                            (rule.bug == Bug::inactive_lane && finding.bug == Bug::wide_shift);
+    return is_of_kind && (matches(finding.error) || std::ranges::any_of(finding.notes, matches));
+  });
+}
+
+}  // namespace lanewise::sanitizer

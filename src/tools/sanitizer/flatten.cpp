@@ -1,0 +1,179 @@
+// A private variable that becomes SSA would read as 0 before its first write. So it is first filled from a marker: a
+// variable that no pass knows the contents of, and whose loads the instrumentation makes undefined.
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "ir/expression.h"
+#include "passes/ports.h"
+#include "passes/private_accesses.h"
+#include "tools/finding.h"
+#include "tools/sanitizer/guard.h"
+#include "tools/sanitizer/instrument.h"
+
+namespace lanewise::sanitizer {
+namespace {
+
+constexpr uint32_t kMarkerBytes = 8;
+
+class Marker final : public Rewriter {
+ public:
+  Marker(Module& module, bool keeps_reads) : Rewriter(module.entry()), module_(module), keeps_reads_(keeps_reads) {}
+
+ protected:
+  void visit(const Instruction& instruction) override {
+    if (instruction.position == 1) {
+      out().set_location({});
+      for (const auto& [variable, accesses] : private_accesses(module_, source())) {
+        const auto moves_pointer = [&](const Instruction* it) { return source().access_type(*it) == Type::ptr; };
+        if (std::ranges::any_of(accesses, moves_pointer)) continue;
+        keeps_reads_ ? keep_in_memory(variable) : mark(variable, accesses);
+      }
+      out().set_location(instruction.location);
+    }
+    copy(instruction);
+  }
+
+ private:
+  // A load at an unknown offset stops the promotion, and is dead code afterwards.
+  void keep_in_memory(uint32_t variable) {
+    out().load(Type::i8, out().address(variable), out().emit(Op::local_index),
+               {.space = Space::private_, .is_trusted = true});
+  }
+
+  // Where values of several sizes overlap, all are accessed by whole words, which would spread a marker to written
+  // parts.
+  void mark(uint32_t variable, std::span<const Instruction* const> accesses) {
+    std::map<uint32_t, Type> slots;
+    for (const Instruction* access : accesses) {
+      const Type type = source().access_type(*access);
+      const std::optional<uint32_t> start = fixed_offset(source(), *access, module_.variables[variable]);
+      if (!start) return;
+      for (uint32_t i = 0; i < Function::access_count(*access); ++i) {
+        if (byte_size(slots.emplace(*start + (i * byte_size(type)), type).first->second) != byte_size(type)) return;
+      }
+    }
+    uint32_t end = 0;
+    for (const auto& [offset, type] : slots) {
+      if (std::exchange(end, offset + byte_size(type)) > offset) return;
+    }
+    const uint32_t marker = module_.add_variable({module_.variables[variable].name, Space::shared, kMarkerBytes});
+    for (const auto& [offset, type] : slots) {
+      const Value unwritten = out().load(type, out().address(marker), out().i32(0), {.space = Space::shared});
+      out().store(out().address(variable), out().i32(offset), {&unwritten, 1}, {.space = Space::private_});
+    }
+  }
+
+  Module& module_;
+  bool keeps_reads_;
+};
+
+// The variable that says who is a helper is about to become SSA values, so a message follows each change to it.
+class HelperAnnouncer final : public Rewriter {
+ public:
+  HelperAnnouncer(const Module& module, uint32_t message)
+      : Rewriter(module.entry()), helper_(helper_variable_of(module)), message_(message) {}
+
+ protected:
+  void visit(const Instruction& it) override {
+    copy(it);
+    if (it.op == Op::store && source().variable(it.base()) == helper_)
+      out().append(Op::print, map_all(it.data()), {}, {.index = message_});
+  }
+
+ private:
+  uint32_t helper_;
+  uint32_t message_;
+};
+
+// No robustness defines an index past an array of descriptors. check_bounds would take it for an empty buffer, or for
+// the last image.
+class ElementChecker final : public Guarder {
+ public:
+  explicit ElementChecker(Module& module) : Guarder(module.entry()), module_(module) {}
+
+ protected:
+  void visit(const Instruction& it) override {
+    std::vector<const Instruction*> descriptors;
+    if ((has(it.op, Property::access) || has(it.op, Property::image)) && !it.attributes.is_trusted) {
+      for (const Value operand : it.operands.first(has(it.op, Property::image) ? 2 : 1)) {
+        const Instruction* descriptor = source().producer(operand, Op::buffer);
+        if (descriptor != nullptr && may_stray(*descriptor)) descriptors.push_back(descriptor);
+      }
+    }
+    check(it, descriptors);
+  }
+
+ private:
+  const Resource& resource_of(const Instruction& descriptor) const {
+    return module_.interface.resources[descriptor.attributes.index];
+  }
+  bool may_stray(const Instruction& descriptor) const {
+    return source().constant(descriptor.operands[0]).value_or(UINT32_MAX) >= resource_of(descriptor).count;
+  }
+
+  void check(const Instruction& it, std::span<const Instruction* const> descriptors) {
+    if (descriptors.empty()) {
+      copy(it);
+      return;
+    }
+    const Resource& resource = resource_of(*descriptors[0]);
+    const Expr element(out(), map(descriptors[0]->operands[0]));
+    const auto report = [&] {
+      std::vector<Message>& messages = module_.interface.messages;
+      std::string format;
+      for (const char character : fmt::format("{}: {}", module_.describe(it.location), label_of(resource)))
+        format.append(character == '%' ? 2 : 1, character);
+      out().append(Op::print, std::array<Value, 2>{element, element.number(resource.count)}, {},
+                   {.index = static_cast<uint32_t>(messages.size())});
+      messages.push_back({Message::Kind::finding, format + " has no descriptor %u, only %u", {Type::i32, Type::i32}});
+    };
+    guard(element < resource.count, it, [&] { check(it, descriptors.subspan(1)); }, report);
+  }
+
+  Module& module_;
+};
+
+// Each of check_bounds's findings is the else of an `if` that holds its access, until a dead load is removed.
+std::map<uint32_t, std::optional<uint32_t>> overrun_buffers_in(const Function& function, size_t first_message) {
+  std::map<uint32_t, std::optional<uint32_t>> buffers;
+  for (const Instruction& it : function) {
+    if (it.op != Op::print || it.attributes.index < first_message) continue;
+    const Instruction& access = function[it.parent + 1];
+    if (!has(access.op, Property::access) || access.attributes.space != Space::buffer) continue;
+    const Instruction* descriptor = function.producer(access.base(), Op::buffer);
+    buffers[it.attributes.index] = descriptor != nullptr ? std::optional(descriptor->attributes.index) : std::nullopt;
+  }
+  return buffers;
+}
+
+}  // namespace
+
+Flattening flatten(Module& module, const Target& target, const PassOptions& options, std::optional<Stage> drawn_stage) {
+  Target reporting = target;
+  reporting.bounds_checks = BoundsChecks::reported;
+  reporting.checks_untraced_pointers = false;
+  const auto run = [&](std::initializer_list<Pass> passes) { run_passes(module, passes, reporting, options); };
+  std::vector<Message>& messages = module.interface.messages;
+  const std::optional<Stage> stage = drawn_stage ? drawn_stage : stage_before_ports(module);
+  Flattening flattening;
+  run({pass::inline_calls, pass::specialize_subgroups});
+  if (stage == Stage::fragment) {
+    flattening.helper_message = static_cast<uint32_t>(messages.size());
+    messages.push_back({Message::Kind::output, "helper", {Type::i1}});
+    module.functions.back() = HelperAnnouncer(module, *flattening.helper_message).run();
+  }
+  flattening.first_marker = static_cast<uint32_t>(module.variables.size());
+  // A stage's outputs are copied out after its last line, so only a read can give a finding its line.
+  module.functions.back() = Marker(module, stage && !drawn_stage).run();
+  run({pass::promote_variables, pass::resolve_pointers});
+  module.functions.back() = ElementChecker(module).run();
+  const size_t first_message = messages.size();
+  run({pass::check_bounds});
+  flattening.overrun_buffers = overrun_buffers_in(module.entry(), first_message);
+  run({pass::remove_dead_code});
+  return flattening;
+}
+
+}  // namespace lanewise::sanitizer

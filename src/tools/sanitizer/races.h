@@ -1,0 +1,48 @@
+// Code that finds data races and divergent barriers. README.md has the rules.
+#pragma once
+
+#include <map>
+
+#include "tools/sanitizer/probes.h"
+
+namespace lanewise::sanitizer {
+
+class Races {
+ public:
+  explicit Races(Probes& probes);
+
+  void start();
+  // `perform` emits the instruction itself.
+  void access(const Instruction& access, const std::function<void()>& perform);
+  void barrier(const Instruction& barrier, const std::function<void()>& perform);
+  // Tells the host of an atomic or a fence that may order other accesses.
+  void synchronize(const Instruction& instruction);
+
+ private:
+  struct Cells;
+
+  std::optional<Cells> cells_of(const Instruction& access);
+  Expr stamp(uint32_t field) const;
+  Expr is_unordered(const Cells& cells, Plane keys, uint32_t granule, Expr key, Expr scope) const;
+  Expr distance(const Cells& cells, Plane keys, uint32_t granule, Expr key) const;
+  Expr differs_from_memory(const Instruction& store) const;
+  std::vector<Expr> check(const Instruction& access, const Cells& cells, Conflict conflict);
+  void record(const Instruction& access, const Cells& cells, std::span<const Expr> crowds) const;
+  void pass_workgroup_barrier(const std::function<void()>& perform);
+
+  Probes& p_;
+  std::vector<uint32_t> granules_;
+  std::map<uint32_t, uint32_t> shared_cells_;
+  bool has_barriers_;
+  bool has_subgroup_barriers_;
+  bool has_older_locks_;
+  bool synchronizes_;
+  uint32_t epoch_;        // counts workgroup barriers
+  uint32_t time_;         // grows at every barrier
+  uint32_t epoch_start_;  // the time just after the last workgroup barrier
+  uint32_t read_scope_;   // the widest of the atomics that have read
+  uint32_t arrivals_;
+  uint32_t latest_times_;
+};
+
+}  // namespace lanewise::sanitizer

@@ -1,0 +1,201 @@
+#include "tools/sanitizer/sanitizer.h"
+
+#include <fmt/ranges.h>
+
+#include <set>
+
+#include "ir/text.h"
+#include "support/error.h"
+#include "tools/hash.h"
+#include "tools/sanitizer/instrument.h"
+#include "tools/sanitizer/watched.h"
+#include "tools/sweep/sweep.h"
+
+namespace lanewise::sanitizer {
+namespace {
+
+using Verdict = Comparison::Verdict;
+
+// Dispatches take turns, so they can share all this.
+struct Process {
+  std::mutex mutex;
+  ShadowMemory shadow;
+  Reservation marks;
+  std::set<std::string> reported;
+  std::set<Verdict> noted;
+  uint64_t dispatches = 0;
+  std::map<std::string, uint64_t> turns;  // how many have been taken, by their hash
+};
+
+Process& this_process() {
+  static auto* const kProcess = new Process;  // a queue may still be running as the program exits
+  return *kProcess;
+}
+
+Turn take_turn(std::string_view in_common) {
+  const std::string hash = hash_of(in_common);
+  return {hash, this_process().turns[hash]++};
+}
+
+std::string bindings_of(const Interface& interface) {
+  std::string text;
+  for (const Resource& it : interface.resources)
+    text += fmt::format("{} {} {} {}\n", name_of(it.kind), it.set, it.binding, it.count);
+  return text;
+}
+
+struct Variant {
+  Plan plan;
+  std::unique_ptr<Kernel> kernel;
+};
+
+uint32_t workgroups_in(const Dispatch& dispatch) {
+  const auto [x, y, z] = dispatch.workgroup_count;
+  if (static_cast<double>(x) * y * z > INT32_MAX)
+    fail("the sanitizer takes at most {} workgroups in a dispatch", INT32_MAX);
+  return x * y * z;
+}
+
+// Which buffers need cells depends on which of them overlap, so its code is made at a dispatch.
+class Sanitized final : public Kernel {
+ public:
+  Sanitized(Module module, Target target, const PassOptions& passes, Options options, Circumstances circumstances,
+            Compile compile)
+      : Kernel(module.interface, {}),
+        module_(std::move(module)),
+        target_(std::move(target)),
+        options_(std::move(options)),
+        circumstances_(std::move(circumstances)),
+        compile_(std::move(compile)),
+        module_hash_(is_compared() ? hash_of(print_module(module_)) : ""),
+        flattening_(flatten(module_, target_, passes, circumstances_.graphics_stage)),
+        smallest_writes_(is_drawn() ? std::vector<uint32_t>(interface().resources.size())
+                                    : smallest_writes_of(module_)) {
+    if (!options_.suppressions.empty()) suppressions_ = Suppressions(options_.suppressions);
+  }
+
+  void run(const Dispatch& dispatch) const override {
+    if (std::ranges::count(dispatch.workgroup_count, 0) != 0) return;
+    const std::scoped_lock lock(this_process().mutex);
+    if (!is_drawn()) ++this_process().dispatches;
+    try {
+      note(check(dispatch));
+    } catch (const std::exception& error) {
+      // The program may go on without this dispatch, and must not pass for that.
+      note({Verdict::failed, error.what()});
+      throw;
+    }
+  }
+
+ protected:
+  void run_row(const Arguments&, std::byte*, const Row&) const override { internal_error("only a variant has code"); }
+
+ private:
+  bool is_drawn() const { return circumstances_.graphics_stage.has_value(); }
+  bool is_compared() const { return (options_.sweep == Sweep::first || options_.sweep == Sweep::later) && !is_drawn(); }
+
+  Comparison check(Dispatch dispatch) const {
+    Process& process = this_process();
+    const ShadowLayout layout(interface(), smallest_writes_, dispatch.resources);
+    const Variant& variant = variant_for(layout);
+    std::optional<Regions> regions;
+    std::optional<Footprint> footprint;
+    if (is_compared() || std::ranges::count(variant.plan.sites, Site::Kind::address, &Site::kind) != 0)
+      regions.emplace(interface(), dispatch);
+    if (regions && is_compared()) footprint.emplace(*regions, process.marks);
+    // Atomics must come in the same order in every run of a sweep.
+    if (is_compared()) dispatch.threads = 1;
+    const Witness::Scene scene{module_,
+                               circumstances_,
+                               variant.plan,
+                               dispatch,
+                               target_.subgroup_size,
+                               process.shadow.prepare(layout.plane_bytes(), workgroups_in(dispatch)),
+                               options_.time_limit,
+                               regions ? &*regions : nullptr,
+                               footprint ? &*footprint : nullptr};
+    const Watched watched(*variant.kernel, scene, layout, process.shadow);
+    watched.run(dispatch);
+    for (const Finding& finding : watched.findings()) report(finding, dispatch.sink);
+    if (is_compared()) return compare(scene, watched);
+    return {is_drawn() ? Verdict::drawn : Verdict::checked};
+  }
+
+  Comparison compare(const Witness::Scene& scene, const Watched& watched) const {
+    const Dispatch& dispatch = scene.dispatch;
+    if (watched.has_timed_out() || (dispatch.cancelled != nullptr && *dispatch.cancelled))
+      return {Verdict::not_compared, "it was stopped"};
+    if (scene.plan.has_untraced_images) return {Verdict::not_compared, "it chooses among images of several bindings"};
+    const std::string call = fmt::format("{} {} {}", module_hash_, dispatch.workgroup_count, dispatch.first_workgroup);
+    try {
+      return sweep({take_turn(call), take_turn(bindings_of(interface())), target_.subgroup_size,
+                    circumstances_.may_have_stale_descriptors, watched.has_printed(), *scene.regions, *scene.footprint},
+                   options_);
+    } catch (const std::runtime_error& error) {
+      return {Verdict::failed, error.what()};
+    }
+  }
+
+  const Variant& variant_for(const ShadowLayout& layout) const {
+    const std::pair key(layout.granules(), layout.has_wide_planes());
+    if (const auto known = variants_.find(key); known != variants_.end()) return known->second;
+    Module module = module_.clone();
+    const Request request{.subgroup_size = target_.subgroup_size,
+                          .robustness = circumstances_.robustness,
+                          .has_time_limit = options_.time_limit != 0,
+                          .marks = is_compared(),
+                          .has_wide_planes = layout.has_wide_planes(),
+                          .granules = layout.granules()};
+    Plan plan = instrument(module, flattening_, request);
+    std::unique_ptr<Kernel> kernel =
+        compile_(std::move(module), {target_.subgroup_size, BoundsChecks::none, target_.known_states});
+    return variants_[key] = {std::move(plan), std::move(kernel)};
+  }
+
+  void report(const Finding& finding, Sink* sink) const {
+    if (suppressions_.cover(finding)) return;
+    if (!options_.journal.empty()) append(options_.journal, finding);
+    const bool is_new = this_process().reported.insert(finding.identity()).second;
+    if (is_new && sink != nullptr && options_.sweep == Sweep::none) sink->diagnose(finding.text());
+  }
+
+  // Only a sweep counts dispatches. Of the rest, it is enough to know that there were any.
+  void note(Comparison comparison) const {
+    const bool is_counted = options_.sweep != Sweep::none && !is_drawn();
+    if (options_.journal.empty() || (!is_counted && !this_process().noted.insert(comparison.verdict).second)) return;
+    comparison.file = module_.files.empty() ? module_.name : module_.files[0];
+    if (!comparison.text.empty())
+      comparison.text = fmt::format("{}: {}", name_of_work(comparison.file), comparison.text);
+    append(options_.journal, comparison);
+  }
+
+  std::string name_of_work(const std::string& file) const {
+    if (is_drawn()) return "a draw with " + file;
+    const bool is_kernel = interface().stage == Stage::kernel;
+    return fmt::format("dispatch {} of {}{}", this_process().dispatches, file,
+                       is_kernel ? fmt::format(", kernel '{}'", module_.entry().name()) : "");
+  }
+
+  Module module_;
+  Target target_;
+  Options options_;
+  Circumstances circumstances_;
+  Compile compile_;
+  std::string module_hash_;
+  Flattening flattening_;
+  std::vector<uint32_t> smallest_writes_;
+  Suppressions suppressions_;
+  mutable std::map<std::pair<std::vector<uint32_t>, bool>, Variant> variants_;
+};
+
+}  // namespace
+
+std::string name_of_module(std::span<const std::byte> spirv) { return "shader-" + hash_of(spirv).substr(0, 8); }
+
+std::unique_ptr<Kernel> make_sanitized_kernel(Module module, const Target& target, const PassOptions& passes,
+                                              const Options& options, Circumstances circumstances, Compile compile) {
+  return std::make_unique<Sanitized>(std::move(module), target, passes, options, std::move(circumstances),
+                                     std::move(compile));
+}
+
+}  // namespace lanewise::sanitizer

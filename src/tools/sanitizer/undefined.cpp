@@ -1,0 +1,261 @@
+#include "tools/sanitizer/undefined.h"
+
+#include <algorithm>
+
+#include "ir/limits.h"
+#include "support/bits.h"
+
+namespace lanewise::sanitizer {
+namespace {
+
+// Up to this many cells are cleared one by one, so that a small array can still become SSA values.
+constexpr uint32_t kMostUnrolledCells = 256;
+
+bool is_shift(Op op) { return op == Op::shl || op == Op::lshr || op == Op::ashr; }
+bool is_shuffle(Op op) { return op == Op::shuffle || op == Op::shuffle_xor; }
+
+// What is reached through a pointer of unknown origin cannot be followed.
+std::vector<bool> escaping_variables(const Module& module) {
+  const Function& function = module.entry();
+  std::vector<bool> escapes(module.variables.size());
+  for (const Instruction& it : function) {
+    for (const Value operand : it.operands.subspan(has(it.op, Property::access) ? 1 : 0)) {
+      if (const std::optional<uint32_t> variable = function.variable(operand)) escapes[*variable] = true;
+    }
+  }
+  return escapes;
+}
+
+}  // namespace
+
+Undefined::Undefined(Probes& probes)
+    : p_(probes), markers_(p_.flattening.first_marker, p_.module.variables.size()), origins_(p_.source) {
+  add_shadows(markers_.first);
+  find_suspects();
+}
+
+void Undefined::add_shadows(uint32_t first_marker) {
+  const std::vector<uint32_t> granules = granules_of_variables(p_.module);
+  const std::vector<bool> escapes = escaping_variables(p_.module);
+  uint64_t private_bytes = VariableLayout(p_.module).size(Space::private_);
+  for (uint32_t index = 0; index < first_marker; ++index) {
+    if (granules[index] == 0 || escapes[index]) continue;
+    const Space space = p_.module.variables[index].space;
+    Shadow shadow{granules[index], divide_up(p_.module.variables[index].size, granules[index]) * kCellBytes};
+    if (space == Space::shared) {
+      shadow.start = p_.reserve(shadow.bytes);
+    } else if (space == Space::private_ && private_bytes + shadow.bytes <= kMaxPrivateBytes / 2) {
+      private_bytes += shadow.bytes;
+      shadow.variable = p_.module.add_variable({.name = "sanitizer", .size = shadow.bytes});
+    } else if (space == Space::private_) {
+      shadow.stride = shadow.bytes;
+      shadow.start = p_.reserve(shadow.bytes * p_.module.interface.invocations());
+    } else {
+      continue;
+    }
+    shadows_.emplace(index, shadow);
+  }
+}
+
+bool Undefined::loads_marker(const Instruction& it) const {
+  const std::optional<uint32_t> variable = it.op == Op::load ? p_.source.variable(it.base()) : std::nullopt;
+  return variable && *variable >= markers_.first && *variable < markers_.second &&
+         p_.module.variables[*variable].space == Space::shared;
+}
+
+const Undefined::Shadow* Undefined::shadow_of(const Instruction& it) const {
+  const std::optional<uint32_t> variable = has(it.op, Property::access) ? p_.source.variable(it.base()) : std::nullopt;
+  return variable && shadows_.contains(*variable) ? &shadows_.at(*variable) : nullptr;
+}
+
+bool Undefined::makes_undefined(const Instruction& it) const {
+  if (!is_shift(it.op)) return is_shuffle(it.op) || loads_marker(it) || shadow_of(it) != nullptr;
+  // OpenCL C defines every count.
+  return it.attributes.exact && p_.module.interface.stage != Stage::kernel &&
+         p_.source.constant(it.operands[1]).value_or(UINT32_MAX) >= bit_width(p_.source.type(it.result()));
+}
+
+// The values that can be reached from one that may be undefined. The rest need no code.
+void Undefined::find_suspects() {
+  ValueMap<std::vector<Value>> dependents(p_.source);
+  std::vector<Value> pending;
+  const auto pass = [&](std::span<const Value> values, ValueRange receivers) {
+    for (size_t i = 0; i < values.size(); ++i) dependents[values[i]].push_back(receivers[i]);
+  };
+  for (const Instruction& it : p_.source) {
+    if (it.op == Op::break_) pass(it.operands, p_.source[it.target].results);
+    if (it.op == Op::continue_) pass(it.operands, p_.source[it.parent].parameters);
+    if (it.op == Op::loop) pass(it.operands, it.parameters);
+    if (makes_undefined(it)) std::ranges::copy(it.results, std::back_inserter(pending));
+    if (!has(it.op, Property::arithmetic | Property::convergent) && it.op != Op::call_pure) continue;
+    for (const Value operand : it.operands) std::ranges::copy(it.results, std::back_inserter(dependents[operand]));
+  }
+  is_suspect_.resize(p_.source.value_count());
+  while (!pending.empty()) {
+    const Value value = pending.back();
+    pending.pop_back();
+    if (is_suspect_[index_of(value)]) continue;
+    is_suspect_[index_of(value)] = true;
+    std::ranges::copy(dependents[value], std::back_inserter(pending));
+  }
+}
+
+std::pair<Value, Attributes> Undefined::place_in(const Shadow& shadow, uint32_t cell) const {
+  return {
+      shadow.variable ? p_.out.address(*shadow.variable) : Value(p_.thread()),
+      {.displacement = shadow.start + (cell * kCellBytes), .space = shadow.variable ? Space::private_ : Space::buffer}};
+}
+
+void Undefined::clear(const Shadow& shadow) const {
+  Builder& out = p_.out;
+  const auto [base, attributes] = place_in(shadow, 0);
+  const std::array zero = {out.i32(0)};
+  if (shadow.bytes <= kMostUnrolledCells * kCellBytes) {
+    for (uint32_t offset = 0; offset < shadow.bytes; offset += kCellBytes)
+      out.store(base, out.i32(offset), zero, attributes);
+    return;
+  }
+  const Instruction& loop = out.begin_loop(zero, {}, {.unrolling = Unrolling::unwanted});
+  const Expr offset(out, loop.parameters[0]);
+  p_.when(equal(offset, shadow.bytes), [&] { out.emit_break(loop); });
+  out.store(base, offset, zero, attributes);
+  out.emit_continue(std::array<Value, 1>{offset + kCellBytes});
+  out.end();
+}
+
+void Undefined::start() {
+  for (const auto& [variable, shadow] : shadows_) {
+    if (shadow.variable) clear(shadow);
+  }
+}
+
+Expr Undefined::origin(Value value) const { return {p_.out, origins_[value].value_or(p_.out.i32(0))}; }
+
+// Any of them would do.
+Expr Undefined::latest(std::span<const Value> values) const {
+  std::optional<Expr> found;
+  for (const Value value : values) {
+    if (origins_[value]) found = found ? found->apply(Op::umax, origin(value)) : origin(value);
+  }
+  return found.value_or(p_.number(0));
+}
+
+void Undefined::require(std::span<const Value> values, const std::string& subject) {
+  const Expr source = latest(values);
+  p_.when(differs(source, 0), [&] { p_.tell(p_.add_site({.kind = Site::Kind::use, .subject = subject}), {source}); });
+}
+
+uint32_t Undefined::carrier_of(Value receiver) {
+  const auto [entry, is_new] = carriers_.try_emplace(receiver);
+  if (is_new) entry->second = p_.add_local();
+  return entry->second;
+}
+
+void Undefined::send(std::span<const Value> values, ValueRange receivers) {
+  for (size_t i = 0; i < values.size(); ++i) {
+    if (is_suspect_[index_of(receivers[i])]) p_.set(carrier_of(receivers[i]), origin(values[i]));
+  }
+}
+
+void Undefined::receive(ValueRange receivers) {
+  for (const Value receiver : receivers) {
+    if (is_suspect_[index_of(receiver)]) origins_[receiver] = p_.get(carrier_of(receiver));
+  }
+}
+
+// What a select passes over, or a defined mask clears, does not count.
+Expr Undefined::of_arithmetic(const Instruction& it) {
+  const std::span<const Value> operands = it.operands;
+  if (it.op == Op::select) {
+    const Expr chosen = select(p_.map(operands[0]), origin(operands[1]), origin(operands[2]));
+    return origins_[operands[0]] ? chosen.apply(Op::umax, origin(operands[0])) : chosen;
+  }
+  Expr found = latest(operands);
+  if (makes_undefined(it)) {
+    const unsigned width = bit_width(p_.source.type(it.result()));
+    return select(p_.map(operands[1]) < width, found, p_.add_site({.kind = Site::Kind::shift, .bytes = width / 8}));
+  }
+  if (it.op != Op::iand && it.op != Op::ior && it.op != Op::imul) return found;
+  for (const Value operand : operands) {
+    const Expr value = p_.map(operand);
+    found = select(equal(origin(operand), 0) & equal(value, value.bits(it.op == Op::ior ? ~Bits{0} : 0)), 0, found);
+  }
+  return found;
+}
+
+Expr Undefined::of_shuffle(const Instruction& shuffle) {
+  constexpr uint32_t kWordBits = 32;
+  const Expr given = p_.map(shuffle.operands[1]);
+  const Expr lane = shuffle.op == Op::shuffle ? given : given ^ p_.query(Op::lane_id);
+  Expr word = p_.number(0);
+  for (uint32_t i = 0; i * kWordBits < p_.request.subgroup_size; ++i) {
+    const Expr ballot(p_.out, p_.out.emit(Op::ballot, {p_.out.boolean(true)}, {.index = i}));
+    word = select(equal(lane >> 5U, i), ballot, word);
+  }
+  const Expr theirs =
+      origins_[shuffle.operands[0]] ? origin(shuffle.operands[0]).apply(shuffle.op, given) : p_.number(0);
+  return select(equal((word >> lane) & 1, 0), p_.add_site({.kind = Site::Kind::shuffle}),
+                theirs.apply(Op::umax, origin(shuffle.operands[1])));
+}
+
+// The origins go where the values do.
+Expr Undefined::across_lanes(const Instruction& it) {
+  if (is_shuffle(it.op)) return of_shuffle(it);
+  const Expr own = latest(it.operands);
+  if (it.op == Op::broadcast_first) return own.apply(it.op);
+  const bool combines = has(it.op, Property::combines);
+  return own.with(p_.out.emit(combines ? it.op : Op::reduce, {own},
+                              {.index = combines ? it.attributes.index : 0, .combiner = Op::umax}));
+}
+
+// The read that passes on a stage's output has no line, so the blame goes to a write that left a gap.
+uint32_t Undefined::add_unwritten_site(const Instruction& load) {
+  const uint32_t site = p_.add_site({.kind = Site::Kind::unwritten, .subject = p_.name_of(load.base())});
+  if (load.location != Location{}) return site;
+  const auto store = std::ranges::find_if(p_.source, [&](const Instruction& it) {
+    return it.op == Op::store && it.base() == load.base() && it.location != Location{};
+  });
+  if (store != p_.source.end()) {
+    p_.plan.sites[site].location = store->location;
+    p_.plan.sites[site].writes = true;
+  }
+  return site;
+}
+
+void Undefined::follow_access(const Instruction& access, const Shadow& shadow) {
+  Expr offset = cell_at(p_.offset_of(access), shadow.granule);
+  if (shadow.stride != 0) offset = offset + (p_.query(Op::local_index) * shadow.stride);
+  const uint32_t cells = byte_size(p_.source.access_type(access)) / shadow.granule;
+  const uint32_t site = access.results.empty() ? 0 : add_unwritten_site(access);
+  for (uint32_t i = 0; i < Function::access_count(access); ++i) {
+    Expr held = p_.number(0);
+    for (uint32_t cell = 0; cell < cells && !access.results.empty(); ++cell) {
+      const auto [base, attributes] = place_in(shadow, (i * cells) + cell);
+      const Expr state(p_.out, p_.out.load(Type::i32, base, offset, attributes));
+      const Expr own = select(equal(state, 0), site, state - 1);
+      held = cell == 0 ? own : held.apply(Op::umax, own);
+    }
+    if (!access.results.empty()) origins_[access.results[i]] = held;
+    if (!has(access.op, Property::writes)) continue;
+    Expr stored = access.op == Op::store ? origin(access.data()[i]) : latest(access.data());
+    if (access.op == Op::atomic_update || access.op == Op::atomic_swap_if) stored = stored.apply(Op::umax, held);
+    for (uint32_t cell = 0; cell < cells; ++cell) {
+      const auto [base, attributes] = place_in(shadow, (i * cells) + cell);
+      p_.out.store(base, offset, std::array<Value, 1>{stored + 1}, attributes);
+    }
+  }
+}
+
+void Undefined::follow(const Instruction& it) {
+  if (const Shadow* shadow = shadow_of(it)) {
+    follow_access(it, *shadow);
+    return;
+  }
+  if (it.results.empty() || !is_suspect_[index_of(it.results[0])]) return;
+  const Expr found = loads_marker(it)
+                         ? p_.number(p_.add_site({.kind = Site::Kind::unwritten, .subject = p_.name_of(it.base())}))
+                         : (has(it.op, Property::convergent) ? across_lanes(it) : of_arithmetic(it));
+  for (const Value result : it.results) origins_[result] = found;
+}
+
+}  // namespace lanewise::sanitizer

@@ -1,0 +1,54 @@
+// One dispatch of instrumented code. It gives each workgroup its stamp and fresh cells, and hears its events.
+#pragma once
+
+#include <deque>
+#include <thread>
+
+#include "tools/sanitizer/witness.h"
+
+namespace lanewise::sanitizer {
+
+// Ticks while a dispatch runs. Loops watch it; if none gives up, it ends the dispatch between workgroups.
+class Clock {
+ public:
+  explicit Clock(double limit);
+
+  bool has_run_out() const { return ticks_ >= kTicksInLimit; }
+  Descriptor descriptor() { return descriptor_of(ticks_); }
+
+ private:
+  std::atomic<uint32_t> ticks_ = 0;
+  std::jthread thread_;
+};
+
+class Watched final : public Kernel {
+ public:
+  Watched(const Kernel& instrumented, const Witness::Scene& scene, const ShadowLayout& layout,
+          const ShadowMemory& shadow);
+
+  std::vector<Finding> findings() const { return witness_.findings(was_cut_short_); }
+  bool has_timed_out() const { return was_cut_short_ || witness_.is_stuck(); }
+  bool has_printed() const { return has_printed_; }
+
+ protected:
+  void run_row(const Arguments& given, std::byte* scratch, const Row& row) const override;
+
+ private:
+  struct Listener;
+
+  void add_resource(std::vector<Descriptor> descriptors);
+  void add_marks(Footprint& footprint);
+  uint32_t stamp_of(uint32_t x, const Row& row) const;
+  static void hear(const Arguments& arguments, uint32_t message, const Bits* operands) noexcept;
+
+  const Kernel& instrumented_;
+  const Witness::Scene& scene_;
+  Clock clock_;
+  mutable Witness witness_;
+  std::vector<const Descriptor*> resources_;
+  std::deque<std::vector<Descriptor>> added_;
+  mutable std::atomic<bool> was_cut_short_ = false;
+  mutable std::atomic<bool> has_printed_ = false;
+};
+
+}  // namespace lanewise::sanitizer

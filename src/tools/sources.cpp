@@ -1,0 +1,130 @@
+#define SPV_ENABLE_UTILITY_CODE
+
+#include "tools/sources.h"
+
+#include <fmt/format.h>
+
+#include <cstring>
+#include <fstream>
+#include <spirv/unified1/spirv.hpp11>
+#include <sstream>
+
+#include "support/files.h"
+#include "support/text.h"
+#include "support/tokens.h"
+
+namespace lanewise::sanitizer {
+namespace {
+
+using enum spv::Op;
+
+constexpr size_t kHeaderWords = 5;
+constexpr uint32_t kDebugSource = 35;  // in NonSemantic.Shader.DebugInfo.100
+constexpr uintmax_t kLargestSource = 64 << 20;
+
+std::string text_in(std::span<const uint32_t> words) {
+  const std::string_view bytes(reinterpret_cast<const char*>(words.data()), words.size_bytes());
+  return std::string(bytes.substr(0, bytes.find('\0')));
+}
+
+uint32_t id_of(spv::Op op, std::span<const uint32_t> operands) {
+  bool has_result = false;
+  bool has_type = false;
+  spv::HasResultAndType(op, &has_result, &has_type);
+  const size_t place = has_type ? 1 : 0;
+  const bool has_subject = op == OpStore || op == OpImageWrite || op == OpAtomicStore || op == OpBranchConditional;
+  return (has_result || has_subject) && place < operands.size() ? operands[place] : 0;
+}
+
+// glslang puts these lines of its own before the text.
+std::string without_preamble(const std::string& text) {
+  constexpr std::string_view kEnd = "#line 1\n";
+  const size_t end = text.starts_with("// OpModuleProcessed") ? text.find(kEnd) : std::string::npos;
+  return end != std::string::npos ? text.substr(end + kEnd.size()) : text;
+}
+
+// Each line goes where `#line` says that it is. Those that it gives to another file are left out.
+std::vector<std::string> renumbered(std::span<const std::string> lines, const std::string& file) {
+  constexpr std::string_view kDirective = "#line ";
+  constexpr uint32_t kLastLine = 1 << 20;
+  std::vector<std::string> placed;
+  uint64_t number = 1;
+  bool is_ours = true;
+  for (const std::string& line : lines) {
+    const std::vector<Token> operands =
+        trim(line).starts_with(kDirective) ? tokenize(trim(line).substr(kDirective.size())) : std::vector<Token>();
+    if (const auto next = operands.empty() ? std::nullopt : parse_number<uint32_t>(operands[0].text)) {
+      number = *next;
+      if (operands.size() > 1 && operands[1].text.starts_with('"')) is_ours = operands[1] == '"' + file + '"';
+      continue;
+    }
+    if (is_ours && number != 0 && number <= kLastLine) {
+      placed.resize(std::max<size_t>(placed.size(), number));
+      placed[number - 1] = line;
+    }
+    ++number;
+  }
+  return placed;
+}
+
+}  // namespace
+
+std::string Place::label() const {
+  if (line != 0) return fmt::format("{}:{}", file, line);
+  if (id != 0) return fmt::format("{}: %{}", file, id);
+  return byte != 0 ? fmt::format("{}: byte {}", file, byte) : file;
+}
+
+void Sources::add_spirv(std::span<const std::byte> module) {
+  std::vector<uint32_t> words(module.size() / sizeof(uint32_t));
+  std::memcpy(words.data(), module.data(), std::span(words).size_bytes());
+  if (words.empty() || words[0] != spv::MagicNumber) return;
+  std::map<uint32_t, std::string> strings;
+  std::string file;
+  uint32_t debug_set = 0;
+  for (size_t at = kHeaderWords, count = 0; at < words.size(); at += count) {
+    count = words[at] >> spv::WordCountShift;
+    if (count == 0 || count > words.size() - at) return;
+    const auto op = static_cast<spv::Op>(words[at] & spv::OpCodeMask);
+    const std::span<const uint32_t> operands = std::span(words).subspan(at + 1, count - 1);
+    ids_[static_cast<uint32_t>(at * sizeof(uint32_t))] = id_of(op, operands);
+    if (op == OpString && count > 2) strings[operands[0]] = text_in(operands.subspan(1));
+    if (op == OpSource && count > 4)
+      texts_[file = strings[operands[2]]] = without_preamble(text_in(operands.subspan(3)));
+    if (op == OpSourceContinued) texts_[file] += text_in(operands);
+    if (op == OpExtInstImport && count > 2 && text_in(operands.subspan(1)).starts_with("NonSemantic.Shader.DebugInfo"))
+      debug_set = operands[0];
+    if (op == OpExtInst && count > 6 && operands[2] == debug_set && operands[3] == kDebugSource)
+      texts_[strings[operands[4]]] = without_preamble(strings[operands[5]]);
+  }
+}
+
+std::vector<std::string> Sources::lines_of(const std::string& file) const {
+  std::error_code error;
+  const bool is_on_disk =
+      std::filesystem::is_regular_file(file, error) && std::filesystem::file_size(file, error) <= kLargestSource;
+  std::stringstream text;
+  if (texts_.contains(file)) {
+    text << texts_.at(file);
+  } else if (is_on_disk) {
+    text << std::ifstream(file).rdbuf();
+  }
+  std::vector<std::string> lines;
+  for (std::string line; std::getline(text, line);) {
+    if (line.ends_with('\r')) line.pop_back();
+    lines.emplace_back(without_byte_order_mark(line));
+  }
+  return renumbered(lines, file);
+}
+
+Place Sources::place_of(const Module& module, const Location& location) const {
+  if (location.line == 0) {
+    const auto id = ids_.find(location.offset);
+    return {.file = module.name, .byte = location.offset, .id = id != ids_.end() ? id->second : 0};
+  }
+  const std::string& file = module.files[location.file];
+  const std::vector<std::string> lines = lines_of(file);
+  return {file, location.line, location.line <= lines.size() ? lines[location.line - 1] : ""};
+}
+
+}  // namespace lanewise::sanitizer

@@ -1,0 +1,84 @@
+#include "tools/sweep/inputs.h"
+
+#include <cstring>
+
+#include "support/bits.h"
+#include "tools/hash.h"
+
+namespace lanewise::sanitizer {
+namespace {
+
+// An address may be kept as two words.
+constexpr uint64_t kAddressAlignment = sizeof(uint32_t);
+
+class InputHasher {
+ public:
+  InputHasher(const Regions& regions, std::vector<size_t>& order) : regions_(regions), order_(order) {}
+
+  // All that a shader can learn of a region without reading its memory.
+  void add_shape(size_t index) {
+    const MemoryRegion& region = regions_[index];
+    add_values(regions_.is_addressable(index) ? SIZE_MAX : index, region.bytes.size());
+    if (const ImageState* image = region.image)
+      add_values(image->format, image->samples, image->level_count, image->levels);
+    if (region.resource != nullptr && region.resource->kind == Resource::Kind::sampler) add(region.bytes);
+  }
+
+  // An address counts as its buffer's place in the order, and its offset in that buffer.
+  void add_run(std::span<const std::byte> memory, Run run) {
+    add_values(run);
+    const uint64_t end = run.offset + run.size;
+    uint64_t added = run.offset;
+    uint64_t at = regions_.has_addressables() ? align_up(run.offset, kAddressAlignment) : end;
+    while (at + sizeof(uint64_t) <= end) {
+      uint64_t address = 0;
+      std::memcpy(&address, &memory[at], sizeof(address));
+      if (const std::optional<size_t> target = regions_.find_addressable(address, 0)) {
+        add(memory.subspan(added, at - added));
+        add_values(at, place_of(*target), address - start_of(regions_[*target].bytes));
+        added = at += sizeof(address);
+      } else {
+        at += kAddressAlignment;
+      }
+    }
+    add(memory.subspan(added, end - added));
+  }
+
+  std::string finish() const { return hasher_.finish(); }
+
+ private:
+  void add(std::span<const std::byte> bytes) { hasher_.add(bytes); }
+  void add_values(const auto&... values) { (add(std::as_bytes(std::span(&values, 1))), ...); }
+
+  size_t place_of(size_t addressable) {
+    const auto [entry, is_new] = places_.try_emplace(addressable, order_.size());
+    if (is_new) order_.push_back(addressable);
+    return entry->second;
+  }
+
+  Hasher hasher_;
+  const Regions& regions_;
+  std::vector<size_t>& order_;
+  std::map<size_t, size_t> places_;
+};
+
+}  // namespace
+
+std::optional<Inputs> inputs_of(const Regions& regions, Footprint& footprint, std::vector<size_t> given,
+                                const ReadsOf& reads_of) {
+  Inputs inputs{.regions = std::move(given)};
+  InputHasher hasher(regions, inputs.regions);
+  for (size_t place = 0; place < inputs.regions.size(); ++place) {
+    const size_t region = inputs.regions[place];
+    const std::optional<Runs> reads = reads_of(place, region);
+    if (!reads) return std::nullopt;
+    hasher.add_shape(region);
+    if (reads->empty()) continue;
+    const std::span<const std::byte> memory = footprint.before(region);
+    for (const Run run : *reads) hasher.add_run(memory, run);
+  }
+  inputs.hash = hasher.finish();
+  return inputs;
+}
+
+}  // namespace lanewise::sanitizer

@@ -1,0 +1,241 @@
+#include "tools/sweep/sweep.h"
+
+#include <cstring>
+#include <fstream>
+
+#include "support/bits.h"
+#include "support/error.h"
+#include "tools/allocations.h"
+#include "tools/hash.h"
+#include "tools/sweep/difference.h"
+#include "tools/sweep/inputs.h"
+#include "tools/sweep/record.h"
+
+namespace lanewise::sanitizer {
+namespace {
+
+using Verdict = Comparison::Verdict;
+
+// A test suite may start thousands of processes that make the same call.
+constexpr size_t kMostCandidates = 64;
+constexpr const char* kOtherCall = "the program chose another shader, other constants or another size";
+constexpr const char* kHiddenAddress = "it reaches a buffer whose address is not among its inputs as 64 bits";
+
+// A record, and which region of this run stands for each of its parts.
+struct Match {
+  Record record;
+  std::vector<size_t> regions;
+  bool is_same_call = true;
+};
+
+// Where the buffers of the first run are in this one.
+class Relocation {
+ public:
+  Relocation(const Match& match, const Regions& regions) {
+    for (size_t place = 0; place < match.regions.size(); ++place) {
+      const Record::Part::Origin& origin = match.record.parts[place].origin;
+      const std::span<const std::byte> bytes = regions[match.regions[place]].bytes;
+      std::span<const std::byte>& known = by_old_start_[origin.address];
+      if (known.size() < bytes.size()) known = bytes;
+    }
+  }
+
+  // An address that the dispatch stored is right if it points to the same place in the same buffer.
+  void apply(std::span<std::byte> expected, std::span<const std::byte> actual, Run run) const {
+    if (is_equal(expected, actual, run)) return;
+    constexpr uint64_t kStep = sizeof(uint32_t);
+    for (uint64_t at = align_up(run.offset, kStep); at + sizeof(uint64_t) <= run.offset + run.size; at += kStep) {
+      uint64_t address = 0;
+      std::memcpy(&address, &expected[at], sizeof(address));
+      address = moved(address);
+      if (std::memcmp(&address, &actual[at], sizeof(address)) == 0)
+        std::memcpy(&expected[at], &address, sizeof(address));
+    }
+  }
+
+ private:
+  uint64_t moved(uint64_t address) const {
+    const auto next = by_old_start_.upper_bound(address);
+    if (next == by_old_start_.begin()) return address;
+    const auto& [start, bytes] = *std::prev(next);
+    return address - start <= bytes.size() ? start_of(bytes) + (address - start) : address;
+  }
+
+  std::map<uint64_t, std::span<const std::byte>> by_old_start_;
+};
+
+class Sweeper {
+ public:
+  Sweeper(const SweptDispatch& dispatch, const Options& options)
+      : dispatch_(dispatch),
+        regions_(dispatch.regions),
+        footprint_(dispatch.footprint),
+        options_(options),
+        own_(own_inputs()) {}
+
+  Comparison record() const {
+    if (reaches_hidden_address()) return {Verdict::not_compared, kHiddenAddress};
+    if (!std::filesystem::exists(own_record_path())) {
+      Record record{dispatch_.subgroup_size};
+      for (const size_t region : own_.regions) record.parts.push_back(part_for(region));
+      record.write(own_record_path());
+    }
+    for (const Turn& turn : {dispatch_.of_call, dispatch_.of_bindings}) {
+      std::ofstream list(list_path(turn), std::ios::app);
+      if (!(list << dispatch_.of_call.hash << ' ' << own_.hash << '\n' << std::flush))
+        fail("cannot write its results in {}; TMPDIR chooses the folder", options_.journal.parent_path().string());
+    }
+    return {Verdict::recorded};
+  }
+
+  Comparison compare() const {
+    const std::optional<Match> match = find_match();
+    if (!match) return {Verdict::not_compared, cause_of_no_match()};
+    if (match->record.subgroup_size == dispatch_.subgroup_size)
+      return {Verdict::not_compared, fmt::format("it had subgroups of {} both times", dispatch_.subgroup_size)};
+    Comparison comparison = compare_with(*match);
+    // Programs fit their shaders and workgroups to the subgroup size. Two versions that agree vouch for each other, but
+    // two that differ may be meant to.
+    if (!match->is_same_call && comparison.verdict != Verdict::same)
+      return {Verdict::not_compared, cause_of_no_match()};
+    return comparison;
+  }
+
+ private:
+  std::filesystem::path record_path(const std::string& call, const std::string& inputs) const {
+    return options_.journal.parent_path() / hash_of(call + inputs);
+  }
+  std::filesystem::path own_record_path() const { return record_path(dispatch_.of_call.hash, own_.hash); }
+  // It lists the call and the inputs that each process had at this turn.
+  std::filesystem::path list_path(const Turn& turn) const {
+    return options_.journal.parent_path() / fmt::format("{}-{}", turn.hash, turn.number);
+  }
+
+  Inputs own_inputs() const {
+    std::vector<size_t> named;
+    for (size_t region = 0; !regions_.is_addressable(region); ++region) {
+      if (footprint_.is_named(region)) named.push_back(region);
+    }
+    const auto own_reads = [&](size_t, size_t region) { return std::optional(footprint_.reads_of(region)); };
+    return inputs_of(regions_, footprint_, std::move(named), own_reads).value_or(Inputs());
+  }
+
+  // Nothing says which buffer of another run stands for such a one.
+  bool reaches_hidden_address() const {
+    std::vector<bool> is_listed(regions_.size());
+    for (const size_t region : own_.regions) is_listed[region] = true;
+    for (size_t region = 0; region < regions_.size(); ++region) {
+      if (footprint_.has_touched(region) && !is_listed[region]) return true;
+    }
+    return false;
+  }
+
+  Record::Part part_for(size_t region) const {
+    const std::span<const std::byte> bytes = regions_[region].bytes;
+    Record::Part part{
+        {region, start_of(bytes), bytes.size()}, footprint_.reads_of(region), footprint_.writes_of(region)};
+    for (const Run run : part.writes) {
+      const std::span<const std::byte> marks = run.in(footprint_.write_marks(region));
+      part.marks.insert(part.marks.end(), marks.begin(), marks.end());
+      part.values.insert(part.values.end(), run.in(bytes).begin(), run.in(bytes).end());
+    }
+    return part;
+  }
+
+  // A shader with a bug may read other bytes at another size. The first run's results still hold if the bytes that it
+  // read are the same.
+  std::optional<Match> try_candidate(const std::string& call, const std::string& hash) const {
+    Record record = Record::read(record_path(call, hash));
+    std::vector<size_t> named;
+    for (const Record::Part& part : record.parts) {
+      if (!regions_.is_addressable(part.origin.region)) named.push_back(part.origin.region);
+    }
+    const auto recorded_reads = [&](size_t place, size_t region) -> std::optional<Runs> {
+      if (place >= record.parts.size()) return std::nullopt;
+      const Record::Part& part = record.parts[place];
+      const bool needs_memory = !part.reads.empty() || !part.writes.empty();
+      if (part.origin.size != regions_[region].bytes.size() || (needs_memory && !is_there(region))) return std::nullopt;
+      return part.reads;
+    };
+    std::optional<Inputs> inputs = inputs_of(regions_, footprint_, std::move(named), recorded_reads);
+    if (!inputs || inputs->hash != hash) return std::nullopt;
+    return Match{std::move(record), std::move(inputs->regions), call == dispatch_.of_call.hash};
+  }
+
+  bool is_there(size_t region) const {
+    return !dispatch_.may_have_stale_descriptors || region == regions_.of_push_constants() ||
+           footprint_.has_touched(region) || allocations_.contain(regions_[region].bytes);
+  }
+
+  std::optional<Match> find_match() const {
+    if (std::filesystem::exists(own_record_path())) return Match{Record::read(own_record_path()), own_.regions};
+    for (const Turn& turn : {dispatch_.of_call, dispatch_.of_bindings}) {
+      std::ifstream list(list_path(turn));
+      std::string call;
+      std::string hash;
+      for (size_t tried = 0; tried < kMostCandidates && list >> call >> hash; ++tried) {
+        if (std::optional<Match> match = try_candidate(call, hash)) return match;
+      }
+    }
+    return std::nullopt;
+  }
+
+  const char* cause_of_no_match() const {
+    if (reaches_hidden_address()) return kHiddenAddress;
+    return std::filesystem::exists(list_path({dispatch_.of_call.hash, 0})) ? "its inputs differ" : kOtherCall;
+  }
+
+  Comparison compare_with(const Match& match) const {
+    for (size_t place = 0; place < match.regions.size(); ++place)
+      expect(match.record.parts[place], match.regions[place]);
+    const Relocation relocation(match, regions_);
+    bool has_results = false;
+    for (size_t region = 0; region < regions_.size(); ++region) {
+      const Runs written = footprint_.writes_of(region);
+      if (written.empty()) continue;
+      has_results = true;
+      if (std::optional<std::string> text = settle(region, written, relocation)) return {Verdict::different, *text};
+    }
+    if (!has_results && dispatch_.has_printed) return {Verdict::not_compared, "it only prints its results"};
+    return {Verdict::same};
+  }
+
+  // The region should hold what it did before, with the first run's writes on top.
+  void expect(const Record::Part& part, size_t region) const {
+    size_t taken = 0;
+    for (const Run run : part.writes) {
+      std::memcpy(&footprint_.write_marks(region)[run.offset], &part.marks[taken], run.size);
+      std::memcpy(&footprint_.copy_of_before(region)[run.offset], &part.values[taken], run.size);
+      taken += run.size;
+    }
+  }
+
+  std::optional<std::string> settle(size_t region, const Runs& written, const Relocation& relocation) const {
+    const std::span<std::byte> actual = regions_[region].bytes;
+    const std::span<std::byte> expected = footprint_.copy_of_before(region);
+    for (const Run run : written) relocation.apply(expected, actual, run);
+    const Results results{regions_[region], expected, footprint_.write_marks(region), written};
+    if (std::optional<std::string> text = first_difference(results, options_.tolerance)) return text;
+    for (const Run run : written) {
+      if (!is_equal(expected, actual, run)) std::ranges::copy(run.in(expected), run.in(actual).begin());
+    }
+    return std::nullopt;
+  }
+
+  const SweptDispatch& dispatch_;
+  const Regions& regions_;
+  Footprint& footprint_;
+  const Options& options_;
+  HeldAllocations allocations_;
+  Inputs own_;
+};
+
+}  // namespace
+
+Comparison sweep(const SweptDispatch& dispatch, const Options& options) {
+  dispatch.footprint.complete_marks();
+  const Sweeper sweeper(dispatch, options);
+  return options.sweep == Sweep::first ? sweeper.record() : sweeper.compare();
+}
+
+}  // namespace lanewise::sanitizer
