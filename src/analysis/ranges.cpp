@@ -17,9 +17,9 @@ Ranges::Ranges(const Function& function, const Interface& interface)
   for (const Instruction& instruction : function) {
     if (instruction.results.size() != 1) continue;
     Range& range = ranges_[instruction.result()];
-    const bool is_truth = function.type(instruction.result()) == Type::i1;
+    const bool is_boolean = function.type(instruction.result()) == Type::i1;
     const std::optional<Range> found = !has(instruction.op, Property::arithmetic) ? of_query(instruction)
-                                       : is_truth                                 ? of_comparison(instruction)
+                                       : is_boolean                               ? of_comparison(instruction)
                                                                                   : of_arithmetic(instruction);
     if (found && found->max <= range.max) range = *found;  // a larger bound means that it may wrap
   }
@@ -73,17 +73,17 @@ std::optional<Range> Ranges::of_comparison(const Instruction& instruction) const
   const Value right = instruction.operands.back();
   const Range a = ranges_[left];
   const Range b = ranges_[right];
-  const auto truth = [](bool always, bool never) { return Range{always ? 1U : 0U, never ? 0U : 1U}; };
+  const auto boolean = [](bool always, bool never) { return Range{always ? 1U : 0U, never ? 0U : 1U}; };
   const bool is_signed = instruction.op == Op::slt || instruction.op == Op::sle;
   if (is_signed && !(is_non_negative(left) && is_non_negative(right))) return std::nullopt;
   const bool disjoint = a.max < b.min || b.max < a.min;
   switch (instruction.op) {
     case Op::ult:
-    case Op::slt: return truth(a.max < b.min, a.min >= b.max);
+    case Op::slt: return boolean(a.max < b.min, a.min >= b.max);
     case Op::ule:
-    case Op::sle: return truth(a.max <= b.min, a.min > b.max);
-    case Op::ieq: return truth(false, disjoint);
-    case Op::ine: return truth(disjoint, false);
+    case Op::sle: return boolean(a.max <= b.min, a.min > b.max);
+    case Op::ieq: return boolean(false, disjoint);
+    case Op::ine: return boolean(disjoint, false);
     default: return std::nullopt;
   }
 }

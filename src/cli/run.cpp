@@ -213,8 +213,8 @@ class Runner {
     if (stage + 1 == stages_.size() && (options_.prints_profile || !options_.profile_page.empty()))
       resources.push_back(profiler_.emplace(shader.module, target.subgroup_size).counters());
     target.known_states = known_states(shader.module.interface, resources);
-    const sanitizer::Circumstances circumstances{settings_.sanitizer ? sources() : sanitizer::Sources()};
-    make_users_kernel(std::move(shader.module), settings_, target, circumstances, options_.passes)
+    const sanitizer::ShaderContext context{settings_.sanitizer ? sources() : sanitizer::Sources()};
+    make_users_kernel(std::move(shader.module), settings_, target, context, options_.passes)
         ->run({resources, push_constants, workgroups, {}, &terminal_, settings_.threads, &terminal_.has_finding});
   }
 

@@ -24,14 +24,14 @@ GraphicsProgram::GraphicsProgram(Stage vertex, Stage fragment, const raster::Ver
       linkage_(raster::link(vertex.shader.module.interface, fragment.shader.module.interface)),
       fragment_{std::move(fragment.shader.module), fragment.shader.reflection.tests_early,
                 reads_attachments(fragment.shader.reflection)},
-      circumstances_(std::move(fragment.circumstances)) {
+      context_(std::move(fragment.context)) {
   raster::prepare_shader(vertex.shader.module);
   raster::prepare_shader(fragment_.module);
   if (const auto unmet = unmet_requirement(fragment_.module, settings_.capabilities())) fail("{}", *unmet);
-  vertex.circumstances.graphics_stage = lanewise::Stage::vertex;
-  circumstances_.graphics_stage = lanewise::Stage::fragment;
+  vertex.context.graphics_stage = lanewise::Stage::vertex;
+  context_.graphics_stage = lanewise::Stage::fragment;
   vertex_ = std::make_unique<Variants>(raster::vertex_kernel(std::move(vertex.shader.module), inputs, linkage_),
-                                       settings_, target_, cache, std::move(vertex.circumstances));
+                                       settings_, target_, cache, std::move(vertex.context));
   has_fixed_lanes_ = settings_.engine != Engine::cpu || raster::sees_subgroups(fragment_.module);
 }
 
@@ -44,7 +44,7 @@ Variants& GraphicsProgram::fragment_kernels(const raster::FragmentState& state, 
   Module kernel = raster::fragment_kernel(fragment_, state, linkage_, lanes);
   specialized_.push_back({state, lanes,
                           std::make_unique<Variants>(std::move(kernel), settings_, Target{lanes, target_.bounds_checks},
-                                                     nullptr, circumstances_)});
+                                                     nullptr, context_)});
   return *specialized_.back().variants;
 }
 

@@ -13,7 +13,7 @@ class GraphicsProgram {
  public:
   struct Stage {
     Shader shader;
-    sanitizer::Circumstances circumstances;
+    sanitizer::ShaderContext context;
   };
 
   GraphicsProgram(Stage vertex, Stage fragment, const raster::VertexInputs& inputs, Settings settings, Target target,
@@ -37,7 +37,7 @@ class GraphicsProgram {
   raster::Linkage linkage_;
   std::unique_ptr<Variants> vertex_;
   raster::FragmentShader fragment_;
-  sanitizer::Circumstances circumstances_;
+  sanitizer::ShaderContext context_;
   std::mutex mutex_;
   std::vector<Specialized> specialized_;
 };

@@ -26,7 +26,7 @@ class Builder {
 
   Value constant(Type type, Bits bits);
   Value i32(uint32_t number) { return constant(Type::i32, number); }
-  Value boolean(bool truth) { return constant(Type::i1, truth ? 1 : 0); }
+  Value boolean(bool value) { return constant(Type::i1, value ? 1 : 0); }
   Value address(uint32_t variable);
 
   // Adds an instruction without folding it. It must not be a construct or a terminator.

@@ -96,7 +96,7 @@ std::unique_ptr<Kernel> make_kernel(Module module, const Settings& settings, con
 }
 
 std::unique_ptr<Kernel> make_users_kernel(Module module, const Settings& settings, const Target& target,
-                                          const sanitizer::Circumstances& circumstances, const PassOptions& options,
+                                          const sanitizer::ShaderContext& context, const PassOptions& options,
                                           CodeCache* cache) {
   note_use(settings);
   if (!settings.sanitizer) return make_kernel(std::move(module), settings, target, options, cache);
@@ -105,7 +105,7 @@ std::unique_ptr<Kernel> make_users_kernel(Module module, const Settings& setting
   const auto compile = [=](Module instrumented, const Target& its_target) {
     return make_kernel(std::move(instrumented), settings, its_target, options);
   };
-  return make_sanitized_kernel(std::move(module), with_calls, options, *settings.sanitizer, circumstances, compile);
+  return make_sanitized_kernel(std::move(module), with_calls, options, *settings.sanitizer, context, compile);
 }
 
 }  // namespace lanewise

@@ -13,7 +13,7 @@ namespace lanewise {
 class CodeCache;
 struct KernelInfo;
 namespace sanitizer {
-struct Circumstances;
+struct ShaderContext;
 }
 
 enum class Engine : uint8_t { cpu, interp, gfx1010, gfx1030, gfx1100, tgl, dg2 };
@@ -74,7 +74,7 @@ std::unique_ptr<Kernel> make_kernel(Module module, const Settings& settings, con
                                     const PassOptions& options = {}, CodeCache* cache = nullptr);
 // The same, but under the sanitizer if the settings ask for it.
 std::unique_ptr<Kernel> make_users_kernel(Module module, const Settings& settings, const Target& target,
-                                          const sanitizer::Circumstances& circumstances,
-                                          const PassOptions& options = {}, CodeCache* cache = nullptr);
+                                          const sanitizer::ShaderContext& context, const PassOptions& options = {},
+                                          CodeCache* cache = nullptr);
 
 }  // namespace lanewise

@@ -28,12 +28,11 @@ KnownStates known_states(const Interface& interface, std::span<const Descriptor*
   return states;
 }
 
-Variants::Variants(Module module, Settings settings, Target target, CodeCache* cache,
-                   sanitizer::Circumstances circumstances)
+Variants::Variants(Module module, Settings settings, Target target, CodeCache* cache, sanitizer::ShaderContext context)
     : module_(std::move(module)),
       settings_(std::move(settings)),
       target_(std::move(target)),
-      circumstances_(std::move(circumstances)) {
+      context_(std::move(context)) {
   if (module_.interface.has_images()) {
     // What exceeds a limit is refused now, and the variants share this work.
     run_passes(module_, std::array{pass::inline_calls}, target_);
@@ -42,8 +41,7 @@ Variants::Variants(Module module, Settings settings, Target target, CodeCache* c
     return;
   }
   Module rest{.interface = module_.interface};
-  kernels_[{}] =
-      make_users_kernel(std::exchange(module_, std::move(rest)), settings_, target_, circumstances_, {}, cache);
+  kernels_[{}] = make_users_kernel(std::exchange(module_, std::move(rest)), settings_, target_, context_, {}, cache);
 }
 
 const Kernel& Variants::kernel_for(std::span<const Descriptor* const> resources) {
@@ -52,8 +50,8 @@ const Kernel& Variants::kernel_for(std::span<const Descriptor* const> resources)
   if (kernels_.size() >= kMost && !kernels_.contains(states)) states.clear();
   std::unique_ptr<Kernel>& kernel = kernels_[states];
   if (!kernel)
-    kernel = make_users_kernel(module_.clone(), settings_, {target_.subgroup_size, target_.bounds_checks, states},
-                               circumstances_);
+    kernel =
+        make_users_kernel(module_.clone(), settings_, {target_.subgroup_size, target_.bounds_checks, states}, context_);
   return *kernel;
 }
 

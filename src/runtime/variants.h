@@ -20,7 +20,7 @@ class Variants {
 
   // The cache is used only during this call.
   Variants(Module module, Settings settings, Target target, CodeCache* cache = nullptr,
-           sanitizer::Circumstances circumstances = {});
+           sanitizer::ShaderContext context = {});
 
   const Interface& interface() const { return module_.interface; }
   uint32_t subgroup_size() const { return target_.subgroup_size; }
@@ -31,7 +31,7 @@ class Variants {
   Module module_;
   Settings settings_;
   Target target_;
-  sanitizer::Circumstances circumstances_;
+  sanitizer::ShaderContext context_;
   std::mutex mutex_;
   std::map<KnownStates, std::unique_ptr<Kernel>> kernels_;
 };

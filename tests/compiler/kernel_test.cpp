@@ -34,10 +34,11 @@ void expect_each(const std::string& text, const std::invocable<uint32_t> auto& e
 }
 
 // Each is tried with a 1 that cannot be folded.
-void expect_truths(const std::vector<std::string>& truths, const std::string& declarations = "") {
+void expect_true(const std::vector<std::string>& booleans, const std::string& declarations = "") {
   std::string body = "const int one = out[id] + 1;\n";
-  for (size_t i = 0; i < truths.size(); ++i) body += fmt::format("if (!({}) && id == {}) out[id] = 1;\n", truths[i], i);
-  ASSERT_LE(truths.size(), kItems);
+  for (size_t i = 0; i < booleans.size(); ++i)
+    body += fmt::format("if (!({}) && id == {}) out[id] = 1;\n", booleans[i], i);
+  ASSERT_LE(booleans.size(), kItems);
   expect_each(kernel_with(body, declarations), [](uint32_t) { return 0; });
 }
 
@@ -105,7 +106,7 @@ TEST(Kernels, StructsPassByValue) {
 }
 
 TEST(Kernels, ConversionsSaturateAndRound) {
-  expect_truths({
+  expect_true({
       "convert_uchar_sat(-one) == 0 && convert_uchar_sat(300 * one) == 255 && convert_char_sat(200u * one) == 127",
       "convert_int_sat(3e9f * one) == INT_MAX && convert_int_sat(NAN * one) == 0 && convert_ulong_sat(-1.0 * one) == 0",
       "convert_int_rte(2.5f * one) == 2 && convert_int_rtp(2.1f * one) == 3 && convert_int_rtn(-2.1f * one) == -3",
@@ -118,7 +119,7 @@ TEST(Kernels, ConversionsSaturateAndRound) {
 }
 
 TEST(Kernels, IntegerAndVectorFunctions) {
-  expect_truths({
+  expect_true({
       "clamp(9u * one, 2u, 5u) == 5 && clamp(-one, 2, 5) == 2 && abs(INT_MIN * one) == 0x80000000u",
       "add_sat(INT_MAX, one) == INT_MAX && sub_sat(0u, 1u * one) == 0 && mad_sat(LONG_MIN, 2L * one, 5L) == LONG_MIN",
       "hadd(~0u, 3u * one) == 0x80000001u && rhadd(-one, -2) == -1 && abs_diff(INT_MIN, one) == 0x80000001u",

@@ -138,18 +138,18 @@ INSTANTIATE_TEST_SUITE_P(Glsl, Precision, testing::ValuesIn(kSweeps),
                          [](const auto& about) { return about.param.name; });
 
 // `one` comes from memory, so that none of this is folded.
-void expect_truths(std::span<const std::string_view> truths) {
+void expect_true(std::span<const std::string_view> booleans) {
   std::string text =
       "layout(binding = 0) buffer Out { uint ok[]; }; layout(push_constant) uniform P { uint push; };\n"
       "layout(local_size_x = 16) in;\n"
       "void main() { uint a, b, n = max(push, gl_LocalInvocationIndex % 2u); float one = n, zero = one - 1;\n";
-  for (size_t i = 0; i < truths.size(); ++i) text += fmt::format("ok[{0}] = ({1}) ? {0} : 999;\n", i, truths[i]);
+  for (size_t i = 0; i < booleans.size(); ++i) text += fmt::format("ok[{0}] = ({1}) ? {0} : 999;\n", i, booleans[i]);
   expect_result(from_glsl(text + "}"), {.push_constants = bytes_of(std::vector{1})},
-                tabulate(truths.size(), std::identity()));
+                tabulate(booleans.size(), std::identity()));
 }
 
 TEST(GlslFunctions, GiveKnownValues) {
-  constexpr auto kTruths = std::to_array<std::string_view>({
+  constexpr auto kBooleans = std::to_array<std::string_view>({
       "exp2(-200.0 * one) == 0.0 && isinf(exp2(128.0 * one)) && exp2(10.0 * one) == 1024.0",
       "isinf(log(zero)) && isnan(log(-one)) && log(one) == 0.0 && isnan(exp(zero / zero))",
       "isinf(inversesqrt(zero)) && inversesqrt(one / zero) == 0.0 && pow(zero, 2.0) == 0.0",
@@ -179,11 +179,11 @@ TEST(GlslFunctions, GiveKnownValues) {
       "-2",
       "ldexp(one, -149) == uintBitsToFloat(1u) && ldexp(uintBitsToFloat(n), 276) == exp2(127.0)",
   });
-  expect_truths(kTruths);
+  expect_true(kBooleans);
 }
 
 TEST(GlslFunctions, GiveKnownValuesOfDoubles) {
-  expect_truths(std::to_array<std::string_view>({
+  expect_true(std::to_array<std::string_view>({
       "packDouble2x32(uvec2(0, 0x40000000u * n)) == 2.0lf && unpackDouble2x32(double(one)) == uvec2(0, 0x3ff00000u)",
       "ldexp(double(one), 1023) > 8e307lf",
   }));

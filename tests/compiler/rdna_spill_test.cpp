@@ -15,7 +15,7 @@ namespace {
 using rdna::Gpu;
 
 constexpr uint32_t kInvocations = 64;
-constexpr uint32_t kCrowd = 26;  // more than either bank has registers
+constexpr uint32_t kReaderScope = 26;  // more than either bank has registers
 
 // A loop over `a` and `b`, and what it does in GLSL and here.
 struct Pattern {
@@ -37,8 +37,9 @@ struct Loop {
   // Each iteration makes a chain of values and uses them backwards, so that no schedule can shorten their lives.
   Module module() const {
     std::string crowd = "uint c0 = noise;\n";
-    for (uint32_t i = 1; i < kCrowd; ++i) crowd += fmt::format("uint c{0} = (c{1} >> 3) ^ (c{1} + 77);\n", i, i - 1);
-    for (uint32_t i = kCrowd; i-- > 0;) crowd += fmt::format("noise = (noise << 1) ^ (noise + c{});\n", i);
+    for (uint32_t i = 1; i < kReaderScope; ++i)
+      crowd += fmt::format("uint c{0} = (c{1} >> 3) ^ (c{1} + 77);\n", i, i - 1);
+    for (uint32_t i = kReaderScope; i-- > 0;) crowd += fmt::format("noise = (noise << 1) ^ (noise + c{});\n", i);
     return from_glsl(fmt::format(R"(
       layout(local_size_x = {}) in;
       layout(binding = 0) buffer Out {{ uvec4 results[]; }};
@@ -59,9 +60,9 @@ struct Loop {
       uint32_t b = seed * 7;
       uint32_t noise = seed ^ 5;
       for (uint32_t round = 0; round < rounds; ++round) {
-        std::array<uint32_t, kCrowd> crowd = {noise};
-        for (uint32_t i = 1; i < kCrowd; ++i) crowd[i] = (crowd[i - 1] >> 3) ^ (crowd[i - 1] + 77);
-        for (uint32_t i = kCrowd; i-- > 0;) noise = (noise << 1) ^ (noise + crowd[i]);
+        std::array<uint32_t, kReaderScope> crowd = {noise};
+        for (uint32_t i = 1; i < kReaderScope; ++i) crowd[i] = (crowd[i - 1] >> 3) ^ (crowd[i - 1] + 77);
+        for (uint32_t i = kReaderScope; i-- > 0;) noise = (noise << 1) ^ (noise + crowd[i]);
         pattern.on_host(a, b, noise);
       }
       all.insert(all.end(), {a, b, noise, rounds});

@@ -17,7 +17,7 @@ constexpr std::string_view kFrame = R"(
   uint lane, first;
   bool takes_part(uint other) { return other < size && first + other < 150u && (first + other) % 7u != 1u; }
   T value(uint other) { return VALUE(first + other); }
-  #define CHECK(truth) if (!(truth)) failed_line[id] = __LINE__;
+  #define CHECK(boolean) if (!(boolean)) failed_line[id] = __LINE__;
   #define READS(result, source) { T got = result; CHECK(!takes_part(source) || got == value(source)) }
   #define FOLD(result, begin, end, combined) { \
     T got = result, a; bool any = false; \

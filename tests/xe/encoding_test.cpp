@@ -138,7 +138,7 @@ class RandomInstructions {
     add_effects(instruction);
     if (instruction.opcode == Opcode::bfn) {
       instruction.function = below(256);
-      instruction.control.condition = fields::kTruthConditions[below(4)];
+      instruction.control.condition = fields::kBooleanConditions[below(4)];
     }
     const bool is_on_floats = is_arithmetic(instruction.opcode) && one_in(2);
     const auto operand = [&] {

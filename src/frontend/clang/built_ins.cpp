@@ -73,7 +73,7 @@ Id store_vector(C call) {
 
 BuiltIn relation(std::string_view name, spv::Op op) {
   return {name, [op](C c) {
-            return c.from_truth(c.writer.emit(op, c.result()->getWithNewType(c.boolean()), c.arguments_from(0)));
+            return c.from_boolean(c.writer.emit(op, c.result()->getWithNewType(c.boolean()), c.arguments_from(0)));
           }};
 }
 
@@ -81,8 +81,8 @@ Id test_signs(C call) {
   Writer& writer = call.writer;
   const Id negative =
       writer.emit(OpSLessThan, call.type(0)->getWithNewType(call.boolean()), {call[0], writer.number(call.type(0), 0)});
-  if (!call.type(0)->isVectorTy()) return call.from_truth(negative);
-  return call.from_truth(writer.emit(call.parts[0] == "any" ? OpAny : OpAll, call.boolean(), {negative}));
+  if (!call.type(0)->isVectorTy()) return call.from_boolean(negative);
+  return call.from_boolean(writer.emit(call.parts[0] == "any" ? OpAny : OpAll, call.boolean(), {negative}));
 }
 
 BuiltIn to_space(std::string_view name, spv::StorageClass storage) {

@@ -43,12 +43,13 @@ Id Call::perform(spv::Op op, const Operands& operands) const {
   return 0;
 }
 
-Id Call::truth_of(size_t i) const {
+Id Call::boolean_of(size_t i) const {
   return writer.emit(OpINotEqual, boolean(), {(*this)[i], writer.number(type(i), 0)});
 }
 
-Id Call::from_truth(Id truth) const {
-  return emit(OpSelect, {truth, writer.number(result(), result()->isVectorTy() ? -1 : 1), writer.number(result(), 0)});
+Id Call::from_boolean(Id boolean) const {
+  return emit(OpSelect,
+              {boolean, writer.number(result(), result()->isVectorTy() ? -1 : 1), writer.number(result(), 0)});
 }
 
 std::optional<Id> write_built_in(Writer& writer, const llvm::CallInst& site) {

@@ -35,8 +35,8 @@ struct Call {
   Id perform(spv::Op op, const Operands& operands) const;
   llvm::Type* boolean() const { return llvm::Type::getInt1Ty(writer.context); }
   // These convert an `int` argument to a boolean, and a boolean to an `int` result. In a vector, true is -1.
-  Id truth_of(size_t i) const;
-  Id from_truth(Id truth) const;
+  Id boolean_of(size_t i) const;
+  Id from_boolean(Id boolean) const;
 };
 
 struct BuiltIn {

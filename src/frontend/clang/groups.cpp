@@ -44,13 +44,13 @@ BuiltIn plain(std::string_view name, spv::Op op, Capability needed) {
 
 BuiltIn asking(std::string_view name, spv::Op op, Capability needed) {
   return {name, [=](C c) {
-            return c.from_truth(c.writer.emit(op, c.boolean(), {scope_of(c, needed), c.arguments_from(0)}));
+            return c.from_boolean(c.writer.emit(op, c.boolean(), {scope_of(c, needed), c.arguments_from(0)}));
           }};
 }
 
 BuiltIn voting(std::string_view name, spv::Op op, Capability needed) {
   return {name,
-          [=](C c) { return c.from_truth(c.writer.emit(op, c.boolean(), {scope_of(c, needed), c.truth_of(0)})); }};
+          [=](C c) { return c.from_boolean(c.writer.emit(op, c.boolean(), {scope_of(c, needed), c.boolean_of(0)})); }};
 }
 
 spv::GroupOperation operation_of(const std::string& word) {
@@ -93,7 +93,7 @@ Id combine_active(C call) {
       operation};
   const spv::Op op = overload(call, kByName);
   if (!call.parts.str(2).starts_with("logical")) return call.emit(op, {head, call.arguments_from(0)});
-  return call.from_truth(call.writer.emit(op, call.boolean(), {head, call.truth_of(0), call.arguments_from(1)}));
+  return call.from_boolean(call.writer.emit(op, call.boolean(), {head, call.boolean_of(0), call.arguments_from(1)}));
 }
 
 Id broadcast(C call) {
@@ -173,7 +173,7 @@ std::vector<BuiltIn> group_built_ins() {
       plain("sub_group_shuffle_down", OpGroupNonUniformShuffleDown, GroupNonUniformShuffleRelative),
       plain("sub_group_broadcast_first", OpGroupNonUniformBroadcastFirst, GroupNonUniformBallot),
       {"sub_group_ballot",
-       [](C c) { return c.emit(OpGroupNonUniformBallot, {scope_of(c, GroupNonUniformBallot), c.truth_of(0)}); }},
+       [](C c) { return c.emit(OpGroupNonUniformBallot, {scope_of(c, GroupNonUniformBallot), c.boolean_of(0)}); }},
       asking("sub_group_inverse_ballot", OpGroupNonUniformInverseBallot, GroupNonUniformBallot),
       asking("sub_group_ballot_bit_extract", OpGroupNonUniformBallotBitExtract, GroupNonUniformBallot),
       {"sub_group_ballot_(bit_count|..clusive_scan)", count_ballot},

@@ -20,11 +20,11 @@ struct Outcome {
 
   Expr value;
   Effect effect = Effect::none;
-  std::optional<Expr> truth;  // the condition of a test or a kill
+  std::optional<Expr> boolean;  // the condition of a test or a kill
 
   Outcome(Expr result) : value(result) {}  // NOLINT(google-explicit-constructor): most have only a value
   Outcome(Expr result, Effect with, std::optional<Expr> condition = {})
-      : value(result), effect(with), truth(condition) {}
+      : value(result), effect(with), boolean(condition) {}
 };
 
 // Fails for the instructions on doubles.

@@ -104,14 +104,14 @@ class GroupLifter {
     };
     if (outcome.effect == Effect::sets_address)
       update(Special::address, alu.opcode == Opcode::mova_gpr_int ? 0 : alu.slot, outcome.value);
-    if (!outcome.truth) return;
-    const Expr truth = *outcome.truth;
+    if (!outcome.boolean) return;
+    const Expr boolean = *outcome.boolean;
     if (outcome.effect == Effect::kills) {
-      lifter_.kill(runs ? *runs & truth : truth);
+      lifter_.kill(runs ? *runs & boolean : boolean);
       return;
     }
-    if (alu.updates_predicate) update(Special::predicate, 0, select(truth, 1, lifter_.integer(0)));
-    if (alu.updates_mask || !lifter_.test) lifter_.test = runs ? ~*runs | truth : truth;
+    if (alu.updates_predicate) update(Special::predicate, 0, select(boolean, 1, lifter_.integer(0)));
+    if (alu.updates_mask || !lifter_.test) lifter_.test = runs ? ~*runs | boolean : boolean;
   }
 
   Lifter& lifter_;

@@ -104,11 +104,11 @@ class RoutineLifter {
     return end;
   }
 
-  Expr truth(bool value) const { return {out_, out_.boolean(value)}; }
+  Expr boolean(bool value) const { return {out_, out_.boolean(value)}; }
 
   Expr condition_of(const ControlFlow& it) const {
     using enum ControlFlow::Condition;
-    if (it.condition <= never) return truth(it.condition == active);
+    if (it.condition <= never) return boolean(it.condition == active);
     const Expr constant = lifter_.machine.resources.setting(out_, Setting::boolean, it.constant);
     return it.condition == constant_is_true ? differs(constant, 0) : equal(constant, 0);
   }
@@ -148,7 +148,7 @@ class RoutineLifter {
 
   // Masks.
 
-  Expr passed() const { return lifter_.test.value_or(truth(true)); }
+  Expr passed() const { return lifter_.test.value_or(boolean(true)); }
 
   void push(size_t place) {
     Frame& frame = frames_.emplace_back();
@@ -211,7 +211,7 @@ class RoutineLifter {
     frame.loop = &out_.begin_loop(std::array{out_.i32(0)}, {},
                                   {.unrolling = has_relative_gprs ? Unrolling::wanted : Unrolling{}});
     const Expr trip(out_, frame.loop->parameters[0]);
-    leave(&Frame::loop, is_counted ? (constant & kCountMask).apply(Op::sle, trip) : truth(false));
+    leave(&Frame::loop, is_counted ? (constant & kCountMask).apply(Op::sle, trip) : boolean(false));
     if (frame.outer_index)
       lifter_.write(Special::loop_index, 0,
                     shift_right_signed(constant << 8U, 20) + (trip * shift_right_signed(constant, 24)));

@@ -14,8 +14,8 @@ namespace {
 using Updates = DepthStencil::Updates;
 
 // Records the behaviour of a shader that the fixed functions must allow for.
-struct Habits {
-  Habits(const FragmentShader& shader, const FragmentState& state) {
+struct FragmentTraits {
+  FragmentTraits(const FragmentShader& shader, const FragmentState& state) {
     const Interface& interface = shader.module.interface;
     const auto has_port = [](std::span<const Port> ports, BuiltIn built_in) {
       return std::ranges::count(ports, built_in, &Port::built_in) != 0;
@@ -55,13 +55,13 @@ struct Fragments {
 
 class FragmentStage {
  public:
-  FragmentStage(Writer& writer, const Habits& habits, const FragmentState& state, const Linkage& linkage,
+  FragmentStage(Writer& writer, const FragmentTraits& traits, const FragmentState& state, const Linkage& linkage,
                 uint32_t lanes, uint32_t helper)
       : w_(writer),
-        habits_(habits),
+        traits_(traits),
         state_(state),
         helper_(helper),
-        block_(writer, lanes, habits.has_quads),
+        block_(writer, lanes, traits.has_quads),
         primitive_(w_.read(Source::list, w_.query(Op::workgroup_id) * sizeof(uint32_t), 0)),
         is_back_(differs(w_.read(Source::primitives, primitive_, offsetof(Primitive, is_back)), 0)),
         interpolator_(writer, linkage, primitive_),
@@ -75,7 +75,7 @@ class FragmentStage {
   }
 
   void write() {
-    if (!habits_.shades_samples) {
+    if (!traits_.shades_samples) {
       Exprs indices;
       for (uint32_t i = 0; i < state_.samples; ++i) indices.push_back(w_.number(i));
       draw(indices);
@@ -125,16 +125,16 @@ class FragmentStage {
     for (Sample& sample : samples) {
       coverage = coverage | select(sample.is_live, w_.number(1) << sample.index, 0);
       sample.depth = interpolator_.depth(at_sample(corner(block_.column(), block_.row()), sample.index));
-      if (habits_.may_cull_first)
-        sample.is_live = tests_.test(sample, habits_.tests_first ? Updates::yes : Updates::no);
+      if (traits_.may_cull_first)
+        sample.is_live = tests_.test(sample, traits_.tests_first ? Updates::yes : Updates::no);
     }
-    when(tests_.is_in_use() ? any_live(samples).apply(Op::vote_any) : w_.truth(true), [&] {
+    when(tests_.is_in_use() ? any_live(samples).apply(Op::vote_any) : w_.boolean(true), [&] {
       const Fragments fragments{corner(block_.shaders_column(), block_.shaders_row()), block_.to_shader(coverage),
-                                habits_.shades_samples ? std::optional(samples[0].index) : std::nullopt};
-      if (state_.counts_samples && habits_.counts_first) count(samples);
+                                traits_.shades_samples ? std::optional(samples[0].index) : std::nullopt};
+      if (state_.counts_samples && traits_.counts_first) count(samples);
       shade(fragments, samples);
-      if (!habits_.tests_first) test_late(samples);
-      if (state_.counts_samples && !habits_.counts_first) count(samples);
+      if (!traits_.tests_first) test_late(samples);
+      if (state_.counts_samples && !traits_.counts_first) count(samples);
       for (const ColourOutput& output : outputs_) {
         const Exprs first = colour(BuiltIn::none, output.index());
         const Exprs second = colour(BuiltIn::second_source, 0);
@@ -188,7 +188,7 @@ class FragmentStage {
       return input(port, component, fragments, place);
     });
     const Expr is_helper(w_.out, w_.out.load(Type::i1, helper, w_.number(0), kPrivate));
-    const Expr survives = habits_.may_kill ? block_.from_shader(~is_helper) : w_.truth(true);
+    const Expr survives = traits_.may_kill ? block_.from_shader(~is_helper) : w_.boolean(true);
     const Expr mask = block_.from_shader(w_.output_or(BuiltIn::sample_mask, 0, 0, w_.number(~0U)));
     const Expr alpha =
         state_.alpha_to_coverage ? block_.from_shader(w_.output_or(BuiltIn::none, 0, kAlpha, w_.real(1))) : w_.real(1);
@@ -231,7 +231,7 @@ class FragmentStage {
   }
 
   Writer& w_;
-  const Habits& habits_;
+  const FragmentTraits& traits_;
   const FragmentState& state_;
   uint32_t helper_;  // a private variable
   Block block_;
@@ -246,12 +246,12 @@ class FragmentStage {
 
 Module fragment_kernel(const FragmentShader& shader, const FragmentState& state, const Linkage& linkage,
                        uint32_t lanes) {
-  const Habits habits(shader, state);
+  const FragmentTraits traits(shader, state);
   Module module = shader.module.clone();
   lower_quads(module, {});
   const auto helper = static_cast<uint32_t>(module.variables.size() - 1);  // lower_quads added it
   Writer writer(std::move(module), kMaxAttachments);
-  FragmentStage(writer, habits, state, linkage, lanes, helper).write();
+  FragmentStage(writer, traits, state, linkage, lanes, helper).write();
   return writer.finish(lanes);
 }
 

@@ -18,7 +18,8 @@ class VertexStage {
   void write() {
     when(number_ < w_.read(Source::batch, w_.number(0), offsetof(Batch, vertex_count)), [&] {
       for (uint32_t location = 0; location < kMaxAttributes; ++location) fetch(location);
-      w_.run_shader(w_.truth(true), [&](const Port& port, uint32_t component, auto) { return input(port, component); });
+      w_.run_shader(w_.boolean(true),
+                    [&](const Port& port, uint32_t component, auto) { return input(port, component); });
       const Exprs position = slot({BuiltIn::position, 0}, Type::f32);
       store(kPositionSlot, position);
       project(position);

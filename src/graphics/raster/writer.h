@@ -20,7 +20,7 @@ class Writer {
   const Interface& interface() const { return module_.interface; }
   Expr number(uint32_t value) { return {out, out.i32(value)}; }
   Expr real(double value) { return number(0).as(Type::f32).number(value); }
-  Expr truth(bool value) { return {out, out.boolean(value)}; }
+  Expr boolean(bool value) { return {out, out.boolean(value)}; }
   Expr query(Op op) { return {out, out.emit(op)}; }
 
   Expr buffer(Source source, uint32_t element = 0);

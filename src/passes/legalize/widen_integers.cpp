@@ -93,8 +93,8 @@ std::optional<Value> widen(Builder& out, const Instruction& instruction, std::sp
   const bool crosses_lanes = has(op, Property::convergent) && info(op).signature.result_operand().has_value();
   if (!crosses_lanes && (!has(op, Property::arithmetic) || op == Op::select || op == Op::bitcast)) return std::nullopt;
   const Type source = out.type(operands[0]);
-  const bool moves_truth = crosses_lanes && source == Type::i1;
-  if (!is_narrow(source) && !is_narrow(result) && !moves_truth) return std::nullopt;
+  const bool moves_boolean = crosses_lanes && source == Type::i1;
+  if (!is_narrow(source) && !is_narrow(result) && !moves_boolean) return std::nullopt;
 
   const Extension extension = extension_for(has(op, Property::combines) ? instruction.attributes.combiner : op);
   const Expr wide = compute(instruction, result, extend({out, operands.front()}, extension),

@@ -12,7 +12,7 @@ namespace {
 std::optional<Bits> known(Expr value) { return value.builder().function().constant(value); }
 bool is_zero(Expr value) { return known(value) == 0; }
 bool is_same(Value a, Value b) { return a == b; }
-Expr as_word(Expr truth) { return truth.convert(Op::zext, Type::i32); }
+Expr as_word(Expr boolean) { return boolean.convert(Op::zext, Type::i32); }
 
 bool is_sign_extended(WordPair pair) {
   const std::optional<Bits> low = known(pair.low);
@@ -176,7 +176,7 @@ Expr compare(Op op, WordPair a, WordPair b) {
 }
 
 WordPair select(Expr condition, WordPair yes, WordPair no) {
-  if (const std::optional<Bits> truth = known(condition)) return *truth != 0 ? yes : no;
+  if (const std::optional<Bits> boolean = known(condition)) return *boolean != 0 ? yes : no;
   const auto choose = [&](Expr a, Expr b) { return is_same(a, b) ? a : select(condition, a, b); };
   return {choose(yes.low, no.low), choose(yes.high, no.high)};
 }

@@ -40,12 +40,12 @@ struct Unrolled {
 };
 
 // Evaluates the constant arithmetic of a loop and its inner loops, to count their trips and their unrolled size.
-class Rehearsal {
+class UnrollEstimator {
  public:
   using Known = std::optional<Bits>;
 
-  Rehearsal(const Function& function, const Instruction& outermost, const UnrollingBudgets& budgets,
-            std::function<Known(Value)> from_outside)
+  UnrollEstimator(const Function& function, const Instruction& outermost, const UnrollingBudgets& budgets,
+                  std::function<Known(Value)> from_outside)
       : function_(function),
         outermost_(outermost),
         budgets_(budgets),
@@ -155,7 +155,8 @@ class Unroller final : public Rewriter {
   std::optional<Unrolled> plan(const Instruction& loop) {
     if (growth_ > (kMostGrowth * budgets_.wanted) + source().size()) return std::nullopt;
     // A value from outside may have become a constant as an enclosing loop was unrolled.
-    return Rehearsal(source(), loop, budgets_, [this](Value value) { return out().function().constant(map(value)); })
+    return UnrollEstimator(source(), loop, budgets_,
+                           [this](Value value) { return out().function().constant(map(value)); })
         .run(loop);
   }
 

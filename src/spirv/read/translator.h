@@ -54,7 +54,7 @@ class Translator {
 
   Expr expr(Value value) { return {out, value}; }
   Expr i32(uint32_t number) { return expr(out.i32(number)); }
-  Expr boolean(bool truth) { return expr(out.boolean(truth)); }
+  Expr boolean(bool value) { return expr(out.boolean(value)); }
   Expr query(Op op, uint32_t index = 0) { return expr(out.emit(op, {}, {.index = index})); }
 
   Context& context;

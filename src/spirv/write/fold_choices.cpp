@@ -53,7 +53,7 @@ std::optional<Value> fold_through(Builder& out, Op op, Type result, std::span<co
 }
 
 // If the value is a choice between `on` and 0, returns the boolean that says when it is `on`.
-std::optional<Expr> truth_of(Builder& out, Value value, Bits on) {
+std::optional<Expr> boolean_of(Builder& out, Value value, Bits on) {
   const std::optional<Choice> choice = as_choice(out.function(), value);
   if (!choice || std::min(choice->yes, choice->no) != 0 || std::max(choice->yes, choice->no) != on) return std::nullopt;
   const Expr condition(out, choice->condition);
@@ -64,11 +64,11 @@ std::optional<Value> fold_logic(Builder& out, Op op, Type type, std::span<const 
   const Bits ones = low_bits(bit_width(type));
   const std::optional<Choice> first = as_choice(out.function(), operands[0]);
   const Bits on = first ? std::max(first->yes, first->no) : ones;
-  const std::optional<Expr> a = truth_of(out, operands[0], on);
-  const std::optional<Expr> b = truth_of(out, operands[1], on);
+  const std::optional<Expr> a = boolean_of(out, operands[0], on);
+  const std::optional<Expr> b = boolean_of(out, operands[1], on);
   if (a && b) return make_choice(a->apply(op, *b), type, on, 0);
   for (size_t i = 0; i < 2 && op == Op::iand; ++i) {
-    if (const std::optional<Expr> mask = truth_of(out, operands[i], ones))
+    if (const std::optional<Expr> mask = boolean_of(out, operands[i], ones))
       return select(*mask, Expr(out, operands[1 - i]), 0);
   }
   return std::nullopt;
@@ -77,12 +77,12 @@ std::optional<Value> fold_logic(Builder& out, Op op, Type type, std::span<const 
 // A select between masks of all ones or zero, such as `c ? mask : 0`, is itself such a mask.
 std::optional<Value> fold_select(Builder& out, Type type, std::span<const Value> operands) {
   const Bits ones = low_bits(bit_width(type));
-  const auto truth = [&](Value value) -> std::optional<Expr> {
+  const auto boolean = [&](Value value) -> std::optional<Expr> {
     const std::optional<Bits> constant = out.function().constant(value);
-    return constant == 0 || constant == ones ? Expr(out, out.boolean(constant != 0)) : truth_of(out, value, ones);
+    return constant == 0 || constant == ones ? Expr(out, out.boolean(constant != 0)) : boolean_of(out, value, ones);
   };
-  const std::optional<Expr> yes = truth(operands[1]);
-  const std::optional<Expr> no = truth(operands[2]);
+  const std::optional<Expr> yes = boolean(operands[1]);
+  const std::optional<Expr> no = boolean(operands[2]);
   if (!yes || !no) return std::nullopt;
   const Expr condition(out, operands[0]);
   const std::optional<Bits> known_yes = out.function().constant(*yes);

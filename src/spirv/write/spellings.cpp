@@ -17,7 +17,7 @@ struct Row {
 constexpr Spelling core(spv::Op code, Sign sign = either) { return {.code = code, .sign = sign}; }
 constexpr Spelling glsl(GLSLstd450 extended, Sign sign = either) { return {.extended = extended, .sign = sign}; }
 
-constexpr auto kOnTruths = std::to_array<Row>({
+constexpr auto kOnBooleans = std::to_array<Row>({
     {Op::iand, core(OpLogicalAnd)},
     {Op::ior, core(OpLogicalOr)},
     {Op::ixor, core(OpLogicalNotEqual)},
@@ -110,7 +110,7 @@ constexpr auto kMirrors = std::to_array<std::pair<spv::Op, spv::Op>>({
 
 Spelling spelling_of(const Instruction& instruction, Type type, Audience audience) {
   if (instruction.op == Op::derivative) return core(kDerivatives[instruction.attributes.index]);
-  const std::span<const Row> rows = type == Type::i1 ? std::span<const Row>(kOnTruths) : kOnNumbers;
+  const std::span<const Row> rows = type == Type::i1 ? std::span<const Row>(kOnBooleans) : kOnNumbers;
   const auto row = std::ranges::find(rows, instruction.op, &Row::op);
   if (row == rows.end()) internal_error("{} of {} should have been lowered", name_of(instruction.op), name_of(type));
   Spelling spelling = row->spelling;

@@ -107,8 +107,8 @@ void PortWriter::write_query(const Instruction& query) {
       w_.define(query.result(), home);
       return;
     }
-    const Id truth = w_.emit(OpLoad, Type::i1, {home.path.variable}).id;
-    w_.define(query.result(), w_.emit(OpSelect, Type::i32, {truth, w_.number(1), w_.number(0)}));
+    const Id boolean = w_.emit(OpLoad, Type::i1, {home.path.variable}).id;
+    w_.define(query.result(), w_.emit(OpSelect, Type::i32, {boolean, w_.number(1), w_.number(0)}));
     return;
   }
   const auto found = kQueries.find(query.op);

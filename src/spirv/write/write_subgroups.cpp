@@ -9,7 +9,7 @@ using Capability = spv::Capability;
 struct Combiner {
   spv::Op on_numbers;
   Sign sign = Sign::either;
-  spv::Op on_truths = OpNop;
+  spv::Op on_booleans = OpNop;
 };
 
 const std::map<Op, Combiner> kCombiners = {
@@ -52,7 +52,7 @@ Object combine(Writer& w, const Instruction& it, Id scope) {
   const Object value = w.gather(it.operands, combiner.sign);
   const bool has_clusters = it.op == Op::reduce_cluster;
   w.require(has_clusters ? Capability::GroupNonUniformClustered : Capability::GroupNonUniformArithmetic);
-  return w.emit(value.shape.type == Type::i1 ? combiner.on_truths : combiner.on_numbers, value.shape,
+  return w.emit(value.shape.type == Type::i1 ? combiner.on_booleans : combiner.on_numbers, value.shape,
                 {scope, kCombinations.at(it.op), value.id,
                  has_clusters ? Operands{unsigned_number(w, it.attributes.index)} : Operands{}});
 }

@@ -21,12 +21,12 @@ std::string with_article(const std::string& noun) { return (noun.starts_with('a'
 }  // namespace
 
 Remark Witness::remark(uint32_t site, std::string text) const {
-  return {scene_.circumstances.sources.place_of(scene_.module, scene_.plan.sites[site].location), std::move(text)};
+  return {scene_.context.sources.place_of(scene_.module, scene_.plan.sites[site].location), std::move(text)};
 }
 
 std::string Witness::who(uint32_t invocation, const std::array<uint32_t, 3>& workgroup) const {
   const uint32_t lane = invocation % scene_.subgroup_size;
-  if (const std::optional<Stage> stage = scene_.circumstances.graphics_stage)
+  if (const std::optional<Stage> stage = scene_.context.graphics_stage)
     return fmt::format("lane {} of the {} shader", lane, kStageNames[static_cast<size_t>(*stage)]);
   const std::optional<Stage> stage = stage_before_ports(scene_.module);
   if (stage == Stage::vertex) return fmt::format("vertex {} of instance {}", workgroup[0], workgroup[1]);
@@ -44,10 +44,10 @@ std::string Witness::who(const Incident& incident) const {
 
 // Modules that were built from one text share their findings. Every OpenCL program's file has the same name.
 std::string Witness::origin_of(const Place& place) const {
-  const Circumstances& circumstances = scene_.circumstances;
+  const ShaderContext& context = scene_.context;
   const std::vector<std::string> lines =
-      place.line != 0 ? circumstances.sources.lines_of(place.file) : std::vector<std::string>();
-  const std::string text = lines.empty() ? circumstances.code_hash : hash_of(fmt::to_string(fmt::join(lines, "\n")));
+      place.line != 0 ? context.sources.lines_of(place.file) : std::vector<std::string>();
+  const std::string text = lines.empty() ? context.code_hash : hash_of(fmt::to_string(fmt::join(lines, "\n")));
   return scene_.module.interface.stage == Stage::kernel ? text + scene_.module.entry().name() : text;
 }
 
@@ -59,7 +59,7 @@ Finding Witness::describe_race(const Incident& incident) const {
   const uint32_t index = stamp - scene_.first_stamp;
   const std::array workgroup = {x + (index % width), y + (index / width % height), z + (index / width / height)};
   std::string other = who(key::kInvocation.of(key), workgroup);
-  if (key::kCrowd.of(key) != 0) other += ", or with later reads by others";
+  if (key::kReaderScope.of(key) != 0) other += ", or with later reads by others";
   const std::string text = fmt::format("{} of {} at byte {}, by {}", with_article(access_at(site)), site.subject,
                                        incident.event.operands[0], who(incident));
   return {Bug::data_race,

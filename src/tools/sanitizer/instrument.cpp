@@ -178,7 +178,7 @@ class Instrumenter final : public Guarder {
 
   // Bounds.
 
-  Expr truth(bool value) { return {out(), out().boolean(value)}; }
+  Expr boolean(bool value) { return {out(), out().boolean(value)}; }
   Robustness robustness_of(uint32_t resource) const {
     return resource < p_.request.robustness.size() ? p_.request.robustness[resource] : Robustness();
   }
@@ -193,13 +193,13 @@ class Instrumenter final : public Guarder {
     const auto needs_texel = [&](Position user) { return needs_old_value(source()[user]); };
     if (descriptor == nullptr ||
         (it.op == Op::image_texel && std::ranges::any_of(uses_.of(it.results[0]), needs_texel)))
-      return truth(false);
+      return boolean(false);
     const Robustness robustness = robustness_of(descriptor->attributes.index);
     const Expr levels(out(), out().emit(Op::image_size, {map(it.operands[0]), p_.number(0)},
                                         {.index = static_cast<uint32_t>(ImageSize::levels)}));
     const Expr has_level = p_.map(it.operands[4]) < levels;
-    return select(equal(levels, 0), truth(robustness.defines_null),
-                  select(has_level, truth(robustness.defines_overruns), truth(robustness.defines_missing_levels)));
+    return select(equal(levels, 0), boolean(robustness.defines_null),
+                  select(has_level, boolean(robustness.defines_overruns), boolean(robustness.defines_missing_levels)));
   }
 
   // The image operations skip such a texel by themselves.
@@ -215,11 +215,11 @@ class Instrumenter final : public Guarder {
   Expr is_defined_overrun(const Instruction& finding) {
     const auto buffer = p_.flattening.overrun_buffers.find(finding.attributes.index);
     if (buffer == p_.flattening.overrun_buffers.end() || needs_old_value(source()[finding.parent + 1]))
-      return truth(false);
-    if (!buffer->second) return truth(has_robust_storage());
+      return boolean(false);
+    if (!buffer->second) return boolean(has_robust_storage());
     const Robustness robustness = robustness_of(*buffer->second);
     const Expr size = p_.map(finding.operands[1]);
-    return select(equal(size, 0), truth(robustness.defines_null), truth(robustness.defines_overruns));
+    return select(equal(size, 0), boolean(robustness.defines_null), boolean(robustness.defines_overruns));
   }
 
   // A pointer that is chosen at run time is to a storage buffer, and those are all alike.

@@ -76,8 +76,8 @@ struct Field {
 // A key says who made an access, and where.
 namespace key {
 inline constexpr Field kInvocation = {0, 10};
-inline constexpr Field kScope = {10, 2};  // of an atomic; 0 for a plain access
-inline constexpr Field kCrowd = {12, 2};  // the scope that holds later readers too
+inline constexpr Field kScope = {10, 2};        // of an atomic; 0 for a plain access
+inline constexpr Field kReaderScope = {12, 2};  // the scope that holds later readers too
 inline constexpr Field kSite = {14, 18};
 }  // namespace key
 

@@ -134,13 +134,14 @@ Expr Races::distance(const Cells& cells, Plane keys, uint32_t granule, Expr key)
   const Expr other = field_of(key, key::kInvocation) ^ p_.query(Op::local_index);
   Expr scope = select(other < p_.request.subgroup_size, other.apply(Op::umin, number_of(Scope::subgroup)),
                       number_of(Scope::workgroup));
-  const Expr crowd = keys == Plane::read_key ? field_of(key, key::kCrowd) : p_.number(0);
-  if (keys == Plane::read_key) scope = scope.apply(Op::umax, crowd);
+  const Expr reader_scope = keys == Plane::read_key ? field_of(key, key::kReaderScope) : p_.number(0);
+  if (keys == Plane::read_key) scope = scope.apply(Op::umax, reader_scope);
   const Expr is_live = is_unordered(cells, keys, granule, key, scope);
   if (!cells.has_stamps()) return select(is_live, scope, 0);
 
   const Expr theirs = cells.load(p_, keys == Plane::read_key ? Plane::read_stamp : Plane::write_stamp, granule);
-  const Expr is_own = equal(theirs, stamp(offsetof(ThreadHeader, own_stamp))) & (crowd < number_of(Scope::device));
+  const Expr is_own =
+      equal(theirs, stamp(offsetof(ThreadHeader, own_stamp))) & (reader_scope < number_of(Scope::device));
   return select(is_own, select(is_live, scope, 0),
                 select(theirs < stamp(offsetof(ThreadHeader, first_stamp)), 0, p_.number(number_of(Scope::device))));
 }
@@ -179,18 +180,20 @@ std::vector<Expr> Races::check(const Instruction& access, const Cells& cells, Co
 }
 
 // The stamp comes last, so that another thread never takes an older key for this workgroup's.
-void Races::record(const Instruction& access, const Cells& cells, std::span<const Expr> crowds) const {
+void Races::record(const Instruction& access, const Cells& cells, std::span<const Expr> reader_scopes) const {
   const bool writes = has(access.op, Property::writes);
   const Expr key =
       p_.query(Op::local_index) | ((scope_of(access) << key::kScope.first) | (cells.site << key::kSite.first));
   for (uint32_t granule = 0; granule < cells.count; ++granule) {
     // An earlier reader that nothing has waited for stays in the record.
     const auto put = [&](Plane of_writes, Plane of_reads, Expr own, const auto& kept) {
-      const Expr value = writes ? own : select(equal(crowds[granule], 0), own, kept(cells.load(p_, of_reads, granule)));
+      const Expr value =
+          writes ? own : select(equal(reader_scopes[granule], 0), own, kept(cells.load(p_, of_reads, granule)));
       cells.store(p_, writes ? of_writes : of_reads, granule, value);
     };
-    put(Plane::write_key, Plane::read_key, key,
-        [&](Expr old) { return (old & old.bits(~Bits{key::kCrowd.mask()})) | (crowds[granule] << key::kCrowd.first); });
+    put(Plane::write_key, Plane::read_key, key, [&](Expr old) {
+      return (old & old.bits(~Bits{key::kReaderScope.mask()})) | (reader_scopes[granule] << key::kReaderScope.first);
+    });
     if (has_barriers_) put(Plane::write_time, Plane::read_time, p_.get(time_), std::identity());
     if (cells.has_stamps())
       put(Plane::write_stamp, Plane::read_stamp, stamp(offsetof(ThreadHeader, own_stamp)), std::identity());

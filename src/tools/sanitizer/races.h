@@ -27,7 +27,7 @@ class Races {
   Expr distance(const Cells& cells, Plane keys, uint32_t granule, Expr key) const;
   Expr differs_from_memory(const Instruction& store) const;
   std::vector<Expr> check(const Instruction& access, const Cells& cells, Conflict conflict);
-  void record(const Instruction& access, const Cells& cells, std::span<const Expr> crowds) const;
+  void record(const Instruction& access, const Cells& cells, std::span<const Expr> reader_scopes) const;
   void pass_workgroup_barrier(const std::function<void()>& perform);
 
   Probes& p_;

@@ -59,16 +59,16 @@ uint32_t workgroups_in(const Dispatch& dispatch) {
 // Which buffers need cells depends on which of them overlap, so its code is made at a dispatch.
 class Sanitized final : public Kernel {
  public:
-  Sanitized(Module module, Target target, const PassOptions& passes, Options options, Circumstances circumstances,
+  Sanitized(Module module, Target target, const PassOptions& passes, Options options, ShaderContext context,
             Compile compile)
       : Kernel(module.interface, {}),
         module_(std::move(module)),
         target_(std::move(target)),
         options_(std::move(options)),
-        circumstances_(std::move(circumstances)),
+        context_(std::move(context)),
         compile_(std::move(compile)),
         module_hash_(is_compared() ? hash_of(print_module(module_)) : ""),
-        flattening_(flatten(module_, target_, passes, circumstances_.graphics_stage)),
+        flattening_(flatten(module_, target_, passes, context_.graphics_stage)),
         smallest_writes_(is_drawn() ? std::vector<uint32_t>(interface().resources.size())
                                     : smallest_writes_of(module_)) {
     if (!options_.suppressions.empty()) suppressions_ = Suppressions(options_.suppressions);
@@ -91,7 +91,7 @@ class Sanitized final : public Kernel {
   void run_row(const Arguments&, std::byte*, const Row&) const override { internal_error("only a variant has code"); }
 
  private:
-  bool is_drawn() const { return circumstances_.graphics_stage.has_value(); }
+  bool is_drawn() const { return context_.graphics_stage.has_value(); }
   bool is_compared() const { return (options_.sweep == Sweep::first || options_.sweep == Sweep::later) && !is_drawn(); }
 
   Comparison check(Dispatch dispatch) const {
@@ -106,7 +106,7 @@ class Sanitized final : public Kernel {
     // Atomics must come in the same order in every run of a sweep.
     if (is_compared()) dispatch.threads = 1;
     const Witness::Scene scene{module_,
-                               circumstances_,
+                               context_,
                                variant.plan,
                                dispatch,
                                target_.subgroup_size,
@@ -129,7 +129,7 @@ class Sanitized final : public Kernel {
     const std::string call = fmt::format("{} {} {}", module_hash_, dispatch.workgroup_count, dispatch.first_workgroup);
     try {
       return sweep({take_turn(call), take_turn(bindings_of(interface())), target_.subgroup_size,
-                    circumstances_.may_have_stale_descriptors, watched.has_printed(), *scene.regions, *scene.footprint},
+                    context_.may_have_stale_descriptors, watched.has_printed(), *scene.regions, *scene.footprint},
                    options_);
     } catch (const std::runtime_error& error) {
       return {Verdict::failed, error.what()};
@@ -141,7 +141,7 @@ class Sanitized final : public Kernel {
     if (const auto known = variants_.find(key); known != variants_.end()) return known->second;
     Module module = module_.clone();
     const Request request{.subgroup_size = target_.subgroup_size,
-                          .robustness = circumstances_.robustness,
+                          .robustness = context_.robustness,
                           .has_time_limit = options_.time_limit != 0,
                           .marks = is_compared(),
                           .has_wide_planes = layout.has_wide_planes(),
@@ -179,7 +179,7 @@ class Sanitized final : public Kernel {
   Module module_;
   Target target_;
   Options options_;
-  Circumstances circumstances_;
+  ShaderContext context_;
   Compile compile_;
   std::string module_hash_;
   Flattening flattening_;
@@ -193,8 +193,8 @@ class Sanitized final : public Kernel {
 std::string name_of_module(std::span<const std::byte> spirv) { return "shader-" + hash_of(spirv).substr(0, 8); }
 
 std::unique_ptr<Kernel> make_sanitized_kernel(Module module, const Target& target, const PassOptions& passes,
-                                              const Options& options, Circumstances circumstances, Compile compile) {
-  return std::make_unique<Sanitized>(std::move(module), target, passes, options, std::move(circumstances),
+                                              const Options& options, ShaderContext context, Compile compile) {
+  return std::make_unique<Sanitized>(std::move(module), target, passes, options, std::move(context),
                                      std::move(compile));
 }
 

@@ -13,7 +13,7 @@
 namespace lanewise::sanitizer {
 
 // What a driver knows of a shader, beyond its module and its target.
-struct Circumstances {
+struct ShaderContext {
   Sources sources;
   std::string code_hash;               // of the SPIR-V, if several modules may have one name
   std::vector<Robustness> robustness;  // by resource; empty if there is none
@@ -30,6 +30,6 @@ using Compile = std::function<std::unique_ptr<Kernel>(Module module, const Targe
 
 // The kernel reports each finding to its sink once in the process's life.
 std::unique_ptr<Kernel> make_sanitized_kernel(Module module, const Target& target, const PassOptions& passes,
-                                              const Options& options, Circumstances circumstances, Compile compile);
+                                              const Options& options, ShaderContext context, Compile compile);
 
 }  // namespace lanewise::sanitizer

@@ -38,7 +38,7 @@ Witness::Record Witness::record_for(const Event& event, const Workgroup& workgro
 
 // Which atomic carried the release to the acquire is not followed, so this errs towards silence.
 bool Witness::is_synchronized(const Event& event, const Record& other, const Workgroup& workgroup) const {
-  const bool has_other_readers = key::kCrowd.of(other.key) == static_cast<uint32_t>(Scope::device);
+  const bool has_other_readers = key::kReaderScope.of(other.key) == static_cast<uint32_t>(Scope::device);
   if (other.stamp == workgroup.stamp && !has_other_readers)
     return workgroup.has_acquired[event.invocation] && workgroup.has_released[key::kInvocation.of(other.key)];
   const size_t index = other.stamp - scene_.first_stamp;
@@ -119,7 +119,7 @@ std::vector<Finding> Witness::findings(bool was_cut_short) const {
   }
   if (was_cut_short && !is_stuck_) {
     const std::string text = fmt::format("the dispatch took over {} s, though no one loop did", scene_.time_limit);
-    const Place place = scene_.circumstances.sources.place_of(scene_.module, {});
+    const Place place = scene_.context.sources.place_of(scene_.module, {});
     folded.add({.bug = Bug::timeout, .error = {place, text}, .origin = origin_of(place)});
   }
   return folded.findings;

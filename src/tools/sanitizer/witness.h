@@ -29,7 +29,7 @@ class Witness {
  public:
   struct Scene {
     const Module& module;
-    const Circumstances& circumstances;
+    const ShaderContext& context;
     const Plan& plan;
     const Dispatch& dispatch;
     uint32_t subgroup_size;

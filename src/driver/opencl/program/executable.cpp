@@ -27,9 +27,9 @@ Executable::Executable(const Binary& binary, const std::string& source)
                 .is_for_checking = the_device().settings.sanitizer.has_value(),
                 .capabilities = the_device().settings.capabilities()}) {
   if (the_device().settings.sanitizer) {
-    circumstances_.sources.add_text(std::string(kProgramName), source);
-    if (binary.units.size() == 1) circumstances_.sources.add_spirv(binary.units[0].spirv);
-    for (const Binary::Unit& unit : binary.units) circumstances_.code_hash += sanitizer::hash_of(unit.spirv);
+    context_.sources.add_text(std::string(kProgramName), source);
+    if (binary.units.size() == 1) context_.sources.add_spirv(binary.units[0].spirv);
+    for (const Binary::Unit& unit : binary.units) context_.code_hash += sanitizer::hash_of(unit.spirv);
   }
   for (const Binary::Unit& unit : binary.units) {
     being_read_ = &unit;
@@ -62,7 +62,7 @@ std::shared_ptr<Variants> Executable::variants_for(const Entry& entry, const spi
   if (by_shape.size() == kMostShapes) by_shape.clear();
   Module module = program_.translate(entry.name, [&](const KernelInfo&) { return shape; }).module;
   return by_shape[shape] = std::make_shared<Variants>(std::move(module), the_device().settings,
-                                                      Target{entry.subgroup_size}, nullptr, circumstances_);
+                                                      Target{entry.subgroup_size}, nullptr, context_);
 }
 
 bool Executable::may_wait(const Entry& entry) {

@@ -38,7 +38,7 @@ class Executable {
 
   const Binary::Unit* being_read_ = nullptr;
   spirv::Program program_;
-  sanitizer::Circumstances circumstances_;
+  sanitizer::ShaderContext context_;
   std::vector<Entry> entries_;
   std::mutex mutex_;
   std::vector<Compiled> compiled_;  // by entry

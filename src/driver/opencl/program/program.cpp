@@ -75,12 +75,12 @@ void set_constant(cl_program handle, cl_uint id, size_t size, const void* value)
   require(program->origin == Origin::il, CL_INVALID_PROGRAM);
   const auto found = program->constant_types.find(id);
   require(found != program->constant_types.end(), CL_INVALID_SPEC_ID);
-  const bool is_truth = found->second == Type::i1;
-  require(value != nullptr && size == (is_truth ? 1 : byte_size(found->second)), CL_INVALID_VALUE);
+  const bool is_boolean = found->second == Type::i1;
+  require(value != nullptr && size == (is_boolean ? 1 : byte_size(found->second)), CL_INVALID_VALUE);
   Bits bits = 0;
   std::memcpy(&bits, value, size);
   const std::scoped_lock lock(program->mutex);
-  program->il.constants[id] = is_truth ? std::min<Bits>(bits, 1) : bits;
+  program->il.constants[id] = is_boolean ? std::min<Bits>(bits, 1) : bits;
 }
 
 std::vector<std::byte> bytes_of(Program& program) {

@@ -29,8 +29,8 @@ ComputePipeline::ComputePipeline(const Device& device, CodeCache* cache, const V
     throw Failure{VK_PIPELINE_COMPILE_REQUIRED};
   }
   places = std::move(stage.places);
-  variants = std::make_unique<Variants>(std::move(stage.shader.module), settings, target, cache,
-                                        std::move(stage.circumstances));
+  variants =
+      std::make_unique<Variants>(std::move(stage.shader.module), settings, target, cache, std::move(stage.context));
 }
 
 void ComputePipeline::bind(ExecutionState& state) const { state.compute = this; }

@@ -79,8 +79,8 @@ void GraphicsPipeline::compile(const Device& device, CodeCache* cache, const VkG
   fragment_places = std::move(pixel.places);
   const Settings& settings = device.physical.settings;
   program = std::make_unique<GraphicsProgram>(
-      GraphicsProgram::Stage{std::move(vertex->shader), std::move(vertex->circumstances)},
-      GraphicsProgram::Stage{std::move(pixel.shader), std::move(pixel.circumstances)}, read(*info.pVertexInputState),
+      GraphicsProgram::Stage{std::move(vertex->shader), std::move(vertex->context)},
+      GraphicsProgram::Stage{std::move(pixel.shader), std::move(pixel.context)}, read(*info.pVertexInputState),
       settings, Target{settings.default_subgroup_size(), device.bounds_checks}, cache);
 }
 

@@ -74,17 +74,17 @@ ShaderStage read_stage(const Device& device, const VkPipelineShaderStageCreateIn
                              .specialize = specialize,
                              .stage = stage,
                              .has_pipeline = true};
-  sanitizer::Circumstances circumstances{.may_have_stale_descriptors = true};
+  sanitizer::ShaderContext context{.may_have_stale_descriptors = true};
   if (device.physical.settings.sanitizer) {
     reading.name = sanitizer::name_of_module(spirv);
     reading.is_for_checking = true;
-    circumstances.sources.add_spirv(spirv);
-    circumstances.code_hash = sanitizer::hash_of(spirv);
+    context.sources.add_spirv(spirv);
+    context.code_hash = sanitizer::hash_of(spirv);
   }
-  ShaderStage read{spirv::read(spirv, reading), std::move(circumstances)};
+  ShaderStage read{spirv::read(spirv, reading), std::move(context)};
   for (Resource& resource : read.shader.module.interface.resources) {
     read.places.push_back(place_of(resource, *unwrap(layout)));
-    read.circumstances.robustness.push_back(
+    read.context.robustness.push_back(
         robustness_of(device, unwrap(layout)->sets[resource.set]->bindings.at(resource.binding)));
   }
   return read;

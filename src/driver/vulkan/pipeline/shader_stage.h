@@ -7,7 +7,7 @@ namespace lanewise::vulkan {
 
 struct ShaderStage {
   Shader shader;
-  sanitizer::Circumstances circumstances;
+  sanitizer::ShaderContext context;
   std::vector<ResourcePlace> places;
 };
 

@@ -200,9 +200,10 @@ class Combiner {
   // Turns x + (condition ? 1 : 0) into an addition with the lane mask as its carry.
   bool add_carry(Node& node) {
     for (size_t side = 0; side < 2; ++side) {
-      const Node* truth = sole_producer(node.sources[side], v_cndmask_b32);
-      if (truth == nullptr || !is_constant(truth->sources[0], 0) || !is_constant(truth->sources[1], 1)) continue;
-      if (!replace(node, v_add_co_ci_u32, std::array{constant(0), node.sources[1 - side], truth->sources[2]})) continue;
+      const Node* boolean = sole_producer(node.sources[side], v_cndmask_b32);
+      if (boolean == nullptr || !is_constant(boolean->sources[0], 0) || !is_constant(boolean->sources[1], 1)) continue;
+      if (!replace(node, v_add_co_ci_u32, std::array{constant(0), node.sources[1 - side], boolean->sources[2]}))
+        continue;
       node.results = selected_.program.make(node.kind, std::array{node.result(), physical(Register::null)}, {}).results;
       return true;
     }

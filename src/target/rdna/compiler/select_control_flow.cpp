@@ -141,10 +141,10 @@ class ControlFlow {
 
   // These functions handle jumps.
 
-  void add_active_lanes(Virtual& mask, Value truth) {
-    const std::optional<Bits> known = function_.constant(truth);
+  void add_active_lanes(Virtual& mask, Value boolean) {
+    const std::optional<Bits> known = function_.constant(boolean);
     if (known == 0) return;
-    const Virtual lanes = known ? out_.emit(MaskOp::s_mov, {kActiveLanes}) : active_lanes_where(s_, truth);
+    const Virtual lanes = known ? out_.emit(MaskOp::s_mov, {kActiveLanes}) : active_lanes_where(s_, boolean);
     mask = mask.is_constant() ? lanes : out_.emit(MaskOp::s_or, {mask, lanes});
   }
 

@@ -87,9 +87,10 @@ Words select_combination(Selection& s, const Operation& operation) {
 }
 
 Virtual select_ballot(Selection& s, const Operation& operation) {
-  const Value truth = operation.operands[0];
-  if (s.out.gpu().mask_size() == 1) return active_lanes_where(s, truth);
-  return s.out.emit_wide(opcode_for(MaskOp::s_and, s.out.gpu()), {s[truth], kActiveLanes})[operation.attributes.index];
+  const Value boolean = operation.operands[0];
+  if (s.out.gpu().mask_size() == 1) return active_lanes_where(s, boolean);
+  return s.out.emit_wide(opcode_for(MaskOp::s_and, s.out.gpu()),
+                         {s[boolean], kActiveLanes})[operation.attributes.index];
 }
 
 }  // namespace

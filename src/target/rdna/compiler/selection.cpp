@@ -40,7 +40,7 @@ Words select_value(Selection& s, const Operation& operation) {
   if (op == Op::bitcast) return s[operation.operands[0]];
   if (op == Op::select) return select_choice(s, operation);
   const Type type = s.function.type(operation.result());
-  if (type == Type::i1) return select_truth(s, operation);
+  if (type == Type::i1) return select_boolean(s, operation);
   const bool involves_float = is_float(type) || is_float(s.function.type(operation.operands[0]));
   return involves_float ? select_float(s, operation) : select_integer(s, operation);
 }

@@ -79,7 +79,7 @@ Words select_integer(Selection& s, const Operation& operation);
 // Returns nothing unless the sum is a dot product that the chip has an instruction for.
 std::optional<Virtual> select_dot_product(Selection& s, const Operation& sum);
 Words select_float(Selection& s, const Operation& operation);
-Virtual select_truth(Selection& s, const Operation& operation);
+Virtual select_boolean(Selection& s, const Operation& operation);
 Words select_choice(Selection& s, const Operation& operation);
 Words select_across_lanes(Selection& s, const Operation& operation);
 Words select_resource(Selection& s, const Operation& operation);
@@ -103,8 +103,8 @@ struct Condition {
 };
 Condition condition_of(const Selection& s, Value value);
 // Sets SCC to a uniform boolean. The next instruction must be the one that reads SCC.
-void set_scc(Selection& s, Value truth);
+void set_scc(Selection& s, Value boolean);
 // Returns the boolean's lane mask with the bits of inactive lanes cleared.
-Virtual active_lanes_where(Selection& s, Value truth);
+Virtual active_lanes_where(Selection& s, Value boolean);
 
 }  // namespace lanewise::rdna

@@ -18,8 +18,8 @@ uint8_t Flags::take() {
   return oldest;
 }
 
-void Flags::note(View truth, Flag flag, Extent extent) {
-  entries_[flag.number] = {truth.temp, flag.is_inverted != truth.is_negated, extent, ++clock_};
+void Flags::note(View boolean, Flag flag, Extent extent) {
+  entries_[flag.number] = {boolean.temp, flag.is_inverted != boolean.is_negated, extent, ++clock_};
 }
 
 View Flags::keep(Flag flag) {
@@ -29,28 +29,31 @@ View Flags::keep(Flag flag) {
   return mask;
 }
 
-Flag Flags::load(View truth, Extent extent) {
+Flag Flags::load(View boolean, Extent extent) {
   enter_block();
-  for (uint8_t flag = 0; flag < entries_.size() && !truth.is_constant(); ++flag) {
+  for (uint8_t flag = 0; flag < entries_.size() && !boolean.is_constant(); ++flag) {
     Entry& entry = entries_[flag];
     const bool suffices = entry.extent == extent || entry.extent == Extent::all;
-    if (entry.temp != truth.temp || !suffices) continue;
+    if (entry.temp != boolean.temp || !suffices) continue;
     entry.last_use = ++clock_;
-    return {flag, entry.is_inverted != truth.is_negated};
+    return {flag, entry.is_inverted != boolean.is_negated};
   }
-  const Flag flag = {take(), truth.is_negated};
-  if (truth.is_vector) {
+  const Flag flag = {take(), boolean.is_negated};
+  if (boolean.is_vector) {
     Control& control =
-        out_.emit(Opcode::cmp, View::fixed(File::null, 0, DataType::ud, 1), {truth.bare(), View::immediate(0)}).control;
+        out_.emit(Opcode::cmp, View::fixed(File::null, 0, DataType::ud, 1), {boolean.bare(), View::immediate(0)})
+            .control;
     control.condition = Condition::ne;
     control.flag = flag.number;
   } else {
-    out_.emit(Opcode::mov, view_of(flag.number), {truth.bare().as(mask_type())});
+    out_.emit(Opcode::mov, view_of(flag.number), {boolean.bare().as(mask_type())});
   }
-  note(truth, flag, truth.is_vector ? Extent::active : Extent::all);
+  note(boolean, flag, boolean.is_vector ? Extent::active : Extent::all);
   return flag;
 }
 
-View Flags::mask_of(View truth) { return truth.is_vector ? keep(load(truth, Extent::active)) : truth.as(mask_type()); }
+View Flags::mask_of(View boolean) {
+  return boolean.is_vector ? keep(load(boolean, Extent::active)) : boolean.as(mask_type());
+}
 
 }  // namespace lanewise::xe

@@ -16,13 +16,13 @@ class Flags {
 
   // Returns a boolean as a lane mask. Its bits for inactive lanes mean nothing, unless the boolean was computed as a
   // scalar, in which case the mask is 0 or all ones.
-  View mask_of(View truth);
-  Flag load(View truth, Extent extent);
+  View mask_of(View boolean);
+  Flag load(View boolean, Extent extent);
 
   // `take` frees the least recently used flag for an instruction to write. `keep` then copies that flag to a temporary.
   uint8_t take();
   View keep(Flag flag);
-  void note(View truth, Flag flag, Extent extent);
+  void note(View boolean, Flag flag, Extent extent);
   View view_of(uint8_t flag) const { return View::fixed(File::flag, 2U * flag, mask_type()); }
   DataType mask_type() const { return out_.width() == 32 ? DataType::ud : DataType::uw; }
 

@@ -97,7 +97,7 @@ class ControlFlow {
     for (size_t i = 0; i < word_count(value); ++i) {
       View word = i == 0 ? words.low : words.high;
       if (type == Type::i1) {
-        word = bank == Bank::vector ? number_of_truth(s_, word) : s_.flags.mask_of(word);
+        word = bank == Bank::vector ? number_of_boolean(s_, word) : s_.flags.mask_of(word);
         if (word.is_negated) word = out_.compute(Opcode::not_, word.type, {word.bare()});
       } else if (bank == Bank::scalar) {
         word = broadcast_first(s_, word);

@@ -139,7 +139,7 @@ View select_extension(Selection& s, const Operation& operation) {
   const Type from = s.function.type(operation.operands[0]);
   View value = s[operation.operands[0]];
   if (from == Type::i1) {
-    if (!s.is_scalar_truth(operation.operands[0])) return number_of_truth(s, value);
+    if (!s.is_scalar_boolean(operation.operands[0])) return number_of_boolean(s, value);
     return s.out.compute(Opcode::and_, ud, {value, View::immediate(1)});
   }
   if (from == Type::i32) return value;

@@ -110,7 +110,7 @@ class Transfer {
   }
 
   View in_vector(Value value) {
-    return out_.whole(type_ == Type::i1 ? number_of_truth(s_, s_[value]) : s_[value], Bank::vector, access_.bytes);
+    return out_.whole(type_ == Type::i1 ? number_of_boolean(s_, s_[value]) : s_[value], Bank::vector, access_.bytes);
   }
 
   void store(uint32_t first) {

@@ -93,7 +93,7 @@ Selection::Selection(const Module& for_module, const VariableLayout& with_layout
       inputs(out, into, about),
       are_all_lanes_active(module.interface.invocations() % into.gpu.width == 0),
       values_(function),
-      is_scalar_truth_(function) {
+      is_scalar_boolean_(function) {
   out.add_block();
 }
 
@@ -111,7 +111,7 @@ void Selection::define(Value value, Words words) {
   for (View* word : {&words.low, &words.high}) {
     if (keeps_scalars || word->temp == kNoTemp || word->is_vector) continue;
     const Type type = function.type(value);
-    *word = out.whole(type == Type::i1 ? number_of_truth(*this, *word) : *word, Bank::vector);
+    *word = out.whole(type == Type::i1 ? number_of_boolean(*this, *word) : *word, Bank::vector);
     if (type == Type::f16 || type == Type::f32) *word = word->as(data_type(type));
   }
   values_[value] = words;
@@ -149,7 +149,7 @@ void select_operation(Selection& s, const Operation& operation) {
   } else if (has(op, Property::atomic)) {
     select_synchronization(s, operation);
   } else if (s.function.type(operation.result()) == Type::i1 && op != Op::bitcast) {
-    select_truth(s, operation);
+    select_boolean(s, operation);
   } else {
     s.define(operation.result(), select_value(s, operation));
   }

@@ -62,8 +62,8 @@ class Selection {
   bool is_defined(Value value) const { return !values_[value].low.is_null(); }
 
   // Tells whether the boolean's lane mask is known to be 0 or all ones.
-  bool is_scalar_truth(Value truth) const { return function.constant(truth) || is_scalar_truth_[truth]; }
-  void note_scalar_truth(Value truth) { is_scalar_truth_[truth] = keeps_scalars; }
+  bool is_scalar_boolean(Value boolean) const { return function.constant(boolean) || is_scalar_boolean_[boolean]; }
+  void note_scalar_boolean(Value boolean) { is_scalar_boolean_[boolean] = keeps_scalars; }
 
   // Returns the instruction that computes the value if its user can absorb it: it must be an `op` with only one use,
   // and have the same parent construct as that use.
@@ -71,7 +71,7 @@ class Selection {
 
  private:
   ValueMap<Words> values_;
-  ValueMap<bool> is_scalar_truth_;
+  ValueMap<bool> is_scalar_boolean_;
 };
 
 DataType data_type(Type type);
@@ -85,7 +85,7 @@ void select_operation(Selection& s, const Operation& operation);
 
 View select_integer(Selection& s, const Operation& operation);
 View select_float(Selection& s, const Operation& operation);
-void select_truth(Selection& s, const Operation& operation);
+void select_boolean(Selection& s, const Operation& operation);
 Words select_choice(Selection& s, const Operation& operation);
 Words select_across_lanes(Selection& s, const Operation& operation);
 View select_combination(Selection& s, const Operation& operation);
@@ -106,9 +106,9 @@ View emit_offset(Selection& s, Value value, uint32_t constant, View result = {})
 View pack(Selection& s, const Words& words);
 Words unpack(Selection& s, View packed);
 
-Flag flag_of(Selection& s, Value truth);
+Flag flag_of(Selection& s, Value boolean);
 // Converts a boolean to the integer 1 or 0.
-View number_of_truth(Selection& s, View truth);
+View number_of_boolean(Selection& s, View boolean);
 View emit_comparison(Selection& s, Condition condition, View a, View b);
 View active_lanes(Selection& s);
 View broadcast_first(Selection& s, View value);

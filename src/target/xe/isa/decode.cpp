@@ -166,8 +166,8 @@ class Decoder {
     require(instruction_.opcode != Opcode::csel || instruction_.control.predicate == Predicate::none, "a predicate");
     if (instruction_.opcode == Opcode::bfn) {
       instruction_.function = static_cast<uint8_t>(kTruthTable.in(bits_));
-      instruction_.control.condition = kTruthConditions[kTruthCondition.in(bits_)];
-      bits_ &= ~(kTruthTable.of(0xff) | kTruthCondition.mask());
+      instruction_.control.condition = kBooleanConditions[kBooleanCondition.in(bits_)];
+      bits_ &= ~(kTruthTable.of(0xff) | kBooleanCondition.mask());
     } else {
       read_condition();
     }

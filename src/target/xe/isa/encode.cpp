@@ -176,8 +176,8 @@ class Encoder {
     const bool has_truth_table = instruction_.opcode == Opcode::bfn;
     if (has_truth_table) {
       bits_ |= kTruthTable.of(instruction_.function);
-      const auto index = std::ranges::find(kTruthConditions, control_.condition) - kTruthConditions.begin();
-      put(kTruthCondition, static_cast<uint64_t>(index), "condition");
+      const auto index = std::ranges::find(kBooleanConditions, control_.condition) - kBooleanConditions.begin();
+      put(kBooleanCondition, static_cast<uint64_t>(index), "condition");
     } else {
       put(kCondition, static_cast<uint8_t>(control_.condition), "condition");
     }

@@ -113,8 +113,8 @@ constexpr uint8_t implied_width(uint8_t vertical, uint8_t horizontal) {
 
 // `bfn` has these in place of the condition and the source modifiers.
 inline constexpr Scattered<2> kTruthTable{{{{84, 4}, {92, 4}}}};
-inline constexpr Field kTruthCondition{44, 2};
-inline constexpr std::array kTruthConditions = {Condition::none, Condition::eq, Condition::gt, Condition::lt};
+inline constexpr Field kBooleanCondition{44, 2};
+inline constexpr std::array kBooleanConditions = {Condition::none, Condition::eq, Condition::gt, Condition::lt};
 
 inline constexpr Field kBranchControl{33, 1};
 inline constexpr Field kHasJip{46, 1};

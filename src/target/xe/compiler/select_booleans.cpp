@@ -69,7 +69,7 @@ Control& emit_test(Selection& s, const Test& test, uint8_t flag) {
   return control;
 }
 
-View emit_truth(Selection& s, const Test& test) {
+View emit_boolean(Selection& s, const Test& test) {
   const Flag flag = {s.flags.take()};
   emit_test(s, test, flag.number);
   if (!test.is_scalar()) return s.flags.keep(flag);
@@ -78,9 +78,9 @@ View emit_truth(Selection& s, const Test& test) {
   return mask;
 }
 
-void define_test(Selection& s, Value truth, const Test& test) {
-  if (test.is_scalar()) s.note_scalar_truth(truth);
-  s.define(truth, emit_truth(s, test));
+void define_test(Selection& s, Value boolean, const Test& test) {
+  if (test.is_scalar()) s.note_scalar_boolean(boolean);
+  s.define(boolean, emit_boolean(s, test));
 }
 
 // A predicated comparison leaves the flag's other bits as they are. So a comparison that is the last operand of an
@@ -98,7 +98,7 @@ View emit_chained(Selection& s, Op junction, Value first, const Operation& compa
   const Flag flag = flag_of(s, first);
   if (flag.is_inverted) {
     const View mask = s.flags.mask_of(s[first]);
-    return s.out.compute(junction == Op::iand ? Opcode::and_ : Opcode::or_, mask.type, {mask, emit_truth(s, test)});
+    return s.out.compute(junction == Op::iand ? Opcode::and_ : Opcode::or_, mask.type, {mask, emit_boolean(s, test)});
   }
   (junction == Op::iand ? flag : !flag).predicate(emit_test(s, test, flag.number));
   return s.flags.keep(flag);
@@ -113,8 +113,8 @@ View select_logic(Selection& s, const Operation& operation) {
     if (position != kNowhere && !s.is_defined(operands[i]))
       return emit_chained(s, op, operands[1 - i], s.function[position]);
   }
-  if (std::ranges::all_of(operands, [&](Value it) { return s.is_scalar_truth(it); }))
-    s.note_scalar_truth(operation.result());
+  if (std::ranges::all_of(operands, [&](Value it) { return s.is_scalar_boolean(it); }))
+    s.note_scalar_boolean(operation.result());
   if (op == Op::ixor && s.function.constant(operands[1]) == 1) return s[operands[0]].inverted();
   const DataType type = s.flags.mask_type();
   const View a = s.flags.mask_of(s[operands[0]]);
@@ -162,16 +162,16 @@ View emit_choice(Selection& s, View condition, bool is_scalar_condition, DataTyp
 
 }  // namespace
 
-Flag flag_of(Selection& s, Value truth) { return s.flags.load(s[truth], Flags::Extent::active); }
+Flag flag_of(Selection& s, Value boolean) { return s.flags.load(s[boolean], Flags::Extent::active); }
 
 View emit_comparison(Selection& s, Condition condition, View a, View b) {
-  return emit_truth(s, {Opcode::cmp, condition, a, b});
+  return emit_boolean(s, {Opcode::cmp, condition, a, b});
 }
 
-View number_of_truth(Selection& s, View truth) {
-  if (truth.is(0) || truth.is(low_bits(32))) return View::immediate(truth.bits & 1);
-  if (truth.is_vector && !truth.is_negated) return truth;
-  return emit_choice(s, truth, false, DataType::ud, View::immediate(1), View::immediate(0));
+View number_of_boolean(Selection& s, View boolean) {
+  if (boolean.is(0) || boolean.is(low_bits(32))) return View::immediate(boolean.bits & 1);
+  if (boolean.is_vector && !boolean.is_negated) return boolean;
+  return emit_choice(s, boolean, false, DataType::ud, View::immediate(1), View::immediate(0));
 }
 
 View active_lanes(Selection& s) {
@@ -188,16 +188,16 @@ View active_lanes(Selection& s) {
   return known->second = s.flags.keep({flag});
 }
 
-void select_truth(Selection& s, const Operation& operation) {
-  const Value truth = operation.result();
+void select_boolean(Selection& s, const Operation& operation) {
+  const Value boolean = operation.result();
   if (comparison_of(s, operation) != nullptr) {
-    if (!waits_for_junction(s, operation)) define_test(s, truth, test_of(s, operation));
+    if (!waits_for_junction(s, operation)) define_test(s, boolean, test_of(s, operation));
   } else if (operation.op == Op::vote_any || operation.op == Op::vote_all) {
-    define_test(s, truth, test_of_vote(s, operation));
+    define_test(s, boolean, test_of_vote(s, operation));
   } else if (operation.op == Op::points_into) {
-    define_test(s, truth, test_of_space(s, operation));
+    define_test(s, boolean, test_of_space(s, operation));
   } else {
-    s.define(truth, operation.op == Op::elect ? select_election(s) : select_logic(s, operation));
+    s.define(boolean, operation.op == Op::elect ? select_election(s) : select_logic(s, operation));
   }
 }
 
@@ -211,7 +211,7 @@ Words select_choice(Selection& s, const Operation& operation) {
   const View yes = source(operation.operands[1]);
   const View no = source(operation.operands[2]);
   const DataType of_result = is_float(type) || byte_size(type) == 8 ? data_type(type) : DataType::d;
-  const View chosen = emit_choice(s, s[condition], s.is_scalar_truth(condition), of_result, yes, no);
+  const View chosen = emit_choice(s, s[condition], s.is_scalar_boolean(condition), of_result, yes, no);
   return byte_size(type) == 8 ? unpack(s, chosen) : Words{chosen, {}};
 }
 

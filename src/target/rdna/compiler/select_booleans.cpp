@@ -53,8 +53,8 @@ const Comparison* comparison_of(const Selection& s, const Operation* operation) 
   return found != kComparisons.end() ? found : nullptr;
 }
 
-std::optional<Opcode> scalar_comparison(Selection& s, Value truth) {
-  const Operation* operation = s.producer(truth);
+std::optional<Opcode> scalar_comparison(Selection& s, Value boolean) {
+  const Operation* operation = s.producer(boolean);
   const Comparison* comparison = comparison_of(s, operation);
   if (comparison == nullptr || !s[operation->operands[0]].is_scalar() || !s[operation->operands[1]].is_scalar())
     return std::nullopt;
@@ -76,10 +76,10 @@ Virtual compare(Selection& s, const Operation& operation, bool is_inverted) {
       {float_source(s.function, operation.operands[0]), float_source(s.function, operation.operands[1])})[0];
 }
 
-bool is_comparison(const Selection& s, Value truth) { return comparison_of(s, s.producer(truth)) != nullptr; }
+bool is_comparison(const Selection& s, Value boolean) { return comparison_of(s, s.producer(boolean)) != nullptr; }
 
-Virtual select_opposite(Selection& s, Value truth) {
-  return is_comparison(s, truth) ? compare(s, *s.producer(truth), true) : s.out.emit(MaskOp::s_not, {s[truth]});
+Virtual select_opposite(Selection& s, Value boolean) {
+  return is_comparison(s, boolean) ? compare(s, *s.producer(boolean), true) : s.out.emit(MaskOp::s_not, {s[boolean]});
 }
 
 Virtual select_junction(Selection& s, const Operation& operation) {
@@ -108,23 +108,23 @@ Condition condition_of(const Selection& s, Value value) {
   return {negation->operands[0], true};
 }
 
-void set_scc(Selection& s, Value truth) {
-  const Operation* operation = s.producer(truth);
-  if (const std::optional<Opcode> opcode = scalar_comparison(s, truth)) {
+void set_scc(Selection& s, Value boolean) {
+  const Operation* operation = s.producer(boolean);
+  if (const std::optional<Opcode> opcode = scalar_comparison(s, boolean)) {
     s.out.emit(*opcode, {s[operation->operands[0]], s[operation->operands[1]]});
     return;
   }
-  const bool votes = operation != nullptr && operation->op == Op::vote_any && s.is_from_this_block(truth);
-  s.out.emit(MaskOp::s_and, {s[votes ? operation->operands[0] : truth], kActiveLanes});
+  const bool votes = operation != nullptr && operation->op == Op::vote_any && s.is_from_this_block(boolean);
+  s.out.emit(MaskOp::s_and, {s[votes ? operation->operands[0] : boolean], kActiveLanes});
 }
 
-Virtual active_lanes_where(Selection& s, Value truth) {
+Virtual active_lanes_where(Selection& s, Value boolean) {
   // A vector comparison clears the bits of the lanes that it does not run for.
-  const bool is_clean = s.is_from_this_block(truth) && is_comparison(s, truth) && !s.uniformity.is_uniform(truth);
-  return is_clean ? s.word(truth) : s.out.emit(MaskOp::s_and, {s[truth], kActiveLanes});
+  const bool is_clean = s.is_from_this_block(boolean) && is_comparison(s, boolean) && !s.uniformity.is_uniform(boolean);
+  return is_clean ? s.word(boolean) : s.out.emit(MaskOp::s_and, {s[boolean], kActiveLanes});
 }
 
-Virtual select_truth(Selection& s, const Operation& operation) {
+Virtual select_boolean(Selection& s, const Operation& operation) {
   if (comparison_of(s, &operation) != nullptr) return compare(s, operation, false);
   if (operation.op == Op::iand || operation.op == Op::ior) return select_junction(s, operation);
   const Condition condition = condition_of(s, operation.result());
