@@ -91,7 +91,7 @@ std::unique_ptr<Kernel> make_kernel(Module module, const Settings& settings, con
   DiskCache disk(settings.cache_folder);
   std::vector<CodeCache*> caches = {cache, settings.cache_folder.empty() ? nullptr : &disk};
   std::erase(caches, nullptr);
-  if (!passes.skip.empty() || passes.stress_lanes) caches.clear();  // their keys do not say how the passes ran
+  if (!passes.skip.empty()) caches.clear();  // their keys do not say which passes ran
   return make_cpu_kernel(std::move(module), target, settings.isa, passes, caches);
 }
 

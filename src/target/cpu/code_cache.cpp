@@ -71,9 +71,10 @@ CacheKey key_of_this_build() {
   return kKey;
 }
 
-CacheKey cache_key(const Module& module, const Target& target, cpu::Isa isa) {
-  return hash(fmt::format("{} {} {} {} {}\n{}", key_of_this_build(), static_cast<int>(isa), target.subgroup_size,
-                          static_cast<int>(target.bounds_checks), target.known_states, print_module(module)));
+CacheKey cache_key(const Module& module, const Target& target, cpu::Isa isa, bool stresses_lanes) {
+  return hash(fmt::format("{} {} {} {} {} {}\n{}", key_of_this_build(), static_cast<int>(isa), stresses_lanes,
+                          target.subgroup_size, static_cast<int>(target.bounds_checks), target.known_states,
+                          print_module(module)));
 }
 
 std::optional<cpu::Program> CodeCache::find(const CacheKey& key) {

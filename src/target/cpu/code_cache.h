@@ -10,7 +10,7 @@ namespace lanewise {
 
 // A hash of all that decides a program's code, this build of Lanewise included.
 using CacheKey = std::array<uint64_t, 2>;
-CacheKey cache_key(const Module& module, const Target& target, cpu::Isa isa);
+CacheKey cache_key(const Module& module, const Target& target, cpu::Isa isa, bool stresses_lanes = false);
 CacheKey key_of_this_build();
 
 // Compiled programs. An entry that is damaged counts as missing. Any thread may use it.

@@ -30,7 +30,7 @@ std::unique_ptr<Kernel> make_cpu_kernel(Module module, const Target& target, cpu
                                         std::span<CodeCache* const> caches) {
   // Compiling adds the findings to the interface, which the caches do not hold.
   if (target.bounds_checks == BoundsChecks::reported) caches = {};
-  const CacheKey key = caches.empty() ? CacheKey{} : cache_key(module, target, isa);
+  const CacheKey key = caches.empty() ? CacheKey{} : cache_key(module, target, isa, options.stress_lanes);
   std::optional<cpu::Program> program;
   size_t misses = 0;
   for (CodeCache* cache : caches) {
