@@ -73,7 +73,7 @@ class BoundsChecker final : public Rewriter {
     }
     for (uint32_t index = 0; index < module_.interface.resources.size(); ++index) {
       const Resource& resource = module_.interface.resources[index];
-      if (resource.kind != Resource::Kind::buffer || !(is_kernel() || space == Space::buffer)) continue;
+      if (resource.kind != Resource::Kind::buffer || (!is_kernel() && space != Space::buffer)) continue;
       for (uint32_t element = 0; element < resource.count; ++element) {
         const auto ask = [&](Op op) { return out().emit(op, {out().i32(element)}, {.index = index}); };
         const Value start = ask(Op::buffer);
