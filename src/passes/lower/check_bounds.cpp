@@ -4,23 +4,17 @@
 
 #include "analysis/objects.h"
 #include "ir/expression.h"
-#include "ir/rewriter.h"
+#include "passes/guard.h"
 #include "passes/passes.h"
 #include "support/error.h"
 
 namespace lanewise {
 namespace {
 
-std::string escape_for_printf(std::string_view text) {
-  std::string escaped;
-  for (const char character : text) escaped.append(character == '%' ? 2 : 1, character);
-  return escaped;
-}
-
-class BoundsChecker final : public Rewriter {
+class BoundsChecker final : public Guarder {
  public:
   BoundsChecker(const Function& source, Module& module, const Target& target)
-      : Rewriter(source), module_(module), target_(target), starts_(source), escaping_(escaping_variables(source)) {}
+      : Guarder(source), module_(module), target_(target), starts_(source), escaping_(escaping_variables(source)) {}
 
  protected:
   void visit(const Instruction& instruction) override {
@@ -132,7 +126,7 @@ class BoundsChecker final : public Rewriter {
     }
     const std::string format = fmt::format("at byte {} is outside {}, which has %u bytes",
                                            start.type() == Type::i64 ? "%ld" : "%u", escape_for_printf(extent.name));
-    guard(access, operands, fits_at(access, start, start.with(extent.size)), {format, {start, extent.size}});
+    guard_access(access, operands, fits_at(access, start, start.with(extent.size)), {format, {start, extent.size}});
   }
 
   void check_address(const Instruction& access) {
@@ -141,28 +135,22 @@ class BoundsChecker final : public Rewriter {
     Expr fits(out(), out().boolean(false));
     for_each_candidate(access.attributes.space,
                        [&](Expr start, Expr size) { fits = fits | fits_at(access, address - start, size); });
-    guard(access, map_all(access.operands), fits, {"at address 0x%lx is outside every buffer and variable", {address}});
+    guard_access(access, map_all(access.operands), fits,
+                 {"at address 0x%lx is outside every buffer and variable", {address}});
   }
 
-  void guard(const Instruction& access, std::span<const Value> operands, Value fits, const Complaint& complaint) {
-    const std::vector<Type> types = source().types(access.results);
+  void guard_access(const Instruction& access, std::span<const Value> operands, Value fits,
+                    const Complaint& complaint) {
     const auto emit_access = [&] {
-      bind_all(access.results, out().append(access.op, operands, types, access.attributes));
+      bind_all(access.results, out().append(access.op, operands, source().types(access.results), access.attributes));
     };
     if (out().function().constant(fits) == 1) {
       emit_access();
       return;
     }
-    out().begin_if(fits, types);
-    emit_access();
-    out().emit_yield(map_all(access.results));
-    out().begin_else();
-    if (target_.bounds_checks == BoundsChecks::reported) report(access, complaint);
-    std::vector<Value> zeros;
-    zeros.reserve(types.size());
-    for (const Type type : types) zeros.push_back(out().constant(type, 0));
-    out().emit_yield(zeros);
-    bind_all(access.results, out().end());
+    guard(fits, access, emit_access, [&] {
+      if (target_.bounds_checks == BoundsChecks::reported) report(access, complaint);
+    });
   }
 
   void report(const Instruction& access, const Complaint& complaint) {

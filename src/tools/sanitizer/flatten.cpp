@@ -6,10 +6,10 @@
 #include <algorithm>
 
 #include "ir/expression.h"
+#include "passes/guard.h"
 #include "passes/ports.h"
 #include "passes/private_accesses.h"
 #include "tools/finding.h"
-#include "tools/sanitizer/guard.h"
 #include "tools/sanitizer/instrument.h"
 
 namespace lanewise::sanitizer {
@@ -122,9 +122,8 @@ class ElementChecker final : public Guarder {
     const Expr element(out(), map(descriptors[0]->operands[0]));
     const auto report = [&] {
       std::vector<Message>& messages = module_.interface.messages;
-      std::string format;
-      for (const char character : fmt::format("{}: {}", module_.describe(it.location), label_of(resource)))
-        format.append(character == '%' ? 2 : 1, character);
+      const std::string format =
+          escape_for_printf(fmt::format("{}: {}", module_.describe(it.location), label_of(resource)));
       out().append(Op::print, std::array<Value, 2>{element, element.number(resource.count)}, {},
                    {.index = static_cast<uint32_t>(messages.size())});
       messages.push_back({Message::Kind::finding, format + " has no descriptor %u, only %u", {Type::i32, Type::i32}});

@@ -1,7 +1,7 @@
 #include "tools/sanitizer/instrument.h"
 
 #include "ir/image.h"
-#include "tools/sanitizer/guard.h"
+#include "passes/guard.h"
 #include "tools/sanitizer/marks.h"
 #include "tools/sanitizer/races.h"
 #include "tools/sanitizer/undefined.h"

@@ -1,8 +1,16 @@
+// What the bounds checks and the sanitizer share to skip an access and report it.
 #pragma once
 
 #include "ir/rewriter.h"
 
-namespace lanewise::sanitizer {
+namespace lanewise {
+
+// Keeps a path or a name from being read as conversions when it is part of a message's format.
+inline std::string escape_for_printf(std::string_view text) {
+  std::string escaped;
+  for (const char character : text) escaped.append(character == '%' ? 2 : 1, character);
+  return escaped;
+}
 
 // A rewriter that can make an instruction conditional.
 class Guarder : public Rewriter {
@@ -26,4 +34,4 @@ class Guarder : public Rewriter {
   }
 };
 
-}  // namespace lanewise::sanitizer
+}  // namespace lanewise
