@@ -54,6 +54,21 @@ void set_limit(pid_t process, __rlimit_resource resource, rlim_t value) {
   prlimit(process, resource, &limit, nullptr);
 }
 
+// While Linux starts a program it puts back the stack limit that the process had before, which would now and then undo
+// a limit that the parent has set. So a shell sets that one, and then becomes the program.
+std::vector<std::string> with_large_stack(const std::vector<std::string>& command) {
+  rlimit limit{};
+  getrlimit(RLIMIT_STACK, &limit);
+  const rlim_t kibibytes = std::min<rlim_t>(Process::kStackBytes, limit.rlim_max) >> 10;
+  std::vector<std::string> words = {"/bin/sh", "-c", fmt::format(R"(ulimit -S -s {}; exec "$@")", kibibytes), "sh"};
+  words.insert(words.end(), command.begin(), command.end());
+  return words;
+}
+
+[[noreturn]] void fail_to_run(const std::string& program, int error) {
+  fail("{}: cannot run: {}", program, std::generic_category().message(error));
+}
+
 }  // namespace
 
 std::string Process::add_file(std::string contents) {
@@ -66,8 +81,10 @@ Process::Ending Process::run(std::string_view input, std::chrono::seconds max_ti
   std::deque<MemoryFile> open;
   for (const std::string_view contents : {input, {""}, {""}}) open.emplace_back(contents, count);
   for (const std::string& contents : files) open.emplace_back(contents, count);
+  if (access(arguments[0].c_str(), X_OK) != 0) fail_to_run(arguments[0], errno);
+  std::vector<std::string> command = with_large_stack(arguments);
   std::vector<char*> words;
-  for (const std::string& argument : arguments) words.push_back(const_cast<char*>(argument.c_str()));
+  for (std::string& word : command) words.push_back(word.data());
   words.push_back(nullptr);
 
   posix_spawn_file_actions_t actions;
@@ -90,8 +107,7 @@ Process::Ending Process::run(std::string_view input, std::chrono::seconds max_ti
   const int error = posix_spawn(&child, words[0], &actions, &attributes, words.data(), environment.data());
   posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&actions);
-  if (error != 0) fail("{}: cannot run: {}", arguments[0], std::generic_category().message(error));
-  set_limit(child, RLIMIT_STACK, kStackBytes);
+  if (error != 0) fail_to_run(command[0], error);
   set_limit(child, RLIMIT_DATA, kMaxCompilerBytes);
   set_limit(child, RLIMIT_CPU, max_time.count());
   set_limit(child, RLIMIT_CORE, 0);

@@ -17,7 +17,7 @@ struct Process {
   std::vector<std::string> arguments;  // the first is its path
   std::vector<std::string> files;
 
-  // Linux leaves a little more than this free below a stack that started with the usual limit.
+  // Compilers recurse deeply on nested input, and overflow the usual 8 MiB within their own limits.
   static constexpr size_t kStackBytes = size_t{120} << 20;
 
   // Returns the path at which the program will find these contents.
