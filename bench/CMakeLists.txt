@@ -1,10 +1,9 @@
 find_package(OpenMP REQUIRED COMPONENTS CXX)
-find_package(VulkanHeaders REQUIRED)
 find_library(VULKAN_LOADER vulkan REQUIRED)
 
 add_library(lanewise_host STATIC host/drawing.cpp host/host.cpp host/picture.cpp)
 target_include_directories(lanewise_host PUBLIC .)
-target_link_libraries(lanewise_host PUBLIC Vulkan::Headers ${VULKAN_LOADER})
+target_link_libraries(lanewise_host PUBLIC Khronos::headers ${VULKAN_LOADER})
 
 add_executable(lanewise_bench main.cpp native.cpp native_styles.cpp scenes.cpp table.cpp timing.cpp workloads.cpp)
 set_target_properties(lanewise_bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

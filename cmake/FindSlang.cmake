@@ -4,24 +4,16 @@
 #   Slang::headers   its interface, and the names of the two libraries, which are loaded only when needed
 #   Slang_FILES      what an installation must hold
 
-set(requirements ${CMAKE_CURRENT_LIST_DIR}/../scripts/requirements.txt)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${requirements})
-file(STRINGS ${requirements} wheel REGEX "^slangpy==")
+include(${CMAKE_CURRENT_LIST_DIR}/Downloads.cmake)
+lanewise_read_pins(requirements.txt "^slangpy==" wheel)
 string(REGEX REPLACE "==([^ ]+).*" "-\\1" wheel "${wheel}")
-set(data "$ENV{XDG_DATA_HOME}")
-if(NOT data)
-  set(data "$ENV{HOME}/.local/share")
-endif()
-
-find_path(Slang_FOLDER slang.h HINTS ${Slang_ROOT} "${data}/lanewise/${wheel}" NO_DEFAULT_PATH NO_CACHE)
+find_path(Slang_FOLDER slang.h HINTS ${Slang_ROOT} "${lanewise_downloads}/${wheel}" NO_DEFAULT_PATH NO_CACHE)
 file(GLOB Slang_COMPILER "${Slang_FOLDER}/libslang-compiler.so.*")
 file(GLOB Slang_OPTIMIZER "${Slang_FOLDER}/libslang-glslang-*.so")
 
 include(FindPackageHandleStandardArgs)
-cmake_path(REPLACE_FILENAME requirements dependencies OUTPUT_VARIABLE script)
-cmake_path(NORMAL_PATH script)
 find_package_handle_standard_args(Slang REQUIRED_VARS Slang_FOLDER Slang_COMPILER Slang_OPTIMIZER
-                                  REASON_FAILURE_MESSAGE "Run ${script} to install it.")
+                                  REASON_FAILURE_MESSAGE "Run ${lanewise_scripts}/dependencies to install it.")
 
 if(Slang_FOUND AND NOT TARGET Slang::headers)
   set(Slang_FILES ${Slang_COMPILER} ${Slang_OPTIMIZER})

@@ -24,6 +24,16 @@ install(FILES ${PROJECT_BINARY_DIR}/lanewise_icd.json DESTINATION ${drivers})
 file(RELATIVE_PATH drivers_from_command ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR}/lanewise)
 set_property(SOURCE src/cli/exec.cpp PROPERTY COMPILE_DEFINITIONS LANEWISE_INSTALLED_DRIVERS="${drivers_from_command}")
 
+# The command and the C++ library load these when they first compile source text.
+install(TARGETS lanewise_khronos DESTINATION ${drivers})
+set_property(TARGET lanewise_khronos APPEND PROPERTY INSTALL_RPATH "$ORIGIN")
+foreach(library ${Khronos_LIBRARIES})
+  # A library is installed as one file, under the name that the loader asks for, which ends at its major version.
+  file(REAL_PATH ${library} file)
+  string(REGEX MATCH "lib[^/]+\\.so(\\.[0-9]+)?" soname ${file})
+  install(FILES ${file} RENAME ${soname} DESTINATION ${drivers})
+endforeach()
+install(DIRECTORY ${Khronos_PREFIX}/licenses TYPE DOC OPTIONAL)
 install(FILES ${Slang_FILES} DESTINATION ${drivers})
 install(FILES ${Slang_FOLDER}/LICENSE RENAME LICENSE.slang TYPE DOC)
 set_property(TARGET lanewise APPEND PROPERTY INSTALL_RPATH "$ORIGIN/${drivers_from_command}")

@@ -7,6 +7,7 @@
 #include "cli/commands.h"
 #include "cli/progress.h"
 #include "engine/thread_pool.h"
+#include "frontend/glsl/source.h"
 #include "ir/text.h"
 #include "spirv/write/backend.h"
 #include "support/error.h"
@@ -52,7 +53,7 @@ Compiled compile_for_vulkan(Shader& shader, const CompileOptions& options, const
   Json statistics = {{"instructions", instructions}, {"spills", 0}};
   if (is_glsl) return {statistics, to_spirv::glsl_of(words, shader.module.name)};
   const std::string bytes(reinterpret_cast<const char*>(words.data()), std::span(words).size_bytes());
-  return {statistics, options.emit == "raw" ? bytes : to_spirv::listing_of(words)};
+  return {statistics, options.emit == "raw" ? bytes : disassemble_spirv(words)};
 }
 
 Compiled compile_shader(Shader& shader, const CompileOptions& options, const Settings& settings) {

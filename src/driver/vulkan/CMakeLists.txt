@@ -1,21 +1,20 @@
-find_package(VulkanHeaders REQUIRED)
 find_package(X11 REQUIRED COMPONENTS xcb X11_xcb)
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
-find_file(VULKAN_REGISTRY vk.xml PATH_SUFFIXES share/vulkan/registry REQUIRED)
+set(registry ${Khronos_PREFIX}/share/vulkan/registry/vk.xml)
 
 set(generated ${PROJECT_BINARY_DIR}/generated)
 set(tables prototypes.inc commands.inc features.inc properties.inc formats.inc)
 list(TRANSFORM tables PREPEND ${generated}/vulkan_tables/)
 add_custom_command(
   OUTPUT ${tables}
-  COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/generate_tables.py ${VULKAN_REGISTRY} ${generated}/vulkan_tables
-  DEPENDS generate_tables.py ${VULKAN_REGISTRY})
+  COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/generate_tables.py ${registry} ${generated}/vulkan_tables
+  DEPENDS generate_tables.py ${registry})
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(lanewise_vulkan MODULE ${sources} ${tables})
 set_target_properties(lanewise_vulkan PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_include_directories(lanewise_vulkan SYSTEM PRIVATE ${generated})
-target_link_libraries(lanewise_vulkan PRIVATE lanewise_graphics Vulkan::Headers X11::xcb X11::X11_xcb)
+target_link_libraries(lanewise_vulkan PRIVATE lanewise_graphics Khronos::headers X11::xcb X11::X11_xcb)
 target_precompile_headers(lanewise_vulkan REUSE_FROM lanewise_ir_headers)
 math(EXPR version_number "${PROJECT_VERSION_MAJOR} << 22 | ${PROJECT_VERSION_MINOR} << 12 | ${PROJECT_VERSION_PATCH}")
 target_compile_definitions(lanewise_vulkan PRIVATE LANEWISE_VERSION="${PROJECT_VERSION}"
@@ -26,8 +25,11 @@ target_compile_options(lanewise_vulkan PRIVATE -Wmissing-declarations $<$<CXX_CO
 target_link_options(lanewise_vulkan PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map
                     LINKER:-z,nodelete LINKER:--as-needed)
 
-file(GENERATE OUTPUT ${PROJECT_BINARY_DIR}/lanewise_icd.json CONTENT [[{
+file(STRINGS ${Khronos_PREFIX}/include/vulkan/vulkan_core.h header_version REGEX "^#define VK_HEADER_VERSION ")
+string(REGEX MATCH "[0-9]+" header_version "${header_version}")
+string(CONFIGURE [[{
   "file_format_version": "1.0.0",
-  "ICD": {"library_path": "./$<TARGET_FILE_NAME:lanewise_vulkan>", "api_version": "1.3.239"}
+  "ICD": {"library_path": "./$<TARGET_FILE_NAME:lanewise_vulkan>", "api_version": "1.3.@header_version@"}
 }
-]])
+]] manifest @ONLY)
+file(GENERATE OUTPUT ${PROJECT_BINARY_DIR}/lanewise_icd.json CONTENT "${manifest}")

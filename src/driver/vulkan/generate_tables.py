@@ -8,6 +8,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from xml.etree.ElementTree import Element, parse
 
+# The driver has no commands or formats of later versions, except through extensions.
+VERSION = 1.3
 LEVELS = {
     "VkInstance": "instance",
     "VkPhysicalDevice": "physical_device",
@@ -32,7 +34,11 @@ class Registry:
             command.get("name") or text_of(command, "proto/name"): command
             for command in for_vulkan(self.root.findall("commands/command"))
         }
-        self.versions = for_vulkan(self.root.findall("feature"))
+        self.versions = [
+            version
+            for version in for_vulkan(self.root.findall("feature"))
+            if float(version.attrib["number"]) <= VERSION
+        ]
         self.extensions = [
             extension
             for extension in for_vulkan(self.root.findall("extensions/extension"), "supported")
@@ -53,6 +59,8 @@ class Registry:
     def structs_extending(self, base: str) -> Iterator[tuple[str, str, list[str]]]:
         """The name, sType and members of each."""
         provided = {name for name, _ in self.providers("type")}
+        # Once an extension is promoted, its name for a structure is only an alias of the core's.
+        provided |= {each.get("alias", "") for each in self.root.findall("types/type") if each.get("name") in provided}
         for struct in self.root.findall("types/type"):
             if base in struct.get("structextends", "").split(",") and struct.get("name") in provided:
                 stype, _, *members = for_vulkan(struct.findall("member"))
@@ -89,9 +97,10 @@ def properties(registry: Registry) -> Iterator[str]:
 
 
 def formats(registry: Registry) -> Iterator[str]:
-    for enum in registry.root.findall("enums[@name='VkFormat']/enum") + registry.root.findall(
-        "feature/require/enum[@extends='VkFormat']"
-    ):
+    enums = registry.root.findall("enums[@name='VkFormat']/enum")
+    for version in registry.versions:
+        enums += version.findall("require/enum[@extends='VkFormat']")
+    for enum in enums:
         yield f"FORMAT({enum.attrib['name'].removeprefix('VK_FORMAT_')})"
 
 

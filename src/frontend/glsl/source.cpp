@@ -1,25 +1,25 @@
 #include "frontend/glsl/source.h"
 
-#include <spirv-tools/libspirv.hpp>
+#include <dlfcn.h>
 
-#include "frontend/glsl/glsl.h"
+#include "frontend/glsl/plugin/plugin.h"
 #include "support/error.h"
 #include "support/files.h"
+#include "support/shared_library.h"
 
 namespace lanewise {
 namespace {
 
-std::vector<uint32_t> assemble(std::string_view text, const std::string& name) {
-  spvtools::SpirvTools tools(SPV_ENV_UNIVERSAL_1_6);
-  std::string problem;
-  tools.SetMessageConsumer([&](auto, const char*, const spv_position_t& at, const char* message) {
-    problem = fmt::format("{}:{}:{}: {}", name, at.line + 1, at.column + 1, message);
-  });
-  std::vector<uint32_t> words;
-  if (!tools.Assemble(text.data(), text.size(), &words, SPV_TEXT_TO_BINARY_OPTION_PRESERVE_NUMERIC_IDS)) {
-    fail("{}", problem);
-  }
-  return words;
+// If the program exports a glslang of its own, ours must not call into that one. Otherwise the plugin binds as any
+// library does, which lets a program replace operator new.
+SharedLibrary::Prefer preference() {
+  const bool has_other_glslang = dlsym(RTLD_DEFAULT, "ShInitialize") != nullptr;
+  return has_other_glslang ? SharedLibrary::Prefer::library : SharedLibrary::Prefer::process;
+}
+
+const KhronosPlugin& plugin() {
+  static const SharedLibrary kLibrary(LANEWISE_KHRONOS_PLUGIN, "GLSL and SPIR-V text", preference());
+  return *kLibrary.find<decltype(lanewise_khronos_plugin)>("lanewise_khronos_plugin")();
 }
 
 }  // namespace
@@ -39,7 +39,11 @@ void check_definition(const std::string& definition) {
 std::vector<uint32_t> compile_source(std::string_view contents, const SourceOptions& options) {
   const std::string name = options.path.string();
   const std::string_view text = checked_source(contents, name);
-  return extension_of(options.path) == ".spvasm" ? assemble(text, name) : compile_glsl(text, options);
+  if (extension_of(options.path) == ".spvasm") return plugin().assemble(text, name);
+  for (const std::string& definition : options.definitions) check_definition(definition);
+  return plugin().compile_glsl(text, options);
 }
+
+std::string disassemble_spirv(std::span<const uint32_t> words) { return plugin().disassemble(words); }
 
 }  // namespace lanewise

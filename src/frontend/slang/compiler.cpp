@@ -1,6 +1,5 @@
 #include "frontend/slang/compiler.h"
 
-#include <dlfcn.h>
 #include <slang.h>
 
 #include <cstring>
@@ -10,6 +9,7 @@
 #include "frontend/slang/files.h"
 #include "support/error.h"
 #include "support/isolation.h"
+#include "support/shared_library.h"
 #include "support/text.h"
 #include "support/tokens.h"
 
@@ -24,30 +24,17 @@ constexpr std::chrono::seconds kLeastSlangTime{120};
 constexpr size_t kTokensPerSecond = 500;
 constexpr std::string_view kOnlyPreprocess = "-E";
 
-// The run path of the command or the library says where it is.
-void* open_library(const char* name) {
-  void* library = dlopen(name, RTLD_NOW | RTLD_LOCAL);
-  // NOLINTNEXTLINE(concurrency-mt-unsafe): glibc keeps this message for each thread
-  if (library == nullptr) fail("HLSL and Slang need Slang's compiler library, which cannot be loaded: {}", dlerror());
-  return library;
-}
-
-// It is never unloaded. All else that Slang allocates goes with the process that Isolation makes, so nothing is
-// released.
+// Holds Slang's library and its session. Everything else that Slang allocates lives in the forked process that
+// Isolation makes, so nothing in this file releases it.
 struct Library {
-  template <class Function>
-  Function* find(const char* name) const {
-    void* symbol = dlsym(handle, name);
-    if (symbol == nullptr) fail("{} has no {}", LANEWISE_SLANG_COMPILER, name);
-    return reinterpret_cast<Function*>(symbol);
-  }
-
-  void* optimizer = open_library(LANEWISE_SLANG_OPTIMIZER);  // Slang asks for it even when it is not to optimise
-  void* handle = open_library(LANEWISE_SLANG_COMPILER);
-  decltype(&spCreateCompileRequest) create_request = find<decltype(spCreateCompileRequest)>("spCreateCompileRequest");
-  decltype(&slang_createBlob) create_blob = find<decltype(slang_createBlob)>("slang_createBlob");
-  decltype(&spReflection_ToJson) reflect = find<decltype(spReflection_ToJson)>("spReflection_ToJson");
-  SlangSession* session = find<decltype(spCreateSession)>("spCreateSession")(nullptr);
+  // Slang asks for its optimiser's library even when it is not to optimise.
+  SharedLibrary optimizer{LANEWISE_SLANG_OPTIMIZER, "HLSL and Slang"};
+  SharedLibrary compiler{LANEWISE_SLANG_COMPILER, "HLSL and Slang"};
+  decltype(&spCreateCompileRequest) create_request =
+      compiler.find<decltype(spCreateCompileRequest)>("spCreateCompileRequest");
+  decltype(&slang_createBlob) create_blob = compiler.find<decltype(slang_createBlob)>("slang_createBlob");
+  decltype(&spReflection_ToJson) reflect = compiler.find<decltype(spReflection_ToJson)>("spReflection_ToJson");
+  SlangSession* session = compiler.find<decltype(spCreateSession)>("spCreateSession")(nullptr);
 };
 
 class Writer final : public Uncounted<ISlangWriter> {

@@ -184,9 +184,12 @@ std::optional<AddressConstant> read_address_constant(Context& context, const Wor
 }
 
 std::optional<Constant> read_large_constant(Context& context, const Words& words) {
-  constexpr std::array kOfComposites = {
-      OpConstantComposite,           OpSpecConstantComposite,           OpUndef,
-      kOpConstantCompositeReplicate, kOpSpecConstantCompositeReplicate, OpConstantNull};
+  constexpr std::array kOfComposites = {OpConstantComposite,
+                                        OpSpecConstantComposite,
+                                        OpUndef,
+                                        OpConstantCompositeReplicateEXT,
+                                        OpSpecConstantCompositeReplicateEXT,
+                                        OpConstantNull};
   if (std::ranges::count(kOfComposites, words.op) == 0) return std::nullopt;
   const std::span<const Id> parts = words.from(2);
   Constant constant{.type = &context.type(words.result_type())};
@@ -204,8 +207,8 @@ std::vector<Bits> composite_constant(Context& context, const Words& words) {
 }
 
 std::optional<std::vector<Bits>> read_constant(Context& context, const Words& words) {
-  if (words.op == kOpConstantCompositeReplicate || words.op == kOpSpecConstantCompositeReplicate) {
-    return fold_instruction(context, {kOpCompositeConstructReplicate, words.operands, words.offset});
+  if (words.op == OpConstantCompositeReplicateEXT || words.op == OpSpecConstantCompositeReplicateEXT) {
+    return fold_instruction(context, {OpCompositeConstructReplicateEXT, words.operands, words.offset});
   }
   switch (words.op) {
     case OpConstantTrue:

@@ -26,9 +26,9 @@ bool is_supported(spv::Capability capability) {
       GroupNonUniform, GroupNonUniformVote, GroupNonUniformArithmetic, GroupNonUniformBallot, GroupNonUniformShuffle,
       GroupNonUniformShuffleRelative, GroupNonUniformClustered, GroupNonUniformQuad, GroupNonUniformRotateKHR,
       GroupNonUniformPartitionedNV, GroupUniformArithmeticKHR,
-      SubgroupBallotKHR, SubgroupVoteKHR, kCapabilityQuadControl,
+      SubgroupBallotKHR, SubgroupVoteKHR, QuadControlKHR,
       DotProduct, DotProductInputAll, DotProductInput4x8Bit, DotProductInput4x8BitPacked,
-      SignedZeroInfNanPreserve, RoundingModeRTE, DenormPreserve, kCapabilityReplicatedComposites,
+      SignedZeroInfNanPreserve, RoundingModeRTE, DenormPreserve, ReplicatedCompositesEXT,
       VariablePointers, VariablePointersStorageBuffer, PhysicalStorageBufferAddresses, RuntimeDescriptorArray,
       Sampled1D, Image1D, SampledBuffer, ImageBuffer, SampledCubeArray, ImageCubeArray, ImageMSArray, ImageQuery,
       ImageGatherExtended, StorageImageMultisample, StorageImageExtendedFormats, StorageImageReadWithoutFormat,
@@ -104,7 +104,7 @@ class Reader {
       case OpNoLine:
       case OpNop: break;
       default:
-        if (words.op != kOpExtInstWithForwardRefs) fail("this instruction is not supported here");
+        if (words.op != OpExtInstWithForwardRefsKHR) fail("this instruction is not supported here");
     }
   }
 

@@ -1,4 +1,4 @@
-// Provides SPIR-V's constants, including those that are newer than the oldest supported SPIRV-Headers.
+// Provides SPIR-V's constants and their names.
 #pragma once
 
 #define SPV_ENABLE_UTILITY_CODE
@@ -6,18 +6,6 @@
 #include <string>
 
 namespace lanewise::spirv {
-
-inline constexpr spv::Op kOpExtInstWithForwardRefs{4433};
-inline constexpr spv::Op kOpConstantCompositeReplicate{4461};
-inline constexpr spv::Op kOpSpecConstantCompositeReplicate{4462};
-inline constexpr spv::Op kOpCompositeConstructReplicate{4463};
-inline constexpr spv::Op kOpGroupNonUniformQuadAll{5110};
-inline constexpr spv::Op kOpGroupNonUniformQuadAny{5111};
-inline constexpr spv::Capability kCapabilityQuadControl{5087};
-inline constexpr spv::Capability kCapabilityReplicatedComposites{6024};
-inline constexpr spv::ExecutionMode kQuadDerivatives{5088};
-inline constexpr spv::ExecutionMode kRequireFullQuads{5089};
-inline constexpr spv::ExecutionMode kMaximallyReconverges{6023};
 
 // A kernel's UniformConstant is plain read-only memory and a shader's is not, so a kernel's gets this storage class.
 inline constexpr spv::StorageClass kConstantMemory = spv::StorageClass::Max;

@@ -67,7 +67,7 @@ class TableFinder {
   }
 
   bool may_take_pointer(const Words& words) {
-    if (words.op == kOpExtInstWithForwardRefs) return false;
+    if (words.op == OpExtInstWithForwardRefsKHR) return false;
     if (words.op == OpExtInst) return context_.get<InstructionSet>(words[2]) == InstructionSet::glsl;
     return std::ranges::count(kWithLiterals, words.op) == 0;
   }

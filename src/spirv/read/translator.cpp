@@ -51,7 +51,7 @@ std::vector<Handler> general_handlers() {
       {OpAssumeTrueKHR, ignore},
       {OpLifetimeStart, ignore},
       {OpLifetimeStop, ignore},
-      {kOpExtInstWithForwardRefs, ignore},
+      {OpExtInstWithForwardRefsKHR, ignore},
       {OpLine, [](Translator& t, const Words& words) { set_line(t, t.context.file(words[0]), words[1]); }},
       {OpNoLine, [](Translator& t, const Words&) { set_line(t, 0, 0); }},
       {OpExtInst, extended_instruction},

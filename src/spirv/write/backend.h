@@ -19,7 +19,5 @@ Compiled compile(Shader& shader, Audience audience, const PassOptions& options =
 
 // Converts a module to Vulkan's GLSL 4.50. A large module must be converted on a thread with a worker's stack.
 std::string glsl_of(std::span<const uint32_t> words, const std::string& name);
-// Disassembles a module to SPIRV-Tools' text form.
-std::string listing_of(std::span<const uint32_t> words);
 
 }  // namespace lanewise::to_spirv

@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <map>
 #include <regex>
-#include <spirv-tools/libspirv.hpp>
 #include <spirv_cross/spirv_glsl.hpp>
 
 #include "spirv/write/backend.h"
@@ -64,14 +63,6 @@ std::string glsl_of(std::span<const uint32_t> words, const std::string& name) {
   } catch (const spirv_cross::CompilerError& error) {
     fail("{}: SPIRV-Cross cannot write it as GLSL: {}", name, error.what());
   }
-}
-
-std::string listing_of(std::span<const uint32_t> words) {
-  std::string text;
-  constexpr uint32_t kStyle = SPV_BINARY_TO_TEXT_OPTION_INDENT | SPV_BINARY_TO_TEXT_OPTION_FRIENDLY_NAMES;
-  if (!spvtools::SpirvTools(SPV_ENV_VULKAN_1_1).Disassemble(words.data(), words.size(), &text, kStyle))
-    internal_error("SPIRV-Tools cannot read our SPIR-V");
-  return text;
 }
 
 }  // namespace lanewise::to_spirv

@@ -56,15 +56,15 @@ std::vector<const Descriptor*> Bindings::resources_at(std::span<const ResourcePl
   return resources;
 }
 
-void CmdPushDescriptorSetKHR(VkCommandBuffer buffer, VkPipelineBindPoint point, VkPipelineLayout layout, uint32_t index,
-                             uint32_t count, const VkWriteDescriptorSet* writes) {
+void CmdPushDescriptorSet(VkCommandBuffer buffer, VkPipelineBindPoint point, VkPipelineLayout layout, uint32_t index,
+                          uint32_t count, const VkWriteDescriptorSet* writes) {
   push_descriptors(buffer, point, layout, index, [&](DescriptorSet& set) {
     for (const VkWriteDescriptorSet& write : std::span(writes, count)) set.write(write);
   });
 }
 
-void CmdPushDescriptorSetWithTemplateKHR(VkCommandBuffer buffer, VkDescriptorUpdateTemplate updates,
-                                         VkPipelineLayout layout, uint32_t index, const void* data) {
+void CmdPushDescriptorSetWithTemplate(VkCommandBuffer buffer, VkDescriptorUpdateTemplate updates,
+                                      VkPipelineLayout layout, uint32_t index, const void* data) {
   push_descriptors(buffer, unwrap(updates)->bind_point, layout, index,
                    [&](DescriptorSet& set) { set.write(*unwrap(updates), data); });
 }

@@ -3,7 +3,6 @@
 #include <ranges>
 
 #include "driver/vulkan/device/device.h"
-#include "driver/vulkan/newer.h"
 #include "support/error.h"
 
 namespace lanewise::vulkan {
@@ -74,10 +73,6 @@ constexpr auto kStructures = std::to_array<FeatureStructure>({
 #include "vulkan_tables/features.inc"
 #undef CORE_FEATURES
 #undef FEATURES
-    {newer::kSubgroupRotateFeatures, "shaderSubgroupRotate shaderSubgroupRotateClustered"},
-    {newer::kMaximalReconvergenceFeatures, "shaderMaximalReconvergence"},
-    {newer::kExpectAssumeFeatures, "shaderExpectAssume"},
-    {newer::kReplicatedCompositesFeatures, "shaderReplicatedComposites"},
 });
 
 bool has_feature(const Capabilities& capabilities, std::string_view name) {

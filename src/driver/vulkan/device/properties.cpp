@@ -3,7 +3,6 @@
 #include <cstring>
 
 #include "driver/vulkan/device/device.h"
-#include "driver/vulkan/newer.h"
 #include "driver/vulkan/pipeline/dynamic_state.h"
 #include "driver/vulkan/resources/layouts.h"
 #include "support/error.h"
@@ -16,7 +15,7 @@ constexpr VkSubgroupFeatureFlags kSubgroupOperations =
     VK_SUBGROUP_FEATURE_BASIC_BIT | VK_SUBGROUP_FEATURE_VOTE_BIT | VK_SUBGROUP_FEATURE_ARITHMETIC_BIT |
     VK_SUBGROUP_FEATURE_BALLOT_BIT | VK_SUBGROUP_FEATURE_SHUFFLE_BIT | VK_SUBGROUP_FEATURE_SHUFFLE_RELATIVE_BIT |
     VK_SUBGROUP_FEATURE_CLUSTERED_BIT | VK_SUBGROUP_FEATURE_QUAD_BIT | VK_SUBGROUP_FEATURE_PARTITIONED_BIT_NV |
-    newer::kSubgroupRotations;
+    VK_SUBGROUP_FEATURE_ROTATE_BIT | VK_SUBGROUP_FEATURE_ROTATE_CLUSTERED_BIT;
 
 // The second is for programs that want another for computing or transfers.
 constexpr auto kQueueFamilies = std::to_array<VkQueueFamilyProperties>({

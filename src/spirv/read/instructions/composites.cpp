@@ -107,7 +107,7 @@ std::vector<Handler> composite_handlers() {
       {OpCopyLogical, copy_object},
       {OpExpectKHR, copy_object},
       {OpCompositeConstruct, construct},
-      {kOpCompositeConstructReplicate, replicate},
+      {OpCompositeConstructReplicateEXT, replicate},
       {OpCompositeExtract, extract},
       {OpCompositeInsert, insert},
       {OpVectorExtractDynamic,

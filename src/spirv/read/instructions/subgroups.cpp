@@ -241,8 +241,8 @@ std::vector<Handler> subgroup_handlers() {
       scoped(OpGroupNonUniformQuadBroadcast, shuffle_from([](Expr lane, Expr index) { return (lane & -4) | index; })),
       scoped(OpGroupNonUniformQuadSwap,
              shuffle_from([](Expr, Expr direction) { return direction + 1; }, Op::shuffle_xor)),
-      unscoped(kOpGroupNonUniformQuadAll, in_clusters_of_four(Op::iand)),
-      unscoped(kOpGroupNonUniformQuadAny, in_clusters_of_four(Op::ior)),
+      unscoped(OpGroupNonUniformQuadAllKHR, in_clusters_of_four(Op::iand)),
+      unscoped(OpGroupNonUniformQuadAnyKHR, in_clusters_of_four(Op::ior)),
 
       scoped(OpGroupNonUniformIAdd, combine(Op::iadd)),
       scoped(OpGroupNonUniformFAdd, combine(Op::fadd)),

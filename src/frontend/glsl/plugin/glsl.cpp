@@ -1,6 +1,5 @@
-#include "frontend/glsl/glsl.h"
+#include "frontend/glsl/plugin/glsl.h"
 
-#include <glslang/MachineIndependent/localintermediate.h>
 #include <glslang/Public/ResourceLimits.h>
 #include <glslang/Public/ShaderLang.h>
 #include <glslang/SPIRV/GlslangToSpv.h>
@@ -10,8 +9,6 @@
 #include <set>
 #include <sstream>
 
-#include "frontend/glsl/escapes.h"
-#include "frontend/glsl/tables.h"
 #include "ir/limits.h"
 #include "support/error.h"
 #include "support/files.h"
@@ -25,22 +22,23 @@ constexpr size_t kMaxIncludeDepth = 64;
 constexpr int kDefaultVersion = 450;
 constexpr auto kRules = static_cast<EShMessages>(EShMsgSpvRules | EShMsgVulkanRules | EShMsgDebugInfo);
 
-// Real shaders take a hundredth of this. Structs of structs can take exponential time.
+// Deeply nested structs can take glslang exponential time, so its time is limited. Real shaders need a hundredth of
+// this.
 constexpr std::chrono::seconds kLeastCompileTime{3};
 constexpr size_t kTokensPerSecond = 2000;
 
-// glslang sees only escaped names and texts.
+// Finds and reads the files that #include names. They stay in memory for as long as the includer does.
 class Includer final : public glslang::TShader::Includer {
  public:
   explicit Includer(const SourceOptions& options) : options_(options) {}
 
   IncludeResult* includeLocal(const char* name, const char* includer, size_t depth) override {
-    return open(std::filesystem::path(unescape(includer)).parent_path() / unescape(name), depth);
+    return open(std::filesystem::path(includer).parent_path() / name, depth);
   }
 
   IncludeResult* includeSystem(const char* name, const char* /*includer*/, size_t depth) override {
     for (const std::filesystem::path& directory : options_.include_directories) {
-      if (IncludeResult* found = open(directory / unescape(name), depth)) return found;
+      if (IncludeResult* found = open(directory / name, depth)) return found;
     }
     return nullptr;
   }
@@ -54,8 +52,8 @@ class Includer final : public glslang::TShader::Includer {
     }
     std::error_code ignored;
     if (!std::filesystem::is_regular_file(path, ignored)) return nullptr;
-    const std::string& text = texts_.emplace_back(escape_non_ascii(read_text(path)));
-    return &results_.emplace_back(escape_non_ascii(path.string()), text.data(), text.size(), nullptr);
+    const std::string& text = texts_.emplace_back(read_text(path));
+    return &results_.emplace_back(path.string(), text.data(), text.size(), nullptr);
   }
 
   const SourceOptions& options_;
@@ -63,16 +61,16 @@ class Includer final : public glslang::TShader::Includer {
   std::deque<IncludeResult> results_;
 };
 
-// The later ones mostly follow from it.
+// Only the first error in the log is reported, because the later ones mostly follow from it.
 [[noreturn]] void fail_with_first_error(const std::string& log, const std::string& name) {
   constexpr std::string_view kPrefix = "ERROR: ";
   std::istringstream lines(log);
   std::string line;
   while (std::getline(lines, line) && !line.starts_with(kPrefix)) {
   }
-  std::string message = unescape(line.empty() ? log : line.substr(kPrefix.size()));
+  std::string message = line.empty() ? log : line.substr(kPrefix.size());
   message.erase(message.find_last_not_of(" \n") + 1);
-  // That is Bison's way of saying that its stack is full.
+  // glslang's parser says "memory exhausted" when its stack is full, which would mislead the user.
   if (const size_t at = message.find("'' :  memory exhausted"); at != std::string::npos) {
     message = message.substr(0, at) + "this nests deeper than the parser's limit of 10000 open constructs";
   }
@@ -84,7 +82,6 @@ std::string preamble_of(const SourceOptions& options) {
   std::string preamble = "#extension GL_GOOGLE_include_directive : enable\n";
   for (const std::string& definition : options.definitions) {
     const size_t equals = std::min(definition.find('='), definition.size());
-    check_definition(definition);
     preamble += fmt::format("#define {} {}\n", definition.substr(0, equals),
                             equals < definition.size() ? definition.substr(equals + 1) : "1");
   }
@@ -95,18 +92,18 @@ EShLanguage language_of(std::optional<Stage> stage) {
   return stage == Stage::vertex ? EShLangVertex : (stage == Stage::fragment ? EShLangFragment : EShLangCompute);
 }
 
-// One use of glslang on a text.
-class Job {
+// Sets glslang up for one text. An object can either preprocess or compile, and only once.
+class Compilation {
  public:
-  Job(std::string_view text, const SourceOptions& options)
+  Compilation(std::string_view text, const SourceOptions& options)
       : name_(options.path.string()),
-        escaped_name_(escape_non_ascii(name_)),
-        text_(escape_non_ascii(text)),
-        preamble_(escape_non_ascii(preamble_of(options))),
+        text_(text),
+        preamble_(preamble_of(options)),
         includer_(options),
         shader_(language_of(options.stage)) {
     limits_.maxComputeWorkGroupSizeZ = kMaxInvocations;
     shader_.setStringsWithLengthsAndNames(&text_pointer_, nullptr, &name_pointer_, 1);
+    shader_.setSourceFile(name_pointer_);
     shader_.setPreamble(preamble_.c_str());
     shader_.setEntryPoint(options.entry_point.empty() ? "main" : options.entry_point.c_str());
     shader_.setSourceEntryPoint("main");
@@ -129,24 +126,20 @@ class Job {
     glslang::TProgram program;
     program.addShader(&shader_);
     if (!program.link(kRules) || !program.mapIO()) fail_with_first_error(program.getInfoLog(), name_);
-    glslang::TIntermediate& tree = *program.getIntermediate(shader_.getStage());
-    tree.setSourceFile(escaped_name_.c_str());
     glslang::SpvOptions spirv_options;
     spirv_options.generateDebugInfo = true;
     std::vector<uint32_t> words;
-    const Tables tables = take_tables(tree);
-    glslang::GlslangToSpv(tree, words, &spirv_options);
-    return restore_tables(unescape_strings(words), tables);
+    glslang::GlslangToSpv(*program.getIntermediate(shader_.getStage()), words, &spirv_options);
+    return words;
   }
 
  private:
   std::string name_;
-  std::string escaped_name_;
   std::string text_;
   std::string preamble_;
   // glslang keeps the addresses of these two.
   const char* text_pointer_ = text_.c_str();
-  const char* name_pointer_ = escaped_name_.c_str();
+  const char* name_pointer_ = name_.c_str();
   TBuiltInResource limits_ = *GetDefaultResources();
   Includer includer_;
   glslang::TShader shader_;
@@ -154,8 +147,8 @@ class Job {
 
 std::mutex glslang_mutex;
 
-// glslang takes longer to declare a version's built-ins than to compile most shaders. If this process does that, all
-// its copies inherit them.
+// glslang takes longer to declare the built-ins of a GLSL version than to compile most shaders. So they are declared
+// once in this process, and every forked copy inherits them.
 void declare_built_ins(std::string_view text) {
   constexpr size_t kLongestDirective = 32;
   text = text.substr(std::min(text.find("#version"), text.size()), kLongestDirective);
@@ -163,7 +156,7 @@ void declare_built_ins(std::string_view text) {
   static std::set<std::string> declared;
   const std::scoped_lock lock(glslang_mutex);
   if (declared.empty() && !glslang::InitializeProcess()) internal_error("glslang did not start");
-  if (declared.insert(directive).second) Job(directive + "\n", {}).preprocess();
+  if (declared.insert(directive).second) Compilation(directive + "\n", {}).preprocess();
 }
 
 }  // namespace
@@ -173,12 +166,12 @@ std::vector<uint32_t> compile_glsl(std::string_view text, const SourceOptions& o
   const std::string name = options.path.string();
   const std::string bytes = Isolation::run(name, glslang_mutex, [&](Isolation& isolation) {
     isolation.allow(kMaxPreprocessingTime, "expanding its macros");
-    const std::string expanded = Job(text, options).preprocess();
+    const std::string expanded = Compilation(text, options).preprocess();
     const std::vector<Token> tokens = tokenize(expanded);
     check_syntax_limits(tokens, text, name);
     isolation.allow(kLeastCompileTime + std::chrono::seconds(tokens.size() / kTokensPerSecond),
                     "compiling it with glslang");
-    const std::vector<uint32_t> words = Job(text, options).compile();
+    const std::vector<uint32_t> words = Compilation(text, options).compile();
     return std::string(reinterpret_cast<const char*>(words.data()), std::span(words).size_bytes());
   });
   std::vector<uint32_t> words(bytes.size() / sizeof(uint32_t));

@@ -1,0 +1,37 @@
+# Shell functions for the scripts that install things or use what was installed. They run in the checkout's root.
+
+# Downloads are unpacked outside the checkout, so that a project that builds Lanewise with FetchContent finds them too.
+# cmake/Downloads.cmake names the same folder.
+downloads=${XDG_DATA_HOME:-$HOME/.local/share}/lanewise
+
+# folder_of WHEEL prints the folder that holds the pinned version of a wheel.
+folder_of() {
+  echo "$downloads/$(sed -n "s/^$1==\([^ ]*\).*/$1-\1/p" scripts/requirements.txt)"
+}
+
+# install_packages PACKAGE... installs those of Debian's packages that are missing.
+install_packages() {
+  local package missing=() as_root=(env DEBIAN_FRONTEND=noninteractive)
+  for package in "$@"; do
+    [[ $(dpkg-query -W -f='${db:Status-Status}' "$package" 2>/dev/null) == installed ]] || missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+  ((EUID == 0)) || as_root=(sudo "${as_root[@]}")
+  echo "Installing: ${missing[*]}"
+  "${as_root[@]}" apt-get update -qq
+  "${as_root[@]}" apt-get install -y -qq --no-install-recommends "${missing[@]}"
+}
+
+# install_folder FOLDER COMMAND... makes the folder unless it exists. The command is to fill "$scratch/files", which
+# is renamed only when it succeeds, so a folder that exists is complete.
+install_folder() (
+  folder=$1
+  [[ -d $folder ]] && return
+  echo "Installing: $folder"
+  mkdir -p "$downloads"
+  scratch=$(mktemp -d -p "$downloads")
+  trap 'rm -rf "$scratch"' EXIT
+  mkdir "$scratch/files"
+  "${@:2}"
+  mv -T "$scratch/files" "$folder" || [[ -d $folder ]]
+)
