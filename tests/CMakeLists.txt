@@ -19,7 +19,7 @@ function(lanewise_test folder)
 endfunction()
 
 find_library(MPFR mpfr REQUIRED)
-lanewise_test(compiler lanewise_runtime lanewise_spirv_write Khronos::spirv_tools ${MPFR})
+lanewise_test(compiler lanewise_tools lanewise_spirv_write Khronos::spirv_tools ${MPFR})
 lanewise_test(machine lanewise_target_machine)
 lanewise_test(rdna lanewise_target_rdna_simulator)
 lanewise_test(xe lanewise_target_xe_simulator)

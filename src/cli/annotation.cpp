@@ -76,7 +76,7 @@ std::string escaped(std::string_view text) {
 
 }  // namespace
 
-std::string profile_as_text(const sanitizer::Lines& lines, const sanitizer::Sources& sources) {
+std::string profile_as_text(const sanitizer::Lines& lines, const Sources& sources) {
   constexpr std::string_view kRow = "{:>12} {:>6} {:>5} | {}\n";
   std::string text;
   for (const auto& [file, profile] : lines) {
@@ -90,7 +90,7 @@ std::string profile_as_text(const sanitizer::Lines& lines, const sanitizer::Sour
   return text;
 }
 
-std::string profile_as_html(const sanitizer::Lines& lines, const sanitizer::Sources& sources) {
+std::string profile_as_html(const sanitizer::Lines& lines, const Sources& sources) {
   std::string body;
   for (const auto& [file, profile] : lines) {
     body +=

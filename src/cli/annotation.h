@@ -5,8 +5,8 @@
 
 namespace lanewise::cli {
 
-std::string profile_as_text(const sanitizer::Lines& lines, const sanitizer::Sources& sources);
+std::string profile_as_text(const sanitizer::Lines& lines, const Sources& sources);
 // One page that needs no other file.
-std::string profile_as_html(const sanitizer::Lines& lines, const sanitizer::Sources& sources);
+std::string profile_as_html(const sanitizer::Lines& lines, const Sources& sources);
 
 }  // namespace lanewise::cli

@@ -29,8 +29,7 @@ struct ShaderOptions {
   std::string fetch_shader;
   bool has_plain_products = false;
 
-  // The environment's, with what these options override.
-  Settings settings() const;
+  Overrides overrides() const;
   Target target_for(const Shader& shader, const Settings& settings, BoundsChecks checks) const;
   // With `workgroups`, it is to be run.
   Shader load(const std::string& path, const Settings& settings, BoundsChecks checks,

@@ -2,7 +2,6 @@
 
 #include <chrono>
 #include <nlohmann/json.hpp>
-#include <set>
 
 #include "cli/commands.h"
 #include "cli/progress.h"
@@ -12,7 +11,6 @@
 #include "spirv/write/backend.h"
 #include "support/error.h"
 #include "support/files.h"
-#include "target/cpu/backend.h"
 
 namespace lanewise::cli {
 namespace {
@@ -20,77 +18,77 @@ namespace {
 using Json = nlohmann::ordered_json;
 using Clock = std::chrono::steady_clock;
 
-struct Compiled {
-  Json statistics;
-  std::string code;
-  Clock::time_point finished = Clock::now();  // before any listing is made
+// One of the values of --target, which is either an engine or a language that is written as it is.
+struct Writer {
+  std::span<const OutputForm> forms;
+  std::function<CompiledCode(Shader& shader, const CompileRequest& request, std::string_view form)> compile;
 };
 
-// A target that is not an engine has the interpreter's limits, which are the widest.
-Settings settings_for(ShaderOptions options) {
-  if (options.target == "ir" || options.target == "spirv" || options.target == "glsl")
-    options.target = name_of(Engine::interp);
-  return options.settings();
-}
-
-Compiled compile_for_gpu(Module& module, const Target& target, GpuChip chip, const CompileOptions& options,
-                         const PassOptions& passes) {
-  const std::unique_ptr<GpuProgram> program = chip.family->compile(module, target, chip.index, passes);
-  if (program->needs_loader()) fail("{}: a constant holds an address, which needs a loader", module.name);
-  Compiled compiled;
-  for (const auto& [name, value] : program->statistics()) compiled.statistics[std::string(name)] = value;
-  if (options.prints_statistics && options.output.empty()) return compiled;
-  compiled.code = options.emit == "elf"   ? program->object_file()
-                  : options.emit == "raw" ? program->raw_code()
-                                          : program->listing();
-  return compiled;
-}
-
-Compiled compile_for_vulkan(Shader& shader, const CompileOptions& options, const PassOptions& passes) {
-  const bool is_glsl = options.target == "glsl";
-  const auto [words, instructions] =
-      compile(shader, is_glsl ? to_spirv::Audience::people : to_spirv::Audience::driver, passes);
-  Json statistics = {{"instructions", instructions}, {"spills", 0}};
-  if (is_glsl) return {statistics, to_spirv::glsl_of(words, shader.module.name)};
-  const std::string bytes(reinterpret_cast<const char*>(words.data()), std::span(words).size_bytes());
-  return {statistics, options.emit == "raw" ? bytes : disassemble_spirv(words)};
-}
-
-Compiled compile_shader(Shader& shader, const CompileOptions& options, const Settings& settings) {
-  const Target target = options.target_for(shader, settings, BoundsChecks::none);
-  const PassOptions passes = settings.added_to(options.passes);
-  if (options.target == "spirv" || options.target == "glsl") return compile_for_vulkan(shader, options, passes);
-  Module& module = shader.module;
-  if (module.interface.is_graphics() && options.target != "ir")
-    fail("{}: a vertex or fragment shader can be compiled only to ir, spirv or glsl", module.name);
+// A file has no descriptor set to take the length of an unsized array from, so it allows for the longest.
+void size_descriptor_arrays(Module& module) {
   for (Resource& resource : module.interface.resources) {
     if (resource.count == 0) resource.count = kMaxDescriptorsPerBinding;
   }
-  if (options.target == "ir") {
-    optimize(module, target, passes);
-    return {{{"instructions", module.entry().size()}, {"spills", 0}}, print_module(module)};
-  }
-  if (const std::optional<GpuChip> chip = chip_of(settings.engine))
-    return compile_for_gpu(module, target, *chip, options, passes);
-  const cpu::Output text = options.emit == "llvm" ? cpu::Output::llvm : cpu::Output::assembly;
-  cpu::Program program =
-      cpu::compile(module, target, {settings.isa, options.emit == "elf" ? cpu::Output::object : text}, passes);
-  return {{{"instructions", program.instructions}, {"spills", program.spills}}, std::move(program.code)};
 }
 
-Compiled compile_file(const std::string& input, const CompileOptions& options, const Settings& settings) {
+CompiledCode write_ir(Shader& shader, const CompileRequest& request, std::string_view /*form*/) {
+  size_descriptor_arrays(shader.module);
+  optimize(shader.module, request.target, request.passes);
+  return {{{"instructions", shader.module.entry().size()}, {"spills", 0}},
+          [text = print_module(shader.module)] { return text; }};
+}
+
+CompiledCode write_spirv(Shader& shader, const CompileRequest& request, std::string_view form) {
+  const auto [words, instructions] = compile(shader, to_spirv::Audience::driver, request.passes);
+  const std::string bytes(reinterpret_cast<const char*>(words.data()), std::span(words).size_bytes());
+  return {{{"instructions", instructions}, {"spills", 0}},
+          [code = form == "raw" ? bytes : disassemble_spirv(words)] { return code; }};
+}
+
+CompiledCode write_glsl(Shader& shader, const CompileRequest& request, std::string_view /*form*/) {
+  const auto [words, instructions] = compile(shader, to_spirv::Audience::people, request.passes);
+  return {{{"instructions", instructions}, {"spills", 0}},
+          [text = to_spirv::glsl_of(words, shader.module.name)] { return text; }};
+}
+
+std::optional<Writer> language_named(std::string_view name) {
+  static constexpr auto kIrForms = std::to_array<OutputForm>({{"asm", ".lw"}});
+  static constexpr auto kSpirvForms = std::to_array<OutputForm>({{"asm", ".spvasm"}, {"raw", ".spv"}});
+  static constexpr auto kGlslForms = std::to_array<OutputForm>({{"asm", ".glsl"}});
+  const std::map<std::string_view, Writer> languages = {
+      {"ir", {kIrForms, write_ir}}, {"spirv", {kSpirvForms, write_spirv}}, {"glsl", {kGlslForms, write_glsl}}};
+  return languages.contains(name) ? std::optional(languages.at(name)) : std::nullopt;
+}
+
+Writer writer_for(const Engine& engine) {
+  return {engine.info().output_forms, [&engine](Shader& shader, const CompileRequest& request, std::string_view form) {
+            if (shader.module.interface.is_graphics())
+              fail("{}: a vertex or fragment shader can be compiled only to ir, spirv or glsl", shader.module.name);
+            size_descriptor_arrays(shader.module);
+            return engine.compile(shader.module, request, form);
+          }};
+}
+
+struct Compiled {
+  Json statistics;
+  std::string code;
+};
+
+Compiled compile_file(const std::string& input, const CompileOptions& options, const Settings& settings,
+                      const Writer& writer) {
   const Clock::time_point start = Clock::now();
   Shader shader = options.load(input, settings, BoundsChecks::none);
-  Compiled compiled = compile_shader(shader, options, settings);
-  Json line = {{"input", input}};
-  line.update(std::exchange(compiled.statistics, {}));
-  line["compile_ms"] = std::chrono::duration<double, std::milli>(compiled.finished - start).count();
-  compiled.statistics = std::move(line);
+  const Target target = options.target_for(shader, settings, BoundsChecks::none);
+  const CompiledCode result = writer.compile(shader, settings.complete({target, options.passes}), options.emit);
+  Compiled compiled{{{"input", input}}};
+  for (const auto& [name, value] : result.statistics) compiled.statistics[std::string(name)] = value;
+  compiled.statistics["compile_ms"] = std::chrono::duration<double, std::milli>(Clock::now() - start).count();
+  if (!options.prints_statistics || !options.output.empty()) compiled.code = result.contents();
   return compiled;
 }
 
-// Of several failures, the earliest input's is reported, whichever thread met it.
-std::vector<Compiled> compile_all(const CompileOptions& options, const Settings& settings) {
+// If several inputs fail, the earliest one's error is reported, whichever thread met its failure first.
+std::vector<Compiled> compile_all(const CompileOptions& options, const Settings& settings, const Writer& writer) {
   const size_t count = options.inputs.size();
   std::vector<Compiled> all(count);
   std::vector<std::exception_ptr> failures(count);
@@ -99,7 +97,7 @@ std::vector<Compiled> compile_all(const CompileOptions& options, const Settings&
   const auto work = [&] {
     for (size_t index = next++; index < count; index = next++) {
       try {
-        all[index] = compile_file(options.inputs[index], options, settings);
+        all[index] = compile_file(options.inputs[index], options, settings, writer);
       } catch (...) {
         failures[index] = std::current_exception();
         next = count;
@@ -117,29 +115,16 @@ std::vector<Compiled> compile_all(const CompileOptions& options, const Settings&
 }
 
 // With several inputs, the output is a folder.
-std::filesystem::path output_path(const CompileOptions& options, const Settings& settings,
+std::filesystem::path output_path(const CompileOptions& options, const Writer& writer,
                                   const std::filesystem::path& input) {
   if (options.inputs.size() == 1 && !std::filesystem::is_directory(options.output)) return options.output;
-  const std::optional<GpuChip> chip = chip_of(settings.engine);
-  const std::map<std::string, std::string_view> extensions = {
-      {"asm", ".s"}, {"elf", chip ? chip->family->object_extension : ".o"}, {"llvm", ".ll"}, {"raw", ".bin"}};
-  const std::map<std::string, std::string_view> of_targets = {
-      {"ir", ".lw"}, {"glsl", ".glsl"}, {"spirv", options.emit == "raw" ? ".spv" : ".spvasm"}};
-  return options.output / input.filename().concat(of_targets.contains(options.target) ? of_targets.at(options.target)
-                                                                                      : extensions.at(options.emit));
+  const OutputForm& form = *std::ranges::find(writer.forms, options.emit, &OutputForm::name);
+  return options.output / input.filename().concat(form.extension);
 }
 
-// What --emit may be.
-std::set<std::string_view> forms_of(std::string_view target, const Settings& settings) {
-  if (chip_of(settings.engine)) return {"asm", "raw", "elf"};
-  if (target == "cpu") return {"asm", "llvm", "elf"};
-  if (target == "spirv") return {"asm", "raw"};
-  return {"asm"};
-}
-
-void check_usage(const CompileOptions& options, const Settings& settings) {
+void check_usage(const CompileOptions& options, const Writer& writer) {
   if (options.target == "ir" && options.emit != "asm") fail("the IR has only a text form, so --emit must be asm");
-  if (!forms_of(options.target, settings).contains(options.emit))
+  if (std::ranges::count(writer.forms, options.emit, &OutputForm::name) == 0)
     fail("--emit {} is not for {}", options.emit, options.target);
   const bool is_binary = options.emit == "elf" || options.emit == "raw";
   if (is_binary && options.output.empty() && !options.prints_statistics) fail("--emit {} needs -o FILE", options.emit);
@@ -154,9 +139,13 @@ Exit compile(CompileOptions options) {
   const bool wants_a_module =
       options.target == "spirv" && !options.output.empty() && extension_of(options.output) != ".spvasm";
   if (options.emit.empty()) options.emit = wants_a_module ? "raw" : "asm";
-  const Settings settings = settings_for(options);
-  check_usage(options, settings);
-  std::vector<Compiled> all = compile_all(options, settings);
+  const std::optional<Writer> language = language_named(options.target);
+  Overrides overrides = options.overrides();
+  if (language) overrides.target.text = "interp";  // its limits are the widest
+  const Settings settings = Settings::from_environment(overrides);
+  const Writer writer = language ? *language : writer_for(*settings.engine);
+  check_usage(options, writer);
+  std::vector<Compiled> all = compile_all(options, settings, writer);
   std::vector<OutputFile> files;
   std::string printed;
   for (size_t index = 0; index < all.size(); ++index) {
@@ -164,7 +153,7 @@ Exit compile(CompileOptions options) {
     if (options.prints_statistics)
       printed += compiled.statistics.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n';
     if (!options.output.empty()) {
-      const std::filesystem::path path = output_path(options, settings, options.inputs[index]);
+      const std::filesystem::path path = output_path(options, writer, options.inputs[index]);
       if (std::ranges::find(files, path, &OutputFile::path) != files.end())
         fail("{}: two outputs go there", path.string());
       files.push_back({path, std::move(compiled.code)});

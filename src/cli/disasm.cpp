@@ -4,6 +4,7 @@
 
 #include "cli/commands.h"
 #include "frontend/latte/listing.h"
+#include "runtime/registry.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "target/machine/object/elf.h"
@@ -11,29 +12,32 @@
 namespace lanewise::cli {
 namespace {
 
-// Fails if the family lacks the size.
-uint32_t subgroup_size_in(const GpuFamily& family, const DisasmOptions& options) {
+// Fails if the engine lacks the size.
+uint32_t subgroup_size_on(const Engine& engine, const DisasmOptions& options) {
+  const Capabilities& capabilities = engine.info().capabilities;
   const uint32_t size = options.subgroup_size.value_or(kDefaultSubgroupSize);
-  if (size < family.capabilities.min_subgroup_size || size > family.capabilities.max_subgroup_size)
-    fail("the subgroup size is {}, but for this GPU it must be {}", size, list_subgroup_sizes(family.capabilities));
+  if (size < capabilities.min_subgroup_size || size > capabilities.max_subgroup_size)
+    fail("the subgroup size is {}, but for this GPU it must be {}", size, list_subgroup_sizes(capabilities));
   return size;
 }
 
 std::string list_object_file(std::string_view bytes, const DisasmOptions& options) {
-  const auto* found = std::ranges::find(kGpuFamilies, elf::read(bytes).machine, &GpuFamily::elf_machine);
-  if (found == kGpuFamilies.end())
-    fail("byte {}: the ELF file is not for an AMD GPU or an Intel one", offsetof(Elf64_Ehdr, e_machine));
-  subgroup_size_in(**found, options);
-  ListingHints hints{.subgroup_size = options.subgroup_size};
-  if (!options.target.empty()) hints.chip = options.target;
-  return (*found)->list_object_file(bytes, hints);
+  const uint16_t machine = elf::read(bytes).machine;
+  for (const auto& engine : make_engines()) {
+    if (machine == EM_NONE || engine->info().elf_machine != machine) continue;
+    subgroup_size_on(*engine, options);
+    ListingHints hints{.subgroup_size = options.subgroup_size};
+    if (!options.target.empty()) hints.chip = options.target;
+    return engine->list_object_file(bytes, hints);
+  }
+  fail("byte {}: the ELF file is not for an AMD GPU or an Intel one", offsetof(Elf64_Ehdr, e_machine));
 }
 
 std::string list_raw_code(std::string_view bytes, const DisasmOptions& options) {
-  const std::optional<GpuChip> chip =
-      options.target.empty() ? std::nullopt : chip_of(parse_engine(options.target, "--target"));
-  if (!chip) fail("byte 0: this is not a code object; for raw code, give --target, or for Latte's, --stage");
-  return chip->family->list_raw_code(bytes, chip->index, subgroup_size_in(*chip->family, options));
+  if (options.target.empty())
+    fail("byte 0: this is not a code object; for raw code, give --target, or for Latte's, --stage");
+  const std::shared_ptr<const Engine> engine = parse_engine(options.target, "--target");
+  return engine->list_raw_code(bytes, subgroup_size_on(*engine, options));
 }
 
 bool asks_for_latte(const DisasmOptions& options) {

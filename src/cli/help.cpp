@@ -4,7 +4,7 @@
 
 #include <CLI/CLI.hpp>
 
-#include "runtime/settings.h"
+#include "runtime/registry.h"
 
 namespace lanewise::cli {
 namespace {
@@ -57,7 +57,7 @@ std::string choices_of(const CLI::Option& option) {
   const size_t brace = type.find('{');
   std::string choices;
   if (brace != std::string::npos) choices = type.substr(brace + 1, type.find('}') - brace - 1);
-  if (type == "TARGET") choices = fmt::to_string(fmt::join(kEngineNames, " "));
+  if (type == "TARGET") choices = fmt::to_string(fmt::join(engine_names(), " "));
   std::ranges::replace(choices, ',', ' ');
   return choices;
 }

@@ -6,6 +6,7 @@
 
 #include "cli/checking/supervisor.h"
 #include "cli/help.h"
+#include "runtime/registry.h"
 #include "support/error.h"
 
 namespace lanewise::cli {
@@ -17,15 +18,19 @@ CLI::Option* add_list(CLI::App& command, const std::string& names, std::vector<s
   return command.add_option(names, values, help)->type_name(form)->allow_extra_args(false);
 }
 
-// These, and then every GPU.
-std::vector<std::string> with_chips(std::vector<std::string> names) {
-  for (const GpuFamily* family : kGpuFamilies)
-    names.insert(names.end(), family->chip_names.begin(), family->chip_names.end());
+// Returns `names`, followed by the name of each engine that passes the test.
+std::vector<std::string> with_engines(std::vector<std::string> names, bool (*test)(const EngineInfo&)) {
+  for (const auto& engine : make_engines()) {
+    if (test(engine->info())) names.emplace_back(engine->info().name);
+  }
   return names;
 }
 
+bool makes_code(const EngineInfo& engine) { return !engine.output_forms.empty(); }
+bool lists_code(const EngineInfo& engine) { return engine.elf_machine != 0; }
+
 void add_engine_option(CLI::App& command, std::string& target) {
-  command.add_option("--target", target, fmt::format("{}; default cpu", fmt::join(kEngineNames, ", ")))
+  command.add_option("--target", target, fmt::format("{}; default cpu", fmt::join(engine_names(), ", ")))
       ->type_name("TARGET");
 }
 
@@ -64,7 +69,7 @@ void add_shader_options(CLI::App& command, ShaderOptions& options) {
   command.add_flag("--validate", options.passes.validate, "Check the IR after each pass")->group(group);
   command.add_flag("--time-passes", options.passes.time, "Print each pass's time")->group(group);
   add_list(command, "--dump-after", options.passes.dump_after, "PASS", "Print the IR after a pass")->group(group);
-  add_list(command, "--skip", options.passes.skip, "PASS", "Leave a pass out")->group(group);
+  add_list(command, "--skip", options.passes.skip, "PASS", "Leave an optional pass out")->group(group);
 }
 
 // What `run` and `check` share.
@@ -148,7 +153,7 @@ void add_compile(CLI::App& app, CompileOptions& options) {
       ->type_name("FILE");
   command->add_option("--target", options.target)
       ->required()
-      ->check(CLI::IsMember(with_chips({"ir", "spirv", "glsl", "cpu"})));
+      ->check(CLI::IsMember(with_engines({"ir", "spirv", "glsl"}, makes_code)));
   command->add_option("--emit", options.emit, "Default: asm, but raw for SPIR-V in a file")
       ->check(CLI::IsMember({"asm", "raw", "elf", "llvm"}));
   command->add_option("-o,--output", options.output, "A file, or a folder for several inputs")->type_name("PATH");
@@ -171,7 +176,8 @@ CLI::App* add_disasm(CLI::App& app, DisasmOptions& options) {
   command->add_option("input", options.input, "An AMD code object, an Intel zebin, a Wii U .gsh file, or raw code")
       ->required()
       ->type_name("FILE");
-  command->add_option("--target", options.target, "Of raw code")->check(CLI::IsMember(with_chips({"latte"})));
+  command->add_option("--target", options.target, "Of raw code")
+      ->check(CLI::IsMember(with_engines({"latte"}, lists_code)));
   command->add_option("--subgroup-size", options.subgroup_size, "Of raw code; default 32")
       ->check(CLI::IsMember({8, 16, 32, 64}));
   const std::string latte = "For Latte programs";

@@ -10,9 +10,10 @@
 #include "cli/inputs/ports.h"
 #include "cli/inputs/push_constants.h"
 #include "frontend/latte/container.h"
+#include "runtime/variants.h"
 #include "support/error.h"
 #include "support/files.h"
-#include "tools/sanitizer/sanitizer.h"
+#include "tools/load_settings.h"
 
 namespace lanewise::cli {
 namespace {
@@ -176,8 +177,8 @@ class Runner {
 
  private:
   // Only SPIR-V can hold its source, which may be nowhere else.
-  sanitizer::Sources sources() const {
-    sanitizer::Sources sources;
+  Sources sources() const {
+    Sources sources;
     if (std::filesystem::is_regular_file(options_.shader)) {
       const std::string contents = read_file(options_.shader);
       sources.add_spirv(std::as_bytes(std::span(contents)));
@@ -213,13 +214,13 @@ class Runner {
     if (stage + 1 == stages_.size() && (options_.prints_profile || !options_.profile_page.empty()))
       resources.push_back(profiler_.emplace(shader.module, target.subgroup_size).counters());
     target.known_states = known_states(shader.module.interface, resources);
-    const sanitizer::ShaderContext context{settings_.sanitizer ? sources() : sanitizer::Sources()};
-    make_users_kernel(std::move(shader.module), settings_, target, context, options_.passes)
+    const ShaderContext context{settings_.sanitizer ? sources() : Sources()};
+    make_kernel(std::move(shader.module), settings_, {target, options_.passes, &context})
         ->run({resources, push_constants, workgroups, {}, &terminal_, settings_.threads, &terminal_.has_finding});
   }
 
   const RunOptions& options_;
-  Settings settings_ = options_.settings();
+  Settings settings_ = load_settings(options_.overrides());
   Triple workgroups_ = parse_triple(options_.workgroups, "--groups");
   std::vector<Shader> stages_ = load_stages(options_, settings_, workgroups_);
   Bindings bindings_{stages_, options_, settings_};

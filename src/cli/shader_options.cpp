@@ -57,17 +57,13 @@ spirv::KernelShape shape_of(const KernelInfo& kernel, const ShaderOptions& optio
 
 }  // namespace
 
-Settings ShaderOptions::settings() const {
-  Settings settings = Settings::from_environment();
-  if (!target.empty()) settings.engine = parse_engine(target, "--target");
-  if (!subgroup_size.empty()) settings.subgroup_size = parse_subgroup_size(subgroup_size, "--subgroup-size");
-  settings.check();
-  return settings;
-}
+Overrides ShaderOptions::overrides() const { return {{target, "--target"}, {subgroup_size, "--subgroup-size"}}; }
 
 Target ShaderOptions::target_for(const Shader& shader, const Settings& settings, BoundsChecks checks) const {
-  for (const std::string& name : passes.skip) check_step_name(name, &GpuFamily::skippable_steps);
-  for (const std::string& name : passes.dump_after) check_step_name(name, &GpuFamily::dumpable_steps);
+  for (const std::string& name : passes.skip) check_can_skip(name);
+  for (const std::string& name : passes.dump_after) {
+    if (std::ranges::count(settings.engine->info().dumpable_steps, name) == 0) pass_named(name);
+  }
   return {subgroup_size_for(shader.reflection.kernel.value_or(KernelInfo()), settings), checks};
 }
 

@@ -9,17 +9,18 @@ namespace {
 
 constexpr uint32_t kRowLength = 64;
 
-// The push constants have one for each axis.
+// The kernel's push constants are three of these, for x, y and z.
 struct Axis {
-  uint32_t first;  // texel of the destination
+  uint32_t first;  // the destination's first texel
   uint32_t count;
-  float origin;  // where in the source the first one begins
+  float origin;  // where that texel begins in the source
   float scale;
 };
 
 constexpr uint32_t kSamples = 4;
 
-// Where a texel of the destination lies in the source: without scaling, and with it.
+// Says where a texel of the destination lies in the source. `position` is the texel without scaling, and `centre` is
+// the point to sample with scaling.
 struct Source {
   Value image;
   Value sampler;
@@ -66,7 +67,7 @@ Colour average_of(const Source& source) {
   return sum;
 }
 
-// The same bits, as integers.
+// Returns a format with the same bits, in which every channel is an unsigned integer.
 TexelFormat raw(const TexelFormat& format) {
   TexelFormat bits = format;
   for (Channel& channel : bits.channels) channel.encoding = channel.bits != 0 ? Encoding::uint : Encoding::zero;
@@ -139,7 +140,7 @@ void Blitter::run(Variants& kernels, Request& request) const {
   const std::array descriptors = {descriptor_of(request.source), descriptor_of(sampler),
                                   descriptor_of(request.destination)};
   const std::array resources = {descriptors.data(), &descriptors[1], &descriptors[2]};
-  kernels.kernel_for(resources).run(
+  kernels.kernel_for(resources)->run(
       {.resources = resources,
        .push_constants = std::as_bytes(std::span(axes)),
        .workgroup_count = {divide_up(axes[0].count, kRowLength), axes[1].count, axes[2].count},

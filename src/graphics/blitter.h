@@ -10,7 +10,7 @@ class Blitter {
  public:
   using Corners = std::array<std::array<int32_t, 3>, 2>;
 
-  // It uses the first level of each.
+  // Only the first level of each image is used.
   struct Request {
     ImageState source;
     ImageState destination;
@@ -21,8 +21,8 @@ class Blitter {
 
   explicit Blitter(const Settings& settings);
   void blit(Request request);
-  // Between boxes of one size. It averages the samples if the request is linear and they are not integers, and
-  // otherwise takes the first.
+  // Copies from a multisampled image to a box of the same size. It averages the samples if the request is linear and
+  // they are not integers, and otherwise takes the first sample.
   void resolve(Request request);
 
  private:

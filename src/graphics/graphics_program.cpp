@@ -6,10 +6,6 @@
 namespace lanewise {
 namespace {
 
-uint32_t best_lanes(cpu::Isa isa, raster::PrimitiveSize size) {
-  return cpu::native_lanes(isa) * (size == raster::PrimitiveSize::large ? 2 : 1);
-}
-
 bool reads_attachments(const Reflection& shader) {
   return std::ranges::any_of(shader.bindings,
                              [](const BindingInfo& each) { return each.image && each.image->is_attachment; });
@@ -32,20 +28,17 @@ GraphicsProgram::GraphicsProgram(Stage vertex, Stage fragment, const raster::Ver
   context_.graphics_stage = lanewise::Stage::fragment;
   vertex_ = std::make_unique<Variants>(raster::vertex_kernel(std::move(vertex.shader.module), inputs, linkage_),
                                        settings_, target_, cache, std::move(vertex.context));
-  has_fixed_lanes_ = settings_.engine != Engine::cpu || raster::sees_subgroups(fragment_.module);
+  has_fixed_lanes_ = settings_.engine->info().native_lanes == 0 || raster::sees_subgroups(fragment_.module);
 }
 
-Variants& GraphicsProgram::fragment_kernels(const raster::FragmentState& state, raster::PrimitiveSize size) {
-  const uint32_t lanes = has_fixed_lanes_ ? target_.subgroup_size : best_lanes(settings_.isa, size);
-  const std::scoped_lock lock(mutex_);
-  const auto found = std::ranges::find_if(
-      specialized_, [&](const Specialized& each) { return each.lanes == lanes && each.state == state; });
-  if (found != specialized_.end()) return *found->variants;
-  Module kernel = raster::fragment_kernel(fragment_, state, linkage_, lanes);
-  specialized_.push_back({state, lanes,
-                          std::make_unique<Variants>(std::move(kernel), settings_, Target{lanes, target_.bounds_checks},
-                                                     nullptr, context_)});
-  return *specialized_.back().variants;
+std::shared_ptr<Variants> GraphicsProgram::fragment_kernels(const raster::FragmentState& state,
+                                                            raster::PrimitiveSize size) {
+  const uint32_t best_lanes = settings_.engine->info().native_lanes * (size == raster::PrimitiveSize::large ? 2 : 1);
+  const uint32_t lanes = has_fixed_lanes_ ? target_.subgroup_size : best_lanes;
+  return by_lanes_and_state_.find_or_make({lanes, state}, [&] {
+    return std::make_shared<Variants>(raster::fragment_kernel(fragment_, state, linkage_, lanes), settings_,
+                                      Target{lanes, target_.bounds_checks}, nullptr, context_);
+  });
 }
 
 }  // namespace lanewise

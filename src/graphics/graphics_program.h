@@ -13,7 +13,7 @@ class GraphicsProgram {
  public:
   struct Stage {
     Shader shader;
-    sanitizer::ShaderContext context;
+    ShaderContext context;
   };
 
   GraphicsProgram(Stage vertex, Stage fragment, const raster::VertexInputs& inputs, Settings settings, Target target,
@@ -22,24 +22,17 @@ class GraphicsProgram {
   const raster::Linkage& linkage() const { return linkage_; }
   // Only the shader's own resources choose among these.
   Variants& vertex_kernels() { return *vertex_; }
-  Variants& fragment_kernels(const raster::FragmentState& state, raster::PrimitiveSize size);
+  std::shared_ptr<Variants> fragment_kernels(const raster::FragmentState& state, raster::PrimitiveSize size);
 
  private:
-  struct Specialized {
-    raster::FragmentState state;
-    uint32_t lanes;
-    std::unique_ptr<Variants> variants;
-  };
-
   Settings settings_;
   Target target_;
   bool has_fixed_lanes_ = false;
   raster::Linkage linkage_;
   std::unique_ptr<Variants> vertex_;
   raster::FragmentShader fragment_;
-  sanitizer::ShaderContext context_;
-  std::mutex mutex_;
-  std::vector<Specialized> specialized_;
+  ShaderContext context_;
+  VariantCache<std::pair<uint32_t, raster::FragmentState>, Variants> by_lanes_and_state_;
 };
 
 }  // namespace lanewise

@@ -5,16 +5,17 @@
 
 #include "frontend/latte/latte.h"
 #include "frontend/load.h"
-#include "runtime/variants.h"
 #include "spirv/write/backend.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/float_mode.h"
+#include "tools/load_settings.h"
 
 namespace lanewise {
 namespace {
 
-// Constants fold in the host's arithmetic, and the caller knows only the public exception.
+// Runs an action in the default floating-point mode, which the folding of constants relies on, and turns an InputError
+// into the library's public exception.
 auto guarded(const std::invocable auto& action) {
   const DefaultFloatMode mode;
   try {
@@ -33,12 +34,8 @@ class Collector final : public Sink {
 };
 
 Settings settings_for(const ComputeOptions& options) {
-  Settings settings = Settings::from_environment();
-  if (!options.target.empty()) settings.engine = parse_engine(options.target, "the target");
-  if (options.subgroup_size != 0)
-    settings.subgroup_size = parse_subgroup_size(std::to_string(options.subgroup_size), "the subgroup size");
-  settings.check();
-  return settings;
+  const std::string size = options.subgroup_size != 0 ? std::to_string(options.subgroup_size) : "";
+  return load_settings({{options.target, "the target"}, {size, "the subgroup size"}});
 }
 
 Shader load(const std::filesystem::path& name, std::string_view contents, const ComputeOptions& options,
@@ -81,7 +78,7 @@ struct ComputeShader::Compiled {
         push_bytes = std::max<size_t>(push_bytes, offset + byte_size(scalar.type));
     }
     const Target target{settings.default_subgroup_size(), BoundsChecks::reported};
-    kernel = make_users_kernel(std::move(shader.module), settings, target, {});
+    kernel = make_kernel(std::move(shader.module), settings, {target});
   }
 
   Descriptor descriptor_for(const Resource& resource, std::span<const BufferBinding> buffers) const {

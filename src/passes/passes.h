@@ -9,17 +9,20 @@
 namespace lanewise {
 
 struct Pass {
+  enum class Need : uint8_t { optional, required };
+
   std::string_view name;
+  Need need;
   void (*run)(Module& module, const Target& target);
 };
 
-#define PASS(name) void name(Module& module, const Target& target);
+#define PASS(name, need) void name(Module& module, const Target& target);
 #include "passes/passes.def"
 #undef PASS
 
 // Pipelines are lists of these constants: `pass::fold` pairs fold() with its name.
 namespace pass {
-#define PASS(name) inline constexpr Pass name{#name, lanewise::name};
+#define PASS(name, need) inline constexpr Pass name{#name, Pass::Need::need, lanewise::name};
 #include "passes/passes.def"
 #undef PASS
 }  // namespace pass

@@ -1,5 +1,7 @@
 #include "passes/pipeline.h"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <chrono>
 #include <ostream>
@@ -12,24 +14,29 @@ namespace lanewise {
 namespace {
 
 constexpr std::array kEveryPass = {
-#define PASS(name) pass::name,
+#define PASS(name, need) pass::name,
 #include "passes/passes.def"
 #undef PASS
 };
 
 // clang-format off
-constexpr std::array kPreparation = {
+constexpr std::array kInliningPasses = {
     pass::promote_variables,  // before inlining multiplies the variables
+    pass::inline_calls,
+    pass::promote_variables,
+};
+
+constexpr std::array kPreparationPasses = {
+    pass::promote_variables,
     pass::inline_calls,
     pass::specialize_subgroups,
     pass::promote_variables,
     pass::resolve_pointers,
     pass::check_bounds,
-    pass::lower_images,
     pass::lower_zero_products,
 };
 
-constexpr std::array kOptimization = {
+constexpr std::array kOptimizationPasses = {
     pass::simplify_regions,
     pass::narrow_offsets,
     pass::narrow_integers,
@@ -58,7 +65,11 @@ bool lists(const std::vector<std::string>& names, std::string_view name) {
 }
 
 void run_pass(Module& module, const Pass& pass, const Target& target, const PassOptions& options) {
-  options.run_timed(pass.name, [&] { pass.run(module, target); });
+  try {
+    options.run_timed(pass.name, [&] { pass.run(module, target); });
+  } catch (const InputError& limit) {
+    fail("{}: {}", module.name, limit.what());
+  }
   if (options.dumps_after(pass.name)) *options.log << "; after " << pass.name << '\n' << print_module(module);
   if (!options.validate) return;
   if (const std::optional<Violation> violation = validate(module)) {
@@ -67,6 +78,10 @@ void run_pass(Module& module, const Pass& pass, const Target& target, const Pass
 }
 
 }  // namespace
+
+constinit const std::span<const Pass> kInlining = kInliningPasses;
+constinit const std::span<const Pass> kPreparation = kPreparationPasses;
+constinit const std::span<const Pass> kOptimization = kOptimizationPasses;
 
 bool PassOptions::dumps_after(std::string_view name) const { return lists(dump_after, name); }
 
@@ -83,23 +98,27 @@ const Pass& pass_named(std::string_view name) {
   return *found;
 }
 
-void run_passes(Module& module, std::span<const Pass> passes, const Target& target, const PassOptions& options) {
-  try {
-    for (const Pass& pass : passes) {
+void check_can_skip(std::string_view name) {
+  std::vector<std::string> optional;
+  for (const Pass& pass : kEveryPass) {
+    if (pass.need == Pass::Need::optional) optional.emplace_back(pass.name);
+  }
+  if (!lists(optional, name))
+    fail("'{}' cannot be skipped; every step is required but these: {}", name, fmt::join(optional, ", "));
+}
+
+void run_passes(Module& module, std::initializer_list<PipelineStep> pipeline, const Target& target,
+                const PassOptions& options) {
+  for (const PipelineStep& step : pipeline) {
+    if (step.action) options.run_timed(step.name, step.action);
+    for (const Pass& pass : step.passes) {
       if (!lists(options.skip, pass.name)) run_pass(module, pass, target, options);
     }
-  } catch (const InputError& limit) {
-    fail("{}: {}", module.name, limit.what());
   }
 }
 
-void prepare(Module& module, const Target& target, const PassOptions& options) {
-  run_passes(module, kPreparation, target, options);
-}
-
 void optimize(Module& module, const Target& target, const PassOptions& options) {
-  prepare(module, target, options);
-  run_passes(module, kOptimization, target, options);
+  run_passes(module, {kPreparation, pass::lower_images, kOptimization}, target, options);
 }
 
 }  // namespace lanewise

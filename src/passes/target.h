@@ -33,11 +33,13 @@ struct Target {
   KnownStates known_states;
   bool has_calls = false;                  // the back end can call pure functions
   uint32_t piece_size = kMaxSubgroupSize;  // a back end reduces this to run wide subgroups a piece at a time
+  uint32_t native_lanes = 1;               // workgroups that are smaller than this are merged, to fill a vector
   UnrollingBudgets unrolling;
   bool needs_aligned_words = false;
   bool has_flat_addresses = false;  // a pointer can reach private memory, and tells which space it is in
   // Returns whether the target can do this atomic_update natively. If the function is empty, it can do them all.
   std::function<bool(const Attributes& attributes, Type type)> has_atomic;
+  std::vector<Op> dot_products;  // the target has an instruction for each of these, such as Op::sdot4
   // The bounds checks assume that a kernel's pointer of unknown origin must point into one of its own buffers or
   // variables. The sanitizer knows every allocation, and checks such pointers itself.
   bool checks_untraced_pointers = true;

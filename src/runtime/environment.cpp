@@ -7,18 +7,19 @@
 #include <ranges>
 
 #include "engine/thread_pool.h"
+#include "runtime/registry.h"
 #include "runtime/settings.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/text.h"
-#include "tools/finding.h"
 
 namespace lanewise {
 namespace {
 
 constexpr std::array<std::string_view, 2> kStates = {"0", "1"};
 
-size_t choice(std::string_view text, std::span<const std::string_view> names, std::string_view origin) {
+// Returns the index of the name that the text is, in any letter case.
+size_t choice(std::string_view text, const std::ranges::random_access_range auto& names, std::string_view origin) {
   const auto found = std::ranges::find(names, lower_case(text));
   if (found == names.end()) fail("{} is '{}'; it must be one of: {}", origin, text, fmt::join(names, ", "));
   return static_cast<size_t>(found - names.begin());
@@ -30,12 +31,10 @@ void if_set(const char* name, const std::invocable<std::string_view, std::string
   if (text != nullptr && *text != '\0') use(text, name);
 }
 
-std::vector<std::string> parse_skipped_steps(std::string_view text, std::string_view origin) {
+std::vector<std::string> parse_skipped_passes(std::string_view text, std::string_view origin) {
   std::vector<std::string> names;
   try {
-    for (const auto name : std::views::split(text, ',')) {
-      check_step_name(names.emplace_back(name.begin(), name.end()), &GpuFamily::skippable_steps);
-    }
+    for (const auto name : std::views::split(text, ',')) check_can_skip(names.emplace_back(name.begin(), name.end()));
   } catch (const InputError& error) {
     fail("{} is '{}', but {}", origin, text, error.what());
   }
@@ -44,10 +43,7 @@ std::vector<std::string> parse_skipped_steps(std::string_view text, std::string_
 
 sanitizer::Options sanitizer_options() {
   sanitizer::Options options;
-  if_set("LANEWISE_SUPPRESS", [&](auto text, auto) {
-    options.suppressions = std::filesystem::absolute(text);
-    const sanitizer::Suppressions read_now_to_find_mistakes(options.suppressions);
-  });
+  if_set("LANEWISE_SUPPRESS", [&](auto text, auto) { options.suppressions = std::filesystem::absolute(text); });
   if_set("LANEWISE_TIMEOUT", [&](auto text, auto name) { options.time_limit = parse_amount(text, name); });
   if_set("LANEWISE_STRICT", [&](auto text, auto name) { options.is_strict = choice(text, kStates, name) == 1; });
   if_set("LANEWISE_JOURNAL", [&](auto text, auto) { options.journal = text; });
@@ -59,6 +55,37 @@ sanitizer::Options sanitizer_options() {
   return options;
 }
 
+cpu::Isa chosen_isa() {
+  const cpu::Isa host = cpu::Isa::of_host();
+  cpu::Isa isa = host;
+  if_set("LANEWISE_CPU", [&](auto text, auto name) {
+    isa = cpu::kLevels[choice(text, std::views::transform(cpu::kLevels, &cpu::Level::name), name)].isa;
+    if (!host.includes(isa)) fail("{} is '{}', which this processor lacks", name, text);
+  });
+  return isa;
+}
+
+void choose_engine_and_size(Settings& settings, const Overrides& overrides) {
+  const cpu::Isa isa = chosen_isa();
+  const auto set_size = [&](auto text, auto origin) { settings.subgroup_size = parse_subgroup_size(text, origin); };
+  const auto set_engine = [&](auto text, auto origin) { settings.engine = parse_engine(text, origin, isa); };
+  settings.engine = make_engines(isa).front();
+  if_set("LANEWISE_SUBGROUP_SIZE", set_size);
+  if_set("LANEWISE_TARGET", set_engine);
+  if (!overrides.target.text.empty()) set_engine(overrides.target.text, overrides.target.origin);
+  if (!overrides.subgroup_size.text.empty()) set_size(overrides.subgroup_size.text, overrides.subgroup_size.origin);
+}
+
+void check_suits_engine(const Settings& settings) {
+  const EngineInfo& engine = settings.engine->info();
+  if (settings.sanitizer && engine.is_simulated)
+    fail("the sanitizer runs on cpu and interp, and the target is {}", engine.name);
+  const uint32_t size = settings.default_subgroup_size();
+  if (size < engine.capabilities.min_subgroup_size || size > engine.capabilities.max_subgroup_size)
+    fail("the subgroup size is {}, but on {} it must be {}", size, engine.name,
+         list_subgroup_sizes(engine.capabilities));
+}
+
 }  // namespace
 
 uint32_t parse_subgroup_size(std::string_view text, std::string_view origin) {
@@ -67,8 +94,8 @@ uint32_t parse_subgroup_size(std::string_view text, std::string_view origin) {
   return size;
 }
 
-Engine parse_engine(std::string_view text, std::string_view origin) {
-  return static_cast<Engine>(choice(text, kEngineNames, origin));
+std::shared_ptr<const Engine> parse_engine(std::string_view text, std::string_view origin, cpu::Isa isa) {
+  return make_engines(isa)[choice(text, engine_names(), origin)];
 }
 
 double parse_amount(std::string_view text, std::string_view origin) {
@@ -78,15 +105,9 @@ double parse_amount(std::string_view text, std::string_view origin) {
   fail("{} is '{}'; it must be a number from 0 to {}", origin, text, kLargest);
 }
 
-Settings Settings::from_environment() {
-  Settings settings{.isa = cpu::host_isa(), .threads = processor_count()};
-  if_set("LANEWISE_SUBGROUP_SIZE",
-         [&](auto text, auto name) { settings.subgroup_size = parse_subgroup_size(text, name); });
-  if_set("LANEWISE_TARGET", [&](auto text, auto name) { settings.engine = parse_engine(text, name); });
-  if_set("LANEWISE_CPU", [&](auto text, auto name) {
-    settings.isa = static_cast<cpu::Isa>(choice(text, cpu::kIsaNames, name));
-    if (settings.isa > cpu::host_isa()) fail("{} is '{}', which this processor lacks", name, text);
-  });
+Settings Settings::from_environment(const Overrides& overrides) {
+  Settings settings{.threads = processor_count()};
+  choose_engine_and_size(settings, overrides);
   if_set("LANEWISE_THREADS", [&](auto text, auto name) {
     settings.threads = parse_number<uint32_t>(text).value_or(0);
     if (settings.threads == 0 || settings.threads > kMaxThreads) {
@@ -120,8 +141,8 @@ Settings Settings::from_environment() {
          [&](auto text, auto name) { settings.stress_registers = choice(text, kStates, name) == 1; });
   if_set("LANEWISE_STRESS_LANES",
          [&](auto text, auto name) { settings.stress_lanes = choice(text, kStates, name) == 1; });
-  if_set("LANEWISE_SKIP", [&](auto text, auto name) { settings.skipped_steps = parse_skipped_steps(text, name); });
-  settings.check();
+  if_set("LANEWISE_SKIP", [&](auto text, auto name) { settings.skipped_passes = parse_skipped_passes(text, name); });
+  check_suits_engine(settings);
   return settings;
 }
 

@@ -9,9 +9,7 @@
 namespace lanewise {
 
 std::string device_name(const Settings& settings) {
-  if (chip_of(settings.engine)) return fmt::format("Lanewise (simulated {})", name_of(settings.engine));
-  const bool interprets = settings.engine == Engine::interp;
-  return fmt::format("Lanewise ({})", interprets ? "interpreter" : cpu::kIsaNames[static_cast<size_t>(settings.isa)]);
+  return fmt::format("Lanewise ({})", settings.engine->info().description);
 }
 
 size_t device_memory_size() {

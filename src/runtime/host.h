@@ -7,13 +7,15 @@ namespace lanewise {
 
 std::string device_name(const Settings& settings);
 size_t device_memory_size();
-// In one workgroup. A GPU limits its subgroups, so small ones may not reach the usual number of invocations.
+// These two are the limits on one workgroup. A GPU limits the number of subgroups, so with small subgroups it may not
+// reach the usual number of invocations.
 uint32_t max_invocations(const Settings& settings, uint32_t subgroup_size);
 uint32_t max_subgroups(const Settings& settings);
 
-// To standard error.
+// Writes a line to standard error.
 void log(std::string_view message);
 
+// Sends what a shader prints to standard output, and its findings to standard error.
 class StandardStreams final : public Sink {
  public:
   void print(std::string_view text) override;

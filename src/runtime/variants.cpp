@@ -28,31 +28,31 @@ KnownStates known_states(const Interface& interface, std::span<const Descriptor*
   return states;
 }
 
-Variants::Variants(Module module, Settings settings, Target target, CodeCache* cache, sanitizer::ShaderContext context)
+Variants::Variants(Module module, Settings settings, Target target, CodeCache* cache, ShaderContext context)
     : module_(std::move(module)),
       settings_(std::move(settings)),
       target_(std::move(target)),
       context_(std::move(context)) {
   if (module_.interface.has_images()) {
-    // What exceeds a limit is refused now, and the variants share this work.
-    run_passes(module_, std::array{pass::inline_calls}, target_);
-    if (!settings_.sanitizer) run_passes(module_, std::array{pass::promote_variables}, target_);
+    // Inlining now refuses a shader that exceeds a limit, and saves each variant that work. The sanitizer must see the
+    // variables before they are promoted.
+    run_passes(module_, {settings_.sanitizer ? PipelineStep(pass::inline_calls) : kInlining}, target_);
     if (const auto unmet = unmet_requirement(module_, settings_.capabilities())) fail("{}", *unmet);
     return;
   }
   Module rest{.interface = module_.interface};
-  kernels_[{}] = make_users_kernel(std::exchange(module_, std::move(rest)), settings_, target_, context_, {}, cache);
+  only_kernel_ = make_kernel(std::exchange(module_, std::move(rest)), settings_,
+                             {.target = target_, .context = &context_, .cache = cache});
 }
 
-const Kernel& Variants::kernel_for(std::span<const Descriptor* const> resources) {
+std::shared_ptr<const Kernel> Variants::kernel_for(std::span<const Descriptor* const> resources) {
+  if (only_kernel_) return only_kernel_;
   KnownStates states = known_states(interface(), resources);
-  const std::scoped_lock lock(mutex_);
-  if (kernels_.size() >= kMost && !kernels_.contains(states)) states.clear();
-  std::unique_ptr<Kernel>& kernel = kernels_[states];
-  if (!kernel)
-    kernel =
-        make_users_kernel(module_.clone(), settings_, {target_.subgroup_size, target_.bounds_checks, states}, context_);
-  return *kernel;
+  if (!kernels_.has_room_for(states, kMost)) states.clear();
+  return kernels_.find_or_make(states, [&] {
+    const Target target{target_.subgroup_size, target_.bounds_checks, states};
+    return make_kernel(module_.clone(), settings_, {.target = target, .context = &context_});
+  });
 }
 
 }  // namespace lanewise

@@ -1,17 +1,18 @@
+// Compiles a shader for the formats and samplers that are bound to it.
 #pragma once
 
-#include <map>
-#include <mutex>
-
+#include "engine/shader_context.h"
 #include "runtime/settings.h"
-#include "tools/sanitizer/sanitizer.h"
+#include "runtime/variant_cache.h"
 
 namespace lanewise {
 
+// Returns the part of each image's or sampler's state that code can be specialised on.
 KnownStates known_states(const Interface& interface, std::span<const Descriptor* const> resources);
 
-// A shader's kernels. One without images has a single kernel, made at once. Otherwise there is one for each combination
-// of formats and samplers, made on first use; beyond a few, a kernel that handles any serves the rest.
+// Holds a shader's kernels. A shader without images has a single kernel, which is made at once. Otherwise there is one
+// for each combination of formats and samplers, made on first use. Beyond a few of those, a slower kernel that handles
+// any combination serves the rest.
 class Variants {
  public:
   static constexpr size_t kMost = 8;
@@ -19,21 +20,20 @@ class Variants {
   static constexpr uint32_t kLargestCompared = 64;
 
   // The cache is used only during this call.
-  Variants(Module module, Settings settings, Target target, CodeCache* cache = nullptr,
-           sanitizer::ShaderContext context = {});
+  Variants(Module module, Settings settings, Target target, CodeCache* cache = nullptr, ShaderContext context = {});
 
   const Interface& interface() const { return module_.interface; }
   uint32_t subgroup_size() const { return target_.subgroup_size; }
-  // With no descriptors, the kernel that handles any.
-  const Kernel& kernel_for(std::span<const Descriptor* const> resources);
+  // If `resources` is empty, this returns the kernel that handles any combination.
+  std::shared_ptr<const Kernel> kernel_for(std::span<const Descriptor* const> resources);
 
  private:
   Module module_;
   Settings settings_;
   Target target_;
-  sanitizer::ShaderContext context_;
-  std::mutex mutex_;
-  std::map<KnownStates, std::unique_ptr<Kernel>> kernels_;
+  ShaderContext context_;
+  std::shared_ptr<const Kernel> only_kernel_;  // null if the shader has images
+  VariantCache<KnownStates, const Kernel> kernels_;
 };
 
 }  // namespace lanewise

@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-#include "tools/sources.h"
+#include "spirv/read/sources.h"
 
 namespace lanewise::sanitizer {
 

@@ -6,9 +6,12 @@
 #include <fstream>
 #include <nlohmann/json.hpp>
 
+namespace lanewise {
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Place, file, line, text, byte, id)
+}  // namespace lanewise
+
 namespace lanewise::sanitizer {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Place, file, line, text, byte, id)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Remark, place, text)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Finding, bug, error, notes, count, is_warning, origin)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Comparison, verdict, text, file)

@@ -69,12 +69,13 @@ class Xe(CommandTest):
             self.assertEqual(self.call(f"run print.comp --target {chip} -b x=iota:4"), "2 and 1.5\n")
             self.assertIn("times3.comp:8", self.call(f"run times3.comp --target {chip} -b x=iota:3", status=1))
 
-    def test_a_wide_shuffle_needs_the_split(self):
+    def test_a_wide_shuffle_is_split(self):
+        """The simulator refuses 64-bit types, so the right result shows that the instructions were split."""
         self.write("shuffle.comp", SHUFFLE)
         for chip in CHIPS:
             command = f"run shuffle.comp --target {chip} -b x=iota:4 -o x"
             self.assertEqual(self.call(command), "x: 9 6 3 0\n")
-            self.refused(command, f"{chip} has no 64-bit types", status=1, LANEWISE_SKIP="split_execution_types")
+            self.refused(command, "split_execution_types", "required", LANEWISE_SKIP="split_execution_types")
 
     def test_refusals(self):
         self.write("doubles.comp", DOUBLES)

@@ -98,7 +98,8 @@ TEST(BadInput, GarbledModulesDoNoHarm) {
       try {
         Module module = from_spirv(words);
         optimize(module, {}, {.validate = true});
-        if (++accepted % 40 == 0) make_kernel(std::move(module), compilers().back().settings, {}, {.validate = true});
+        if (++accepted % 40 == 0)
+          make_kernel(std::move(module), compilers().back().settings, {.passes = {.validate = true}});
       } catch (const InputError& error) {
         ASSERT_TRUE(std::string_view(error.what()).starts_with("test.")) << error.what();
         ++refused;

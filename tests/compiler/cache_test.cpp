@@ -8,8 +8,8 @@
 #include <cstdlib>
 
 #include "compiler/harness.h"
+#include "engine/code_cache.h"
 #include "support/files.h"
-#include "target/cpu/code_cache.h"
 
 namespace lanewise::test {
 namespace {
@@ -137,7 +137,7 @@ TEST_F(Cache, ReplacesAnEntryThatAnotherUserCouldHaveWritten) {
 TEST_F(Cache, KeepsWithinItsCapacityAndKeepsWhatIsInUse) {
   constexpr uintmax_t kCapacity = 1 << 20;
   DiskCache cache(folder(), kCapacity);
-  const cpu::Program program{std::string(2000, 'x')};
+  const std::string program(2000, 'x');
   cache.store({0, 0}, program);
   for (uint64_t i = 1; i < 1000; ++i) {
     cache.store({i, i}, program);

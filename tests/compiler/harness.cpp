@@ -8,9 +8,10 @@
 
 #include "analysis/requirements.h"
 #include "ir/text.h"
+#include "runtime/registry.h"
 #include "support/bits.h"
 #include "support/text.h"
-#include "tools/sanitizer/sanitizer.h"
+#include "target/cpu/engine.h"
 
 namespace lanewise::test {
 namespace {
@@ -47,24 +48,31 @@ class Recorder final : public Sink {
 
 }  // namespace
 
-Machine interpreter() { return {"interp", {.engine = Engine::interp}}; }
+Machine machine_named(std::string_view target) { return {std::string(target), {parse_engine(target, "the target")}}; }
+
+Machine with_few_registers(Machine machine) {
+  machine.name += ", stressed";
+  machine.settings.stress_registers = true;
+  return machine;
+}
+
+Machine interpreter() { return machine_named("interp"); }
 
 std::vector<Machine> compilers() {
   std::vector<Machine> all;
-  for (size_t isa = 0; isa <= static_cast<size_t>(cpu::host_isa()); ++isa) {
-    all.push_back({std::string(cpu::kIsaNames[isa]), {.isa = static_cast<cpu::Isa>(isa)}});
+  for (const cpu::Level& level : cpu::kLevels) {
+    if (cpu::Isa::of_host().includes(level.isa))
+      all.push_back({std::string(level.name), {cpu::make_engine(level.isa)}});
   }
   return all;
 }
 
 std::vector<Machine> gpus(uint32_t subgroup_size) {
-  std::vector<Machine> all = {{"gfx1010", {.engine = Engine::gfx1010}},
-                              {"gfx1030", {.engine = Engine::gfx1030}},
-                              {"gfx1100", {.engine = Engine::gfx1100}},
-                              {"gfx1030, stressed", {.engine = Engine::gfx1030, .stress_registers = true}},
-                              {"tgl", {.engine = Engine::tgl}},
-                              {"dg2", {.engine = Engine::dg2}},
-                              {"dg2, stressed", {.engine = Engine::dg2, .stress_registers = true}}};
+  std::vector<Machine> all;
+  for (const auto& engine : make_engines()) {
+    if (engine->info().is_simulated) all.push_back({std::string(engine->info().name), {engine}});
+  }
+  for (const char* chip : {"gfx1030", "dg2"}) all.push_back(with_few_registers(machine_named(chip)));
   std::erase_if(all, [&](const Machine& gpu) {
     return subgroup_size < gpu.settings.min_subgroup_size() || subgroup_size > gpu.settings.max_subgroup_size();
   });
@@ -95,9 +103,8 @@ std::vector<Machine> machines_for(const Module& module, uint32_t subgroup_size) 
 
 Outcome run(const Module& module, const Machine& machine, const Launch& launch) {
   // The copy goes through the text form, so every test checks that too.
-  const std::unique_ptr<Kernel> kernel =
-      make_users_kernel(parse_module(print_module(module), module.name), machine.settings,
-                        {launch.subgroup_size, launch.checks}, {}, {.validate = true});
+  const std::unique_ptr<Kernel> kernel = make_kernel(parse_module(print_module(module), module.name), machine.settings,
+                                                     {{launch.subgroup_size, launch.checks}, {.validate = true}});
   std::deque<GuardedBuffer> buffers;
   std::vector<Descriptor> descriptors;
   for (const Bytes& contents : launch.buffers) descriptors.push_back(buffers.emplace_back(contents).descriptor());

@@ -17,6 +17,9 @@ struct Machine {
   Settings settings;
 };
 
+Machine machine_named(std::string_view target);
+// Gives a GPU so few registers that nearly any shader spills.
+Machine with_few_registers(Machine machine);
 Machine interpreter();
 // One for each instruction set that this processor has.
 std::vector<Machine> compilers();

@@ -332,8 +332,8 @@ double largest_error(const Sweep& sweep, const Format& format, double bound) {
   measure(module, interpreter());
   const double on_cpu = largest;
   // A family's chips differ in no arithmetic, and a simulator is slow, so one stands for all.
-  measure(module, {"gfx1010", {.engine = Engine::gfx1010}});
-  const Machine xe{"tgl", {.engine = Engine::tgl}};
+  measure(module, machine_named("gfx1010"));
+  const Machine xe = machine_named("tgl");
   if (format.type != Type::f64) measure(from_opencl_c(source, {{64, 1, 1}}, xe.settings.capabilities()), xe);
   EXPECT_LE(largest, bound) << example;
   return on_cpu;

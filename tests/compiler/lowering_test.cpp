@@ -71,8 +71,8 @@ void expect_same_in_pairs(const std::string& body, uint32_t subgroup_size = kDef
   Module module = with_wide_inputs(body);
   const std::vector<uint32_t> expected = run(module, interpreter(), launch).values();
   run_passes(module,
-             std::array{pass::lower_division, pass::lower_wide_operations, pass::split_wide_integers, pass::fold,
-                        pass::number_values, pass::remove_dead_code},
+             {pass::lower_division, pass::lower_wide_operations, pass::split_wide_integers, pass::fold,
+              pass::number_values, pass::remove_dead_code},
              {subgroup_size}, {.validate = true});
   ASSERT_EQ(run(module, interpreter(), launch).values(), expected) << "at size " << subgroup_size;
   for (const Instruction& instruction : module.entry())
@@ -163,7 +163,7 @@ TEST(RefinedDivision, RoundsCorrectlyFromAPoorReciprocal) {
       %dividend: f32, %divisor: f32 = load.buffer %p, %o
       %quotient: f32 = fdiv.exact %dividend, %divisor
       store.buffer %p, %o, %quotient)");
-    run_passes(module, std::array{pass::refine_division}, {}, {.validate = true});
+    run_passes(module, {pass::refine_division}, {}, {.validate = true});
     ASSERT_EQ(std::ranges::count(module.entry(), Op::fdiv, &Instruction::op), 0);
     spoil_reciprocals(module, ulps);
     const Launch launch{.buffers = {bytes_of(inputs)}, .workgroups = {kWorkgroups, 1, 1}};

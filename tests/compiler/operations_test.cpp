@@ -115,7 +115,7 @@ TEST(Operations, MatchTheirDefinitions) {
     const std::vector<Instance> instances = instances_of(op);
     ASSERT_FALSE(instances.empty()) << name_of(op);
     for (const Machine& machine : machines()) {
-      if (machine.settings.engine == Engine::interp) continue;
+      if (machine.name == "interp") continue;
       std::vector<Instance> possible = instances;
       std::erase_if(possible, [&](const Instance& instance) {
         return unmet_requirement(module_of({&instance, 1}, false), machine.settings.capabilities()).has_value();

@@ -37,6 +37,7 @@ function "main" () {{
 const Target kTarget{.subgroup_size = 8,
                      .bounds_checks = BoundsChecks::silent,
                      .piece_size = 4,
+                     .native_lanes = 8,
                      .has_atomic = [](const Attributes&, Type type) { return !is_float(type); }};
 
 Module in_frame(const std::string& text, const std::string& prelude = "") {
@@ -72,7 +73,7 @@ std::string entry_text(Module& module, const Pass& pass) {
 void check(const Pass& pass, const std::string& prelude, const std::string& before, const std::string& after) {
   Module module = in_frame(before, prelude);
   const std::optional<std::vector<uint32_t>> results = results_of(module);
-  run_passes(module, {&pass, 1}, kTarget, {.validate = true});
+  run_passes(module, {pass}, kTarget, {.validate = true});
   EXPECT_EQ(results_of(module), results);
   Module expected = in_frame(after, prelude);
   EXPECT_EQ(entry_text(module, pass), entry_text(expected, pass));
@@ -117,7 +118,7 @@ TEST(RepairScopes, CarriesAValueOutOfItsRegionInAVariable) {
   out.store(out.emit(Op::buffer, {out.i32(0)}), out.i32(0), {&inner, 1}, {});
   out.emit_yield();
   module.functions.back() = out.finish();
-  run_passes(module, {&pass::repair_scopes, 1}, kTarget, {.validate = true});
+  run_passes(module, {pass::repair_scopes}, kTarget, {.validate = true});
   Module expected = in_frame(R"(variable @0 "" local 4
     block {
       %inner: i32 = local_index

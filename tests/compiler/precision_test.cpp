@@ -127,7 +127,8 @@ TEST_P(Precision, IsWithinItsBound) {
       const double exact = sweep.exact(xs[i], ys[i]);
       const double ulp = std::exp2(std::max(std::logb(exact), -126.0) - 23);
       double allowed = std::max((sweep.ulps + (sweep.ulps_per_x * std::abs(xs[i]))) * ulp, sweep.absolute);
-      if (chip_of(machine.settings.engine)) allowed = std::max({allowed, sweep.gpu_ulps * ulp, sweep.gpu_absolute});
+      if (machine.settings.engine->info().is_simulated)
+        allowed = std::max({allowed, sweep.gpu_ulps * ulp, sweep.gpu_absolute});
       ASSERT_LE(std::abs(results[i] - exact), allowed)
           << fmt::format("{}: x = {}, y = {} gives {}, not {}", machine.name, xs[i], ys[i], results[i], exact);
     }

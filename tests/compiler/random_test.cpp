@@ -2,6 +2,7 @@
 
 #include "compiler/generator.h"
 #include "compiler/harness.h"
+#include "tools/sanitizer/sanitizer.h"
 
 namespace lanewise::test {
 namespace {
@@ -26,7 +27,7 @@ TEST_P(RandomShaders, AgreeWithTheInterpreter) {
     const std::vector<uint32_t> expected = run(module, interpreter(), launch).values();
     launch.checks = i % 5 == 4 ? BoundsChecks::reported : BoundsChecks::none;
     for (const Machine& machine : machines(GetParam())) {
-      if (machine.settings.engine == Engine::interp) continue;
+      if (machine.name == "interp") continue;
       const Module& suitable = machine.settings.capabilities().has_doubles ? module : without_doubles;
       ASSERT_EQ(run(suitable, machine, launch).values(), expected) << machine.name << ", seed " << seed << '\n'
                                                                    << shader.text;
@@ -35,7 +36,7 @@ TEST_P(RandomShaders, AgreeWithTheInterpreter) {
 }
 
 TEST_P(RandomShaders, GiveTheSanitizerNothingToSay) {
-  const Machine sanitized = {"sanitized", {.engine = Engine::interp, .sanitizer = sanitizer::Options()}};
+  const Machine sanitized = {"sanitized", {sanitizer::wrap(interpreter().settings.engine, {})}};
   for (uint32_t i = 0; i < seed_count() / 2; ++i) {
     const uint32_t seed = (i * 256) + GetParam() + 2;
     const RandomShader shader = random_shader(seed, SubgroupUse::often);
@@ -58,7 +59,7 @@ TEST(RandomShadersInPieces, AgreeWithWholeSubgroups) {
     Module module = whole.clone();
     optimize(module, target, {});
     const size_t variables = module.variables.size();
-    run_passes(module, std::array{pass::lower_invocation_ids, pass::split_subgroups}, target, {.validate = true});
+    run_passes(module, {pass::lower_invocation_ids, pass::split_subgroups}, target, {.validate = true});
     if (module.variables.size() == variables) continue;
     ++split_count;
     const std::vector<uint32_t> expected = run(whole, interpreter(), launch).values();

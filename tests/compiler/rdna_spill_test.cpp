@@ -140,15 +140,14 @@ TEST_P(RdnaSpills, EachSpilledPhiHasOneSlotOfItsOwn) {
 }
 
 TEST_P(RdnaSpills, TheResultsAreRight) {
-  const auto engine = parse_engine(name_of(GetParam().chip), "the chip");
+  const Machine machine = with_few_registers(machine_named(name_of(GetParam().chip)));
   for (const Loop& loop : kLoops) {
     const Module module = loop.module();
     for (const uint32_t rounds : {1, 2, 5}) {
       const Launch launch{.buffers = {Bytes(size_t{kInvocations} * 16)},
                           .subgroup_size = GetParam().wave_size,
                           .push_constants = bytes_of(std::vector{rounds})};
-      EXPECT_EQ(run(module, {"stressed", {.engine = engine, .stress_registers = true}}, launch).values(),
-                loop.expected(rounds))
+      EXPECT_EQ(run(module, machine, launch).values(), loop.expected(rounds))
           << loop.pattern.step << " uniform: " << loop.is_uniform << ", rounds: " << rounds;
     }
   }

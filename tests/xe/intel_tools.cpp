@@ -31,7 +31,7 @@ std::string run(std::vector<std::string> arguments, std::string_view input) {
 }
 
 std::string run_iga(std::vector<std::string> options, Chip chip, std::string_view input) {
-  options.insert(options.begin(), {LANEWISE_IGA64, kInput, fmt::format("-p={}", iga_platform(chip))});
+  options.insert(options.begin(), {LANEWISE_IGA64, kInput, fmt::format("-p={}", info(chip).iga_platform)});
   return run(std::move(options), input);
 }
 
@@ -55,7 +55,7 @@ std::string iga_describe(const Message& message, Chip chip) {
   const uint32_t extended =
       message.extended | (chip == Chip::tgl ? message.second_length << fields::kSecondLengthShift : 0);
   const std::string report =
-      run({LANEWISE_IGA64, fmt::format("-p={}", iga_platform(chip)), "-Xdsd",
+      run({LANEWISE_IGA64, fmt::format("-p={}", info(chip).iga_platform), "-Xdsd",
            std::string(fields::kUnitNames[static_cast<size_t>(message.unit)]),
            message.extended_in_a0 ? fmt::format("a0.{}", *message.extended_in_a0) : fmt::format("{:#x}", extended),
            fmt::format("{:#x}", message.descriptor)},

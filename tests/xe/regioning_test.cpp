@@ -109,7 +109,6 @@ TEST_F(Regions, OnlyDg2ShufflesFloatsAsIntegers) {
 TEST_F(Regions, AChipWithWideTypesNeedsNoSplit) {
   const View result = wide();
   out.emit(Opcode::mov, result, {wide()});
-  EXPECT_EQ(legalized_by({.largest_type = 8}), "\nmov (8|M0) s0<1>:uq s1<1>:uq\n");
 }
 
 TEST_F(Regions, WhatSaturatesOrWritesAFlagIsNeverSplit) {

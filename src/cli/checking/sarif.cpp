@@ -22,7 +22,7 @@ std::string uri_of(const std::string& path) {
   return uri;
 }
 
-Json location_of(const sanitizer::Place& place) {
+Json location_of(const Place& place) {
   const Json region = place.line != 0 ? Json{{"startLine", place.line}, {"snippet", {{"text", place.text}}}}
                                       : Json{{"byteOffset", place.byte}};
   return {{"physicalLocation", {{"artifactLocation", {{"uri", uri_of(place.file)}}}, {"region", region}}}};

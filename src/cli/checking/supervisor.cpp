@@ -8,6 +8,7 @@
 
 #include "support/error.h"
 #include "support/files.h"
+#include "tools/load_settings.h"
 
 namespace lanewise::cli {
 namespace {
@@ -70,7 +71,7 @@ Supervisor::Supervisor(const ReportOptions& options, std::string subject) : subj
     set_variable("LANEWISE_TIMEOUT", options.time_limit);
   }
   // A bad value fails here, and not in every child.
-  is_strict_ = Settings::from_environment().sanitizer.value_or(sanitizer::Options()).is_strict;
+  is_strict_ = load_settings().sanitizer.value_or(sanitizer::Options()).is_strict;
   std::error_code error;
   const std::filesystem::path temporary = std::filesystem::temp_directory_path(error);
   if (error) fail("cannot write in the temporary folder: {}; TMPDIR chooses it", error.message());

@@ -14,7 +14,7 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(lanewise_vulkan MODULE ${sources} ${tables})
 set_target_properties(lanewise_vulkan PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_include_directories(lanewise_vulkan SYSTEM PRIVATE ${generated})
-target_link_libraries(lanewise_vulkan PRIVATE lanewise_graphics Khronos::headers X11::xcb X11::X11_xcb)
+target_link_libraries(lanewise_vulkan PRIVATE lanewise_tools Khronos::headers X11::xcb X11::X11_xcb)
 target_precompile_headers(lanewise_vulkan REUSE_FROM lanewise_ir_headers)
 math(EXPR version_number "${PROJECT_VERSION_MAJOR} << 22 | ${PROJECT_VERSION_MINOR} << 12 | ${PROJECT_VERSION_PATCH}")
 target_compile_definitions(lanewise_vulkan PRIVATE LANEWISE_VERSION="${PROJECT_VERSION}"

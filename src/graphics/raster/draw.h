@@ -33,10 +33,10 @@ struct Draw {
 
   Stage vertex;
   Stage fragment;
-  const Kernel* vertex_kernel = nullptr;
+  std::shared_ptr<const Kernel> vertex_kernel;
   // Returns the fragment kernel to use, given the fragment stage's resources. Any thread may call it. If it is empty,
   // the primitives are discarded.
-  std::function<const Kernel&(PrimitiveSize, std::span<const Descriptor* const>)> fragment_kernel;
+  std::function<std::shared_ptr<const Kernel>(PrimitiveSize, std::span<const Descriptor* const>)> fragment_kernel;
   const Linkage* linkage = nullptr;
   std::shared_ptr<void> descriptors;  // keeps alive the resources' descriptors that no descriptor set owns
   std::array<std::byte, kMaxPushConstantBytes> push_constants{};

@@ -132,7 +132,7 @@ void Scene::prepare(Chunk& chunk, Worker& worker) const {
   if (goes_on) set_up(draw, ShadedVertices(chunk.vertices.data()), worker.assembler.corners(), chunk.primitives);
   worker.binner.sort(chunk.primitives, chunk.bins);
   if (!chunk.primitives.empty())
-    chunk.fragment_kernel = &draw.fragment_kernel(size_of(chunk.primitives), draw.fragment.resources);
+    chunk.fragment_kernel = draw.fragment_kernel(size_of(chunk.primitives), draw.fragment.resources);
 }
 
 void Scene::list_by_tile() {
@@ -167,7 +167,10 @@ void Scene::draw_tile(uint32_t tile, Worker& worker) const {
 
 void Scene::forget() {
   for (const uint32_t tile : touched_tiles_) steps_by_tile_[tile].clear();
-  for (size_t i = 0; i < chunk_count_; ++i) chunks_[i].draw.reset();
+  for (size_t i = 0; i < chunk_count_; ++i) {
+    chunks_[i].draw.reset();
+    chunks_[i].fragment_kernel.reset();
+  }
   touched_tiles_.clear();
   steps_.clear();
   clears_.clear();

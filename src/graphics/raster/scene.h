@@ -42,7 +42,7 @@ class Scene {
     Pages vertices;
     std::vector<Primitive> primitives;
     Bins bins;
-    const Kernel* fragment_kernel = nullptr;
+    std::shared_ptr<const Kernel> fragment_kernel;
   };
 
   // A step is either a chunk or a clear; the other pointer is null.

@@ -5,11 +5,7 @@
 
 namespace lanewise::raster {
 
-void prepare_shader(Module& shader) {
-  run_passes(shader,
-             std::array{pass::promote_variables, pass::inline_calls, pass::promote_variables, pass::remove_dead_code},
-             {});
-}
+void prepare_shader(Module& shader) { run_passes(shader, {kInlining, pass::remove_dead_code}, {}); }
 
 Module empty_fragment_shader() {
   Builder out("main", {}, {});

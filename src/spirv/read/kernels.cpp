@@ -190,8 +190,7 @@ void translate_kernel(Context& context, Id function, const KernelInfo& kernel) {
   const KernelShape& shape = context.progress.shape;
   Module& module = context.shader.module;
   module.interface.stage = Stage::kernel;
-  module.interface.workgroup_size =
-      shape.apparent_size ? shape.workgroup_size : kernel.required_size.value_or(shape.workgroup_size);
+  module.interface.workgroup_size = kernel.required_size.value_or(shape.workgroup_size);
   context.progress.forbids_contraction = std::ranges::any_of(context.modes, [&](const Words* mode) {
     return (*mode)[0] == function && mode->as<spv::ExecutionMode>(1) == spv::ExecutionMode::ContractionOff;
   });

@@ -20,9 +20,6 @@ struct KernelShape {
   std::vector<uint32_t> local_sizes;                   // by argument: the bytes of local memory that it points to
   bool has_wide_ids = false;                           // a global offset, or 2^32 or more invocations on an axis
   bool is_padded = false;                              // invocations past the global size must do nothing
-  // If work-items do not cooperate, they may run in groups of another size. This is then the size that the built-ins
-  // report.
-  std::optional<std::array<uint32_t, 3>> apparent_size;
 
   auto operator<=>(const KernelShape&) const = default;
 };

@@ -18,23 +18,22 @@ inline constexpr uint32_t kScratchAlignment = 64;
 
 enum class Output : uint8_t { object, assembly, llvm };
 
-struct Options {
-  Isa isa = Isa::sse42;
-  Output output = Output::object;
-};
-
-struct Program {
-  std::string code;
+// What is known of a compiled kernel, apart from its code. The caches store these bytes as they are.
+struct Properties {
   uint64_t scratch_size = 0;
   uint64_t stack_size = 0;
   uint32_t width = 0;  // the lanes in a gang
   uint32_t instructions = 0;
   uint32_t spills = 0;
-  bool polls = false;  // it may wait for another workgroup
+  uint32_t polls = 0;  // 1 if it may wait for another workgroup
+};
+
+struct Program : Properties {
+  std::string code;
 };
 
 // The module must be as a front end leaves it. All passes are run here, and change it.
-Program compile(Module& module, const Target& target, const Options& options, const PassOptions& pass_options = {});
+Program compile(Module& module, const Target& target, Isa isa, Output output, const PassOptions& options);
 
 // Keeps a compiled object in executable memory until it is destroyed.
 class LoadedProgram {

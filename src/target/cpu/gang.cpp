@@ -21,7 +21,7 @@ llvm::Type* Gang::scalar_type(llvm::LLVMContext& context, Type type) {
 }
 
 llvm::VectorType* Gang::vector_type(llvm::LLVMContext& context, const Plan& plan, Type type) {
-  const Type held = type == Type::i1 && plan.isa != Isa::avx512 ? Type::i32 : type;
+  const Type held = type == Type::i1 && !plan.isa.has(Feature::avx512) ? Type::i32 : type;
   return llvm::FixedVectorType::get(scalar_type(context, held), plan.width);
 }
 

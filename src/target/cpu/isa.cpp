@@ -1,14 +1,51 @@
 #include "target/cpu/isa.h"
 
+#include <fmt/ranges.h>
+
+#include <vector>
+
 #include "support/error.h"
 
 namespace lanewise::cpu {
+namespace {
 
-Isa host_isa() {
-  if (__builtin_cpu_supports("x86-64-v4")) return Isa::avx512;
-  if (__builtin_cpu_supports("x86-64-v3")) return Isa::avx2;
-  if (!__builtin_cpu_supports("x86-64-v2")) fail("this processor lacks SSE4.2, which the CPU target needs");
-  return Isa::sse42;
+struct FeatureInfo {
+  Feature feature;
+  std::string_view llvm_features;
+  bool (*is_on_host)();
+};
+
+constexpr auto kFeatures = std::to_array<FeatureInfo>({
+    {Feature::sse42, "+sse4.2", [] { return __builtin_cpu_supports("x86-64-v2") != 0; }},
+    {Feature::avx2, "+avx2,+fast-gather", [] { return __builtin_cpu_supports("x86-64-v3") != 0; }},
+    {Feature::avx512, "+avx512f,-prefer-256-bit", [] { return __builtin_cpu_supports("x86-64-v4") != 0; }},
+});
+
+}  // namespace
+
+Isa Isa::of_host() {
+  Isa isa;
+  for (const FeatureInfo& row : kFeatures) {
+    if (row.is_on_host()) isa.add(row.feature);
+  }
+  if (!isa.includes(kLevels[0].isa)) fail("this processor lacks SSE4.2, which the CPU target needs");
+  return isa;
+}
+
+const Level& Isa::level() const {
+  const Level* highest = kLevels.data();
+  for (const Level& level : kLevels) {
+    if (includes(level.isa)) highest = &level;
+  }
+  return *highest;
+}
+
+std::string Isa::llvm_features() const {
+  std::vector<std::string_view> names;
+  for (const FeatureInfo& row : kFeatures) {
+    if (has(row.feature)) names.push_back(row.llvm_features);
+  }
+  return fmt::to_string(fmt::join(names, ","));
 }
 
 }  // namespace lanewise::cpu

@@ -126,7 +126,7 @@ class ModuleEmitter {
     Values values(gang, module_.entry(), uniformity);
     emit_body_of(module_.entry(), uniformity, gang, values, &schedule);
     const uint64_t scratch_size = schedule.finish();
-    cut_long_blocks(entry_point, native_lanes(plan_.isa) * sizeof(uint32_t));
+    cut_long_blocks(entry_point, plan_.isa.level().native_lanes * sizeof(uint32_t));
     return scratch_size;
   }
 

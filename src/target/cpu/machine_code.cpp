@@ -13,6 +13,7 @@
 #include <llvm/Support/TargetSelect.h>
 #include <llvm/Target/TargetMachine.h>
 
+#include <map>
 #include <mutex>
 
 #include "support/error.h"
@@ -22,8 +23,6 @@ namespace lanewise::cpu {
 namespace {
 
 constexpr const char* kTriple = "x86_64-unknown-linux-gnu";
-constexpr std::array kProcessors = {"x86-64-v2", "x86-64-v3", "x86-64-v4"};
-constexpr std::array kFeatures = {"", "+fast-gather", "+fast-gather,-prefer-256-bit"};
 
 // A target machine builds its tables on first use, which takes longer than compiling a small shader, so machines are
 // reused. Only one thread at a time may use each, and the idle ones wait here.
@@ -31,13 +30,13 @@ class IdleMachines {
  public:
   std::unique_ptr<llvm::TargetMachine> take(Isa isa) {
     const std::scoped_lock lock(mutex_);
-    auto& idle = by_isa_[static_cast<size_t>(isa)];
+    auto& idle = by_isa_[isa.bits()];
     return idle.empty() ? create(isa) : idle.pop_back_val();
   }
 
   void put_back(Isa isa, std::unique_ptr<llvm::TargetMachine> machine) {
     const std::scoped_lock lock(mutex_);
-    by_isa_[static_cast<size_t>(isa)].push_back(std::move(machine));
+    by_isa_[isa.bits()].push_back(std::move(machine));
   }
 
  private:
@@ -47,14 +46,13 @@ class IdleMachines {
     std::string problem;
     const llvm::Target* target = llvm::TargetRegistry::lookupTarget(triple, problem);
     if (target == nullptr) internal_error("LLVM has no x86-64 target: {}", problem);
-    const auto index = static_cast<size_t>(isa);
     return std::unique_ptr<llvm::TargetMachine>(
-        target->createTargetMachine(triple, kProcessors[index], kFeatures[index], {}, llvm::Reloc::PIC_,
+        target->createTargetMachine(triple, isa.level().llvm_processor, isa.llvm_features(), {}, llvm::Reloc::PIC_,
                                     llvm::CodeModel::Small, llvm::CodeGenOptLevel::Default));
   }
 
   std::mutex mutex_;
-  std::array<llvm::SmallVector<std::unique_ptr<llvm::TargetMachine>, 1>, kIsaNames.size()> by_isa_;
+  std::map<uint32_t, llvm::SmallVector<std::unique_ptr<llvm::TargetMachine>, 1>> by_isa_;
 };
 
 // The list is never destroyed, because a host may compile on one thread while it exits on another.

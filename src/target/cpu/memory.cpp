@@ -63,8 +63,8 @@ class Accessor {
   uint32_t step() const { return static_cast<uint32_t>(stride_) / size_; }
   // Returns the distance in bytes from one of a lane's values to its next.
   uint32_t pitch() const { return access_.is_private ? size_ * gang_.width : size_; }
-  bool has_masked_moves() const { return gang_.plan.isa == Isa::avx512 || has_gathers(); }
-  bool has_gathers() const { return gang_.plan.isa != Isa::sse42 && size_ >= 4; }
+  bool has_masked_moves() const { return gang_.plan.isa.has(Feature::avx512) || has_gathers(); }
+  bool has_gathers() const { return gang_.plan.isa.has(Feature::avx2) && size_ >= 4; }
   llvm::Type* vector_of(uint32_t count) const { return llvm::FixedVectorType::get(element_, count); }
 
   bool suits_runs() const {
@@ -94,7 +94,8 @@ class Accessor {
   // AVX2's masked stores are microcoded on AMD's processors, and most masks are full.
   Codes store_runs_quickly(const Codes& vectors) {
     const auto store = [&] { return store_runs(vectors); };
-    if (gang_.mask == nullptr || gang_.plan.isa != Isa::avx2 || access_.is_private || step() != access_.count)
+    if (gang_.mask == nullptr || !gang_.plan.isa.has(Feature::avx2) || gang_.plan.isa.has(Feature::avx512) ||
+        access_.is_private || step() != access_.count)
       return store();
     return gang_.either(all_active(), [&] { return without_mask(store); }, store);
   }
@@ -335,7 +336,7 @@ class Accessor {
     Code offsets = lane_offsets();
     if (suits_transposing()) return load_and_transpose(base, offsets);
     if (size_ == 4 && access_.count == 2 && !access_.is_private && has_gathers()) return gather_pairs(base, offsets);
-    const bool widens = size_ < 4 && gang_.plan.isa != Isa::sse42;
+    const bool widens = size_ < 4 && gang_.plan.isa.has(Feature::avx2);
     if (gang_.mask != nullptr && !has_gathers() && !widens) {
       const llvm::SmallVector<llvm::Type*, 4> types(access_.count, element_);
       return gang_.for_each_lane({base, offsets}, types, [&](const Codes& lane) {
@@ -364,7 +365,7 @@ class Accessor {
   }
 
   Codes scatter_singly(Code base, Code offsets, const Codes& vectors) {
-    if (gang_.plan.isa == Isa::avx512 && has_gathers()) {
+    if (gang_.plan.isa.has(Feature::avx512) && has_gathers()) {
       for (uint32_t i = 0; i < access_.count; ++i) {
         Code addresses = ir_.CreateGEP(ir_.getInt8Ty(), plus(base, i * pitch()), offsets);
         ir_.CreateMaskedScatter(vectors[i], addresses, llvm::Align(size_), gang_.active_lanes());

@@ -136,9 +136,10 @@ Code multiply_add(S s) { return call(s.operation.exact ? intrinsic::fma : intrin
 
 // AVX-512's estimate and one Newton step take a quarter of the time of a root and a division.
 Code reciprocal_root(S s) {
-  const uint32_t native = native_lanes(Isa::avx512);
+  const uint32_t native = s.gang.plan.isa.level().native_lanes;
   llvm::IRBuilder<>& ir = s.ir;
-  if (s.gang.plan.isa != Isa::avx512 || !s.is_vector() || s.gang.width < native || s.operation.result != Type::f32) {
+  if (!s.gang.plan.isa.has(Feature::avx512) || !s.is_vector() || s.gang.width < native ||
+      s.operation.result != Type::f32) {
     return ir.CreateFDiv(s.real(1), ir.CreateUnaryIntrinsic(intrinsic::sqrt, s.a()));
   }
   Codes parts;

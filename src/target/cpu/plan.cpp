@@ -57,10 +57,10 @@ bool has_loop_of_arithmetic(const Function& function, const Uniformity& uniformi
 }
 
 uint32_t best_width(const Function& function, uint32_t subgroup_size, Isa isa) {
-  const uint32_t native = native_lanes(isa);
+  const uint32_t native = isa.level().native_lanes;
   if (function.size() > kLongestInterleaved) return native;
   const Uniformity uniformity(function, subgroup_size, native);
-  const uint32_t room = register_count(isa) / register_pressure(function, uniformity);
+  const uint32_t room = isa.level().registers / register_pressure(function, uniformity);
   return native * std::clamp(std::bit_floor(room), 1U, has_loop_of_arithmetic(function, uniformity) ? 4U : 2U);
 }
 
@@ -81,11 +81,11 @@ double work_for_each_exchange(const Function& function, uint32_t subgroup_size, 
 }  // namespace
 
 uint32_t best_piece_size(const Function& function, uint32_t subgroup_size, Isa isa) {
-  const uint32_t native = native_lanes(isa);
+  const uint32_t native = isa.level().native_lanes;
   const auto is_wide = [&](const Instruction& each) { return reach_of(function, each, subgroup_size) > native; };
   if (std::ranges::none_of(function, is_wide)) return subgroup_size;
   const uint32_t pressure = register_pressure(function, Uniformity(function, subgroup_size, native));
-  if (pressure * (subgroup_size / native) <= register_count(isa)) return subgroup_size;
+  if (pressure * (subgroup_size / native) <= isa.level().registers) return subgroup_size;
   const uint32_t width = best_width(function, subgroup_size, isa);
   return work_for_each_exchange(function, subgroup_size, width) >= kExchangeCost ? width : subgroup_size;
 }

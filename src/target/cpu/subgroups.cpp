@@ -114,14 +114,14 @@ class CrossLaneEmitter {
   }
 
   Code permute_words(Code words, Code sources) {
-    const uint32_t native = native_lanes(gang_.plan.isa);
-    if (gang_.plan.isa == Isa::sse42 || gang_.width < native || size_ > kMostPermutedRegisters * native) {
+    const uint32_t native = gang_.plan.isa.level().native_lanes;
+    if (!gang_.plan.isa.has(Feature::avx2) || gang_.width < native || size_ > kMostPermutedRegisters * native) {
       ir_.CreateAlignedStore(words, gang_.temporary(0), llvm::Align(4));
       Code addresses = ir_.CreateGEP(ir_.getInt32Ty(), gang_.temporary(0), sources);
       return ir_.CreateMaskedGather(words->getType(), addresses, llvm::Align(4));
     }
-    const auto instruction =
-        gang_.plan.isa == Isa::avx512 ? llvm::Intrinsic::x86_avx512_permvar_si_512 : llvm::Intrinsic::x86_avx2_permd;
+    const auto instruction = gang_.plan.isa.has(Feature::avx512) ? llvm::Intrinsic::x86_avx512_permvar_si_512
+                                                                 : llvm::Intrinsic::x86_avx2_permd;
     const uint32_t reach = std::max(size_, native);
     Codes parts;
     for (uint32_t first = 0; first < gang_.width; first += native) {

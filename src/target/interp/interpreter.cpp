@@ -62,12 +62,20 @@ class InterpretedKernel final : public Kernel {
   uint32_t subgroup_size_;
 };
 
+class Interpreter final : public Engine {
+ public:
+  Interpreter() : Engine({.name = "interp", .description = "interpreter"}) {}
+
+  std::unique_ptr<Kernel> make_kernel(Module module, const CompileRequest& request) const override {
+    if (request.target.bounds_checks != BoundsChecks::none || module.interface.has_images())
+      run_passes(module, {kPreparation, pass::lower_images}, request.target, request.passes);
+    VariableLayout layout(module);
+    return std::make_unique<InterpretedKernel>(std::move(module), std::move(layout), request.target.subgroup_size);
+  }
+};
+
 }  // namespace
 
-std::unique_ptr<Kernel> make_interpreted_kernel(Module module, const Target& target, const PassOptions& options) {
-  if (target.bounds_checks != BoundsChecks::none || module.interface.has_images()) prepare(module, target, options);
-  VariableLayout layout(module);
-  return std::make_unique<InterpretedKernel>(std::move(module), std::move(layout), target.subgroup_size);
-}
+std::shared_ptr<const Engine> interp::make_engine() { return std::make_shared<Interpreter>(); }
 
 }  // namespace lanewise

@@ -1,13 +1,11 @@
-// The interpreter is the reference for what the IR means. It runs a module as it is given, without optimising it.
+// The interpreter is the reference for what the IR means, so it never optimises a module. It runs the passes that add
+// bounds checks and lower images only if the module needs them.
 #pragma once
 
-#include <memory>
+#include "engine/engine.h"
 
-#include "engine/kernel.h"
-#include "passes/pipeline.h"
+namespace lanewise::interp {
 
-namespace lanewise {
+std::shared_ptr<const Engine> make_engine();
 
-std::unique_ptr<Kernel> make_interpreted_kernel(Module module, const Target& target, const PassOptions& options = {});
-
-}  // namespace lanewise
+}  // namespace lanewise::interp

@@ -77,7 +77,7 @@ class Profiler::Counting final : public Rewriter {
 
 Profiler::Profiler(Module& module, uint32_t subgroup_size)
     : lanes_(std::min(subgroup_size, module.interface.invocations())) {
-  run_passes(module, std::array{pass::inline_calls, pass::promote_variables, pass::resolve_pointers}, {subgroup_size});
+  run_passes(module, {kInlining, pass::resolve_pointers}, {subgroup_size});
   module.interface.resources.push_back({"profile", UINT32_MAX});
   module.functions.back() = Counting(module, points_).run();
   if (points_.empty()) fail("{}: a profile needs lines; compile the shader with debug information (-g)", module.name);

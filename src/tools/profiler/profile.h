@@ -4,7 +4,7 @@
 #include <map>
 
 #include "abi/arguments.h"
-#include "tools/sources.h"
+#include "spirv/read/sources.h"
 
 namespace lanewise::sanitizer {
 

@@ -153,7 +153,7 @@ Flattening flatten(Module& module, const Target& target, const PassOptions& opti
   Target reporting = target;
   reporting.bounds_checks = BoundsChecks::reported;
   reporting.checks_untraced_pointers = false;
-  const auto run = [&](std::initializer_list<Pass> passes) { run_passes(module, passes, reporting, options); };
+  const auto run = [&](std::initializer_list<PipelineStep> passes) { run_passes(module, passes, reporting, options); };
   std::vector<Message>& messages = module.interface.messages;
   const std::optional<Stage> stage = drawn_stage ? drawn_stage : stage_before_ports(module);
   Flattening flattening;

@@ -3,8 +3,8 @@
 
 #include <map>
 
+#include "engine/shader_context.h"
 #include "ir/module.h"
-#include "tools/sanitizer/robustness.h"
 
 namespace lanewise::sanitizer {
 

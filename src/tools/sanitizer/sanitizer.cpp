@@ -5,6 +5,7 @@
 #include <set>
 
 #include "ir/text.h"
+#include "runtime/variant_cache.h"
 #include "support/error.h"
 #include "tools/hash.h"
 #include "tools/sanitizer/instrument.h"
@@ -16,7 +17,7 @@ namespace {
 
 using Verdict = Comparison::Verdict;
 
-// Dispatches take turns, so they can share all this.
+// Under the sanitizer, dispatches run one at a time, so all those of a process can share this state.
 struct Process {
   std::mutex mutex;
   ShadowMemory shadow;
@@ -56,23 +57,26 @@ uint32_t workgroups_in(const Dispatch& dispatch) {
   return x * y * z;
 }
 
-// Which buffers need cells depends on which of them overlap, so its code is made at a dispatch.
+// What all the kernels of one sanitizing engine share.
+struct Setup {
+  std::shared_ptr<const Engine> inner;
+  Options options;
+  Suppressions suppressions;
+};
+
+// Which buffers need shadow memory depends on which of them overlap, so the code is made only at a dispatch.
 class Sanitized final : public Kernel {
  public:
-  Sanitized(Module module, Target target, const PassOptions& passes, Options options, ShaderContext context,
-            Compile compile)
+  Sanitized(Module module, const CompileRequest& request, std::shared_ptr<const Setup> setup)
       : Kernel(module.interface, {}),
         module_(std::move(module)),
-        target_(std::move(target)),
-        options_(std::move(options)),
-        context_(std::move(context)),
-        compile_(std::move(compile)),
+        request_{.target = request.target, .passes = request.passes, .cache_folder = request.cache_folder},
+        setup_(std::move(setup)),
+        context_(request.context != nullptr ? *request.context : ShaderContext()),
         module_hash_(is_compared() ? hash_of(print_module(module_)) : ""),
-        flattening_(flatten(module_, target_, passes, context_.graphics_stage)),
+        flattening_(flatten(module_, request.target, request.passes, context_.graphics_stage)),
         smallest_writes_(is_drawn() ? std::vector<uint32_t>(interface().resources.size())
-                                    : smallest_writes_of(module_)) {
-    if (!options_.suppressions.empty()) suppressions_ = Suppressions(options_.suppressions);
-  }
+                                    : smallest_writes_of(module_)) {}
 
   void run(const Dispatch& dispatch) const override {
     if (std::ranges::count(dispatch.workgroup_count, 0) != 0) return;
@@ -97,24 +101,24 @@ class Sanitized final : public Kernel {
   Comparison check(Dispatch dispatch) const {
     Process& process = this_process();
     const ShadowLayout layout(interface(), smallest_writes_, dispatch.resources);
-    const Variant& variant = variant_for(layout);
+    const std::shared_ptr<const Variant> variant = variant_for(layout);
     std::optional<Regions> regions;
     std::optional<Footprint> footprint;
-    if (is_compared() || std::ranges::count(variant.plan.sites, Site::Kind::address, &Site::kind) != 0)
+    if (is_compared() || std::ranges::count(variant->plan.sites, Site::Kind::address, &Site::kind) != 0)
       regions.emplace(interface(), dispatch);
     if (regions && is_compared()) footprint.emplace(*regions, process.marks);
     // Atomics must come in the same order in every run of a sweep.
     if (is_compared()) dispatch.threads = 1;
     const Witness::Scene scene{module_,
                                context_,
-                               variant.plan,
+                               variant->plan,
                                dispatch,
-                               target_.subgroup_size,
+                               request_.target.subgroup_size,
                                process.shadow.prepare(layout.plane_bytes(), workgroups_in(dispatch)),
                                options_.time_limit,
                                regions ? &*regions : nullptr,
                                footprint ? &*footprint : nullptr};
-    const Watched watched(*variant.kernel, scene, layout, process.shadow);
+    const Watched watched(*variant->kernel, scene, layout, process.shadow);
     watched.run(dispatch);
     for (const Finding& finding : watched.findings()) report(finding, dispatch.sink);
     if (is_compared()) return compare(scene, watched);
@@ -128,7 +132,7 @@ class Sanitized final : public Kernel {
     if (scene.plan.has_untraced_images) return {Verdict::not_compared, "it chooses among images of several bindings"};
     const std::string call = fmt::format("{} {} {}", module_hash_, dispatch.workgroup_count, dispatch.first_workgroup);
     try {
-      return sweep({take_turn(call), take_turn(bindings_of(interface())), target_.subgroup_size,
+      return sweep({take_turn(call), take_turn(bindings_of(interface())), request_.target.subgroup_size,
                     context_.may_have_stale_descriptors, watched.has_printed(), *scene.regions, *scene.footprint},
                    options_);
     } catch (const std::runtime_error& error) {
@@ -136,30 +140,35 @@ class Sanitized final : public Kernel {
     }
   }
 
-  const Variant& variant_for(const ShadowLayout& layout) const {
-    const std::pair key(layout.granules(), layout.has_wide_planes());
-    if (const auto known = variants_.find(key); known != variants_.end()) return known->second;
+  std::shared_ptr<const Variant> variant_for(const ShadowLayout& layout) const {
+    return variants_.find_or_make({layout.granules(), layout.has_wide_planes()}, [&] { return make_variant(layout); });
+  }
+
+  std::shared_ptr<const Variant> make_variant(const ShadowLayout& layout) const {
     Module module = module_.clone();
-    const Request request{.subgroup_size = target_.subgroup_size,
+    const Request request{.subgroup_size = request_.target.subgroup_size,
                           .robustness = context_.robustness,
                           .has_time_limit = options_.time_limit != 0,
                           .marks = is_compared(),
                           .has_wide_planes = layout.has_wide_planes(),
                           .granules = layout.granules()};
     Plan plan = instrument(module, flattening_, request);
-    std::unique_ptr<Kernel> kernel =
-        compile_(std::move(module), {target_.subgroup_size, BoundsChecks::none, target_.known_states});
-    return variants_[key] = {std::move(plan), std::move(kernel)};
+    std::unique_ptr<Kernel> kernel = setup_->inner->make_kernel(
+        std::move(module), {.target = {request.subgroup_size, BoundsChecks::none, request_.target.known_states},
+                            .passes = request_.passes,
+                            .cache_folder = request_.cache_folder});
+    return std::make_shared<Variant>(std::move(plan), std::move(kernel));
   }
 
   void report(const Finding& finding, Sink* sink) const {
-    if (suppressions_.cover(finding)) return;
+    if (setup_->suppressions.cover(finding)) return;
     if (!options_.journal.empty()) append(options_.journal, finding);
     const bool is_new = this_process().reported.insert(finding.identity()).second;
     if (is_new && sink != nullptr && options_.sweep == Sweep::none) sink->diagnose(finding.text());
   }
 
-  // Only a sweep counts dispatches. Of the rest, it is enough to know that there were any.
+  // Only a sweep counts dispatches. Otherwise the journal needs each verdict just once, to show that something was
+  // checked.
   void note(Comparison comparison) const {
     const bool is_counted = options_.sweep != Sweep::none && !is_drawn();
     if (options_.journal.empty() || (!is_counted && !this_process().noted.insert(comparison.verdict).second)) return;
@@ -177,25 +186,38 @@ class Sanitized final : public Kernel {
   }
 
   Module module_;
-  Target target_;
-  Options options_;
+  CompileRequest request_;
+  std::shared_ptr<const Setup> setup_;
+  const Options& options_ = setup_->options;
   ShaderContext context_;
-  Compile compile_;
   std::string module_hash_;
   Flattening flattening_;
   std::vector<uint32_t> smallest_writes_;
-  Suppressions suppressions_;
-  mutable std::map<std::pair<std::vector<uint32_t>, bool>, Variant> variants_;
+  mutable VariantCache<std::pair<std::vector<uint32_t>, bool>, const Variant> variants_;
+};
+
+class SanitizingEngine final : public Engine {
+ public:
+  explicit SanitizingEngine(Setup setup)
+      : Engine(setup.inner->info()), setup_(std::make_shared<const Setup>(std::move(setup))) {}
+
+  std::unique_ptr<Kernel> make_kernel(Module module, const CompileRequest& request) const override {
+    CompileRequest with_calls = request;
+    with_calls.target.has_calls = info().has_calls;
+    return std::make_unique<Sanitized>(std::move(module), with_calls, setup_);
+  }
+
+ private:
+  std::shared_ptr<const Setup> setup_;
 };
 
 }  // namespace
 
 std::string name_of_module(std::span<const std::byte> spirv) { return "shader-" + hash_of(spirv).substr(0, 8); }
 
-std::unique_ptr<Kernel> make_sanitized_kernel(Module module, const Target& target, const PassOptions& passes,
-                                              const Options& options, ShaderContext context, Compile compile) {
-  return std::make_unique<Sanitized>(std::move(module), target, passes, options, std::move(context),
-                                     std::move(compile));
+std::shared_ptr<const Engine> wrap(std::shared_ptr<const Engine> inner, const Options& options) {
+  Suppressions suppressions = options.suppressions.empty() ? Suppressions() : Suppressions(options.suppressions);
+  return std::make_shared<SanitizingEngine>(Setup{std::move(inner), options, std::move(suppressions)});
 }
 
 }  // namespace lanewise::sanitizer

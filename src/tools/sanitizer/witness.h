@@ -6,10 +6,10 @@
 #include <mutex>
 
 #include "engine/kernel.h"
+#include "engine/shader_context.h"
 #include "ir/limits.h"
 #include "tools/finding.h"
 #include "tools/sanitizer/plan.h"
-#include "tools/sanitizer/sanitizer.h"
 #include "tools/sweep/footprint.h"
 
 namespace lanewise::sanitizer {

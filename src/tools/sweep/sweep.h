@@ -1,8 +1,8 @@
 // Compares a dispatch's results with those of the same dispatch at another subgroup size. README.md has the rules.
 #pragma once
 
+#include "runtime/sanitizer_options.h"
 #include "tools/journal.h"
-#include "tools/options.h"
 #include "tools/sweep/footprint.h"
 
 namespace lanewise::sanitizer {

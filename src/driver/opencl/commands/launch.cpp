@@ -12,7 +12,6 @@ namespace {
 using Kind = KernelArgument::Kind;
 using Size = KernelInfo::Size;
 
-constexpr uint32_t kFewInvocations = 16;
 constexpr uint32_t kPreferredInvocations = 64;
 constexpr uint32_t kLargestChosen = 256;
 
@@ -75,24 +74,10 @@ Size dividing_size(const NdRange& range, uint32_t subgroup_size) {
   return fill([](uint32_t extent) { return extent - 1; });
 }
 
-// Programs written for CPUs ask for tiny work-groups, which would leave most lanes empty. A range with few work-items
-// keeps them, as the threads share whole groups.
-bool is_better_merged(const Kernel& kernel, const NdRange& range, const Size& size) {
-  const double items =
-      static_cast<double>(range.size[0]) * static_cast<double>(range.size[1]) * static_cast<double>(range.size[2]);
-  return size[0] * size[1] * size[2] < kFewInvocations &&
-         items >= kPreferredInvocations * the_device().settings.threads && !kernel.entry->cooperates &&
-         !kernel.executable->may_wait(*kernel.entry);
-}
-
-spirv::KernelShape groups_for(const Kernel& kernel, const NdRange& range, const size_t* given) {
-  const Executable::Entry& entry = *kernel.entry;
-  const bool is_free = given == nullptr && !entry.required_size;
-  if (is_free && !entry.asks_about_workgroup && !entry.cooperates) return {padded_size(range)};
-  const Size size = is_free ? dividing_size(range, entry.subgroup_size) : checked_size(entry, range, given);
-  // Findings must name the program's own work-groups.
-  if (the_device().settings.sanitizer || !is_better_merged(kernel, range, size)) return {size};
-  return {.workgroup_size = padded_size(range), .apparent_size = size};
+Size workgroup_size_for(const Executable::Entry& kernel, const NdRange& range, const size_t* given) {
+  if (given != nullptr || kernel.required_size) return checked_size(kernel, range, given);
+  const bool can_tell = kernel.asks_about_workgroup || kernel.cooperates;
+  return can_tell ? dividing_size(range, kernel.subgroup_size) : padded_size(range);
 }
 
 // Rounded up where they still fit, so that a size that varies does not need new code each time.
@@ -115,8 +100,7 @@ class Launch {
       : push_constants_(kernel.push_constants) {
     std::memcpy(push_constants_.data(), &range, sizeof(range));
     bind(kernel);
-    spirv::KernelShape shape = groups_for(kernel, range, local_size);
-    shape.local_sizes = local_sizes_of(kernel);
+    spirv::KernelShape shape{workgroup_size_for(*kernel.entry, range, local_size), local_sizes_of(kernel)};
     for (size_t axis = 0; axis < 3; ++axis) {
       const uint64_t extent = shape.workgroup_size[axis];
       require(range.size[axis] <= extent * kMaxWorkgroupsPerAxis, CL_INVALID_GLOBAL_WORK_SIZE);
@@ -124,8 +108,7 @@ class Launch {
       shape.is_padded |= range.size[axis] % extent != 0;
       shape.has_wide_ids |= range.offset[axis] != 0 || count_[axis] * extent > UINT32_MAX;
     }
-    variants_ = kernel.executable->variants_for(*kernel.entry, shape);
-    code_ = &variants_->kernel_for(resources_);
+    code_ = kernel.executable->variants_for(*kernel.entry, shape)->kernel_for(resources_);
   }
 
   void run() const {
@@ -163,8 +146,7 @@ class Launch {
   std::vector<Bound> bound_;
   std::vector<const Descriptor*> resources_;
   Size count_{};
-  Ref<Variants> variants_;
-  const lanewise::Kernel* code_ = nullptr;
+  std::shared_ptr<const lanewise::Kernel> code_;
 };
 
 template <cl_command_type kType>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "driver/opencl/object.h"
-#include "runtime/settings.h"
+#include "tools/load_settings.h"
 
 namespace lanewise::opencl {
 
@@ -18,7 +18,7 @@ inline constexpr auto kPlatformExtensions = std::to_array<std::string_view>({"cl
 struct Platform : Object<Platform, cl_platform_id, CL_INVALID_PLATFORM> {};
 
 struct Device : Object<Device, cl_device_id, CL_INVALID_DEVICE> {
-  const Settings settings = Settings::from_environment();
+  const Settings settings = load_settings();
 
   cl_device_type type() const { return settings.poses_as_gpu ? CL_DEVICE_TYPE_GPU : CL_DEVICE_TYPE_CPU; }
   // Fails if the bits are not a type, or not this device's.

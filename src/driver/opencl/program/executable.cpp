@@ -8,9 +8,6 @@
 namespace lanewise::opencl {
 namespace {
 
-// A tuner tries thousands. Those that are forgotten come back from the cache on disk.
-constexpr size_t kMostShapes = 64;
-
 bool has_convergent_operations(const Function& function) {
   return std::ranges::any_of(function, [](const Instruction& each) { return has(each.op, Property::convergent); });
 }
@@ -36,10 +33,10 @@ Executable::Executable(const Binary& binary, const std::string& source)
     program_.add(unit.spirv);
   }
   for (const KernelInfo& kernel : program_.kernels()) entries_.push_back(examine(kernel));
-  compiled_.resize(entries_.size());
+  by_shape_.resize(entries_.size());
 }
 
-// Translating finds what is undefined or unsupported, while the program can still be told in the log.
+// The kernel is translated now, so that anything undefined or unsupported in it is reported in the build log.
 Executable::Entry Executable::examine(const KernelInfo& kernel) {
   const auto [module, reflection] = program_.translate(kernel.name, {});
   if (const auto unmet = unmet_requirement(module, the_device().settings.capabilities())) fail("{}", *unmet);
@@ -56,25 +53,12 @@ Executable::Entry Executable::examine(const KernelInfo& kernel) {
 }
 
 std::shared_ptr<Variants> Executable::variants_for(const Entry& entry, const spirv::KernelShape& shape) {
-  const std::scoped_lock lock(mutex_);
-  auto& by_shape = compiled_[&entry - entries_.data()].by_shape;
-  if (const auto found = by_shape.find(shape); found != by_shape.end()) return found->second;
-  if (by_shape.size() == kMostShapes) by_shape.clear();
-  Module module = program_.translate(entry.name, [&](const KernelInfo&) { return shape; }).module;
-  return by_shape[shape] = std::make_shared<Variants>(std::move(module), the_device().settings,
-                                                      Target{entry.subgroup_size}, nullptr, context_);
-}
-
-bool Executable::may_wait(const Entry& entry) {
-  const std::scoped_lock lock(mutex_);
-  std::optional<bool>& known = compiled_[&entry - entries_.data()].may_wait;
-  if (!known) {
-    Module module = program_.translate(entry.name, {}).module;
-    prepare(module, {});
-    insert_pauses(module, {});
-    known = std::ranges::find(module.entry(), Op::pause, &Instruction::op) != module.entry().end();
-  }
-  return *known;
+  return by_shape_[&entry - entries_.data()].find_or_make(shape, [&] {
+    const std::scoped_lock lock(mutex_);
+    Module module = program_.translate(entry.name, [&](const KernelInfo&) { return shape; }).module;
+    return std::make_shared<Variants>(std::move(module), the_device().settings, Target{entry.subgroup_size}, nullptr,
+                                      context_);
+  });
 }
 
 }  // namespace lanewise::opencl

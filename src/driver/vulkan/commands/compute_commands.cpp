@@ -14,8 +14,8 @@ void dispatch(const ExecutionState& state, const Triple& first, const Triple& co
   const std::vector<const Descriptor*> resources = state.bindings[VK_PIPELINE_BIND_POINT_COMPUTE].resources_at(
       state.compute->places, state.device.physical.settings, copies);
   StandardStreams sink;
-  state.compute->variants->kernel_for(resources).run({resources, state.push_constants, count, first, &sink,
-                                                      state.device.physical.settings.threads, &state.device.is_lost});
+  state.compute->variants->kernel_for(resources)->run({resources, state.push_constants, count, first, &sink,
+                                                       state.device.physical.settings.threads, &state.device.is_lost});
 }
 
 }  // namespace

@@ -55,7 +55,7 @@ void add_vertex_stage(const ExecutionState& state, Bindings::Copies& copies, ras
   raster::Draw::Stage& stage = draw.vertex;
   stage.resources = state.bindings[VK_PIPELINE_BIND_POINT_GRAPHICS].resources_at(
       pipeline.vertex_places, state.device.physical.settings, copies);
-  draw.vertex_kernel = &pipeline.program->vertex_kernels().kernel_for(stage.resources);
+  draw.vertex_kernel = pipeline.program->vertex_kernels().kernel_for(stage.resources);
   stage.streams.resize(raster::kMaxAttributes);
   for (const auto& [location, binding, offset, bytes] : pipeline.attributes) {
     const std::span<std::byte> buffer = state.vertex_buffers[binding];
@@ -74,9 +74,8 @@ void add_fragment_stage(const ExecutionState& state, Bindings::Copies& copies, r
   draw.fragment.resources = state.bindings[VK_PIPELINE_BIND_POINT_GRAPHICS].resources_at(
       pipeline.fragment_places, state.device.physical.settings, copies);
   draw.fragment_kernel = [&pipeline, fixed = fragment_state_of(state, draw.geometry)](
-                             raster::PrimitiveSize size,
-                             std::span<const Descriptor* const> resources) -> const Kernel& {
-    return pipeline.program->fragment_kernels(fixed, size).kernel_for(resources);
+                             raster::PrimitiveSize size, std::span<const Descriptor* const> resources) {
+    return pipeline.program->fragment_kernels(fixed, size)->kernel_for(resources);
   };
   draw.samples = pipeline.fragment.samples;
   if (const ImageState* depth = state.renderer.current().attachments[raster::kDepthAttachment])

@@ -1,6 +1,7 @@
 // Instances and devices.
 
 #include "driver/vulkan/device/device.h"
+#include "tools/load_settings.h"
 
 namespace lanewise::vulkan {
 
@@ -12,7 +13,7 @@ VkResult EnumerateInstanceVersion(uint32_t* version) {
 VkResult CreateInstance(const VkInstanceCreateInfo* info, const VkAllocationCallbacks*, VkInstance* out) {
   auto instance = std::make_unique<Instance>();
   instance->extensions = enable_extensions(*info);
-  instance->physical_device.settings = Settings::from_environment();
+  instance->physical_device.settings = load_settings();
   const char* engine = info->pApplicationInfo != nullptr ? info->pApplicationInfo->pEngineName : nullptr;
   const bool is_for_wgpu = engine != nullptr && std::string_view(engine) == "wgpu-hal";
   if (is_for_wgpu && instance->physical_device.settings.poses_as_conformant_to_wgpu)

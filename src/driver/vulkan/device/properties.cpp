@@ -5,8 +5,8 @@
 #include "driver/vulkan/device/device.h"
 #include "driver/vulkan/pipeline/dynamic_state.h"
 #include "driver/vulkan/resources/layouts.h"
+#include "engine/code_cache.h"
 #include "support/error.h"
-#include "target/cpu/code_cache.h"
 
 namespace lanewise::vulkan {
 namespace {

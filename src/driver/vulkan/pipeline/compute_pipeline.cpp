@@ -25,7 +25,7 @@ ComputePipeline::ComputePipeline(const Device& device, CodeCache* cache, const V
   const Settings& settings = device.physical.settings;
   const Target target{subgroup_size_of(settings, info.stage), device.bounds_checks};
   if (forbids_compiling(info.flags) &&
-      (cache == nullptr || !cache->find(cache_key(stage.shader.module, target, settings.isa, settings.stress_lanes)))) {
+      !settings.engine->is_cached(stage.shader.module, settings.complete({.target = target, .cache = cache}))) {
     throw Failure{VK_PIPELINE_COMPILE_REQUIRED};
   }
   places = std::move(stage.places);

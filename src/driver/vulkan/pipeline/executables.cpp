@@ -18,7 +18,8 @@ VkResult GetPipelineExecutablePropertiesKHR(VkDevice, const VkPipelineInfoKHR* i
 VkResult GetPipelineExecutableStatisticsKHR(VkDevice, const VkPipelineExecutableInfoKHR* info, uint32_t* count,
                                             VkPipelineExecutableStatisticKHR* out) {
   std::vector<VkPipelineExecutableStatisticKHR> all;
-  for (const Kernel::Statistic& statistic : unwrap(info->pipeline)->executable().variants.kernel_for({}).statistics()) {
+  const std::shared_ptr<const Kernel> kernel = unwrap(info->pipeline)->executable().variants.kernel_for({});
+  for (const Kernel::Statistic& statistic : kernel->statistics()) {
     all.push_back({.sType = VK_STRUCTURE_TYPE_PIPELINE_EXECUTABLE_STATISTIC_KHR,
                    .format = VK_PIPELINE_EXECUTABLE_STATISTIC_FORMAT_UINT64_KHR,
                    .value = {.u64 = statistic.value}});

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "driver/vulkan/common.h"
+#include "engine/code_cache.h"
 #include "runtime/variants.h"
-#include "target/cpu/code_cache.h"
 
 namespace lanewise::vulkan {
 

@@ -51,7 +51,7 @@ ResourcePlace place_of(Resource& resource, const PipelineLayout& layout) {
 
 // Plain robustBufferAccess defines nothing, as a stray write may still land anywhere in the buffer's memory.
 // robustImageAccess leaves out texel buffers, and levels that the view lacks. No feature covers an inline block.
-sanitizer::Robustness robustness_of(const Device& device, const SetLayout::Binding& binding) {
+Robustness robustness_of(const Device& device, const SetLayout::Binding& binding) {
   if (binding.is_inline()) return {};
   const auto has = [&](std::string_view feature) { return device.features.contains(feature); };
   const bool is_image = binding.has_images() && !binding.has_texel_buffers();
@@ -74,7 +74,7 @@ ShaderStage read_stage(const Device& device, const VkPipelineShaderStageCreateIn
                              .specialize = specialize,
                              .stage = stage,
                              .has_pipeline = true};
-  sanitizer::ShaderContext context{.may_have_stale_descriptors = true};
+  ShaderContext context{.may_have_stale_descriptors = true};
   if (device.physical.settings.sanitizer) {
     reading.name = sanitizer::name_of_module(spirv);
     reading.is_for_checking = true;

@@ -1,13 +1,14 @@
 #pragma once
 
 #include "driver/vulkan/commands/bindings.h"
+#include "engine/shader_context.h"
 #include "ir/shader.h"
 
 namespace lanewise::vulkan {
 
 struct ShaderStage {
   Shader shader;
-  sanitizer::ShaderContext context;
+  ShaderContext context;
   std::vector<ResourcePlace> places;
 };
 

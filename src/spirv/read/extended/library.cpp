@@ -65,8 +65,7 @@ class Library {
     module.functions.push_back(out.finish());
     repair_scopes(module, {});
     optimize(module, {});
-    run_passes(module,
-               std::array{pass::simplify_regions, pass::convert_ifs, pass::number_values, pass::remove_dead_code}, {});
+    run_passes(module, {pass::simplify_regions, pass::convert_ifs, pass::number_values, pass::remove_dead_code}, {});
     return std::move(module);
   }
 

@@ -38,24 +38,6 @@ Expr global_size(Translator& translator, uint32_t axis) {
   return field_of_range(translator, offsetof(NdRange, size) + (axis * sizeof(uint64_t)), type_of_ids(translator));
 }
 
-std::optional<Leaves> read_apparent(Translator& translator, spv::BuiltIn built_in, const KernelInfo::Size& size) {
-  using enum spv::BuiltIn;
-  const auto index = [&](uint32_t axis) { return global_index(translator, axis, type_of_ids(translator)); };
-  const auto local_id = [&](uint32_t axis) { return index(axis).apply(Op::urem, size[axis]); };
-  switch (built_in) {
-    case NumWorkgroups: return each(3, [&](uint32_t axis) { return global_size(translator, axis) / size[axis]; });
-    case WorkgroupId: return each(3, [&](uint32_t axis) { return index(axis) / size[axis]; });
-    case LocalInvocationId: return each(3, local_id);
-    case EnqueuedWorkgroupSize:
-    case WorkgroupSize: return each(3, [&](uint32_t axis) { return translator.i32(size[axis]); });
-    case LocalInvocationIndex: {
-      const Leaves ids = each(3, local_id);
-      return Leaves{(((ids[2] * size[1]) + ids[1]) * size[0]) + ids[0]};
-    }
-    default: return std::nullopt;
-  }
-}
-
 void note_question(Reflection& reflection, spv::BuiltIn built_in) {
   using enum spv::BuiltIn;
   constexpr std::array kOfRange = {WorkDim, GlobalSize, GlobalOffset, GlobalInvocationId, GlobalLinearId};
@@ -99,7 +81,7 @@ std::optional<Leaves> read_kernel_built_in(Translator& translator, spv::BuiltIn 
       const Expr left = invocations - (translator.query(Op::subgroup_id) * full);
       return Leaves{select(equal((full - 1) & invocations, 0), full, full.apply(Op::umin, left))};
     }
-    default: return shape.apparent_size ? read_apparent(translator, built_in, *shape.apparent_size) : std::nullopt;
+    default: return std::nullopt;
   }
 }
 

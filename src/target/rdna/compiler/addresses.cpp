@@ -94,7 +94,7 @@ class Addressing {
     add_low_word_of_base();
     const uint32_t immediate = take_immediate(Path::scratch);
     if (offset_.is_in(Bank::vector)) return {Path::scratch, {offset_, kOff}, 2, immediate};
-    const bool needs_none = is_constant(offset_, 0) && out_.gpu().chip != Chip::gfx1010;
+    const bool needs_none = is_constant(offset_, 0) && !out_.gpu().is_gfx10_1();
     return {Path::scratch, {kOff, needs_none ? kOff : offset_}, 2, immediate};
   }
 

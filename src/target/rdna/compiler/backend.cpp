@@ -15,25 +15,6 @@
 namespace lanewise::rdna {
 namespace {
 
-// clang-format off
-constexpr std::array kLowering = {
-    pass::select_elements,
-    pass::lower_prints,
-    pass::lower_atomics,
-    pass::lower_invocation_ids,
-    pass::pack_narrow_accesses,
-    pass::use_estimates,
-    pass::widen_integers,
-    pass::fold_ranges,
-    pass::lower_division,
-    pass::lower_wide_operations,
-    pass::fold,
-    pass::hoist_invariants,
-    pass::number_values,
-    pass::remove_dead_code,
-};
-// clang-format on
-
 // The budgets are large because an array that stays in memory costs far more than on a CPU, and an instruction costs
 // far less to compile.
 constexpr UnrollingBudgets kUnrolling = {.wanted = 4096, .indexing = 16384};
@@ -55,8 +36,27 @@ void lower_for(Module& module, Target target, Chip chip, const PassOptions& opti
   target.has_atomic = [chip](const Attributes& attributes, Type type) {
     return atomic_opcode(path_for_atomic(attributes.space), attributes.combiner, type, true, chip).has_value();
   };
-  optimize(module, target, options);
-  run_passes(module, kLowering, target, options);
+  // clang-format off
+  run_passes(module, {
+      kPreparation,
+      pass::lower_images,
+      kOptimization,
+      pass::select_elements,
+      pass::lower_prints,
+      pass::lower_atomics,
+      pass::lower_invocation_ids,
+      pass::pack_narrow_accesses,
+      pass::use_estimates,
+      pass::widen_integers,
+      pass::fold_ranges,
+      pass::lower_division,
+      pass::lower_wide_operations,
+      pass::fold,
+      pass::hoist_invariants,
+      pass::number_values,
+      pass::remove_dead_code,
+  }, target, options);
+  // clang-format on
 }
 
 VariableLayout lay_out_variables(Module& module) {

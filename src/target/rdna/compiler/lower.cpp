@@ -98,7 +98,7 @@ class Lowering {
     const uint32_t offset = frame_.spill_offset + (4 * slot);
     const uint32_t base = offset & ~static_cast<uint32_t>(immediate_range(scratch_load_dword, gpu_).most);
     Operand address;
-    if (base != 0 || gpu_.chip == Chip::gfx1010) {
+    if (base != 0 || gpu_.is_gfx10_1()) {
       address = frame_.spare_sgpr;
       if (std::exchange(spare_holds_, base) != base) out_.push_back({s_mov_b32, {address}, {Operand::constant(base)}});
     }

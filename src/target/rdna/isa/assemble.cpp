@@ -53,7 +53,7 @@ class Assembler {
     order_.resize(pieces_.size());
     std::iota(order_.begin(), order_.end(), 0);
     if (!islands_.empty()) route_far_branches();
-    if (gpu.chip == Chip::gfx1010) avoid_buggy_offsets();
+    if (gpu.is_gfx10_1()) avoid_buggy_offsets();
   }
 
   void write(std::span<const std::byte> constants, Binary& binary) {
@@ -168,7 +168,7 @@ class Assembler {
   void place(const Island& island) {
     if (island.hops.empty()) return;
     order_.push_back(add_jump(island.next_piece));
-    if (gpu_.chip == Chip::gfx1010) {  // the jump over the island could make an LdsBranchVmemWARHazard
+    if (gpu_.is_gfx10_1()) {  // the jump over the island could make an LdsBranchVmemWARHazard
       encode(wait_for({.vs = 0}, gpu_), gpu_, encoded_);
       pieces_.back().end = position();
     }

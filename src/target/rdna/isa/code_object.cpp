@@ -1,6 +1,7 @@
 #include "target/rdna/isa/code_object.h"
 
 #include <elf.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cstring>
@@ -18,19 +19,17 @@ constexpr uint8_t kHsaAbi = 64;
 constexpr uint8_t kCodeObjectV5 = 3;
 constexpr uint32_t kMetadataNote = 32;
 
-// These numbers identify each chip in the ELF header's e_flags.
-constexpr std::array<uint32_t, kChipNames.size()> kMachines = {0x33, 0x36, 0x41};
-constexpr uint32_t kMachineMask = 0xff;
-// XNACK retries a faulting load, which needs its address intact, but our loads may overwrite theirs. Only gfx1010 has
-// XNACK to turn off.
+constexpr uint32_t kChipMask = 0xff;
 constexpr uint32_t kXnackOff = 0x200;
 
 Chip chip_of(const elf::File& file) {
   if (file.machine != EM_AMDGPU) fail("byte {}: the ELF file is not for an AMD GPU", offsetof(Elf64_Ehdr, e_machine));
-  const auto* found = std::ranges::find(kMachines, file.flags & kMachineMask);
-  if (found == kMachines.end())
-    fail("byte {}: the code is for a GPU other than gfx1010, gfx1030 and gfx1100", offsetof(Elf64_Ehdr, e_flags));
-  return static_cast<Chip>(found - kMachines.begin());
+  const auto* found = std::ranges::find(kChips, file.flags & kChipMask, &ChipInfo::elf_number);
+  if (found == kChips.end()) {
+    fail("byte {}: the code is for a GPU other than {}", offsetof(Elf64_Ehdr, e_flags),
+         fmt::join(std::views::transform(kChips, &ChipInfo::name), ", "));
+  }
+  return static_cast<Chip>(found - kChips.begin());
 }
 
 std::map<std::string, KernelDescriptor> descriptors_of(const elf::File& file) {
@@ -58,7 +57,7 @@ std::string write_code_object(const Binary& binary) {
       .machine = EM_AMDGPU,
       .os_abi = kHsaAbi,
       .abi_version = kCodeObjectV5,
-      .flags = kMachines[static_cast<size_t>(chip)] | (chip == Chip::gfx1010 ? kXnackOff : 0),
+      .flags = info(chip).elf_number | (info(chip).has_xnack ? kXnackOff : 0),
       .sections = {{".note", SHT_NOTE, SHF_ALLOC, 4, elf::note("AMDGPU", kMetadataNote, metadata_as_msgpack(binary))},
                    {".rodata", SHT_PROGBITS, SHF_ALLOC, 64, std::string(sizeof(KernelDescriptor), '\0')},
                    {".text", SHT_PROGBITS, SHF_ALLOC | SHF_EXECINSTR, 256, raw_code(binary)}},

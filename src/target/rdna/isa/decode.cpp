@@ -18,27 +18,27 @@ class OpcodeIndex {
     for (size_t row = 0; row < kOpcodeCount; ++row) {
       const auto opcode = static_cast<Opcode>(row);
       const Format format = info(opcode).format;
-      for (size_t chip = 0; chip < kChipNames.size(); ++chip) {
-        const int number = info(opcode).numbers[chip];
+      for (size_t generation = 0; generation < kGenerationCount; ++generation) {
+        const int number = info(opcode).numbers[generation];
         if (number < 0) continue;
-        opcodes_[slot(chip, format, number)] = opcode;
+        opcodes_[slot(generation, format, number)] = opcode;
         if (format >= Format::vop1 && format <= Format::vopc && !has_only_short_encoding(opcode))
-          opcodes_[slot(chip, Format::vop3, number + vop3_offset(format))] = opcode;
+          opcodes_[slot(generation, Format::vop3, number + vop3_offset(format))] = opcode;
       }
     }
   }
 
   std::optional<Opcode> find(Chip chip, Format format, uint32_t number) const {
-    return opcodes_[slot(static_cast<size_t>(chip), format, number)];
+    return opcodes_[slot(static_cast<size_t>(info(chip).generation), format, number)];
   }
 
  private:
   static constexpr size_t kNumbers = 1024;
-  static size_t slot(size_t chip, Format format, size_t number) {
-    return (chip * kHeaders.size() + static_cast<size_t>(format)) * kNumbers + number;
+  static size_t slot(size_t generation, Format format, size_t number) {
+    return (generation * kHeaders.size() + static_cast<size_t>(format)) * kNumbers + number;
   }
 
-  std::vector<std::optional<Opcode>> opcodes_{kChipNames.size() * kHeaders.size() * kNumbers};
+  std::vector<std::optional<Opcode>> opcodes_{kGenerationCount * kHeaders.size() * kNumbers};
 };
 
 std::optional<Format> format_of(uint64_t bits, const Gpu& gpu) {

@@ -132,7 +132,7 @@ std::string disassemble(const Binary& binary) {
   const std::span<const uint32_t> words = binary.words;
   Listing listing;
   listing.line("; llvm-mc -triple=amdgcn-amd-amdhsa -mcpu={} -mattr=+wavefrontsize{}{}", name_of(binary.gpu.chip),
-               binary.gpu.wave_size, binary.gpu.chip == Chip::gfx1010 ? ",-xnack" : "");
+               binary.gpu.wave_size, info(binary.gpu.chip).has_xnack ? ",-xnack" : "");
   listing.line("\t.amdhsa_code_object_version 5\n\t.text\n\t.p2align 8");
   listing.line("\t.globl {0}\n\t.protected {0}\n\t.type {0},@function\n{0}:", name);
   const size_t end = listing.instructions(words.first(binary.instruction_words), binary.gpu, 0);

@@ -21,7 +21,7 @@ class Encoder {
     const Format format = encoding_of(instruction_, gpu_);
     const Header& header = header_of(format);
     const uint32_t number =
-        row_.numbers[static_cast<size_t>(gpu_.chip)] + (format == Format::vop3 ? vop3_offset(row_.format) : 0);
+        row_.numbers[static_cast<size_t>(gpu_.generation())] + (format == Format::vop3 ? vop3_offset(row_.format) : 0);
     const uint64_t bits = header.of(number) | operands(format);
     words.push_back(static_cast<uint32_t>(bits));
     if (header.words == 2) words.push_back(static_cast<uint32_t>(bits >> 32));

@@ -49,7 +49,7 @@ bool sets_denormal_mode(const Code& code) {
 
 void fix_hazards(Code& code, const Gpu& gpu) {
   if (gpu.is_gfx11()) return fix_gfx11_hazards(code, gpu);
-  if (gpu.chip == Chip::gfx1010) fix_gfx10_1_hazards(code, gpu);
+  if (gpu.is_gfx10_1()) fix_gfx10_1_hazards(code, gpu);
   if (sets_denormal_mode(code)) rewrite_forwards(code, FloatAtomics(gpu));
 }
 

@@ -244,7 +244,7 @@ Fault check_scalar_or_memory(const Instruction& instruction, const Gpu& gpu) {
     return "that register cannot be a scalar address";
   if (format == Format::scratch && !gpu.is_gfx11()) {
     if (!sources[0].is_off() && !sources[1].is_off()) return "scratch takes two address registers only on GFX11";
-    if (sources[0].is_off() && sources[1].is_off() && gpu.chip == Chip::gfx1010)
+    if (sources[0].is_off() && sources[1].is_off() && gpu.is_gfx10_1())
       return "scratch needs an address register on GFX10.1";
   }
   return std::nullopt;
@@ -331,7 +331,7 @@ OffsetRange immediate_range(Opcode opcode, const Gpu& gpu) {
     case Format::smem: return {row.sources[0] == DataType::b64 ? -(1 << 20) : 0, (1 << 20) - 1};
     case Format::ds: return {0, UINT16_MAX};
     case Format::mubuf: return {0, 4095};
-    case Format::flat: return {0, gpu.chip == Chip::gfx1010 ? 0 : flat_limit - 1};  // FlatSegmentOffsetBug
+    case Format::flat: return {0, gpu.is_gfx10_1() ? 0 : flat_limit - 1};  // FlatSegmentOffsetBug
     case Format::global:
     case Format::scratch: return {-flat_limit, flat_limit - 1};
     default: return {};

@@ -41,7 +41,7 @@ json metadata(const Binary& binary) {
                  {".sgpr_spill_count", binary.spilled_sgprs},
                  {".vgpr_spill_count", binary.spilled_vgprs}};
   for (const KernelArgument& argument : binary.arguments) kernel[".args"].push_back(argument_metadata(argument));
-  const std::string_view features = binary.gpu.chip == Chip::gfx1010 ? ":xnack-" : "";
+  const std::string_view features = info(binary.gpu.chip).has_xnack ? ":xnack-" : "";
   return {{"amdhsa.version", {1, 2}},
           {"amdhsa.target", fmt::format("amdgcn-amd-amdhsa--{}{}", name_of(binary.gpu.chip), features)},
           {"amdhsa.kernels", json::array({kernel})}};

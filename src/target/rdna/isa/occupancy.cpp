@@ -9,25 +9,12 @@ namespace lanewise::rdna {
 
 namespace {
 
-struct Simd {
-  uint32_t waves;
-  uint32_t vgprs;  // the size of the register file, in VGPRs of 32 lanes
-  uint32_t vgpr_block;
-  uint32_t lds_block;
-};
-
-constexpr std::array<Simd, 3> kSimds = {{
-    {.waves = 20, .vgprs = 1024, .vgpr_block = 8, .lds_block = 512},
-    {.waves = 16, .vgprs = 1024, .vgpr_block = 16, .lds_block = 1024},
-    {.waves = 16, .vgprs = 1536, .vgpr_block = 24, .lds_block = 1024},
-}};
-
 // Kernels run in CU mode, where a workgroup stays on one compute unit.
 constexpr uint32_t kSimdsPerUnit = 2;
 constexpr uint32_t kLdsPerUnit = 64 * 1024;
 constexpr uint32_t kBarriersPerUnit = 16;
 
-const Simd& simd_of(const Gpu& gpu) { return kSimds[static_cast<size_t>(gpu.chip)]; }
+const Simd& simd_of(const Gpu& gpu) { return info(gpu.chip).simd; }
 
 }  // namespace
 

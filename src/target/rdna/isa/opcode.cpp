@@ -23,7 +23,7 @@ struct Names {
 };
 
 constexpr std::array<Names, kOpcodeCount> kNames = {{
-#define OPCODE(name, format, gfx1010, gfx1030, gfx1100, results, sources, traits, gfx11_name) {#name, gfx11_name},
+#define OPCODE(name, format, gfx10_1, gfx10_3, gfx11, results, sources, traits, gfx11_name) {#name, gfx11_name},
 #include "target/rdna/isa/opcodes.def"
 #undef OPCODE
 }};
@@ -34,8 +34,8 @@ constexpr int16_t no = -1;
 
 constexpr std::array<OpcodeInfo, kOpcodeCount> kOpcodeInfos = {{
 #define LIST(...) {__VA_ARGS__}
-#define OPCODE(name, format, gfx1010, gfx1030, gfx1100, results, sources, traits, gfx11_name) \
-  {Format::format, LIST results, LIST sources, combine(LIST traits), {gfx1010, gfx1030, gfx1100}},
+#define OPCODE(name, format, gfx10_1, gfx10_3, gfx11, results, sources, traits, gfx11_name) \
+  {Format::format, LIST results, LIST sources, combine(LIST traits), {gfx10_1, gfx10_3, gfx11}},
 #include "target/rdna/isa/opcodes.def"
 #undef OPCODE
 #undef LIST
@@ -43,7 +43,7 @@ constexpr std::array<OpcodeInfo, kOpcodeCount> kOpcodeInfos = {{
 
 std::string_view name_of(Opcode opcode, Chip chip) {
   const Names& names = kNames[static_cast<size_t>(opcode)];
-  return chip == Chip::gfx1100 && !names.gfx11.empty() ? names.gfx11 : names.gfx10;
+  return info(chip).generation == Generation::gfx11 && !names.gfx11.empty() ? names.gfx11 : names.gfx10;
 }
 
 bool is_inline_constant(uint64_t bits, DataType type, const Gpu& gpu) {

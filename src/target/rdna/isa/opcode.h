@@ -66,7 +66,7 @@ struct OpcodeInfo {
   std::array<DataType, 2> results;
   std::array<DataType, 4> sources;
   Trait traits;
-  std::array<int16_t, kChipNames.size()> numbers;  // the opcode's number on each chip; negative if the chip lacks it
+  std::array<int16_t, kGenerationCount> numbers;  // the opcode's number in each generation; negative if that lacks it
 };
 
 extern const std::array<OpcodeInfo, kOpcodeCount> kOpcodeInfos;
@@ -75,7 +75,9 @@ inline const OpcodeInfo& info(Opcode opcode) { return kOpcodeInfos[static_cast<s
 inline bool has(Opcode opcode, Trait trait) {
   return (static_cast<uint16_t>(info(opcode).traits) & static_cast<uint16_t>(trait)) != 0;
 }
-inline bool exists_on(Opcode opcode, Chip chip) { return info(opcode).numbers[static_cast<size_t>(chip)] >= 0; }
+inline bool exists_on(Opcode opcode, Chip chip) {
+  return info(opcode).numbers[static_cast<size_t>(info(chip).generation)] >= 0;
+}
 std::string_view name_of(Opcode opcode, Chip chip);
 
 constexpr bool is_salu(Format format) { return format <= Format::sopc; }

@@ -50,7 +50,7 @@ std::optional<WaitCounts> counts_of(const Instruction& instruction, const Gpu& g
 
 Instruction dependency_wait(const Gpu& gpu) {
   // Every field that the chip has is set to all ones. GFX10.3 added the field hold_cnt.
-  return {.opcode = Opcode::s_waitcnt_depctr, .modifiers = {.immediate = gpu.chip == Chip::gfx1010 ? 0xff1f : 0xff9f}};
+  return {.opcode = Opcode::s_waitcnt_depctr, .modifiers = {.immediate = gpu.is_gfx10_1() ? 0xff1f : 0xff9f}};
 }
 
 }  // namespace lanewise::rdna

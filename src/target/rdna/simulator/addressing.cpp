@@ -85,7 +85,7 @@ void execute_mubuf(Wave& wave, const Step& step) {
 
 void execute_flat(Wave& wave, const Step& step) {
   const uint32_t bytes = bytes_of(step);
-  const bool needs_alignment = wave.gpu().chip == Chip::gfx1010 && wave.program.descriptor.spans_two_cus && bytes > 4;
+  const bool needs_alignment = wave.gpu().is_gfx10_1() && wave.program.descriptor.spans_two_cus && bytes > 4;
   access(wave, step, 2, [&](uint32_t lane) {
     // The aperture is chosen before the offset is added.
     const uint64_t pointer = pointer_of(wave, step.source(0), lane);

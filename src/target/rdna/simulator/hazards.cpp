@@ -265,7 +265,7 @@ class DeallocationNop : public HazardRule {
 }  // namespace
 
 std::string forbidden_form(const Instruction& instruction, const Gpu& gpu) {
-  if (gpu.chip != Chip::gfx1010) return {};
+  if (!gpu.is_gfx10_1()) return {};
   const int32_t immediate = instruction.modifiers.immediate;
   if (has(instruction.opcode, Trait::branches) && immediate == 0x3f) return "Offset3fBug: the branch's offset is 0x3f";
   if (instruction.opcode == Opcode::s_inst_prefetch) return "InstFwdPrefetchBug: this may hang";
@@ -274,13 +274,13 @@ std::string forbidden_form(const Instruction& instruction, const Gpu& gpu) {
 
 std::vector<std::unique_ptr<HazardRule>> hazard_rules(const Gpu& gpu) {
   std::vector<std::unique_ptr<HazardRule>> rules;
-  if (gpu.chip == Chip::gfx1010) {
+  if (gpu.is_gfx10_1()) {
     rules.push_back(std::make_unique<VmemToScalarWrite>(gpu));
     rules.push_back(std::make_unique<SmemToVectorWrite>(gpu));
     rules.push_back(std::make_unique<VcmpxExecWar>());
     rules.push_back(std::make_unique<LdsBranchVmemWar>());
   }
-  if (gpu.chip != Chip::gfx1030) rules.push_back(std::make_unique<VcmpxPermlane>());
+  if (gpu.generation() != Generation::gfx10_3) rules.push_back(std::make_unique<VcmpxPermlane>());
   if (gpu.is_gfx11()) {
     rules.push_back(std::make_unique<ValuTransUse>());
     rules.push_back(std::make_unique<DeallocationNop>());

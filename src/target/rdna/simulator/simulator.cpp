@@ -113,7 +113,7 @@ class Workgroup {
       if (descriptor_.has_workgroup_id[axis]) wave.write(sgpr(next++), launch_.id[axis]);
     if (descriptor_.has_workgroup_info) {
       // GFX10.1 has no field for the wave's number, but its place in the order of launch is the same.
-      const uint32_t number = program_.gpu.chip == Chip::gfx1010 ? 0 : wave.index;
+      const uint32_t number = program_.gpu.is_gfx10_1() ? 0 : wave.index;
       wave.write(sgpr(next++), wave_count_ | wave.index << 6 | number << 20 | (wave.index == 0 ? 1U << 31 : 0));
     }
     if (!descriptor_.has_scratch) return;

@@ -17,29 +17,7 @@
 namespace lanewise::xe {
 namespace {
 
-// clang-format off
-constexpr std::array kLowering = {
-    pass::select_elements,
-    pass::lower_prints,
-    pass::lower_generic_accesses,
-    pass::lower_atomics,
-    pass::lower_invocation_ids,
-    pass::pack_narrow_accesses,
-    pass::use_estimates,
-    pass::refine_division,
-    pass::widen_integers,
-    pass::fold_ranges,
-    pass::lower_division,
-    pass::lower_wide_operations,
-    pass::split_wide_integers,
-    pass::fold,
-    pass::hoist_invariants,
-    pass::number_values,
-    pass::remove_dead_code,
-};
-// clang-format on
-
-// How freely to spend registers on speed.
+// Says how freely to spend registers on speed.
 struct Style {
   UnrollingBudgets unrolling;
   bool widens_accesses;
@@ -75,10 +53,32 @@ void lower_for(Module& module, Target target, Chip chip, const Style& style, con
     const Memory memory = attributes.space == Space::shared ? Memory::shared : Memory::global;
     return atomic_for(attributes.combiner, type, memory, chip).has_value();
   };
-  optimize(module, target, options);
-  refuse_doubles(module, chip);
-  run_passes(module, kLowering, target, options);
-  if (style.widens_accesses) run_passes(module, std::array{pass::widen_accesses}, target, options);
+  // clang-format off
+  run_passes(module, {
+      kPreparation,
+      pass::lower_images,
+      kOptimization,
+      {"refuse_doubles", [&] { refuse_doubles(module, chip); }},
+      pass::select_elements,
+      pass::lower_prints,
+      pass::lower_generic_accesses,
+      pass::lower_atomics,
+      pass::lower_invocation_ids,
+      pass::pack_narrow_accesses,
+      pass::use_estimates,
+      pass::refine_division,
+      pass::widen_integers,
+      pass::fold_ranges,
+      pass::lower_division,
+      pass::lower_wide_operations,
+      pass::split_wide_integers,
+      pass::fold,
+      pass::hoist_invariants,
+      pass::number_values,
+      pass::remove_dead_code,
+      style.widens_accesses ? pass::widen_accesses : PipelineStep(),
+  }, target, options);
+  // clang-format on
 }
 
 Selected select_and_legalize(const Module& module, const VariableLayout& layout, Binary& binary, bool keeps_scalars,
@@ -88,13 +88,8 @@ Selected select_and_legalize(const Module& module, const VariableLayout& layout,
     options.run_timed(name, action);
     if (options.dumps_after(name)) *options.log << "; after " << name << '\n' << print(selected);
   };
-  RegionRules rules = rules_of(binary.gpu.chip);
-  if (std::ranges::find(options.skip, kSplitStepName) != options.skip.end()) {
-    rules.largest_type = 8;
-    rules.has_indirect_floats = true;
-  }
   step("select", [&] { selected = select_instructions(module, layout, binary, keeps_scalars); });
-  step("legalize_regions", [&] { legalize_regions(selected, rules); });
+  step("legalize_regions", [&] { legalize_regions(selected, rules_of(binary.gpu.chip)); });
   options.run_timed("bundle", [&] {
     bundle(selected);
     machine::remove_dead_code(selected.program);
@@ -179,7 +174,7 @@ Compiled compile(Module& module, const Target& target, Chip chip, const PassOpti
   if (width != 8 && width != 16 && width != 32)
     fail("{}: {} has subgroups of 8, 16 or 32, not {}", module.name, name_of(chip), width);
   const uint32_t threads = divide_up(module.interface.invocations(), width);
-  if (const uint32_t most = kMaxThreadsInWorkgroup[static_cast<size_t>(chip)]; threads > most) {
+  if (const uint32_t most = info(chip).max_threads; threads > most) {
     fail("{}: a workgroup of {} invocations is {} subgroups of {}; the limit on {} is {} subgroups", module.name,
          module.interface.invocations(), threads, width, name_of(chip), most);
   }

@@ -6,14 +6,8 @@
 
 namespace lanewise::xe {
 
-// The table is indexed by Chip. Tiger Lake's dispatch command counts a workgroup's threads in six bits, and a DG2
-// subslice has 128 threads.
-inline constexpr std::array<uint32_t, kChipNames.size()> kMaxThreadsInWorkgroup = {64, 128};
-
 // The machine IR can be dumped after each of these steps.
 inline constexpr std::array<std::string_view, 4> kStepNames = {"select", "legalize_regions", "spill", "allocate"};
-// Skipping this step leaves instructions that the chip cannot run, which shows that the simulator would catch one.
-inline constexpr std::string_view kSplitStepName = "split_execution_types";
 
 struct Compiled {
   Binary binary;

@@ -68,7 +68,7 @@ View Inputs::private_base(uint32_t bytes_for_each_lane) {
   private_base_ = out_.at_start([&] {
     const View lane = out_.compute(Opcode::and_, DataType::ud, {local_index_, View::immediate(out_.width() - 1)});
     const View offset = out_.compute(Opcode::mul, DataType::ud, {lane, View::immediate(bytes_for_each_lane)});
-    if (out_.chip() != Chip::tgl) return offset;
+    if (!is_xe_lp(out_.chip())) return offset;
     const View start =
         out_.compute(Opcode::and_, DataType::ud, {View::header(5), View::immediate(kScratchPointerMask)});
     return out_.compute(Opcode::add, DataType::ud, {offset, start});
@@ -82,7 +82,7 @@ View Inputs::barrier_payload() {
   barrier_payload_ = out_.at_start([&] {
     const View payload = selected_.array(DataType::ud, kDwordsInRegister);
     out_.emit_unmasked(kDwordsInRegister, Opcode::mov, payload, {View::immediate(0)});
-    if (out_.chip() == Chip::tgl) {
+    if (is_xe_lp(out_.chip())) {
       out_.emit(Opcode::and_, payload.from(2, 0), {View::header(2), View::immediate(0x7f000000)});
     } else {
       // The number of threads is given as both the number of producers and the number of consumers.
@@ -124,7 +124,7 @@ void Inputs::finish() {
     next += given.back().size;
   };
   give(local_index_);
-  if (out_.chip() == Chip::tgl) {
+  if (is_xe_lp(out_.chip())) {
     std::ranges::for_each(words_, give);
   } else if (!words_.empty()) {
     std::vector<Draft>& drafts = selected_.blocks[0].drafts;

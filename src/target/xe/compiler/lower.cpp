@@ -67,7 +67,7 @@ class Lowering {
     for (BlockIndex index = 0; index < selected_.blocks.size(); ++index) {
       blocks_.push_back({.jump = jump_of(index)});
       if (shares_a0) has_scratch_in_a0_ = false;
-      if (index == 0 && binary_.scratch_bytes != 0 && selected_.gpu.chip == Chip::dg2) point_at_scratch();
+      if (index == 0 && binary_.scratch_bytes != 0 && is_xe_hpg(selected_.gpu.chip)) point_at_scratch();
       if (index == 0 && frame_.lane_offsets) set_lane_offsets(*frame_.lane_offsets);
       for (const machine::Instruction& instruction : selected_.program.blocks[index].instructions) visit(instruction);
     }
@@ -186,7 +186,7 @@ class Lowering {
     emit(Opcode::mov, unmasked(8), lanes, View{.bits = 0x76543210, .file = File::immediate, .type = uv});
     if (lanes_ > 8) emit(Opcode::add, unmasked(8), lanes.from(8), lanes, View::immediate(8, uw));
     emit(Opcode::shl, unmasked(lanes_), general(place), lanes, View::immediate(2));
-    if (selected_.gpu.chip != Chip::tgl) return;
+    if (!is_xe_lp(selected_.gpu.chip)) return;
     const View start = general(frame_.spill_addresses, ud, 0);
     emit(Opcode::and_, kOnce, start, View::header(5), View::immediate(kScratchPointerMask));
     emit(Opcode::add, unmasked(lanes_), general(place), general(place), start);

@@ -28,7 +28,7 @@ bool has_regions(const Draft& draft) {
 }  // namespace
 
 RegionRules rules_of(Chip chip) {
-  return chip == Chip::dg2 ? RegionRules{.has_indirect_floats = false, .floats_stay_in_place = true} : RegionRules{};
+  return is_xe_hpg(chip) ? RegionRules{.has_indirect_floats = false, .floats_stay_in_place = true} : RegionRules{};
 }
 
 void Regioning::legalize(Draft draft) {

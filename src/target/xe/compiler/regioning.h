@@ -8,7 +8,6 @@ namespace lanewise::xe {
 
 // The rules that differ between chips. Those that hold on every Xe are written into the steps themselves.
 struct RegionRules {
-  uint32_t largest_type = 4;  // in bytes
   bool has_indirect_floats = true;
   // If set, each non-scalar source of an instruction with a float result must have the result's stride in bytes, and
   // its offset within a register.

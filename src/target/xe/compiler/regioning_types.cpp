@@ -17,7 +17,7 @@ constexpr uint32_t kAccumulatorDwords = 8;
 // Returns the type in which the chip can run the draft: its execution type, or an unsigned integer type no larger.
 DataType supported_type(const Draft& draft, const RegionRules& rules) {
   const DataType type = draft.execution_type();
-  if (size_of(type) > rules.largest_type) return unsigned_type(rules.largest_type);
+  if (size_of(type) > sizeof(uint32_t)) return DataType::ud;
   const bool is_indirect = draft.kind == Draft::Kind::shuffle || draft.sources[0].file == File::indirect;
   return is_indirect && is_float(type) && !rules.has_indirect_floats ? unsigned_type(size_of(type)) : type;
 }

@@ -38,7 +38,7 @@ Send send_for(const Access& access, Chip chip) {
 // Loads with one lane, and returns a view of each value. Each has a register of its own, unless they came as a block.
 std::vector<View> load_for_one_lane(Selection& s, Access access, View address, bool is_invariant) {
   access.lanes = 1;
-  access.is_block = s.out.chip() == Chip::dg2 && access.bytes == 4 && access.is_aligned;
+  access.is_block = is_xe_hpg(s.out.chip()) && access.bytes == 4 && access.is_aligned;
   const uint32_t step = access.is_block ? 1 : kDwordsInRegister;
   const View loaded = s.selected.array(ud, access.count * step);
   Send send = send_for(access, s.out.chip());

@@ -139,7 +139,7 @@ constexpr std::array<std::array<const Table*, 3>, 2> kTernaryTables = {{
 constexpr Field kShortImmediate{52, 12};
 
 Layout layout_of(Form form, bool has_immediate, Chip chip) {
-  const auto row = static_cast<size_t>(chip);
+  const auto row = static_cast<size_t>(info(chip).generation);
   if (form == Form::ternary) return {kCopies, kTernaryTables[row]};
   return {std::span(kCopies).first(has_immediate ? 5 : 6), std::span(kBasicTables[row]).first(has_immediate ? 4 : 5)};
 }

@@ -58,7 +58,7 @@ class Decoder {
                use != kTokenTags.end()) {
       annotation = {.use = static_cast<Annotation::Token>(use - kTokenTags.begin()), .token = token};
     } else {
-      const auto pipes = std::span(kPipeTags).first(chip_ == Chip::dg2 ? kPipeTags.size() : 1);
+      const auto pipes = std::span(kPipeTags).first(is_xe_hpg(chip_) ? kPipeTags.size() : 1);
       const auto pipe = std::ranges::find(pipes, byte & 0xf8);
       annotation = {static_cast<uint8_t>(byte & 7), static_cast<Annotation::Pipe>(pipe - pipes.begin())};
       require(pipe != pipes.end() && annotation.distance != 0, "a reserved annotation");
@@ -229,7 +229,7 @@ class Decoder {
     if (!message.has_descriptor_in_a0) message.descriptor = static_cast<uint32_t>(kDescriptor.in(bits_));
     if (kExtendedInA0.is_set(bits_)) {
       message.extended_in_a0 = kExtendedDword.byte_in(bits_);
-      message.a0_is_surface_offset = chip_ == Chip::dg2 && kExtendedIsOffset.is_set(bits_);
+      message.a0_is_surface_offset = is_xe_hpg(chip_) && kExtendedIsOffset.is_set(bits_);
       if (!message.a0_is_surface_offset) return;
     } else {
       message.extended = static_cast<uint32_t>(kExtended.in(bits_) << kExtendedShift);

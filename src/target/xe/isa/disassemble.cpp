@@ -87,7 +87,9 @@ class Lister {
   std::vector<bool> has_label_;
 };
 
-std::string heading(Chip chip) { return fmt::format("// {}: iga64 -a -p={}\n", name_of(chip), iga_platform(chip)); }
+std::string heading(Chip chip) {
+  return fmt::format("// {}: iga64 -a -p={}\n", name_of(chip), info(chip).iga_platform);
+}
 
 }  // namespace
 

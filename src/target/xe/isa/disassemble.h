@@ -7,8 +7,6 @@
 
 namespace lanewise::xe {
 
-constexpr std::string_view iga_platform(Chip chip) { return chip == Chip::tgl ? "12p1" : "12p71"; }
-
 // Lists the kernel's `.ze_info` as a comment, and then its instructions.
 std::string disassemble(const Binary& binary);
 

@@ -68,7 +68,7 @@ class Encoder {
   void put_annotation() {
     const auto [distance, pipe, use, token] = instruction_.annotation;
     require(distance < 8 && token < 16, "annotation");
-    require(pipe == Annotation::Pipe::implied || chip_ == Chip::dg2, "annotation");
+    require(pipe == Annotation::Pipe::implied || is_xe_hpg(chip_), "annotation");
     if (use == Annotation::Token::none) {
       if (distance != 0) bits_ |= kAnnotation.of(kPipeTags[static_cast<size_t>(pipe)] | distance);
     } else if (distance == 0) {
@@ -212,7 +212,7 @@ class Encoder {
       const std::optional<uint8_t> stride = even_stride(strides, control_.size);
       if (!stride) refuse("region");
       strides = {.vertical = static_cast<uint8_t>(*stride == 0 ? 0 : 8), .horizontal = *stride};
-      if (has_vertical && *stride == 1 && chip_ == Chip::dg2) strides = {1, 1, 0};
+      if (has_vertical && *stride == 1 && is_xe_hpg(chip_)) strides = {1, 1, 0};
     }
     bits_ |= fields.vertical.of(vertical_number());
     put(fields.horizontal, stride_number(strides.horizontal), "region");
@@ -257,7 +257,7 @@ class Encoder {
     put(kSecondLength, message.second_length, "second payload's length");
     if (message.extended_in_a0) {
       require(message.extended == 0, "extended descriptor");
-      require(message.a0_is_surface_offset ? chip_ == Chip::dg2 : message.second_length == 0, "extended descriptor");
+      require(message.a0_is_surface_offset ? is_xe_hpg(chip_) : message.second_length == 0, "extended descriptor");
       put_flag(kExtendedInA0, true);
       put(kExtendedDword, *message.extended_in_a0, "extended descriptor");
       put_flag(kExtendedIsOffset, message.a0_is_surface_offset);

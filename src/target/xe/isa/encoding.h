@@ -8,7 +8,7 @@
 namespace lanewise::xe {
 
 // A ternary instruction's result must start on a multiple of this many bytes.
-constexpr uint32_t ternary_result_alignment(Chip chip) { return chip == Chip::tgl ? 8 : 1; }
+constexpr uint32_t ternary_result_alignment(Chip chip) { return is_xe_lp(chip) ? 8 : 1; }
 
 // Appends 16 bytes, or 8 if `may_compact` is set and the instruction has a compacted form. Branch targets are byte
 // offsets from the instruction. An instruction that does not fit the fields is an InternalError.

@@ -196,7 +196,7 @@ inline constexpr std::array<std::string_view, 16> kUnitNames = {
 constexpr bool has_unit(Unit unit, Chip chip) {
   const auto number = static_cast<size_t>(unit);
   if (number >= kUnitNames.size() || kUnitNames[number].empty()) return false;
-  return chip == Chip::tgl ? unit < Unit::tgm : unit != Unit::ts;
+  return is_xe_lp(chip) ? unit < Unit::tgm : unit != Unit::ts;
 }
 
 constexpr uint32_t source_count(const Instruction& instruction) {
@@ -230,7 +230,7 @@ constexpr Annotation::Token token_beside_distance(Opcode opcode) {
 // An annotation that has both a distance and a token cannot name the distance's pipe. A send has no pipe of its own to
 // imply, so on DG2 its distance counts in all of them.
 constexpr Annotation::Pipe pipe_beside_token(Opcode opcode, Chip chip) {
-  return chip == Chip::dg2 && info(opcode).form == Form::send ? Annotation::Pipe::all : Annotation::Pipe::implied;
+  return is_xe_hpg(chip) && info(opcode).form == Form::send ? Annotation::Pipe::all : Annotation::Pipe::implied;
 }
 
 }  // namespace lanewise::xe::fields

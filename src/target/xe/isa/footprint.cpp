@@ -109,7 +109,7 @@ void add_operands(const Instruction& instruction, Chip chip, Footprint& footprin
   const Strides strides = {.vertical = instruction.result.strides.horizontal};
   footprint.result = add_operand(instruction.result, strides, instruction, footprint.writes, footprint);
   add_implicit_operands(instruction, footprint);
-  if (chip == Chip::tgl) allow_for_read_suppression(instruction, footprint);
+  if (is_xe_lp(chip)) allow_for_read_suppression(instruction, footprint);
 }
 
 Span payload(const Operand& operand, uint32_t length) {

@@ -85,7 +85,7 @@ std::vector<std::string> send_operands(const Instruction& send, Chip chip) {
   const Message& message = send.message;
   std::string second = payload_of(send.sources[1]);
   uint32_t extended = message.extended;
-  if (chip == Chip::tgl) {
+  if (is_xe_lp(chip)) {
     extended |= uint32_t{message.second_length} << kSecondLengthShift;
   } else if (!message.extended_in_a0 || message.a0_is_surface_offset) {
     second += fmt::format(":{}", message.second_length);

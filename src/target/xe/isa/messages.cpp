@@ -177,7 +177,7 @@ Message fence_message(const Fence& fence) {
 bool exists(const Access& access, Chip chip) {
   if (access.lanes != 1 && access.lanes != 8 && access.lanes != 16) return false;
   if (access.lanes > most_lanes(access, chip) || access.surface >= kSurfaceCount) return false;
-  if (chip == Chip::tgl && (access.is_block || access.memory == Memory::payload)) return false;
+  if (is_xe_lp(chip) && (access.is_block || access.memory == Memory::payload)) return false;
   const bool has_aligned_dwords = access.bytes == 4 && access.is_aligned;
   if (access.is_block) {
     return access.kind == Kind::load && access.lanes == 1 && has_aligned_dwords &&
@@ -193,13 +193,13 @@ bool exists(const Access& access, Chip chip) {
 
 bool has_atomic(Atomic atomic, uint32_t bytes, Memory memory, Chip chip) {
   if (memory == Memory::scratch || memory == Memory::payload) return false;
-  const bool is_lsc_global = chip == Chip::dg2 && memory != Memory::shared;
+  const bool is_lsc_global = is_xe_hpg(chip) && memory != Memory::shared;
   if (bytes == 8) return !is_on_floats(atomic) && (is_lsc_global || memory == Memory::global);
   return bytes == 4 && (atomic != Atomic::fadd || is_lsc_global);
 }
 
 uint32_t most_lanes(const Access& access, Chip chip) {
-  return chip == Chip::tgl && access.kind == Kind::atomic && access.memory == Memory::global ? 8 : 16;
+  return is_xe_lp(chip) && access.kind == Kind::atomic && access.memory == Memory::global ? 8 : 16;
 }
 
 Message message_for(const Access& access, Chip chip) {
@@ -208,11 +208,11 @@ Message message_for(const Access& access, Chip chip) {
                    fmt::underlying(access.kind), fmt::underlying(access.memory), access.lanes, access.count,
                    access.bytes);
   }
-  return chip == Chip::tgl ? hdc::message_for(access) : lsc::message_for(access);
+  return is_xe_lp(chip) ? hdc::message_for(access) : lsc::message_for(access);
 }
 
 Message fence_message(const Fence& fence, Chip chip) {
-  return chip == Chip::tgl ? hdc::fence_message(fence) : lsc::fence_message(fence);
+  return is_xe_lp(chip) ? hdc::fence_message(fence) : lsc::fence_message(fence);
 }
 
 Message barrier_message() {
@@ -222,7 +222,7 @@ Message barrier_message() {
 
 Message end_of_thread_message(Chip chip) {
   constexpr uint32_t kKeepsUrbHandle = 1U << 4;
-  return {.unit = chip == Chip::tgl ? Unit::ts : Unit::gtwy,
+  return {.unit = is_xe_lp(chip) ? Unit::ts : Unit::gtwy,
           .descriptor = lengths(1, 0) | kKeepsUrbHandle,
           .ends_thread = true};
 }

@@ -17,7 +17,7 @@ enum class Opcode : uint8_t {
 enum class Form : uint8_t { bare, sync, branch, send, basic, ternary };
 
 struct OpcodeInfo {
-  enum class Chips : uint8_t { both, dg2 };
+  enum class Chips : uint8_t { both, xe_hpg };
 
   std::string_view name;
   uint8_t number;
@@ -25,7 +25,7 @@ struct OpcodeInfo {
   uint8_t sources;
   Chips chips;
 
-  constexpr bool is_on(Chip chip) const { return chips == Chips::both || chip == Chip::dg2; }
+  constexpr bool is_on(Chip chip) const { return chips == Chips::both || is_xe_hpg(chip); }
 };
 
 inline constexpr std::array kOpcodes = {

@@ -24,13 +24,13 @@ std::optional<Pipe> pipe_of_sources(const Instruction& instruction) {
 std::optional<Pipe> pipe_of(const Instruction& instruction, Chip chip) {
   const Form form = info(instruction.opcode).form;
   if (form == Form::bare || form == Form::sync || form == Form::send || instruction.opcode == Opcode::math) return {};
-  if (chip == Chip::tgl) return Pipe::floating;
+  if (is_xe_lp(chip)) return Pipe::floating;
   if (form == Form::branch) return Pipe::integer;
   return pipe_of_sources(instruction) == Pipe::wide ? Pipe::wide : pipe_for(instruction.result.type);
 }
 
 std::optional<Pipe> implied_pipe_of(const Instruction& instruction, Chip chip) {
-  if (chip == Chip::tgl) return Pipe::floating;
+  if (is_xe_lp(chip)) return Pipe::floating;
   const Form form = info(instruction.opcode).form;
   return form == Form::basic || form == Form::ternary ? pipe_of_sources(instruction) : std::nullopt;
 }

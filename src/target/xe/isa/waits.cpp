@@ -101,7 +101,7 @@ Annotation Field::annotation_for(Waits waits, uint8_t own_token) const {
   }
   if (!waits.distances()) return annotation;
   annotation.distance = nearest(waits);
-  if (chip_ == Chip::dg2 && (annotation.use == Annotation::Token::none || kind_ == Kind::send)) {
+  if (is_xe_hpg(chip_) && (annotation.use == Annotation::Token::none || kind_ == Kind::send)) {
     const std::optional<Pipe> pipe = only_pipe_of(rounded(waits));
     annotation.pipe = pipe ? kPipeNames[index_of(*pipe)] : Annotation::Pipe::all;
   }

@@ -25,8 +25,7 @@ class Waits {
   }
   static constexpr Waits for_all_pipes(Chip chip, uint32_t distance = 1) {
     const Waits first = for_distance(Pipe::floating, distance);
-    return chip == Chip::tgl ? first
-                             : first | for_distance(Pipe::integer, distance) | for_distance(Pipe::wide, distance);
+    return is_xe_lp(chip) ? first : first | for_distance(Pipe::integer, distance) | for_distance(Pipe::wide, distance);
   }
 
   constexpr Tokens tokens() const { return static_cast<Tokens>(bits_); }

@@ -77,10 +77,10 @@ void insert_at_ends(Code& code, std::span<const Instruction> instructions) {
 void apply_workarounds(Code& code, const Gpu& gpu) {
   start_with_a_channel(code, gpu.width);
   // Wa_14010017096
-  if (gpu.chip == Chip::tgl && any_instruction(code, writes_accumulator))
+  if (is_xe_lp(gpu.chip) && any_instruction(code, writes_accumulator))
     insert_at_ends(code, std::array{clear(File::accumulator, DataType::f, 16)});
   // Wa_22013689345
-  if (gpu.chip == Chip::dg2 && any_instruction(code, may_outlive_the_thread)) insert_at_ends(code, last_fence());
+  if (is_xe_hpg(gpu.chip) && any_instruction(code, may_outlive_the_thread)) insert_at_ends(code, last_fence());
 }
 
 }  // namespace lanewise::xe

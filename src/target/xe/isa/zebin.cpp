@@ -1,6 +1,7 @@
 #include "target/xe/isa/zebin.h"
 
 #include <elf.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cstring>
@@ -24,14 +25,13 @@ constexpr std::string_view kNotesName = ".note.intelgt.compat";
 constexpr std::string_view kNoteOwner = "IntelGT";
 constexpr uint32_t kProductFamilyNote = 1;
 constexpr uint32_t kVersionNote = 4;
-constexpr std::array<uint32_t, kChipNames.size()> kProductFamilies = {29, 1270};
 
 // Instructions are fetched by cache lines, and ahead of need.
 constexpr size_t kCacheLine = 64;
 constexpr size_t kPrefetchBytes = 128;
 
 std::string notes_for(Chip chip) {
-  const uint32_t family = kProductFamilies[static_cast<size_t>(chip)];
+  const uint32_t family = info(chip).product_family;
   return elf::note(kNoteOwner, kProductFamilyNote, elf::bytes_of<uint32_t>({&family, 1})) +
          elf::note(kNoteOwner, kVersionNote, std::string(kZeInfoVersion) + '\0');
 }
@@ -48,9 +48,10 @@ Chip chip_in(const elf::Section& notes) {
     if (header.n_type == kProductFamilyNote && header.n_descsz == sizeof(uint32_t)) {
       uint32_t family = 0;
       std::memcpy(&family, bytes.data() + description, sizeof(family));
-      const auto* const found = std::ranges::find(kProductFamilies, family);
-      if (found != kProductFamilies.end()) return static_cast<Chip>(found - kProductFamilies.begin());
-      fail("byte {}: product family {} is neither tgl nor dg2", notes.file_offset + description, family);
+      const auto* const found = std::ranges::find(kChips, family, &ChipInfo::product_family);
+      if (found != kChips.end()) return static_cast<Chip>(found - kChips.begin());
+      fail("byte {}: product family {} is none of {}", notes.file_offset + description, family,
+           fmt::join(std::views::transform(kChips, &ChipInfo::name), ", "));
     }
     offset = description + align_up<size_t>(header.n_descsz, 4);
   }

@@ -178,7 +178,7 @@ class Decoder {
   void atomic(const std::array<AtomicOperation, 16>& table, uint32_t lanes, uint32_t bytes) {
     request_.atomic = table[bits(8, 4)];
     require_known(request_.atomic.update != nullptr);
-    const bool can_add_floats = chip_ == Chip::dg2 && request_.space != Space::shared;
+    const bool can_add_floats = is_xe_hpg(chip_) && request_.space != Space::shared;
     require(can_add_floats || request_.atomic.update != kFloatAdd.update, "this memory cannot add floats atomically");
     request_.element_bytes = request_.slot_bytes = request_.alignment = bytes;
     scattered(Kind::atomic, lanes, request_.atomic.operands);

@@ -141,7 +141,7 @@ void check_narrowing(const Subject& s) {
 void check_mixed_floats(const Subject& s) {
   if (!s.mixes_floats()) return;
   const bool is_move = s.opcode == Opcode::mov;
-  require(is_move || s.chip == Chip::tgl, "only `mov` may mix floats and halves on dg2");
+  require(is_move || is_xe_lp(s.chip), "only `mov` may mix floats and halves on dg2");
   for (const Operand& source : s.sources) {
     require(source.file != File::indirect, "mixed floats cannot be indirect");
     require(s.opcode != Opcode::math || source.type != hf || source.strides.horizontal > 1,
@@ -167,7 +167,7 @@ void check_vector_immediates(const Subject& s) {
 
 // DG2's float pipe cannot move a value from one channel's place to another's.
 void check_float_pipe(const Subject& s) {
-  if (s.chip != Chip::dg2) return;
+  if (!is_xe_hpg(s.chip)) return;
   for (const Operand& source : s.sources)
     require(!source.has_address_for_each_row || !is_float(source.type),
             "a float source cannot have an address for each row");
@@ -225,7 +225,7 @@ void check_accumulators(const Subject& s) {
 void check_maths(const Subject& s) {
   if (s.opcode != Opcode::math) return;
   const auto function = static_cast<MathFunction>(s.step.instruction.function);
-  require(s.chip == Chip::tgl || function < MathFunction::fdiv, "dg2 has no such function");
+  require(is_xe_lp(s.chip) || function < MathFunction::fdiv, "dg2 has no such function");
   require(s.result.file == File::general && std::ranges::none_of(s.sources, is_accumulator),
           "maths needs general registers");
   require(is_float(s.result.type) == s.has_floats(), "it cannot convert between integers and floats");
@@ -235,7 +235,7 @@ void check_maths(const Subject& s) {
     require(s.channels <= 8, "integer division has at most 8 channels");
   }
   require(
-      s.chip == Chip::tgl || s.channels == 1 || s.result.type != hf || s.step.sources[0].shape != Region::Shape::scalar,
+      is_xe_lp(s.chip) || s.channels == 1 || s.result.type != hf || s.step.sources[0].shape != Region::Shape::scalar,
       "maths on halves cannot take a scalar source (Wa_22016140776)");
   const Region& result = s.step.result;
   require(s.result_offset + result.extent() <= kRegisterBytes ||

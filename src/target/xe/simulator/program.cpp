@@ -21,14 +21,14 @@ uint32_t size_of_undecodable(std::span<const std::byte> bytes) {
 Pipe pipe_of(const Step& step, Chip chip) {
   if (step.form() == Form::bare || step.form() == Form::sync) return Pipe::none;
   if (step.form() == Form::send || step.opcode() == Opcode::math) return Pipe::unordered;
-  return chip == Chip::tgl || is_float(step.instruction.result.type) ? Pipe::floating : Pipe::integer;
+  return is_xe_lp(chip) || is_float(step.instruction.result.type) ? Pipe::floating : Pipe::integer;
 }
 
 uint8_t awaited_pipes_of(const Step& step, Chip chip) {
   constexpr uint8_t kFloating = 1 << static_cast<int>(Pipe::floating);
   constexpr uint8_t kInteger = 1 << static_cast<int>(Pipe::integer);
   if (step.instruction.annotation.distance == 0) return 0;
-  if (chip == Chip::tgl) return kFloating;
+  if (is_xe_lp(chip)) return kFloating;
   switch (step.instruction.annotation.pipe) {
     case Annotation::Pipe::all: return kFloating | kInteger;
     case Annotation::Pipe::floating: return kFloating;

@@ -7,11 +7,11 @@ namespace lanewise::xe::sim {
 Request decode_request(const Message& message, uint32_t channels, Chip chip) {
   const Unit unit = message.unit;
   if (message.ends_thread) {
-    require(unit == (chip == Chip::tgl ? Unit::ts : Unit::gtwy) && field(message.descriptor, 0, 3) == 0,
+    require(unit == (is_xe_lp(chip) ? Unit::ts : Unit::gtwy) && field(message.descriptor, 0, 3) == 0,
             "this message cannot end a compute thread on {}", name_of(chip));
   } else if (unit == Unit::dc0 || unit == Unit::dc1) {
     return decode_hdc(message, channels, chip);
-  } else if (chip == Chip::dg2 && (unit == Unit::slm || unit == Unit::ugm)) {
+  } else if (is_xe_hpg(chip) && (unit == Unit::slm || unit == Unit::ugm)) {
     return decode_lsc(message, channels);
   } else {
     require(unit == Unit::gtwy && field(message.descriptor, 0, 3) == 4, "the simulator knows no such message on {}",

@@ -44,7 +44,7 @@ void signal_barrier(Thread& thread, const Step& step) {
   if (thread.is_dragged()) return;
   const auto given = thread.read<uint32_t>(step.source(0).byte + 8);
   const uint32_t count = thread.shared.thread_count;
-  const uint32_t expected = thread.program.gpu.chip == Chip::tgl ? kBarrierId << 24 : count << 24 | count << 16;
+  const uint32_t expected = is_xe_lp(thread.program.gpu.chip) ? kBarrierId << 24 : count << 24 | count << 16;
   require(given == expected, "dword 2 of the barrier's message is {:#x}, not {:#x}", given, expected);
   require(thread.signal == nullptr, "the thread has not waited for its last barrier");
   thread.signal = &step;
@@ -60,7 +60,7 @@ void await_barrier(Thread& thread, const Step&) {
 void end_thread(Thread& thread, const Step& step) {
   require(!thread.has_waiting_channels(), "the thread ends while channels wait");
   require(thread.signal == nullptr, "the thread has not waited for its last barrier");
-  const bool needs_header = thread.program.gpu.chip == Chip::tgl;
+  const bool needs_header = is_xe_lp(thread.program.gpu.chip);
   require(!needs_header || thread.read<uint32_t>(step.source(0).byte + 20) == (kScratchBase | kThreadId),
           "its payload is not a copy of the thread's header");
   thread.state = Thread::State::ended;

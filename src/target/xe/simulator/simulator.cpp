@@ -79,7 +79,7 @@ class Workgroup {
 };
 
 void check_launch(const WorkgroupLaunch& launch, const Gpu& gpu) {
-  const uint32_t most = (gpu.chip == Chip::tgl ? 64 : 128) * gpu.width;
+  const uint32_t most = info(gpu.chip).max_threads * gpu.width;
   if (launch.invocations == 0 || launch.invocations > most)
     fail("a workgroup at SIMD{} on {} has 1 to {} invocations, not {}", gpu.width, name_of(gpu.chip), most,
          launch.invocations);

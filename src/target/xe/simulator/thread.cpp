@@ -27,10 +27,10 @@ void Thread::set_header() {
   const auto set = [&](uint32_t dword, uint32_t value, uint32_t mask = ~0U) {
     write(4 * dword, value | (kJunk & ~mask));
   };
-  const bool is_dg2 = program.gpu.chip == Chip::dg2;
-  if (is_dg2) set(0, kIndirectBase, ~0x3fU);
+  const bool is_hpg = is_xe_hpg(program.gpu.chip);
+  if (is_hpg) set(0, kIndirectBase, ~0x3fU);
   set(1, shared.launch.id[0]);
-  is_dg2 ? set(2, shared.thread_count << 24 | index, 0xff0000ff) : set(2, kBarrierId << 24, 0x7f000000);
+  is_hpg ? set(2, shared.thread_count << 24 | index, 0xff0000ff) : set(2, kBarrierId << 24, 0x7f000000);
   set(5, kScratchBase | kThreadId);
   set(6, shared.launch.id[1]);
   set(7, shared.launch.id[2]);

@@ -84,11 +84,11 @@ class Transfer {
   }
 
   std::span<std::byte> locate_stateless(uint64_t address) const {
-    const bool is_tgl = thread_.program.gpu.chip == Chip::tgl;
-    const std::span<std::byte> bytes = is_tgl ? within(thread_.scratch, address - kScratchBase)
-                                              : within(thread_.shared.indirect, address - kIndirectBase);
-    require(!bytes.empty(), "{:#x} is outside the {}", address, is_tgl ? "thread's scratch" : "indirect data");
-    require(is_tgl || request_.kind == Kind::load, "the indirect data cannot be written");
+    const bool is_scratch = is_xe_lp(thread_.program.gpu.chip);
+    const std::span<std::byte> bytes = is_scratch ? within(thread_.scratch, address - kScratchBase)
+                                                  : within(thread_.shared.indirect, address - kIndirectBase);
+    require(!bytes.empty(), "{:#x} is outside the {}", address, is_scratch ? "thread's scratch" : "indirect data");
+    require(is_scratch || request_.kind == Kind::load, "the indirect data cannot be written");
     return bytes;
   }
 

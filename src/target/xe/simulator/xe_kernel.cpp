@@ -57,7 +57,7 @@ class XeKernel final : public SimulatedKernel {
                                .shared_bytes = binary_.shared_bytes,
                                .scratch_bytes = binary_.scratch_bytes,
                                .partner = partner_};
-    (binary_.gpu.chip == xe::Chip::tgl ? launch.preloaded : launch.indirect) = std::as_bytes(std::span(payload));
+    (is_xe_lp(binary_.gpu.chip) ? launch.preloaded : launch.indirect) = std::as_bytes(std::span(payload));
     run_each(row, arguments, scratch, [&](const std::array<uint32_t, 3>& id) {
       launch.id = id;
       return simulator_.run_workgroup(launch);
@@ -94,7 +94,7 @@ class XeKernel final : public SimulatedKernel {
   std::vector<uint32_t> marshal(const Arguments& arguments, std::byte* log) const {
     std::vector<uint32_t> words;
     for (const PayloadWord& word : binary_.payload) words.push_back(value_of(word, arguments, log));
-    if (binary_.gpu.chip == xe::Chip::dg2)
+    if (is_xe_hpg(binary_.gpu.chip))
       words.resize(std::bit_ceil(std::max<size_t>(words.size(), xe::kRegisterBytes / sizeof(uint32_t))), kJunk);
     return words;
   }

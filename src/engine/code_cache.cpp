@@ -1,4 +1,4 @@
-#include "target/cpu/code_cache.h"
+#include "engine/code_cache.h"
 
 #include <dlfcn.h>
 #include <fmt/ranges.h>
@@ -8,7 +8,6 @@
 
 #include <cstring>
 
-#include "ir/text.h"
 #include "support/error.h"
 #include "support/files.h"
 
@@ -17,21 +16,15 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// Each has its share of the capacity, so a write lists few files.
+// The files are spread over this many folders, each with its share of the capacity, so that a write lists few files.
 constexpr uint64_t kShards = 64;
 constexpr std::string_view kExtension = ".kernel";
 
-// The code follows it.
+// An entry is this header, followed by the program.
 struct Header {
-  uint64_t checksum;  // of all after it
+  uint64_t checksum;  // of everything after this field
   CacheKey key;
-  uint64_t code_size;
-  uint64_t scratch_size;
-  uint64_t stack_size;
-  uint32_t width;
-  uint32_t instructions;
-  uint32_t spills;
-  uint32_t polls;
+  uint64_t program_size;
 };
 
 CacheKey hash(std::string_view text) {
@@ -41,14 +34,14 @@ CacheKey hash(std::string_view text) {
 
 uint64_t checksum_of(std::string_view entry) { return hash(entry.substr(sizeof(Header::checksum)))[0]; }
 
-// Of the entry that these bytes start with, if it is intact.
+// Returns the header of the entry that these bytes start with, if that entry is intact.
 std::optional<Header> header_of(std::string_view bytes) {
   Header header{};
   if (bytes.size() < sizeof(header)) return std::nullopt;
   std::memcpy(&header, bytes.data(), sizeof(header));
-  if (header.code_size > bytes.size() - sizeof(header)) return std::nullopt;
-  return header.checksum == checksum_of(bytes.substr(0, sizeof(header) + header.code_size)) ? std::optional(header)
-                                                                                            : std::nullopt;
+  if (header.program_size > bytes.size() - sizeof(header)) return std::nullopt;
+  return header.checksum == checksum_of(bytes.substr(0, sizeof(header) + header.program_size)) ? std::optional(header)
+                                                                                               : std::nullopt;
 }
 
 // Another user could have put a folder, or a link to one of ours, where a shard belongs.
@@ -71,36 +64,20 @@ CacheKey key_of_this_build() {
   return kKey;
 }
 
-CacheKey cache_key(const Module& module, const Target& target, cpu::Isa isa, bool stresses_lanes) {
-  return hash(fmt::format("{} {} {} {} {} {}\n{}", key_of_this_build(), static_cast<int>(isa), stresses_lanes,
-                          target.subgroup_size, static_cast<int>(target.bounds_checks), target.known_states,
-                          print_module(module)));
+CacheKey cache_key(std::string_view description) {
+  return hash(fmt::format("{} {}", key_of_this_build(), description));
 }
 
-std::optional<cpu::Program> CodeCache::find(const CacheKey& key) {
+std::optional<std::string> CodeCache::find(const CacheKey& key) {
   const std::string entry = read(key);
   const std::optional<Header> header = header_of(entry);
   if (!header || header->key != key) return std::nullopt;
-  return cpu::Program{entry.substr(sizeof(Header), header->code_size),
-                      header->scratch_size,
-                      header->stack_size,
-                      header->width,
-                      header->instructions,
-                      header->spills,
-                      header->polls != 0};
+  return entry.substr(sizeof(Header), header->program_size);
 }
 
-void CodeCache::store(const CacheKey& key, const cpu::Program& program) {
-  Header header{0,
-                key,
-                program.code.size(),
-                program.scratch_size,
-                program.stack_size,
-                program.width,
-                program.instructions,
-                program.spills,
-                uint32_t{program.polls}};
-  std::string entry = std::string(reinterpret_cast<const char*>(&header), sizeof(header)) + program.code;
+void CodeCache::store(const CacheKey& key, std::string_view program) {
+  Header header{0, key, program.size()};
+  std::string entry = std::string(reinterpret_cast<const char*>(&header), sizeof(header)).append(program);
   header.checksum = checksum_of(entry);
   std::memcpy(entry.data(), &header, sizeof(header));
   write(key, std::move(entry));
@@ -128,7 +105,7 @@ std::string MemoryCache::serialize(size_t limit) {
 
 void MemoryCache::merge(std::string_view serialized) {
   while (const std::optional<Header> header = header_of(serialized)) {
-    const size_t size = sizeof(Header) + header->code_size;
+    const size_t size = sizeof(Header) + header->program_size;
     write(header->key, std::string(serialized.substr(0, size)));
     serialized.remove_prefix(size);
   }
@@ -145,7 +122,7 @@ std::string DiskCache::read(const CacheKey& key) {
   try {
     if (!is_ours(shard) || (fs::status(shard).permissions() & kWritableByOthers) != fs::perms::none) return "";
     std::optional<std::string> entry = read_private_file(path);
-    // The time says when it was last used.
+    // Eviction goes by the time of the last write, so a read renews that time.
     std::error_code ignored;
     if (entry) fs::last_write_time(path, fs::file_time_type::clock::now(), ignored);
     return std::move(entry).value_or("");

@@ -1,11 +1,11 @@
-// Where a location is, in terms that the shader's author knows.
+// Turns a location in the IR into a place that the shader's author knows: a line of source, or else a SPIR-V id.
 #pragma once
 
 #include <map>
 
 #include "ir/module.h"
 
-namespace lanewise::sanitizer {
+namespace lanewise {
 
 struct Place {
   std::string file;  // or the module's name, if there is no line
@@ -14,23 +14,23 @@ struct Place {
   uint32_t byte = 0;
   uint32_t id = 0;  // the instruction's result in the SPIR-V, or the pointer of a store
 
-  // `a.comp:12`, or `a.spv: %40`
+  // Returns a text such as `a.comp:12` or `a.spv: %40`.
   std::string label() const;
 };
 
 class Sources {
  public:
-  // It may hold the text of its files.
+  // Notes the module's ids, and the text of any source files that it embeds.
   void add_spirv(std::span<const std::byte> module);
   void add_text(const std::string& file, std::string text) { texts_[file] = std::move(text); }
 
-  // Those that were given, or else the file's own. None if there is neither.
+  // Returns the lines of the text that was added under this name, or else of the file on disk, or else none.
   std::vector<std::string> lines_of(const std::string& file) const;
   Place place_of(const Module& module, const Location& location) const;
 
  private:
   std::map<std::string, std::string> texts_;
-  std::map<uint32_t, uint32_t> ids_;  // by byte
+  std::map<uint32_t, uint32_t> ids_;  // by the byte offset of their instruction
 };
 
-}  // namespace lanewise::sanitizer
+}  // namespace lanewise

@@ -1,6 +1,6 @@
 #define SPV_ENABLE_UTILITY_CODE
 
-#include "tools/sources.h"
+#include "spirv/read/sources.h"
 
 #include <fmt/format.h>
 
@@ -13,7 +13,7 @@
 #include "support/text.h"
 #include "support/tokens.h"
 
-namespace lanewise::sanitizer {
+namespace lanewise {
 namespace {
 
 using enum spv::Op;
@@ -127,4 +127,4 @@ Place Sources::place_of(const Module& module, const Location& location) const {
   return {file, location.line, location.line <= lines.size() ? lines[location.line - 1] : ""};
 }
 
-}  // namespace lanewise::sanitizer
+}  // namespace lanewise

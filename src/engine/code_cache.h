@@ -1,25 +1,28 @@
+// Caches of compiled code: one in memory, which is a VkPipelineCache, and one on disk.
 #pragma once
 
+#include <array>
 #include <filesystem>
 #include <map>
 #include <mutex>
-
-#include "target/cpu/backend.h"
+#include <optional>
 
 namespace lanewise {
 
-// A hash of all that decides a program's code, this build of Lanewise included.
 using CacheKey = std::array<uint64_t, 2>;
-CacheKey cache_key(const Module& module, const Target& target, cpu::Isa isa, bool stresses_lanes = false);
+// Identifies this build of Lanewise, so that no other build's code is ever used.
 CacheKey key_of_this_build();
+// Hashes this build's key with a text that must hold everything else that decides the code.
+CacheKey cache_key(std::string_view description);
 
-// Compiled programs. An entry that is damaged counts as missing. Any thread may use it.
+// Holds programs as bytes that only their engine understands. An entry that is damaged counts as missing. Any thread
+// may use a cache.
 class CodeCache {
  public:
   virtual ~CodeCache() = default;
 
-  std::optional<cpu::Program> find(const CacheKey& key);
-  void store(const CacheKey& key, const cpu::Program& program);
+  std::optional<std::string> find(const CacheKey& key);
+  void store(const CacheKey& key, std::string_view program);
 
  protected:
   virtual std::string read(const CacheKey& key) = 0;
@@ -28,7 +31,7 @@ class CodeCache {
 
 class MemoryCache final : public CodeCache {
  public:
-  // As many whole entries as fit.
+  // Returns as many whole entries as fit in `limit` bytes.
   std::string serialize(size_t limit = SIZE_MAX);
   void merge(std::string_view serialized);
 
@@ -41,9 +44,9 @@ class MemoryCache final : public CodeCache {
   std::map<CacheKey, std::string> entries_;
 };
 
-// A file for each entry, which appears whole or not at all, so processes can share the folder.
-// If the folder cannot be written, nothing is cached. An entry is machine code that will run, so one that another
-// user owns or could have written counts as missing.
+// Keeps a file for each entry. The file appears whole or not at all, so processes can share the folder. If the folder
+// cannot be written, nothing is cached. An entry is machine code that will run, so one that another user owns or could
+// have written counts as missing.
 class DiskCache final : public CodeCache {
  public:
   static constexpr uintmax_t kDefaultCapacity = 512 << 20;

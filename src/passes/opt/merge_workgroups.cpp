@@ -1,13 +1,19 @@
-#include "target/cpu/pack_workgroups.h"
+// Before: calls are inlined, loops that poll have their pauses, and invocations know only their local_index.
+// After: if a workgroup would fill at most half of the target's vector, and its invocations never communicate, several
+// workgroups that are neighbours in x have become one. It has the id of the first of them.
+//
+// The back end must step through the workgroups by that many, and mask the invocations that lie past the last one.
 
 #include <algorithm>
 
 #include "ir/expression.h"
 #include "ir/rewriter.h"
+#include "passes/passes.h"
 
-namespace lanewise::cpu {
+namespace lanewise {
 namespace {
 
+// Returns whether the instruction would behave differently in a larger workgroup.
 bool could_tell(const Function& function, const Module& module, const Instruction& instruction) {
   const auto is_of_workgroup = [&](Value operand) {
     const std::optional<uint32_t> variable = function.variable(operand);
@@ -21,12 +27,12 @@ bool could_tell(const Function& function, const Module& module, const Instructio
 
 }  // namespace
 
-uint32_t pack_workgroups(Module& module, Isa isa) {
+void merge_workgroups(Module& module, const Target& target) {
   const uint32_t size = module.interface.invocations();
-  const uint32_t count = native_lanes(isa) / size;
+  const uint32_t count = target.native_lanes / size;
   const Function& entry = module.entry();
   if (count < 2 || std::ranges::any_of(entry, [&](const Instruction& it) { return could_tell(entry, module, it); }))
-    return 1;
+    return;
   replace_values(module, [&](Builder& out, const Instruction& instruction, auto /*operands*/) -> std::optional<Value> {
     const auto query = [&](Op op) { return Expr(out, out.emit(op)); };
     if (instruction.op == Op::local_index) return query(Op::local_index).apply(Op::urem, size);
@@ -34,7 +40,8 @@ uint32_t pack_workgroups(Module& module, Isa isa) {
     return query(Op::workgroup_id) + (query(Op::local_index) / size);
   });
   module.interface.workgroup_size = {size * count, 1, 1};
-  return count;
+  fold(module, target);
+  number_values(module, target);
 }
 
-}  // namespace lanewise::cpu
+}  // namespace lanewise

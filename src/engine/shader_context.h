@@ -1,0 +1,28 @@
+// What a driver knows about a shader beyond its module. Only the sanitizer reads it.
+#pragma once
+
+#include <optional>
+
+#include "spirv/read/sources.h"
+
+namespace lanewise {
+
+// Says which stray accesses through a descriptor are defined by the device's enabled features. The sanitizer reports
+// those as warnings, not as errors.
+struct Robustness {
+  bool defines_overruns = false;
+  bool defines_missing_levels = false;
+  bool defines_null = false;
+};
+
+struct ShaderContext {
+  Sources sources;
+  std::string code_hash;               // of the SPIR-V, if several modules may have one name
+  std::vector<Robustness> robustness;  // by resource; empty if there is none
+  bool may_have_stale_descriptors = false;
+  // This is the stage that the module had before it became a compute shader. Vertices and fragments have no order, and
+  // may be shaded twice, so they are neither checked for races nor compared between sizes.
+  std::optional<Stage> graphics_stage;
+};
+
+}  // namespace lanewise

@@ -1,0 +1,11 @@
+// This is where the drivers, the command and the library get the settings that they run shaders with.
+#pragma once
+
+#include "runtime/settings.h"
+
+namespace lanewise {
+
+// Reads the settings, and wraps their engine in the tools that they ask for. Fails on a bad value.
+Settings load_settings(const Overrides& overrides = {});
+
+}  // namespace lanewise
