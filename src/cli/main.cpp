@@ -34,6 +34,16 @@ void add_engine_option(CLI::App& command, std::string& target) {
       ->type_name("TARGET");
 }
 
+// An OpenCL kernel counts as `compute`. A Latte file can hold a geometry program, which is refused with a reason.
+std::vector<std::string> stage_choices() {
+  std::vector<std::string> names;
+  for (const Stage stage : kStages) {
+    if (stage != Stage::kernel) names.emplace_back(name_of(stage));
+  }
+  names.emplace_back("geometry");
+  return names;
+}
+
 void add_shader_options(CLI::App& command, ShaderOptions& options) {
   command.add_option("--subgroup-size", options.subgroup_size, "4, 8, 16, 32 (the default), 64 or 128")->type_name("N");
   command.add_option("-e,--entry", options.entry_point, "The entry point")->type_name("NAME");
@@ -42,7 +52,7 @@ void add_shader_options(CLI::App& command, ShaderOptions& options) {
   add_list(command, "-D", options.definitions, "NAME[=VALUE]", "Define a macro");
 
   command.add_option("--stage", options.stage, "Default: what the file or its extension says")
-      ->check(CLI::IsMember({"compute", "vertex", "fragment", "geometry"}));
+      ->check(CLI::IsMember(stage_choices()));
   const std::string latte = "For Latte programs";
   command.add_option("--program", options.program, "Which of a file's programs of that stage, from 0")
       ->type_name("N")

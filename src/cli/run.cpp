@@ -115,7 +115,7 @@ std::vector<Shader> load_stages(const RunOptions& options, const Settings& setti
   std::vector<Shader> stages;
   stages.push_back(last.load(options.shader, settings, kChecks, workgroups));
   const Interface& interface = stages[0].module.interface;
-  if (interface.stage != Stage::fragment) {
+  if (!interface.is_rasterized()) {
     if (!options.size.empty() || !options.vertex_shader.empty())
       fail("{}: --size and --vertex are only for fragment shaders", options.shader);
     if (!options.attributes.empty() && !interface.is_graphics())
@@ -193,7 +193,7 @@ class Runner {
   }
 
   Extent extent_of(const Shader& shader) const {
-    if (shader.module.interface.stage == Stage::vertex)
+    if (!shader.module.interface.is_rasterized())
       return stages_.size() > 1 ? kCorners : Extent{workgroups_[0], workgroups_[1]};
     return options_.size.empty() ? bindings_.first_extent().value_or(kDefaultExtent) : parse_extent(options_.size);
   }

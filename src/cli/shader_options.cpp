@@ -85,8 +85,7 @@ Shader ShaderOptions::load(const std::string& path, const Settings& settings, Bo
   const auto shape = [&](const KernelInfo& kernel) { return shape_of(kernel, *this, workgroups); };
   spirv::ReadOptions reading{
       path, entry_point, specialize, checks == BoundsChecks::reported, shape, settings.capabilities()};
-  if (const auto* found = std::ranges::find(kStageNames, stage); found != kStageNames.end())
-    reading.stage = static_cast<Stage>(found - kStageNames.begin());
+  reading.stage = kStageInfo.find(stage, &StageInfo::name);
   const latte::Options for_latte{latte_kind_of(stage), program, fetch_shader, has_plain_products};
   Shader shader = load_shader(
       path,

@@ -20,9 +20,9 @@ struct ShaderContext {
   std::string code_hash;               // of the SPIR-V, if several modules may have one name
   std::vector<Robustness> robustness;  // by resource; empty if there is none
   bool may_have_stale_descriptors = false;
-  // This is the stage that the module had before it became a compute shader. Vertices and fragments have no order, and
-  // may be shaded twice, so they are neither checked for races nor compared between sizes.
-  std::optional<Stage> graphics_stage;
+  // This is set if the kernel is a stage of a draw. Vertices and fragments have no order, and may be shaded twice, so
+  // they are neither checked for races nor compared between sizes.
+  bool is_drawn = false;
 };
 
 }  // namespace lanewise

@@ -43,10 +43,10 @@ std::vector<uint32_t> from_opencl_c(const std::filesystem::path& path, std::stri
 }
 
 bool is_latte(std::string_view contents, const std::string& extension, const latte::Options& options) {
-  const std::set<std::string> of_text = {".vert",  ".frag", ".comp",   ".glsl", ".hlsl",
-                                         ".slang", ".cl",   ".spvasm", ".lw"};
+  const std::set<std::string> languages = {".glsl", ".hlsl", ".slang", ".spvasm", ".lw"};
+  const bool is_text = languages.contains(extension) || kStageInfo.find(extension, &StageInfo::extension);
   const bool has_graphics_stage = options.kind && options.kind != latte::ProgramKind::compute;
-  const bool may_be_bare = extension == ".bin" || (has_graphics_stage && !of_text.contains(extension));
+  const bool may_be_bare = extension == ".bin" || (has_graphics_stage && !is_text);
   return latte::is_container(contents) || (may_be_bare && contents.find('\0') != std::string_view::npos);
 }
 
@@ -74,11 +74,6 @@ void refuse_other_languages(const std::filesystem::path& path, const std::string
   }
 }
 
-std::optional<Stage> stage_of(const std::string& extension) {
-  if (extension == ".vert") return Stage::vertex;
-  return extension == ".frag" ? std::optional(Stage::fragment) : std::nullopt;
-}
-
 }  // namespace
 
 Shader load_shader(const std::filesystem::path& path, LoadOptions options) {
@@ -104,8 +99,9 @@ Shader load_shader(const std::filesystem::path& path, std::string_view contents,
   }
 
   refuse_other_languages(path, extension);
-  const SourceOptions source{path, options.spirv.entry_point, options.include_directories, options.definitions,
-                             options.spirv.stage ? options.spirv.stage : stage_of(extension)};
+  const SourceOptions source{
+      path, options.spirv.entry_point, options.include_directories, options.definitions,
+      options.spirv.stage ? options.spirv.stage : kStageInfo.find(extension, &StageInfo::extension)};
   if (extension == ".hlsl") return slang::read(contents, slang::Language::hlsl, source, options.spirv);
   if (extension == ".slang") return slang::read(contents, slang::Language::slang, source, options.spirv);
   const std::vector<uint32_t> words = compile_source(contents, source);

@@ -24,10 +24,10 @@ GraphicsProgram::GraphicsProgram(Stage vertex, Stage fragment, const raster::Ver
   raster::prepare_shader(vertex.shader.module);
   raster::prepare_shader(fragment_.module);
   if (const auto unmet = unmet_requirement(fragment_.module, settings_.capabilities())) fail("{}", *unmet);
-  vertex.context.graphics_stage = lanewise::Stage::vertex;
-  context_.graphics_stage = lanewise::Stage::fragment;
-  vertex_ = std::make_unique<Variants>(raster::vertex_kernel(std::move(vertex.shader.module), inputs, linkage_),
-                                       settings_, target_, cache, std::move(vertex.context));
+  vertex.context.is_drawn = true;
+  context_.is_drawn = true;
+  vertex_ = std::make_unique<Variants>(raster::vertex_kernel(vertex.shader.module, inputs, linkage_), settings_,
+                                       target_, cache, std::move(vertex.context));
   has_fixed_lanes_ = settings_.engine->info().native_lanes == 0 || raster::sees_subgroups(fragment_.module);
 }
 

@@ -1,3 +1,4 @@
+// Defines a module, which is the IR of one shader: its functions, its variables and its interface to the host.
 #pragma once
 
 #include <algorithm>
@@ -6,12 +7,9 @@
 #include <vector>
 
 #include "ir/function.h"
-#include "ir/port.h"
+#include "ir/stage.h"
 
 namespace lanewise {
-
-enum class Stage : uint8_t { compute, kernel, vertex, fragment };
-inline constexpr std::array<std::string_view, 4> kStageNames = {"compute", "kernel", "vertex", "fragment"};
 
 inline constexpr uint32_t kVariableAlignment = 8;
 
@@ -67,8 +65,18 @@ struct Interface {
   std::vector<Message> messages;
   std::vector<Port> inputs;
   std::vector<Port> outputs;
+  // If this compute shader was made from a graphics stage, the tools need to know which one.
+  std::optional<Stage> lowered_from;
 
-  bool is_graphics() const { return stage == Stage::vertex || stage == Stage::fragment; }
+  bool is_graphics() const { return kStageInfo[stage].is_graphics; }
+  bool is_rasterized() const { return kStageInfo[stage].is_rasterized; }
+
+  // Returns the index of the input that has this port's place, and adds the port first if there is none.
+  uint32_t find_or_add_input(const Port& port) {
+    auto found = std::ranges::find(inputs, port.place(), &Port::place);
+    if (found == inputs.end()) found = inputs.insert(found, port);
+    return static_cast<uint32_t>(found - inputs.begin());
+  }
 
   uint32_t invocations() const { return workgroup_size[0] * workgroup_size[1] * workgroup_size[2]; }
   bool has_images() const {

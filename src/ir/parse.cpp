@@ -65,6 +65,12 @@ class Tokens {
 
   Type type() { return one_of<Type>(kTypeNames, "a type"); }
 
+  Stage stage() {
+    const std::string_view token = next();
+    if (const std::optional<Stage> found = kStageInfo.find(token, &StageInfo::name)) return *found;
+    fail("expected a stage, found '{}'", token);
+  }
+
   std::string string() {
     const std::string_view token = next();
     if (token.size() < 2 || token.front() != '"' || token.back() != '"') fail("expected a string, found '{}'", token);
@@ -332,8 +338,9 @@ class ModuleParser {
   }
 
   void parse_stage(Tokens& tokens) {
-    module_.interface.stage = tokens.one_of<Stage>(kStageNames, "a stage");
+    module_.interface.stage = tokens.stage();
     for (uint32_t& extent : module_.interface.workgroup_size) extent = tokens.number();
+    if (tokens.accept("from")) module_.interface.lowered_from = tokens.stage();
   }
 
   template <std::vector<Port> Interface::* kPorts>

@@ -1,8 +1,11 @@
-// Describes the inputs and outputs of vertex and fragment shaders, which are called ports.
+// Describes the inputs and outputs of graphics stages, which are called ports.
 #pragma once
 
 #include <array>
 #include <cstdint>
+#include <initializer_list>
+#include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -10,8 +13,9 @@
 
 namespace lanewise {
 
+// Names the ports that have a fixed meaning. ir/stage.h says which of them each stage may have.
 enum class BuiltIn : uint8_t {
-  none,
+  none,  // an ordinary port, which is known by its location
   vertex_index,
   instance_index,
   position,  // out of a vertex shader, in clip space; into a fragment shader, in pixels
@@ -38,6 +42,21 @@ inline constexpr auto kBuiltInNames = std::to_array<std::string_view>(
      "sample_index", "sample_position", "sample_mask", "second_source"});
 constexpr bool needs_pipeline(BuiltIn built_in) { return built_in > BuiltIn::draw_index; }
 
+class BuiltInSet {
+ public:
+  constexpr BuiltInSet() = default;
+  constexpr BuiltInSet(std::initializer_list<BuiltIn> members) {
+    for (const BuiltIn member : members) bits_ |= bit_of(member);
+  }
+
+  constexpr bool contains(BuiltIn built_in) const { return (bits_ & bit_of(built_in)) != 0; }
+
+ private:
+  static constexpr uint64_t bit_of(BuiltIn built_in) { return uint64_t{1} << static_cast<uint32_t>(built_in); }
+
+  uint64_t bits_ = 0;
+};
+
 enum class Interpolation : uint8_t { perspective, linear, flat };
 inline constexpr auto kInterpolationNames = std::to_array<std::string_view>({"perspective", "linear", "flat"});
 
@@ -50,6 +69,15 @@ inline constexpr uint32_t kAtCenter = ~0U;
 inline constexpr uint32_t kAtCentroid = ~1U;
 
 inline constexpr uint32_t kPortComponents = 4;
+inline constexpr uint32_t kComponentBytes = 4;
+
+// An output of one stage feeds the input of the next stage that has the same place.
+struct PortPlace {
+  BuiltIn built_in = BuiltIn::none;
+  uint32_t location = 0;
+
+  bool operator==(const PortPlace&) const = default;
+};
 
 // A port holds up to four f32 or i32 at one location. An array or a matrix has a port for each of its locations.
 struct Port {
@@ -62,9 +90,13 @@ struct Port {
   bool is_signed = false;
   Interpolation interpolation = Interpolation::perspective;
   SamplePoint sample_point = SamplePoint::center;
+
+  PortPlace place() const { return {built_in, location}; }
+  // An integer is never interpolated, whatever the port declares.
+  bool is_flat() const { return interpolation == Interpolation::flat || type != Type::f32; }
 };
 
-// An `input`, an `input_at` or an `output` has this packed into its index.
+// Names one component of one port. An `input`, an `input_at` or an `output` has this packed into its index.
 struct PortComponent {
   uint32_t port = 0;
   uint32_t component = 0;  // counted from the port's first_component
@@ -72,6 +104,16 @@ struct PortComponent {
   static PortComponent from(uint32_t index) { return {index / kPortComponents, index % kPortComponents}; }
   uint32_t index() const { return (port * kPortComponents) + component; }
 };
+
+// Finds the port that holds a component of a place. Here `component` counts from the start of the location, which
+// several ports may share.
+inline std::optional<PortComponent> find_component(std::span<const Port> ports, PortPlace place, uint32_t component) {
+  for (uint32_t index = 0; index < ports.size(); ++index) {
+    const uint32_t within_port = component - ports[index].first_component;
+    if (ports[index].place() == place && within_port < ports[index].components) return {{index, within_port}};
+  }
+  return std::nullopt;
+}
 
 // A `derivative` has one of these as its index. A coarse derivative is the same throughout a quad. For plain x and y, a
 // target may choose fine or coarse.

@@ -171,7 +171,8 @@ std::string print_port(std::string_view direction, const Port& port) {
 
 std::string print_interface(const Interface& interface) {
   const auto [x, y, z] = interface.workgroup_size;
-  std::string text = fmt::format("stage {} {} {} {}\n", kStageNames[static_cast<size_t>(interface.stage)], x, y, z);
+  const std::string origin = interface.lowered_from ? fmt::format(" from {}", name_of(*interface.lowered_from)) : "";
+  std::string text = fmt::format("stage {} {} {} {}{}\n", name_of(interface.stage), x, y, z, origin);
   for (const Resource& resource : interface.resources) {
     text += fmt::format("resource {} set {} binding {} count {} {}\n", quote(resource.name), resource.set,
                         resource.binding, resource.count, name_of(resource.kind));

@@ -1,3 +1,4 @@
+// A quad is four neighbouring lanes that shade 2x2 pixels: top left, top right, bottom left and bottom right.
 #pragma once
 
 #include "ir/expression.h"

@@ -153,7 +153,7 @@ Problem suits_the_stage(const Subject& s) {
   const bool samples_by_quad = it.op == Op::image_sample_quad || it.op == Op::image_level;
   const bool needs_fragments =
       it.op == Op::derivative || it.op == Op::demote || it.op == Op::is_helper || it.op == Op::input_at;
-  if (interface.stage != Stage::fragment && (needs_fragments || (samples_by_quad && interface.stage != Stage::compute)))
+  if (!interface.is_rasterized() && (needs_fragments || (samples_by_quad && interface.stage != Stage::compute)))
     return "is only for fragment shaders";
   if (!interface.is_graphics()) return std::nullopt;
   const bool is_shared = has(it.op, Property::access) && it.attributes.space == Space::shared;
@@ -185,21 +185,11 @@ bool widths_suit_conversion(Op op, Type from, Type to) {
 constexpr std::array kRules = {operands_are_in_scope, index_is_in_range,      break_leaves_an_enclosing_construct,
                                types_match,           access_suits_its_space, suits_the_stage};
 
-Problem check_ports(const Interface& interface, std::span<const Port> ports) {
-  using enum BuiltIn;
-  const bool is_of_inputs = ports.data() == interface.inputs.data();
-  // These are the built-ins allowed as vertex inputs, vertex outputs, fragment inputs and fragment outputs.
-  const std::array<std::vector<BuiltIn>, 4> allowed = {
-      {{vertex_index, instance_index, base_vertex, base_instance, draw_index, view_index},
-       {position, point_size, clip_distance, cull_distance},
-       {position, front_facing, point_coordinate, clip_distance, cull_distance, view_index, sample_index,
-        sample_position, sample_mask},
-       {depth, sample_mask, second_source}}};
-  const std::vector<BuiltIn>& built_ins =
-      allowed[(interface.stage == Stage::fragment ? 2 : 0) + (is_of_inputs ? 0 : 1)];
+Problem check_ports(const Interface& interface, std::span<const Port> ports, BuiltInSet allowed,
+                    std::string_view kind) {
   for (const Port& port : ports) {
-    if (!interface.is_graphics() || (port.built_in != none && std::ranges::count(built_ins, port.built_in) == 0))
-      return fmt::format("this stage cannot have the {} '{}'", is_of_inputs ? "input" : "output", port.name);
+    if (!interface.is_graphics() || (port.built_in != BuiltIn::none && !allowed.contains(port.built_in)))
+      return fmt::format("this stage cannot have the {} '{}'", kind, port.name);
     const bool fits = port.components != 0 && uint64_t{port.first_component} + port.components <= kPortComponents;
     if (!fits || (port.type != Type::f32 && port.type != Type::i32))
       return fmt::format("'{}' is not up to four f32 or i32 at one location", port.name);
@@ -214,8 +204,10 @@ Problem check_interface(const Module& module) {
   if (smallest == 0 || largest > kMaxInvocations || module.interface.invocations() > kMaxInvocations) {
     return fmt::format("the workgroup is {}x{}x{}; it must have 1 to {} invocations", x, y, z, kMaxInvocations);
   }
-  if (Problem problem = check_ports(module.interface, module.interface.inputs)) return problem;
-  if (Problem problem = check_ports(module.interface, module.interface.outputs)) return problem;
+  const StageInfo& stage = kStageInfo[module.interface.stage];
+  if (Problem problem = check_ports(module.interface, module.interface.inputs, stage.inputs, "input")) return problem;
+  if (Problem problem = check_ports(module.interface, module.interface.outputs, stage.outputs, "output"))
+    return problem;
   for (const Variable& variable : module.variables) {
     if (variable.space == Space::buffer) return fmt::format("variable '{}' is in buffer space", variable.name);
     if (variable.contents.size() != (variable.space == Space::constant ? variable.size : 0)) {

@@ -7,7 +7,7 @@
 #include <set>
 #include <sstream>
 
-#include "passes/standalone.h"
+#include "passes/stage_lowering.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/text.h"

@@ -15,22 +15,19 @@
 namespace lanewise::cli {
 namespace {
 
-constexpr uint32_t kCorners = 4;
-constexpr size_t kWordBytes = 4;
-
 uint32_t word_at(const Array& array, size_t index) {
   uint32_t word = 0;
-  std::memcpy(&word, &array.bytes[index * kWordBytes], kWordBytes);
+  std::memcpy(&word, &array.bytes[index * kComponentBytes], kComponentBytes);
   return word;
 }
 
 void set_word(Array& array, size_t index, Bits bits) {
-  std::memcpy(&array.bytes[index * kWordBytes], &bits, kWordBytes);
+  std::memcpy(&array.bytes[index * kComponentBytes], &bits, kComponentBytes);
 }
 
 Array zeros_for(const Port& port, std::vector<uint64_t> shape) {
   shape.push_back(port.components);
-  uint64_t bytes = kWordBytes;
+  uint64_t bytes = kComponentBytes;
   for (const uint64_t extent : shape) {
     if (extent != 0 && bytes > kMaxBufferBytes / extent)
       fail("'{}' would exceed the limit of {} bytes", port.name, kMaxBufferBytes);
@@ -39,9 +36,9 @@ Array zeros_for(const Port& port, std::vector<uint64_t> shape) {
   return {std::string(bytes, '\0'), ScalarType{port.type, port.is_signed}, std::move(shape)};
 }
 
-// An attribute's name is all that says what it is for.
-std::array<double, kPortComponents> value_at_corner(const Port& port, Stage stage, uint32_t corner) {
-  const std::string name = stage == Stage::vertex ? lower_case(port.name) : "";
+// Returns an input's default value. Only its name can tell whether a vertex attribute is a position or a colour.
+std::array<double, kPortComponents> value_at_corner(const Port& port, bool is_attribute, uint32_t corner) {
+  const std::string name = is_attribute ? lower_case(port.name) : "";
   const double u = corner & 1;
   const double v = corner >> 1;
   if (name.find("pos") != std::string::npos) return {(2 * u) - 1, (2 * v) - 1, 0, 1};
@@ -63,19 +60,19 @@ Extent parse_extent(const std::string& text) {
 }
 
 Ports::Ports(Module& module, const Extent& extent) : interface_(module.interface), extent_(extent) {
-  const bool is_fragment = interface_.stage == Stage::fragment;
-  const std::vector<uint64_t> shape =
-      is_fragment || extent[1] != 1 ? std::vector<uint64_t>{extent[1], extent[0]} : std::vector<uint64_t>{extent[0]};
+  const std::vector<uint64_t> shape = interface_.is_rasterized() || extent[1] != 1
+                                          ? std::vector<uint64_t>{extent[1], extent[0]}
+                                          : std::vector<uint64_t>{extent[0]};
   for (const Port& port : interface_.inputs) buffers_.push_back(zeros_for(port, {input_count()}));
   for (const Port& port : interface_.outputs) buffers_.push_back(zeros_for(port, shape));
-  if (is_fragment) buffers_.push_back({{reinterpret_cast<const char*>(extent.data()), sizeof(extent)}});
+  if (interface_.is_rasterized()) buffers_.push_back({{reinterpret_cast<const char*>(extent.data()), sizeof(extent)}});
   lower_ports(module, {});
 }
 
-uint32_t Ports::input_count() const { return interface_.stage == Stage::fragment ? kCorners : extent_[0]; }
+uint32_t Ports::input_count() const { return interface_.is_rasterized() ? kRectangleCorners : extent_[0]; }
 
 Triple Ports::workgroups() const {
-  const uint32_t side = interface_.stage == Stage::fragment ? kTileSide : 1;
+  const uint32_t side = workgroup_side(interface_.stage);
   return {divide_up(extent_[0], side), divide_up(extent_[1], side), 1};
 }
 
@@ -83,7 +80,7 @@ void Ports::fill_from_corners() {
   for (size_t index = 0; index < interface_.inputs.size(); ++index) {
     const Port& port = interface_.inputs[index];
     for (uint32_t i = 0; i < input_count() * port.components && port.type == Type::f32; ++i) {
-      const auto value = value_at_corner(port, interface_.stage, i / port.components % kCorners);
+      const auto value = value_at_corner(port, !interface_.is_rasterized(), i / port.components % kRectangleCorners);
       set_word(buffers_[index], i, from_double(Type::f32, value[i % port.components]));
     }
   }
@@ -93,17 +90,12 @@ void Ports::fill_from(const Ports& earlier_stage) {
   const std::vector<Port>& outputs = earlier_stage.interface_.outputs;
   for (size_t index = 0; index < interface_.inputs.size(); ++index) {
     const Port& port = interface_.inputs[index];
-    for (uint32_t i = 0; i < kCorners * port.components; ++i) {
+    for (uint32_t i = 0; i < kRectangleCorners * port.components; ++i) {
       const uint32_t component = port.first_component + (i % port.components);
-      const auto from = std::ranges::find_if(outputs, [&](const Port& it) {
-        return it.built_in == port.built_in && it.location == port.location &&
-               component - it.first_component < it.components;
-      });
-      if (from == outputs.end()) continue;
-      const Array& written =
-          earlier_stage.buffers_[earlier_stage.interface_.inputs.size() + static_cast<size_t>(from - outputs.begin())];
-      set_word(buffers_[index], i,
-               word_at(written, (i / port.components * from->components) + component - from->first_component));
+      const std::optional<PortComponent> from = find_component(outputs, port.place(), component);
+      if (!from) continue;
+      const size_t word = (i / port.components * outputs[from->port].components) + from->component;
+      set_word(buffers_[index], i, word_at(earlier_stage.output_buffer(from->port), word));
     }
   }
 }
@@ -124,12 +116,9 @@ bool Ports::fill(const Assignment& assignment) {
 
 const Array* Ports::output(std::string_view name) const {
   const auto port = std::ranges::find_if(interface_.outputs, [&](const Port& it) {
-    return name.empty() ? interface_.stage == Stage::fragment && it.built_in == BuiltIn::none && it.location == 0
-                        : it.name == name;
+    return name.empty() ? interface_.is_rasterized() && it.place() == PortPlace() : it.name == name;
   });
-  return port != interface_.outputs.end()
-             ? &buffers_[interface_.inputs.size() + static_cast<size_t>(port - interface_.outputs.begin())]
-             : nullptr;
+  return port != interface_.outputs.end() ? &output_buffer(port - interface_.outputs.begin()) : nullptr;
 }
 
 std::string picture_to_png(const Array& pixels) {

@@ -53,7 +53,7 @@ struct StageLayout {
   uint32_t first_table;  // in words; 0 if the header's layout is not known
 };
 
-constexpr auto kStages = std::to_array<StageLayout>({
+constexpr auto kStageLayouts = std::to_array<StageLayout>({
     {ProgramKind::vertex, 3, 5, 52, 55},
     {ProgramKind::pixel, 6, 7, 41, 44},
     {ProgramKind::geometry, 8, 9, 19, 24},
@@ -134,15 +134,15 @@ std::vector<Binary> read_container(const Bytes& file) {
   const Bytes start = file.part(0, kSmallestHeader, "the file's header");
   if (start.word(2) != kMajorVersion) fail("byte 8: the GFD version is {}; only 7 is known", start.word(2));
   std::vector<Binary> programs;
-  std::array<std::optional<Header>, kStages.size()> headers;
+  std::array<std::optional<Header>, kStageLayouts.size()> headers;
   for (uint64_t at = header_size(start);;) {
     const Bytes block = file.part(at, kSmallestHeader, "a block's header");
     if (!block.all().starts_with("BLK{")) fail("byte {}: a block does not start with 'BLK{{'", at);
     const uint32_t type = block.word(4);
     if (type == kEndBlock) return programs;
     const Bytes payload = file.part(at + header_size(block), block.word(5), "the block");
-    for (size_t i = 0; i < kStages.size(); ++i) {
-      const StageLayout& stage = kStages[i];
+    for (size_t i = 0; i < kStageLayouts.size(); ++i) {
+      const StageLayout& stage = kStageLayouts[i];
       if (type == stage.header_block && stage.first_table != 0) headers[i] = HeaderReader(payload, stage).read();
       if (type != stage.program_block) continue;
       if (stage.first_table != 0 && !headers[i]) fail("byte {}: a {} program has no header", at, name_of(stage.kind));

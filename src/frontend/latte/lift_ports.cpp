@@ -31,7 +31,7 @@ constexpr Field output_semantic(uint32_t parameter) { return {4 + (parameter / 4
 constexpr Field kClipDistances = {14, 0, 8};
 constexpr Field kCullDistances = {14, 8, 8};
 constexpr Field kHasPointSize = {14, 16, 1};
-constexpr Field kHasMiscellany = {14, 21, 1};
+constexpr Field kHasMiscVector = {14, 21, 1};  // the export that holds the point size comes before the distances
 constexpr Field kAttributeCount = {16, 0, 32};
 constexpr Field kAttributeSemantic = {17, 0, 8};
 
@@ -53,18 +53,15 @@ constexpr Field kIsAtSample = {5, 18, 1};
 
 std::string name_of_varying(uint32_t semantic) { return fmt::format("param{}", semantic); }
 
-// Returns four values. A missing y or z is 0, and a missing w is 1.
-Exprs read_input(Lifter& lifter, Port wanted) {
-  std::vector<Port>& inputs = lifter.machine.shader.module.interface.inputs;
-  auto port = std::ranges::find_if(
-      inputs, [&](const Port& it) { return it.built_in == wanted.built_in && it.location == wanted.location; });
-  if (port == inputs.end()) port = inputs.insert(port, std::move(wanted));
-  const Expr zero = lifter.integer(0).as(port->type);
+// Reads an input as four values. A missing y or z is 0, and a missing w is 1.
+Exprs read_input(Lifter& lifter, const Port& wanted) {
+  Interface& interface = lifter.machine.shader.module.interface;
+  const uint32_t index = interface.find_or_add_input(wanted);
+  const Port& port = interface.inputs[index];
+  const Expr zero = lifter.integer(0).as(port.type);
   Exprs values = {zero, zero, zero, zero.number(1)};
-  for (uint32_t i = 0; i < port->components; ++i) {
-    const PortComponent at{static_cast<uint32_t>(port - inputs.begin()), i};
-    values[i] = zero.with(lifter.out.emit(Op::input, port->type, {}, {.index = at.index()}));
-  }
+  for (uint32_t i = 0; i < port.components; ++i)
+    values[i] = zero.with(lifter.out.emit(Op::input, port.type, {}, {.index = PortComponent{index, i}.index()}));
   return values;
 }
 
@@ -78,7 +75,7 @@ void fill(Lifter& lifter, uint32_t gpr, const Exprs& values) {
   for (uint32_t i = 0; i < kChannels; ++i) lifter.write({gpr}, i, values[i]);
 }
 
-// A bare program could have an input in any register that it reads.
+// Without a header to list its inputs, a program could have one in any register that it reads.
 bool may_hold_input(const Machine& machine, uint32_t gpr) {
   const Summary::Vectors& read = machine.main.summary.gprs_read;
   return read.direct.contains(gpr) || (read.is_indexed && gpr < machine.reachable_gprs);
@@ -134,7 +131,7 @@ std::optional<Port> port_of_position(const Header* header, uint32_t base) {
   constexpr uint32_t kFirst = Transfer::kFirstPosition;
   if (base < kFirst || base >= kFirst + 4) fail("there is no position {}; they are 60 to 63", base);
   if (base == kFirst) return Port{.name = "gl_Position", .built_in = BuiltIn::position};
-  const uint32_t first_distances = kFirst + (header == nullptr || kHasMiscellany.of(*header) != 0 ? 2 : 1);
+  const uint32_t first_distances = kFirst + (header == nullptr || kHasMiscVector.of(*header) != 0 ? 2 : 1);
   if (base < first_distances) {
     if (header != nullptr && kHasPointSize.of(*header) == 0) return std::nullopt;
     return Port{.name = "gl_PointSize", .built_in = BuiltIn::point_size, .components = 1};
@@ -170,7 +167,7 @@ void load_inputs(Lifter& lifter) {
   const Machine& machine = lifter.machine;
   if (!machine.is_pixel()) {
     const Expr instance = read_integer(lifter, "gl_InstanceIndex", BuiltIn::instance_index);
-    // Only a fetch shader reads z.
+    // R0 holds the vertex index in x and the instance in the rest, but only a fetch shader reads the one in z.
     fill(lifter, 0,
          {vertex_index(lifter), instance, machine.fetcher != nullptr ? instance : lifter.integer(0), instance});
   } else if (machine.header != nullptr) {

@@ -110,8 +110,13 @@ class Request {
   }
 
   void add_entry_point(const std::string& name, std::optional<Stage> stage) {
-    constexpr std::array kStages = {SLANG_STAGE_COMPUTE, SLANG_STAGE_COMPUTE, SLANG_STAGE_VERTEX, SLANG_STAGE_FRAGMENT};
-    request_.addEntryPoint(unit_, name.c_str(), stage ? kStages.at(static_cast<size_t>(*stage)) : SLANG_STAGE_NONE);
+    constexpr PerStage<SlangStage> kSlangStages = {
+        {Stage::compute, SLANG_STAGE_COMPUTE},
+        {Stage::kernel, SLANG_STAGE_COMPUTE},
+        {Stage::vertex, SLANG_STAGE_VERTEX},
+        {Stage::fragment, SLANG_STAGE_FRAGMENT},
+    };
+    request_.addEntryPoint(unit_, name.c_str(), stage ? kSlangStages[*stage] : SLANG_STAGE_NONE);
   }
 
   // Gives what Slang printed.

@@ -9,23 +9,23 @@ namespace lanewise::raster {
 
 inline constexpr uint32_t kMostPrimitivesInChunk = 1024;
 
-// A span is a run of consecutive primitives from one list, strip or fan.
-struct Span {
+// Names consecutive primitives from one list, strip or fan of one instance.
+struct PrimitiveRange {
   uint32_t start;  // the element at which the list, strip or fan starts
   uint32_t instance;
-  uint32_t first;
+  uint32_t first;  // counted in primitives from there
   uint32_t count;
 };
 
 // Cuts the draw into chunks, in order, until `take` returns false.
-void cut_into_chunks(const Draw& draw, const std::function<bool(std::span<const Span>)>& take);
+void cut_into_chunks(const Draw& draw, const std::function<bool(std::span<const PrimitiveRange>)>& take);
 
 uint32_t corners_in_primitive(Topology topology);
 
 // Lists the vertices of a chunk. A vertex that several primitives share is usually listed only once.
 class Assembler {
  public:
-  void assemble(const Draw& draw, std::span<const Span> spans);
+  void assemble(const Draw& draw, std::span<const PrimitiveRange> ranges);
 
   std::span<VertexId> vertices() { return std::span(vertices_).first(vertex_count_); }
   // Returns the corners of each primitive in turn, as indices into vertices(). A primitive's first corner is its
@@ -37,7 +37,7 @@ class Assembler {
   static constexpr size_t kRemembered = 8192;
 
   template <class IndexAt>
-  void add(Topology topology, const Span& span, const IndexAt& index_at);
+  void add(Topology topology, const PrimitiveRange& range, const IndexAt& index_at);
 
   std::array<VertexId, kMostCorners> vertices_{};
   std::array<uint16_t, kMostCorners> corners_{};

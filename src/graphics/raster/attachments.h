@@ -1,7 +1,7 @@
 // Emits the depth and stencil tests and the blending, which read and write the attachments.
 #pragma once
 
-#include "graphics/raster/writer.h"
+#include "graphics/raster/kernel_writer.h"
 #include "image/texels.h"
 
 namespace lanewise::raster {
@@ -17,12 +17,13 @@ struct Sample {
   Expr depth;
 };
 
+// Emits the loads and stores of one attachment's texels.
 class Attachment {
  public:
-  Attachment(Writer& writer, uint32_t index, const TexelFormat& format, uint32_t samples)
+  Attachment(KernelWriter& writer, uint32_t index, const TexelFormat& format, uint32_t samples)
       : texels(writer.out, format),
-        base_(writer.buffer(Source::streams, index)),
-        row_pitch_(writer.constant(offsetof(Constants, row_pitches), Type::i32, index)),
+        base_(writer.buffer(DrawBuffer::streams, index)),
+        row_pitch_(writer.constant(offsetof(DrawConstants, row_pitches), Type::i32, index)),
         samples_(samples) {}
 
   Exprs load(const Sample& sample) const { return texels->load(base_, offset_of(sample), kTrusted); }
@@ -42,10 +43,11 @@ class Attachment {
   uint32_t samples_;
 };
 
-// The constructor loads the values that all of a draw's fragments share, so that loops over pixels need not.
+// Emits the depth bounds, stencil and depth tests. The constructor loads the values that all of a draw's fragments
+// share, so that loops over pixels need not.
 class DepthStencil {
  public:
-  DepthStencil(Writer& writer, const FragmentState& state, Expr is_back);
+  DepthStencil(KernelWriter& writer, const FragmentState& state, Expr is_back);
 
   bool is_in_use() const { return depth_ || stencil_; }
   enum class Updates : bool { no, yes };
@@ -62,16 +64,17 @@ class DepthStencil {
   Expr is_back_;
   std::optional<Attachment> depth_;
   std::optional<Attachment> stencil_;
-  Exprs limits_;
-  Exprs bounds_;
+  Exprs limits_;  // a fragment's depth is clamped to these two
+  Exprs bounds_;  // the range of the depth bounds test
   Expr compare_mask_;
   Expr write_mask_;
   Expr reference_;
 };
 
+// Emits the blending or the logic operation for one colour attachment, and the masked write of the result.
 class ColourOutput {
  public:
-  ColourOutput(Writer& writer, const FragmentState& state, uint32_t index, const TexelFormat& format);
+  ColourOutput(KernelWriter& writer, const FragmentState& state, uint32_t index, const TexelFormat& format);
 
   uint32_t index() const { return index_; }
   // The colours are passed as their bits, in i32.

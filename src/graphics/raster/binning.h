@@ -34,7 +34,8 @@ struct Bins {
   std::vector<uint32_t> storage;
 };
 
-// Sorting takes time in proportion to the tiles that the primitives touch, whatever the framebuffer's size.
+// Sorts primitives into bins. That takes time in proportion to the tiles that the primitives touch, whatever the
+// framebuffer's size.
 class Binner {
  public:
   void sort(std::span<const Primitive> primitives, Bins& out);

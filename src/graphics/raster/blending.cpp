@@ -1,14 +1,18 @@
+// Emits what Vulkan's chapter "The Framebuffer" describes: blending, logic operations and the colour write mask.
+
 #include "graphics/raster/attachments.h"
 
 namespace lanewise::raster {
 namespace {
 
-struct Colours {
+// Holds the four colours that a blend equation can refer to.
+struct BlendInputs {
   Exprs source;
   Exprs destination;
   Exprs constant;
   Exprs second;
 
+  // Multiplies component `i` of a colour by a blend factor.
   Expr times(Expr value, BlendFactor factor, size_t i) const {
     if (factor == BlendFactor::zero) return value.number(0);
     if (factor == BlendFactor::saturated_alpha)
@@ -42,7 +46,7 @@ std::array<uint32_t, 4> kept_bits(const TexelFormat& format, uint8_t write_mask)
     const Channel& channel = format.channels[i];
     if (((write_mask >> i) & 1) != 0) continue;
     words.at(channel.first_bit / 32) |= ((uint64_t{1} << channel.bits) - 1) << (channel.first_bit % 32);
-    // Vulkan has a mask name all or none of the channels that share an exponent, so the exponent stays with them.
+    // Vulkan requires a mask to cover all or none of the channels that share an exponent, so the whole word is kept.
     if (channel.encoding == Encoding::shared_exponent) words[0] = UINT32_MAX;
   }
   return words;
@@ -56,9 +60,9 @@ Exprs reinterpreted(const Exprs& bits, Type type) {
 
 }  // namespace
 
-ColourOutput::ColourOutput(Writer& writer, const FragmentState& state, uint32_t index, const TexelFormat& format)
+ColourOutput::ColourOutput(KernelWriter& writer, const FragmentState& state, uint32_t index, const TexelFormat& format)
     : state_(state), index_(index), format_(format), attachment_(writer, index, format, state.samples) {
-  for (size_t i = 0; i < 4; ++i) constant_.push_back(writer.constant(offsetof(Constants, blend), Type::f32, i));
+  for (size_t i = 0; i < 4; ++i) constant_.push_back(writer.constant(offsetof(DrawConstants, blend), Type::f32, i));
   constant_ = limited(constant_);
 }
 
@@ -75,8 +79,8 @@ Exprs ColourOutput::combined(const Exprs& old_words, const Exprs& colour, const 
   const ColourTarget& target = state_.targets[index_];
   const image::KnownTexels& texels = attachment_.texels;
   if (target.blends && !state_.logic_op && !format_.is_integer()) {
-    const Colours colours{limited(colour), texels->scale(texels->decode_unscaled(old_words)), constant_,
-                          limited(second_source)};
+    const BlendInputs colours{limited(colour), texels->scale(texels->decode_unscaled(old_words)), constant_,
+                              limited(second_source)};
     Exprs blended;
     for (size_t i = 0; i < 4; ++i) blended.push_back(colours.blend(i == kAlpha ? target.alpha : target.colour, i));
     return texels->encode(blended);
@@ -91,7 +95,7 @@ Exprs ColourOutput::combined(const Exprs& old_words, const Exprs& colour, const 
 
 void ColourOutput::write(const Sample& sample, const Exprs& colour, const Exprs& second_source) const {
   when(sample.is_live, [&] {
-    const Exprs old_words = attachment_.load(sample);  // dead code, unless something below needs it
+    const Exprs old_words = attachment_.load(sample);  // the optimiser removes this load if nothing uses it
     Exprs words = combined(old_words, colour, second_source);
     const std::array<uint32_t, 4> kept = kept_bits(format_, state_.targets[index_].write_mask);
     for (size_t i = 0; i < words.size(); ++i) {

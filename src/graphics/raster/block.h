@@ -1,8 +1,9 @@
+// Maps the lanes of a subgroup to the pixels that they draw.
 #pragma once
 
 #include <bit>
 
-#include "graphics/raster/writer.h"
+#include "graphics/raster/kernel_writer.h"
 
 namespace lanewise::raster {
 
@@ -10,7 +11,7 @@ namespace lanewise::raster {
 // rows, which are contiguous in memory. A shader that can observe the arrangement gets them in 2x2 quads instead.
 class Block {
  public:
-  Block(Writer& writer, uint32_t lanes, bool has_quads)
+  Block(KernelWriter& writer, uint32_t lanes, bool has_quads)
       : width(1U << (std::bit_width(lanes) / 2)),
         height(lanes / width),
         has_quads_(has_quads),
@@ -26,6 +27,7 @@ class Block {
   Expr from_shader(Expr value) const {
     return moved(value, ((row() & -2) * width) + ((column() & -2) * 2) + ((row() & 1) * 2) + (column() & 1));
   }
+  // Returns whether a lane must run the shader, which it must if any lane of its quad is live.
   Expr with_helpers(Expr is_live) const {
     if (!has_quads_) return is_live;
     return is_live.with(is_live.builder().emit(Op::reduce_cluster, {is_live}, {.index = 4, .combiner = Op::ior}));

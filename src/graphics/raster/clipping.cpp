@@ -9,11 +9,11 @@
 namespace lanewise::raster {
 namespace {
 
-using Triple = std::array<double, 3>;  // a number for each vertex
+using PerVertex = std::array<double, 3>;  // a number for each vertex
 using Vector = std::array<float, 4>;
-using HalfSpace = std::array<double, 4>;
+using HalfSpace = std::array<double, 4>;  // a position is inside if its dot product with this is not negative
 
-constexpr std::array<Triple, 3> kAtVertices = {{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
+constexpr std::array<PerVertex, 3> kAtVertices = {{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
 // The planes are in the order of the outcode's bits.
 constexpr auto kViewVolume =
     std::to_array<HalfSpace>({{1, 0, 0, 1}, {-1, 0, 0, 1}, {0, 1, 0, 1}, {0, -1, 0, 1}, {0, 0, 1, 0}, {0, 0, -1, 1}});
@@ -21,13 +21,16 @@ constexpr double kLeastW = 1e-30;
 
 double dot(const auto& a, const auto& b) { return std::inner_product(a.begin(), a.end(), b.begin(), 0.0); }
 
-Triple crossing(const Triple& inside, const Triple& outside, const Triple& distances) {
+// Returns the point at which the segment between two points crosses the plane that the vertices have these distances
+// from.
+PerVertex crossing(const PerVertex& inside, const PerVertex& outside, const PerVertex& distances) {
   const double fraction = dot(inside, distances) / (dot(inside, distances) - dot(outside, distances));
-  Triple between{};
+  PerVertex between{};
   for (size_t i = 0; i < between.size(); ++i) between[i] = std::lerp(inside[i], outside[i], fraction);
   return between;
 }
 
+// Measures one primitive against the clipping planes, and projects the corners that clipping leaves.
 class Clipper {
  public:
   Clipper(const Draw& draw, ShadedVertices shaded, const Vertices& vertices)
@@ -36,8 +39,8 @@ class Clipper {
   }
 
   // Returns the distances of the three vertices from each plane that `outcode` names.
-  std::vector<Triple> planes(uint32_t outcode) const {
-    std::vector<Triple> all;
+  std::vector<PerVertex> planes(uint32_t outcode) const {
+    std::vector<PerVertex> all;
     const auto add = [&](const HalfSpace& side) {
       all.push_back({dot(side, positions_[0]), dot(side, positions_[1]), dot(side, positions_[2])});
     };
@@ -60,12 +63,12 @@ class Clipper {
   }
 
   // Returns no corners if any position is not finite.
-  std::vector<Corner> corners(std::span<const Triple> points) const {
+  std::vector<Corner> corners(std::span<const PerVertex> points) const {
     std::vector<Corner> all;
-    for (const Triple& point : points) {
+    for (const PerVertex& point : points) {
       HalfSpace position{};
       for (size_t axis = 0; axis < position.size(); ++axis)
-        position[axis] = dot(point, Triple{positions_[0][axis], positions_[1][axis], positions_[2][axis]});
+        position[axis] = dot(point, PerVertex{positions_[0][axis], positions_[1][axis], positions_[2][axis]});
       if (!std::isfinite(dot(position, position))) return {};
       all.push_back({projected(point, position), {static_cast<float>(point[1]), static_cast<float>(point[2])}});
     }
@@ -74,10 +77,11 @@ class Clipper {
 
  private:
   // An original vertex keeps the vertex stage's projection, so that it is exactly where other primitives have it.
-  Projected projected(const Triple& point, const HalfSpace& position) const {
+  ProjectedVertex projected(const PerVertex& point, const HalfSpace& position) const {
     for (size_t i = 0; i < vertices_.size(); ++i) {
-      if (point == kAtVertices[i] && (shaded_.slot<Traits>(vertices_[i], kTraitsSlot).outcode & outcode::kGuard) == 0)
-        return shaded_.slot<Projected>(vertices_[i], kProjectedSlot);
+      if (point == kAtVertices[i] &&
+          (shaded_.slot<VertexTraits>(vertices_[i], kTraitsSlot).outcode & outcode::kGuard) == 0)
+        return shaded_.slot<ProjectedVertex>(vertices_[i], kProjectedSlot);
     }
     const double inverse_w = 1 / std::max(position[3], kLeastW);
     const auto window = [&](size_t axis) {
@@ -101,11 +105,11 @@ class Clipper {
 std::vector<Corner> clip_triangle(const Draw& draw, ShadedVertices shaded, const Vertices& vertices, uint32_t outcode) {
   const Clipper clipper(draw, shaded, vertices);
   std::vector polygon(kAtVertices.begin(), kAtVertices.end());
-  for (const Triple& distances : clipper.planes(outcode)) {
-    std::vector<Triple> kept;
+  for (const PerVertex& distances : clipper.planes(outcode)) {
+    std::vector<PerVertex> kept;
     for (size_t i = 0; i < polygon.size(); ++i) {
-      const Triple& from = polygon[i];
-      const Triple& to = polygon[(i + 1) % polygon.size()];
+      const PerVertex& from = polygon[i];
+      const PerVertex& to = polygon[(i + 1) % polygon.size()];
       const double here = dot(from, distances);
       const double there = dot(to, distances);
       if (here >= 0) kept.push_back(from);
@@ -120,7 +124,7 @@ std::vector<Corner> clip_triangle(const Draw& draw, ShadedVertices shaded, const
 std::vector<Corner> clip_line(const Draw& draw, ShadedVertices shaded, const Vertices& vertices, uint32_t outcode) {
   const Clipper clipper(draw, shaded, vertices);
   std::array ends = {kAtVertices[0], kAtVertices[1]};
-  for (const Triple& distances : clipper.planes(outcode)) {
+  for (const PerVertex& distances : clipper.planes(outcode)) {
     const auto is_inside = [&](size_t end) { return dot(ends[end], distances) >= 0; };
     if (!is_inside(0) && !is_inside(1)) return {};
     if (!is_inside(0)) {

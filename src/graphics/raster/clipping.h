@@ -28,7 +28,7 @@ class ShadedVertices {
 
 // A corner is a point of a primitive, projected onto the screen.
 struct Corner {
-  Projected at;
+  ProjectedVertex at;
   std::array<float, 2> weights;  // of the second and the third vertex
 };
 

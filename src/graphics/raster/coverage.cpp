@@ -7,26 +7,28 @@ Expr sample_place(Expr sample, size_t axis, uint32_t samples) {
   return ((sample.number(kSamplePlaces.at(axis)) >> (sample * 4)) & 15) * (kSubpixels / 16.0);
 }
 
-Coverage::Coverage(Writer& writer, const Block& block, const FragmentState& state, Expr primitive, Exprs sample_indices)
+Coverage::Coverage(KernelWriter& writer, const Block& block, const FragmentState& state, Expr primitive,
+                   Exprs sample_indices)
     : w_(writer), block_(block), state_(state), primitive_(primitive), sample_indices_(std::move(sample_indices)) {
   const auto side = [&](size_t offset, Op tighter) {
-    const Expr of_tile = w_.read(Source::batch, w_.number(0), offsetof(Batch, tile) + offset);
-    return of_tile.apply(tighter, w_.read(Source::primitives, primitive, offsetof(Primitive, box) + offset));
+    const Expr of_tile = w_.read(DrawBuffer::dispatch, w_.number(0), offsetof(DispatchState, tile) + offset);
+    return of_tile.apply(tighter, w_.read(DrawBuffer::primitives, primitive, offsetof(Primitive, box) + offset));
   };
   begin_ = {side(offsetof(Box, left), Op::smax), side(offsetof(Box, top), Op::smax)};
   end_ = {side(offsetof(Box, right), Op::smin), side(offsetof(Box, bottom), Op::smin)};
   corner_ = {begin_[0] & -2, begin_[1] & -2};
-  for (size_t edge = 0; edge < (state.draws_rectangles ? 4 : 3); ++edge) lines_.push_back(line_of(edge));
+  for (size_t edge = 0; edge < (state.draws_rectangles ? 4 : 3); ++edge) edges_.push_back(function_of(edge));
 }
 
 // From pixel to pixel the edge function moves by whole multiples of kSubpixels, so its lower bits never change its sign
 // and are dropped. It is then clamped to 2^30, whose sign the steps across one tile cannot change. The result fits in
 // 32 bits.
-Coverage::Line Coverage::line_of(size_t edge) const {
+Coverage::EdgeFunction Coverage::function_of(size_t edge) const {
   const auto field = [&](size_t offset, Type type) {
-    return w_.read(Source::primitives, primitive_, offsetof(Primitive, edges) + (edge * sizeof(Edge)) + offset, type);
+    return w_.read(DrawBuffer::primitives, primitive_, offsetof(Primitive, edges) + (edge * sizeof(Edge)) + offset,
+                   type);
   };
-  Line line{field(offsetof(Edge, a), Type::i32), field(offsetof(Edge, b), Type::i32)};
+  EdgeFunction line{field(offsetof(Edge, a), Type::i32), field(offsetof(Edge, b), Type::i32)};
   for (const Expr sample : sample_indices_) {
     const auto term = [&](Expr factor, size_t axis) {
       const Expr place = (corner_[axis] * kSubpixels) + sample_place(sample, axis, state_.samples);
@@ -47,7 +49,7 @@ Exprs Coverage::covered(Expr across, Expr down) const {
   Exprs all;
   for (size_t i = 0; i < sample_indices_.size(); ++i) {
     Expr signs = w_.number(0);
-    for (const Line& line : lines_)
+    for (const EdgeFunction& line : edges_)
       signs = signs | (line.starts[i] + ((line.along_x * across) + (line.along_y * down)));
     const Expr is_enabled = differs((w_.number(state_.sample_mask) >> sample_indices_[i]) & 1, 0);
     all.push_back(is_in_box & is_enabled & signs.number(-1).apply(Op::slt, signs));

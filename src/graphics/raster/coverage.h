@@ -1,3 +1,4 @@
+// Emits the rasterisation proper: the loop over a tile's blocks, and the test of each sample against the edges.
 #pragma once
 
 #include "graphics/raster/block.h"
@@ -11,31 +12,32 @@ Expr sample_place(Expr sample, size_t axis, uint32_t samples);
 class Coverage {
  public:
   // `primitive` is the byte offset of the primitive's record.
-  Coverage(Writer& writer, const Block& block, const FragmentState& state, Expr primitive, Exprs sample_indices);
+  Coverage(KernelWriter& writer, const Block& block, const FragmentState& state, Expr primitive, Exprs sample_indices);
 
   // Visits each block that may be covered. It passes the block's top left pixel and, for each sample, whether it is
   // covered in each lane.
   void for_each_block(const std::function<void(Expr x, Expr y, const Exprs& is_covered)>& visit) const;
 
  private:
-  struct Line {
+  // Holds an edge's function in 32 bits: its change from one pixel to the next, and its first values.
+  struct EdgeFunction {
     Expr along_x;
     Expr along_y;
     Exprs starts;  // for each sample, the edge function in each lane of the first block
   };
 
-  Line line_of(size_t edge) const;
+  EdgeFunction function_of(size_t edge) const;
   Exprs covered(Expr across, Expr down) const;
 
-  Writer& w_;
+  KernelWriter& w_;
   const Block& block_;
   const FragmentState& state_;
   Expr primitive_;
   Exprs sample_indices_;
-  Exprs begin_;  // x and y of the first pixel that the primitive may cover
-  Exprs end_;
+  Exprs begin_;   // x and y of the first pixel that the primitive may cover
+  Exprs end_;     // x and y just past the last such pixel
   Exprs corner_;  // the top left of the first block, aligned to a quad
-  std::vector<Line> lines_;
+  std::vector<EdgeFunction> edges_;
 };
 
 }  // namespace lanewise::raster

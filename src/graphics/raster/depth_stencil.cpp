@@ -1,3 +1,5 @@
+// Emits the depth bounds test, the stencil test and the depth test, and the writes to their attachments.
+
 #include "graphics/raster/attachments.h"
 
 namespace lanewise::raster {
@@ -19,14 +21,14 @@ Expr apply(StencilOp op, Expr old, Expr reference) {
   return outcomes.at(static_cast<size_t>(op));
 }
 
-Expr stencil_number(Writer& writer, Expr is_back, size_t offset) {
+Expr stencil_number(KernelWriter& writer, Expr is_back, size_t offset) {
   const Expr face = is_back.convert(Op::zext, Type::i32) * sizeof(StencilNumbers);
-  return writer.read(Source::constants, face, offsetof(Constants, stencil) + offset) & kLargestStencil;
+  return writer.read(DrawBuffer::constants, face, offsetof(DrawConstants, stencil) + offset) & kLargestStencil;
 }
 
 }  // namespace
 
-DepthStencil::DepthStencil(Writer& writer, const FragmentState& state, Expr is_back)
+DepthStencil::DepthStencil(KernelWriter& writer, const FragmentState& state, Expr is_back)
     : state_(state),
       is_back_(is_back),
       compare_mask_(stencil_number(writer, is_back, offsetof(StencilNumbers, compare_mask))),
@@ -35,8 +37,8 @@ DepthStencil::DepthStencil(Writer& writer, const FragmentState& state, Expr is_b
   if (state.depth_format) depth_.emplace(writer, kDepthAttachment, *state.depth_format, state.samples);
   if (state.tests_stencil) stencil_.emplace(writer, kStencilAttachment, kStencilFormat, state.samples);
   for (size_t i = 0; i < 2; ++i) {
-    limits_.push_back(writer.constant(offsetof(Constants, depth_limits), Type::f32, i));
-    bounds_.push_back(writer.constant(offsetof(Constants, depth_bounds), Type::f32, i));
+    limits_.push_back(writer.constant(offsetof(DrawConstants, depth_limits), Type::f32, i));
+    bounds_.push_back(writer.constant(offsetof(DrawConstants, depth_bounds), Type::f32, i));
   }
 }
 

@@ -1,3 +1,4 @@
+// Describes one draw, as a driver hands it to the rasteriser.
 #pragma once
 
 #include <atomic>
@@ -9,7 +10,8 @@
 
 namespace lanewise::raster {
 
-// Says which vertices a draw takes.
+// Says which vertices and instances a draw takes. An element is an index if the draw has indices, and otherwise a
+// vertex.
 struct Elements {
   uint32_t count = 0;
   uint32_t first = 0;  // the first vertex's index, or what is added to each of `indices`
@@ -43,7 +45,7 @@ struct Draw {
 
   Elements elements;
   Geometry geometry;
-  Constants constants;
+  DrawConstants constants;
   uint32_t samples = 1;
   std::optional<TexelFormat> depth_format;
   std::atomic<uint64_t>* passed_samples = nullptr;

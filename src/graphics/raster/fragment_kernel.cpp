@@ -6,7 +6,6 @@
 #include "graphics/raster/coverage.h"
 #include "graphics/raster/interpolation.h"
 #include "graphics/raster/stages.h"
-#include "passes/passes.h"
 
 namespace lanewise::raster {
 namespace {
@@ -23,9 +22,7 @@ struct FragmentTraits {
     may_kill = state.alpha_to_coverage || has_port(interface.outputs, BuiltIn::sample_mask);
     bool has_effects = has_port(interface.outputs, BuiltIn::depth);
     for (const Instruction& it : shader.module.entry()) {
-      const bool writes_buffer =
-          has(it.op, Property::access) && it.has_effects() && it.attributes.space == Space::buffer;
-      has_effects |= writes_buffer || it.op == Op::image_store || it.op == Op::print;
+      has_effects |= is_visible_to_others(it);
       may_kill |= it.op == Op::demote || it.op == Op::unreachable;
       has_quads |= has(it.op, Property::convergent) || it.op == Op::lane_id;
     }
@@ -38,36 +35,36 @@ struct FragmentTraits {
                               std::ranges::count(interface.inputs, SamplePoint::sample, &Port::sample_point) != 0);
   }
 
-  bool has_quads = false;
-  bool may_kill = false;
-  bool tests_first = false;
-  bool counts_first = false;
+  bool has_quads = false;       // the shader can tell how its lanes are arranged
+  bool may_kill = false;        // a covered sample may be dropped because of what the shader does
+  bool tests_first = false;     // depth and stencil are tested and updated before the shader runs
+  bool counts_first = false;    // an occlusion query counts the samples before the shader runs
   bool may_cull_first = false;  // skipping a hidden fragment has no visible effect
-  bool shades_samples = false;
+  bool shades_samples = false;  // the shader runs for each sample, rather than for each pixel
 };
 
 // Holds what the inputs of a block's fragments depend on, with the lanes in the shader's order.
 struct Fragments {
-  Point corner;  // the pixel's top left
-  Expr coverage;
+  Point corner;                // the pixel's top left
+  Expr coverage;               // has a bit for each covered sample
   std::optional<Expr> sample;  // set if each sample is shaded separately
 };
 
+// Writes the body of the fragment kernel, which loops over the blocks of one primitive within one tile.
 class FragmentStage {
  public:
-  FragmentStage(Writer& writer, const FragmentTraits& traits, const FragmentState& state, const Linkage& linkage,
-                uint32_t lanes, uint32_t helper)
+  FragmentStage(KernelWriter& writer, const FragmentTraits& traits, const FragmentState& state, const Linkage& linkage,
+                uint32_t lanes)
       : w_(writer),
         traits_(traits),
         state_(state),
-        helper_(helper),
         block_(writer, lanes, traits.has_quads),
-        primitive_(w_.read(Source::list, w_.query(Op::workgroup_id) * sizeof(uint32_t), 0)),
-        is_back_(differs(w_.read(Source::primitives, primitive_, offsetof(Primitive, is_back)), 0)),
+        primitive_(w_.read(DrawBuffer::list, w_.query(Op::workgroup_id) * sizeof(uint32_t), 0)),
+        is_back_(differs(w_.read(DrawBuffer::primitives, primitive_, offsetof(Primitive, is_back)), 0)),
         interpolator_(writer, linkage, primitive_),
         tests_(writer, state, is_back_) {
     for (uint32_t i = 0; i < kMaxColourTargets; ++i) {
-      const auto feeds = [&](const Port& port) { return port.built_in == BuiltIn::none && port.location == i; };
+      const auto feeds = [&](const Port& port) { return port.place() == PortPlace{.location = i}; };
       const ColourTarget& target = state.targets[i];
       if (target.format && target.write_mask != 0 && std::ranges::any_of(w_.interface().outputs, feeds))
         outputs_.emplace_back(writer, state, i, *target.format);
@@ -136,8 +133,8 @@ class FragmentStage {
       if (!traits_.tests_first) test_late(samples);
       if (state_.counts_samples && !traits_.counts_first) count(samples);
       for (const ColourOutput& output : outputs_) {
-        const Exprs first = colour(BuiltIn::none, output.index());
-        const Exprs second = colour(BuiltIn::second_source, 0);
+        const Exprs first = colour({.location = output.index()});
+        const Exprs second = colour({BuiltIn::second_source});
         for (const Sample& sample : samples) output.write(sample, first, second);
       }
     });
@@ -152,6 +149,7 @@ class FragmentStage {
     return {select(is_even, centre[0], first[0]), select(is_even, centre[1], first[1])};
   }
 
+  // Returns the point on the screen at which an input is interpolated.
   Point point_for(const Port& port, const Fragments& fragments, std::span<const Expr> place) const {
     if (place.empty()) {
       if (fragments.sample) return at_sample(fragments.corner, *fragments.sample);
@@ -163,9 +161,11 @@ class FragmentStage {
     return {fragments.corner[0] + 0.5 + place[1], fragments.corner[1] + 0.5 + place[2]};
   }
 
-  Expr input(const Port& port, uint32_t component, const Fragments& fragments, std::span<const Expr> place) const {
+  Expr input(const InputRead& read, const Fragments& fragments) const {
+    const Port& port = read.port;
+    const uint32_t component = read.component();
     if (const std::optional<Expr> constant = w_.built_in_constant(port.built_in)) return *constant;
-    const Point point = point_for(port, fragments, place);
+    const Point point = point_for(port, fragments, read.place);
     const Expr sample = fragments.sample.value_or(w_.number(0));
     switch (port.built_in) {
       case BuiltIn::position:
@@ -182,16 +182,12 @@ class FragmentStage {
   // Runs the shader, then drops the samples that it discards or masks out, or that alpha-to-coverage removes.
   void shade(const Fragments& fragments, Samples& samples) {
     const Expr is_live = block_.to_shader(any_live(samples));
-    const Value helper = w_.out.address(helper_);
-    w_.out.store(helper, w_.number(0), std::array<Value, 1>{~is_live}, kPrivate);
-    w_.run_shader(block_.with_helpers(is_live), [&](const Port& port, uint32_t component, std::span<const Expr> place) {
-      return input(port, component, fragments, place);
-    });
-    const Expr is_helper(w_.out, w_.out.load(Type::i1, helper, w_.number(0), kPrivate));
-    const Expr survives = traits_.may_kill ? block_.from_shader(~is_helper) : w_.boolean(true);
-    const Expr mask = block_.from_shader(w_.output_or(BuiltIn::sample_mask, 0, 0, w_.number(~0U)));
+    const Expr is_still_live = w_.run_shader(block_.with_helpers(is_live), is_live,
+                                             [&](const InputRead& read) { return input(read, fragments); });
+    const Expr survives = traits_.may_kill ? block_.from_shader(is_still_live) : w_.boolean(true);
+    const Expr mask = block_.from_shader(w_.output_or({BuiltIn::sample_mask}, 0, w_.number(~0U)));
     const Expr alpha =
-        state_.alpha_to_coverage ? block_.from_shader(w_.output_or(BuiltIn::none, 0, kAlpha, w_.real(1))) : w_.real(1);
+        state_.alpha_to_coverage ? block_.from_shader(w_.output_or({.location = 0}, kAlpha, w_.real(1))) : w_.real(1);
     for (Sample& sample : samples) {
       sample.is_live = sample.is_live & survives & differs((mask >> sample.index) & 1, 0);
       if (state_.alpha_to_coverage)
@@ -200,40 +196,41 @@ class FragmentStage {
   }
 
   void test_late(Samples& samples) const {
-    const std::optional<Expr> depth = w_.output(BuiltIn::depth, 0, 0);
+    const std::optional<PortComponent> depth = find_component(w_.interface().outputs, {BuiltIn::depth}, 0);
     for (Sample& sample : samples) {
-      if (depth) sample.depth = block_.from_shader(depth->as(Type::f32));
+      if (depth) sample.depth = block_.from_shader(w_.output(*depth).as(Type::f32));
       sample.is_live = tests_.test(sample, Updates::yes);
     }
   }
 
+  // Adds the live samples to the count for an occlusion query.
   void count(const Samples& samples) const {
     Expr own = w_.number(0);
     for (const Sample& sample : samples) own = own + sample.is_live.convert(Op::zext, Type::i32);
     const Expr passed = own.with(w_.out.emit(Op::reduce, {own}, {.combiner = Op::iadd}));
-    const Expr offset = w_.number(offsetof(Batch, passed_samples));
+    const Expr offset = w_.number(offsetof(DispatchState, passed_samples));
     when(equal(w_.query(Op::local_index), 0), [&] {
-      const Expr before(w_.out, w_.out.load(Type::i32, w_.buffer(Source::batch), offset, kTrusted));
-      w_.out.store(w_.buffer(Source::batch), offset, std::array<Value, 1>{before + passed}, kTrusted);
+      const Expr before(w_.out, w_.out.load(Type::i32, w_.buffer(DrawBuffer::dispatch), offset, kTrusted));
+      w_.out.store(w_.buffer(DrawBuffer::dispatch), offset, std::array<Value, 1>{before + passed}, kTrusted);
     });
   }
 
-  Exprs colour(BuiltIn built_in, uint32_t location) const {
-    const std::optional<TexelFormat>& format = state_.targets[location].format;
+  // Returns the bits of an output colour. A component that the shader lacks is 0, or 1 if it is the alpha.
+  Exprs colour(PortPlace place) const {
+    const std::optional<TexelFormat>& format = state_.targets[place.location].format;
     const Expr one = format && format->is_integer() ? w_.number(1) : w_.real(1).as(Type::i32);
     Exprs bits;
     for (uint32_t i = 0; i < kPortComponents; ++i) {
       const Expr absent = i == kAlpha ? one : w_.number(0);
       const bool is_forced = i == kAlpha && state_.alpha_to_one;
-      bits.push_back(is_forced ? one : block_.from_shader(w_.output_or(built_in, location, i, absent)));
+      bits.push_back(is_forced ? one : block_.from_shader(w_.output_or(place, i, absent)));
     }
     return bits;
   }
 
-  Writer& w_;
+  KernelWriter& w_;
   const FragmentTraits& traits_;
   const FragmentState& state_;
-  uint32_t helper_;  // a private variable
   Block block_;
   Expr primitive_;
   Expr is_back_;
@@ -247,11 +244,8 @@ class FragmentStage {
 Module fragment_kernel(const FragmentShader& shader, const FragmentState& state, const Linkage& linkage,
                        uint32_t lanes) {
   const FragmentTraits traits(shader, state);
-  Module module = shader.module.clone();
-  lower_quads(module, {});
-  const auto helper = static_cast<uint32_t>(module.variables.size() - 1);  // lower_quads added it
-  Writer writer(std::move(module), kMaxAttachments);
-  FragmentStage(writer, traits, state, linkage, lanes, helper).write();
+  KernelWriter writer(shader.module, kMaxAttachments);
+  FragmentStage(writer, traits, state, linkage, lanes).write();
   return writer.finish(lanes);
 }
 

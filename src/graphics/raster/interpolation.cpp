@@ -1,17 +1,12 @@
 #include "graphics/raster/interpolation.h"
 
 namespace lanewise::raster {
-namespace {
 
-bool is_flat(const Port& port) { return port.interpolation == Interpolation::flat || port.type != Type::f32; }
-
-}  // namespace
-
-Interpolator::Interpolator(Writer& writer, const Linkage& linkage, Expr primitive) : linkage_(linkage) {
+Interpolator::Interpolator(KernelWriter& writer, const Linkage& linkage, Expr primitive) : linkage_(linkage) {
   const auto fields = [&](size_t offset, size_t count, Type type) {
     Exprs values;
     for (size_t i = 0; i < count; ++i)
-      values.push_back(writer.read(Source::primitives, primitive, offset + (i * sizeof(float)), type));
+      values.push_back(writer.read(DrawBuffer::primitives, primitive, offset + (i * sizeof(float)), type));
     return values;
   };
   origin_ = fields(offsetof(Primitive, origin), 2, Type::f32);
@@ -21,16 +16,16 @@ Interpolator::Interpolator(Writer& writer, const Linkage& linkage, Expr primitiv
 
   const Exprs vertices = fields(offsetof(Primitive, vertices), 3, Type::i32);
   const auto of_vertex = [&](size_t vertex, size_t slot, size_t component, Type type = Type::f32) {
-    return writer.read(Source::vertices, vertices[vertex], (slot * kSlotPitch) + (component * sizeof(float)), type);
+    return writer.read(DrawBuffer::vertices, vertices[vertex], (slot * kSlotPitch) + (component * sizeof(float)), type);
   };
   w_ = {of_vertex(1, kPositionSlot, 3), of_vertex(2, kPositionSlot, 3)};
   for (const Port& port : writer.interface().inputs) {
-    const uint32_t slot = linkage.slot_of({port.built_in, port.location});
+    const uint32_t slot = linkage.slot_of(port.place());
     if (slot == linkage.slots()) continue;
     for (uint32_t i = port.first_component; i < port.first_component + port.components; ++i) {
       const Expr first = of_vertex(0, slot, i, port.type);
       values_[{slot, i}] =
-          is_flat(port) ? Exprs{first} : Exprs{first, of_vertex(1, slot, i) - first, of_vertex(2, slot, i) - first};
+          port.is_flat() ? Exprs{first} : Exprs{first, of_vertex(1, slot, i) - first, of_vertex(2, slot, i) - first};
     }
   }
 }
@@ -40,7 +35,7 @@ Expr Interpolator::at(const Exprs& plane, const Point& point) const {
 }
 
 Expr Interpolator::input(const Port& port, uint32_t component, const Point& point) const {
-  const Exprs& value = values_.at({linkage_.slot_of({port.built_in, port.location}), component});
+  const Exprs& value = values_.at({linkage_.slot_of(port.place()), component});
   if (value.size() == 1) return value[0];
   const auto weight = [&](size_t index) {
     if (port.interpolation == Interpolation::linear) return linear_weight(index, point);

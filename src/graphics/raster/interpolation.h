@@ -1,8 +1,9 @@
+// Emits the interpolation of depth and of the fragment shader's inputs, from the planes that set-up computed.
 #pragma once
 
 #include <map>
 
-#include "graphics/raster/writer.h"
+#include "graphics/raster/kernel_writer.h"
 
 namespace lanewise::raster {
 
@@ -14,7 +15,7 @@ using Point = std::array<Expr, 2>;
 class Interpolator {
  public:
   // `primitive` is the byte offset of the primitive's record.
-  Interpolator(Writer& writer, const Linkage& linkage, Expr primitive);
+  Interpolator(KernelWriter& writer, const Linkage& linkage, Expr primitive);
 
   Expr depth(const Point& point) const { return at(depth_, point); }
   Expr inverse_w(const Point& point) const { return at(inverse_w_, point); }
@@ -32,7 +33,7 @@ class Interpolator {
   Exprs depth_;
   Exprs inverse_w_;
   std::array<Exprs, 2> weights_;
-  Exprs w_;
+  Exprs w_;  // the clip-space w of the second and the third vertex
   // For each slot and component, this holds the first vertex's value and the other two vertices' differences from it.
   std::map<std::pair<uint32_t, uint32_t>, Exprs> values_;
 };

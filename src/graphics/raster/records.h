@@ -20,20 +20,23 @@ inline constexpr double kGuardHigh = kMaxExtent - kGuardLow;
 // hexadecimal digit, starting from the right.
 inline constexpr std::array<uint32_t, 2> kSamplePlaces = {0xa2e6, 0xea62};
 
-// Names the buffers that a kernel binds after its shader's own resources.
-enum class Source : uint8_t {
-  constants,
-  batch,
-  list,  // a VertexId for each vertex, or the offset of a primitive for each workgroup
-  primitives,
-  vertices,
-  streams,  // an array: the attributes by location, or the attachments
+// Names the buffers that a stage's kernel binds after its shader's own resources.
+enum class DrawBuffer : uint8_t {
+  constants,   // the DrawConstants
+  dispatch,    // the DispatchState
+  list,        // a VertexId for each vertex, or the offset of a primitive for each workgroup
+  primitives,  // the chunk's Primitive records
+  vertices,    // the chunk's shaded vertices
+  streams,     // an array: the attributes by location, or the attachments
 };
-inline constexpr uint32_t kSources = static_cast<uint32_t>(Source::streams) + 1;
+inline constexpr uint32_t kSingleDrawBuffers = static_cast<uint32_t>(DrawBuffer::streams);  // all but the array
+
+// The attachments are numbered with the colour targets first.
 inline constexpr uint32_t kDepthAttachment = kMaxColourTargets;
 inline constexpr uint32_t kStencilAttachment = kDepthAttachment + 1;
 inline constexpr uint32_t kMaxAttachments = kStencilAttachment + 1;
 
+// Holds the masks and the reference value of the stencil test for one face.
 struct StencilNumbers {
   uint32_t compare_mask = 0;
   uint32_t write_mask = 0;
@@ -41,7 +44,7 @@ struct StencilNumbers {
 };
 
 // Holds the values that stay the same throughout a draw.
-struct Constants {
+struct DrawConstants {
   std::array<float, 4> blend{};
   std::array<float, 2> depth_bounds{};
   std::array<StencilNumbers, 2> stencil{};  // front, back
@@ -59,12 +62,13 @@ struct Constants {
 };
 
 // Holds the values that belong to one run of a kernel.
-struct Batch {
+struct DispatchState {
   uint32_t vertex_count = 0;
   Box tile;
   uint32_t passed_samples = 0;
 };
 
+// Identifies a vertex to shade, by the values of its gl_VertexIndex and gl_InstanceIndex.
 struct VertexId {
   uint32_t index;
   uint32_t instance;
@@ -73,18 +77,19 @@ struct VertexId {
 // A shaded vertex is a list of slots of four words. Within a group of vertices, the same slot of all of them is
 // contiguous, so that vector stores can write it.
 inline constexpr uint32_t kVerticesInGroup = kMaxSubgroupSize;
-inline constexpr uint32_t kSlotBytes = 16;
+inline constexpr uint32_t kSlotBytes = kPortComponents * kComponentBytes;
 inline constexpr uint32_t kSlotPitch = kVerticesInGroup * kSlotBytes;
-inline constexpr uint32_t kPositionSlot = 0;
-inline constexpr uint32_t kProjectedSlot = 1;
-inline constexpr uint32_t kTraitsSlot = 2;
+inline constexpr uint32_t kPositionSlot = 0;   // holds the position in clip space
+inline constexpr uint32_t kProjectedSlot = 1;  // holds a ProjectedVertex
+inline constexpr uint32_t kTraitsSlot = 2;     // holds the VertexTraits
 inline constexpr uint32_t kFixedSlots = 3;
 
 constexpr uint32_t offset_of_vertex(uint32_t vertex, uint32_t slots) {
   return (vertex / kVerticesInGroup * slots * kSlotPitch) + (vertex % kVerticesInGroup * kSlotBytes);
 }
 
-struct Projected {
+// Holds a vertex's position after the division by w and the viewport transform.
+struct ProjectedVertex {
   int32_t x;  // in subpixels
   int32_t y;
   float depth;
@@ -100,7 +105,8 @@ inline constexpr uint32_t kFirstClip = 8;
 inline constexpr uint32_t kFirstCull = kFirstClip + kMaxDistances;
 }  // namespace outcode
 
-struct Traits {
+// Holds what set-up needs to know about a vertex besides its position.
+struct VertexTraits {
   uint32_t outcode;
   float point_size;
 };
@@ -108,16 +114,16 @@ struct Traits {
 // Lists the vertex outputs that get the slots after the fixed ones, because the fragment shader or the clipper reads
 // them.
 struct Linkage {
-  using Place = std::pair<BuiltIn, uint32_t>;  // a port's built-in and location
-  std::vector<Place> places;
+  std::vector<PortPlace> places;
 
   uint32_t slots() const { return kFixedSlots + static_cast<uint32_t>(places.size()); }
-  uint32_t slot_of(const Place& place) const {
+  // Returns slots() if the place has no slot.
+  uint32_t slot_of(PortPlace place) const {
     return kFixedSlots + static_cast<uint32_t>(std::ranges::find(places, place) - places.begin());
   }
 };
 
-// A point in subpixels is inside if a * x + b * y + c is not negative.
+// An edge is one side of a primitive. A point, in subpixels, is inside it if a * x + b * y + c is not negative.
 struct Edge {
   int32_t a = 0;
   int32_t b = 0;

@@ -12,7 +12,7 @@ namespace {
 constexpr size_t kPendingPrimitives = size_t{8} * kMostPrimitivesInChunk;
 constexpr size_t kPendingSteps = 1024;
 
-void set_viewport(Constants& constants, const Geometry& geometry) {
+void set_viewport(DrawConstants& constants, const Geometry& geometry) {
   const auto [x, y, width, height, near, far] = geometry.viewport;
   constants.viewport_scale = {width / 2, height / 2, far - near};
   constants.viewport_offset = {x + (width / 2), y + (height / 2), near};
@@ -26,11 +26,11 @@ Descriptor descriptor_of_all(std::span<Item> items) {
 }
 
 PrimitiveSize size_of(std::span<const Primitive> primitives) {
-  constexpr size_t kPixelsAroundLarge = 256;
+  constexpr size_t kLeastLargeArea = 256;  // of a bounding box, in pixels
   size_t pixels = 0;
   for (const Primitive& each : primitives)
     pixels += static_cast<size_t>(each.box.right - each.box.left) * (each.box.bottom - each.box.top);
-  return pixels >= kPixelsAroundLarge * primitives.size() ? PrimitiveSize::large : PrimitiveSize::small;
+  return pixels >= kLeastLargeArea * primitives.size() ? PrimitiveSize::large : PrimitiveSize::small;
 }
 
 void clear_within(const Clear& clear, const Box& tile) {
@@ -55,21 +55,21 @@ void clear_within(const Clear& clear, const Box& tile) {
 struct Scene::Worker {
   Assembler assembler;
   Binner binner;
-  Batch batch;
-  std::array<Descriptor, kSources - 1> sources;
+  DispatchState dispatch;
+  std::array<Descriptor, kSingleDrawBuffers> buffers;
   std::vector<const Descriptor*> resources;
 };
 
 void Scene::add(Draw draw) {
   set_viewport(draw.constants, draw.geometry);
   const auto shared = std::make_shared<Draw>(std::move(draw));
-  cut_into_chunks(*shared, [&](std::span<const Span> spans) {
+  cut_into_chunks(*shared, [&](std::span<const PrimitiveRange> ranges) {
     Chunk& chunk = chunk_count_ < chunks_.size() ? chunks_[chunk_count_] : chunks_.emplace_back();
     ++chunk_count_;
     chunk.draw = shared;
-    chunk.spans.assign(spans.begin(), spans.end());
+    chunk.ranges.assign(ranges.begin(), ranges.end());
     steps_.push_back({.chunk = &chunk});
-    for (const Span& span : spans) primitive_count_ += span.count;
+    for (const PrimitiveRange& range : ranges) primitive_count_ += range.count;
     needs_workers_stack_ |= shared->vertex_kernel->needs_workers_stack();
     if (primitive_count_ >= kPendingPrimitives * host_.threads || steps_.size() >= kPendingSteps) flush();
     return !host_.is_cancelled();
@@ -86,7 +86,7 @@ void Scene::flush() {
   in_parallel(chunk_count_, [&](size_t index, Worker& worker) { prepare(chunks_[index], worker); });
   list_by_tile();
   in_parallel(touched_tiles_.size(), [&](size_t index, Worker& worker) { draw_tile(touched_tiles_[index], worker); });
-  forget();
+  reset();
 }
 
 void Scene::in_parallel(size_t count, const std::function<void(size_t, Worker&)>& action) const {
@@ -102,11 +102,11 @@ void Scene::in_parallel(size_t count, const std::function<void(size_t, Worker&)>
 
 Dispatch Scene::dispatch_for(const Draw::Stage& stage, Chunk& chunk, Descriptor list, size_t workgroups,
                              Worker& worker) const {
-  worker.sources = {descriptor_of(chunk.draw->constants), descriptor_of(worker.batch), list,
+  worker.buffers = {descriptor_of(chunk.draw->constants), descriptor_of(worker.dispatch), list,
                     descriptor_of_all(std::span(chunk.primitives)),
                     descriptor_of_all(std::span(chunk.vertices.data(), chunk.vertices.size()))};
   worker.resources = stage.resources;
-  for (const Descriptor& source : worker.sources) worker.resources.push_back(&source);
+  for (const Descriptor& buffer : worker.buffers) worker.resources.push_back(&buffer);
   worker.resources.push_back(stage.streams.data());
   return {.resources = worker.resources,
           .push_constants = chunk.draw->push_constants,
@@ -116,12 +116,13 @@ Dispatch Scene::dispatch_for(const Draw::Stage& stage, Chunk& chunk, Descriptor 
           .cancelled = host_.cancelled};
 }
 
+// Assembles and shades a chunk's vertices, then sets up its primitives and sorts them into tiles.
 void Scene::prepare(Chunk& chunk, Worker& worker) const {
   const Draw& draw = *chunk.draw;
-  worker.assembler.assemble(draw, chunk.spans);
+  worker.assembler.assemble(draw, chunk.ranges);
   const std::span<VertexId> vertices = worker.assembler.vertices();
-  worker.batch = {.vertex_count = static_cast<uint32_t>(vertices.size())};
-  const uint32_t groups = divide_up(worker.batch.vertex_count, kVerticesInGroup);
+  worker.dispatch = {.vertex_count = static_cast<uint32_t>(vertices.size())};
+  const uint32_t groups = divide_up(worker.dispatch.vertex_count, kVerticesInGroup);
   const size_t bytes = offset_of_vertex(groups * kVerticesInGroup, draw.linkage->slots());
   if (chunk.vertices.size() < bytes) chunk.vertices = Pages(bytes);
   draw.vertex_kernel->run(dispatch_for(draw.vertex, chunk, descriptor_of_all(vertices), groups, worker));
@@ -153,19 +154,19 @@ void Scene::list_by_tile() {
 
 void Scene::draw_tile(uint32_t tile, Worker& worker) const {
   for (const Step& step : steps_by_tile_[tile]) {
-    worker.batch = {.tile = box_of_tile(tile)};
+    worker.dispatch = {.tile = box_of_tile(tile)};
     if (step.clear != nullptr) {
-      clear_within(*step.clear, worker.batch.tile);
+      clear_within(*step.clear, worker.dispatch.tile);
       continue;
     }
     const Draw& draw = *step.chunk->draw;
     step.chunk->fragment_kernel->run(
         dispatch_for(draw.fragment, *step.chunk, descriptor_of_all(step.primitives), step.primitives.size(), worker));
-    if (draw.passed_samples != nullptr) *draw.passed_samples += worker.batch.passed_samples;
+    if (draw.passed_samples != nullptr) *draw.passed_samples += worker.dispatch.passed_samples;
   }
 }
 
-void Scene::forget() {
+void Scene::reset() {
   for (const uint32_t tile : touched_tiles_) steps_by_tile_[tile].clear();
   for (size_t i = 0; i < chunk_count_; ++i) {
     chunks_[i].draw.reset();

@@ -1,3 +1,4 @@
+// Declares the rasteriser's entry point, which takes draws and clears and spreads their work over threads.
 #pragma once
 
 #include <deque>
@@ -18,6 +19,7 @@ struct Clear {
 // A scene collects draws and clears to run later. Each pixel sees them in the order in which they were added.
 class Scene {
  public:
+  // Says how the kernels are to be run, and where their messages go.
   struct Host {
     uint32_t threads = 1;
     Sink* sink = nullptr;
@@ -38,7 +40,7 @@ class Scene {
   // A chunk is some primitives of one draw, which one thread assembles, shades, sets up and bins.
   struct Chunk {
     std::shared_ptr<Draw> draw;
-    std::vector<Span> spans;
+    std::vector<PrimitiveRange> ranges;
     Pages vertices;
     std::vector<Primitive> primitives;
     Bins bins;
@@ -60,7 +62,7 @@ class Scene {
                         Worker& worker) const;
   void in_parallel(size_t count, const std::function<void(size_t, Worker&)>& action) const;
   void list_by_tile();
-  void forget();
+  void reset();
 
   Host host_;
   std::deque<Chunk> chunks_;  // kept to reuse their memory; the first chunk_count_ are in use

@@ -11,8 +11,8 @@ constexpr float kPixelsInSubpixel = 1.0F / kSubpixels;
 // With four samples, the outermost are this far from the pixel's centre.
 constexpr int32_t kSampleSpread = 6 * kSubpixels / 16;
 
-// A spot is a position on the screen, in subpixels.
-struct Spot {
+// Holds a position on the screen, in subpixels.
+struct ScreenPoint {
   int32_t x;
   int32_t y;
 };
@@ -20,25 +20,27 @@ struct Spot {
 // A basis is three corners that are not collinear, so their values determine every plane.
 using Basis = std::array<Corner, 3>;
 
-Spot spot_of(const Corner& corner) { return {corner.at.x, corner.at.y}; }
+ScreenPoint point_of(const Corner& corner) { return {corner.at.x, corner.at.y}; }
 
 // Returns twice the triangle's area, which is positive if the corners run clockwise on the screen.
-int64_t cross(Spot a, Spot b, Spot c) {
+int64_t cross(ScreenPoint a, ScreenPoint b, ScreenPoint c) {
   return (int64_t{b.x - a.x} * (c.y - a.y)) - (int64_t{c.x - a.x} * (b.y - a.y));
 }
 
-// The inside is to the right. A sample right on an edge belongs to the primitive only if that is a left or a top edge.
-Edge edge_between(Spot from, Spot to) {
+// The primitive lies to the right of the edge. A sample right on an edge belongs to the primitive only if that is a
+// left or a top edge.
+Edge edge_between(ScreenPoint from, ScreenPoint to) {
   const int32_t a = from.y - to.y;
   const int32_t b = to.x - from.x;
   const bool owns_samples = a > 0 || (a == 0 && b > 0);
   return {a, b, -(int64_t{a} * from.x) - (int64_t{b} * from.y) - (owns_samples ? 0 : 1)};
 }
 
+// Finds the plane that has three given values at the corners of a basis.
 class PlaneFitter {
  public:
   explicit PlaneFitter(const Basis& basis) {
-    const auto [a, b, c] = std::array{spot_of(basis[0]), spot_of(basis[1]), spot_of(basis[2])};
+    const auto [a, b, c] = std::array{point_of(basis[0]), point_of(basis[1]), point_of(basis[2])};
     const float scale = kSubpixels / static_cast<float>(cross(a, b, c));
     const auto scaled = [&](int32_t length) { return static_cast<float>(length) * scale; };
     second_ = {0, scaled(c.y - a.y), scaled(a.x - c.x)};
@@ -62,6 +64,7 @@ Box pixels_in(const Viewport& viewport) {
   return {first_beyond(viewport.x), first_beyond(top), first_beyond(viewport.x + viewport.width), first_beyond(bottom)};
 }
 
+// Clips and culls the primitives of one chunk, and appends a record for each piece that is left.
 class Setup {
  public:
   Setup(const Draw& draw, ShadedVertices shaded, std::vector<Primitive>& out)
@@ -107,10 +110,13 @@ class Setup {
     float bias = 0;
   };
 
-  uint32_t outcode_of(uint32_t vertex) const { return shaded_.slot<Traits>(vertex, kTraitsSlot).outcode & planes_; }
+  uint32_t outcode_of(uint32_t vertex) const {
+    return shaded_.slot<VertexTraits>(vertex, kTraitsSlot).outcode & planes_;
+  }
 
   Corner corner(const Vertices& vertices, size_t index) const {
-    return {shaded_.slot<Projected>(vertices[index], kProjectedSlot), {index == 1 ? 1.0F : 0, index == 2 ? 1.0F : 0}};
+    return {shaded_.slot<ProjectedVertex>(vertices[index], kProjectedSlot),
+            {index == 1 ? 1.0F : 0, index == 2 ? 1.0F : 0}};
   }
 
   // Returns the planes that the primitive must be clipped to, or nothing if it is wholly outside a plane.
@@ -131,7 +137,7 @@ class Setup {
     const Plane depth = PlaneFitter(basis).through(a, b, c);
     const Channel& stored = draw_.depth_format->channels[0];
     const float largest = std::max({std::abs(a), std::abs(b), std::abs(c)});
-    // One step of a normalised format could be lost to rounding, and Vulkan allows two.
+    // For a normalised format the unit is two steps, which Vulkan allows, because one could be lost to rounding.
     const float unit = stored.encoding == Encoding::sfloat ? std::nextafter(largest, INFINITY) - largest
                                                            : std::ldexp(2.0F, -stored.bits);
     const auto [constant, limit, slope] = geometry_.bias;
@@ -140,14 +146,15 @@ class Setup {
     return limit > 0 ? std::min(bias, limit) : std::max(bias, limit);
   }
 
-  // The outline runs clockwise.
+  // Appends the record of a convex shape, unless it covers no sample. Its outline must run clockwise.
   template <size_t kEdges>
-  void emit(const Vertices& vertices, const std::array<Spot, kEdges>& outline, const Basis& basis, const Face& face) {
-    Spot low = outline[0];
-    Spot high = outline[0];
-    for (const Spot spot : outline) {
-      low = {std::min(low.x, spot.x), std::min(low.y, spot.y)};
-      high = {std::max(high.x, spot.x), std::max(high.y, spot.y)};
+  void emit(const Vertices& vertices, const std::array<ScreenPoint, kEdges>& outline, const Basis& basis,
+            const Face& face) {
+    ScreenPoint low = outline[0];
+    ScreenPoint high = outline[0];
+    for (const ScreenPoint point : outline) {
+      low = {std::min(low.x, point.x), std::min(low.y, point.y)};
+      high = {std::max(high.x, point.x), std::max(high.y, point.y)};
     }
     const auto first = [&](int32_t edge) { return (edge - spread_ + (kSubpixels / 2) - 1) >> kSubpixelBits; };
     const auto end = [&](int32_t edge) { return (edge + spread_ + (kSubpixels / 2)) >> kSubpixelBits; };
@@ -172,18 +179,19 @@ class Setup {
   }
 
   void fill(const Vertices& vertices, const Basis& corners) {
-    std::array outline = {spot_of(corners[0]), spot_of(corners[1]), spot_of(corners[2])};
+    std::array outline = {point_of(corners[0]), point_of(corners[1]), point_of(corners[2])};
     const int64_t area = cross(outline[0], outline[1], outline[2]);
     if (is_culled(area)) return;
     if (area < 0) std::swap(outline[1], outline[2]);
     emit(vertices, outline, corners, {is_back(area), bias_of(corners)});
   }
 
+  // Draws the edges or the corners of a clipped triangle, for the polygon modes other than fill.
   void outline(const Vertices& vertices, std::span<const Corner> polygon) {
     Basis largest{};
     int64_t area = 0;
     for (size_t i = 2; i < polygon.size(); ++i) {
-      const int64_t part = cross(spot_of(polygon[0]), spot_of(polygon[i - 1]), spot_of(polygon[i]));
+      const int64_t part = cross(point_of(polygon[0]), point_of(polygon[i - 1]), point_of(polygon[i]));
       if (std::abs(part) <= std::abs(area)) continue;
       area = part;
       largest = {polygon[0], polygon[i - 1], polygon[i]};
@@ -201,13 +209,13 @@ class Setup {
 
   // A line is drawn as a rectangle whose values do not change across its width.
   void draw_line(const Vertices& vertices, const Corner& from, const Corner& to, const Face& face) {
-    const Spot along = {to.at.x - from.at.x, to.at.y - from.at.y};
+    const ScreenPoint along = {to.at.x - from.at.x, to.at.y - from.at.y};
     if (along.x == 0 && along.y == 0) return;
     const double scale =
         std::clamp(geometry_.line_width, 1.0F, kMaxWidth) * kSubpixels / 2 / std::hypot(along.x, along.y);
     const auto beside = [&](const Corner& end, double side) {
-      return Spot{end.at.x + static_cast<int32_t>(std::lrint(side * scale * along.y)),
-                  end.at.y - static_cast<int32_t>(std::lrint(side * scale * along.x))};
+      return ScreenPoint{end.at.x + static_cast<int32_t>(std::lrint(side * scale * along.y)),
+                         end.at.y - static_cast<int32_t>(std::lrint(side * scale * along.x))};
     };
     Corner square = from;
     square.at.x -= along.y;
@@ -219,13 +227,13 @@ class Setup {
   // A point primitive has only one vertex, so the vertices' weights are free to carry the point coordinates.
   void draw_point(const Vertices& vertices, const Corner& centre, const Face& face) {
     const uint32_t nearest = vertices[std::lrint(centre.weights[0]) != 0 ? 1 : 2 * std::lrint(centre.weights[1])];
-    const float size = shaded_.slot<Traits>(nearest, kTraitsSlot).point_size;
+    const float size = shaded_.slot<VertexTraits>(nearest, kTraitsSlot).point_size;
     const auto half = static_cast<int32_t>(std::lrint(size * kSubpixels / 2));
-    const auto [x, y] = spot_of(centre);
-    const std::array<Spot, 4> outline = {
+    const auto [x, y] = point_of(centre);
+    const std::array<ScreenPoint, 4> outline = {
         {{x - half, y - half}, {x + half, y - half}, {x + half, y + half}, {x - half, y + half}}};
-    const auto at = [&](Spot spot, std::array<float, 2> coordinates) {
-      return Corner{{spot.x, spot.y, centre.at.depth, centre.at.inverse_w},
+    const auto at = [&](ScreenPoint point, std::array<float, 2> coordinates) {
+      return Corner{{point.x, point.y, centre.at.depth, centre.at.inverse_w},
                     geometry_.has_triangles() ? centre.weights : coordinates};
     };
     emit(vertices, outline, {at(outline[0], {0, 0}), at(outline[1], {1, 0}), at(outline[3], {0, 1})}, face);
@@ -236,7 +244,7 @@ class Setup {
   ShadedVertices shaded_;
   std::vector<Primitive>& out_;
   Box scissor_;
-  int32_t spread_;
+  int32_t spread_;   // how far a sample can be from its pixel's centre
   uint32_t planes_;  // the bits of an outcode that count
 };
 

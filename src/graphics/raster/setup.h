@@ -1,3 +1,4 @@
+// Set-up turns shaded vertices into the Primitive records that the fragment kernel draws.
 #pragma once
 
 #include "graphics/raster/clipping.h"

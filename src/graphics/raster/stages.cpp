@@ -18,15 +18,14 @@ Module empty_fragment_shader() {
 Linkage link(const Interface& vertex, const Interface& fragment) {
   Linkage linkage;
   const auto add = [&](const Port& port) {
-    const Linkage::Place place{port.built_in, port.location};
-    if (linkage.slot_of(place) == linkage.slots()) linkage.places.push_back(place);
+    if (linkage.slot_of(port.place()) == linkage.slots()) linkage.places.push_back(port.place());
   };
   for (const Port& port : vertex.outputs) {
     if (port.built_in == BuiltIn::clip_distance) add(port);
   }
-  constexpr std::array kFromVertices = {BuiltIn::none, BuiltIn::clip_distance, BuiltIn::cull_distance};
+  constexpr BuiltInSet kFromVertices = {BuiltIn::none, BuiltIn::clip_distance, BuiltIn::cull_distance};
   for (const Port& port : fragment.inputs) {
-    if (std::ranges::count(kFromVertices, port.built_in) != 0) add(port);
+    if (kFromVertices.contains(port.built_in)) add(port);
   }
   return linkage;
 }

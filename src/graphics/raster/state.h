@@ -49,6 +49,7 @@ struct Viewport {
   float max_depth = 0;
 };
 
+// Holds Vulkan's depthBiasConstantFactor, depthBiasClamp and depthBiasSlopeFactor.
 struct DepthBias {
   float constant = 0;
   float limit = 0;
@@ -77,6 +78,7 @@ struct Geometry {
 
 enum class StencilOp : uint8_t { keep, zero, replace, increment, decrement, invert, increment_wrap, decrement_wrap };
 
+// Describes the stencil test for one face: its comparison, and what each outcome does to the stencil value.
 struct StencilOps {
   StencilOp on_failure = StencilOp::keep;
   StencilOp on_success = StencilOp::keep;
@@ -109,6 +111,7 @@ struct BlendEquation {
   bool operator==(const BlendEquation&) const = default;
 };
 
+// Says how the fragment kernel writes one colour attachment. It has no format if nothing is attached.
 struct ColourTarget {
   std::optional<TexelFormat> format;
   uint8_t write_mask = 0;

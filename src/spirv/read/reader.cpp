@@ -9,6 +9,7 @@
 
 #include "ir/validate.h"
 #include "passes/passes.h"
+#include "spirv/common/stages.h"
 #include "spirv/read/functions.h"
 
 namespace lanewise::spirv {
@@ -26,11 +27,7 @@ struct EntryPoint {
   std::string name() const { return words->text(2); }
 
   // Returns nothing if the execution model is not supported.
-  std::optional<Stage> stage() const {
-    constexpr std::array kModels = {Model::GLCompute, Model::Kernel, Model::Vertex, Model::Fragment};
-    const auto* found = std::ranges::find(kModels, model());
-    return found != kModels.end() ? std::optional(static_cast<Stage>(found - kModels.begin())) : std::nullopt;
-  }
+  std::optional<Stage> stage() const { return kExecutionModels.find(model()); }
   bool suits(std::optional<Stage> wanted) const {
     return !wanted || stage() == wanted || (wanted == Stage::compute && stage() == Stage::kernel);
   }
@@ -85,7 +82,7 @@ void check_supported(const EntryPoint& entry_point) {
     fail("'{}' is a {} shader, and that stage is not supported", entry_point.name(), name_of(entry_point.model()));
   if (const std::optional<Stage> wanted = context.options.stage; wanted && !entry_point.suits(wanted)) {
     fail("'{}' is a {} shader, where a {} shader is needed", entry_point.name(), name_of(entry_point.model()),
-         kStageNames[static_cast<size_t>(*wanted)]);
+         name_of(*wanted));
   }
   if (context.is_kernel != (entry_point.model() == Model::Kernel))
     fail("its model and the module's addressing disagree");

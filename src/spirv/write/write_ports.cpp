@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "spirv/common/built_ins.h"
+#include "spirv/common/stages.h"
 #include "spirv/write/families.h"
 #include "support/error.h"
 
@@ -12,6 +13,7 @@ namespace {
 using enum spv::Op;
 using Decoration = spv::Decoration;
 
+// Gives, for each query, the built-in variable that answers it and that variable's number of components.
 const std::map<Op, std::pair<spv::BuiltIn, uint32_t>> kQueries = {
     {Op::local_index, {spv::BuiltIn::LocalInvocationIndex, 1}},
     {Op::local_id, {spv::BuiltIn::LocalInvocationId, 3}},
@@ -32,13 +34,15 @@ Shape shape_of(const Port& port) {
           is_distance(port) ? 1 : port.components};
 }
 
-spv::BuiltIn number_of(BuiltIn built_in, Storage storage) {
-  if (built_in == BuiltIn::position && storage == Storage::Input) return spv::BuiltIn::FragCoord;
-  return std::ranges::find(spirv::kBuiltInPorts, built_in, &spirv::BuiltInPort::built_in)->number;
+// The IR has one built-in for both Position and FragCoord, which is the position as a rasterised stage reads it.
+const spirv::BuiltInPort& built_in_for(const Port& port, bool is_rasterized) {
+  if (port.built_in == BuiltIn::position && is_rasterized)
+    return *std::ranges::find(spirv::kBuiltInPorts, spv::BuiltIn::FragCoord, &spirv::BuiltInPort::number);
+  return *std::ranges::find(spirv::kBuiltInPorts, port.built_in, &spirv::BuiltInPort::built_in);
 }
 
 void decorate_interpolation(Writer& w, Id variable, const Port& port, bool is_interpolated) {
-  if (port.interpolation == Interpolation::flat || (is_interpolated && port.type != Type::f32)) {
+  if (is_interpolated ? port.is_flat() : port.interpolation == Interpolation::flat) {
     w.out.decorate(variable, {Decoration::Flat});
   } else if (port.interpolation == Interpolation::linear) {
     w.out.decorate(variable, {Decoration::NoPerspective});
@@ -49,15 +53,10 @@ void decorate_interpolation(Writer& w, Id variable, const Port& port, bool is_in
   w.out.decorate(variable, {Decoration::Sample});
 }
 
-bool is_draw_parameter(const Port& port) {
-  return port.built_in >= BuiltIn::base_vertex && port.built_in <= BuiltIn::draw_index;
-}
-
 }  // namespace
 
 Id PortWriter::declare(const std::vector<Port>& ports, Storage storage, const Port& port) {
   if (needs_pipeline(port.built_in)) fail("'{}' cannot be written as SPIR-V", port.name);
-  if (is_draw_parameter(port)) w_.require(spv::Capability::DrawParameters);
   Id type = w_.type(shape_of(port));
   if (is_distance(port)) {
     uint32_t count = 0;
@@ -65,17 +64,19 @@ Id PortWriter::declare(const std::vector<Port>& ports, Storage storage, const Po
       if (it.built_in == port.built_in) count = std::max(count, (it.location * kPortComponents) + it.components);
     }
     type = w_.array_type(type, count);
-    w_.require(port.built_in == BuiltIn::clip_distance ? spv::Capability::ClipDistance : spv::Capability::CullDistance);
   }
   const Id variable = w_.variable(storage, type, port.name);
+  const bool is_rasterized = w_.module.interface.is_rasterized();
   if (port.built_in != BuiltIn::none) {
-    w_.out.decorate(variable, {Decoration::BuiltIn, number_of(port.built_in, storage)});
+    const spirv::BuiltInPort& known = built_in_for(port, is_rasterized);
+    w_.require(known.capability);
+    w_.out.decorate(variable, {Decoration::BuiltIn, known.number});
     return variable;
   }
   w_.out.decorate(variable, {Decoration::Location, port.location});
   if (port.first_component != 0) w_.out.decorate(variable, {Decoration::Component, port.first_component});
-  const bool is_fragment = w_.module.interface.stage == Stage::fragment;
-  if (is_fragment == (storage == Storage::Input)) decorate_interpolation(w_, variable, port, is_fragment);
+  // Vulkan forbids these decorations on vertex attributes and on a fragment shader's outputs.
+  if (is_rasterized == (storage == Storage::Input)) decorate_interpolation(w_, variable, port, is_rasterized);
   return variable;
 }
 
@@ -95,7 +96,7 @@ Home PortWriter::built_in(spv::BuiltIn number, Shape shape) {
   if (is_new) {
     entry->second = w_.variable(Storage::Input, w_.type(shape), "");
     w_.out.decorate(entry->second, {Decoration::BuiltIn, number});
-    if (w_.module.interface.stage == Stage::fragment) w_.out.decorate(entry->second, {Decoration::Flat});
+    if (w_.module.interface.is_rasterized()) w_.out.decorate(entry->second, {Decoration::Flat});
   }
   return {{0, shape}, 0, {Storage::Input, entry->second}};
 }
@@ -124,6 +125,7 @@ void PortWriter::note_output(const Instruction& output) {
   outputs_.insert_or_assign(output.attributes.index, output.operands[0]);
 }
 
+// Stores each port as one vector if all its components have been noted, and otherwise a component at a time.
 void PortWriter::flush_outputs() {
   const std::vector<Port>& ports = w_.module.interface.outputs;
   while (!outputs_.empty()) {
@@ -143,17 +145,14 @@ void PortWriter::flush_outputs() {
 }
 
 void PortWriter::write_entry_point(Id function) {
-  using Model = spv::ExecutionModel;
   using Mode = spv::ExecutionMode;
   const Interface& interface = w_.module.interface;
   const auto add_mode = [&](const Operands& mode) { w_.out.add(Section::modes, OpExecutionMode, {function, mode}); };
   const auto [x, y, z] = interface.workgroup_size;
-  if (interface.stage == Stage::compute) add_mode({Mode::LocalSize, x, y, z});
-  if (interface.stage == Stage::fragment) add_mode({Mode::OriginUpperLeft});
+  if (!interface.is_graphics()) add_mode({Mode::LocalSize, x, y, z});
+  if (interface.is_rasterized()) add_mode({Mode::OriginUpperLeft});
   if (ports_.contains({Storage::Output, BuiltIn::depth, 0})) add_mode({Mode::DepthReplacing});
-  const Model model =
-      interface.is_graphics() ? (interface.stage == Stage::vertex ? Model::Vertex : Model::Fragment) : Model::GLCompute;
-  Operands operands = {model, function, "main"};
+  Operands operands = {spirv::kExecutionModels[interface.stage], function, "main"};
   for (const Id variable : w_.interface) operands.add(variable);
   w_.out.add(Section::entry_points, OpEntryPoint, operands);
   w_.name(function, "main");

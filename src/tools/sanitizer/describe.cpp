@@ -3,7 +3,7 @@
 #include <fmt/ranges.h>
 
 #include "engine/messages.h"
-#include "passes/ports.h"
+#include "passes/standalone.h"
 #include "tools/hash.h"
 #include "tools/sanitizer/witness.h"
 
@@ -26,12 +26,12 @@ Remark Witness::remark(uint32_t site, std::string text) const {
 
 std::string Witness::who(uint32_t invocation, const std::array<uint32_t, 3>& workgroup) const {
   const uint32_t lane = invocation % scene_.subgroup_size;
-  if (const std::optional<Stage> stage = scene_.context.graphics_stage)
-    return fmt::format("lane {} of the {} shader", lane, kStageNames[static_cast<size_t>(*stage)]);
-  const std::optional<Stage> stage = stage_before_ports(scene_.module);
-  if (stage == Stage::vertex) return fmt::format("vertex {} of instance {}", workgroup[0], workgroup[1]);
-  if (stage == Stage::fragment)
-    return fmt::format("pixel ({}), which is lane {}", fmt::join(pixel_of(workgroup, invocation), ", "), lane);
+  if (const std::optional<Stage> stage = scene_.module.interface.lowered_from) {
+    if (scene_.context.is_drawn) return fmt::format("lane {} of the {} shader", lane, name_of(*stage));
+    const auto [x, y] = place_in_grid(*stage, workgroup, invocation);
+    return kStageInfo[*stage].is_rasterized ? fmt::format("pixel ({}, {}), which is lane {}", x, y, lane)
+                                            : fmt::format("{} {} of instance {}", name_of(*stage), x, y);
+  }
   return fmt::format("invocation {} (lane {} of subgroup {}) in workgroup ({})", invocation, lane,
                      invocation / scene_.subgroup_size, fmt::join(workgroup, ", "));
 }

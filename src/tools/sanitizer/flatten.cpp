@@ -7,8 +7,8 @@
 
 #include "ir/expression.h"
 #include "passes/guard.h"
-#include "passes/ports.h"
 #include "passes/private_accesses.h"
+#include "passes/stage_lowering.h"
 #include "tools/finding.h"
 #include "tools/sanitizer/instrument.h"
 
@@ -72,18 +72,18 @@ class Marker final : public Rewriter {
 // The variable that says who is a helper is about to become SSA values, so a message follows each change to it.
 class HelperAnnouncer final : public Rewriter {
  public:
-  HelperAnnouncer(const Module& module, uint32_t message)
-      : Rewriter(module.entry()), helper_(helper_variable_of(module)), message_(message) {}
+  HelperAnnouncer(const Function& source, uint32_t live, uint32_t message)
+      : Rewriter(source), live_(live), message_(message) {}
 
  protected:
   void visit(const Instruction& it) override {
     copy(it);
-    if (it.op == Op::store && source().variable(it.base()) == helper_)
-      out().append(Op::print, map_all(it.data()), {}, {.index = message_});
+    if (it.op == Op::store && source().variable(it.base()) == live_)
+      out().append(Op::print, std::array<Value, 1>{~Expr(out(), map(it.data()[0]))}, {}, {.index = message_});
   }
 
  private:
-  uint32_t helper_;
+  uint32_t live_;
   uint32_t message_;
 };
 
@@ -149,23 +149,22 @@ std::map<uint32_t, std::optional<uint32_t>> overrun_buffers_in(const Function& f
 
 }  // namespace
 
-Flattening flatten(Module& module, const Target& target, const PassOptions& options, std::optional<Stage> drawn_stage) {
+Flattening flatten(Module& module, const Target& target, const PassOptions& options, bool is_drawn) {
   Target reporting = target;
   reporting.bounds_checks = BoundsChecks::reported;
   reporting.checks_untraced_pointers = false;
   const auto run = [&](std::initializer_list<PipelineStep> passes) { run_passes(module, passes, reporting, options); };
   std::vector<Message>& messages = module.interface.messages;
-  const std::optional<Stage> stage = drawn_stage ? drawn_stage : stage_before_ports(module);
   Flattening flattening;
   run({pass::inline_calls, pass::specialize_subgroups});
-  if (stage == Stage::fragment) {
+  if (const std::optional<uint32_t> live = live_variable_of(module)) {
     flattening.helper_message = static_cast<uint32_t>(messages.size());
     messages.push_back({Message::Kind::output, "helper", {Type::i1}});
-    module.functions.back() = HelperAnnouncer(module, *flattening.helper_message).run();
+    module.functions.back() = HelperAnnouncer(module.entry(), *live, *flattening.helper_message).run();
   }
   flattening.first_marker = static_cast<uint32_t>(module.variables.size());
   // A stage's outputs are copied out after its last line, so only a read can give a finding its line.
-  module.functions.back() = Marker(module, stage && !drawn_stage).run();
+  module.functions.back() = Marker(module, module.interface.lowered_from && !is_drawn).run();
   run({pass::promote_variables, pass::resolve_pointers});
   module.functions.back() = ElementChecker(module).run();
   const size_t first_message = messages.size();

@@ -74,7 +74,7 @@ class Sanitized final : public Kernel {
         setup_(std::move(setup)),
         context_(request.context != nullptr ? *request.context : ShaderContext()),
         module_hash_(is_compared() ? hash_of(print_module(module_)) : ""),
-        flattening_(flatten(module_, request.target, request.passes, context_.graphics_stage)),
+        flattening_(flatten(module_, request.target, request.passes, context_.is_drawn)),
         smallest_writes_(is_drawn() ? std::vector<uint32_t>(interface().resources.size())
                                     : smallest_writes_of(module_)) {}
 
@@ -95,7 +95,7 @@ class Sanitized final : public Kernel {
   void run_row(const Arguments&, std::byte*, const Row&) const override { internal_error("only a variant has code"); }
 
  private:
-  bool is_drawn() const { return context_.graphics_stage.has_value(); }
+  bool is_drawn() const { return context_.is_drawn; }
   bool is_compared() const { return (options_.sweep == Sweep::first || options_.sweep == Sweep::later) && !is_drawn(); }
 
   Comparison check(Dispatch dispatch) const {

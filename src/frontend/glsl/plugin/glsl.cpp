@@ -88,9 +88,12 @@ std::string preamble_of(const SourceOptions& options) {
   return preamble;
 }
 
-EShLanguage language_of(std::optional<Stage> stage) {
-  return stage == Stage::vertex ? EShLangVertex : (stage == Stage::fragment ? EShLangFragment : EShLangCompute);
-}
+constexpr PerStage<EShLanguage> kLanguages = {
+    {Stage::compute, EShLangCompute},
+    {Stage::kernel, EShLangCompute},
+    {Stage::vertex, EShLangVertex},
+    {Stage::fragment, EShLangFragment},
+};
 
 // Sets glslang up for one text. An object can either preprocess or compile, and only once.
 class Compilation {
@@ -100,7 +103,7 @@ class Compilation {
         text_(text),
         preamble_(preamble_of(options)),
         includer_(options),
-        shader_(language_of(options.stage)) {
+        shader_(kLanguages[options.stage.value_or(Stage::compute)]) {
     limits_.maxComputeWorkGroupSizeZ = kMaxInvocations;
     shader_.setStringsWithLengthsAndNames(&text_pointer_, nullptr, &name_pointer_, 1);
     shader_.setSourceFile(name_pointer_);

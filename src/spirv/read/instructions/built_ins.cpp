@@ -125,9 +125,7 @@ Leaves read_built_in(Translator& translator, spv::BuiltIn built_in) {
     case SubgroupLeMask: return lanes_between(translator.i32(0), lane + 1);
     case SubgroupLtMask: return lanes_between(translator.i32(0), lane);
     case HelperInvocation: return {translator.query(Op::is_helper)};
-    default:
-      fail("the built-in {} is not supported in a {} shader", name_of(built_in),
-           kStageNames[static_cast<size_t>(interface.stage)]);
+    default: fail("the built-in {} is not supported in a {} shader", name_of(built_in), name_of(interface.stage));
   }
 }
 

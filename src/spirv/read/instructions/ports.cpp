@@ -20,30 +20,31 @@ const BuiltInPort* port_for(uint32_t built_in) {
   return found != kBuiltInPorts.end() ? found : nullptr;
 }
 
-// A piece is a port, with its place in the variable that it belongs to.
-struct Piece {
+// Pairs a port with its byte offset in the input or output variable that it is a part of.
+struct VariablePart {
   Port port;
   uint64_t offset;
-  Type stored;  // a 64-bit number takes two components
+  Type stored;  // the type in the variable; a 64-bit number takes two of the port's components
 
   uint32_t words_in_number() const { return bit_width(stored) == 64 ? 2 : 1; }
-  uint32_t offset_of(uint32_t component) const { return static_cast<uint32_t>(offset) + (4 * component); }
+  uint32_t offset_of(uint32_t component) const { return static_cast<uint32_t>(offset) + (kComponentBytes * component); }
 };
 
-// Cuts a variable into ports.
-class Cutter {
+// Splits an input or output variable into ports, following Vulkan's rules for assigning locations.
+class PortSplitter {
  public:
-  Cutter(Context& context, Id variable)
+  PortSplitter(Context& context, Id variable)
       : annotations_(context.annotations), has_pipeline_(context.options.has_pipeline) {
     const SpvType& type = *context.get<GlobalVariable>(variable).pointer_type->element;
     const std::string name = annotations_.name({variable});
-    cut({&type}, 0, decorated({.name = name}, {variable}));
+    split({&type}, 0, decorated({.name = name}, {variable}));
     if (!has_place_) fail("'{}' has no location", name);
   }
 
-  std::vector<Piece> pieces;
+  std::vector<VariablePart> parts;
 
  private:
+  // Applies the decorations of a variable or a member to its port, and to the next location to assign.
   Port decorated(Port port, Subject subject) {
     const auto has = [&](Decoration decoration) { return annotations_.has(subject, decoration); };
     if (annotations_.find(subject, Decoration::Index).value_or(0) != 0) port.built_in = BuiltIn::second_source;
@@ -72,40 +73,40 @@ class Cutter {
     port.components = static_cast<uint32_t>(count);
     port.type = scalar.type == Type::f32 ? Type::f32 : Type::i32;
     port.is_signed = scalar.is_signed;
-    pieces.push_back({std::move(port), offset, scalar.type});
+    parts.push_back({std::move(port), offset, scalar.type});
   }
 
-  void cut_built_in(const SpvType& type, uint64_t offset, Port port) {
+  void split_built_in(const SpvType& type, uint64_t offset, Port port) {
     const ScalarType scalar = common_scalar(type).value_or(ScalarType{Type::ptr});
     const std::string name = port.name;
     for (uint64_t first = 0; first < type.leaves; first += kPortComponents, ++port.location) {
       if (first != 0) port.name = fmt::format("{}_{}", name, port.location);
-      add(port, scalar, std::min<uint64_t>(type.leaves - first, kPortComponents), offset + (4 * first));
+      add(port, scalar, std::min<uint64_t>(type.leaves - first, kPortComponents), offset + (kComponentBytes * first));
     }
   }
 
-  void cut(const Layout& layout, uint64_t offset, Port port) {
+  void split(const Layout& layout, uint64_t offset, Port port) {
     const SpvType& type = *layout.type;
     const std::string name = port.name;
     if (port.built_in != BuiltIn::none) {
-      cut_built_in(type, offset, port);
+      split_built_in(type, offset, port);
     } else if (type.kind == Kind::struct_) {
       for (uint32_t i = 0; i < type.members.size(); ++i) {
         port.name = name + (name.empty() ? "" : "_") + type.members[i].name;
-        cut(layout.member(i), offset + layout.offset_of(i), decorated(port, {type.id, i}));
+        split(layout.member(i), offset + layout.offset_of(i), decorated(port, {type.id, i}));
       }
     } else if (type.kind == Kind::array || type.kind == Kind::matrix) {
       if (type.element->leaves == 0) fail("'{}' is empty", name);
       for (uint32_t i = 0; i < type.count; ++i) {
         port.name = fmt::format("{}_{}", name, i);
-        cut(layout.element(), offset + (i * layout.stride()), port);
+        split(layout.element(), offset + (i * layout.stride()), port);
       }
     } else {
       if (type.kind != Kind::scalar && type.kind != Kind::vector) fail("'{}' cannot pass between stages", name);
       const uint64_t words = type.leaves * (bit_width(type.scalar.type) == 64 ? 2 : 1);
       for (uint64_t first = 0; first < words; first += kPortComponents) {
         port.location = location_++;
-        add(port, type.scalar, std::min<uint64_t>(words - first, kPortComponents), offset + (4 * first));
+        add(port, type.scalar, std::min<uint64_t>(words - first, kPortComponents), offset + (kComponentBytes * first));
       }
     }
   }
@@ -118,13 +119,14 @@ class Cutter {
 
 // glslang declares every built-in output. One that is never written must not be passed on, or it would be taken for a
 // real value.
-bool may_be_written(const Context& context, uint32_t variable, const Piece& piece) {
-  if (piece.port.built_in == BuiltIn::none || piece.port.location != 0) return true;
-  if (needs_pipeline(piece.port.built_in)) return true;
+bool may_be_written(const Context& context, uint32_t variable, const VariablePart& part) {
+  if (part.port.built_in == BuiltIn::none || part.port.location != 0) return true;
+  if (needs_pipeline(part.port.built_in)) return true;
+  // A store at an unknown offset can reach only a built-in that has several components and that the module uses.
   const auto is_used = [&](BuiltIn built_in, spv::Capability capability) {
-    return piece.port.built_in == built_in && std::ranges::count(context.capabilities, capability) != 0;
+    return part.port.built_in == built_in && std::ranges::count(context.capabilities, capability) != 0;
   };
-  const bool may_be_indexed = piece.port.built_in == BuiltIn::position ||
+  const bool may_be_indexed = part.port.built_in == BuiltIn::position ||
                               is_used(BuiltIn::clip_distance, spv::Capability::ClipDistance) ||
                               is_used(BuiltIn::cull_distance, spv::Capability::CullDistance);
   return std::ranges::any_of(context.shader.module.functions, [&](const Function& function) {
@@ -133,7 +135,8 @@ bool may_be_written(const Context& context, uint32_t variable, const Piece& piec
       const std::optional<Bits> offset = function.constant(it.offset());
       if (!offset) return may_be_indexed;
       const uint64_t start = *offset + it.attributes.displacement;
-      return start < piece.offset + (4ULL * piece.port.components) && piece.offset < start + function.access_bytes(it);
+      return start < part.offset + (uint64_t{kComponentBytes} * part.port.components) &&
+             part.offset < start + function.access_bytes(it);
     });
   });
 }
@@ -156,35 +159,36 @@ void fill_from_inputs(Context& context, Id id, Builder& out, Value base,
   std::vector<Port>& ports = context.shader.module.interface.inputs;
   const auto [first, is_new] = context.progress.first_ports.try_emplace(id, ports.size());
   uint32_t port = first->second;
-  for (const Piece& piece : Cutter(context, id).pieces) {
-    if (is_new) ports.push_back(piece.port);
+  for (const VariablePart& part : PortSplitter(context, id).parts) {
+    if (is_new) ports.push_back(part.port);
     const auto word = [&](uint32_t i) {
-      return Expr(out, read(piece.port.type, {.index = PortComponent{port, i}.index()}));
+      return Expr(out, read(part.port.type, {.index = PortComponent{port, i}.index()}));
     };
-    for (uint32_t i = 0; i < piece.port.components; i += piece.words_in_number()) {
+    for (uint32_t i = 0; i < part.port.components; i += part.words_in_number()) {
       Expr value = word(i);
-      if (piece.stored == Type::i1) value = differs(value, 0);
-      if (piece.words_in_number() == 2)
-        value = (value.resize_unsigned(Type::i64) | (word(i + 1).resize_unsigned(Type::i64) << 32U)).as(piece.stored);
-      out.store(base, out.i32(piece.offset_of(i)), std::array<Value, 1>{value}, kPrivate);
+      if (part.stored == Type::i1) value = differs(value, 0);
+      if (part.words_in_number() == 2)
+        value = (value.resize_unsigned(Type::i64) | (word(i + 1).resize_unsigned(Type::i64) << 32U)).as(part.stored);
+      out.store(base, out.i32(part.offset_of(i)), std::array<Value, 1>{value}, kPrivate);
     }
     ++port;
   }
 }
 
-void pass_on(Context& context, Id id, uint32_t variable, Builder& out) {
+// Adds the ports of an output variable, and emits an `output` for each of their components.
+void emit_outputs(Context& context, Id id, uint32_t variable, Builder& out) {
   Module& module = context.shader.module;
   std::vector<Port>& ports = module.interface.outputs;
-  for (const Piece& piece : Cutter(context, id).pieces) {
-    if (!may_be_written(context, variable, piece)) continue;
-    for (uint32_t i = 0; i < piece.port.components; ++i) {
-      const uint32_t half = i % piece.words_in_number();
-      Expr value(out, out.load(piece.stored, out.address(variable), out.i32(piece.offset_of(i - half)), kPrivate));
-      if (piece.words_in_number() == 2) value = (value.as_integer() >> (32 * half)).resize_unsigned(Type::i32);
+  for (const VariablePart& part : PortSplitter(context, id).parts) {
+    if (!may_be_written(context, variable, part)) continue;
+    for (uint32_t i = 0; i < part.port.components; ++i) {
+      const uint32_t half = i % part.words_in_number();
+      Expr value(out, out.load(part.stored, out.address(variable), out.i32(part.offset_of(i - half)), kPrivate));
+      if (part.words_in_number() == 2) value = (value.as_integer() >> (32 * half)).resize_unsigned(Type::i32);
       out.append(Op::output, std::array<Value, 1>{value}, {},
                  {.index = PortComponent{static_cast<uint32_t>(ports.size()), i}.index()});
     }
-    ports.push_back(piece.port);
+    ports.push_back(part.port);
   }
 }
 
@@ -226,17 +230,15 @@ void wrap_entry_point(Context& context) {
                      [&](Type type, const Attributes& port) { return out.emit(Op::input, type, {}, port); });
   }
   out.append(Op::call, {}, {}, {.index = static_cast<uint32_t>(module.functions.size() - 1)});
-  for (const auto& [id, variable] : used_variables(context, Storage::Output)) pass_on(context, id, variable, out);
+  for (const auto& [id, variable] : used_variables(context, Storage::Output)) emit_outputs(context, id, variable, out);
   out.emit_yield();
   module.functions.push_back(out.finish());
 }
 
 Leaves texel_of_fragment(Translator& translator) {
-  std::vector<Port>& inputs = translator.context.shader.module.interface.inputs;
+  Interface& interface = translator.context.shader.module.interface;
   const auto read = [&](const Port& port, uint32_t component) {
-    auto found = std::ranges::find(inputs, port.built_in, &Port::built_in);
-    if (found == inputs.end()) found = inputs.insert(found, port);
-    const PortComponent at{static_cast<uint32_t>(found - inputs.begin()), component};
+    const PortComponent at{interface.find_or_add_input(port), component};
     return translator.expr(translator.out.emit(Op::input, port.type, {}, {.index = at.index()}));
   };
   const Port position{"gl_FragCoord", BuiltIn::position};

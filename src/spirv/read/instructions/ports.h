@@ -1,4 +1,4 @@
-// Translates the inputs and outputs of vertex and fragment shaders.
+// Translates the inputs and outputs of graphics stages.
 #pragma once
 
 #include "spirv/read/translator.h"
@@ -12,6 +12,7 @@ void wrap_entry_point(Context& context);
 
 // Returns the x, y and layer of the current fragment in an input attachment.
 Leaves texel_of_fragment(Translator& translator);
+// These translate the three InterpolateAt instructions of GLSL.std.450.
 void interpolate_at_centroid(Translator& translator, const Words& words);
 void interpolate_at_sample(Translator& translator, const Words& words);
 void interpolate_at_offset(Translator& translator, const Words& words);
