@@ -17,7 +17,7 @@ namespace {
 
 constexpr size_t kLongestQuote = 200;
 
-// It ends between two characters of UTF-8.
+// Shortens a long source line for quoting, without cutting a UTF-8 character in two.
 std::string_view quote_from(std::string_view line) {
   const auto is_continuation = [](char byte) { return (static_cast<uint8_t>(byte) & 0xc0) == 0x80; };
   size_t end = std::min(line.size(), kLongestQuote);
@@ -31,8 +31,9 @@ std::string text_of(const Remark& remark, std::string_view level) {
   return fmt::format("{}\n{:5} | {}", text, remark.place.line, printable(quote_from(remark.place.text)));
 }
 
-// A place that is copied from a finding matches even if its path has brackets in it. In the program's own locale, `?`
-// and brackets might take a letter with an accent for several.
+// An exact match is tried first, so that a place copied from a finding matches even if its path has brackets in it. The
+// pattern is matched in a UTF-8 locale, since in the program's own locale `?` and brackets might take an accented
+// letter for several characters.
 bool matches_pattern(const std::string& pattern, const std::string& text) {
   if (pattern == text) return true;
   static auto* const kUtf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
@@ -58,7 +59,7 @@ std::string printable(std::string_view text) {
   return plain;
 }
 
-// A race is one bug, whichever side came second.
+// A race is one bug whichever of its two accesses came second, so its places are sorted.
 std::string Finding::identity() const {
   std::set places = {error.place.label()};
   if (bug == Bug::data_race && !notes.empty()) places.insert(notes[0].place.label());
@@ -66,7 +67,7 @@ std::string Finding::identity() const {
 }
 
 std::string Finding::text() const {
-  // The kind's name covers such a shift too, as both come from assuming a subgroup's size.
+  // An over-wide shift is filed under "inactive lane", as both bugs come from assuming a subgroup's size.
   const std::string kind = bug == Bug::wide_shift ? "inactive lane: over-wide shift" : std::string(name_of(bug));
   const std::string repeats = count > 1 ? fmt::format(" [{} times]", count) : "";
   std::string text = text_of({error.place, fmt::format("{}: {}{}", kind, error.text, repeats)}, level());

@@ -1,3 +1,5 @@
+// A finding is a bug that the sanitizer found in the user's shader. This file has its text, and the suppressions with
+// which a user hides it.
 #pragma once
 
 #include <filesystem>
@@ -20,6 +22,7 @@ inline constexpr auto kBugNames =
                                      "divergent barrier", "timeout"});
 constexpr std::string_view name_of(Bug bug) { return kBugNames[static_cast<size_t>(bug)]; }
 
+// A remark is one message of a finding, with the place in the source that it is about.
 struct Remark {
   Place place;
   std::string text;
@@ -31,22 +34,24 @@ struct Finding {
   std::vector<Remark> notes;
   uint64_t count = 1;
   bool is_warning = false;
-  std::string origin;  // tells apart shaders whose files have one name
+  // This tells apart shaders whose files have the same name.
+  std::string origin;
 
   std::string_view level() const { return is_warning ? "warning" : "error"; }
-  // The same for its repeats.
+  // Returns a string that is equal for all repeats of this finding, so that they can be folded into one.
   std::string identity() const;
-  // As a compiler would say it, with no line break at the end.
+  // Formats the finding like a compiler's diagnostic, with no line break at the end.
   std::string text() const;
 };
 
-// "buffer 'data' (set 0, binding 1)"
+// Names a resource for a message, as in "buffer 'data' (set 0, binding 1)".
 std::string label_of(const Resource& resource);
 
-// Control characters become `?`, so that a shader's text cannot drive the terminal.
+// Replaces control characters with `?`, so that a shader's text cannot send commands to the terminal.
 std::string printable(std::string_view text);
 
-// Lines of `KIND: PATTERN`. The pattern is a shell's, and is for any of a finding's places.
+// Holds the user's list of findings to ignore. Each line of the file is `KIND: PATTERN`, where the shell pattern may
+// match any of a finding's places.
 class Suppressions {
  public:
   Suppressions() = default;

@@ -1,4 +1,4 @@
-// Hashes of 128 bits, as hexadecimal text.
+// Computes 128-bit hashes, and returns them as hexadecimal text.
 #pragma once
 
 #include <memory>
@@ -12,7 +12,7 @@ namespace lanewise::sanitizer {
 std::string hash_of(std::span<const std::byte> bytes);
 std::string hash_of(std::string_view text);
 
-// For what is not all in one piece.
+// Hashes data that arrives in several pieces.
 class Hasher {
  public:
   Hasher();

@@ -20,7 +20,7 @@ namespace {
 
 using Json = nlohmann::json;
 
-// One write, so that processes cannot mix their lines.
+// The line is appended with a single write, so that the lines of different processes cannot mix.
 void append_line(const std::filesystem::path& path, const Json& entry) {
   const std::string line = entry.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n';
   const int file = open(path.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC);

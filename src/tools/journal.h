@@ -1,26 +1,26 @@
-// How the processes of a checked program tell the command that started them. Each entry is a line of JSON, appended at
-// once, so it outlives a crash.
+// The journal is the file through which the processes of a checked program report to the command that started them.
+// Each entry is a line of JSON. It is appended without buffering, so it survives if the process then crashes.
 #pragma once
 
 #include "tools/finding.h"
 
 namespace lanewise::sanitizer {
 
-// What became of a dispatch, or of a process's draws.
+// Records the outcome of checking one dispatch, or all the draws of a process.
 struct Comparison {
   enum class Verdict : uint8_t {
     recorded,
     same,
     different,
     not_compared,
-    checked,  // no comparison was wanted
+    checked,  // The dispatch was sanitized, and no comparison was asked for.
     drawn,
-    failed,  // Lanewise could not do its part
+    failed,  // Lanewise itself could not check the dispatch.
   };
 
   Verdict verdict{};
   std::string text;
-  std::string file;  // of the shader
+  std::string file;  // This is the shader's source file.
 };
 
 struct Journal {
@@ -28,7 +28,7 @@ struct Journal {
   std::vector<Comparison> comparisons;
   bool is_incomplete = false;
 
-  // A repeat adds to the count.
+  // Adds a finding, or raises the count of an earlier one with the same identity.
   void add(const Finding& finding);
   static Journal read(const std::filesystem::path& path);
 
@@ -36,7 +36,8 @@ struct Journal {
   std::map<std::string, size_t> by_identity_;
 };
 
-// If the entry cannot be written, these remove the journal. That needs no room on the disk, and tells the reader.
+// If the entry cannot be written, these functions remove the journal. That works even on a full disk, and it tells the
+// reader that the results are incomplete.
 void append(const std::filesystem::path& journal, const Finding& finding);
 void append(const std::filesystem::path& journal, const Comparison& comparison);
 

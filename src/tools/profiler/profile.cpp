@@ -8,7 +8,7 @@
 namespace lanewise::sanitizer {
 namespace {
 
-// The counts of a point that is not an access.
+// A point that is not a memory access uses its first two counters for these totals.
 constexpr uint32_t kExecutions = 0;
 constexpr uint32_t kActiveLanes = 1;
 
@@ -16,6 +16,7 @@ Expr is_uniform(Expr value) { return equal(value, value.apply(Op::broadcast_firs
 
 }  // namespace
 
+// Rewrites the shader to update a counter at the start of each source line's code and at each memory access.
 class Profiler::Counting final : public Rewriter {
  public:
   Counting(const Module& module, std::vector<Point>& points)
@@ -26,7 +27,7 @@ class Profiler::Counting final : public Rewriter {
     const Instruction& previous = source()[it.position - 1];
     const bool goes_on = !has(previous.op, Property::construct | Property::terminator) &&
                          previous.location.line == it.location.line && previous.location.file == it.location.file;
-    // A jump takes the line of whatever came before it.
+    // A jump inherits the line of whatever came before it, so it does not count as an execution of that line.
     if (it.location.line != 0 && !goes_on && !has(it.op, Property::terminator)) {
       points_.push_back({module_.files[it.location.file], it.location.line});
       count(number(kExecutions), leader());
@@ -85,7 +86,8 @@ Profiler::Profiler(Module& module, uint32_t subgroup_size)
   descriptor_ = {reinterpret_cast<std::byte*>(counts_.data()), static_cast<uint32_t>(std::span(counts_).size_bytes())};
 }
 
-// A line may have several pieces of code, such as a loop's start and its test. The busiest stands for it.
+// A line may have several pieces of code, such as a loop's start and its test. The line gets the counts of the piece
+// that ran most often.
 Lines Profiler::lines() const {
   Lines lines;
   for (size_t i = 0; i < points_.size(); ++i) {

@@ -1,4 +1,4 @@
-// Counts what each line of a shader does.
+// The profiler counts how often each line of a shader runs, how many lanes are active, and how they access memory.
 #pragma once
 
 #include <map>
@@ -8,23 +8,23 @@
 
 namespace lanewise::sanitizer {
 
-// How a subgroup's lanes address memory.
+// Describes the addresses that a subgroup's lanes use in one access: all equal, consecutive, or neither.
 enum class Pattern : uint8_t { uniform, contiguous, scattered };
 inline constexpr auto kPatternNames = std::to_array<std::string_view>({"uniform", "contiguous", "scattered"});
 
 struct LineProfile {
-  uint64_t executions = 0;  // by subgroups
+  uint64_t executions = 0;  // A subgroup counts once, however many of its lanes are active.
   double active_share = 0;
-  // By access, such as "read data": its executions with each Pattern.
+  // For each access, such as "read data", this counts the executions that had each Pattern.
   std::map<std::string, std::array<uint64_t, kPatternNames.size()>> accesses;
 };
 
-// By file, and then by line.
+// Holds the profile of every line, indexed by file name and then by line number.
 using Lines = std::map<std::string, std::map<uint32_t, LineProfile>>;
 
 class Profiler {
  public:
-  // The module gets one more resource, and adds to it.
+  // Instruments the module. It gains a last resource for its counts, to which the caller must bind counters().
   Profiler(Module& module, uint32_t subgroup_size);
 
   const Descriptor* counters() const { return &descriptor_; }
@@ -32,10 +32,12 @@ class Profiler {
 
  private:
   class Counting;
+  // A point is a place in the shader that has counters of its own.
   struct Point {
     std::string file;
     uint32_t line;
-    std::string access;  // empty for the start of some of the line's code
+    // This names the memory access, and is empty if the point counts executions of the line instead.
+    std::string access;
   };
 
   std::vector<Point> points_;

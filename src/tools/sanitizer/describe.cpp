@@ -1,4 +1,4 @@
-// The words of each finding.
+// This is the part of Witness that writes the message of each kind of finding.
 
 #include <fmt/ranges.h>
 
@@ -42,7 +42,8 @@ std::string Witness::who(const Incident& incident) const {
   return fmt::format("{} of kernel '{}'", invocation, scene_.module.entry().name());
 }
 
-// Modules that were built from one text share their findings. Every OpenCL program's file has the same name.
+// Modules that were built from one text share their findings. The text is hashed because a file's name is not enough:
+// every OpenCL program has the same one.
 std::string Witness::origin_of(const Place& place) const {
   const ShaderContext& context = scene_.context;
   const std::vector<std::string> lines =
@@ -74,7 +75,7 @@ Finding Witness::describe_use(const Incident& incident) const {
       remark(incident.event.site,
              fmt::format("the value reaches {}, in {}", scene_.plan.sites[incident.event.site].subject, who(incident)));
   const auto made_by = [&](Bug bug, const std::string& text) {
-    // The code that passes on a stage's outputs is not the shader's own.
+    // The code that copies out a stage's outputs is generated, so the use has no line for a note to point to.
     if (scene_.plan.sites[incident.event.site].location == Location{})
       return Finding{bug, remark(incident.other.site, fmt::format("{}; {}", text, use.text))};
     return Finding{bug, remark(incident.other.site, text), {use}};
@@ -88,7 +89,7 @@ Finding Witness::describe_use(const Incident& incident) const {
   if (origin.writes)
     return made_by(Bug::uninitialised, fmt::format("{} is written here, but not wholly or not always", origin.subject));
   const std::string text = fmt::format("a read of {}, which nothing wrote", origin.subject);
-  // A variable that became SSA values has no read left to point to.
+  // A variable that was promoted to SSA values has no load left to point to, so the finding points to the use.
   if (origin.location == Location{}) return {Bug::uninitialised, {use.place, fmt::format("{}; {}", text, use.text)}};
   return made_by(Bug::uninitialised, text);
 }

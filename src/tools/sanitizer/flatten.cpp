@@ -1,5 +1,4 @@
-// A private variable that becomes SSA would read as 0 before its first write. So it is first filled from a marker: a
-// variable that no pass knows the contents of, and whose loads the instrumentation makes undefined.
+// Prepares a module for instrumentation: inlines its calls, promotes its variables and adds the bounds checks.
 
 #include <fmt/format.h>
 
@@ -17,6 +16,9 @@ namespace {
 
 constexpr uint32_t kMarkerBytes = 8;
 
+// A private variable that is promoted to SSA values would read as 0 before its first write, which would hide the bug.
+// So this rewriter first fills it from a marker: a variable whose contents no pass knows, and whose loads the
+// instrumentation treats as undefined.
 class Marker final : public Rewriter {
  public:
   Marker(Module& module, bool keeps_reads) : Rewriter(module.entry()), module_(module), keeps_reads_(keeps_reads) {}
@@ -36,14 +38,14 @@ class Marker final : public Rewriter {
   }
 
  private:
-  // A load at an unknown offset stops the promotion, and is dead code afterwards.
+  // A load at an unknown offset stops the variable from being promoted. It is removed as dead code afterwards.
   void keep_in_memory(uint32_t variable) {
     out().load(Type::i8, out().address(variable), out().emit(Op::local_index),
                {.space = Space::private_, .is_trusted = true});
   }
 
-  // Where values of several sizes overlap, all are accessed by whole words, which would spread a marker to written
-  // parts.
+  // A variable is left unmarked if accesses of different sizes overlap in it. It is then promoted in whole words, which
+  // would spread the marker to parts that were written.
   void mark(uint32_t variable, std::span<const Instruction* const> accesses) {
     std::map<uint32_t, Type> slots;
     for (const Instruction* access : accesses) {
@@ -69,7 +71,8 @@ class Marker final : public Rewriter {
   bool keeps_reads_;
 };
 
-// The variable that says who is a helper is about to become SSA values, so a message follows each change to it.
+// The variable that says whether a fragment is live or a helper is about to be promoted to SSA values. This rewriter
+// follows each store to it with a message, so that the instrumentation can still see the changes.
 class HelperAnnouncer final : public Rewriter {
  public:
   HelperAnnouncer(const Function& source, uint32_t live, uint32_t message)
@@ -87,8 +90,8 @@ class HelperAnnouncer final : public Rewriter {
   uint32_t message_;
 };
 
-// No robustness defines an index past an array of descriptors. check_bounds would take it for an empty buffer, or for
-// the last image.
+// Reports an index past the end of an array of descriptors, which no robustness feature defines. check_bounds alone
+// would treat it as an empty buffer, or as the last image.
 class ElementChecker final : public Guarder {
  public:
   explicit ElementChecker(Module& module) : Guarder(module.entry()), module_(module) {}
@@ -134,7 +137,8 @@ class ElementChecker final : public Guarder {
   Module& module_;
 };
 
-// Each of check_bounds's findings is the else of an `if` that holds its access, until a dead load is removed.
+// Finds the buffer that each bounds message is about. check_bounds puts a message in the else branch of the `if` that
+// holds its access. This must run before dead code is removed, since an unused load would be gone.
 std::map<uint32_t, std::optional<uint32_t>> overrun_buffers_in(const Function& function, size_t first_message) {
   std::map<uint32_t, std::optional<uint32_t>> buffers;
   for (const Instruction& it : function) {
@@ -163,7 +167,8 @@ Flattening flatten(Module& module, const Target& target, const PassOptions& opti
     module.functions.back() = HelperAnnouncer(module.entry(), *live, *flattening.helper_message).run();
   }
   flattening.first_marker = static_cast<uint32_t>(module.variables.size());
-  // A stage's outputs are copied out after its last line, so only a read can give a finding its line.
+  // A stage's outputs are copied out after its last line, where a finding would have no line to name. So the stage's
+  // variables stay in memory, and their loads can give the line.
   module.functions.back() = Marker(module, module.interface.lowered_from && !is_drawn).run();
   run({pass::promote_variables, pass::resolve_pointers});
   module.functions.back() = ElementChecker(module).run();

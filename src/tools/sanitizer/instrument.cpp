@@ -9,6 +9,8 @@
 namespace lanewise::sanitizer {
 namespace {
 
+// Walks the shader once and adds every check. It emits those of bounds, addresses and time itself, and leaves the
+// others to Races, Undefined and Marks.
 class Instrumenter final : public Guarder {
  public:
   Instrumenter(Module& module, const Flattening& flattening, const Request& request)
@@ -48,8 +50,6 @@ class Instrumenter final : public Guarder {
   }
 
  private:
-  // Control flow.
-
   bool is_bounds_finding(const Instruction& it) const {
     return it.op == Op::print && p_.module.interface.messages[it.attributes.index].kind == Message::Kind::finding;
   }
@@ -66,7 +66,7 @@ class Instrumenter final : public Guarder {
     if (out().is_reachable()) undefined_.receive(it.results);
   }
 
-  // A construct has the line of what came before it.
+  // A loop inherits the line of whatever came before it, so the first line of its body is a better place to report.
   Location location_of(const Instruction& loop) const {
     for (const Instruction& it : source().all_in(loop.contents())) {
       if (it.location.line != 0 && !has(it.op, Property::construct)) return it.location;
@@ -74,7 +74,8 @@ class Instrumenter final : public Guarder {
     return loop.location;
   }
 
-  // A loop within the one that is stuck keeps starting afresh, so it is not blamed.
+  // Once the time limit has passed, a loop that has run for at least half of it is reported, and the shader returns. An
+  // inner loop of the stuck one keeps starting afresh, so it is not blamed.
   void check_time(const Instruction& loop) {
     const Expr now = clock();
     p_.when(kTicksInLimit <= now, [&] {
@@ -95,8 +96,6 @@ class Instrumenter final : public Guarder {
     copy(it);
   }
 
-  // Memory.
-
   bool has_unknown_base(const Instruction& it) const {
     if (!has(it.op, Property::access) || it.attributes.is_trusted) return false;
     const auto comes_from = [&](Op op) { return source().producer(it.base(), op) != nullptr; };
@@ -105,7 +104,7 @@ class Instrumenter final : public Guarder {
            !comes_from(Op::push_constants);
   }
 
-  // Those that check_bounds cannot guard.
+  // check_bounds cannot guard an access whose buffer is unknown, so its address is looked up at run time.
   bool needs_address_check(const Instruction& it) const {
     if (!has_unknown_base(it) || it.attributes.space == Space::constant) return false;
     return p_.module.interface.stage == Stage::kernel || source().producer(it.base(), Op::bitcast) != nullptr;
@@ -128,8 +127,8 @@ class Instrumenter final : public Guarder {
     return {out(), out().end()[0]};
   }
 
-  // The distance in the RangeCache of the buffer that holds the access, or 0 if none does. Only an address outside the
-  // last buffer that this access used goes to the host.
+  // Returns the `distance` of the RangeCache for the buffer that holds the access, or 0 if no buffer does. The host is
+  // asked only when the address is outside the buffer that this access used last.
   Expr find_buffer(const Instruction& access, Expr address) {
     const uint32_t cache = caches_.at(access.position);
     const uint32_t bytes = source().access_bytes(access);
@@ -176,13 +175,12 @@ class Instrumenter final : public Guarder {
     undefined_.follow(it);
   }
 
-  // Bounds.
-
   Expr boolean(bool value) { return {out(), out().boolean(value)}; }
   Robustness robustness_of(uint32_t resource) const {
     return resource < p_.request.robustness.size() ? p_.request.robustness[resource] : Robustness();
   }
-  // Robustness drops a stray atomic, but does not say what that returns.
+  // Robustness drops an atomic that is out of bounds, but does not define its result. So such an atomic is still an
+  // error if the result is used.
   bool needs_old_value(const Instruction& access) const {
     return has(access.op, Property::access) && has(access.op, Property::writes) && !access.results.empty() &&
            !uses_.of(access.result()).empty();
@@ -202,7 +200,7 @@ class Instrumenter final : public Guarder {
                   select(has_level, boolean(robustness.defines_overruns), boolean(robustness.defines_missing_levels)));
   }
 
-  // The image operations skip such a texel by themselves.
+  // This only reports a texel outside the image. No guard is needed, since the image operations skip it themselves.
   void check_texel(const Instruction& it) {
     const std::span<const Value> texel = it.operands.first(kTexelOperands);
     undefined_.require(texel, "an address");
@@ -222,7 +220,7 @@ class Instrumenter final : public Guarder {
     return select(equal(size, 0), boolean(robustness.defines_null), boolean(robustness.defines_overruns));
   }
 
-  // A pointer that is chosen at run time is to a storage buffer, and those are all alike.
+  // A pointer that is chosen at run time points to some storage buffer, and all of those have the same robustness.
   bool has_robust_storage() const {
     for (size_t i = 0; i < p_.request.robustness.size(); ++i) {
       if (p_.module.interface.resources[i].kind == Resource::Kind::buffer && p_.request.robustness[i].defines_overruns)
@@ -231,7 +229,7 @@ class Instrumenter final : public Guarder {
     return false;
   }
 
-  // A kernel's offset has 64 bits.
+  // The offset is sent as two words, because it has 64 bits in an OpenCL kernel.
   void report_bounds(const Instruction& finding) {
     const Expr place = p_.map(finding.operands[0]).resize_unsigned(Type::i64);
     p_.tell(p_.add_site({.kind = Site::Kind::bounds, .index = finding.attributes.index}),

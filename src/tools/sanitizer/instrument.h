@@ -1,3 +1,4 @@
+// Declares the two steps that add the sanitizer's checks to a module.
 #pragma once
 
 #include "passes/pipeline.h"
@@ -5,11 +6,11 @@
 
 namespace lanewise::sanitizer {
 
-// Leaves one function in SSA, with its accesses guarded, before any optimisation could hide a bug. `drawn_stage` is
-// what the module was, if a driver draws with it.
+// Reduces the module to one function in SSA form with guarded accesses, and runs no optimisation that could hide a bug.
+// `is_drawn` says that the module is a graphics stage with which a driver draws.
 Flattening flatten(Module& module, const Target& target, const PassOptions& options, bool is_drawn);
 
-// For a module from flatten().
+// Adds the requested checks to a module that flatten() has prepared. The plan tells the host how to run it.
 Plan instrument(Module& module, const Flattening& flattening, const Request& request);
 
 }  // namespace lanewise::sanitizer

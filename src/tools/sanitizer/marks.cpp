@@ -5,15 +5,15 @@
 namespace lanewise::sanitizer {
 namespace {
 
-// The mark of each byte of a value of this type.
+// Returns an integer as wide as `type` that has the mark in each of its bytes.
 Value marks_for(Builder& out, Type type, uint8_t mark) {
   constexpr Bits kOneInEachByte = 0x0101010101010101;
   const unsigned width = 8 * byte_size(type);
   return out.constant(integer_type(width), (mark * kOneInEachByte) & low_bits(width));
 }
 
-// Shaders store floats as words, and keep integers in the spare component of a vector of floats. What the value was
-// made as says how to compare it.
+// Returns the type as which a stored value should be compared. Shaders store floats as words, and keep integers in the
+// spare component of a vector of floats, so this looks through bitcasts to the type that the value was made as.
 Type meaning_of(const Function& function, Value value) {
   Value origin = value;
   while (const Instruction* cast = function.producer(origin, Op::bitcast)) origin = cast->operands[0];
@@ -50,7 +50,7 @@ void Marks::announce_write(const Place& place) {
           [&] { p_.tell(p_.add_site({.kind = Site::Kind::first_write}), {region}); });
 }
 
-// A component that is loaded and then ignored is no input.
+// A component that is loaded and then ignored is not an input of the dispatch, so it gets no mark.
 void Marks::mark_reads(const Instruction& access, Value base, Expr offset) const {
   if (!has(access.op, Property::reads)) return;
   const Type type = p_.source.access_type(access);
@@ -79,7 +79,8 @@ void Marks::access(const Instruction& access) {
   const std::optional<Place> place = p_.request.marks ? place_of(access.base()) : std::nullopt;
   if (!place) return;
   Expr offset = p_.offset_of(access);
-  // Nothing has checked the bounds of a kernel's push constants.
+  // Nothing has checked the bounds of a kernel's push constants, so the offset is clamped to keep the mark in its
+  // plane.
   if (p_.source.producer(access.base(), Op::push_constants) != nullptr)
     offset = offset.apply(Op::umin, kMaxArgumentBytes - p_.source.access_bytes(access));
   if (has(access.op, Property::writes)) announce_write(*place);

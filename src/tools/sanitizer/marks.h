@@ -1,4 +1,5 @@
-// Code that marks the bytes that a dispatch reads and writes, for the sweep. footprint.h has the host's side.
+// Emits the code that marks which bytes a dispatch reads and writes, for the sweep. The marks go in two planes, which
+// are arrays with a byte for each byte of a buffer. sweep/footprint.h reads them on the host.
 #pragma once
 
 #include "analysis/uses.h"
@@ -6,20 +7,20 @@
 
 namespace lanewise::sanitizer {
 
-// Each function comes before its instruction, and does nothing unless the request asks for marks.
+// Each function must be called before its instruction is emitted. None does anything unless the request asks for marks.
 class Marks {
  public:
   Marks(Probes& probes, const Uses& uses) : p_(probes), uses_(uses) {}
 
-  // For one whose base is a descriptor or the push constants.
+  // Marks an access whose base is a descriptor or the push constants, and ignores any other.
   void access(const Instruction& access);
-  // `distance` is that from the access's address to its mark in the plane of reads.
+  // Marks an access through a raw address. Adding `distance` to that address gives its mark in the plane of reads.
   void access_by_address(const Instruction& access, Expr distance);
-  // For an instruction that is no access.
+  // Marks what an instruction other than a memory access uses, such as a texel or an element of a descriptor array.
   void other(const Instruction& instruction);
 
  private:
-  // A descriptor, or the push constants.
+  // Identifies the memory that an access goes to, which is either one descriptor or the push constants.
   struct Place {
     uint32_t resource;
     Expr element;

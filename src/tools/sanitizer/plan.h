@@ -1,4 +1,5 @@
-// What instrumented code and the host agree on.
+// Defines the data that an instrumented shader and the host share: the events that the shader sends, and the layout of
+// the shadow memory in which it records accesses. ../README.md explains the terms.
 #pragma once
 
 #include <map>
@@ -8,21 +9,22 @@
 
 namespace lanewise::sanitizer {
 
-// A place in the shader that can tell the host something, or make an undefined value.
+// A site is a place in the shader that can send an event to the host, or that can make an undefined value.
 struct Site {
-  // The comments give an event's three operands.
+  // Each comment says what an event from such a site means, and what its operands are. The last three kinds send no
+  // events, and only name the origin of an undefined value.
   enum class Kind : uint8_t {
     none,
-    access,       // it races: its granule's offset, the element of its resource, and a Conflict
-    bounds,       // its message's first operand as two words, and the second
-    texel,        // it lies outside: x, y and the slice
-    address,      // it is not in the range that this site last used: its low and high words
-    use,          // of an undefined value: the site that made it
-    barrier,      // the next invocation is elsewhere: the site of its barrier, or 0
-    loop,         // it has outlasted the time limit
-    release,      // the scope
-    acquire,      // the scope
-    first_write,  // to a region, which the sweep must now copy: its index
+    access,       // The access races. The operands are the granule's offset, the descriptor's index and a Conflict.
+    bounds,       // A bounds check failed. The message's first operand takes two words, and its second takes one.
+    texel,        // The texel is outside its image. The operands are x, y and the slice.
+    address,      // The address missed this site's RangeCache. The operands are its low and high words.
+    use,          // An undefined value was used. The operand is the site that made it.
+    barrier,      // The next invocation is not at this barrier. The operand is the site where it waits, or 0.
+    loop,         // The loop has outlasted the time limit.
+    release,      // The invocation made a release. The operand is the scope.
+    acquire,      // The invocation made an acquire. The operand is the scope.
+    first_write,  // A region is about to be written, so the sweep must copy it. The operand is its index.
     unwritten,
     shuffle,
     shift,
@@ -30,40 +32,46 @@ struct Site {
 
   Kind kind = Kind::none;
   Location location;
-  std::string subject;  // what it accesses, or what the value reaches
+  std::string subject;  // This names the memory that is accessed, or what an undefined value reaches.
   bool writes = false;
   bool is_atomic = false;
-  bool is_physical = false;  // its address is a Vulkan device address
-  bool is_checked = false;   // its address must be in some buffer
+  bool is_physical = false;  // The address is a Vulkan device address.
+  bool is_checked = false;   // It is a finding if the address is in no buffer.
   uint32_t bytes = 0;
   std::optional<uint32_t> resource;
   uint32_t granule = 0;
-  uint32_t index = 0;  // of a message; or an offset in the thread's memory, of a variable's cells or a RangeCache
+  // For a bounds check, this is the index of its message. Otherwise it is the offset in the thread's memory of a shared
+  // variable's cells, or of a RangeCache.
+  uint32_t index = 0;
   uint32_t plane_bytes = 0;
 };
 
+// An event is what the instrumented shader sends to the host when a check fails or needs the host's help.
 struct Event {
   uint32_t site;
   uint32_t invocation;
   std::array<uint32_t, 3> operands;
   bool is_of_helper;
-  bool is_defined;  // by the device's robustness
+  bool is_defined;  // The device's robustness features define the outcome, so this is only a warning.
 };
 
-// The code passes an event as five words. The first has the two flags above the site.
+// The shader passes an event as five words. The first holds the site, with these two flags in its top bits.
 inline constexpr uint32_t kEventWords = 5;
 inline constexpr uint32_t kHelperFlag = 1U << 31;
 inline constexpr uint32_t kDefinedFlag = 1U << 30;
 
+// Says what an access races with: an earlier write, an earlier read, or another lane of the same store.
 enum class Conflict : uint8_t { with_write, with_read, within_instruction };
 
-// Each granule of watched memory has a word in each plane, about its last write and one read. They lie apart so
-// that neighbouring lanes touch neighbouring words. Shared memory has no stamps, as only one workgroup sees it.
+// Each granule of watched memory has one word, called a cell, in each of these arrays. Together its cells record the
+// last write and one read. The arrays are separate so that neighbouring lanes touch neighbouring words. Shared memory
+// has no stamps, as only one workgroup sees it.
 enum class Plane : uint8_t { write_key, write_time, read_key, read_time, write_stamp, read_stamp };
 inline constexpr uint32_t kPlanes = 6;
 inline constexpr uint32_t kSharedPlanes = 4;
 inline constexpr uint32_t kCellBytes = 4;
 
+// Describes a bit field of a key.
 struct Field {
   unsigned first;
   unsigned bits;
@@ -73,15 +81,16 @@ struct Field {
   constexpr uint32_t of(uint32_t key) const { return (key >> first) & largest(); }
 };
 
-// A key says who made an access, and where.
+// A key is a word that records which invocation made an access, and at which site. These are its fields.
 namespace key {
 inline constexpr Field kInvocation = {0, 10};
-inline constexpr Field kScope = {10, 2};        // of an atomic; 0 for a plain access
-inline constexpr Field kReaderScope = {12, 2};  // the scope that holds later readers too
+inline constexpr Field kScope = {10, 2};        // This is an atomic's scope, or 0 for a plain access.
+inline constexpr Field kReaderScope = {12, 2};  // This scope holds the later readers as well.
 inline constexpr Field kSite = {14, 18};
 }  // namespace key
 
-// A mark in the plane of writes has the type of the value that was stored, and tells most stores apart.
+// A mark in the plane of writes holds the type of the stored value. Its other bits number the store, which is enough to
+// tell most stores apart.
 namespace mark {
 inline constexpr unsigned kTypeBits = 3;
 static_assert(Type::i8 == Type{1} && Type::f64 < Type{1 << kTypeBits}, "a mark is never 0");
@@ -92,53 +101,55 @@ constexpr uint8_t of(Type type, uint32_t store) {
 constexpr Type type_in(std::byte mark) { return static_cast<Type>(mark & std::byte{(1 << kTypeBits) - 1}); }
 }  // namespace mark
 
-// What a dispatch of a sweep did with one of its regions.
+// Records how a dispatch in a sweep used one region of memory. The shader sets these flags.
 struct Usage {
   uint32_t is_named = 0;
   uint32_t is_read_whole = 0;
   uint32_t is_written = 0;
 };
 
-// The start of the memory that each host thread has to itself.
+// Each host thread has a block of memory to itself, which starts with this header.
 struct ThreadHeader {
-  uint32_t own_stamp;    // of the workgroup in hand; each has a new one
-  uint32_t first_stamp;  // of this dispatch; a cell with an earlier one is empty
+  uint32_t own_stamp;    // Every workgroup gets a new stamp, and this is the running one's.
+  uint32_t first_stamp;  // A cell whose stamp is below this is from an earlier dispatch, and counts as empty.
   uint64_t mark_plane_bytes;
 };
 
-// The buffer that an access by address last used.
+// Remembers the buffer that an access through a raw address used last, so that it seldom has to ask the host.
 struct RangeCache {
   uint64_t start;
   uint64_t size;
-  uint64_t distance;  // from a byte to its mark; never 0
+  uint64_t distance;  // Adding this to a byte's address gives the address of its mark. It is never 0.
 };
 
-// What flatten() found out, and added.
+// Tells instrument() what flatten() added to the module.
 struct Flattening {
-  // The variables from here on stand for what nothing wrote.
+  // The variables from this index on are markers. A load from one stands for a value that nothing wrote.
   uint32_t first_marker = 0;
-  // Its operand is the new answer to whether a fragment is a helper.
+  // The shader prints this message whenever a fragment's status as a helper changes. The operand is the new status.
   std::optional<uint32_t> helper_message;
-  // By the message of a bounds finding in a buffer: its resource, unless that is chosen at run time.
+  // Maps the message of each bounds check on a buffer to the buffer's resource, or to nothing if the buffer is chosen
+  // at run time.
   std::map<uint32_t, std::optional<uint32_t>> overrun_buffers;
 };
 
-// The clock ticks this often within the time limit.
+// The clock that loops watch ticks this many times within the time limit.
 inline constexpr uint32_t kTicksInLimit = 4;
 
-// What to check.
+// Tells instrument() which checks to add.
 struct Request {
   uint32_t subgroup_size = 0;
   std::vector<Robustness> robustness;  // by resource
   bool has_time_limit = false;
-  bool marks = false;            // what is read and written
-  bool has_wide_planes = false;  // an offset in a plane of cells may need more than 31 bits
-  // By resource: the size of its granules, or 0 if nothing in the dispatch writes its memory.
+  bool marks = false;            // The shader must mark the bytes that it reads and writes, for the sweep.
+  bool has_wide_planes = false;  // An offset in a plane of cells may need more than 31 bits.
+  // This holds the granule size of each resource, or 0 if nothing in the dispatch writes the resource's memory.
   std::vector<uint32_t> granules;
 };
 
-// After the shader's own resources come the thread's memory, the clock, and the planes of each watched buffer.
-// With marks, the usages follow, and then two planes of marks for each resource and for the push constants.
+// Tells the host what an instrumented shader needs to be bound, and what its sites are. After the shader's own
+// resources come the thread's memory, the clock, and the planes of each watched buffer. If marks were requested, the
+// usages follow, and then two planes of marks for each resource and for the push constants.
 struct Plan {
   std::vector<Site> sites{1};
   uint32_t event_message = 0;
@@ -146,12 +157,13 @@ struct Plan {
   uint32_t clock_resource = 0;
   std::vector<uint32_t> first_planes;  // by resource
   uint32_t usage_resource = 0;
-  std::vector<uint32_t> first_regions;  // by resource, and then that of the push constants
+  std::vector<uint32_t> first_regions;  // by resource, with the push constants last
   bool has_untraced_images = false;
 
-  // In the thread's memory. What follows `kept_bytes` is cleared for each workgroup.
+  // These three describe the thread's memory. Everything after the first `kept_bytes` is cleared for each workgroup.
   uint32_t kept_bytes = sizeof(ThreadHeader);
-  uint32_t verdicts = 0;  // for each invocation: the distance of the RangeCache that the host found, or 0
+  // At this offset, the host answers each invocation's `address` event with the RangeCache's distance, or with 0.
+  uint32_t verdicts = 0;
   uint32_t thread_bytes = 0;
 };
 

@@ -1,4 +1,4 @@
-// What each kind of check builds its code with.
+// Has the helpers that all of the sanitizer's checks use to emit their code.
 #pragma once
 
 #include <functional>
@@ -9,9 +9,10 @@
 
 namespace lanewise::sanitizer {
 
-// Those that name a texel come first in a load, a store or a pointer to one.
+// This many operands identify the texel, and they come first in image_load, image_store and image_texel.
 inline constexpr size_t kTexelOperands = 6;
 
+// Holds the state that the checks share while one module is instrumented, and emits their common pieces of IR.
 class Probes {
  public:
   Probes(Module& instrumented, Rewriter& rewriter, Builder& builder, const Request& what, const Flattening& flattened);
@@ -27,27 +28,28 @@ class Probes {
   Expr number(uint32_t value) const { return {out, out.i32(value)}; }
   Expr query(Op op) const { return {out, out.emit(op)}; }
   Expr offset_of(const Instruction& access) const { return map(access.offset()) + access.attributes.displacement; }
-  // "'tile'", or "buffer 'data' (set 0, binding 1)".
+  // Names the memory at `base` for a message, as in "'tile'" or "buffer 'data' (set 0, binding 1)".
   std::string name_of(Value base) const;
 
-  // At the location of the instruction in hand.
+  // Adds a site at the source location of the current instruction, and returns its index.
   uint32_t add_site(Site site);
   void when(Expr condition, const std::function<void()>& action) const;
+  // Emits the code that sends an event to the host.
   void tell(uint32_t site, std::vector<Value> operands = {}, std::optional<Expr> is_defined = {}) const;
-  // Its base, its offset, and whether it exists.
+  // Emits code that gives the texel's base address, its offset, and whether it is inside the image.
   ValueRange find_texel(std::span<const Value> texel) const;
 
-  // Nothing that a fragment's helper does is a finding.
+  // Nothing that a helper invocation does is a finding, so these track whether a fragment is one.
   void set_helper(Expr is_helper) const;
   void unless_helper(const std::function<void()>& action) const;
 
-  // The thread's memory.
+  // Reserves room in the memory that each host thread has to itself, and returns the offset.
   uint32_t reserve(uint32_t bytes);
   Expr thread() const { return {out, out.emit(Op::buffer, {out.i32(0)}, {.index = plan.thread_resource})}; }
   Expr load(Value base, Expr offset, uint32_t displacement, Type type = Type::i32) const;
   void store(Value base, Expr offset, uint32_t displacement, Value value) const;
 
-  // A word that each invocation has to itself.
+  // Adds a private variable of one word, for use with get() and set().
   uint32_t add_local() { return module.add_variable({.name = "sanitizer", .size = sizeof(uint32_t)}); }
   Expr get(uint32_t local) const;
   void set(uint32_t local, Value value) const;
@@ -57,9 +59,10 @@ class Probes {
   std::optional<uint32_t> helper_flag_;
 };
 
-// The size of the smallest value that moves to or from a variable, but at most a word. 0 if none does.
+// Returns each variable's granule, which is the size of the smallest value that is loaded from it or stored to it, but
+// at most a word. A variable that is never accessed gets 0.
 std::vector<uint32_t> granules_of_variables(const Module& module);
-// A granule's offset in a plane of words.
+// Converts a byte offset in the shader's memory to the offset of that granule's cell in a plane.
 Expr cell_at(Expr offset, uint32_t granule);
 
 }  // namespace lanewise::sanitizer

@@ -32,15 +32,15 @@ uint32_t scope_of(const Instruction& access) {
 
 }  // namespace
 
-// Those of one access.
+// Locates the shadow cells of the granules that one access touches.
 struct Races::Cells {
   uint32_t site;
   uint32_t count;
   uint32_t granule_bytes;
-  Expr start;   // of the first granule, in the shader's memory
-  Expr offset;  // of its cells
+  Expr start;   // This is the first granule's offset in the shader's memory.
+  Expr offset;  // This is the offset of that granule's cell in each plane.
   Expr element;
-  std::vector<std::pair<Value, uint32_t>> planes;  // a base and a displacement
+  std::vector<std::pair<Value, uint32_t>> planes;  // Each plane is given as a base and a displacement.
 
   bool has_stamps() const { return planes.size() == kPlanes; }
   Expr load(const Probes& p, Plane plane, uint32_t granule) const {
@@ -120,7 +120,8 @@ Expr Races::stamp(uint32_t field) const {
   return {p_.out, p_.out.load(Type::i32, p_.thread(), p_.number(field), {.read_only = true})};
 }
 
-// Whether no barrier of this scope lies between a record of this workgroup and now. An empty cell is all zeros.
+// Tests that no barrier of this scope has been passed since this workgroup made the recorded access. An empty cell is
+// all zeros, and fails the test.
 Expr Races::is_unordered(const Cells& cells, Plane keys, uint32_t granule, Expr key, Expr scope) const {
   if (!has_barriers_) return differs(key, 0);
   const Expr then = cells.load(p_, keys == Plane::read_key ? Plane::read_time : Plane::write_time, granule);
@@ -129,7 +130,8 @@ Expr Races::is_unordered(const Cells& cells, Plane keys, uint32_t granule, Expr 
   return (p_.get(epoch_start_) <= then) & (is_now | (number_of(Scope::subgroup) < scope));
 }
 
-// The smallest scope that holds this invocation and those in the record; 0 if they are ordered, or are one.
+// Returns the smallest scope that holds both this invocation and those in the record. The result is 0 if a barrier
+// orders them, or if they are the same invocation.
 Expr Races::distance(const Cells& cells, Plane keys, uint32_t granule, Expr key) const {
   const Expr other = field_of(key, key::kInvocation) ^ p_.query(Op::local_index);
   Expr scope = select(other < p_.request.subgroup_size, other.apply(Op::umin, number_of(Scope::subgroup)),
@@ -155,7 +157,7 @@ Expr Races::differs_from_memory(const Instruction& store) const {
   return any;
 }
 
-// Returns each granule's distance.
+// Reports a race with the recorded write or read, as `conflict` chooses. Returns the distance() of each granule.
 std::vector<Expr> Races::check(const Instruction& access, const Cells& cells, Conflict conflict) {
   std::vector<Expr> distances;
   const Plane keys = conflict == Conflict::with_write ? Plane::write_key : Plane::read_key;
@@ -179,13 +181,13 @@ std::vector<Expr> Races::check(const Instruction& access, const Cells& cells, Co
   return distances;
 }
 
-// The stamp comes last, so that another thread never takes an older key for this workgroup's.
+// The stamp is stored last, so that another thread never mistakes an older key for this workgroup's.
 void Races::record(const Instruction& access, const Cells& cells, std::span<const Expr> reader_scopes) const {
   const bool writes = has(access.op, Property::writes);
   const Expr key =
       p_.query(Op::local_index) | ((scope_of(access) << key::kScope.first) | (cells.site << key::kSite.first));
   for (uint32_t granule = 0; granule < cells.count; ++granule) {
-    // An earlier reader that nothing has waited for stays in the record.
+    // An earlier reader stays in the record if no barrier has ordered it before this one.
     const auto put = [&](Plane of_writes, Plane of_reads, Expr own, const auto& kept) {
       const Expr value =
           writes ? own : select(equal(reader_scopes[granule], 0), own, kept(cells.load(p_, of_reads, granule)));
@@ -206,7 +208,8 @@ void Races::access(const Instruction& access, const std::function<void()>& perfo
     perform();
     return;
   }
-  // Another thread's store lands after its record, so a load that sees the one finds the other.
+  // A store is made after its record, and a load before its check. So a load that sees another thread's store also
+  // finds the record of it.
   if (!has(access.op, Property::writes)) perform();
   p_.unless_helper([&] {
     check(access, *cells, Conflict::with_write);
@@ -214,15 +217,16 @@ void Races::access(const Instruction& access, const std::function<void()>& perfo
   });
   if (has(access.op, Property::writes)) perform();
   if (access.op != Op::store) return;
-  // Lanes that store together all find the old record, but only one's value stays.
+  // Lanes that store to one place together all find the old record, and so miss each other. But only one lane's value
+  // stays in memory, so the others see the race by reading it back.
   p_.when(differs_from_memory(access), [&] {
     p_.tell(cells->site,
             {cells->start, cells->element, p_.number(static_cast<uint32_t>(Conflict::within_instruction))});
   });
 }
 
-// The subgroups' times have drifted apart, so all go on from the latest. One may reach the next barrier before another
-// has read that, so there are two places for it.
+// Subgroup barriers let the subgroups' times drift apart, so all go on from the latest time. One subgroup may reach the
+// next barrier before another has read that time, so barriers alternate between two places for it.
 void Races::pass_workgroup_barrier(const std::function<void()>& perform) {
   const Expr epoch = p_.get(epoch_);
   const Expr place = (epoch & 1) * kCellBytes;
@@ -240,7 +244,8 @@ void Races::pass_workgroup_barrier(const std::function<void()>& perform) {
   p_.set(time_, start);
 }
 
-// Each invocation signs in, and then looks for the next. That one may be a barrier ahead, so there are two lists.
+// To find a divergent barrier, each invocation writes down which barrier it has reached, and afterwards checks that the
+// next invocation wrote the same. That one may already be a barrier ahead, so barriers alternate between two lists.
 void Races::barrier(const Instruction& barrier, const std::function<void()>& perform) {
   if (barrier.attributes.scope < Scope::workgroup) {
     perform();
@@ -263,8 +268,8 @@ void Races::barrier(const Instruction& barrier, const std::function<void()>& per
   });
 }
 
-// The older models have no acquire: a coherent or volatile access after the atomic does that job. OpenCL 1.2 has no
-// release either.
+// The memory models before Vulkan's have no acquire, so a coherent or volatile access after an atomic counts as one.
+// OpenCL 1.2 has no release either, so in a kernel with such accesses every atomic write counts as one.
 void Races::synchronize(const Instruction& it) {
   if (!synchronizes_) return;
   const Expr scope = p_.number(number_of(it.attributes.scope));

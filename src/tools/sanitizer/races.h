@@ -1,4 +1,4 @@
-// Code that finds data races and divergent barriers. README.md has the rules.
+// Emits the code that finds data races and divergent barriers. ../README.md gives the rules.
 #pragma once
 
 #include <map>
@@ -12,10 +12,10 @@ class Races {
   explicit Races(Probes& probes);
 
   void start();
-  // `perform` emits the instruction itself.
+  // These two wrap an instruction in its checks. They call `perform` to emit the instruction itself.
   void access(const Instruction& access, const std::function<void()>& perform);
   void barrier(const Instruction& barrier, const std::function<void()>& perform);
-  // Tells the host of an atomic or a fence that may order other accesses.
+  // If the instruction is an atomic or a fence that may order other accesses, this emits an event for the host.
   void synchronize(const Instruction& instruction);
 
  private:
@@ -37,10 +37,11 @@ class Races {
   bool has_subgroup_barriers_;
   bool has_older_locks_;
   bool synchronizes_;
-  uint32_t epoch_;        // counts workgroup barriers
-  uint32_t time_;         // grows at every barrier
-  uint32_t epoch_start_;  // the time just after the last workgroup barrier
-  uint32_t read_scope_;   // the widest of the atomics that have read
+  // The next four are private variables of the instrumented shader.
+  uint32_t epoch_;        // This counts the workgroup barriers.
+  uint32_t time_;         // This grows at every barrier.
+  uint32_t epoch_start_;  // This is the time just after the last workgroup barrier.
+  uint32_t read_scope_;   // This is the widest scope of the atomic reads so far.
   uint32_t arrivals_;
   uint32_t latest_times_;
 };

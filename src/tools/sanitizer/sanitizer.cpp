@@ -25,11 +25,12 @@ struct Process {
   std::set<std::string> reported;
   std::set<Verdict> noted;
   uint64_t dispatches = 0;
-  std::map<std::string, uint64_t> turns;  // how many have been taken, by their hash
+  std::map<std::string, uint64_t> turns;  // This counts the dispatches so far that had each hash.
 };
 
 Process& this_process() {
-  static auto* const kProcess = new Process;  // a queue may still be running as the program exits
+  // This is never destroyed, since a queue may still be running as the program exits.
+  static auto* const kProcess = new Process;
   return *kProcess;
 }
 
@@ -45,6 +46,7 @@ std::string bindings_of(const Interface& interface) {
   return text;
 }
 
+// A variant is the shader as instrumented and compiled for one way in which its buffers overlap.
 struct Variant {
   Plan plan;
   std::unique_ptr<Kernel> kernel;
@@ -57,14 +59,15 @@ uint32_t workgroups_in(const Dispatch& dispatch) {
   return x * y * z;
 }
 
-// What all the kernels of one sanitizing engine share.
+// Holds what all the kernels of one sanitizing engine share.
 struct Setup {
   std::shared_ptr<const Engine> inner;
   Options options;
   Suppressions suppressions;
 };
 
-// Which buffers need shadow memory depends on which of them overlap, so the code is made only at a dispatch.
+// This is the kernel that the sanitizing engine returns. Which buffers need shadow memory depends on which of them
+// overlap, so it instruments and compiles the shader only when it is dispatched.
 class Sanitized final : public Kernel {
  public:
   Sanitized(Module module, const CompileRequest& request, std::shared_ptr<const Setup> setup)
@@ -85,7 +88,7 @@ class Sanitized final : public Kernel {
     try {
       note(check(dispatch));
     } catch (const std::exception& error) {
-      // The program may go on without this dispatch, and must not pass for that.
+      // The program may carry on without this dispatch, so the journal must show that it was not checked.
       note({Verdict::failed, error.what()});
       throw;
     }
@@ -107,7 +110,7 @@ class Sanitized final : public Kernel {
     if (is_compared() || std::ranges::count(variant->plan.sites, Site::Kind::address, &Site::kind) != 0)
       regions.emplace(interface(), dispatch);
     if (regions && is_compared()) footprint.emplace(*regions, process.marks);
-    // Atomics must come in the same order in every run of a sweep.
+    // One thread runs the dispatch, because atomics must happen in the same order in every run of a sweep.
     if (is_compared()) dispatch.threads = 1;
     const Witness::Scene scene{module_,
                                context_,

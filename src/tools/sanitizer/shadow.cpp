@@ -10,9 +10,11 @@ namespace lanewise::sanitizer {
 namespace {
 
 constexpr uint64_t kCacheLine = 64;
-// Planes a whole number of pages apart would compete for the same lines of the cache.
+// This is added to the size of each plane, since planes that are a whole number of pages apart would compete for the
+// same cache lines.
 constexpr uint64_t kStagger = 9 * kCacheLine;
 
+// An extent is the range of addresses that one buffer descriptor covers.
 struct Extent {
   uint64_t begin;
   uint64_t end;
@@ -59,7 +61,7 @@ std::vector<uint32_t> smallest_writes_of(const Module& module) {
   return all;
 }
 
-// One granule serves all that are watched, as a chain of overlaps may join any two.
+// All watched buffers get the same granule size, since a chain of overlaps may join any two of them.
 ShadowLayout::ShadowLayout(const Interface& interface, std::span<const uint32_t> smallest_writes,
                            std::span<const Descriptor* const> resources)
     : granules_(resources.size()), starts_(resources.size()) {

@@ -1,4 +1,4 @@
-// The planes of cells for the buffers of one dispatch.
+// Lays out and allocates the shadow memory in which the race detector records accesses to buffers.
 #pragma once
 
 #include <memory>
@@ -8,10 +8,12 @@
 
 namespace lanewise::sanitizer {
 
-// By resource: the size of the smallest value that the module writes to it, but at most a word; 0 if there is none.
+// Returns, for each resource, the size of the smallest value that the module writes to it, but at most a word. A
+// resource that is never written gets 0.
 std::vector<uint32_t> smallest_writes_of(const Module& module);
 
-// Descriptors that overlap share their cells, so a race between two bindings of one buffer is seen.
+// Says where each buffer of one dispatch has its cells. Descriptors that overlap share their cells, so a race between
+// two bindings of one buffer is seen.
 class ShadowLayout {
  public:
   ShadowLayout(const Interface& interface, std::span<const uint32_t> smallest_writes,
@@ -20,7 +22,7 @@ class ShadowLayout {
   const std::vector<uint32_t>& granules() const { return granules_; }
   bool has_wide_planes() const { return has_wide_planes_; }
   uint64_t plane_bytes() const { return plane_bytes_; }
-  // By element: where its cells start in a plane.
+  // Returns the offset in a plane at which each of the resource's descriptors has its cells.
   std::span<const uint64_t> starts(size_t resource) const { return starts_[resource]; }
 
  private:
@@ -30,7 +32,7 @@ class ShadowLayout {
   bool has_wide_planes_ = false;
 };
 
-// Clear memory, of which only the pages that are touched take any room.
+// Owns a range of zeroed virtual memory, in which only the pages that are touched take any room.
 class Reservation {
  public:
   Reservation() = default;
@@ -48,10 +50,11 @@ class Reservation {
   std::unique_ptr<std::byte, Unmap> pages_;
 };
 
-// Stamps only grow, so the cells serve one dispatch after another without being cleared.
+// Owns the planes of cells. A workgroup's stamp is higher than all earlier ones, so the cells serve one dispatch after
+// another without being cleared.
 class ShadowMemory {
  public:
-  // Returns the first of the workgroups' stamps.
+  // Makes room for a dispatch and reserves a stamp for each of its workgroups. Returns the first of those stamps.
   uint32_t prepare(uint64_t plane_bytes, uint32_t workgroups);
   std::byte* plane(size_t index) const { return memory_.data() + (index * (memory_.size() / kPlanes)); }
 

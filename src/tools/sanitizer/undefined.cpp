@@ -14,7 +14,8 @@ constexpr uint32_t kMostUnrolledCells = 256;
 bool is_shift(Op op) { return op == Op::shl || op == Op::lshr || op == Op::ashr; }
 bool is_shuffle(Op op) { return op == Op::shuffle || op == Op::shuffle_xor; }
 
-// What is reached through a pointer of unknown origin cannot be followed.
+// Finds the variables whose address is used for anything but a direct access. They cannot be tracked, since a write
+// through such a pointer would be missed.
 std::vector<bool> escaping_variables(const Module& module) {
   const Function& function = module.entry();
   std::vector<bool> escapes(module.variables.size());
@@ -70,12 +71,12 @@ const Undefined::Shadow* Undefined::shadow_of(const Instruction& it) const {
 
 bool Undefined::makes_undefined(const Instruction& it) const {
   if (!is_shift(it.op)) return is_shuffle(it.op) || loads_marker(it) || shadow_of(it) != nullptr;
-  // OpenCL C defines every count.
+  // OpenCL C defines a shift by any count, so only a shader's shift can be too wide.
   return it.attributes.exact && p_.module.interface.stage != Stage::kernel &&
          p_.source.constant(it.operands[1]).value_or(UINT32_MAX) >= bit_width(p_.source.type(it.result()));
 }
 
-// The values that can be reached from one that may be undefined. The rest need no code.
+// Finds the values that may be undefined or depend on one that is. The other values need no tracking code.
 void Undefined::find_suspects() {
   ValueMap<std::vector<Value>> dependents(p_.source);
   std::vector<Value> pending;
@@ -131,7 +132,7 @@ void Undefined::start() {
 
 Expr Undefined::origin(Value value) const { return {p_.out, origins_[value].value_or(p_.out.i32(0))}; }
 
-// Any of them would do.
+// Returns the origin of one of the undefined values, or 0 if there is none. Any would do, so it takes the highest.
 Expr Undefined::latest(std::span<const Value> values) const {
   std::optional<Expr> found;
   for (const Value value : values) {
@@ -163,7 +164,8 @@ void Undefined::receive(ValueRange receivers) {
   }
 }
 
-// What a select passes over, or a defined mask clears, does not count.
+// An undefined operand does not count if a select does not choose it, or if the other operand alone decides the result,
+// as in `x & 0`.
 Expr Undefined::of_arithmetic(const Instruction& it) {
   const std::span<const Value> operands = it.operands;
   if (it.op == Op::select) {
@@ -198,7 +200,7 @@ Expr Undefined::of_shuffle(const Instruction& shuffle) {
                 theirs.apply(Op::umax, origin(shuffle.operands[1])));
 }
 
-// The origins go where the values do.
+// A subgroup operation moves the origins between lanes just as it moves the values.
 Expr Undefined::across_lanes(const Instruction& it) {
   if (is_shuffle(it.op)) return of_shuffle(it);
   const Expr own = latest(it.operands);
@@ -208,7 +210,8 @@ Expr Undefined::across_lanes(const Instruction& it) {
                               {.index = combines ? it.attributes.index : 0, .combiner = Op::umax}));
 }
 
-// The read that passes on a stage's output has no line, so the blame goes to a write that left a gap.
+// The load that copies out a stage's output has no source line. The finding then points to a store to the same
+// variable, which must have left part of it unwritten.
 uint32_t Undefined::add_unwritten_site(const Instruction& load) {
   const uint32_t site = p_.add_site({.kind = Site::Kind::unwritten, .subject = p_.name_of(load.base())});
   if (load.location != Location{}) return site;

@@ -1,4 +1,5 @@
-// Code that follows undefined values. Beside each value that may be one goes its origin: the site that made it, or 0.
+// Emits the code that tracks undefined values. Each value that may be undefined has a companion value, its origin,
+// which holds the site that made it undefined, or 0 if it is defined.
 #pragma once
 
 #include <map>
@@ -13,23 +14,25 @@ class Undefined {
 
   void start();
   bool loads_marker(const Instruction& instruction) const;
-  // Reports a value that is undefined, as reaching `subject`.
+  // Emits a check that reports any undefined one among the values as reaching `subject`.
   void require(std::span<const Value> values, const std::string& subject);
-  // For an instruction that holds no region, once it has been emitted.
+  // Computes the origins of an instruction's results. It must already have been emitted, and must not be a construct.
   void follow(const Instruction& instruction);
 
-  // Origins pass through constructs in private variables.
+  // These carry origins into and out of an `if` or a loop, by way of private variables.
   void send(std::span<const Value> values, ValueRange receivers);
   void receive(ValueRange receivers);
 
  private:
-  // A cell for each granule of a variable: 0 if nothing wrote it, or else its origin plus 1.
+  // Locates a variable's cells, one for each granule. A cell holds 0 if nothing wrote the granule, and otherwise the
+  // origin of the written value plus 1.
   struct Shadow {
     uint32_t granule;
     uint32_t bytes;
-    std::optional<uint32_t> variable;  // or else it is in the thread's memory
+    std::optional<uint32_t> variable;  // This holds the cells. If it is empty, they are in the thread's memory.
     uint32_t start = 0;
-    uint32_t stride = 0;  // from one invocation's cells to the next's, if they are private but in the thread's memory
+    // If a private variable's cells are in the thread's memory, this is the distance between two invocations' cells.
+    uint32_t stride = 0;
   };
 
   void add_shadows(uint32_t first_marker);

@@ -17,6 +17,7 @@ Clock::Clock(double limit) {
   });
 }
 
+// Holds the context that hear() needs when the shader prints, which is also how the shader sends an event.
 struct Watched::Listener {
   const Watched& watched;
   const Arguments& given;
@@ -31,7 +32,7 @@ Watched::Watched(const Kernel& instrumented, const Witness::Scene& scene, const 
       clock_(scene.time_limit),
       witness_(scene),
       resources_(scene.dispatch.resources.begin(), scene.dispatch.resources.end()) {
-  resources_.push_back(nullptr);  // each thread puts its own memory here
+  resources_.push_back(nullptr);  // Each thread puts its own memory here.
   add_resource({clock_.descriptor()});
   for (size_t resource = 0; resource < scene.dispatch.resources.size(); ++resource) {
     for (size_t plane = 0; plane < kPlanes && layout.granules()[resource] != 0; ++plane) {

@@ -1,4 +1,4 @@
-// One dispatch of instrumented code. It gives each workgroup its stamp and fresh cells, and hears its events.
+// Runs one dispatch of an instrumented shader.
 #pragma once
 
 #include <deque>
@@ -8,7 +8,8 @@
 
 namespace lanewise::sanitizer {
 
-// Ticks while a dispatch runs. Loops watch it; if none gives up, it ends the dispatch between workgroups.
+// Counts ticks on a thread of its own while a dispatch runs, to enforce the time limit. The shader's loops read the
+// count and give up when it runs out. If none does, the dispatch is stopped between two workgroups.
 class Clock {
  public:
   explicit Clock(double limit);
@@ -21,6 +22,8 @@ class Clock {
   std::jthread thread_;
 };
 
+// Wraps the instrumented kernel for one dispatch. It binds the shadow memory, gives each workgroup its stamp and
+// cleared cells, and passes the shader's events to a Witness.
 class Watched final : public Kernel {
  public:
   Watched(const Kernel& instrumented, const Witness::Scene& scene, const ShadowLayout& layout,

@@ -31,12 +31,14 @@ Witness::Record Witness::record_for(const Event& event, const Workgroup& workgro
   };
   const bool is_with_read = static_cast<Conflict>(conflict) == Conflict::with_read;
   const uint32_t key = read(is_with_read ? Plane::read_key : Plane::write_key);
-  // Another thread may be halfway through the record, which may be left from another shader.
+  // Another thread may be halfway through writing the record, so the key may be left over from another shader and name
+  // a site that this one lacks.
   const uint32_t other = key::kSite.of(key) < scene_.plan.sites.size() ? key::kSite.of(key) : event.site;
   return {other, key, read(is_with_read ? Plane::read_stamp : Plane::write_stamp)};
 }
 
-// Which atomic carried the release to the acquire is not followed, so this errs towards silence.
+// A race is excused if one side has released and the other has acquired. Nothing checks that both used the same atomic,
+// so this may miss a race.
 bool Witness::is_synchronized(const Event& event, const Record& other, const Workgroup& workgroup) const {
   const bool has_other_readers = key::kReaderScope.of(other.key) == static_cast<uint32_t>(Scope::device);
   if (other.stamp == workgroup.stamp && !has_other_readers)
@@ -55,7 +57,8 @@ std::optional<size_t> Witness::region_at(uint64_t address, const Site& site) con
   return scene_.regions->find_descriptor(address, site.bytes, is_in_use);
 }
 
-// A dispatch that has a footprint has one thread.
+// Looks up the buffer that holds an address, and writes the answer where the shader will read it. Returns false if the
+// address is a finding. The footprint needs no lock, since a dispatch that has one runs on a single thread.
 bool Witness::admits_address(const Event& event, const Workgroup& workgroup) const {
   const Site& site = scene_.plan.sites[event.site];
   const std::optional<size_t> region = region_at(event.operands[0] | (uint64_t{event.operands[1]} << 32), site);
@@ -96,7 +99,7 @@ void Witness::note(const Event& event, Workgroup& workgroup) {
     if (scope == Scope::device) releasers_[index] = true;
     return;
   }
-  // Once lanes are torn out of a loop, what follows means nothing.
+  // Once a stuck loop has been abandoned, the shader's state is meaningless, so later events are ignored.
   if (is_stuck_) return;
   is_stuck_ = kind == Kind::loop;
   Record other = kind == Kind::access ? record_for(event, workgroup) : Record{};

@@ -14,19 +14,22 @@
 
 namespace lanewise::sanitizer {
 
-// What a host thread is running.
+// Holds the state of the workgroup that a host thread is running.
 struct Workgroup {
   std::array<uint32_t, 3> id{};
   uint32_t stamp = 0;
   std::byte* memory = nullptr;
-  std::span<const Descriptor* const> resources;  // the planes among them
+  std::span<const Descriptor* const> resources;  // These include the planes of shadow memory.
   std::bitset<kMaxInvocations> has_released;
   std::bitset<kMaxInvocations> has_acquired;
   bool has_acquired_from_others = false;
 };
 
+// Collects the events that an instrumented shader sends during one dispatch. It answers those that ask for help, drops
+// races that were synchronized, and counts the repeats of the others.
 class Witness {
  public:
+  // Gathers everything about the dispatch that is needed to interpret its events.
   struct Scene {
     const Module& module;
     const ShaderContext& context;
@@ -35,26 +38,26 @@ class Witness {
     uint32_t subgroup_size;
     uint32_t first_stamp;
     double time_limit;
-    const Regions* regions;  // if the plan has marks, or accesses by address
-    Footprint* footprint;    // if it has marks
+    const Regions* regions;  // This is null unless the plan has marks or accesses through raw addresses.
+    Footprint* footprint;    // This is null unless the plan has marks.
   };
 
   explicit Witness(const Scene& scene) : scene_(scene) {}
 
-  // From any thread.
+  // Handles one event. Any thread may call this.
   void note(const Event& event, Workgroup& workgroup);
-  // Once the dispatch has ended. `was_cut_short` if the clock stopped it.
+  // Call this once the dispatch has ended. `was_cut_short` says that the time limit stopped it between workgroups.
   std::vector<Finding> findings(bool was_cut_short) const;
   bool is_stuck() const { return is_stuck_; }
 
  private:
-  // The other side of a race.
+  // Describes the earlier of the two accesses in a race, as read from the shadow memory.
   struct Record {
     uint32_t site = 0;
     uint32_t key = 0;
     uint32_t stamp = 0;
   };
-  // The first of its kind.
+  // An incident is the first event that involved a pair of sites, with a count of how often that happened.
   struct Incident {
     Event event;
     std::array<uint32_t, 3> workgroup;
@@ -68,7 +71,7 @@ class Witness {
   std::optional<size_t> region_at(uint64_t address, const Site& site) const;
   bool admits_address(const Event& event, const Workgroup& workgroup) const;
 
-  // describe.cpp
+  // The functions that write the messages are in describe.cpp.
   Remark remark(uint32_t site, std::string text) const;
   std::string who(uint32_t invocation, const std::array<uint32_t, 3>& workgroup) const;
   std::string origin_of(const Place& place) const;
@@ -80,8 +83,10 @@ class Witness {
 
   Scene scene_;
   std::mutex mutex_;
-  std::map<std::tuple<uint32_t, uint32_t, bool>, Incident> incidents_;  // by the two sites, and whether it is defined
-  std::vector<bool> releasers_;                                         // by workgroup
+  // The key is the two sites, and whether robustness defines the outcome.
+  std::map<std::tuple<uint32_t, uint32_t, bool>, Incident> incidents_;
+  // This says for each workgroup whether it has made a release of device scope.
+  std::vector<bool> releasers_;
   bool is_stuck_ = false;
 };
 
