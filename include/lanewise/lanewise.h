@@ -1,4 +1,5 @@
-// Lanewise's C++20 library: runs compute shaders, and translates Wii U shaders. See docs/library.md.
+// This is the header of Lanewise's C++20 library, which runs compute shaders and translates Wii U shaders. See
+// docs/library.md.
 #pragma once
 
 #include <array>
@@ -15,19 +16,20 @@
 #pragma GCC visibility push(default)
 namespace lanewise {
 
-// A shader, an option or a buffer is wrong. The message names the place and the cause.
+// This is thrown when a shader, an option or a buffer is wrong. The message names the place and the cause.
 class Error : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
 };
 
-// What is left empty comes from the drivers' LANEWISE_* variables, or has their default.
+// If the subgroup size is 0 or the target is empty, it comes from the same LANEWISE_* environment variable as in the
+// drivers, or else has its default.
 struct ComputeOptions {
   uint32_t subgroup_size = 0;
   std::string target{};
   std::string entry_point{};
-  std::map<uint32_t, uint64_t> specializations{};  // the bits of each constant, by id
-  std::vector<std::string> definitions{};          // NAME or NAME=VALUE
+  std::map<uint32_t, uint64_t> specializations{};  // This maps a constant's id to the bits of its value.
+  std::vector<std::string> definitions{};          // Each macro is written as NAME or NAME=VALUE.
   std::vector<std::filesystem::path> include_directories{};
 };
 
@@ -38,21 +40,24 @@ struct BufferBinding {
 };
 
 struct RunResult {
-  std::string printed;                // by debugPrintfEXT
-  std::vector<std::string> findings;  // accesses out of bounds, which were skipped, and what the sanitizer saw
+  std::string printed;  // This is what the shader wrote with debugPrintfEXT.
+  // These describe the accesses that were out of bounds and so were skipped, and any bugs that the sanitizer found.
+  std::vector<std::string> findings;
 };
 
-// A compiled shader whose resources are single buffers. Several threads may run it at once.
+// Holds a compiled compute shader. Each of its resources must be one buffer, not an image or an array of descriptors.
+// Several threads may run it at once.
 class ComputeShader {
  public:
-  // GLSL, or by its extension .hlsl, .slang, .spvasm or .spv.
+  // The file is read as GLSL unless its extension is .hlsl, .slang, .spvasm or .spv.
   explicit ComputeShader(const std::filesystem::path& file, const ComputeOptions& options = {});
-  // `name` gives the language as a file's would, and appears in messages.
+  // Compiles a shader that is already in memory. `name` appears in messages, and its extension gives the language.
   ComputeShader(const std::filesystem::path& name, std::string_view contents, const ComputeOptions& options = {});
 
   std::array<uint32_t, 3> workgroup_size() const;
   uint32_t subgroup_size() const;
 
+  // Runs the shader in place on the buffers' memory, and returns when every workgroup has finished.
   RunResult run(std::array<uint32_t, 3> workgroups, const std::vector<BufferBinding>& buffers,
                 std::span<const std::byte> push_constants = {}) const;
 
@@ -63,7 +68,8 @@ class ComputeShader {
 
 enum class LatteStage : uint8_t { vertex, pixel };
 
-// From a .gsh file's contents, or a bare program, to SPIR-V for Vulkan 1.1. `index` counts that stage's programs.
+// Translates a Wii U shader to SPIR-V for Vulkan 1.1. `file` holds a .gsh file or a bare program, and `index` chooses
+// among its programs of that stage.
 std::vector<uint32_t> translate_latte(std::span<const std::byte> file, LatteStage stage, uint32_t index = 0);
 
 }  // namespace lanewise

@@ -25,6 +25,7 @@ td:last-child {{ font-family: system-ui, sans-serif; }}
 {}</body></html>
 )";
 
+// A row is one line of source with its profile, ready to print.
 struct Row {
   uint32_t number;
   std::string text;

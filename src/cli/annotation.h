@@ -1,4 +1,4 @@
-// A shader's source with its profile beside each line.
+// Formats a shader's source with its profile beside each line.
 #pragma once
 
 #include "tools/profiler/profile.h"
@@ -6,7 +6,7 @@
 namespace lanewise::cli {
 
 std::string profile_as_text(const sanitizer::Lines& lines, const Sources& sources);
-// One page that needs no other file.
+// The page is self-contained, so it needs no other file.
 std::string profile_as_html(const sanitizer::Lines& lines, const Sources& sources);
 
 }  // namespace lanewise::cli

@@ -1,3 +1,5 @@
+// Has the helpers that several subcommands share.
+
 #include "cli/commands.h"
 
 #include <algorithm>

@@ -1,3 +1,4 @@
+// Declares the subcommands of `lanewise`, and the options that main.cpp parses for each.
 #pragma once
 
 #include "frontend/load.h"
@@ -5,14 +6,15 @@
 
 namespace lanewise::cli {
 
+// These are the command's exit statuses.
 enum class Exit : uint8_t { success = 0, failed = 1, bad_input = 2 };
 
 using Triple = std::array<uint32_t, 3>;
 
-// X, X,Y or X,Y,Z
+// Parses X, X,Y or X,Y,Z. An axis that is left out is 1.
 Triple parse_triple(const std::string& text, std::string_view option);
 
-// What every command that takes a shader has.
+// These options are shared by every command that takes a shader.
 struct ShaderOptions {
   std::string subgroup_size;
   std::string target;
@@ -31,7 +33,8 @@ struct ShaderOptions {
 
   Overrides overrides() const;
   Target target_for(const Shader& shader, const Settings& settings, BoundsChecks checks) const;
-  // With `workgroups`, it is to be run.
+  // Pass `workgroups` if the shader is going to be run. An OpenCL kernel then needs a size for each local argument, and
+  // gets 64-bit ids if the dispatch is large enough to need them.
   Shader load(const std::string& path, const Settings& settings, BoundsChecks checks,
               std::optional<Triple> workgroups = {}) const;
 };
@@ -54,12 +57,12 @@ struct RunOptions : ShaderOptions {
 
 struct CompileOptions : ShaderOptions {
   std::vector<std::string> inputs;
-  std::string emit;  // empty for the target's usual form
+  std::string emit;  // If this is empty, the target's usual form is written.
   std::string output;
   bool prints_statistics = false;
 };
 
-// Of a run under the sanitizer.
+// These options are shared by the commands that run under the sanitizer.
 struct ReportOptions {
   std::string report;
   std::string suppressions;
@@ -91,7 +94,7 @@ struct DisasmOptions {
   bool is_summary = false;
 };
 
-// Nothing for no stage.
+// Converts the value of --stage to a kind of Latte program. Returns nothing if it is empty or names no such kind.
 std::optional<latte::ProgramKind> latte_kind_of(std::string_view stage);
 
 Exit disasm(const DisasmOptions& options);
@@ -100,13 +103,14 @@ Exit check(const CheckOptions& options);
 Exit run(const RunOptions& options);
 Exit compile(CompileOptions options);
 
-// Runs a command, and reports what it throws.
+// Runs a command and returns its exit status. An exception is printed as an error, and gives the matching status.
 int status_of(const std::function<Exit()>& command) noexcept;
-// For this process and those that it starts.
+// Sets the environment so that this process and its children find only Lanewise's Vulkan and OpenCL drivers.
 void use_lanewise_drivers();
+// Replaces this process with the command, or fails if it cannot be started.
 [[noreturn]] void become(std::vector<std::string> command);
 
-// NAME=VALUE
+// Holds the two halves of an option's value of the form NAME=VALUE.
 struct Assignment {
   std::string name;
   std::string value;

@@ -1,4 +1,4 @@
-// lanewise compile
+// Implements `lanewise compile`, which writes a target's code for shaders without running them.
 
 #include <chrono>
 #include <nlohmann/json.hpp>
@@ -18,7 +18,7 @@ namespace {
 using Json = nlohmann::ordered_json;
 using Clock = std::chrono::steady_clock;
 
-// One of the values of --target, which is either an engine or a language that is written as it is.
+// A writer produces the output for one value of --target. That is either an engine, or a language such as SPIR-V.
 struct Writer {
   std::span<const OutputForm> forms;
   std::function<CompiledCode(Shader& shader, const CompileRequest& request, std::string_view form)> compile;
@@ -114,7 +114,7 @@ std::vector<Compiled> compile_all(const CompileOptions& options, const Settings&
   return all;
 }
 
-// With several inputs, the output is a folder.
+// If -o names a folder, as it must with several inputs, each output goes there under its input's name.
 std::filesystem::path output_path(const CompileOptions& options, const Writer& writer,
                                   const std::filesystem::path& input) {
   if (options.inputs.size() == 1 && !std::filesystem::is_directory(options.output)) return options.output;
@@ -141,7 +141,7 @@ Exit compile(CompileOptions options) {
   if (options.emit.empty()) options.emit = wants_a_module ? "raw" : "asm";
   const std::optional<Writer> language = language_named(options.target);
   Overrides overrides = options.overrides();
-  if (language) overrides.target.text = "interp";  // its limits are the widest
+  if (language) overrides.target.text = "interp";  // The interpreter has the widest limits, so it refuses the least.
   const Settings settings = Settings::from_environment(overrides);
   const Writer writer = language ? *language : writer_for(*settings.engine);
   check_usage(options, writer);

@@ -1,4 +1,4 @@
-// lanewise disasm
+// Implements `lanewise disasm`, which lists AMD, Intel and Wii U machine code.
 
 #include <elf.h>
 
@@ -12,7 +12,7 @@
 namespace lanewise::cli {
 namespace {
 
-// Fails if the engine lacks the size.
+// Returns the subgroup size that the options give, and fails if the engine does not support it.
 uint32_t subgroup_size_on(const Engine& engine, const DisasmOptions& options) {
   const Capabilities& capabilities = engine.info().capabilities;
   const uint32_t size = options.subgroup_size.value_or(kDefaultSubgroupSize);
@@ -45,7 +45,7 @@ bool asks_for_latte(const DisasmOptions& options) {
          options.is_summary;
 }
 
-// Every program, unless the options choose one.
+// Lists every program in the file, unless the options choose one.
 std::string list_latte(std::string_view bytes, const DisasmOptions& options) {
   using latte::Listing;
   if (elf::is_elf(bytes)) fail("byte 0: this is an ELF file, and those options are for Latte's code");

@@ -1,4 +1,4 @@
-// lanewise exec
+// Implements `lanewise exec`, which runs a program with Lanewise as its only Vulkan and OpenCL driver.
 
 #include <unistd.h>
 
@@ -12,7 +12,7 @@
 namespace lanewise::cli {
 namespace {
 
-// The driver has printed each finding when it first came. Their totals are known only now.
+// The driver printed each finding when it first occurred, but the totals are known only once the program has ended.
 void print_totals(std::span<const sanitizer::Finding> findings) {
   if (findings.empty()) return;
   log(fmt::format("{} finding{}", findings.size(), findings.size() > 1 ? "s" : ""));
@@ -38,7 +38,7 @@ Exit exec_sanitized(const ExecOptions& options, Report& report) {
   return status;
 }
 
-// It is beside the command only in the build's folder.
+// The Vulkan driver's manifest is beside the command in a build folder, and at a fixed relative path once installed.
 std::filesystem::path find_manifest() {
   constexpr std::string_view kName = "lanewise_icd.json";
   const std::filesystem::path folder = std::filesystem::canonical("/proc/self/exe").parent_path();
@@ -55,10 +55,10 @@ void use_lanewise_drivers() {
   if (manifest.native().find(':') != std::string::npos)
     fail("{}: the Vulkan loader cannot take a path with ':' in it", manifest.string());
   setenv("VK_DRIVER_FILES", manifest.c_str(), 1);
-  setenv("VK_ICD_FILENAMES", manifest.c_str(), 1);  // for loaders before 1.3.207
+  setenv("VK_ICD_FILENAMES", manifest.c_str(), 1);  // Loaders before 1.3.207 read this one.
   unsetenv("VK_LOADER_DRIVERS_SELECT");
   unsetenv("VK_LOADER_DRIVERS_DISABLE");
-  // Each OpenCL loader takes a folder here, but only one takes a file.
+  // Every OpenCL loader accepts a folder in this variable, but not every one accepts a file.
   setenv("OCL_ICD_VENDORS", (manifest.parent_path() / "").c_str(), 1);
   unsetenv("OCL_ICD_FILENAMES");
   setenv("LANEWISE_DEVICE_TYPE", "gpu", 0);
@@ -90,13 +90,15 @@ Exit exec(const ExecOptions& options) {
     return with_report(options, options.command[0], [&](Report& report) { return exec_sanitized(options, report); });
   if (!options.report.empty() || !options.suppressions.empty() || !options.time_limit.empty() || options.is_strict)
     fail("--report, --suppress, --strict and --timeout need --sanitize");
-  note_use(Settings::from_environment());  // if this runs under another `exec`, only one of them need watch
+  // If this runs under another `exec`, the outer watcher is satisfied here, so that only one of them warns.
+  note_use(Settings::from_environment());
   watch_for_use(options.command[0]);
   try {
     // The program takes this process's place, so its exit status and signals need no passing on.
     become(options.command);
   } catch (const InputError&) {
-    note_use(Settings::from_environment());  // the watcher has nothing to add
+    // The error already says that the program did not run, so the watcher should stay silent.
+    note_use(Settings::from_environment());
     throw;
   }
 }

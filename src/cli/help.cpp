@@ -51,7 +51,7 @@ std::vector<std::string> names_of(const CLI::Option& option) {
   return names;
 }
 
-// CLI11 lists a choice's members in its type's name.
+// Returns an option's allowed values, separated by spaces. CLI11 gives them only in the name of the option's type.
 std::string choices_of(const CLI::Option& option) {
   const std::string type = option.get_type_name();
   const size_t brace = type.find('{');

@@ -1,4 +1,4 @@
-// The manual page and the shell's completion, made from the options themselves.
+// Generates the manual page and the Bash completion script from the definitions of the options.
 #pragma once
 
 #include <string>

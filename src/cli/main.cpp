@@ -1,3 +1,5 @@
+// Defines the options of the `lanewise` command, parses them, and calls the chosen subcommand.
+
 #include <fmt/ranges.h>
 
 #include <CLI/CLI.hpp>
@@ -12,7 +14,7 @@
 namespace lanewise::cli {
 namespace {
 
-// It may be repeated, and takes one value each time, as it is written.
+// Adds an option that may be repeated. Each use takes exactly one value, which is kept as it was written.
 CLI::Option* add_list(CLI::App& command, const std::string& names, std::vector<std::string>& values,
                       const std::string& form, const std::string& help) {
   return command.add_option(names, values, help)->type_name(form)->allow_extra_args(false);
@@ -82,7 +84,7 @@ void add_shader_options(CLI::App& command, ShaderOptions& options) {
   add_list(command, "--skip", options.passes.skip, "PASS", "Leave an optional pass out")->group(group);
 }
 
-// What `run` and `check` share.
+// Adds a subcommand with the options that `run` and `check` share.
 CLI::App* add_runner(CLI::App& app, const std::string& name, const std::string& help, RunOptions& options) {
   CLI::App* command = app.add_subcommand(name, help);
   command->add_option("shader", options.shader, "GLSL, .hlsl, .slang, .cl, .spvasm, SPIR-V or Latte")
@@ -219,7 +221,7 @@ Exit run_command(int count, const char* const* arguments) {
   const CLI::App* manual = app.add_subcommand("manual", "Print the manual page, for man");
   const CLI::App* completion =
       app.add_subcommand("completion", "Print the script that completes these options in Bash");
-  // What follows `--` is the program's, and must reach it as it is.
+  // What follows `--` belongs to the program and must reach it unchanged, so CLI11 never sees it.
   if (count > 1 && (arguments[1] == executing->get_name() || arguments[1] == checking->get_name())) {
     const char* const* dashes = std::find(arguments, arguments + count, std::string_view("--"));
     if (dashes != arguments + count) exec_options.command.assign(dashes + 1, arguments + count);

@@ -1,3 +1,4 @@
+// Shows a progress bar while several files are compiled.
 #pragma once
 
 #include <cstddef>
@@ -5,7 +6,7 @@
 
 namespace lanewise::cli {
 
-// A bar on the standard error, if that is a terminal. It leaves no trace.
+// The bar is drawn on the standard error, and only if that is a terminal. The destructor erases it.
 class Progress {
  public:
   explicit Progress(size_t total);
@@ -13,7 +14,7 @@ class Progress {
   Progress& operator=(const Progress&) = delete;
   ~Progress();
 
-  // From any thread.
+  // Any thread may call this.
   void advance();
 
  private:

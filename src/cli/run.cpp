@@ -1,4 +1,4 @@
-// lanewise run
+// Implements `lanewise run`, which runs one shader on data from the command line and writes its outputs.
 
 #include <cstring>
 #include <set>
@@ -23,11 +23,12 @@ constexpr Extent kDefaultExtent = {256, 256};
 constexpr Extent kCorners = {4, 1};
 const std::set<std::string> kPictureExtensions = {".png", ".npy", ".npz"};
 
+// Sends the shader's printed text to the standard output, and its findings to the standard error.
 class Terminal final : public Sink {
  public:
   void print(std::string_view text) override { write_standard_output(text); }
 
-  // The first is enough: the rest often follow from it.
+  // Only the first access out of bounds is shown, since the rest often follow from it.
   void report(std::string_view finding) override {
     if (!has_finding.exchange(true)) fmt::print(stderr, "lanewise: {}\n", finding);
   }
@@ -49,8 +50,9 @@ NdRange range_of(const RunOptions& options, const Triple& workgroups, const Trip
   return range;
 }
 
+// An output is something that the user asked to have written. Its contents are computed after the shader has run.
 struct Output {
-  std::string path;  // empty for the terminal
+  std::string path;  // An empty path means the standard output.
   std::function<std::string()> contents;
 };
 
@@ -96,7 +98,7 @@ void write(std::span<const Output> outputs) {
   write_files(files);
 }
 
-// A pipe can be read only once.
+// Only a regular file is examined, because reading a pipe here would leave nothing for the loader.
 bool is_latte_container(const std::string& path) {
   return std::filesystem::is_regular_file(path) && latte::is_container(read_file(path));
 }
@@ -107,7 +109,7 @@ bool has_latte_vertex_program(const std::string& path) {
                              [](const latte::Binary& it) { return it.kind == latte::ProgramKind::vertex; });
 }
 
-// The shader, after the vertex shader that feeds it if there is one.
+// Loads the shader, and puts the vertex shader that feeds it, if there is one, before it in the result.
 std::vector<Shader> load_stages(const RunOptions& options, const Settings& settings, const Triple& workgroups) {
   ShaderOptions last = options;
   const bool is_container = is_latte_container(options.shader);
@@ -147,6 +149,7 @@ void fill_attributes(std::span<Ports> stages, const RunOptions& options, bool ne
   }
 }
 
+// Holds the state of one `lanewise run`, from loading the stages to writing the outputs.
 class Runner {
  public:
   explicit Runner(const RunOptions& options) : options_(options) {}
@@ -176,7 +179,8 @@ class Runner {
   }
 
  private:
-  // Only SPIR-V can hold its source, which may be nowhere else.
+  // A SPIR-V file may embed source text that exists nowhere else, so it is collected for findings and profiles to
+  // quote.
   Sources sources() const {
     Sources sources;
     if (std::filesystem::is_regular_file(options_.shader)) {

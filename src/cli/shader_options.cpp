@@ -1,4 +1,4 @@
-// Loads a shader as the options say.
+// Loads a shader in the way that the command line's options ask for.
 
 #include <fmt/ranges.h>
 

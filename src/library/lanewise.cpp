@@ -1,3 +1,5 @@
+// Implements the public library that include/lanewise/lanewise.h declares.
+
 #include "lanewise/lanewise.h"
 
 #include <algorithm>
@@ -25,6 +27,7 @@ auto guarded(const std::invocable auto& action) {
   }
 }
 
+// Gathers a run's printed text and findings into its result.
 class Collector final : public Sink {
  public:
   void print(std::string_view text) override { result.printed += text; }

@@ -1,4 +1,4 @@
-// lanewise check
+// Implements `lanewise check`, which runs a shader or a program under the sanitizer at each subgroup size.
 
 #include <fcntl.h>
 #include <fmt/ranges.h>
@@ -26,7 +26,7 @@ constexpr const char* kNothingCompared =
     "program the same input in every run, with fixed seeds; or, if it is meant to depend on the size, check each size "
     "alone with --sizes N";
 
-// The first is the one that the others are compared with.
+// Parses --sizes and keeps their order, because the other sizes are compared with the first.
 std::vector<uint32_t> sizes_in(const std::string& text) {
   std::vector<uint32_t> sizes;
   for (const std::string_view field : split(text, ',')) {
@@ -55,6 +55,7 @@ std::string subject_of(const CheckOptions& options) {
   return options.command.empty() ? options.run.shader : options.command[0];
 }
 
+// Runs the shader or the program in a child process once for each size, and prints a row of the table for each run.
 class Sweep {
  public:
   Sweep(const CheckOptions& options, Report& report)
@@ -89,7 +90,8 @@ class Sweep {
  private:
   std::filesystem::path errors() const { return supervisor_.folder() / "errors"; }
 
-  // With one thread, each run of a program makes its atomics in the same order.
+  // Sets up the forked child and runs the shader or the program in it. It gets one thread, so that its atomics happen
+  // in the same order in every run.
   Exit become_child(uint32_t size) const {
     set_variable("LANEWISE_SUBGROUP_SIZE", fmt::to_string(size));
     set_variable("LANEWISE_SWEEP", sizes_.size() == 1 ? "only" : (size == sizes_[0] ? "first" : options_.tolerance));
@@ -118,7 +120,8 @@ class Sweep {
     return ending;
   }
 
-  // The shader, its options or the program's name are wrong.
+  // Tests whether the run ended because the shader, its options or the program's name is wrong. If so, this passes on
+  // the child's message.
   bool refuses(const Supervisor::Ending& ending) {
     const auto has_failed = [](const Comparison& it) { return it.verdict == Verdict::failed; };
     if (ending.status != static_cast<int>(Exit::bad_input) || ending.journal.is_incomplete ||
@@ -154,7 +157,7 @@ class Sweep {
     report_.problems.push_back(problem);
   }
 
-  // What became of the dispatches and the draws.
+  // Counts the outcomes of one run's dispatches and draws, for the table's last column.
   std::vector<std::string> tally(std::span<const Comparison> all, uint32_t size) {
     const std::map<Verdict, std::string> words = {
         {Verdict::recorded, "recorded"},

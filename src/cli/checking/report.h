@@ -1,4 +1,4 @@
-// All that `check` or `exec --sanitize` has against a run.
+// A report holds everything that `check` or `exec --sanitize` found wrong with a run.
 #pragma once
 
 #include <functional>
@@ -8,13 +8,13 @@
 
 namespace lanewise::cli {
 
-// One that is not at a line of a shader.
+// A problem is a failure that, unlike a finding, does not belong to a line of a shader.
 struct Problem {
   enum class Kind : uint8_t { different_results, nothing_compared, nothing_checked, program_failed, incomplete };
 
   Kind kind{};
   std::string text;
-  std::string file;  // the shader, or else the program
+  std::string file;  // This names the shader if one is to blame, and otherwise the program.
   bool is_warning = false;
 };
 
@@ -26,8 +26,8 @@ struct Report {
   bool has_warnings() const;
 };
 
-// Runs a command that fills in a report, and writes that as SARIF however the command ends. `subject` is the shader or
-// the program.
+// Runs a command that fills in a report. If the options name a file, the report is written there as SARIF however the
+// command ends. `subject` names the shader or the program that is checked.
 Exit with_report(const ReportOptions& options, const std::string& subject, const std::function<Exit(Report&)>& command);
 
 }  // namespace lanewise::cli

@@ -15,7 +15,7 @@ namespace {
 
 constexpr int kFirstSignalStatus = 128;
 
-// While it lives, these wait to be taken.
+// Blocks SIGCHLD and the signals that would end this process for as long as it lives, so that take() can wait for them.
 class HeldSignals {
  public:
   HeldSignals() {
@@ -28,7 +28,7 @@ class HeldSignals {
   ~HeldSignals() { release(); }
 
   void release() const { pthread_sigmask(SIG_SETMASK, &before_, nullptr); }
-  // Nothing if a second passes.
+  // Waits for the next signal, and returns nothing if a second passes without one.
   std::optional<siginfo_t> take() const {
     constexpr timespec kSecond = {.tv_sec = 1};
     siginfo_t signal{};
@@ -40,7 +40,8 @@ class HeldSignals {
   sigset_t before_{};
 };
 
-// Returns whether any remain.
+// Collects the descendants that have ended, and notes the status of `child` if it is among them. Returns whether any
+// are still running.
 bool reap(pid_t child, std::optional<int>& child_status) {
   int status = 0;
   pid_t ended = 0;
@@ -64,13 +65,13 @@ std::string nothing_was_checked(const std::string& subject) {
 Supervisor::Supervisor(const ReportOptions& options, std::string subject) : subject_(std::move(subject)) {
   if (options.is_strict) set_variable("LANEWISE_STRICT", "1");
   set_variable("LANEWISE_SANITIZE", "1");
-  // The program may change its folder.
+  // The path is made absolute because the program may change its working directory.
   if (!options.suppressions.empty()) set_variable("LANEWISE_SUPPRESS", std::filesystem::absolute(options.suppressions));
   if (!options.time_limit.empty()) {
     parse_amount(options.time_limit, "--timeout");
     set_variable("LANEWISE_TIMEOUT", options.time_limit);
   }
-  // A bad value fails here, and not in every child.
+  // Loading the settings here makes a bad value fail once, and not in every child.
   is_strict_ = load_settings().sanitizer.value_or(sanitizer::Options()).is_strict;
   std::error_code error;
   const std::filesystem::path temporary = std::filesystem::temp_directory_path(error);
@@ -92,7 +93,7 @@ Supervisor::~Supervisor() {
 }
 
 Supervisor::Ending Supervisor::run(const std::function<Exit()>& child, const std::function<void()>& meanwhile) const {
-  // If the disk is full, this line finds out while there is still a way to say why.
+  // If the disk is full, writing this first line fails while this process can still say why.
   write_files(std::array{OutputFile{folder_ / "journal", "\n"}});
   const HeldSignals signals;
   const pid_t process = fork();
@@ -108,7 +109,7 @@ Supervisor::Ending Supervisor::run(const std::function<Exit()>& child, const std
     if (!signal && meanwhile) meanwhile();
     if (!signal || signal->si_signo == SIGCHLD) continue;
     ending.was_interrupted = true;
-    // A terminal has sent it to the child too.
+    // A signal from the terminal has reached the child already, so only the others are passed on.
     if (!status && signal->si_code != SI_KERNEL) kill(process, signal->si_signo);
   }
   ending.status = status.value_or(0);

@@ -1,4 +1,4 @@
-// Runs sanitized children, and collects what they find.
+// Runs child processes under the sanitizer, and collects their findings from a journal in a temporary folder.
 #pragma once
 
 #include <functional>
@@ -10,15 +10,16 @@ namespace lanewise::cli {
 
 class Supervisor {
  public:
+  // Describes how one child's run ended, and what it reported.
   struct Ending {
     sanitizer::Journal journal;
-    int status = 0;  // as a shell gives it
+    int status = 0;  // As in a shell, death by a signal gives 128 plus the signal's number.
     bool was_interrupted = false;
-    // What kept Lanewise from checking the whole run.
+    // These are the problems that kept Lanewise from checking the whole run.
     std::vector<Problem> gaps;
   };
 
-  // It sets the variables that every child shares. Fails if an option is wrong.
+  // Sets the environment variables that every child inherits. Fails if an option is wrong.
   Supervisor(const ReportOptions& options, std::string subject);
   Supervisor(const Supervisor&) = delete;
   Supervisor& operator=(const Supervisor&) = delete;
@@ -27,7 +28,7 @@ class Supervisor {
   const std::filesystem::path& folder() const { return folder_; }
   // Returns once the child and all its descendants have ended. `meanwhile` is called every second.
   Ending run(const std::function<Exit()>& child, const std::function<void()>& meanwhile = {}) const;
-  // Says so if it is only the warnings that fail.
+  // Decides whether the report fails the run. If only --strict makes it fail, this also prints a line that says so.
   bool fails(const Report& report) const;
 
  private:
@@ -38,7 +39,7 @@ class Supervisor {
   bool is_strict_ = false;
 };
 
-// For a run with no dispatch and no draw.
+// Returns the message for a program that made no dispatch and no draw.
 std::string nothing_was_checked(const std::string& subject);
 
 void set_variable(const char* name, const std::string& value);

@@ -1,5 +1,6 @@
-// A program may pass Lanewise over for OpenGL or for its own code, and then no part of Lanewise runs in it. So another
-// process waits for it to end, and looks for an empty folder that the drivers remove when they are used.
+// A program may choose OpenGL or its own code instead of Lanewise, and then no part of Lanewise runs in it to say so.
+// So a separate process waits for the program to end, and then looks for an empty folder that the drivers remove when
+// they are used.
 
 #include "cli/checking/watcher.h"
 
@@ -16,7 +17,7 @@
 namespace lanewise::cli {
 namespace {
 
-// It must not keep the program's pipes open, nor die of a signal that is meant for the program.
+// This is the watcher process. It must not keep the program's pipes open, nor die of a signal meant for the program.
 [[noreturn]] void watch(int process, const std::filesystem::path& sign, const std::string& program) {
   for (const int signal : {SIGINT, SIGQUIT, SIGTERM, SIGHUP, SIGPIPE, SIGTTOU}) std::signal(signal, SIG_IGN);
   dup2(process, STDIN_FILENO);
@@ -38,7 +39,7 @@ void watch_for_use(const std::string& program) {
   const auto process = static_cast<int>(syscall(SYS_pidfd_open, getpid(), 0));
   if (process < 0 || mkdtemp(sign.data()) == nullptr) return;
   set_variable("LANEWISE_SIGN_OF_NO_USE", sign);
-  // The watcher is an orphan, since the program may wait for all its children.
+  // Forking twice makes the watcher an orphan, which matters because the program may wait for all its children.
   const pid_t parent = fork();
   if (parent == 0) {
     if (fork() == 0) watch(process, sign, program);

@@ -1,11 +1,11 @@
+// Warns the user of `lanewise exec` if the program never used Lanewise.
 #pragma once
 
 #include <string>
 
 namespace lanewise::cli {
 
-// For a process that is about to become `program`. If that ends without having used Lanewise, the user is told. The
-// program runs just the same if it cannot be watched.
+// Call this just before the process is replaced by `program`. If the watcher cannot be started, the program still runs.
 void watch_for_use(const std::string& program);
 
 }  // namespace lanewise::cli

@@ -16,10 +16,10 @@ Record single(ScalarType type) { return {{{type, 0}}, byte_size(type.type)}; }
 
 bool has_64_bits(const Record::Scalar& scalar) { return bit_width(scalar.type.type) == 64; }
 
-// NumPy makes these unless it is told otherwise, so their type says nothing of what the user meant.
+// NumPy makes 64-bit numbers and bools by default, so those types say nothing about what the user meant.
 bool is_convertible(ScalarType type) { return bit_width(type.type) == 64 || type.type == Type::i1; }
 
-// It holds every integer of 64 bits, and every double, exactly.
+// A long double is used because it holds every 64-bit integer and every double exactly.
 long double number_of(ScalarType type, Bits bits) {
   static_assert(std::numeric_limits<long double>::digits >= 64);
   if (is_float(type.type)) return to_double(type.type, bits);
@@ -27,7 +27,8 @@ long double number_of(ScalarType type, Bits bits) {
   return type.type == Type::i1 ? Bits{bits != 0} : bits;
 }
 
-// A float may be rounded to another, but any other number must come through unchanged.
+// Returns nothing if the number does not fit. A float may be rounded to another float, but any other number must come
+// through unchanged.
 std::optional<Bits> convert(ScalarType from, Bits bits, ScalarType to) {
   const long double number = number_of(from, bits);
   if (is_float(to.type)) {
@@ -41,7 +42,7 @@ std::optional<Bits> convert(ScalarType from, Bits bits, ScalarType to) {
   return number < 0 ? static_cast<Bits>(static_cast<int64_t>(number)) : static_cast<Bits>(number);
 }
 
-// Whether the last axes together have this many scalars.
+// Tests whether some number of the last axes together hold exactly `count` scalars.
 bool has_rows_of(std::span<const uint64_t> shape, uint64_t count) {
   uint64_t product = 1;
   for (const uint64_t extent : std::views::reverse(shape)) {
@@ -51,13 +52,13 @@ bool has_rows_of(std::span<const uint64_t> shape, uint64_t count) {
   return false;
 }
 
-// The shader's record, if it has gaps or mixes types.
+// Returns the layout that the shader declares if it has gaps or mixes types, and otherwise null.
 const Record* irregular_record_of(const BindingInfo& declared) {
   if (!declared.record) return nullptr;
   return declared.element && packed(*declared.record).stride == declared.record->stride ? nullptr : &*declared.record;
 }
 
-// Whether the given records are laid out for the shader already, with fields of their own for the gaps.
+// Tests whether the given records already have the shader's layout, with extra fields that fill its gaps.
 bool covers(const Record& given, const Record& wanted) {
   std::map<uint32_t, Type> types;
   for (const auto& [type, offset] : given.scalars) types[offset] = type.type;
@@ -66,7 +67,8 @@ bool covers(const Record& given, const Record& wanted) {
          });
 }
 
-// Where the shader's layout is unknown, records go in as they are. NumPy's defaults would then rarely be what it reads.
+// If the shader's layout is unknown, records are copied as they are. This refuses unaligned or wholly 64-bit records,
+// which NumPy makes by default and which are rarely what the shader reads.
 void check_could_be_a_struct(const Record& given) {
   const auto is_aligned = [&](const Record::Scalar& it) {
     return it.offset % byte_size(it.type.type) == 0 && given.stride % byte_size(it.type.type) == 0;
@@ -166,7 +168,8 @@ Array fitted(Array array, const BindingInfo& declared) {
   if (declared.element) {
     return is_by_record ? converted(std::move(array), *wanted) : converted(std::move(array), *declared.element);
   }
-  // Where the shader mixes types, an array of one type is usually a view of the bytes. But 64 bits are NumPy's choice.
+  // If the shader mixes types, an array of one type is usually a view of the raw bytes, and is left alone. A 64-bit
+  // array is more likely NumPy's default type, so it is converted unless the shader has 64-bit members too.
   if (wanted == nullptr || !is_convertible(element_of(array))) return array;
   if (element_of(array).type != Type::i1 && std::ranges::any_of(wanted->scalars, has_64_bits)) return array;
   if (!is_by_record) {

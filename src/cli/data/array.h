@@ -1,4 +1,4 @@
-// A buffer's contents, as the command line reads, makes and writes them.
+// An Array holds a buffer's contents, with their type and shape, as the command line reads, generates and writes them.
 #pragma once
 
 #include <span>
@@ -13,7 +13,7 @@
 namespace lanewise::cli {
 
 struct Array {
-  // A named part of one of NumPy's records, with as many scalars as its shape says.
+  // A field is a named part of a NumPy record. Its shape says how many scalars it has.
   struct Field {
     std::string name;
     std::vector<uint64_t> shape;
@@ -21,25 +21,27 @@ struct Array {
 
   std::string bytes;
   std::optional<ScalarType> element;
-  std::vector<uint64_t> shape;   // empty if flat; with fields, it counts records
-  std::optional<Record> record;  // where the scalars are, unless they have one type and lie side by side
+  // The shape is empty for a flat array. If the array has fields, the shape counts records and not scalars.
+  std::vector<uint64_t> shape;
+  // This gives the scalars' types and offsets. It is not needed if they have one type and no gaps.
+  std::optional<Record> record;
   std::vector<Field> fields;
 };
 
 // An array of no known type counts as u32, or as u8 if its size calls for that.
 ScalarType element_of(const Array& array);
-// Its record, or else one of a single scalar.
+// Returns the layout of one item of the array, which is a single scalar if the array has no records.
 Record record_of(const Array& array);
-// The same scalars, with no gaps.
+// Returns a record with the same scalars and no gaps between them.
 Record packed(Record record);
 
-// By their index among all the scalars of an array.
+// Reads and writes an array's scalars by one running index, hiding the records and their gaps.
 class Scalars {
  public:
   explicit Scalars(Record record) : record_(std::move(record)) {}
 
   uint64_t count_in(std::string_view bytes) const { return bytes.size() / record_.stride * record_.scalars.size(); }
-  // Zeros for this many. It fails if they would exceed a buffer's limit.
+  // Returns zeroed bytes for `count` scalars. Fails if they would exceed the limit on a buffer's size.
   std::string room_for(uint64_t count) const;
   ScalarType type(uint64_t index) const { return record_.scalars[index % record_.scalars.size()].type; }
   Bits get(std::string_view bytes, uint64_t index) const;
@@ -51,20 +53,20 @@ class Scalars {
   Record record_;
 };
 
-// These convert a number of 64 bits or a bool to the type wanted, if it fits. Other numbers must have that type
-// already.
+// These convert 64-bit numbers and bools to the wanted type, and fail if one does not fit. Other numbers must have that
+// type already.
 Array converted(Array array, const Record& wanted);
 Array converted(Array array, ScalarType wanted);
-// To the types and the layout that the shader declares.
+// Converts an array to the types and the layout that the shader declares.
 Array fitted(Array array, const BindingInfo& declared);
 
-// It points into the text that was given, so that the caller can name the place.
+// This error points to the bad value within the text that was given, so that the caller can name its line.
 struct BadValue : InputError {
   BadValue(const std::string& message, std::string_view its_text) : InputError(message), text(its_text) {}
   std::string_view text;
 };
 
-// Numbers as text, which have that shape.
+// Parses a list of numbers into an array of the given shape, with the types that the shader declares.
 Array from_values(std::span<const std::string_view> values, std::vector<uint64_t> shape, const BindingInfo& declared);
 
 }  // namespace lanewise::cli

@@ -11,7 +11,8 @@ namespace {
 
 constexpr std::string_view kRawPrefix = "raw:";
 
-// The bytes of these are not the numbers that they hold, so to read or write them raw would be a silent mistake.
+// Recognises the known formats that are not supported. Their bytes are not simply their numbers, so reading or writing
+// them raw would be a silent mistake.
 bool is_other_format(const std::string& extension) {
   static const std::set<std::string_view> kExtensions = {
       ".7z",   ".arrow",       ".bmp",   ".bz2", ".dds",    ".exr",  ".feather", ".fits", ".flac", ".gguf",
@@ -48,14 +49,15 @@ ScalarType parse_type(std::string_view name) {
   fail("'{}' is not a type: use u8 to u64, i8 to i64, or f16 to f64", name);
 }
 
-// Floats lie in [0, 1). The standard fixes this generator's output, but not its distributions'.
+// A float lies in [0, 1). It is scaled by hand because the C++ standard fixes the generator's output but not that of
+// its distributions, and a seed must give the same numbers everywhere.
 Bits random_value(std::mt19937_64& generator, Type type) {
   if (!is_float(type)) return generator();
   const int digits = type == Type::f16 ? 11 : (type == Type::f32 ? 24 : 53);
   return from_double(type, std::ldexp(static_cast<double>(generator() >> (64 - digits)), -digits));
 }
 
-// KIND:COUNT[:TYPE[:SEED]]
+// Makes an array from a source of the form KIND:COUNT[:TYPE[:SEED]], or values:A,B,...[:TYPE].
 Array generate(std::span<const std::string_view> fields, BindingInfo declared) {
   const std::string_view kind = fields[0];
   if (fields.size() > (kind == "random" ? 4 : 3)) fail("'{}' has too many fields", kind);
@@ -78,7 +80,7 @@ Array generate(std::span<const std::string_view> fields, BindingInfo declared) {
   return array;
 }
 
-// FILE.npz:ARRAY. A file of that whole name comes first.
+// Splits FILE.npz:ARRAY into its two parts, unless a file exists with that whole name.
 std::pair<std::string, std::optional<std::string>> file_and_member_of(const std::string& source) {
   constexpr std::string_view kJoint = ".npz:";
   const size_t joint = lower_case(source).rfind(kJoint);

@@ -1,4 +1,4 @@
-// NumPy's file format, versions 1 to 3.
+// Reads and writes NumPy's .npy format. Versions 1 to 3 can be read.
 
 #include <fmt/ranges.h>
 
@@ -22,9 +22,11 @@ constexpr size_t kLongestHeader = 1 << 20;
 constexpr uint64_t kLargestRecord = 1 << 20;  // in bytes
 constexpr uint32_t kDeepestHeader = 64;
 
-// The header is a literal of Python's. A dictionary's keys and values alternate among its items.
+// This is a parsed Python literal, which is what a .npy header holds. In a dictionary's items, keys and values
+// alternate.
 struct Literal {
-  std::string_view text;  // of a string, a number or a name; or the opening bracket
+  // This is the text of a string, a number or a name, or the opening bracket of a collection.
+  std::string_view text;
   std::vector<Literal> items;
   bool is_string = false;
 
@@ -79,7 +81,7 @@ ScalarType type_coded(std::string_view code) {
   fail("its type '{}' is not a bool, an integer, a float or a complex number with parts of up to 64 bits", code);
 }
 
-// What one item of the array holds.
+// This is NumPy's dtype, which describes one item of the array.
 struct DataType {
   Record record;
   std::vector<bool> is_big_endian;  // by scalar
@@ -98,7 +100,7 @@ struct DataType {
     record.stride += bytes;
   }
 
-  // Such as `<f4`. A complex number is two floats, and `V` is a gap.
+  // Adds a type code such as `<f4`. A complex number becomes two floats, and `V` is a gap.
   void add_code(std::string_view code) {
     const bool is_big = code.starts_with('>');
     if (code.find_first_of("<>|=") == 0) code.remove_prefix(1);
@@ -112,7 +114,7 @@ struct DataType {
     }
   }
 
-  // (name, type) or (name, type, shape)
+  // Adds a field of a record, which the header writes as (name, type) or (name, type, shape).
   void add_field(const Literal& field) {
     if (field.items.size() < 2) fail("its header has a field with no type");
     const DataType type(field.items[1]);
@@ -130,7 +132,7 @@ struct DataType {
   }
 };
 
-// In Fortran's order the first index runs fastest. NumPy saves a transposed array so.
+// Reorders data from Fortran's order, in which the first index runs fastest. NumPy saves a transposed array that way.
 std::string in_c_order(std::string_view bytes, Shape shape, size_t item_size) {
   std::erase(shape, 1);
   Shape strides(shape.size());
@@ -157,7 +159,7 @@ void make_little_endian(std::string& bytes, const DataType& type) {
   }
 }
 
-// Leaves only the data in `contents`.
+// Removes the header from `contents` and returns it, so that only the data remains.
 std::string take_header(std::string& contents) {
   if (!is_npy(contents) || contents.size() < kLengthOffset + 4) fail("it is not a .npy file");
   const size_t length_size = contents[kMagic.size()] == 1 ? 2 : 4;
@@ -178,7 +180,8 @@ bool have_one_type(std::span<const Record::Scalar> scalars) {
   return std::ranges::count(scalars, scalars[0].type, &Record::Scalar::type) == std::ssize(scalars);
 }
 
-// The array's own fields, if each has one type and a name that needs no escapes. NumPy names any others.
+// Writes the dtype of an array of records. A field keeps its name unless that would need escapes, in which case it gets
+// NumPy's default name. A field that mixes types becomes a nested record.
 std::string describe_fields(const Array& array, std::span<const Record::Scalar> scalars) {
   std::vector<std::string> fields;
   const auto is_plain = [](unsigned char character) {

@@ -1,4 +1,4 @@
-// NumPy's archives, which are ZIP files of .npy files.
+// Reads and writes NumPy's .npz archives, which are ZIP files of .npy files.
 
 #include <fmt/ranges.h>
 #include <zip.h>
@@ -26,7 +26,7 @@ Source source_of(std::string_view bytes) {
 Archive open_archive(const Source& source, int flags) {
   Archive archive(zip_open_from_source(source.get(), flags, nullptr), zip_discard);
   if (!archive) fail("this .npz file is truncated or damaged");
-  // The archive frees the source too.
+  // The archive will free the source too, so the source needs a second reference.
   zip_source_keep(source.get());
   return archive;
 }
@@ -38,7 +38,7 @@ std::string read_member(const Archive& archive, const std::string& name) {
     fail("{}: {}", name, zip_strerror(archive.get()));
   if (status.size > kMaxFileBytes) fail("{}: larger than the limit of {} bytes", name, kMaxFileBytes);
   std::string contents(status.size, '\0');
-  // The checksum is compared only when a read meets the end.
+  // libzip compares the checksum only when a read reaches the end, so this tries to read one byte more.
   char past_the_end = 0;
   if (zip_fread(file.get(), contents.data(), contents.size()) != std::ssize(contents) ||
       zip_fread(file.get(), &past_the_end, 1) != 0) {
@@ -83,7 +83,7 @@ std::string npz_of(const std::string& name, std::string_view npy) {
       zip_close(archive.get()) != 0) {
     fail("a .npz file cannot be made: {}", zip_strerror(archive.get()));
   }
-  // Closing has freed it.
+  // zip_close() has already freed the archive.
   std::ignore = archive.release();
   zip_stat_t status{};
   if (zip_source_stat(file.get(), &status) != 0 || zip_source_open(file.get()) != 0) throw std::bad_alloc();

@@ -1,4 +1,4 @@
-// PNG files. Their numbers are taken as they are, whatever gamma or colour profile they name.
+// Reads and writes PNG files. Their numbers are taken as they are, whatever gamma or colour profile they name.
 
 #include <png.h>
 
@@ -13,6 +13,7 @@ namespace {
 
 constexpr size_t kChannels = 4;
 
+// Owns libpng's state for reading or writing one file, and turns its errors into exceptions.
 class Codec {
  public:
   enum class Direction : uint8_t { read, write };

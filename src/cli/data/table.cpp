@@ -1,4 +1,4 @@
-// Numbers as text: what spreadsheets, pandas and numpy.savetxt write.
+// Reads and writes tables of numbers as text, in the forms that spreadsheets, pandas and numpy.savetxt write.
 
 #include <algorithm>
 
@@ -10,7 +10,7 @@ namespace {
 constexpr size_t kEnd = std::string_view::npos;
 using Cells = std::vector<std::string_view>;
 
-// A comma comes last, because with either of the others it would be part of a number.
+// A comma is tried last, because in a line with semicolons or tabs it is probably part of a number.
 char separator_of(std::string_view line) {
   for (const char separator : {';', '\t', ','}) {
     if (line.find(separator) != kEnd && (separator != '\t' || line.find(",\t") == kEnd)) return separator;
@@ -23,7 +23,7 @@ std::string_view unquoted(std::string_view cell) {
   return cell.size() > 1 && cell.starts_with('"') && cell.ends_with('"') ? trim(cell.substr(1, cell.size() - 2)) : cell;
 }
 
-// Without empty ones at the end.
+// Splits a line into cells, and drops the empty ones at its end.
 Cells cells_of(std::string_view line, char separator) {
   Cells cells;
   size_t start = 0;
@@ -38,14 +38,15 @@ Cells cells_of(std::string_view line, char separator) {
   return cells;
 }
 
-// These stand where a spreadsheet or a data frame has no number, as `#DIV/0!` does.
+// A spreadsheet or a data frame writes words such as `#DIV/0!` or `NA` where it has no number. They must not be taken
+// for headings or comments.
 bool is_missing_number(std::string_view cell) {
   const std::string word = lower_case(cell);
   const bool is_error = word.starts_with('#') && word.find(' ') == kEnd && word.find_first_of("!?") == word.size() - 1;
   return is_error || word == "#n/a" || word == "n/a" || word == "na" || word == "null";
 }
 
-// Excel may name the separator on a line of its own.
+// Excel may name the separator on a `sep=` line of its own, which is skipped like a comment.
 bool is_comment(std::string_view line) {
   return line.starts_with("sep=") ||
          (line.starts_with('#') && !is_missing_number(line.substr(0, line.find_first_of(",;\t"))));
@@ -57,6 +58,7 @@ bool is_heading(std::string_view cell) {
          !is_missing_number(word);
 }
 
+// Collects a table's values line by line, skipping its comments and its row of headings.
 class Table {
  public:
   explicit Table(bool is_rectangular) : must_be_rectangular_(is_rectangular) {}

@@ -14,7 +14,7 @@ namespace {
 constexpr std::string_view kOpening = "([{";
 constexpr std::string_view kClosing = ")]}";
 
-// Without spaces, a plus sign or the suffix of a type.
+// Returns the number in lower case, without surrounding spaces, a plus sign or a type suffix such as `f`.
 std::string plain_form_of(std::string_view text) {
   constexpr auto kSuffixes =
       std::to_array<std::string_view>({"u", "l", "ul", "ll", "ull", "s", "us", "f", "lf", "hf", "h"});
@@ -26,7 +26,8 @@ std::string plain_form_of(std::string_view text) {
   return plain;
 }
 
-// NumPy and spreadsheets write 3 as 3.0 or 3.000e+00. Beyond this limit, a double might not be the number written.
+// NumPy and spreadsheets write 3 as 3.0 or 3.000e+00, so a whole number in that form is accepted as an integer. From
+// 2^53 on it is not, since the double might differ from the number that was written.
 std::string as_integer(const std::string& text) {
   constexpr double kExactLimit = 0x1p53;
   const std::optional<double> number = parse_number<double>(text);
@@ -34,10 +35,11 @@ std::string as_integer(const std::string& text) {
   return is_whole ? std::to_string(static_cast<int64_t>(*number)) : text;
 }
 
+// Gives the shape of a type that is used as a constructor in a list of values, such as `vec3` or `mat4`.
 struct Constructor {
   uint32_t columns = 1;
   uint32_t rows = 1;
-  bool is_diagonal = false;  // as one of GLSL's matrices is, if it is made of one number
+  bool is_diagonal = false;  // A GLSL matrix that is made from one number has it only on the diagonal.
 };
 
 std::optional<Constructor> constructor_named(std::string_view word) {
@@ -53,6 +55,7 @@ std::optional<Constructor> constructor_named(std::string_view word) {
   return Constructor{columns, parse_number<uint32_t>(match.str(3)).value_or(is_matrix ? columns : 1), is_matrix};
 }
 
+// Splits a list of values into its scalars, checking its brackets and expanding constructors.
 class ListReader {
  public:
   explicit ListReader(std::string_view text) : rest_(text), has_commas_(text.find(',') != std::string_view::npos) {}
@@ -65,7 +68,7 @@ class ListReader {
       } else if (kClosing.find(rest_[0]) != std::string_view::npos) {
         close_group();
       } else {
-        // `1,5 2,5` may have decimal commas.
+        // Commas and spaces cannot be mixed as separators, because `1,5 2,5` may be two numbers with decimal commas.
         if (follows_item_ && has_commas_) fail("a comma is missing before '{}'", next_word());
         read_item();
       }
@@ -75,6 +78,7 @@ class ListReader {
   }
 
  private:
+  // A group is a bracket that has been opened and not yet closed.
   struct Group {
     char closing;
     size_t first_value;
@@ -83,7 +87,7 @@ class ListReader {
 
   std::string_view next_word() const { return rest_.substr(0, rest_.find_first_of(" \t\r\n,()[]{}", 1)); }
 
-  // `vec2`, `float[2]` or `(float2)`, before an opening bracket.
+  // Consumes a type such as `vec2`, `float[2]` or `(float2)`, if an opening bracket follows it.
   std::optional<Constructor> take_constructor() {
     const bool is_cast = rest_.starts_with('(');
     const std::string_view name = next_word().substr(is_cast ? 1 : 0);

@@ -1,4 +1,4 @@
-// Numbers as people type them, on the command line or in a shader.
+// Parses and formats numbers as people type them, on the command line or in a shader.
 #pragma once
 
 #include <string>
@@ -22,14 +22,14 @@ inline constexpr auto kElementTypes = std::to_array<ScalarType>({
     {Type::f64},
 });
 
-// `u8` to `i64`, `f16` to `f64`, and `bool`.
+// Returns the command line's name for a type, such as `u8`, `i64`, `f16` or `bool`.
 std::string name_of(ScalarType type);
 
-// `1`, `+1.0f`, `0x1u` or `true`. It fails if the text is not a number that the type can hold.
+// Parses a scalar such as `1`, `+1.0f`, `0x1u` or `true`. Fails if the text is not a number that the type can hold.
 Bits parse_value(ScalarType type, std::string_view text);
 std::string format_value(ScalarType type, Bits bits);
 
-// The scalars of `1,2`, `1 2`, `{1, 2,}`, `[[1, 2], [3, 4]]`, `vec3(1.0)` or `(float2)(1, 2)`.
+// Returns the scalars in a list such as `1,2`, `1 2`, `{1, 2,}`, `[[1, 2], [3, 4]]`, `vec3(1.0)` or `(float2)(1, 2)`.
 std::vector<std::string_view> split_values(std::string_view text);
 
 }  // namespace lanewise::cli

@@ -50,7 +50,8 @@ const Descriptor* Bindings::describe(Array& buffer) {
   return descriptors_.emplace_back(1, descriptor_of_buffer(buffer)).data();
 }
 
-// Stages may declare different parts of one buffer.
+// Returns a uniform buffer's contents, creating or growing them as needed, since two stages may declare different parts
+// of one buffer.
 Array& Bindings::uniforms_of(const BindingInfo& block) {
   const Slot slot{block.set, block.binding, 0, Kind::buffer};
   if (!bound_.contains(slot)) bound_.emplace(slot, initial_uniforms(block));
@@ -128,7 +129,7 @@ Bindings::Bound Bindings::make(const std::string& source, const BindingInfo& bin
   return array;
 }
 
-// NAME:LEVEL
+// Handles `--image NAME:LEVEL=SOURCE`, which adds a mip level to an image that was given earlier.
 void Bindings::add_level(const Assignment& assignment, size_t colon) {
   const auto [slot, binding] = find(assignment.name.substr(0, colon), "image");
   try {

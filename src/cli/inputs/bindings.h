@@ -1,3 +1,4 @@
+// Connects the resources that are given on the command line to those that a shader declares.
 #pragma once
 
 #include <functional>
@@ -11,21 +12,23 @@
 
 namespace lanewise::cli {
 
-// The buffers, images and samplers given on the command line. Each is named as in the shader, or as BINDING or
+// Owns the buffers, images and samplers given on the command line. Each is named as in the shader, or as BINDING or
 // SET.BINDING, with `[INDEX]` after it if it is one of an array.
 class Bindings {
  public:
   Bindings(std::span<const Shader> stages, const RunOptions& options, const Settings& settings);
 
-  // The descriptors of each resource. It gives each unsized array its size.
+  // Returns the descriptors of each resource, and gives each unsized array of descriptors its size.
   std::vector<const Descriptor*> bind(Interface& interface);
   const Descriptor* describe(Array& buffer);
-  // Of the first image that was given.
+  // Returns the width and height of the first image that was given, which is a fragment shader's default size.
   std::optional<std::array<uint32_t, 2>> first_extent() const { return first_extent_; }
-  // Gives what to write for a buffer or an image, once the shader has run. No path means the terminal.
+  // Returns a function that serializes the named buffer or image once the shader has run. An empty path asks for text
+  // for the terminal.
   std::function<std::string()> output(const std::string& name, const std::string& path);
 
  private:
+  // A slot identifies one descriptor.
   struct Slot {
     uint32_t set;
     uint32_t binding;

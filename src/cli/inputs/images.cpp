@@ -19,7 +19,7 @@ using Shape = SampleMode::Shape;
 
 constexpr uint32_t kFaces = 6;
 
-// Which of the width, the height and the slices it has.
+// Returns the axes that the image has, where 0 is the width, 1 the height and 2 the slices.
 std::vector<size_t> axes_of(const ImageInfo& image) {
   std::vector<size_t> axes = {0};
   if (image.shape != Shape::line) axes.push_back(1);
@@ -44,7 +44,8 @@ TexelFormat format_named(std::string name) {
   return *format;
 }
 
-// Channels side by side. Integers are fractions of their range, unless they are to be read as integers.
+// Returns the format that has this many channels of one type. Integer channels are normalised, unless the shader reads
+// them as integers.
 TexelFormat plain_format(ScalarType element, size_t channels, bool is_integer) {
   const unsigned bits = bit_width(element.type);
   if (bits == 64 && (channels != 1 || is_float(element.type))) {
@@ -61,7 +62,8 @@ TexelFormat plain_format(ScalarType element, size_t channels, bool is_integer) {
 
 bool is_64_bit(const ImageInfo& image) { return image.component.type == Type::i64; }
 
-// No texel holds a bool or a double, and few hold 64-bit integers, but those are what NumPy makes by default.
+// Converts NumPy's default types to one that the shader's image can hold. No texel holds a bool or a double, and few
+// hold a 64-bit integer.
 Array with_texel_type(Array array, const ImageInfo& declared) {
   if (array.record) fail("it holds records; an image needs its channels on the last axis");
   const Type type = element_of(array).type;
@@ -105,7 +107,7 @@ Image::Image(const TexelFormat& format, const ImageInfo& declared, const std::ar
   bytes_.resize(size);
 }
 
-// zeros:WxHxD[:FORMAT]
+// Makes an image from a source of the form zeros:WxH[xD][:FORMAT].
 Image Image::zeros(std::span<const std::string_view> fields, const ImageInfo& declared) {
   if (fields.size() > 3) fail("'zeros' has too many fields");
   std::vector<uint64_t> extents;
@@ -202,7 +204,7 @@ Array Image::to_array(Blitter& blitter) {
   return array;
 }
 
-// The slices lie one below another.
+// A PNG file has only two dimensions, so the slices are written one below another.
 std::string Image::to_png(Blitter& blitter) {
   const Channel& red = state_.format.channels[0];
   if (red.encoding == Encoding::sint || is_64_bit(declared_)) {

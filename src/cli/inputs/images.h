@@ -1,4 +1,4 @@
-// Images and samplers, as the command line reads, makes and writes them.
+// Reads, generates and writes the images and samplers that are given on the command line.
 #pragma once
 
 #include "cli/data/array.h"
@@ -8,16 +8,18 @@ namespace lanewise::cli {
 
 class Image {
  public:
-  // A PNG or .npy file, or zeros. It gets the format that the shader declares, if any.
+  // The source is a .png, .npy or .npz file, or `zeros:`. The image is converted to the format that the shader
+  // declares, if it declares one.
   static Image make(const std::string& source, const ImageInfo& declared, std::span<const std::string> names,
                     Blitter& blitter);
 
-  // Only sampling sees more than the first.
+  // Adds the next mip level. Only a sampled image can have more than one.
   void add_level(uint64_t number, Image level, Blitter& blitter);
   std::array<uint32_t, 2> extent() const { return {state_.levels[0].width, state_.levels[0].height}; }
 
   Descriptor descriptor();
-  // Its extents, slowest first, then its channels if there are several. A packed format is unpacked.
+  // The array's shape is the image's extents, slowest first, and then its channels if it has several. A packed format
+  // is unpacked.
   Array to_array(Blitter& blitter);
   std::string to_png(Blitter& blitter);
 
@@ -35,7 +37,7 @@ class Image {
   std::string bytes_;
 };
 
-// Words with commas between: `linear,repeat`.
+// Parses a list of words with commas between them, such as `linear,repeat`.
 SamplerState make_sampler(std::string_view description);
 
 }  // namespace lanewise::cli

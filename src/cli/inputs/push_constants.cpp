@@ -27,7 +27,7 @@ void set_push_constant(std::span<std::byte> bytes, const PushConstant& constant,
   }
 }
 
-// The last stage's, and then those that only the first declares.
+// Returns the last stage's push constants, followed by those that only the first stage declares.
 std::vector<PushConstant> declared_by(std::span<const Shader> stages) {
   std::vector<PushConstant> constants = stages.back().reflection.push_constants;
   for (const PushConstant& constant : stages.front().reflection.push_constants) {

@@ -1,10 +1,12 @@
+// Builds the block of push constants from the command line's --push options.
 #pragma once
 
 #include "cli/commands.h"
 
 namespace lanewise::cli {
 
-// Each member is named as in the shader, or by its offset, and all must be given.
+// Each assignment names a member as the shader does, or by its offset. If the shader reads push constants at all, every
+// member must be given.
 std::vector<std::byte> make_push_constants(std::span<const Shader> stages, std::span<const std::string> assignments);
 
 }  // namespace lanewise::cli

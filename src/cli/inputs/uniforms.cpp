@@ -29,8 +29,8 @@ Array initial_uniforms(const BindingInfo& block) {
   return array;
 }
 
-// Each stage may declare the uniform, and its block may or may not have a name. Deeper ones count only if there is no
-// other.
+// Each stage may declare the uniform, in a block with or without a name. So a match with one extra prefix is as good as
+// an exact one. A member that is nested more deeply counts only if there is no better match.
 std::vector<Uniform> find_uniforms(std::span<const BindingInfo> blocks, std::string_view name) {
   std::map<std::ptrdiff_t, std::vector<Uniform>> by_depth;
   for (const BindingInfo& block : blocks) {

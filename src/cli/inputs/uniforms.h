@@ -1,3 +1,4 @@
+// Sets the members of uniform buffers from the command line's --uniform options.
 #pragma once
 
 #include "cli/commands.h"
@@ -5,7 +6,7 @@
 
 namespace lanewise::cli {
 
-// Zeros, but for the members that have initial values.
+// Returns a block's default contents, which are zeros except where a member has an initial value.
 Array initial_uniforms(const BindingInfo& block);
 
 struct Uniform {
@@ -13,7 +14,8 @@ struct Uniform {
   const BlockMember* member;
 };
 
-// The name is of a member, or of an element of one: `light.colour`, `colour` or `weights[2]`.
+// Finds the members that a name refers to. It may name a member or one of its elements, as `light.colour`, `colour` and
+// `weights[2]` do.
 std::vector<Uniform> find_uniforms(std::span<const BindingInfo> blocks, std::string_view name);
 void set_uniform(Array& bytes, const BlockMember& member, const Assignment& assignment);
 
