@@ -9,6 +9,8 @@ from harness import EXAMPLES, IS_SANITIZED, LANEWISE, CommandTest
 
 SUM_IN_HLSL = """StructuredBuffer<uint> numbers : register(t0); RWStructuredBuffer<uint> total : register(u1);
     [numthreads(256, 1, 1)] void main(uint i : SV_GroupIndex) { InterlockedAdd(total[0], numbers[i]); }"""
+OTHER_GLSLANG = """extern "C" int ShInitialize() { __builtin_trap(); }
+    namespace glslang { bool InitializeProcess() { __builtin_trap(); } }"""
 TOTALS = "32 lanes: 32640\n64 lanes: 65280\n"
 
 
@@ -18,15 +20,23 @@ class Install(CommandTest):
         self.tool("cmake", "--install", LANEWISE.parent, "--prefix", "some where")
         return self.folder / "some where"
 
-    def assert_runs_hlsl(self, prefix):
+    def assert_compiles_with_its_own_libraries(self, prefix):
         self.write("sum.hlsl", SUM_IN_HLSL)
-        words = ["run", "sum.hlsl", "-b", "numbers=iota:256", "-b", "total=zeros:1", "-o", "total"]
-        done = self.outcome_of(prefix / "bin/lanewise", *words, LD_DEBUG="libs")
-        self.assertEqual(done.stdout, "total: 32640\n")
-        self.assertIn(f"calling init: {prefix}/bin/../lib/lanewise/libslang-compiler", done.stderr)
+        for source, library in (("sum.hlsl", "libslang-compiler"), (EXAMPLES / "sum.comp", "libglslang")):
+            words = ["run", source, "-b", "numbers=iota:256", "-b", "total=zeros:1", "-o", "total"]
+            done = self.outcome_of(prefix / "bin/lanewise", *words, LD_DEBUG="libs")
+            self.assertEqual(done.stdout, "total: 32640\n")
+            self.assertIn(f"calling init: {prefix}/bin/../lib/lanewise/{library}", done.stderr)
+            self.assertNotRegex(done.stderr, "calling init: .*/(khronos|slangpy)-")
 
-    def test_the_command_finds_slang(self):
-        self.assert_runs_hlsl(self.install())
+    def test_the_command_finds_its_compilers(self):
+        self.assert_compiles_with_its_own_libraries(self.install())
+
+    def test_only_the_plugin_links_glslang_and_spirv_tools(self):
+        prefix = self.install()
+        drivers = (f"lib/lanewise/liblanewise_{api}.so" for api in ("vulkan", "opencl"))
+        for name in ("bin/lanewise", "lib/liblanewise.so", *drivers):
+            self.assertNotRegex(self.tool("ldd", prefix / name), "glslang|SPIRV")
 
     def test_the_command_finds_its_drivers(self):
         command = self.install() / "bin/lanewise"
@@ -56,6 +66,11 @@ class Install(CommandTest):
         self.tool("clang++-22", "-std=c++20", EXAMPLES / "library.cpp", *shlex.split(flags))
         self.assertEqual(self.tool("./a.out", EXAMPLES / "sum.comp", LD_LIBRARY_PATH=f"{prefix}/lib"), TOTALS)
 
+        # A program may export a glslang of its own, which Lanewise must never call.
+        self.write("other.cpp", OTHER_GLSLANG)
+        self.tool("clang++-22", "-shared", "-fPIC", "other.cpp", "-o", "other.so")
+        self.assertEqual(self.tool("build/user", EXAMPLES / "sum.comp", LD_PRELOAD="./other.so"), TOTALS)
+
     def test_the_manual_and_the_completion_know_the_options(self):
         share = self.install() / "share"
         self.assertIn(r"\-\-subgroup\-size", (share / "man/man1/lanewise.1").read_text())
@@ -76,7 +91,7 @@ class Install(CommandTest):
         for dependency in ("libllvm22", "clang-22", "libclc-15", "libxcb1"):
             self.assertIn(dependency, self.tool("dpkg-deb", "--field", package, "Depends"))
         self.tool("dpkg-deb", "--extract", package, "root")
-        self.assert_runs_hlsl(self.folder / "root/usr")
+        self.assert_compiles_with_its_own_libraries(self.folder / "root/usr")
         self.assertEqual(
             (self.folder / "root/usr/lib/lanewise/lanewise.icd").read_text(),
             "/usr/lib/lanewise/liblanewise_opencl.so\n",

@@ -125,12 +125,10 @@ TEST(SubgroupOperations, CombineWithinPartitions) {
     expect_result(module, {.subgroup_size = size}, std::vector<uint32_t>(kInvocations));
 }
 
-// The assembler is older than SPV_KHR_quad_control, so these are numbers: QuadDerivativesKHR, and
-// OpGroupNonUniformQuadAnyKHR.
 TEST(SubgroupOperations, VoteInQuadsWithSlangsExecutionMode) {
-  const Module module = from_assembly("!0x00030010 %main 5088", R"(
+  const Module module = from_assembly("OpExecutionMode %main QuadDerivativesKHR", R"(
     %is_five = OpIEqual %bool %i %c5
-    !0x000413f7 %bool %any %is_five
+    %any = OpGroupNonUniformQuadAnyKHR %bool %is_five
     %number = OpSelect %uint %any %c1 %c0
     OpStore %mine %number
     OpReturn)");

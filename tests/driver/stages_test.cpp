@@ -1,6 +1,7 @@
 // Subgroups and the sanitizer in vertex and fragment shaders.
 
 #include "driver/easel.h"
+#include "frontend/glsl/source.h"
 
 namespace lanewise::test {
 namespace {
@@ -64,6 +65,35 @@ TEST(Stages, LetHelpersComputeButNotWrite) {
   expected[0] = 13;
   EXPECT_EQ(floats_of(easel.render({easel.at(0, 0), easel.at(9, 0), easel.at(0, 1)})), expected);
   EXPECT_EQ(contents(count), Words{1});
+}
+
+TEST(Stages, KeepWholeQuadsUnderQuadControl) {
+  VkPhysicalDeviceShaderQuadControlFeaturesKHR quads{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_QUAD_CONTROL_FEATURES_KHR};
+  // Debian's validation layer is older than these extensions.
+  Client client(
+      {.extensions = {VK_KHR_SHADER_MAXIMAL_RECONVERGENCE_EXTENSION_NAME, VK_KHR_SHADER_QUAD_CONTROL_EXTENSION_NAME},
+       .extension_features = &quads});
+  EXPECT_EQ(quads.shaderQuadControl, VK_TRUE);
+  Easel easel(client, kFloats);
+  easel.state.fragment_shader = compile_source(R"(#version 450
+      #extension GL_EXT_maximal_reconvergence : require
+      #extension GL_EXT_shader_quad_control : require
+      #extension GL_KHR_shader_subgroup_vote : require
+      layout(full_quads) in;
+      layout(quad_derivatives) in;
+      layout(location = 0) out vec4 result;
+      void main() [[maximally_reconverges]] {
+        result = vec4(1 + float(subgroupQuadAll(!gl_HelperInvocation)));
+        if (subgroupQuadAny(gl_FragCoord.xy == vec2(3.5, 1.5))) result += dFdyFine(10 * gl_FragCoord.y);
+      })",
+                                               {.path = "test.frag", .stage = Stage::fragment});
+  // The triangle covers the first quad, the top row of the second, and one pixel of the third.
+  Floats expected(kPixels);
+  expected[0] = expected[1] = expected[16] = expected[17] = 2;
+  expected[2] = expected[3] = 11;
+  expected[4] = 1;
+  EXPECT_EQ(floats_of(easel.render({easel.at(0, 0), easel.at(6.5F, 0), easel.at(0, 2.25F)})), expected);
 }
 
 TEST(Stages, HaveTheSanitizersChecks) {

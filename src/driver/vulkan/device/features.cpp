@@ -30,7 +30,7 @@ constexpr auto kFeatures = std::to_array<std::string_view>({
 
     "subgroupSizeControl", "computeFullSubgroups", "shaderSubgroupExtendedTypes", "subgroupBroadcastDynamicId",
     "shaderSubgroupRotate", "shaderSubgroupRotateClustered", "shaderSubgroupUniformControlFlow",
-    "shaderMaximalReconvergence",
+    "shaderMaximalReconvergence", "shaderQuadControl",
 
     "dynamicRendering", "imagelessFramebuffer", "multiview", "separateDepthStencilLayouts", "variableMultisampleRate",
     "extendedDynamicState", "extendedDynamicState2", "occlusionQueryPrecise", "inheritedQueries",

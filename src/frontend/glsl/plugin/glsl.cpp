@@ -106,6 +106,9 @@ class Compilation {
         shader_(kLanguages[options.stage.value_or(Stage::compute)]) {
     limits_.maxComputeWorkGroupSizeZ = kMaxInvocations;
     shader_.setStringsWithLengthsAndNames(&text_pointer_, nullptr, &name_pointer_, 1);
+    // GLSL's `discard` ends the invocation. glslang would otherwise only demote it, and a loop after that may never
+    // end.
+    shader_.setDiscardIsTerminate(true);
     shader_.setSourceFile(name_pointer_);
     shader_.setPreamble(preamble_.c_str());
     shader_.setEntryPoint(options.entry_point.empty() ? "main" : options.entry_point.c_str());
@@ -115,7 +118,7 @@ class Compilation {
     shader_.setEnvTarget(glslang::EShTargetSpv, glslang::EShTargetSpv_1_6);
   }
 
-  // An error here is left for compile() to report.
+  // Returns the text with its macros and includes expanded. Any error is left for compile() to report.
   std::string preprocess() {
     std::string expanded;
     shader_.preprocess(&limits_, kDefaultVersion, ENoProfile, false, false, kRules, &expanded, includer_);
@@ -140,7 +143,7 @@ class Compilation {
   std::string name_;
   std::string text_;
   std::string preamble_;
-  // glslang keeps the addresses of these two.
+  // These two are members because glslang keeps their addresses.
   const char* text_pointer_ = text_.c_str();
   const char* name_pointer_ = name_.c_str();
   TBuiltInResource limits_ = *GetDefaultResources();
