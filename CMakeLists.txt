@@ -45,7 +45,7 @@ endif()
 
 # The Khronos plugin and Slang's library are loaded by their names alone. cmake/Install.cmake has the run paths of an
 # installation.
-list(APPEND CMAKE_BUILD_RPATH ${PROJECT_BINARY_DIR} ${Slang_FOLDER})
+list(APPEND CMAKE_BUILD_RPATH $ORIGIN ${PROJECT_BINARY_DIR} ${Slang_FOLDER})
 
 include(cmake/Precompiled.cmake)
 

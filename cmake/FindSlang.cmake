@@ -1,8 +1,8 @@
 # Finds Slang's compiler library, in the version that scripts/requirements.txt pins.
 #
 #   Slang_ROOT       may name the folder; the default is where scripts/dependencies unpacks it
-#   Slang::headers   its interface, and the names of the two libraries, which are loaded only when needed
-#   Slang_FILES      what an installation must hold
+#   Slang::headers   slang.h, and macros that name the two libraries, which are loaded at run time and not linked
+#   Slang_FILES      the paths of those libraries, which an installation must hold
 
 include(${CMAKE_CURRENT_LIST_DIR}/Downloads.cmake)
 lanewise_read_pins(requirements.txt "^slangpy==" wheel)

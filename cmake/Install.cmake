@@ -1,8 +1,8 @@
-# What `cmake --install` and the Debian package hold.
+# Lists what `cmake --install` and the Debian package hold.
 
 include(CMakePackageConfigHelpers)
 
-# lanewise_describe(SUBCOMMAND FILE) keeps what the command says of itself.
+# lanewise_describe(SUBCOMMAND FILE) writes the output of `lanewise SUBCOMMAND` to a file at build time.
 function(lanewise_describe subcommand file)
   add_custom_command(OUTPUT ${file} COMMAND lanewise ${subcommand} > ${file} DEPENDS lanewise)
 endfunction()
@@ -17,7 +17,7 @@ install(FILES ${PROJECT_BINARY_DIR}/lanewise.bash RENAME lanewise
 install(FILES LICENSE README.md TYPE DOC)
 install(DIRECTORY docs examples TYPE DOC)
 
-# Neither loader looks in this folder, so a program sees Lanewise only when it is told to.
+# Neither Vulkan's loader nor OpenCL's looks in this folder, so a program sees Lanewise only when it is told to.
 set(drivers ${CMAKE_INSTALL_LIBDIR}/lanewise)
 install(TARGETS lanewise_vulkan lanewise_opencl DESTINATION ${drivers})
 install(FILES ${PROJECT_BINARY_DIR}/lanewise_icd.json DESTINATION ${drivers})
@@ -45,7 +45,8 @@ install(EXPORT Lanewise NAMESPACE Lanewise:: FILE LanewiseConfig.cmake DESTINATI
 write_basic_package_version_file(LanewiseConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES ${PROJECT_BINARY_DIR}/LanewiseConfigVersion.cmake DESTINATION ${package})
 
-# These two hold absolute paths, and the prefix may be given as late as the installation.
+# lanewise.icd and lanewise.pc hold absolute paths. `cmake --install --prefix` can change the prefix, so a script writes
+# them during the installation.
 configure_file(cmake/InstallPaths.cmake.in InstallPaths.cmake @ONLY)
 install(SCRIPT ${PROJECT_BINARY_DIR}/InstallPaths.cmake)
 
@@ -58,7 +59,7 @@ if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_PACKAGE_DESCRIPTION "It is a command, a Vulkan driver, an OpenCL driver and a C++ library.")
   set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
   set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-  # OpenCL C needs these two at run time.
+  # OpenCL C needs these two at run time. They are not libraries, so CPack would not find them by itself.
   set(CPACK_DEBIAN_PACKAGE_DEPENDS "clang-${LLVM_VERSION_MAJOR}, libclc-15")
   set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libvulkan1, ocl-icd-libopencl1")
   set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)

@@ -1,6 +1,6 @@
-# Reading the standard headers and the IR's again for every file would be more than half of the build.
+# Precompiles the standard headers and the IR's. Parsing them again for every file would take over half of the build.
 
-# lanewise_precompile(TARGET HEADER...) precompiles those headers and the given ones, for other targets to reuse.
+# lanewise_precompile(TARGET HEADER...) precompiles the standard headers and the given ones, for other targets to reuse.
 function(lanewise_precompile target)
   file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/generated/empty.cpp CONTENT "")
   add_library(${target} OBJECT ${PROJECT_BINARY_DIR}/generated/empty.cpp)

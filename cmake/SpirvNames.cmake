@@ -1,4 +1,6 @@
-# Writes the enumerants whose names start with `prefix` as `NAME(number, "name")` lines.
+# Generates tables of the names of SPIR-V's constants from Khronos's headers, for the reader's error messages.
+
+# Writes a line `NAME(number, "name")` for each enumerant in the header whose name starts with `prefix`.
 function(lanewise_enumerants header prefix output)
   file(STRINGS ${header} lines REGEX "^    ${prefix}[A-Z][A-Za-z0-9_]* = [0-9]+, *$")
   list(TRANSFORM lines REPLACE "^    ${prefix}([A-Za-z0-9_]+) = ([0-9]+), *$" "NAME(\\2, \"\\1\")")

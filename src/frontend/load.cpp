@@ -31,7 +31,7 @@ std::vector<uint32_t> from_opencl_c(const std::filesystem::path& path, std::stri
     check_definition(definition);
     for_clang.arguments.push_back("-D" + definition);
   }
-  // clang reads the headers itself.
+  // clang reads included headers itself, so it must be the one to refuse those that are not UTF-8.
   for_clang.arguments.insert(for_clang.arguments.end(), {"-Werror=invalid-utf8", "-Werror=invalid-source-encoding"});
   text = checked_source(text, path.string());
   clang::Compiled compiled = clang::compile({path.string(), text}, for_clang, options.spirv.capabilities);
@@ -50,7 +50,8 @@ bool is_latte(std::string_view contents, const std::string& extension, const lat
   return latte::is_container(contents) || (may_be_bare && contents.find('\0') != std::string_view::npos);
 }
 
-// Any other extension is taken for GLSL, whose errors would say nothing useful about these.
+// A file with an unknown extension is taken for GLSL. For these languages glslang's errors would be no help, so they
+// get advice instead.
 void refuse_other_languages(const std::filesystem::path& path, const std::string& extension) {
   struct Language {
     std::set<std::string_view> extensions;

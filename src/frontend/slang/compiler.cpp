@@ -16,9 +16,10 @@
 namespace lanewise::slang {
 namespace {
 
-// Slang's time grows with the square of an expression's length.
+// These limits are lower than GLSL's, because Slang's time grows with the square of an expression's length.
 constexpr SyntaxLimits kSyntaxLimits{.operators = 1 << 13, .statements = 1 << 10, .arguments = 1 << 13};
-// Imported modules are not among the tokens, and the derivatives of a large one take many seconds.
+// The time allowed is one of these, and more for each token. The Slang language gets longer, because the modules that a
+// file imports are not counted among its tokens, and differentiating a large one takes many seconds.
 constexpr std::chrono::seconds kLeastHlslTime{8};
 constexpr std::chrono::seconds kLeastSlangTime{120};
 constexpr size_t kTokensPerSecond = 500;
@@ -37,6 +38,7 @@ struct Library {
   SlangSession* session = compiler.find<decltype(spCreateSession)>("spCreateSession")(nullptr);
 };
 
+// Collects what Slang prints, which is how it returns preprocessed text.
 class Writer final : public Uncounted<ISlangWriter> {
  public:
   char* beginAppendBuffer(size_t size) noexcept override {
@@ -58,8 +60,9 @@ class Writer final : public Uncounted<ISlangWriter> {
   std::string buffer_;
 };
 
-// Each line has, between tabs: a code, a severity, a file, a line, three more numbers and a message. A line whose
-// severity is `span` has the details of the one before it.
+// Reports the first error in Slang's machine-readable log. Each line of the log has these fields, separated by tabs: a
+// code, a severity, a file, a line, three more numbers and a message. A line whose severity is `span` adds details to
+// the line before it.
 [[noreturn]] void fail_with_first_error(std::string_view log, const std::string& name) {
   enum Field : uint8_t { severity = 1, file, line, message = 7 };
   std::string error;
@@ -78,7 +81,7 @@ class Writer final : public Uncounted<ISlangWriter> {
   fail("{}", error);
 }
 
-// One run of the compiler.
+// Sets up and makes one run of Slang's compiler.
 class Request {
  public:
   Request(const Library& library, const std::vector<std::string>& arguments, Language language,
@@ -93,8 +96,8 @@ class Request {
     check(request_.processCommandLineArguments(words.data(), static_cast<int>(words.size())));
     request_.setWriter(SLANG_WRITER_CHANNEL_STD_OUTPUT, &output_);
     for (const std::filesystem::path& folder : options.include_directories) request_.addSearchPath(folder.c_str());
-    // Slang's mode for HLSL differs only in letting a loop's variable outlive the loop, so that two loops over `i`
-    // clash.
+    // HLSL is compiled as Slang too. Slang's mode for HLSL differs only in letting a loop's variable outlive the loop,
+    // which makes two loops over `i` clash.
     unit_ = request_.addTranslationUnit(SLANG_SOURCE_LANGUAGE_SLANG, options.path.stem().c_str());
     std::map<std::string, std::string> macros = language == Language::hlsl ? hlsl_macros() : decltype(macros)();
     for (const std::string& definition : options.definitions) {
@@ -119,7 +122,7 @@ class Request {
     request_.addEntryPoint(unit_, name.c_str(), stage ? kSlangStages[*stage] : SLANG_STAGE_NONE);
   }
 
-  // Gives what Slang printed.
+  // Compiles the sources, and returns what Slang printed.
   std::string run() {
     check(request_.compile());
     return std::move(output_.text);
@@ -137,7 +140,8 @@ class Request {
     ISlangBlob* blob = nullptr;
     check(library_.reflect(request_.getReflection(), &request_, &blob));
     const std::string text(static_cast<const char*>(blob->getBufferPointer()), blob->getBufferSize());
-    // The shader's strings are among it, with C's escapes, which are not all JSON's. Nothing here needs them.
+    // The JSON quotes the shader's strings with C's escapes, some of which are not valid JSON. Nothing here needs those
+    // strings, so the escapes are replaced.
     return Json::parse(std::regex_replace(text, std::regex(R"(\\.)"), "?"));
   }
 
@@ -155,6 +159,8 @@ class Request {
   int unit_ = 0;
 };
 
+// Does the work of `compile` inside the forked copy. The source is first preprocessed alone, so that its tokens can be
+// checked against the limits and searched for what needs special handling.
 Json compile_here(const Library& library, Isolation& isolation, std::string_view text, Language language,
                   const SourceOptions& options) {
   const std::string name = options.path.string();
@@ -189,7 +195,8 @@ Json compile_here(const Library& library, Isolation& isolation, std::string_view
 }  // namespace
 
 Compiled compile(std::string_view text, Language language, const SourceOptions& options) {
-  // No thread calls Slang in this process once this exists, so the mutex has nothing to wait for.
+  // Once the library is loaded, only forked copies call Slang, so the mutex that Isolation asks for has nothing to
+  // guard.
   static const Library kLibrary;
   static std::mutex mutex;
   Json result = Json::from_cbor(Isolation::run(options.path.string(), mutex, [&](Isolation& isolation) {

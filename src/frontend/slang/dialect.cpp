@@ -13,8 +13,8 @@
 namespace lanewise::slang {
 namespace {
 
-// HLSL cuts a vector short where a shorter one is wanted. The costs rank that after every conversion that loses
-// nothing.
+// HLSL implicitly truncates a vector where a shorter one is wanted. The numbers are costs for overload resolution, and
+// rank these conversions after all those that lose nothing.
 constexpr std::string_view kTruncations = R"(
   extension<T> vector<T, 3> {
     __implicit_conversion(850) __init(vector<T, 4> longer) { this = longer.xyz; }
@@ -24,7 +24,7 @@ constexpr std::string_view kTruncations = R"(
     __implicit_conversion(860) __init(vector<T, 4> longer) { this = longer.xy; }
   })";
 
-// For SPIR-V, Slang lacks these or gives them another meaning.
+// When it compiles to SPIR-V, Slang lacks these intrinsics of HLSL's, or gives them another meaning.
 constexpr auto kIntrinsics = std::to_array<std::pair<std::string_view, std::string_view>>({
     {"dst", "float4 dst(float4 a, float4 b) { return float4(1, a.y * b.y, a.z, b.w); }"},
     {"frexp", R"(
@@ -52,7 +52,8 @@ constexpr auto kIntrinsics = std::to_array<std::pair<std::string_view, std::stri
      "uint WaveMultiPrefixCountBits(bool bit, uint4 mask) { return WaveMultiPrefixSum(uint(bit), mask); }"},
 });
 
-// Only a declaration has a type's name before the function's.
+// Says whether the source declares a function of this name. Only in a declaration does another word, the result's type,
+// come just before the name.
 bool defines(std::span<const Token> tokens, std::string_view function) {
   const auto declares = [&](const Token& before, const Token& name) {
     return name == function && std::isalpha(static_cast<unsigned char>(before.text[0])) != 0 && before != "return";
@@ -62,7 +63,8 @@ bool defines(std::span<const Token> tokens, std::string_view function) {
 
 }  // namespace
 
-// These types promise only a least precision, and have 32 bits in a buffer. `float16_t` is the one with 16.
+// In HLSL, `half` and the `min` types promise only a minimum precision, and take 32 bits in a buffer. So they become
+// the 32-bit types. A shader that wants 16 bits says `float16_t`.
 std::map<std::string, std::string> hlsl_macros() {
   const std::map<std::string, std::string> scalars = {{"half", "float"},       {"min16float", "float"},
                                                       {"min10float", "float"}, {"min16int", "int"},

@@ -1,4 +1,5 @@
-// What HLSL has and the Slang language lacks.
+// HLSL is compiled as the Slang language, which is nearly a superset of it. These functions cover the differences that
+// show in the source text.
 #pragma once
 
 #include <map>
@@ -8,15 +9,20 @@
 
 namespace lanewise::slang {
 
+// Returns the macros to predefine for HLSL, most of which map HLSL's type names to Slang's.
 std::map<std::string, std::string> hlsl_macros();
-// Only those that a source with these tokens needs, so that it may use the other names for something else.
+// Returns Slang source for the conversions and intrinsics that HLSL has and Slang lacks. An intrinsic is included only
+// if the shader calls it and does not define it, so shaders may use those names for other things.
 std::string hlsl_declarations(std::span<const Token> tokens);
 
-// Slang ignores `#pragma pack_matrix`. Without its first word, it comes through the preprocessor where it is active.
+// Slang's preprocessor drops `#pragma pack_matrix`. This blanks the word `#pragma` in such lines, so that the rest
+// survives preprocessing as plain tokens, unless an #if leaves it out.
 std::string with_visible_pragmas(std::string_view text);
-// From the tokens of such a text. It fails unless all its matrices have one default.
+// Says whether `#pragma pack_matrix` makes matrices row-major, given the preprocessed result of with_visible_pragmas.
+// It fails if the default differs between matrices, because Slang has one setting for a whole file.
 bool has_row_major_matrices(std::span<const Token> tokens, const std::string& name);
-// Slang would fill only the first member of `(S)1` or `(S)x`, where HLSL fills them all.
+// Fails if anything but 0 is cast to a struct or an array. In HLSL, `(S)1` sets every member, but Slang would set only
+// the first.
 void refuse_casts_that_fill(std::span<const Token> tokens, const std::string& name);
 
 }  // namespace lanewise::slang

@@ -1,4 +1,4 @@
-// Adds instructions to Slang's SPIR-V, where its meaning falls short of the source's.
+// Inserts and replaces instructions in Slang's SPIR-V, where that does not do what the HLSL source means.
 #pragma once
 
 #include <map>
@@ -7,7 +7,7 @@
 
 namespace lanewise::slang {
 
-// The instructions that it shows are the original ones until `finish`.
+// Collects edits to a module. `instructions` keeps showing the original module, and `finish` returns the edited one.
 class Editor {
  public:
   explicit Editor(std::span<const uint32_t> words);
@@ -26,9 +26,10 @@ class Editor {
 
   std::vector<uint32_t> header_;
   spirv::Binary binary_;
-  std::map<uint32_t, Edit> edits_;  // by the instruction's offset
+  std::map<uint32_t, Edit> edits_;  // The key is the offset of the original instruction.
 };
 
+// These edits are defined and explained in semantics.cpp.
 void forbid_contraction(Editor& editor);
 void zero_statics(Editor& editor);
 void copy_aliased_arguments(Editor& editor);

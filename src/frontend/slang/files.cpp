@@ -13,7 +13,7 @@ void Files::rethrow_failure() const {
   if (failure_) std::rethrow_exception(failure_);
 }
 
-// Slang reads a path up to its zero byte.
+// The blob includes the terminating zero, because Slang reads it as a C string.
 SlangResult Files::give_path(const std::string& path, ISlangBlob** blob) const {
   *blob = create_blob_(path.c_str(), path.size() + 1);
   return SLANG_OK;
@@ -23,7 +23,7 @@ SlangResult Files::loadFile(const char* path, ISlangBlob** blob) noexcept {
   try {
     std::error_code ignored;
     if (!fs::is_regular_file(path, ignored)) return SLANG_E_NOT_FOUND;
-    // A blob may not be empty.
+    // A newline is added to text, because Slang does not allow an empty blob.
     std::string contents = extension_of(path) == ".slang-module" ? read_file(path) : read_text(path) + '\n';
     if (shows_pragmas_) contents = with_visible_pragmas(contents);
     *blob = create_blob_(contents.data(), contents.size());
@@ -42,7 +42,7 @@ SlangResult Files::getFileUniqueIdentity(const char* path, ISlangBlob** blob) no
 
 SlangResult Files::calcCombinedPath(SlangPathType type, const char* from, const char* path,
                                     ISlangBlob** blob) noexcept {
-  // Most HLSL is written on Windows.
+  // Most HLSL is written on Windows, so its #include lines may have backslashes.
   std::string relative = path;
   std::ranges::replace(relative, '\\', '/');
   return give_path((type == SLANG_PATH_TYPE_FILE ? fs::path(from).parent_path() : from) / relative, blob);

@@ -1,5 +1,5 @@
-// The headers and modules that Slang reads. They are read as Lanewise reads any text, and keep the paths by which they
-// were found, which findings and suppressions name.
+// Gives Slang the headers and modules that it asks for. Lanewise reads them itself, so that they get the same check for
+// UTF-8 as any source, and keep the paths by which they were found. Findings and suppressions use those paths.
 #pragma once
 
 #include <slang.h>
@@ -11,7 +11,7 @@
 
 namespace lanewise::slang {
 
-// One of Slang's interfaces, for an object that outlives Slang's use of it.
+// Implements one of Slang's COM interfaces without reference counting. The object must outlive Slang's use of it.
 template <class Interface>
 class Uncounted : public Interface {
  public:
@@ -29,12 +29,14 @@ class Uncounted : public Interface {
   }
 };
 
+// This is the file system that Slang sees. If `shows_pragmas` is set, each file goes through with_visible_pragmas.
 class Files final : public Uncounted<ISlangFileSystemExt> {
  public:
   Files(decltype(&slang_createBlob) create_blob, bool shows_pragmas)
       : create_blob_(create_blob), shows_pragmas_(shows_pragmas) {}
 
-  // Slang would say only that the file was not found.
+  // Throws the error that reading a file met, if there was one. Slang itself would only say that the file was not
+  // found.
   void rethrow_failure() const;
 
   SlangResult loadFile(const char* path, ISlangBlob** blob) noexcept override;
@@ -57,7 +59,8 @@ class Files final : public Uncounted<ISlangFileSystemExt> {
 
   decltype(&slang_createBlob) create_blob_;
   bool shows_pragmas_;
-  std::map<std::filesystem::path, std::string> first_spellings_;  // by canonical path
+  // This maps the canonical path of each file to the path by which it was first reached.
+  std::map<std::filesystem::path, std::string> first_spellings_;
   std::exception_ptr failure_;
 };
 

@@ -1,4 +1,4 @@
-// Slang's SPIR-V, with the source's declarations beside it, for changes to its decorations.
+// Changes the bindings and offsets in Slang's SPIR-V to those that HLSL's rules give.
 #pragma once
 
 #include <map>
@@ -10,28 +10,31 @@
 
 namespace lanewise::slang {
 
-// What the source itself says of where things go. Slang's reflection does not tell that from Slang's own choices.
+// Records which declarations give a register, binding, offset or location explicitly. Slang's reflection does not
+// distinguish those from the numbers that Slang chose.
 struct Placements {
   explicit Placements(std::span<const Token> tokens);
 
-  // Each holds every word of the declarations that have such a qualifier.
+  // Each set holds every word of the declarations that have the qualifier shown, so the declared names are among them.
   std::set<std::string> registers;  // register(t0)
   std::set<std::string> bindings;   // [[vk::binding(0)]]
   std::set<std::string> offsets;    // packoffset(c0) or [[vk::offset(0)]]
   std::set<std::string> locations;  // [[vk::location(0)]]
 };
 
+// Indexes the names, types and decorations of a module, and lets the decorations be changed in place.
 class SpirvModule {
  public:
-  static constexpr uint32_t kWhole = UINT32_MAX;  // in place of a member's index
+  static constexpr uint32_t kWhole = UINT32_MAX;  // As a member's index, this means the object itself.
 
   explicit SpirvModule(std::vector<uint32_t>& words);
 
   std::span<const spirv::Words> instructions() const { return binary_.instructions(); }
-  // Of a type or a constant.
+  // Returns the instruction that defines a type or a constant.
   const spirv::Words& definition(spirv::Id id) const { return *definitions_.at(id); }
   std::string name(spirv::Id id, uint32_t member = kWhole) const;
-  // The decoration's last word, which may be changed. It is null if there is no such decoration.
+  // Returns the address of a decoration's last word, which the caller may change, or null if there is no such
+  // decoration.
   uint32_t* decoration(spv::Decoration kind, spirv::Id id, uint32_t member = kWhole) const;
 
  private:
@@ -41,7 +44,7 @@ class SpirvModule {
   std::map<std::tuple<spv::Decoration, spirv::Id, uint32_t>, uint32_t*> decorations_;
 };
 
-// Each of these has a file, which opens with its rules.
+// Each of these is defined in a file of the same name, whose opening comment gives its rules.
 void number_bindings(const SpirvModule& module, const Json& parameters, const Placements& placements,
                      Language language);
 void pack_vectors(const SpirvModule& module, const Placements& placements);

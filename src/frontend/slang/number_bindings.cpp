@@ -1,10 +1,10 @@
 // Gives each resource a binding of its own. In HLSL, t0, u0, b0 and s0 are four registers, but Slang makes all of them
-// binding 0. Within a set, and each time in the order of declaration:
+// binding 0. Within a set, numbers are given in four rounds, each in the order of declaration:
 //
 //  1. A resource with [[vk::binding]] has that number. Two may share one, as they may in GLSL.
-//  2. One with a register has the register's number, unless a resource that is in use has it already.
-//  3. The rest of those in use take the lowest numbers that no declaration names. A .slang file keeps Slang's choice.
-//  4. Then so do those whose registers were taken.
+//  2. A resource with a register has the register's number, unless a resource that is in use has it already.
+//  3. A resource with neither takes the lowest number that no declaration names. A .slang file keeps Slang's choice.
+//  4. A resource whose register's number was taken gets the lowest such number too.
 
 #include <algorithm>
 
@@ -13,13 +13,13 @@
 namespace lanewise::slang {
 namespace {
 
-using Slot = std::pair<uint32_t, uint32_t>;  // a set and a binding
+using Slot = std::pair<uint32_t, uint32_t>;  // These are a set and a binding.
 
-// In the order in which they get their numbers.
+// Says how a resource asks for its number. The values are in the order of the four rounds above.
 enum class Claim : uint8_t { binding, register_, none, displaced };
 
 struct Resource {
-  size_t position = 0;  // of its declaration
+  size_t position = 0;  // This orders resources as the source declares them.
   Slot slot;
   std::string name;
   Claim claim = Claim::none;
@@ -27,7 +27,8 @@ struct Resource {
   auto operator<=>(const Resource&) const = default;
 };
 
-// A variable for a part of a parameter has a dotted name. Slang gathers the plain global variables into one block.
+// Returns the index of the shader parameter that a SPIR-V variable comes from. A variable for part of a parameter is
+// named PARAMETER.PART, and Slang gathers the plain global variables into one block, `globalParams`.
 size_t position_of(const std::string& variable, const Json& parameters) {
   const auto is_its = [&](const Json& parameter) {
     return variable == "globalParams" ? parameter.value("/binding/kind"_json_pointer, "") == "uniform"
@@ -41,7 +42,8 @@ Claim claim_of(const std::string& name, const Placements& placements, Language l
   return placements.registers.contains(name) || language == Language::slang ? Claim::register_ : Claim::none;
 }
 
-// Even a resource that the entry point does not use keeps its number from the others.
+// Returns the slots that the source's declarations name. They are reserved even if the entry point does not use those
+// resources.
 std::set<Slot> named_slots(const Json& parameters, const Placements& placements, Language language) {
   std::set<Slot> slots;
   for (const Json& parameter : parameters) {
@@ -58,7 +60,7 @@ std::set<Slot> named_slots(const Json& parameters, const Placements& placements,
 
 void number_bindings(const SpirvModule& module, const Json& parameters, const Placements& placements,
                      Language language) {
-  // A raw buffer has a variable for each type that is read from it.
+  // One resource may have several variables. A ByteAddressBuffer has one for each type that is read from it.
   std::map<Resource, std::vector<uint32_t*>> resources;
   for (const spirv::Words& it : module.instructions()) {
     uint32_t* binding =
@@ -66,7 +68,7 @@ void number_bindings(const SpirvModule& module, const Json& parameters, const Pl
     if (binding == nullptr) continue;
     const uint32_t* set = module.decoration(spv::Decoration::DescriptorSet, it.result());
     const std::string name = module.name(it.result());
-    // No register names the counter of an append buffer.
+    // An append buffer's register is for its elements, so its counter has none.
     const Claim claim = language == Language::hlsl && name.ends_with(".counter")
                             ? Claim::none
                             : claim_of(name.substr(0, name.find('.')), placements, language);

@@ -24,11 +24,11 @@ struct Extent {
   uint64_t alignment = 1;
 };
 
-// A struct's member, on which a matrix's layout is declared.
+// Identifies a struct's member, because a matrix's stride and order are decorations of the member and not of the type.
 struct Member {
   Id parent = 0;
   uint32_t index = 0;
-  uint64_t least_alignment = 1;  // of an array or a struct
+  uint64_t least_alignment = 1;  // An array in this member is aligned at least to this.
 };
 
 class Packer {
@@ -40,12 +40,13 @@ class Packer {
     }
   }
 
-  // Its members' types come before it in the module, so they have been seen.
+  // Moves the members of one struct. Any structs among them come earlier in the module, so their extents are known.
   void pack(const spirv::Words& type) {
     const Id id = type[0];
     const std::string name = module_.name(id);
     const bool is_std140 = name.find("_std140") != std::string::npos;
-    // Plain global variables and push constants are in no buffer that the source declares, and keep to the plain rules.
+    // Plain global variables and push constants are not in a buffer that the source declares, so they keep Slang's
+    // layout.
     const bool may_move =
         (is_std140 || name.ends_with("_std430")) && !name.starts_with("GlobalParams_") && id != push_constants_;
     Extent whole{0, is_std140 ? kRowBytes : 1};
@@ -65,6 +66,7 @@ class Packer {
   }
 
  private:
+  // Returns the lowest offset at which a member of this type may start, if the member before it ends at `end`.
   uint64_t first_offset(Id id, const Extent& extent, uint64_t end) const {
     const spirv::Words& type = module_.definition(id);
     if (type.op == OpTypeVector && extent.size / type[2] <= sizeof(float)) {
@@ -106,7 +108,7 @@ class Packer {
 
   const SpirvModule& module_;
   const Placements& placements_;
-  Id push_constants_ = 0;  // their type
+  Id push_constants_ = 0;  // This is the type of the push constants' block.
   std::map<Id, Extent> structs_;
 };
 

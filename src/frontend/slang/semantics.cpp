@@ -1,4 +1,5 @@
-// What HLSL defines and Slang leaves open.
+// Edits Slang's SPIR-V where HLSL defines a behaviour that Slang leaves open: `precise` arithmetic, the first values of
+// static variables, and `inout` arguments that alias.
 
 #include <algorithm>
 #include <set>
@@ -13,7 +14,7 @@ using spirv::Id;
 using spirv::Words;
 using spv::StorageClass;
 
-// By the id of a pointer's type.
+// Returns the module's OpTypePointer instructions by their ids.
 std::map<Id, const Words*> pointer_types_of(const Editor& editor) {
   std::map<Id, const Words*> types;
   for (const Words& it : editor.instructions()) {
@@ -22,6 +23,7 @@ std::map<Id, const Words*> pointer_types_of(const Editor& editor) {
   return types;
 }
 
+// Finds the pointer arguments that may alias another variable of the callee, and passes a temporary copy instead.
 class ArgumentCopier {
  public:
   explicit ArgumentCopier(Editor& editor) : editor_(editor), pointer_types_(pointer_types_of(editor)) {
@@ -49,7 +51,7 @@ class ArgumentCopier {
   }
 
  private:
-  // One into memory of the invocation's own.
+  // Describes a pointer into Function or Private memory. `root` is the variable or parameter that it points into.
   struct Pointer {
     const Words* type;
     Id root;
@@ -66,7 +68,7 @@ class ArgumentCopier {
     }
   }
 
-  // Itself, or through the functions that it calls.
+  // Says whether a function uses a variable, either itself or through the functions that it calls.
   bool reaches(Id function, Id variable, std::set<Id>& seen) const {
     if (!uses_.contains(function) || !seen.insert(function).second) return false;
     const std::set<Id>& used = uses_.at(function);
@@ -92,7 +94,8 @@ class ArgumentCopier {
       if (!pointers_.contains(argument) || !may_alias(call, pointers_.at(argument))) continue;
       const Pointer& pointer = pointers_.at(argument);
       const Id original = std::exchange(argument, editor_.new_id());
-      // There is no recursion, so a global variable serves where the parameter wants one.
+      // If the parameter points to Private memory, the copy must be a global variable. That is safe, because shaders do
+      // not recurse.
       editor_.insert(pointer.storage() == StorageClass::Private ? *first_function_ : first_in_function, OpVariable,
                      {(*pointer.type)[0], argument, static_cast<uint32_t>(pointer.storage())});
       copy(call, pointer, original, argument);
@@ -104,7 +107,7 @@ class ArgumentCopier {
   Editor& editor_;
   std::map<Id, const Words*> pointer_types_;
   std::map<Id, Pointer> pointers_;
-  std::map<Id, std::set<Id>> uses_;  // by function: the pointers and the functions that it names
+  std::map<Id, std::set<Id>> uses_;  // These are the pointers and the functions that each function names.
   const Words* first_function_ = nullptr;
 };
 
@@ -130,7 +133,7 @@ void forbid_contraction(Editor& editor) {
   }
 }
 
-// A static variable starts as zero.
+// In HLSL, a static variable without an initialiser starts as zero.
 void zero_statics(Editor& editor) {
   const std::map<Id, const Words*> pointer_types = pointer_types_of(editor);
   for (const Words& it : editor.instructions()) {
@@ -141,8 +144,8 @@ void zero_statics(Editor& editor) {
   }
 }
 
-// An `inout` argument is copied in and out, but Slang passes its address. That differs only if the function can reach
-// the variable in another way too.
+// HLSL copies an `inout` argument in and out, but Slang passes its address. The results differ only if the function can
+// also reach the variable in another way, so only those arguments are copied.
 void copy_aliased_arguments(Editor& editor) { ArgumentCopier(editor).run(); }
 
 }  // namespace lanewise::slang

@@ -1,4 +1,5 @@
-// Slang's SPIR-V does not say all that the source does. Its reflection supplies the rest.
+// Compiles a source, corrects the SPIR-V, and reads it. That SPIR-V lacks some names, formats and locations that the
+// source has, so they are then filled in from Slang's reflection.
 
 #include "frontend/slang/slang.h"
 
@@ -11,13 +12,14 @@
 namespace lanewise::slang {
 namespace {
 
-// Of an array, that of its elements.
+// Returns a parameter's type, or the type of its elements if it is an array.
 Json element_type_of(const Json& parameter) {
   const Json type = parameter.value("type", Json::object());
   return type.value("kind", "") == "array" ? type.value("elementType", Json::object()) : type;
 }
 
-// RWTexture2D<float2> holds two floats in each texel, although Slang leaves its format open.
+// Returns the format that a storage image's texel type implies, or an empty string. For example, RWTexture2D<float2>
+// holds two 32-bit floats in each texel, although Slang leaves its format unknown.
 std::string_view format_of(const Json& texel, ScalarType component) {
   static const std::map<std::pair<uint32_t, char>, std::string_view> kFormats = {
       {{1, 'f'}, "R32_SFLOAT"},          {{1, 'i'}, "R32_SINT"},          {{1, 'u'}, "R32_UINT"},
@@ -39,7 +41,8 @@ void describe_binding(BindingInfo& binding, const Json& parameter) {
   }
 }
 
-// Slang puts an entry point's parameters into a struct. It splits an append buffer in two, and names both parts.
+// Turns Slang's name for a variable into the name that users know. Slang puts an entry point's parameters into a
+// struct, and splits an append buffer into its elements and its counter.
 std::string resource_name(const std::string& name, const Json& parameters) {
   constexpr std::string_view kOfEntryPoint = "entryPointParams.";
   if (name.starts_with(kOfEntryPoint)) return name.substr(kOfEntryPoint.size());
@@ -65,7 +68,8 @@ void describe_resources(Shader& shader, const Json& parameters) {
   }
 }
 
-// Slang numbers a fragment shader's outputs in the order of their declaration, whatever their SV_Target says.
+// Gives a fragment shader's outputs the locations that their SV_Target semantics name. Slang numbers them in the order
+// of their declaration instead.
 void place_targets(std::span<Port> outputs, const std::string& name, const Json& variable,
                    const Placements& placements) {
   for (const Json& field : variable.value("/type/fields"_json_pointer, Json::array())) {
@@ -81,7 +85,8 @@ void place_targets(std::span<Port> outputs, const std::string& name, const Json&
   }
 }
 
-// In HLSL a function's result comes before its `out` parameters, and Slang has it after them.
+// Renumbers the outputs so that the function's result comes before its `out` parameters, as in HLSL. Slang puts it
+// after them.
 void place_result_first(std::span<Port> outputs, std::string_view result) {
   std::vector<Port*> ports;
   for (Port& port : outputs) {

@@ -1,4 +1,4 @@
-// HLSL and Slang, by way of Slang's compiler library and SPIR-V.
+// Reads HLSL and Slang. Slang's compiler library turns the source into SPIR-V, which the SPIR-V reader turns into IR.
 #pragma once
 
 #include "frontend/glsl/source.h"
