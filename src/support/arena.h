@@ -1,3 +1,4 @@
+// Arenas hand out memory quickly and free it all at once, which suits the many small objects that a compiler makes.
 #pragma once
 
 #include <memory>
@@ -8,7 +9,7 @@
 
 namespace lanewise {
 
-// Storage for many small arrays that die together. Moving the arena leaves them in place.
+// Stores many small arrays, and frees them when it is destroyed. Moving the arena does not move the arrays.
 class Arena {
  public:
   template <class T>
@@ -25,18 +26,18 @@ class Arena {
       std::make_unique<std::pmr::monotonic_buffer_resource>();
 };
 
-// Gives a container an arena of its own, so that its nodes lie in the order in which they were made, and die together.
+// Gives a container an arena of its own, so that its nodes lie together in memory and are freed all at once.
 template <class T>
 class ArenaAllocator {
  public:
-  // NOLINTBEGIN(readability-identifier-naming): the standard's names
+  // NOLINTBEGIN(readability-identifier-naming): the standard chooses these names
   using value_type = T;
   using propagate_on_container_move_assignment = std::true_type;
   using propagate_on_container_swap = std::true_type;
   // NOLINTEND(readability-identifier-naming)
 
   ArenaAllocator() = default;
-  // It has no move, since a container still allocates with one that it has moved from.
+  // Moving copies too, because a container may still use an allocator that it has moved from.
   ArenaAllocator(const ArenaAllocator&) = default;
   ArenaAllocator& operator=(const ArenaAllocator&) = default;
   template <class Other>

@@ -8,7 +8,8 @@ namespace lanewise {
 namespace {
 
 constexpr size_t kHugePage = size_t{2} << 20;
-// calloc maps a block of this size too, but would touch all its pages under the MALLOC_PERTURB_ that `check` sets.
+// Blocks of this size and more are mapped directly. calloc would map them too, but it writes to every page when
+// MALLOC_PERTURB_ is set, as it is under `lanewise check`.
 constexpr size_t kSmallestMapped = size_t{32} << 20;
 
 }  // namespace
@@ -22,7 +23,7 @@ void ClearedBlock::Release::operator()(void* block) const {
 }
 
 ClearedBlock::ClearedBlock(size_t size, size_t alignment) {
-  // Shaders stride through memory, and with small pages they would wait for its translation.
+  // Shaders often stride through large buffers. Huge pages save them most of the TLB misses.
   const bool is_huge = size >= kHugePage;
   if (is_huge) alignment = kHugePage;
   size_t space = size + alignment;

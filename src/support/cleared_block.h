@@ -1,3 +1,4 @@
+// Allocates the zeroed memory that shaders see as device memory.
 #pragma once
 
 #include <cstddef>
@@ -5,19 +6,19 @@
 
 namespace lanewise {
 
-// Device memory. It is zeroed, so that a shader that reads what nobody wrote does the same on every run. No page of a
-// large block is touched.
+// Owns a block of zeroed memory, so that a shader that reads what nobody wrote behaves the same on every run. A large
+// block's pages take no physical memory until they are used.
 class ClearedBlock {
  public:
   ClearedBlock() = default;
   ClearedBlock(size_t size, size_t alignment);
 
-  // Null if there was no memory.
+  // Returns null if the allocation failed.
   std::byte* data() const { return data_; }
 
  private:
   struct Release {
-    size_t mapped_bytes;  // 0 if it came from calloc
+    size_t mapped_bytes;  // This is 0 if the block came from calloc.
     void operator()(void* block) const;
   };
 

@@ -1,3 +1,4 @@
+// A worklist solver for forward data-flow problems.
 #pragma once
 
 #include <memory>
@@ -6,12 +7,13 @@
 
 namespace lanewise {
 
-// Forward data flow over numbered blocks, from the first. A State has `bool merge(const State&)`, which allows for
-// another path and says whether that changed anything. `read(block, state, flow_to)` takes a copy of the entry state
-// through a block, and calls `flow_to(successor, state)` for each way out.
+// Propagates states through numbered blocks, starting at block 0, until nothing changes. A State must have `bool
+// merge(const State&)`, which joins in the state of another path and says whether that changed anything. `read(block,
+// state, flow_to)` must apply a block to a copy of its entry state, and call `flow_to(successor, state)` for each
+// successor.
 //
-// A block is read again whenever its entry state grows, so its last reading is the one that holds. The earliest block
-// goes first, so code without loops is read once.
+// A block is read again whenever its entry state changes, so only its last reading is final. The block with the lowest
+// number is always read next, so code without loops is read once.
 template <class State, class Read>
 void flow_forwards(size_t block_count, const State& initial, Read read) {
   std::vector<std::unique_ptr<State>> entries(block_count);

@@ -1,3 +1,4 @@
+// The two kinds of exception that Lanewise throws, and functions that throw them with a formatted message.
 #pragma once
 
 #include <fmt/format.h>
@@ -7,13 +8,13 @@
 
 namespace lanewise {
 
-// The user's shader, data or option is wrong. The message names the place and the cause.
+// Reports that the user's shader, data or option is wrong. The message names the place and the cause.
 class InputError : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
 };
 
-// Lanewise itself is wrong.
+// Reports a bug in Lanewise itself.
 class InternalError : public std::logic_error {
  public:
   using std::logic_error::logic_error;

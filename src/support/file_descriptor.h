@@ -1,3 +1,4 @@
+// Closes a POSIX file descriptor when it goes out of scope.
 #pragma once
 
 #include <unistd.h>
@@ -6,7 +7,7 @@
 
 namespace lanewise {
 
-// Owns an open file. It is false if the call that was to open the file failed.
+// Owns an open file. It converts to false if it was given the -1 of a call that failed.
 class FileDescriptor {
  public:
   explicit FileDescriptor(int number = -1) : number_(number) {}

@@ -1,4 +1,4 @@
-// Reads files. write_files.cpp writes them.
+// Holds the functions of files.h that read. Those that write are in write_files.cpp.
 
 #include "support/files.h"
 
@@ -56,7 +56,7 @@ std::string read_file(const fs::path& path) {
 }
 
 std::string_view as_text(std::string_view contents, const std::string& name) {
-  // UTF-16 without a byte-order mark would pass for UTF-8 but for its zero bytes.
+  // Zero bytes are refused too, because UTF-16 without a byte-order mark would otherwise pass for UTF-8.
   const size_t valid = std::min(length_of_valid_utf8(contents), contents.find('\0'));
   if (valid != contents.size()) {
     fail("{}:{}: this is not UTF-8 text, from byte {} on; save the file as UTF-8", name,
@@ -67,13 +67,15 @@ std::string_view as_text(std::string_view contents, const std::string& name) {
 
 std::string read_text(const fs::path& path) {
   std::string text(as_text(read_file(path), path.string()));
-  // Lines that end in a carriage return alone would be read as one, which a comment at its start would swallow.
+  // A file whose lines end in a carriage return alone would be read as one line, and its first comment would hide the
+  // rest.
   if (text.find('\n') == std::string::npos) std::ranges::replace(text, '\r', '\n');
   return text;
 }
 
 std::optional<std::string> read_private_file(const fs::path& path) {
-  // The open file is examined, not its name, which someone could point elsewhere in between.
+  // The checks are made on the open file, because the path could be made to lead elsewhere between a check and the
+  // read.
   const FileDescriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK));
   struct stat status{};
   if (!file || fstat(file.get(), &status) != 0) return std::nullopt;

@@ -1,3 +1,4 @@
+// Reads and writes whole files. Every failure is an InputError that names the file.
 #pragma once
 
 #include <filesystem>
@@ -7,12 +8,12 @@
 
 namespace lanewise {
 
-// No shader or buffer is larger, so a larger file is refused unread.
+// No shader or buffer may be larger than this, so a larger file is refused without being read.
 inline constexpr size_t kMaxFileBytes = size_t{1} << 31;
 
 std::string read_file(const std::filesystem::path& path);
 
-// The text without any byte-order mark. These fail, naming the file and the line, unless it is UTF-8.
+// These two return text without its byte-order mark. If it is not UTF-8, they fail and name the file and the line.
 std::string_view as_text(std::string_view contents, const std::string& name);
 std::string read_text(const std::filesystem::path& path);
 
@@ -21,20 +22,20 @@ struct OutputFile {
   std::string contents;
 };
 
-// Changes no regular file until there is room for all, and holds back interrupts until it has finished, so none is left
-// half done. Otherwise it acts as the shell's `>` does: it follows links, respects a read-only file, and keeps an
-// existing file's mode, owner and other names.
+// Writes several files so that none is left half written. No regular file changes until there is room on the disk for
+// all of them, and interrupts are delayed until the end. Otherwise this acts as the shell's `>` does: it follows links,
+// respects a read-only file, and keeps an existing file's mode, owner and hard links.
 void write_files(std::span<const OutputFile> files);
 
-// These three are for data that only this user may read or supply.
-// Creates those that are missing with mode 0700. It fails if it cannot.
+// The next three functions are for data that only the current user may read or supply, such as cached code. This one
+// creates a folder and any missing parents with mode 0700.
 void create_private_folders(const std::filesystem::path& folder);
-// Replaces in one step whatever has that name, with mode 0600.
+// Atomically replaces whatever is at the path with a file of mode 0600.
 void write_private_file(const OutputFile& file);
-// Nothing if the file is missing or a link, or if another user owns it or may write it.
+// Returns nothing if the file is missing or is a link, or if another user owns it or may write to it.
 std::optional<std::string> read_private_file(const std::filesystem::path& path);
 
-// With its dot, in lower case.
+// Returns a path's extension in lower case, with its dot.
 std::string extension_of(const std::filesystem::path& path);
 
 }  // namespace lanewise

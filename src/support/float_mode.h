@@ -1,10 +1,11 @@
+// Protects Lanewise's arithmetic from the floating-point mode of the program that loaded it.
 #pragma once
 
 #include <xmmintrin.h>
 
 namespace lanewise {
 
-// While it lives, this thread rounds to nearest, keeps subnormals and traps on nothing, whatever the host has chosen.
+// While this object exists, the current thread rounds to nearest, keeps subnormals and raises no floating-point traps.
 class DefaultFloatMode {
  public:
   DefaultFloatMode() { _mm_setcsr(_MM_MASK_MASK); }

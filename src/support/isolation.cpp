@@ -20,11 +20,11 @@
 namespace lanewise {
 namespace {
 
-// Only the pages that are touched take memory.
+// These sizes are address space. Only the pages that are touched take memory.
 constexpr size_t kStackBytes = size_t{256} << 20;
 constexpr size_t kMaxResultBytes = size_t{256} << 20;
 
-// The copy inherits the stack of the thread that makes it, so that thread is made with a large one.
+// The forked copy runs on the stack of the thread that called fork, so a new thread with a large stack makes that call.
 void call_with_large_stack(std::function<void()> action) {
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);
@@ -51,7 +51,8 @@ void limit_memory() {
   setrlimit(RLIMIT_AS, &limit);
 }
 
-// The copy must end with its parent, dump no core, and run none of the host's handlers. Other signals stay blocked.
+// Makes the forked copy end when its parent does, dump no core, and run none of the host program's signal handlers.
+// Signals other than the fatal ones stay blocked.
 void detach_from_host() {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   const rlimit none{};
@@ -67,7 +68,7 @@ void detach_from_host() {
 
 }  // namespace
 
-// It lies in memory that both processes share.
+// Tells the parent how the forked copy ended. It lies in memory that both processes share.
 struct Isolation::Report {
   enum class Ending : uint8_t { none, returned, threw, out_of_memory };
 
@@ -105,7 +106,8 @@ std::string Isolation::run(const std::string& input_name, std::mutex& guard,
     detach_from_host();
     try {
       limit_memory();
-      // The compilers would catch std::bad_alloc and go on, or report something else.
+      // Running out of memory ends the copy at once, because the compilers would catch std::bad_alloc and carry on, or
+      // report some other error.
       static Report* const kReport = report.get();
       std::set_new_handler([] {
         kReport->ending = out_of_memory;
@@ -126,7 +128,7 @@ std::string Isolation::run(const std::string& input_name, std::mutex& guard,
     if (copy == 0) work_in_copy();
     if (copy < 0) fork_error = errno;
     forking.unlock();
-    // If the host ignores its children, this still waits, but learns no status.
+    // If the host program ignores SIGCHLD, this call still waits for the copy, but leaves the status 0.
     if (copy > 0) TEMP_FAILURE_RETRY(waitpid(copy, &status, 0));
   });
   if (fork_error != 0) throw std::system_error(fork_error, std::generic_category(), "the compiler cannot start");

@@ -9,15 +9,16 @@
 
 namespace lanewise {
 
-// What the work can do to the copy that it runs in.
+// Runs work in a forked copy of this process, and lets that work set its own time limits.
 class Isolation {
  public:
-  // From now on it may use this much of the processor's time. `activity` goes into the message if it takes more.
+  // Allows the copy this much processor time from now on. If it takes more, the error message names `activity`.
   void allow(std::chrono::seconds time, std::string_view activity);
 
-  // Returns what `work` returned, or fails with the message that it threw. Nothing else that it does to memory is seen.
-  // A copy has only one thread, so a lock that another thread held would never be released there. The copy is
-  // therefore made under `guard`, which other threads must hold whenever they call that compiler in this process.
+  // Returns the string that `work` returned, or fails with the message that it threw. Its other changes to memory are
+  // lost. The copy has only one thread, so a lock that another thread held during the fork would never be released
+  // there. The fork therefore happens under `guard`, which other threads must hold whenever they call the same compiler
+  // in this process.
   static std::string run(const std::string& input_name, std::mutex& guard,
                          const std::function<std::string(Isolation&)>& work);
 
@@ -28,7 +29,7 @@ class Isolation {
   Report& report_;
 };
 
-// The most that such a compiler, or clang, may take for one input.
+// These limits apply to glslang, Slang and clang, for each input.
 inline constexpr std::chrono::seconds kMaxPreprocessingTime{3};
 inline constexpr size_t kMaxCompilerBytes = size_t{2} << 30;
 

@@ -1,3 +1,4 @@
+// A zeroed, page-aligned buffer that can be copied and moved like a vector.
 #pragma once
 
 #include <array>
@@ -8,7 +9,7 @@
 
 namespace lanewise {
 
-// Cleared memory that starts at a page.
+// Its size is rounded up to a whole number of pages.
 class Pages {
  public:
   static constexpr size_t kPageSize = 4096;

@@ -1,3 +1,4 @@
+// A union-find structure.
 #pragma once
 
 #include <cstdint>
@@ -6,16 +7,17 @@
 
 namespace lanewise {
 
-// Disjoint sets of the numbers below `count`, each named by one of its members.
+// Divides the numbers below `count` into disjoint sets. At first each number is in a set of its own.
 class Partition {
  public:
   explicit Partition(size_t count) : parents_(count) { std::iota(parents_.begin(), parents_.end(), 0U); }
 
+  // Returns the member that represents this member's set.
   uint32_t operator[](uint32_t member) {
     while (parents_[member] != member) member = parents_[member] = parents_[parents_[member]];
     return member;
   }
-  // The union has the name of `kept`'s set.
+  // Joins two sets. The representative of `kept`'s set represents the union.
   void unite(uint32_t kept, uint32_t other) { parents_[(*this)[other]] = (*this)[kept]; }
 
  private:

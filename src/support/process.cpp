@@ -22,9 +22,10 @@ constexpr int kFirstFile = STDERR_FILENO + 1;
 
 std::string path_of(int descriptor) { return fmt::format("/proc/self/fd/{}", descriptor); }
 
+// Owns an anonymous file in memory, which a child process can inherit.
 class MemoryFile {
  public:
-  // Its descriptor is at least `lowest`, so that moving others below that does not close it.
+  // The descriptor will be at least `lowest`, because the child moves its files to the descriptors below that.
   MemoryFile(std::string_view contents, int lowest) {
     const int created = memfd_create("lanewise", MFD_CLOEXEC);
     descriptor_ = fcntl(created, F_DUPFD_CLOEXEC, lowest);
@@ -54,8 +55,8 @@ void set_limit(pid_t process, __rlimit_resource resource, rlim_t value) {
   prlimit(process, resource, &limit, nullptr);
 }
 
-// While Linux starts a program it puts back the stack limit that the process had before, which would now and then undo
-// a limit that the parent has set. So a shell sets that one, and then becomes the program.
+// Wraps a command in a shell that raises the stack limit and then runs it. The parent cannot set that limit from
+// outside, because Linux restores the old one at the end of exec, which would sometimes undo the change.
 std::vector<std::string> with_large_stack(const std::vector<std::string>& command) {
   rlimit limit{};
   getrlimit(RLIMIT_STACK, &limit);
@@ -91,7 +92,7 @@ Process::Ending Process::run(std::string_view input, std::chrono::seconds max_ti
   posix_spawn_file_actions_init(&actions);
   for (int i = 0; i < count; ++i) posix_spawn_file_actions_adddup2(&actions, open[i].descriptor(), i);
   posix_spawn_file_actions_addclosefrom_np(&actions, count);
-  // The host's environment may preload libraries, or point to others of LLVM's.
+  // The environment is empty, because the host program's might preload libraries or lead to another copy of LLVM.
   std::array<char*, 1> environment = {nullptr};
   pid_t child = 0;
   // The calling thread may block or ignore the signal that enforces the limit on time.
@@ -112,7 +113,7 @@ Process::Ending Process::run(std::string_view input, std::chrono::seconds max_ti
   set_limit(child, RLIMIT_CPU, max_time.count());
   set_limit(child, RLIMIT_CORE, 0);
 
-  // If the host ignores its children, this still waits, but learns no status.
+  // If the host program ignores SIGCHLD, waitpid still waits for the child, but leaves the status 0.
   int status = 0;
   while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
   }

@@ -1,3 +1,4 @@
+// Runs another program, such as clang, with limits on its time and memory.
 #pragma once
 
 #include <chrono>
@@ -6,23 +7,26 @@
 
 namespace lanewise {
 
-// Another program, whose input and output are in memory. It shares no other file with this one.
+// Describes a program to run. Its input, its output and its extra files are all kept in memory, and it inherits no
+// other open file from this process.
 struct Process {
   struct Ending {
     std::string output;
     std::string errors;
-    int signal = 0;  // that killed it
+    int signal = 0;  // This is the signal that killed the program, or 0.
   };
 
-  std::vector<std::string> arguments;  // the first is its path
-  std::vector<std::string> files;
+  std::vector<std::string> arguments;  // The first is the program's path.
+  std::vector<std::string> files;      // These are the contents that add_file was given.
 
-  // Compilers recurse deeply on nested input, and overflow the usual 8 MiB within their own limits.
+  // Compilers recurse deeply on nested input, and would overflow the usual stack of 8 MiB before they reach their own
+  // limits.
   static constexpr size_t kStackBytes = size_t{120} << 20;
 
   // Returns the path at which the program will find these contents.
   std::string add_file(std::string contents);
-  // A signal ends it if it takes more than kStackBytes or kMaxCompilerBytes, and SIGXCPU if it takes more time.
+  // Runs the program with `input` as its standard input. A signal ends it if it needs more than kStackBytes of stack or
+  // kMaxCompilerBytes of memory, and SIGXCPU ends it after `max_time` of processor time.
   Ending run(std::string_view input, std::chrono::seconds max_time = std::chrono::minutes(10)) const;
 };
 

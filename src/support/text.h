@@ -1,3 +1,4 @@
+// Small helpers for parsing text.
 #pragma once
 
 #include <algorithm>
@@ -12,7 +13,8 @@
 
 namespace lanewise {
 
-// The whole of `text` as a number; unsigned integers may be written `0x...`.
+// Returns nothing unless the whole text is a number of this type. Unsigned integers may be written in hexadecimal,
+// after `0x`.
 template <class Number>
 std::optional<Number> parse_number(std::string_view text) {
   Number number{};

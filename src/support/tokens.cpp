@@ -16,7 +16,7 @@ constexpr std::string_view kOperatorCharacters = "+-*/%<>=!~&|^?.";
 bool is_in_word(char character) { return std::isalnum(static_cast<unsigned char>(character)) != 0 || character == '_'; }
 bool is_digit(char character) { return std::isdigit(static_cast<unsigned char>(character)) != 0; }
 
-// A backslash continues the line.
+// A line that ends in a backslash continues on the next one.
 size_t length_of_line(std::string_view text) {
   size_t end = text.find('\n');
   while (end != kEnd && (text.substr(0, end).ends_with('\\') || text.substr(0, end).ends_with("\\\r"))) {
@@ -41,7 +41,8 @@ size_t length_of_word(std::string_view text) {
   return end;
 }
 
-// Of the token, comment or directive that the text starts with. It may be more than the text has.
+// Returns the length of the token, comment or directive at the start of the text. If that is unfinished, the length may
+// exceed the size of the text.
 size_t length_of_first(std::string_view text) {
   constexpr auto kPairs = std::to_array<std::string_view>(
       {"<<", ">>", "<=", ">=", "==", "!=", "&&", "||", "^^", "++", "--", "->", "+=", "-=", "*=", "/=", "|=", "&="});
@@ -52,12 +53,13 @@ size_t length_of_first(std::string_view text) {
   return std::ranges::count(kPairs, text.substr(0, 2)) + 1;
 }
 
+// Says where a source first exceeds a limit, and which.
 struct Excess {
   uint32_t line;
   std::string message;
 };
 
-// What is counted within one pair of brackets.
+// Holds the counts for one pair of brackets that is open.
 struct Level {
   uint32_t operators_before = 0;
   uint32_t operators = 0;
@@ -66,8 +68,8 @@ struct Level {
   bool is_parenthesis = false;
 };
 
-// The operators before a bracket count toward each item within it, but one item's do not count toward the next. So a
-// table may have any length.
+// Adds a token to the counts. The operators before an opening bracket count toward each item inside it, but one item's
+// operators do not count toward the next item, so a table may have any length.
 void count(std::vector<Level>& levels, const Token& token, bool is_before_else) {
   constexpr auto kControls = std::to_array<std::string_view>({"if", "for", "while", "do", "switch"});
   if (token == "(" || token == "[" || token == "{") {

@@ -1,4 +1,4 @@
-// The tokens of a language like C, as far as they can be told without its grammar.
+// A rough tokeniser for C-like languages, and limits on source text that are checked before a compiler sees it.
 #pragma once
 
 #include <cstdint>
@@ -15,21 +15,22 @@ struct Token {
   bool operator==(std::string_view other) const { return text == other; }
 };
 
-// It skips comments and directives. The tokens point into the text.
+// Splits a text into tokens, which point into it. Comments and preprocessor directives are skipped.
 std::vector<Token> tokenize(std::string_view text);
-// Whether these come one after another anywhere.
+// Says whether the tokens contain this sequence anywhere.
 bool mentions(std::span<const Token> tokens, std::initializer_list<std::string_view> sequence);
 
-// Compilers recurse over an expression, and some take quadratic time. docs/shaders.md lists the limits for users.
+// Compilers recurse over expressions and statements, and some take quadratic time, so their sizes are limited.
+// docs/shaders.md lists the limits for users.
 struct SyntaxLimits {
-  uint32_t operators = 1 << 16;     // in one expression
-  uint32_t brackets = 1 << 10;      // within each other
-  uint32_t statements = 1 << 12;    // within each other without braces, as in a chain of `else if`
-  uint32_t arguments = UINT32_MAX;  // between one pair of parentheses
+  uint32_t operators = 1 << 16;     // This many operators may be in one expression.
+  uint32_t brackets = 1 << 10;      // Brackets may nest this deep.
+  uint32_t statements = 1 << 12;    // Statements may nest this deep without braces, as in `else if` chains.
+  uint32_t arguments = UINT32_MAX;  // This many arguments may be in one pair of parentheses.
 };
 
-// The tokens are those after preprocessing. The text as it was written gives the line, unless a macro or a header is at
-// fault.
+// Fails if the tokens of a preprocessed source exceed a limit. `written` is the source before preprocessing. The
+// message names a line of it, unless only macros or headers cause the excess.
 void check_syntax_limits(std::span<const Token> tokens, std::string_view written, const std::string& name,
                          const SyntaxLimits& limits = {});
 

@@ -1,4 +1,4 @@
-// Writes files so that neither a full disk nor an interrupt leaves one half done, or leaves another behind.
+// Writes files so that neither a full disk nor an interrupt leaves one half written, or leaves a temporary file behind.
 
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -35,12 +35,13 @@ void write_all(const FileDescriptor& descriptor, const OutputFile& file) {
   }
 }
 
-// A network file system may report a full disk only now.
+// Closes the file and checks the result, because a network file system may report a full disk only then.
 void finish(FileDescriptor descriptor, const OutputFile& file) {
   if (close(descriptor.release()) != 0) fail_to_write(file.path);
 }
 
-// The signals that would end the process arrive when this is destroyed. The thread pool blocks them for good.
+// Delays the signals that would end the process until this object is destroyed. The thread pool's workers always block
+// them, so they cannot arrive on those threads meanwhile.
 class DeferredSignals {
  public:
   DeferredSignals() {
@@ -57,7 +58,7 @@ class DeferredSignals {
   sigset_t before_{};
 };
 
-// A write that has its room on the disk, and has changed nothing yet.
+// Stands for a write whose disk space is reserved, but which changes its destination only when it is committed.
 class PendingWrite {
  public:
   PendingWrite() = default;
@@ -68,7 +69,7 @@ class PendingWrite {
   virtual void commit() = 0;
 };
 
-// A new file beside its destination, which disappears unless it is committed.
+// Writes a temporary file beside the destination, and renames it on commit. Without a commit, the file is deleted.
 class Replacement final : public PendingWrite {
  public:
   Replacement(const OutputFile& file, const fs::path& destination, mode_t mode)
@@ -78,7 +79,7 @@ class Replacement final : public PendingWrite {
         descriptor_(open(path_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode)) {}
   ~Replacement() override { unlink(path_.c_str()); }
 
-  // Whether it could be given the same owner and mode.
+  // Gives the new file the original's owner and mode, and says whether that worked.
   bool imitate(const struct stat& original) const {
     return fchown(descriptor_.get(), original.st_uid, original.st_gid) == 0 &&
            fchmod(descriptor_.get(), original.st_mode & ACCESSPERMS) == 0;
@@ -103,7 +104,7 @@ class Replacement final : public PendingWrite {
   FileDescriptor descriptor_;
 };
 
-// New contents for a file that no other could stand in for.
+// Writes into the existing file. This is for a file whose hard links, access list or owner a replacement would lose.
 class Overwrite final : public PendingWrite {
  public:
   Overwrite(const OutputFile& file, FileDescriptor descriptor) : file_(file), descriptor_(std::move(descriptor)) {
@@ -140,8 +141,8 @@ std::unique_ptr<PendingWrite> prepare(const OutputFile& file, const fs::path& de
   return replacement;
 }
 
-// The regular file that the path leads to, which need not exist yet. There is none for a pipe or a device, nor for a
-// file that is already open, such as /dev/stdout.
+// Follows links, and returns the regular file that the path leads to, which need not exist yet. It returns nothing for
+// a pipe, a device, or a file that is already open, such as /dev/stdout.
 std::optional<fs::path> destination_of(fs::path path) {
   std::error_code error;
   const fs::file_type type = fs::status(path, error).type();
