@@ -25,11 +25,15 @@ std::vector<uint32_t> to_spirv(const std::string& text) {
   return compiled.words;
 }
 
-// SPIRV-Tools judges the module on the way.
-void expect_each(const std::string& text, const std::invocable<uint32_t> auto& expected) {
+// SPIRV-Tools judges the module that the text becomes.
+void expect_valid(const std::string& text) {
   spvtools::SpirvTools validator(SPV_ENV_UNIVERSAL_1_4);
   validator.SetMessageConsumer([](auto, auto, auto, const char* message) { ADD_FAILURE() << message; });
   EXPECT_TRUE(validator.Validate(to_spirv(text)));
+}
+
+void expect_each(const std::string& text, const std::invocable<uint32_t> auto& expected) {
+  expect_valid(text);
   expect_result(from_opencl_c(text), {}, tabulate(kItems, expected));
 }
 
@@ -186,18 +190,20 @@ TEST(Kernels, LibraryFunctionsAreNotCopiedForEachCall) {
 
 uint32_t key_of(uint32_t id) { return id * id % 7; }
 
-// How many in the lane's subgroup have its key.
+// Gives, for each lane, how many lanes of its subgroup have the same key.
+std::vector<uint32_t> counts_of_keys(uint32_t count, uint32_t subgroup_size) {
+  return tabulate(count, [&](uint32_t id) {
+    uint32_t matches = 0;
+    for (uint32_t other = 0; other < count; ++other) {
+      matches += other / subgroup_size == id / subgroup_size && key_of(other) == key_of(id) ? 1 : 0;
+    }
+    return matches;
+  });
+}
+
 void expect_counts_of_keys(const Module& module) {
-  const uint32_t count = module.interface.invocations();
-  for (const uint32_t size : kSubgroupSizes) {
-    expect_result(module, {.subgroup_size = size}, tabulate(count, [&](uint32_t id) {
-                    uint32_t matches = 0;
-                    for (uint32_t other = 0; other < count; ++other) {
-                      matches += other / size == id / size && key_of(other) == key_of(id) ? 1 : 0;
-                    }
-                    return matches;
-                  }));
-  }
+  for (const uint32_t size : kSubgroupSizes)
+    expect_result(module, {.subgroup_size = size}, counts_of_keys(module.interface.invocations(), size));
 }
 
 TEST(KernelSubgroups, ABreakRunsInsideItsLoop) {
@@ -209,6 +215,47 @@ TEST(KernelSubgroups, ABreakRunsInsideItsLoop) {
     SCOPED_TRACE(loop);
     expect_counts_of_keys(
         from_opencl_c(kernel_with("uint key = id * id % 7;" + fmt::format(fmt::runtime(loop), kMatch)), {{150, 1, 1}}));
+  }
+}
+
+// INSIDE must run with only the lanes of one key, and AFTER with the whole subgroup. Each loop is also tried within a
+// macro, where all of its code has the same line and column.
+TEST(KernelSubgroups, EveryFormOfLoopEndsWhereTheSourceSays) {
+  const std::string definitions = R"(
+    #define MINE (sub_group_broadcast_first(key) == key)
+    #define INSIDE do { out[id] = sub_group_non_uniform_reduce_add(1); } while (0)
+    #define AFTER do { out[id] += 100 * (get_sub_group_size() - sub_group_non_uniform_reduce_add(1)); } while (0)
+    #define EXPANDED(...) __VA_ARGS__
+  )";
+  for (const std::string_view loop : {
+           "for (int i = 0; i < 9; ++i) if (MINE) { INSIDE; break; } AFTER;",
+           "for (;;) { if (!MINE) continue; INSIDE; break; } AFTER;",
+           "for (;;) { if (!MINE) continue; INSIDE; return; }",
+           "for (; key < 9;) if (!MINE) continue; else { INSIDE; break; } AFTER;",
+           "while (!MINE) continue; out[id] = counted; AFTER;",
+           "while (1) { if (!MINE) continue; break; } out[id] = counted; AFTER;",
+           "while (1) if (!MINE) continue; else { INSIDE; goto end; } end: AFTER;",
+           "while (key < 9 && id < 99) { if (!MINE) continue; for (int i = 0; i < 2; ++i) INSIDE; break; } AFTER;",
+           "while (1) switch (MINE) { case 0: continue; default: INSIDE; goto end; } end: AFTER;",
+           "while (1) { if (!MINE) continue; while (1) { if (++key < 9) continue; goto end; } } end: out[id] = "
+           "counted; AFTER;",
+           "do { if (!MINE) continue; INSIDE; break; } while (1); AFTER;",
+           "do { } while (!MINE); out[id] = counted; AFTER;",
+           "for (int n = 0; n < 2; ++n) { while (1) { if (!MINE) continue; INSIDE; break; } AFTER; }",
+           "if (id & 1) goto middle; while (1) { out[id] = counted; middle: if (out[id] != 0) break; } AFTER;",
+           "again: if (MINE) { out[id] = sub_group_non_uniform_reduce_add(1); goto end; } goto again; end: AFTER;",
+       }) {
+    for (const std::string& body : {std::string(loop), fmt::format("EXPANDED({})", loop)}) {
+      SCOPED_TRACE(body);
+      const std::string text = kernel_with(R"(
+        uint key = id * id % 7, counted = 0;
+        for (uint other = id & ~31; other <= (id | 31); ++other) counted += other * other % 7 == key;)" +
+                                               body,
+                                           definitions);
+      expect_valid(text);
+      EXPECT_EQ(run(from_opencl_c(text), interpreter(), {{Bytes(size_t{4} * kItems)}, 32}).values(),
+                counts_of_keys(kItems, 32));
+    }
   }
 }
 

@@ -1,3 +1,5 @@
+// Runs clang within limits on time and memory, and hands the LLVM IR that it makes to the SPIR-V writer.
+
 #include "frontend/clang/clang.h"
 
 #include <fmt/ranges.h>
@@ -15,14 +17,15 @@
 namespace lanewise::clang {
 namespace {
 
-// No such folder exists: clang is told that the files of the headers are there.
+// This folder does not exist. The headers that a program supplies in memory are shown to clang as files in it.
 constexpr std::string_view kHeaderFolder = "/<headers>";
 
 // clang has a limit of its own on brackets.
 constexpr SyntaxLimits kSyntaxLimits{.brackets = UINT32_MAX};
+// clang gets this much time at first. A large program then gets a second for every kTokensPerSecond of its tokens.
 constexpr std::chrono::seconds kLeastTime{5};
-constexpr size_t kLargeOutputBytes = 1 << 20;
 constexpr size_t kTokensPerSecond = 1000;
+constexpr size_t kLargeOutputBytes = 1 << 20;
 
 std::vector<std::string> fixed_arguments() {
   return {
@@ -39,13 +42,17 @@ std::vector<std::string> fixed_arguments() {
       "-finclude-default-header",
       "-fdeclare-opencl-builtins",
       "-D__OPENCL_VERSION__=300",
-      // Unoptimised code keeps the source's structure. The level only makes clang give the bodies of inline functions.
+      // No pass runs, so the code keeps the source's structure. -O1 only makes clang emit inline functions' bodies.
       "-O1",
       "-disable-llvm-passes",
       "-disable-lifetime-markers",
       "-relaxed-aliasing",
       "-funroll-loops",
-      "-debug-info-kind=line-tables-only",
+      // The LLVM that reads the output verifies it anyway, and the process ends as soon as it has written it.
+      "-disable-llvm-verifier",
+      "-disable-free",
+      // This is the least debug information that has lexical scopes, which loops.cpp needs.
+      "-debug-info-kind=constructor",
       "-fdebug-compilation-dir=.",
       "-ferror-limit",
       "20",
@@ -55,6 +62,7 @@ std::vector<std::string> fixed_arguments() {
   };
 }
 
+// Returns the source's text after a #line directive, so that messages use its name.
 std::string with_name(const Source& source) {
   std::string quoted;
   llvm::raw_string_ostream(quoted).write_escaped(source.name);
@@ -67,8 +75,9 @@ std::string with_name(const Source& source) {
        signal, Process::kStackBytes >> 20, kMaxCompilerBytes >> 20);
 }
 
-// To preprocess first would slow every build, so that is done only for one that crashes, is slow or is large. It shows
-// whether a macro has passed a limit, and whether the program is large enough to deserve more time.
+// The preprocessed text shows whether a macro has passed a limit, and whether the program is large enough to deserve
+// more time. Preprocessing first would slow every build, so it is done only after a build that crashes, is slow or
+// gives a large output.
 Process::Ending run_within_limits(const Process& clang, const Source& source) {
   check_syntax_limits(tokenize(source.text), source.text, source.name, kSyntaxLimits);
   const std::string input = with_name(source);

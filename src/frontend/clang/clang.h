@@ -10,28 +10,29 @@
 
 namespace lanewise::clang {
 
-// What kernels may use.
+// These list the OpenCL extensions, and the optional features of OpenCL C 3.0, that kernels may use on a device.
 std::vector<std::string_view> extensions(const Capabilities& capabilities);
 std::vector<std::string_view> features(const Capabilities& capabilities);
-// The arguments that make clang offer exactly those, in every version of the language.
+// Returns the arguments that make clang offer exactly those, in every version of the language.
 std::vector<std::string> extension_arguments(const Capabilities& capabilities);
 
+// Holds a program's build options.
 struct Options {
   std::vector<std::string> arguments;  // for clang
-  bool may_contract = false;           // across statements
+  bool may_contract = false;           // a product may be fused with a sum in another statement
 
-  // As clBuildProgram takes them. Fails on one that OpenCL does not define.
+  // Parses the options as clBuildProgram takes them. Fails on an option that OpenCL does not define.
   static Options parse(std::string_view text);
 };
 
 struct Source {
   std::string name;  // for messages
   std::string_view text;
-  std::map<std::string, std::string> headers;  // by the names that include them
+  std::map<std::string, std::string> headers;  // the text for each name that an #include may use
 };
 
 struct Compiled {
-  std::vector<uint32_t> words;  // empty if it failed
+  std::vector<uint32_t> words;  // the SPIR-V module, or empty if the build failed
   std::string log;
 };
 

@@ -1,3 +1,5 @@
+// Lists the extensions and optional features of OpenCL C that Lanewise supports, and tells clang about them.
+
 #include <fmt/ranges.h>
 
 #include <array>
@@ -44,7 +46,8 @@ constexpr auto kFeatures = std::to_array<std::string_view>({
     "__opencl_c_work_group_collective_functions",
 });
 
-// The extensions of 64-bit atomics cover local memory too.
+// Leaves out the names that the device cannot support. The extensions for 64-bit atomics promise them in local memory
+// too, so they need that capability.
 std::vector<std::string_view> offered(std::span<const std::string_view> all, const Capabilities& capabilities) {
   std::vector<std::string_view> names(all.begin(), all.end());
   std::erase_if(names, [&](std::string_view name) {

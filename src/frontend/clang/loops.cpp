@@ -1,8 +1,16 @@
-// The flow graph does not say whether a block that ends in `break` was written inside its loop, but that decides which
-// lanes run it together. clang lays blocks out in source order, and its names for them mark where each loop ends.
+// Finds where each loop statement ends. The flow graph does not say whether a block that ends in `break` was written
+// inside its loop, but that decides which lanes run it together.
+//
+// clang marks each branch back to a loop's header with `llvm.loop` metadata, and lays blocks out in source order. So a
+// loop usually ends with its last such branch. But if that branch is a `continue`, the body may go on after it:
+//
+//   for (;;) { if (c) continue; A; break; } B;
+//
+// Only the lexical scopes of the debug information tell A from B. Lines and columns would not do, because all the code
+// from a macro has the same ones.
 
-#include <llvm/IR/CFG.h>
-#include <llvm/IR/Dominators.h>
+#include <llvm/ADT/MapVector.h>
+#include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/IRBuilder.h>
 
 #include "frontend/clang/writer.h"
@@ -10,80 +18,69 @@
 namespace lanewise::clang {
 namespace {
 
-// Each loop statement has one block named `opening`. An endless loop has no block named `closing`.
-struct Statement {
-  std::string_view opening;
-  std::string_view closing;
-};
-constexpr auto kStatements =
-    std::to_array<Statement>({{"for.cond", "for.end"}, {"while.body", "while.end"}, {"do.body", "do.end"}});
+using llvm::BasicBlock;
+using Scope = const llvm::DILocalScope*;
 
-bool is_named(const llvm::BasicBlock& block, std::string_view name) {
-  return std::string_view(block.getName().rtrim("0123456789")) == name;
+Scope scope_at(const llvm::DILocation* location) {
+  return location != nullptr ? location->getScope()->getNonLexicalBlockFileScope() : nullptr;
 }
 
-// Returns null if control never comes back to the header.
-const llvm::BasicBlock* last_latch(const llvm::BasicBlock& header, const llvm::DominatorTree& dominators) {
-  const llvm::BasicBlock* last = nullptr;
-  for (const llvm::BasicBlock* from : llvm::predecessors(&header)) {
-    if (dominators.dominates(&header, from) && (last == nullptr || from->getNumber() > last->getNumber())) last = from;
+// Returns null for the scope of the whole function.
+Scope parent_of(Scope scope) {
+  const auto* block = llvm::dyn_cast<llvm::DILexicalBlock>(scope);
+  return block != nullptr ? block->getScope()->getNonLexicalBlockFileScope() : nullptr;
+}
+
+// Maps each scope to the last block that has code from it, or from a scope within it.
+llvm::DenseMap<Scope, BasicBlock*> find_last_blocks(llvm::Function& function) {
+  llvm::DenseMap<Scope, BasicBlock*> last_blocks;
+  for (BasicBlock& block : llvm::reverse(function)) {
+    for (const llvm::Instruction& instruction : block) {
+      Scope scope = scope_at(instruction.getDebugLoc());
+      while (scope != nullptr && last_blocks.try_emplace(scope, &block).second) scope = parent_of(scope);
+    }
   }
-  return last;
+  return last_blocks;
 }
 
-// Only `return` and `goto` leave an endless loop, so it lasts until a label, whose name has no dot, or the end of the
-// function.
-const llvm::BasicBlock* end_of_endless(const llvm::BasicBlock& header, const llvm::BasicBlock& latch,
-                                       const llvm::DominatorTree& dominators) {
-  const llvm::BasicBlock* block = latch.getNextNode();
-  while (block != nullptr && block->getName().contains('.') && dominators.dominates(&header, block)) {
-    block = block->getNextNode();
+// Maps each loop's header to the last branch back to it.
+llvm::MapVector<const BasicBlock*, llvm::Instruction*> find_back_edges(llvm::Function& function) {
+  llvm::MapVector<const BasicBlock*, llvm::Instruction*> back_edges;
+  for (BasicBlock& block : function) {
+    llvm::Instruction* branch = block.getTerminator();
+    // The test of a `do` loop is the only back edge with two successors, and its first is the header.
+    if (branch->hasMetadata(llvm::LLVMContext::MD_loop)) back_edges[branch->getSuccessor(0)] = branch;
   }
-  return block;
+  return back_edges;
 }
 
-const llvm::BasicBlock* add_unreachable_block(llvm::Function& function) {
-  llvm::BasicBlock* block = llvm::BasicBlock::Create(function.getContext(), "", &function);
-  llvm::IRBuilder<>(block).CreateUnreachable();
-  return block;
+// Returns the scope of the loop's body, or null if the branch is not a statement within that scope.
+Scope body_around(const llvm::Instruction& back_edge) {
+  if (back_edge.getNumSuccessors() > 1) return nullptr;
+  // The metadata's first operand is itself, and the second is the place where the loop statement starts.
+  const llvm::MDNode& loop = *back_edge.getMetadata(llvm::LLVMContext::MD_loop);
+  const Scope outer =
+      loop.getNumOperands() > 1 ? scope_at(llvm::dyn_cast<llvm::DILocation>(loop.getOperand(1))) : nullptr;
+  Scope scope = outer != nullptr ? scope_at(back_edge.getDebugLoc()) : nullptr;
+  while (scope != nullptr && parent_of(scope) != outer) scope = parent_of(scope);
+  return scope;
 }
 
 }  // namespace
 
-llvm::DenseMap<const llvm::BasicBlock*, const llvm::BasicBlock*> find_loop_exits(llvm::Function& function) {
-  function.renumberBlocks();
-  const llvm::DominatorTree dominators(function);
-  struct Open {
-    const llvm::BasicBlock* header;
-    std::string_view closing;
-  };
-  std::vector<Open> open;
-  std::vector<Open> endless;
-  const llvm::BasicBlock* test = nullptr;  // the test of a `while` whose body is yet to come
-  llvm::DenseMap<const llvm::BasicBlock*, const llvm::BasicBlock*> exits;
-  for (const llvm::BasicBlock& block : function) {
-    if (is_named(block, "while.cond")) test = &block;
-    for (const Statement& statement : kStatements) {
-      if (is_named(block, statement.opening)) {
-        open.push_back({test != nullptr && statement.opening == "while.body" ? std::exchange(test, nullptr) : &block,
-                        statement.closing});
-      }
-      if (!is_named(block, statement.closing)) continue;
-      const auto is_closed = [&](const Open& loop) {
-        return loop.closing == statement.closing && dominators.dominates(loop.header, &block);
-      };
-      const auto closed = std::ranges::find_if(open.rbegin(), open.rend(), is_closed);
-      if (closed == open.rend()) continue;
-      if (last_latch(*closed->header, dominators) != nullptr) exits[closed->header] = &block;
-      endless.insert(endless.end(), closed.base(), open.end());
-      open.erase(std::prev(closed.base()), open.end());
+llvm::DenseMap<const BasicBlock*, const BasicBlock*> find_loop_exits(llvm::Function& function) {
+  const llvm::DenseMap<Scope, BasicBlock*> last_blocks = find_last_blocks(function);
+  llvm::DenseMap<const BasicBlock*, const BasicBlock*> exits;
+  llvm::DenseSet<const BasicBlock*> taken;
+  for (const auto& [header, back_edge] : find_back_edges(function)) {
+    BasicBlock* exit = last_blocks.lookup_or(body_around(*back_edge), back_edge->getParent())->getNextNode();
+    // SPIR-V needs a merge block for each loop, and lets no two loops share one.
+    if (exit == nullptr || !taken.insert(exit).second) {
+      exit = BasicBlock::Create(function.getContext(), "", &function, exit);
+      llvm::IRBuilder<>(exit).CreateUnreachable();
+      taken.insert(exit);
     }
-  }
-  for (const Open& loop : llvm::concat<Open>(endless, open)) {
-    const llvm::BasicBlock* latch = last_latch(*loop.header, dominators);
-    if (latch == nullptr) continue;
-    const llvm::BasicBlock* end = end_of_endless(*loop.header, *latch, dominators);
-    exits[loop.header] = end != nullptr ? end : add_unreachable_block(function);
+    exits[header] = exit;
   }
   return exits;
 }

@@ -1,3 +1,5 @@
+// Turns OpenCL's build options into arguments for clang.
+
 #include <llvm/Support/CommandLine.h>
 #include <llvm/Support/StringSaver.h>
 
@@ -7,9 +9,10 @@
 namespace lanewise::clang {
 namespace {
 
+// Says whether a flag is dropped, is passed on to clang, or is passed on and also allows contraction.
 enum class Effect : uint8_t { none, passed_on, contracts };
 
-// Those with no effect allow what Lanewise does not need, or ask for what it always does.
+// A flag has no effect if it allows a shortcut that Lanewise does not take, or asks for what Lanewise always does.
 const std::map<std::string_view, Effect> kFlags = {
     {"-w", Effect::passed_on},
     {"-Werror", Effect::passed_on},
