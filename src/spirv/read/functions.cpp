@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "ir/limits.h"
-#include "spirv/read/control_flow/structurizer.h"
+#include "spirv/read/control_flow.h"
 #include "spirv/read/instructions/memory.h"
 #include "spirv/read/instructions/ports.h"
 #include "spirv/read/instructions/workgroups.h"
