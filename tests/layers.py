@@ -12,6 +12,7 @@ ORDER = [
     "ir",
     "analysis",
     "abi",
+    "maths",
     "image",
     "passes",
     "spirv/common",

@@ -21,13 +21,4 @@ FloatSource float_source(const Function& function, Value value);
 // product would still be needed by itself.
 std::optional<std::array<FloatSource, 3>> as_fma(const Function& function, const Uses& uses, const Instruction& sum);
 
-struct PackedBytes {
-  Value word;
-  bool is_signed = false;
-
-  bool operator==(const PackedBytes&) const = default;
-};
-// The IR has only scalars, so a dot product of packed bytes arrives as the sum of four products.
-std::optional<std::array<PackedBytes, 2>> as_dot_product(const Function& function, Value sum);
-
 }  // namespace lanewise

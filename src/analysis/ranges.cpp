@@ -58,6 +58,7 @@ std::optional<Range> Ranges::of_arithmetic(const Instruction& instruction) const
     case Op::bit_count:
     case Op::leading_zeros:
     case Op::trailing_zeros: return Range{0, width};
+    case Op::udot4: return Range{0, Bits{4} * UINT8_MAX * UINT8_MAX};
     case Op::zext:
     case Op::itrunc: return a;
     case Op::select: {

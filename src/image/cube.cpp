@@ -1,30 +1,12 @@
 #include "image/cube.h"
 
 #include "image/arithmetic.h"
+#include "maths/geometry.h"
 
 namespace lanewise::image {
-namespace {
-
-// Finds the axis along which a direction is longest. The later axis wins a tie.
-class MajorAxis {
- public:
-  MajorAxis(Expr x, Expr y, Expr z) : is_z_((abs(x) <= abs(z)) & (abs(y) <= abs(z))), is_y_(abs(x) <= abs(y)) {}
-
-  Expr pick(Expr if_x, Expr if_y, Expr if_z) const { return select(is_z_, if_z, select(is_y_, if_y, if_x)); }
-
- private:
-  Expr is_z_;
-  Expr is_y_;  // meaningful only if is_z_ is false
-};
-
-}  // namespace
 
 Exprs project_on_cube(Expr x, Expr y, Expr z) {
-  const MajorAxis axis(x, y, z);
-  const Expr major = axis.pick(x, y, z);
-  const Expr backwards = major < 0;
-  const Expr s = axis.pick(select(backwards, z, -z), x, select(backwards, -x, x));
-  const Expr t = axis.pick(-y, select(backwards, -z, z), -y);
+  const auto [axis, major, backwards, s, t] = maths::point_on_cube(x, y, z);
   const Expr side = backwards.convert(Op::zext, Type::i32);
   return {(0.5 * (s / abs(major))) + 0.5, (0.5 * (t / abs(major))) + 0.5, axis.pick(side, side + 2, side + 4)};
 }
@@ -40,7 +22,7 @@ Exprs across_edge(Expr i, Expr j, Expr face, Expr size) {
 }
 
 Exprs gradient_on_cube(std::span<const Expr> direction, std::span<const Expr> step) {
-  const MajorAxis axis(direction[0], direction[1], direction[2]);
+  const maths::MajorAxis axis(direction[0], direction[1], direction[2]);
   const auto major = [&](std::span<const Expr> v) { return axis.pick(v[0], v[1], v[2]); };
   const Expr depth = major(direction);
   Exprs projected;

@@ -5,11 +5,9 @@
 #include <functional>
 #include <vector>
 
-#include "ir/expression.h"
+#include "maths/vectors.h"
 
 namespace lanewise::image {
-
-using Exprs = std::vector<Expr>;
 
 // Reads an ImageState or a SamplerState.
 class StateReader {

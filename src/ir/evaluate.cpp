@@ -19,6 +19,15 @@ Bits reversed(Bits bits, unsigned width) {
   return result;
 }
 
+Bits dot_product(Op op, Bits a, Bits b) {
+  const auto byte = [op](size_t operand, Bits word) {
+    return has_signed_bytes(op, operand) ? static_cast<Bits>(sign_extend(word & 0xff, 8)) : word & 0xff;
+  };
+  Bits sum = 0;
+  for (unsigned bit = 0; bit < 32; bit += 8) sum += byte(0, a >> bit) * byte(1, b >> bit);
+  return sum;
+}
+
 // Bits above the result's width are left for the caller to clear.
 Bits evaluate_integer(Op op, Type type, Bits a, Bits b) {
   const unsigned width = bit_width(type);
@@ -52,6 +61,9 @@ Bits evaluate_integer(Op op, Type type, Bits a, Bits b) {
     case Op::bit_reverse: return reversed(a, width);
     case Op::leading_zeros: return width - static_cast<Bits>(std::bit_width(a));
     case Op::trailing_zeros: return std::min(trailing_zeros(a), width);
+    case Op::udot4:
+    case Op::sdot4:
+    case Op::sudot4: return dot_product(op, a, b);
     case Op::ieq: return Bits{a == b};
     case Op::ine: return Bits{a != b};
     case Op::ult: return Bits{a < b};

@@ -32,6 +32,7 @@ enum class Property : uint16_t {
   combines = 1 << 11,   // has a combiner
   indexed = 1 << 12,    // has an index
   image = 1 << 13,      // starts with an image
+  modular = 1 << 14,    // the low bits of the result depend only on the low bits of the operands
 };
 
 constexpr Property operator|(Property a, Property b) {
@@ -78,5 +79,9 @@ std::optional<Op> op_named(std::string_view name);
 inline bool has(Op op, Property properties) {
   return (static_cast<uint16_t>(info(op).properties) & static_cast<uint16_t>(properties)) != 0;
 }
+
+constexpr bool is_dot_product(Op op) { return op == Op::udot4 || op == Op::sdot4 || op == Op::sudot4; }
+// Returns whether a dot product reads the bytes of its first (0) or second (1) operand as signed.
+constexpr bool has_signed_bytes(Op op, size_t operand) { return op == Op::sdot4 || (op == Op::sudot4 && operand == 0); }
 
 }  // namespace lanewise

@@ -56,13 +56,15 @@ struct BlockMember {
   }
 };
 
+// Says where one scalar lies in a record or in the push constants, in bytes from their start.
+struct ScalarField {
+  ScalarType type;
+  uint32_t offset = 0;
+};
+
 // Lists the scalars of one element of an array. The elements repeat at the stride.
 struct Record {
-  struct Scalar {
-    ScalarType type;
-    uint32_t offset = 0;
-  };
-  std::vector<Scalar> scalars;
+  std::vector<ScalarField> scalars;
   uint32_t stride = 0;
 };
 
@@ -82,13 +84,10 @@ struct BindingInfo {
   bool is_buffer() const { return !image && !has_sampler; }
 };
 
+// Describes one member of a block of push constants, or an argument that a kernel takes by value.
 struct PushConstant {
-  struct Scalar {
-    ScalarType type;
-    uint32_t offset = 0;
-  };
   std::string name;
-  std::vector<Scalar> scalars;
+  std::vector<ScalarField> scalars;
 };
 
 struct SpecializationConstant {

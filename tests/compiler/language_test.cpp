@@ -376,6 +376,37 @@ TEST(Assembly, PathsMayJoinBeforeTheMergeBlock) {
   expect_result(module, {}, {9, 17, 17, 7, 7, 7, 7, 7});
 }
 
+TEST(Assembly, PackedDotProductsStayWholeAndKnowTheirSigns) {
+  constexpr uint32_t kFixed = 0x80ff037e;
+  for (const auto& [name, op] : {std::pair{"OpUDot", Op::udot4}, {"OpSDot", Op::sdot4}, {"OpSUDot", Op::sudot4}}) {
+    SCOPED_TRACE(name);
+    const Module module = from_assembly(
+        fmt::format("%fixed = OpConstant %uint {}\n%mix = OpConstant %uint 0x9e3779b9", kFixed), fmt::format(R"(
+      %word = OpIMul %uint %mix %i
+      %left = {0} %uint %fixed %word PackedVectorFormat4x8Bit
+      %right = {0} %uint %word %fixed PackedVectorFormat4x8Bit
+      %square = {0} %uint %word %word PackedVectorFormat4x8Bit
+      %sum = OpIAdd %uint %left %square
+      %result = OpBitwiseXor %uint %sum %right
+      OpStore %mine %result
+      OpReturn)",
+                                                                                                             name));
+    EXPECT_EQ(std::ranges::count(module.entry(), op, &Instruction::op), 3);
+    const auto dot = [kind = op](uint32_t a, uint32_t b) {
+      uint32_t sum = 0;
+      for (; a != 0; a >>= 8, b >>= 8) {
+        sum += (kind == Op::udot4 ? a & 0xff : static_cast<int8_t>(a)) *
+               (kind == Op::sdot4 ? static_cast<int8_t>(b) : b & 0xff);
+      }
+      return sum;
+    };
+    expect_result(module, {}, tabulate(8, [&](uint32_t i) {
+                    const uint32_t word = 0x9e3779b9 * i;
+                    return (dot(kFixed, word) + dot(word, word)) ^ dot(word, kFixed);
+                  }));
+  }
+}
+
 TEST(Assembly, DotProductsSaturate) {
   const Module module = from_assembly("%bytes = OpConstant %uint 0x80ff0302\n%near = OpConstant %uint 0x7fffbfee", R"(
     %start = OpIAdd %uint %near %i

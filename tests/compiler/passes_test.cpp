@@ -38,7 +38,8 @@ const Target kTarget{.subgroup_size = 8,
                      .bounds_checks = BoundsChecks::silent,
                      .piece_size = 4,
                      .native_lanes = 8,
-                     .has_atomic = [](const Attributes&, Type type) { return !is_float(type); }};
+                     .has_atomic = [](const Attributes&, Type type) { return !is_float(type); },
+                     .dot_products = {Op::sudot4}};
 
 Module in_frame(const std::string& text, const std::string& prelude = "") {
   if (text.find("function \"main\"") != std::string::npos) return parse_module(prelude + '\n' + text, "case");

@@ -14,7 +14,7 @@ namespace {
 
 Record single(ScalarType type) { return {{{type, 0}}, byte_size(type.type)}; }
 
-bool has_64_bits(const Record::Scalar& scalar) { return bit_width(scalar.type.type) == 64; }
+bool has_64_bits(const ScalarField& scalar) { return bit_width(scalar.type.type) == 64; }
 
 // NumPy makes 64-bit numbers and bools by default, so those types say nothing about what the user meant.
 bool is_convertible(ScalarType type) { return bit_width(type.type) == 64 || type.type == Type::i1; }
@@ -62,7 +62,7 @@ const Record* irregular_record_of(const BindingInfo& declared) {
 bool covers(const Record& given, const Record& wanted) {
   std::map<uint32_t, Type> types;
   for (const auto& [type, offset] : given.scalars) types[offset] = type.type;
-  return given.stride == wanted.stride && std::ranges::all_of(wanted.scalars, [&](const Record::Scalar& it) {
+  return given.stride == wanted.stride && std::ranges::all_of(wanted.scalars, [&](const ScalarField& it) {
            return types.contains(it.offset) && types.at(it.offset) == it.type.type;
          });
 }
@@ -70,7 +70,7 @@ bool covers(const Record& given, const Record& wanted) {
 // If the shader's layout is unknown, records are copied as they are. This refuses unaligned or wholly 64-bit records,
 // which NumPy makes by default and which are rarely what the shader reads.
 void check_could_be_a_struct(const Record& given) {
-  const auto is_aligned = [&](const Record::Scalar& it) {
+  const auto is_aligned = [&](const ScalarField& it) {
     return it.offset % byte_size(it.type.type) == 0 && given.stride % byte_size(it.type.type) == 0;
   };
   if (std::ranges::all_of(given.scalars, is_aligned) && !std::ranges::all_of(given.scalars, has_64_bits)) return;
@@ -90,7 +90,7 @@ Array fitted_records(Array array, const Record& given, const BindingInfo& declar
     return array;
   }
   Record wanted = given;
-  for (Record::Scalar& scalar : wanted.scalars) scalar.type = *declared.element;
+  for (ScalarField& scalar : wanted.scalars) scalar.type = *declared.element;
   return converted(std::move(array), packed(wanted));
 }
 

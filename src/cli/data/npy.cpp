@@ -176,13 +176,13 @@ std::string tuple_of(const Shape& shape) {
   return fmt::format("({}{})", fmt::join(shape, ", "), shape.empty() ? "" : ",");
 }
 
-bool have_one_type(std::span<const Record::Scalar> scalars) {
-  return std::ranges::count(scalars, scalars[0].type, &Record::Scalar::type) == std::ssize(scalars);
+bool have_one_type(std::span<const ScalarField> scalars) {
+  return std::ranges::count(scalars, scalars[0].type, &ScalarField::type) == std::ssize(scalars);
 }
 
 // Writes the dtype of an array of records. A field keeps its name unless that would need escapes, in which case it gets
 // NumPy's default name. A field that mixes types becomes a nested record.
-std::string describe_fields(const Array& array, std::span<const Record::Scalar> scalars) {
+std::string describe_fields(const Array& array, std::span<const ScalarField> scalars) {
   std::vector<std::string> fields;
   const auto is_plain = [](unsigned char character) {
     return std::isprint(character) != 0 && character != '\\' && character != '\'';

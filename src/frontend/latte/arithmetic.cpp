@@ -4,6 +4,7 @@
 #include <limits>
 #include <numbers>
 
+#include "maths/geometry.h"
 #include "support/error.h"
 
 namespace lanewise::latte {
@@ -239,17 +240,9 @@ Expr dot_product(std::span<const Sources> slots, bool is_ieee) {
 
 // The first sources are a direction's z, z, x and y. The results are t, s, twice the major axis, and the face.
 Exprs project_on_cube(std::span<const Sources> slots) {
-  const Expr x = slots[2].real(0);
-  const Expr y = slots[3].real(0);
-  const Expr z = slots[0].real(0);
-  const Expr on_z = (abs(x) <= abs(z)) & (abs(y) <= abs(z));
-  const Expr on_y = abs(x) <= abs(y);
-  const auto by_axis = [&](Expr if_x, Expr if_y, Expr if_z) { return select(on_z, if_z, select(on_y, if_y, if_x)); };
-  const Expr major = by_axis(x, y, z);
-  const Expr is_backwards = major < 0;
-  return {by_axis(-y, select(is_backwards, -z, z), -y),
-          by_axis(select(is_backwards, z, -z), x, select(is_backwards, -x, x)), major * 2,
-          by_axis(x.number(0), x.number(2), x.number(4)) + select(is_backwards, 1, x.number(0))};
+  const auto [axis, major, is_backwards, s, t] =
+      maths::point_on_cube(slots[2].real(0), slots[3].real(0), slots[0].real(0));
+  return {t, s, major * 2, axis.pick(s.number(0), s.number(2), s.number(4)) + select(is_backwards, 1, s.number(0))};
 }
 
 }  // namespace

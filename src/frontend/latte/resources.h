@@ -5,12 +5,10 @@
 #include <functional>
 
 #include "frontend/latte/program.h"
-#include "ir/expression.h"
 #include "ir/shader.h"
+#include "maths/vectors.h"
 
 namespace lanewise::latte {
-
-using Exprs = std::vector<Expr>;
 
 // Names the settings that the GPU keeps in its own registers, which a Vulkan program must therefore supply.
 enum class Setting : uint8_t { loop, boolean, attribute_stride, divisor, stream_stride };

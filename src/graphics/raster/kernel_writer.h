@@ -8,7 +8,6 @@
 
 namespace lanewise::raster {
 
-using image::Exprs;
 using image::when;
 
 // The rasteriser's own accesses are always in bounds, so neither the bounds checks nor the sanitizer look at them.

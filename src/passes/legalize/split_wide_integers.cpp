@@ -104,20 +104,11 @@ class WideSplitter final : public Expander {
     if (instruction.results.size() != 1 || !is_wide(source().type(instruction.result()))) return std::nullopt;
     const Op op = instruction.op;
     const std::span<const Value> operands = instruction.operands;
+    if (has(op, Property::modular) || op == Op::advance) {
+      const WordPair left = pair_of(operands[0]);
+      return combine(op == Op::advance ? Op::iadd : op, left, pair_of(operands[1]));
+    }
     switch (op) {
-      case Op::iadd:
-      case Op::isub:
-      case Op::imul:
-      case Op::iand:
-      case Op::ior:
-      case Op::ixor: {
-        const WordPair left = pair_of(operands[0]);
-        return combine(op, left, pair_of(operands[1]));
-      }
-      case Op::advance: {
-        const WordPair pointer = pair_of(operands[0]);
-        return combine(Op::iadd, pointer, pair_of(operands[1]));
-      }
       case Op::shl:
       case Op::lshr:
       case Op::ashr: return shift(op, pair_of(operands[0]), mapped(operands[1]));

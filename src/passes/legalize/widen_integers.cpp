@@ -15,13 +15,8 @@ enum class Extension : uint8_t { any, zero, sign };
 bool is_narrow(Type type) { return type == Type::i8 || type == Type::i16; }
 
 Extension extension_for(Op op) {
+  if (has(op, Property::modular)) return Extension::any;
   switch (op) {
-    case Op::iadd:
-    case Op::isub:
-    case Op::imul:
-    case Op::iand:
-    case Op::ior:
-    case Op::ixor:
     case Op::shl:
     case Op::itrunc:
     case Op::bit_reverse:

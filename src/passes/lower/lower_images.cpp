@@ -12,8 +12,6 @@
 namespace lanewise {
 namespace {
 
-using image::Exprs;
-
 class ImageLowerer final : public Rewriter {
  public:
   ImageLowerer(const Function& source, const Module& module, const Target& target)

@@ -2,39 +2,27 @@
 // After: 64-bit integers are only added, subtracted, multiplied, combined bit by bit, shifted, compared, selected and
 // resized. A float converts only to the next size of float, or to or from an i32. An f16 converts only to and from f32.
 
-#include "ir/expression.h"
 #include "ir/rewriter.h"
+#include "maths/integers.h"
 #include "passes/passes.h"
 
 namespace lanewise {
 namespace {
 
+using maths::high_word;
+using maths::low_word;
+
 constexpr double kWord = 0x1p32;
-
-Expr low(Expr wide) { return wide.resize_unsigned(Type::i32); }
-Expr high(Expr wide) { return low(wide >> 32U); }
-Expr widen(Expr word) { return word.resize_unsigned(Type::i64); }
-Expr join(Expr low_word, Expr high_word) { return widen(low_word) | (widen(high_word) << 32U); }
-
-Expr high_product(Expr a, Expr b) {
-  const auto product = [](Expr x, Expr y) { return widen(x) * widen(y); };
-  const Expr first = product(high(a), low(b)) + widen(low(a).apply(Op::umul_high, low(b)));
-  const Expr second = product(low(a), high(b)) + widen(low(first));
-  return product(high(a), high(b)) + widen(high(first)) + widen(high(second));
-}
-
-// Counts leading or trailing zeros across two words. The count starts in `near`.
-Expr count_zeros(Op op, Expr near, Expr far) { return select(equal(near, 0), far.apply(op) + 32, near.apply(op)); }
 
 Expr unsigned_to_float(Expr number, Type type) {
   if (type == Type::f64) {
-    const Expr upper = high(number).convert(Op::u_to_f, type);
-    return fma(upper, upper.number(kWord), low(number).convert(Op::u_to_f, type));
+    const Expr upper = high_word(number).convert(Op::u_to_f, type);
+    return fma(upper, upper.number(kWord), low_word(number).convert(Op::u_to_f, type));
   }
   // The leading 32 bits are converted, with a sticky bit for the rest.
-  const Expr shift = high(number).apply(Op::leading_zeros);
+  const Expr shift = high_word(number).apply(Op::leading_zeros);
   const Expr shifted = number << shift;
-  const Expr rounded = (high(shifted) | low(shifted).apply(Op::umin, 1)).convert(Op::u_to_f, Type::f32);
+  const Expr rounded = (high_word(shifted) | low_word(shifted).apply(Op::umin, 1)).convert(Op::u_to_f, Type::f32);
   return (rounded * (((127 + 32) - shift) << 23U).as(Type::f32)).convert(Op::fconvert, type);
 }
 
@@ -47,8 +35,8 @@ Expr signed_to_float(Expr number, Type type) {
 Expr float_to_unsigned(Expr number) {
   const Expr positive = number.apply(Op::fmax, 0);
   const Expr upper = (positive * (1 / kWord)).apply(Op::trunc).apply(Op::fmin, kWord);
-  const Expr whole = join(fma(upper, upper.number(-kWord), positive).convert(Op::f_to_u, Type::i32),
-                          upper.convert(Op::f_to_u, Type::i32));
+  const Expr whole = maths::join_words(fma(upper, upper.number(-kWord), positive).convert(Op::f_to_u, Type::i32),
+                                       upper.convert(Op::f_to_u, Type::i32));
   return select(upper < kWord, whole, -1);
 }
 
@@ -66,12 +54,12 @@ std::optional<Expr> lower_integer(Op op, Expr a, Expr b) {
     case Op::smin: return select(a.apply(Op::slt, b), a, b);
     case Op::smax: return select(a.apply(Op::slt, b), b, a);
     case Op::iabs: return negated_by(a, sign_mask(a));
-    case Op::umul_high: return high_product(a, b);
-    case Op::smul_high: return high_product(a, b) - (sign_mask(a) & b) - (sign_mask(b) & a);
-    case Op::bit_count: return widen(low(a).apply(op) + high(a).apply(op));
-    case Op::bit_reverse: return join(high(a).apply(op), low(a).apply(op));
-    case Op::leading_zeros: return widen(count_zeros(op, high(a), low(a)));
-    case Op::trailing_zeros: return widen(count_zeros(op, low(a), high(a)));
+    case Op::umul_high: return wide_high_product(a, b, maths::Signedness::unsigned_);
+    case Op::smul_high: return wide_high_product(a, b, maths::Signedness::signed_);
+    case Op::bit_count:
+    case Op::bit_reverse:
+    case Op::leading_zeros:
+    case Op::trailing_zeros: return maths::wide_bit_operation(op, a);
     default: return std::nullopt;
   }
 }

@@ -232,6 +232,9 @@ class Folder final : public Rewriter {
         if (!std::has_single_bit(right)) return std::nullopt;
         return make(Op::lshr, it.a, out().i32(trailing_zeros(right)));
       case Op::urem: return std::has_single_bit(right) ? make(Op::iand, it.a, constant(it, right - 1)) : Simpler();
+      case Op::udot4:
+      case Op::sdot4:
+      case Op::sudot4:
       case Op::iand: return right == 0 ? it.b : Simpler();
       case Op::ior: return right == ones ? it.b : Simpler();
       case Op::shl:

@@ -11,9 +11,6 @@
 namespace lanewise {
 namespace {
 
-// For these operations, the low word of the result depends only on the operands' low words.
-constexpr std::array kModular = {Op::iadd, Op::isub, Op::imul, Op::iand, Op::ior, Op::ixor, Op::select, Op::shl};
-
 // If its operands are below 2^32, the first operation of each pair equals the second on their low words.
 constexpr auto kOnSmallOperands = std::to_array<std::pair<Op, Op>>({
     {Op::udiv, Op::udiv},
@@ -88,8 +85,10 @@ class Narrower final : public Expander {
     return !shifts || ranges_[instruction.operands[1]].max < 32;
   }
 
+  // Returns whether the low word of the result depends only on the operands' low words.
   bool is_modular(const Instruction& instruction) const {
-    return std::ranges::count(kModular, instruction.op) != 0 && shifts_within_word(instruction);
+    const Op op = instruction.op;
+    return has(op, Property::modular) || op == Op::select || (op == Op::shl && shifts_within_word(instruction));
   }
 
   std::optional<Op> narrow_form(const Instruction& instruction) const {

@@ -1,3 +1,4 @@
+// Holds what a module's debug and annotation instructions say about its ids and their members.
 #pragma once
 
 #include <map>

@@ -56,7 +56,7 @@ std::string Words::text(size_t index) const {
   const std::span<const uint32_t> rest = from(index, 1);
   const std::string_view characters(reinterpret_cast<const char*>(rest.data()), rest.size_bytes());
   const size_t length = characters.find('\0');
-  // glslang 12 may overwrite the end of a file's name that is not ASCII. The code is none the worse for it.
+  // glslang 12 may overwrite the terminator of a file name that is not ASCII. The rest of such a module is sound.
   if (length == std::string_view::npos && op != spv::Op::OpString) fail("its string does not end");
   return std::string(characters.substr(0, length));
 }

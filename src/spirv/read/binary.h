@@ -1,3 +1,4 @@
+// Cuts a SPIR-V binary into instructions, and gives checked access to their operands.
 #pragma once
 
 #include <cstddef>
@@ -12,11 +13,11 @@ namespace lanewise::spirv {
 
 using Id = uint32_t;
 
-// One instruction of the binary. Asking for an operand that it lacks fails.
+// Holds one instruction of the binary. Asking for an operand that it lacks throws an InputError.
 struct Words {
   spv::Op op = spv::Op::OpNop;
   std::span<const uint32_t> operands;
-  uint32_t offset = 0;  // in bytes
+  uint32_t offset = 0;  // in bytes, from the start of the module
 
   size_t size() const { return operands.size(); }
   uint32_t operator[](size_t index) const { return from(index, 1)[0]; }
@@ -24,15 +25,17 @@ struct Words {
   Enum as(size_t index) const {
     return static_cast<Enum>((*this)[index]);
   }
+  // Returns the operands from `index` on, of which there must be `at_least`.
   std::span<const uint32_t> from(size_t index, size_t at_least = 0) const;
+  // Decodes the string that starts at this operand.
   std::string text(size_t index) const;
 
-  // Of an instruction with a typed result.
+  // These two apply only to an instruction that has a typed result.
   Id result_type() const { return (*this)[0]; }
   Id result() const { return (*this)[1]; }
 };
 
-// A module cut into instructions, in the host's byte order.
+// Holds a copy of a module in the host's byte order, and the list of its instructions.
 class Binary {
  public:
   explicit Binary(std::span<const std::byte> bytes);

@@ -1,3 +1,4 @@
+// Translates whole functions, and the entry points of shaders and kernels.
 #pragma once
 
 #include "spirv/read/translator.h"

@@ -1,5 +1,6 @@
-// An OpenCL kernel's arguments. Buffers, images and samplers are resources, values are push constants, and local memory
-// is a variable whose size is known when the kernel is launched.
+// Describes an OpenCL kernel, and builds the entry point that fetches its arguments and calls it. Buffers, images and
+// samplers become resources, values become push constants, and local memory becomes a variable whose size is known
+// when the kernel is launched.
 
 #include <algorithm>
 #include <sstream>
@@ -22,7 +23,7 @@ constexpr uint32_t kLargestTypeAlignment = 128;
 struct Parameter {
   Id id;
   const SpvType& type;
-  bool is_struct;  // which comes through a pointer
+  bool is_struct;  // a struct is passed by value, although its SPIR-V type is a pointer
 
   const SpvType& value_type() const { return is_struct ? *type.element : type; }
 };
@@ -51,6 +52,7 @@ Kind kind_of(const Parameter& parameter) {
   return Kind::global;
 }
 
+// Decodes the operand of VecTypeHint, which has the kind of scalar in its low half and the count in its high half.
 std::string hinted_type(uint32_t code, bool is_unsigned) {
   constexpr uint32_t kIntegers = 4;
   constexpr auto kNames = std::to_array<std::string_view>({"char", "short", "int", "long", "half", "float", "double"});
@@ -86,14 +88,14 @@ void apply_mode(Context& context, const Words& words, KernelInfo& kernel) {
   }
 }
 
-// The notes have a field for each argument, and a comma after each.
+// Fills one field of every argument from a note in Context::argument_notes, whose entries each end with a comma.
 void apply_notes(Context& context, const std::string& key, std::string KernelArgument::* field, KernelInfo& kernel) {
   const auto found = context.argument_notes.find(fmt::format("{}.{}", key, kernel.name));
   std::istringstream fields(found != context.argument_notes.end() ? found->second : "");
   for (KernelArgument& argument : kernel.arguments) std::getline(fields, argument.*field, ',');
 }
 
-// SPIR-V's integers have no sign in a kernel, but the source's type may say.
+// SPIR-V's integers have no sign in a kernel, so the sign is taken from the name of the type in the source.
 ScalarType with_sign(ScalarType scalar, const KernelArgument& argument) {
   scalar.is_signed = is_integer(scalar.type) && !argument.type_name.empty() && !argument.type_name.starts_with('u');
   return scalar;
@@ -103,7 +105,7 @@ void describe_elements(BindingInfo& buffer, const SpvType& element, const Kernel
   if (const std::optional<ScalarType> scalar = common_scalar(element)) buffer.element = with_sign(*scalar, argument);
   buffer.record = record_of({&element}, element.packed_size);
   if (!buffer.record) return;
-  for (Record::Scalar& scalar : buffer.record->scalars) scalar.type = with_sign(scalar.type, argument);
+  for (ScalarField& scalar : buffer.record->scalars) scalar.type = with_sign(scalar.type, argument);
 }
 
 Expr bind_resource(Translator& translator, const Parameter& parameter, const KernelArgument& argument,
@@ -130,7 +132,7 @@ Leaves fetch_value(Translator& translator, const Parameter& parameter, const Ker
   const Layout layout{&parameter.value_type()};
   const std::string name = argument.name.empty() ? std::to_string(index) : argument.name;
   PushConstant constant = reflect_push_constant(name, layout, argument.place);
-  for (PushConstant::Scalar& scalar : constant.scalars) scalar.type = with_sign(scalar.type, argument);
+  for (ScalarField& scalar : constant.scalars) scalar.type = with_sign(scalar.type, argument);
   translator.context.shader.reflection.push_constants.push_back(std::move(constant));
   const Pointer given{Storage::PushConstant, layout, translator.i32(argument.place),
                       translator.query(Op::push_constants)};
@@ -140,6 +142,7 @@ Leaves fetch_value(Translator& translator, const Parameter& parameter, const Ker
   return value_of(translator, copy);
 }
 
+// Makes the invocations return that lie beyond the global size, and were launched only to fill the last workgroups.
 void skip_padding(Translator& translator) {
   const Leaves ids = read_built_in(translator, spv::BuiltIn::GlobalInvocationId);
   const Leaves offsets = read_built_in(translator, spv::BuiltIn::GlobalOffset);

@@ -16,6 +16,7 @@ BindingInfo& add_binding(Context& context, Id id, std::vector<std::string> names
       context.annotations.find({id}, spv::Decoration::Binding).value_or(0), std::move(names));
 }
 
+// Describes an image, a sampler, a combination of the two, or an array of those.
 void reflect_opaque(Context& context, Id id, const SpvType& pointee) {
   const SpvType& type = pointee.is_array() ? *pointee.element : pointee;
   std::vector names = {context.annotations.name({id})};
@@ -32,6 +33,7 @@ bool is_slangs_wrapper(const SpvType& type) {
                                       type.name.starts_with("_MatrixStorage_"));
 }
 
+// Flattens a type into members whose names are paths, such as `lights[2].colour`.
 void add_members(std::vector<BlockMember>& members, const std::string& name, const Layout& layout, uint64_t offset) {
   constexpr size_t kMostMembers = 4096;
   const SpvType& type = *layout.type;
@@ -60,7 +62,7 @@ void add_members(std::vector<BlockMember>& members, const std::string& name, con
   }
 }
 
-// Of the elements of a block that is one array, or else of the whole block.
+// If the block holds only an array, this describes one element. Otherwise it describes the whole block.
 std::optional<Record> record_of_block(const SpvType& block) {
   Layout layout{&block, true};
   while (layout.type->members.size() == 1 && layout.offset_of(0) == 0) layout = layout.member(0);
@@ -126,7 +128,7 @@ std::optional<Record> record_of(const Layout& layout, uint64_t stride) {
       record.scalars.push_back({run.scalar, static_cast<uint32_t>(run.offset + (i * size))});
     }
   });
-  std::ranges::sort(record.scalars, {}, &Record::Scalar::offset);
+  std::ranges::sort(record.scalars, {}, &ScalarField::offset);
   return is_within ? std::optional(record) : std::nullopt;
 }
 

@@ -7,14 +7,16 @@ namespace lanewise::spirv {
 
 // Adds a buffer, an image, a sampler or the push constants to the reflection.
 void reflect_variable(Context& context, Id variable);
-// If all the scalars within it have one type.
+// Returns the type of the scalars within `block`, or nothing if they are not all of one type.
 std::optional<ScalarType> common_scalar(const SpvType& block);
-// The scalars of an array's element, in the order of their offsets. Nothing if it is unsized or very large.
+// Lists the scalars of an array's element in the order of their offsets. Returns nothing if the element is unsized, is
+// very large, or does not fit in the stride.
 std::optional<Record> record_of(const Layout& layout, uint64_t stride);
-// The scalars of a value at this offset in the push constants.
+// Lists the scalars of a value that lies at this offset in the push constants.
 PushConstant reflect_push_constant(std::string name, const Layout& layout, uint64_t offset);
-// The block that a buffer variable holds, or holds an array of.
+// Returns the block that a buffer variable holds, or holds an array of.
 const SpvType& block_of(const GlobalVariable& variable);
+// Lists the names by which a user may refer to a buffer, the most specific first.
 std::vector<std::string> names_of_buffer(Context& context, Id variable);
 
 }  // namespace lanewise::spirv

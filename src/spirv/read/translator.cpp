@@ -131,6 +131,15 @@ Expr Translator::scalar(Id id) {
   return leaves[0];
 }
 
+maths::Matrix Translator::matrix(Id id) {
+  const Leaves leaves = operand(id);
+  const SpvType& type = type_of(id);
+  const bool is_matrix = type.kind == SpvType::Kind::matrix;
+  if (!is_matrix && type.kind != SpvType::Kind::vector) fail("id {} is not a vector or a matrix", id);
+  const size_t rows = is_matrix ? type.element->count : type.count;
+  return {rows, leaves.size() / rows, [&](size_t row, size_t column) { return leaves[(column * rows) + row]; }};
+}
+
 const SpvType& Translator::type_of(Id id) {
   if (const auto* address = context.find<AddressConstant>(id)) return *address->type;
   const auto found = objects_.find(id);

@@ -1,11 +1,15 @@
 // Translates the instructions within one function's blocks. Each family of them has a file with a table of handlers.
 #pragma once
 
+#include "maths/matrix.h"
 #include "spirv/read/context.h"
-#include "spirv/read/leaves.h"
 
 namespace lanewise::spirv {
 
+// A SPIR-V value is represented by the list of its scalars, which are called its leaves.
+using Leaves = Exprs;
+
+// Holds what is known about a SPIR-V pointer: what it points to, and how to form its address.
 struct Pointer {
   spv::StorageClass storage{};
   Layout layout;
@@ -38,6 +42,8 @@ class Translator {
   // Returns the leaves of all the ids, one after another.
   Leaves operands(std::span<const Id> ids);
   Expr scalar(Id id);
+  // The operand may be a matrix, or a vector, which becomes one column.
+  maths::Matrix matrix(Id id);
   const SpvType& type_of(Id id);
   Pointer pointer(Id id);
   bool is_pointer(Id id) { return pointers_.contains(id) || context.find<GlobalVariable>(id) != nullptr; }
@@ -110,6 +116,5 @@ void define_componentwise(Translator& translator, const Words& words, size_t fir
 Formula operation(Op op);
 
 Expr convert_float(Expr value, Type result, spv::FPRoundingMode mode);
-Expr add_saturating(Expr a, Expr b, bool is_signed);
 
 }  // namespace lanewise::spirv

@@ -40,6 +40,7 @@ Compiled compile(Shader& shader, Audience audience, const PassOptions& options) 
   // clang-format off
   run_passes(module, {
       kInlining,
+      pass::lower_dot_products,
       pass::fold,
       kFoldChoices,
       pass::remove_dead_code,

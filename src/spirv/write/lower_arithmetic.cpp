@@ -7,8 +7,8 @@
 
 #include "analysis/ranges.h"
 #include "analysis/uses.h"
-#include "ir/expression.h"
 #include "ir/rewriter.h"
+#include "maths/integers.h"
 #include "spirv/write/passes.h"
 
 namespace lanewise::to_spirv {
@@ -22,37 +22,24 @@ Expr safe_divisor(Expr dividend, Expr divisor, bool is_signed, const Range& rang
   return range.min == 0 ? select(equal(divisor, 0), 1, divisor) : divisor;
 }
 
+// Counts or reverses the bits of an integer that is not an i32.
 Expr on_words(Op op, Expr value) {
   const Type type = value.type();
+  if (type == Type::i64) return maths::wide_bit_operation(op, value);
   const unsigned width = bit_width(type);
-  const Expr low = value.resize_unsigned(Type::i32);
-  if (width < 32) {
-    if (op == Op::trailing_zeros) return (low | (1U << width)).apply(op).resize_unsigned(type);
-    const Expr whole = low.apply(op);
-    return (op == Op::bit_reverse ? whole >> (32 - width) : whole - (op == Op::leading_zeros ? 32 - width : 0))
-        .resize_unsigned(type);
-  }
-  const Expr high = (value >> 32U).resize_unsigned(Type::i32);
-  const auto wide = [&](Expr word) { return word.apply(op).resize_unsigned(type); };
-  if (op == Op::bit_count) return wide(low) + wide(high);
-  if (op == Op::bit_reverse) return (wide(low) << 32U) | wide(high);
-  const auto [first, second] = op == Op::leading_zeros ? std::pair(high, low) : std::pair(low, high);
-  return select(equal(first, 0), wide(second) + 32, wide(first));
+  const Expr word = value.resize_unsigned(Type::i32);
+  if (op == Op::trailing_zeros) return (word | (1U << width)).apply(op).resize_unsigned(type);
+  const Expr whole = word.apply(op);
+  return (op == Op::bit_reverse ? whole >> (32 - width) : whole - (op == Op::leading_zeros ? 32 - width : 0))
+      .resize_unsigned(type);
 }
 
 // GLSL has a high multiplication only for 32 bits, so other widths are expanded.
-Expr high_product(Expr a, Expr b, bool is_signed) {
+Expr high_product(Expr a, Expr b, maths::Signedness sign) {
   const Type type = a.type();
-  if (bit_width(type) < 32) {
-    const auto widened = [&](Expr it) {
-      return is_signed ? it.resize_signed(Type::i32) : it.resize_unsigned(Type::i32);
-    };
-    return ((widened(a) * widened(b)) >> bit_width(type)).resize_unsigned(type);
-  }
-  const auto low = [](Expr it) { return it & UINT32_MAX; };
-  const Expr middle = ((a >> 32U) * low(b)) + ((low(a) * low(b)) >> 32U);
-  const Expr high = ((a >> 32U) * (b >> 32U)) + (middle >> 32U) + (((low(a) * (b >> 32U)) + low(middle)) >> 32U);
-  return is_signed ? high - (sign_mask(a) & b) - (sign_mask(b) & a) : high;
+  if (type == Type::i32) return a.apply(sign == maths::Signedness::signed_ ? Op::smul_high : Op::umul_high, b);
+  if (type == Type::i64) return wide_high_product(a, b, sign);
+  return ((resize(a, Type::i32, sign) * resize(b, Type::i32, sign)) >> bit_width(type)).resize_unsigned(type);
 }
 
 class Lowering {
@@ -81,8 +68,8 @@ class Lowering {
       case Op::bit_reverse:
       case Op::leading_zeros:
       case Op::trailing_zeros: return type == Type::i32 ? a.apply(it.op) : on_words(it.op, a);
-      case Op::umul_high:
-      case Op::smul_high: return type == Type::i32 ? a.apply(it.op, b) : high_product(a, b, it.op == Op::smul_high);
+      case Op::umul_high: return high_product(a, b, maths::Signedness::unsigned_);
+      case Op::smul_high: return high_product(a, b, maths::Signedness::signed_);
       case Op::zext: return a.type() == Type::i1 ? select(a, 1, a.with(out.constant(type, 0))) : a.convert(it.op, type);
       case Op::advance: return (a.as(Type::i64) + b).as(Type::ptr);
       case Op::reciprocal: return 1 / a;

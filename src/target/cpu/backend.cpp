@@ -18,6 +18,7 @@ void lower_for(Module& module, Target target, Isa isa, const PassOptions& option
   run_passes(module, {
       kPreparation,
       pass::lower_images,
+      pass::lower_dot_products,
       kOptimization,
       pass::widen_half,
       pass::lower_math,

@@ -2,7 +2,6 @@
 // OpenCL.std share.
 #pragma once
 
-#include "spirv/read/instructions/matrix.h"
 #include "spirv/read/instructions/memory.h"
 
 namespace lanewise::spirv {
@@ -11,19 +10,19 @@ inline constexpr size_t kFirst = 4;  // the index of an OpExtInst's first argume
 
 void translate_glsl(Translator& translator, const Words& words);
 void translate_opencl(Translator& translator, const Words& words);
-// Reads the operands from `first` on, and adds the message.
+// Emits a `print` of the operands from `first` on, and adds its message to the module.
 void translate_print(Translator& translator, const Words& words, size_t first, Message message);
 
+// These translate an instruction by computing each component of its result from the same component of its operands.
 Translation each(Formula formula);
 Translation each(Op op);
-// These are for functions that exist only on f32 and f16, and compute both in f32.
+Translation each(Expr (*function)(Expr));
+Translation each(Expr (*function)(Expr, Expr));
+Translation each(Expr (*function)(Expr, Expr, Expr));
+// These do the same for functions that exist only on f32 and f16, and compute both in f32.
 Translation in_single(Formula formula);
 Translation in_single(Expr (*function)(Expr));
 Translation clamping(Op max, Op min);
-
-Expr sign_of(const Components& c);
-Expr step(const Components& c);
-Expr smooth_step(const Components& c);
 
 // Gives access to an instruction's vector operands, which must all have as many components as the first. A scalar
 // operand at the end is read with scalar().
@@ -33,18 +32,12 @@ class Vectors {
 
   Leaves operator[](size_t index) const {
     Leaves leaves = translator_.operand(words_[kFirst + index]);
-    if (leaves.size() != size() || leaves.empty()) fail("its operands' sizes differ");
+    if (leaves.size() != translator_.type_of(words_[kFirst]).leaves || leaves.empty())
+      fail("its operands' sizes differ");
     return leaves;
   }
-  size_t size() const { return translator_.type_of(words_[kFirst]).leaves; }
   Expr scalar(size_t index) const { return translator_.scalar(words_[kFirst + index]); }
-  Matrix matrix() const { return Matrix::operand(translator_, words_[kFirst]); }
-
-  Leaves build(const std::invocable<size_t> auto& component) const {
-    Leaves leaves;
-    for (size_t i = 0; i < size(); ++i) leaves.push_back(component(i));
-    return leaves;
-  }
+  maths::Matrix matrix() const { return translator_.matrix(words_[kFirst]); }
 
  private:
   Translator& translator_;
@@ -52,11 +45,10 @@ class Vectors {
 };
 using V = const Vectors&;
 
+// Translates an instruction whose function takes and gives whole vectors.
 Translation whole(std::function<Leaves(V)> function);
 // measuring() applies `measure` to the first operand, and measuring_distance() to the difference of the first two.
 Translation measuring(Expr (*measure)(const Leaves&));
 Translation measuring_distance(Expr (*measure)(const Leaves&));
-// If the operands have a fourth component, the result's is 0.
-Leaves cross(V v);
 
 }  // namespace lanewise::spirv

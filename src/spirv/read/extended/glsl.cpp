@@ -5,7 +5,10 @@
 #include <algorithm>
 #include <numbers>
 
-#include "spirv/read/extended/elementary.h"
+#include "maths/approximate.h"
+#include "maths/floats.h"
+#include "maths/geometry.h"
+#include "maths/integers.h"
 #include "spirv/read/extended/extended.h"
 #include "spirv/read/instructions/ports.h"
 #include "support/bits.h"
@@ -14,15 +17,15 @@ namespace lanewise::spirv {
 namespace {
 
 using C = const Components&;
-Expr highest_bit(Expr x) { return (bit_width(x.type()) - 1) - x.apply(Op::leading_zeros); }
+namespace approximate = maths::approximate;
 
 Expr scale_by_power_of_two(C c) {
   const Expr exponent = c[1].type() == Type::i64 ? clamp(c[1], INT16_MIN, INT16_MAX) : c[1];
-  return elementary::ldexp(c[0], exponent.resize_signed(Type::i32));
+  return maths::ldexp(c[0], exponent.resize_signed(Type::i32));
 }
 
-// The second result goes into the result's struct, or through a pointer.
-Translation decomposing(elementary::Decomposed (*function)(Expr), bool returns_struct) {
+// Translates modf or frexp, whose second result goes either into the result's struct or through a pointer.
+Translation decomposing(maths::Decomposed (*function)(Expr), bool returns_struct) {
   return [=](Translator& translator, const Words& words) {
     const std::optional<Pointer> pointer =
         returns_struct ? std::nullopt : std::optional(translator.pointer(words[kFirst + 1]));
@@ -43,29 +46,6 @@ Translation decomposing(elementary::Decomposed (*function)(Expr), bool returns_s
   };
 }
 
-Leaves normalize(V v) {
-  const Expr scale = dot(v[0], v[0]).apply(Op::rsqrt);
-  return v.build([&](size_t i) { return v[0][i] * scale; });
-}
-
-Leaves face_forward(V v) {
-  const Expr faces = dot(v[2], v[1]) < 0;
-  return v.build([&](size_t i) { return select(faces, v[0][i], -v[0][i]); });
-}
-
-Leaves reflect(V v) {
-  const Expr twice = 2 * dot(v[1], v[0]);
-  return v.build([&](size_t i) { return v[0][i] - (twice * v[1][i]); });
-}
-
-Leaves refract(V v) {
-  const Expr cosine = dot(v[1], v[0]);
-  const Expr eta = v.scalar(2).convert(Op::fconvert, cosine.type());
-  const Expr k = 1 - (eta * eta * (1 - (cosine * cosine)));
-  const Expr along_normal = (eta * cosine) + sqrt(k);
-  return v.build([&](size_t i) { return select(k < 0, 0, (eta * v[0][i]) - (along_normal * v[1][i])); });
-}
-
 // Describes a number from 0 to 1, or from -1 to 1 if signed, that is held in an integer.
 struct Normalized {
   Type type;
@@ -82,7 +62,11 @@ struct Normalized {
 };
 
 Translation packing(Normalized format) {
-  return whole([=](V v) { return reinterpret(v.build([&](size_t i) { return format.pack(v[0][i]); }), Type::i32); });
+  return whole([=](V v) {
+    Leaves parts = v[0];
+    for (Expr& part : parts) part = format.pack(part);
+    return reinterpret(parts, Type::i32);
+  });
 }
 
 Translation unpacking(Normalized format) {
@@ -107,27 +91,27 @@ std::unordered_map<uint32_t, Translation> handlers() {
       {GLSLstd450Fract, each([](C c) { return c[0] - c[0].apply(Op::floor); })},
       {GLSLstd450FAbs, each(Op::fabs)},
       {GLSLstd450SAbs, each(Op::iabs)},
-      {GLSLstd450FSign, each(sign_of)},
+      {GLSLstd450FSign, each(maths::sign)},
       {GLSLstd450SSign, each([](C c) { return clamp(c[0], -1, 1); })},
 
       {GLSLstd450Radians, each([](C c) { return c[0] * (pi / 180); })},
       {GLSLstd450Degrees, each([](C c) { return c[0] * (180 / pi); })},
       {GLSLstd450Sin, in_single(operation(Op::sin))},
       {GLSLstd450Cos, in_single(operation(Op::cos))},
-      {GLSLstd450Tan, in_single(elementary::tan)},
-      {GLSLstd450Asin, in_single(elementary::asin)},
-      {GLSLstd450Acos, in_single(elementary::acos)},
-      {GLSLstd450Atan, in_single(elementary::atan)},
-      {GLSLstd450Atan2, in_single([](C c) { return elementary::atan2(c[0], c[1]); })},
-      {GLSLstd450Sinh, in_single(elementary::sinh)},
-      {GLSLstd450Cosh, in_single(elementary::cosh)},
-      {GLSLstd450Tanh, in_single(elementary::tanh)},
-      {GLSLstd450Asinh, in_single(elementary::asinh)},
-      {GLSLstd450Acosh, in_single(elementary::acosh)},
-      {GLSLstd450Atanh, in_single(elementary::atanh)},
-      {GLSLstd450Pow, in_single([](C c) { return elementary::pow(c[0], c[1]); })},
-      {GLSLstd450Exp, in_single(elementary::exp)},
-      {GLSLstd450Log, in_single(elementary::log)},
+      {GLSLstd450Tan, in_single(approximate::tan)},
+      {GLSLstd450Asin, in_single(approximate::asin)},
+      {GLSLstd450Acos, in_single(approximate::acos)},
+      {GLSLstd450Atan, in_single(approximate::atan)},
+      {GLSLstd450Atan2, in_single([](C c) { return approximate::atan2(c[0], c[1]); })},
+      {GLSLstd450Sinh, in_single(approximate::sinh)},
+      {GLSLstd450Cosh, in_single(approximate::cosh)},
+      {GLSLstd450Tanh, in_single(approximate::tanh)},
+      {GLSLstd450Asinh, in_single(approximate::asinh)},
+      {GLSLstd450Acosh, in_single(approximate::acosh)},
+      {GLSLstd450Atanh, in_single(approximate::atanh)},
+      {GLSLstd450Pow, in_single([](C c) { return approximate::pow(c[0], c[1]); })},
+      {GLSLstd450Exp, in_single(approximate::exp)},
+      {GLSLstd450Log, in_single(approximate::log)},
       {GLSLstd450Exp2, in_single(operation(Op::exp2))},
       {GLSLstd450Log2, in_single(operation(Op::log2))},
       {GLSLstd450Sqrt, each(Op::sqrt)},
@@ -146,22 +130,21 @@ std::unordered_map<uint32_t, Translation> handlers() {
       {GLSLstd450UClamp, clamping(Op::umax, Op::umin)},
       {GLSLstd450SClamp, clamping(Op::smax, Op::smin)},
       {GLSLstd450FMix, each([](C c) { return (c[0] * (1 - c[2])) + (c[1] * c[2]); })},
-      {GLSLstd450Step, each(step)},
-      {GLSLstd450SmoothStep, each(smooth_step)},
+      {GLSLstd450Step, each(maths::step)},
+      {GLSLstd450SmoothStep, each(maths::smooth_step)},
       // The specification allows only floats, but Slang uses it for HLSL's `mad` of integers too.
       {GLSLstd450Fma, each([](C c) { return is_float(c.result) ? fma(c[0], c[1], c[2]) : (c[0] * c[1]) + c[2]; })},
 
-      {GLSLstd450Modf, decomposing(elementary::modf, false)},
-      {GLSLstd450ModfStruct, decomposing(elementary::modf, true)},
-      {GLSLstd450Frexp, decomposing(elementary::frexp, false)},
-      {GLSLstd450FrexpStruct, decomposing(elementary::frexp, true)},
+      {GLSLstd450Modf, decomposing(maths::modf, false)},
+      {GLSLstd450ModfStruct, decomposing(maths::modf, true)},
+      {GLSLstd450Frexp, decomposing(maths::frexp, false)},
+      {GLSLstd450FrexpStruct, decomposing(maths::frexp, true)},
       {GLSLstd450Ldexp, each(scale_by_power_of_two)},
 
-      {GLSLstd450FindILsb,
-       each([](C c) { return select(equal(c[0], 0), -1, c[0].apply(Op::trailing_zeros)).resize_signed(c.result); })},
-      {GLSLstd450FindUMsb, each([](C c) { return highest_bit(c[0]).resize_signed(c.result); })},
+      {GLSLstd450FindILsb, each([](C c) { return maths::lowest_bit(c[0]).resize_signed(c.result); })},
+      {GLSLstd450FindUMsb, each([](C c) { return maths::highest_bit(c[0]).resize_signed(c.result); })},
       {GLSLstd450FindSMsb,
-       each([](C c) { return highest_bit(select(is_negative(c[0]), ~c[0], c[0])).resize_signed(c.result); })},
+       each([](C c) { return maths::highest_bit(select(is_negative(c[0]), ~c[0], c[0])).resize_signed(c.result); })},
 
       {GLSLstd450PackSnorm4x8, packing({Type::i8, true})},
       {GLSLstd450PackUnorm4x8, packing({Type::i8, false})},
@@ -176,15 +159,15 @@ std::unordered_map<uint32_t, Translation> handlers() {
       {GLSLstd450PackDouble2x32, whole([](V v) { return reinterpret(v[0], Type::f64); })},
       {GLSLstd450UnpackDouble2x32, whole([](V v) { return reinterpret(v[0], Type::i32); })},
 
-      {GLSLstd450Length, measuring(length)},
-      {GLSLstd450Distance, measuring_distance(length)},
-      {GLSLstd450Normalize, whole(normalize)},
-      {GLSLstd450Cross, whole(cross)},
-      {GLSLstd450FaceForward, whole(face_forward)},
-      {GLSLstd450Reflect, whole(reflect)},
-      {GLSLstd450Refract, whole(refract)},
+      {GLSLstd450Length, measuring(maths::length)},
+      {GLSLstd450Distance, measuring_distance(maths::length)},
+      {GLSLstd450Normalize, whole([](V v) { return maths::normalize(v[0]); })},
+      {GLSLstd450Cross, whole([](V v) { return maths::cross(v[0], v[1]); })},
+      {GLSLstd450FaceForward, whole([](V v) { return maths::face_forward(v[0], v[1], v[2]); })},
+      {GLSLstd450Reflect, whole([](V v) { return maths::reflect(v[0], v[1]); })},
+      {GLSLstd450Refract, whole([](V v) { return maths::refract(v[0], v[1], v.scalar(2)); })},
       {GLSLstd450Determinant, whole([](V v) { return Leaves{v.matrix().determinant()}; })},
-      {GLSLstd450MatrixInverse, whole([](V v) { return v.matrix().inverse().leaves(); })},
+      {GLSLstd450MatrixInverse, whole([](V v) { return v.matrix().inverse().elements(); })},
   };
 }
 

@@ -10,6 +10,7 @@
 namespace lanewise::spirv {
 namespace {
 
+// Names one of libclc's functions, together with the types that it is called on.
 struct Overload {
   std::string_view name;
   std::vector<Type> parameters;
@@ -23,7 +24,7 @@ struct Overload {
   }
 };
 
-// Code in the library itself calls the library's functions directly, through this.
+// Emits a plain call to one of libclc's exports. Only code that is being read from libclc itself can use this.
 Leaves call_export(Translator& translator, const Overload& overload, Leaves arguments) {
   Context& context = translator.context;
   const auto found = context.workspace.exports.find(overload.mangled());
@@ -36,6 +37,7 @@ Leaves call_export(Translator& translator, const Overload& overload, Leaves argu
   return {first, load(translator, second)[0]};
 }
 
+// Holds libclc's SPIR-V module, and the functions that have been translated from it so far.
 class Library {
  public:
   Library() : binary_(std::as_bytes(std::span<const char>(read_file(LANEWISE_LIBCLC)))), context_(workspace_) {

@@ -1,38 +1,63 @@
-// OpenCL.std. The table at the end says how each instruction is done: by an operation of the IR, by a short expansion,
-// or by a function of libclc.
+// Translates the extended instruction set OpenCL.std. The table at the end maps each instruction to an operation of the
+// IR, a function in src/maths, or a function of libclc.
 
 #include <spirv/unified1/OpenCL.std.h>
 
 #include <algorithm>
+#include <cmath>
 #include <numbers>
 
-#include "spirv/read/extended/exact.h"
+#include "maths/approximate.h"
+#include "maths/geometry.h"
+#include "maths/integers.h"
+#include "maths/precise.h"
 #include "spirv/read/extended/extended.h"
-#include "spirv/read/extended/maths.h"
-#include "support/bits.h"
+#include "spirv/read/extended/library.h"
 
 namespace lanewise::spirv {
 namespace {
 
+namespace approximate = maths::approximate;
+namespace precise = maths::precise;
 using C = const Components&;
+using L = const precise::Library&;
 using Rounding = spv::FPRoundingMode;
+using maths::Signedness;
 
-Translation calling(maths::Function function) {
+precise::Library library_for(Translator& translator) {
+  return {std::bind_front(call_library, std::ref(translator)), translator.context.options.capabilities.has_doubles};
+}
+
+// These are like each(), for functions that may call libclc.
+Translation calling(std::function<Expr(L, C)> function) {
   return [function = std::move(function)](Translator& translator, const Words& words) {
-    define_componentwise(translator, words, kFirst, [&](C c) { return function(translator, c); });
+    define_componentwise(translator, words, kFirst, [&](C c) { return function(library_for(translator), c); });
   };
 }
 
-Translation library(std::string_view name) { return calling(maths::library(name)); }
-Translation odd(std::string_view name) { return calling(maths::odd(name)); }
+Translation calling(Expr (*function)(L, Expr)) {
+  return calling([function](L libclc, C c) { return function(libclc, c[0]); });
+}
 
-// The last operand points to where the second result goes.
-Translation with_second_result(std::function<Leaves(Translator&, const Leaves&, Type second)> function) {
+Translation calling(Expr (*function)(L, Expr, Expr)) {
+  return calling([function](L libclc, C c) { return function(libclc, c[0], c[1]); });
+}
+
+Translation library(std::string_view name) {
+  return calling([name](L libclc, C c) { return libclc.call(name, c.operands); });
+}
+
+Translation odd(std::string_view name) {
+  return calling([name](L libclc, C c) { return precise::call_odd(libclc, name, c[0]); });
+}
+
+// Translates a function that has two results. The instruction's last operand points to where the second one goes.
+Translation with_second_result(std::function<Leaves(L, C)> function) {
   return [function = std::move(function)](Translator& translator, const Words& words) {
     const Pointer pointer = translator.pointer(words[words.size() - 1]);
     Leaves seconds;
     define_componentwise(translator, {words.op, words.operands.first(words.size() - 1)}, kFirst, [&](C c) {
-      const Leaves both = function(translator, c.operands, pointer.layout.type->scalar.type);
+      const Leaves both = function(library_for(translator), c);
       seconds.push_back(both[1]);
       return both[0];
     });
@@ -40,19 +65,15 @@ Translation with_second_result(std::function<Leaves(Translator&, const Leaves&, 
   };
 }
 
-Translation decomposing(elementary::Decomposed (*function)(Expr)) {
-  return with_second_result([function](Translator&, const Leaves& operands, Type) {
-    const auto [fraction, rest] = function(operands[0]);
+Translation decomposing(maths::Decomposed (*function)(Expr)) {
+  return with_second_result([function](L, C c) {
+    const auto [fraction, rest] = function(c[0]);
     return Leaves{fraction, rest};
   });
 }
 
-Translation unary(Expr (*function)(Expr)) {
-  return each([function](C c) { return function(c[0]); });
-}
-
-Translation binary(Expr (*function)(Expr, Expr)) {
-  return each([function](C c) { return function(c[0], c[1]); });
+Translation with_sign(Expr (*function)(Expr, Expr, Signedness), Signedness sign) {
+  return each([=](C c) { return function(c[0], c[1], sign); });
 }
 
 Translation multiply_add(bool is_exact) {
@@ -62,50 +83,9 @@ Translation multiply_add(bool is_exact) {
   });
 }
 
-// Integers.
-
-Expr shift_down(Expr x, bool is_signed) { return is_signed ? shift_right_signed(x, 1) : x >> 1U; }
-
-Translation halving(bool is_signed, bool rounds_up) {
-  return each([=](C c) {
-    const Expr half_difference = shift_down(c[0] ^ c[1], is_signed);
-    return rounds_up ? (c[0] | c[1]) - half_difference : (c[0] & c[1]) + half_difference;
-  });
-}
-
-Translation difference(Op max, Op min) {
-  return each([=](C c) { return c[0].apply(max, c[1]) - c[0].apply(min, c[1]); });
-}
-
-// The largest number, or the most negative if `sign` is negative.
-Expr extreme(Expr sign) { return sign_mask(sign) ^ sign.bits(sign_bit(sign.type()) - 1); }
-
-Expr subtract_saturating(C c) {
-  const Expr rest = c[0] - c[1];
-  return select(is_negative((c[0] ^ c[1]) & (c[0] ^ rest)), extreme(c[0]), rest);
-}
-
-// The sum has two words. It fits if the high one only extends the low one.
-Translation multiply_add_saturating(bool is_signed) {
-  return each([is_signed](C c) {
-    const auto extension = [&](Expr x) { return is_signed ? sign_mask(x) : x.bits(0); };
-    const Expr low = (c[0] * c[1]) + c[2];
-    const Expr carry = (low < c[2]).convert(Op::zext, c.result);
-    const Expr high = c[0].apply(is_signed ? Op::smul_high : Op::umul_high, c[1]) + extension(c[2]) + carry;
-    return select(equal(high, extension(low)), low, is_signed ? extreme(high) : low.number(-1));
-  });
-}
-
-Expr rotate(C c) {
-  const Expr count = c[1].resize_unsigned(Type::i32);
-  return (c[0] << count) | (c[0] >> -count);
-}
-
 Expr upsample(C c) {
   return (c[0].resize_unsigned(c.result) << bit_width(c[0].type())) | c[1].resize_unsigned(c.result);
 }
-
-// Choosing.
 
 Expr select_bits(C c) {
   const Expr old = c[0].as_integer();
@@ -122,14 +102,12 @@ void shuffle(Translator& translator, const Words& words) {
   const Leaves sources = translator.operands(words.from(kFirst, 2).first(words.size() - kFirst - 1));
   Leaves chosen;
   for (const Expr index : translator.operand(words[words.size() - 1])) {
-    chosen.push_back(pick(sources, index & index.bits(sources.size() - 1)));
+    chosen.push_back(choose(sources, index & index.bits(sources.size() - 1)));
   }
   translator.define(words, chosen);
 }
 
-// Memory.
-
-// Vectors at multiples of their length from a pointer to their components.
+// Translates the vload and vstore families. Their pointer is to a scalar, and their offset counts whole vectors.
 struct VectorAccess {
   bool is_padded = false;  // three components take the room of four
   bool has_rounding = false;
@@ -181,13 +159,6 @@ void print(Translator& translator, const Words& words) {
   translator.define(words, translator.i32(0));
 }
 
-Leaves normalize_quickly(V v) {
-  const Leaves x = convert_all(v[0], v[0][0].type() == Type::f16 ? Type::f32 : v[0][0].type());
-  const Expr squares = dot(x, x);
-  const Expr scale = select(equal(squares, 0), 1, squares.apply(Op::rsqrt));
-  return v.build([&](size_t i) { return (x[i] * scale).convert(Op::fconvert, v[0][0].type()); });
-}
-
 std::unordered_map<uint32_t, Translation> handlers() {
   using namespace OpenCLLIB;
   using std::numbers::pi;
@@ -207,14 +178,14 @@ std::unordered_map<uint32_t, Translation> handlers() {
       {Atan2pi, library("atan2pi")},
       {Cbrt, library("cbrt")},
       {Ceil, each(Op::ceil)},
-      {Copysign, binary(copy_sign)},
+      {Copysign, each(copy_sign)},
       {Cos, library("cos")},
       {Cosh, library("cosh")},
-      {Cospi, calling(maths::cospi)},
-      {Erfc, calling(maths::erfc)},
+      {Cospi, calling(precise::cospi)},
+      {Erfc, calling(precise::erfc)},
       {Erf, odd("erf")},
-      {Exp, calling(maths::exp)},
-      {Exp2, calling(maths::exp2)},
+      {Exp, calling(precise::exp)},
+      {Exp2, calling(precise::exp2)},
       {Exp10, library("exp10")},
       {Expm1, odd("expm1")},
       {Fabs, each(Op::fabs)},
@@ -223,19 +194,19 @@ std::unordered_map<uint32_t, Translation> handlers() {
       {Fma, multiply_add(true)},
       {Fmax, each(Op::fmax)},
       {Fmin, each(Op::fmin)},
-      {Fmod, calling(maths::fmod)},
-      {Fract, decomposing(exact::fract)},
-      {Frexp, decomposing(elementary::frexp)},
+      {Fmod, calling(precise::fmod)},
+      {Fract, decomposing(maths::fract)},
+      {Frexp, decomposing(maths::frexp)},
       {Hypot, library("hypot")},
-      {Ilogb, unary(exact::ilogb)},
-      {Ldexp, binary(elementary::ldexp)},
-      {Lgamma, calling(maths::lgamma)},
-      {Lgamma_r, with_second_result(maths::lgamma_r)},
-      {Log, calling(maths::log)},
-      {Log2, calling(maths::log2)},
+      {Ilogb, each(maths::ilogb)},
+      {Ldexp, each(maths::ldexp)},
+      {Lgamma, calling([](L libclc, C c) { return precise::lgamma_r(libclc, c[0])[0]; })},
+      {Lgamma_r, with_second_result([](L libclc, C c) { return precise::lgamma_r(libclc, c[0]); })},
+      {Log, calling(precise::log)},
+      {Log2, calling(precise::log2)},
       {Log10, library("log10")},
       {Log1p, library("log1p")},
-      {Logb, unary(exact::logb)},
+      {Logb, each(maths::logb)},
       {Mad, multiply_add(false)},
       {Maxmag, each([](C c) {
          return select(abs(c[1]) < abs(c[0]), c[0], select(abs(c[0]) < abs(c[1]), c[1], c[0].apply(Op::fmax, c[1])));
@@ -243,36 +214,36 @@ std::unordered_map<uint32_t, Translation> handlers() {
       {Minmag, each([](C c) {
          return select(abs(c[0]) < abs(c[1]), c[0], select(abs(c[1]) < abs(c[0]), c[1], c[0].apply(Op::fmin, c[1])));
        })},
-      {Modf, decomposing(elementary::modf)},
+      {Modf, decomposing(maths::modf)},
       {Nan, each([](C c) { return (c[0] | c[0].bits(from_double(c.result, std::nan("")))).as(c.result); })},
-      {Nextafter, binary(exact::next_after)},
+      {Nextafter, each(maths::next_after)},
       {Pow, library("pow")},
       {Pown, library("pown")},
       {Powr, library("powr")},
-      {Remainder, calling(maths::remainder)},
-      {Remquo, with_second_result(maths::remquo)},
+      {Remainder, calling(precise::remainder)},
+      {Remquo, with_second_result([](L libclc, C c) { return precise::remquo(libclc, c[0], c[1]); })},
       {Rint, each(Op::round_even)},
-      {Rootn, calling(maths::rootn)},
-      {Round, unary(exact::round)},
+      {Rootn, calling(precise::rootn)},
+      {Round, each(maths::round)},
       {Rsqrt, each(Op::rsqrt)},
       {Sin, odd("sin")},
-      {Sincos, with_second_result(maths::sincos)},
+      {Sincos, with_second_result([](L libclc, C c) { return precise::sincos(libclc, c[0]); })},
       {Sinh, library("sinh")},
-      {Sinpi, calling(maths::sinpi)},
+      {Sinpi, calling(precise::sinpi)},
       {Sqrt, each(Op::sqrt)},
       {Tan, odd("tan")},
       {Tanh, library("tanh")},
-      {Tanpi, calling(maths::tanpi)},
-      {Tgamma, calling(maths::tgamma)},
+      {Tanpi, calling(precise::tanpi)},
+      {Tgamma, calling(precise::tgamma)},
       {Trunc, each(Op::trunc)},
 
       {Half_cos, library("cos")},
       {Half_divide, each(Op::fdiv)},
-      {Half_exp, calling(maths::exp)},
-      {Half_exp2, calling(maths::exp2)},
+      {Half_exp, calling(precise::exp)},
+      {Half_exp2, calling(precise::exp2)},
       {Half_exp10, library("exp10")},
-      {Half_log, calling(maths::log)},
-      {Half_log2, calling(maths::log2)},
+      {Half_log, calling(precise::log)},
+      {Half_log2, calling(precise::log2)},
       {Half_log10, library("log10")},
       {Half_powr, library("powr")},
       {Half_recip, reciprocal},
@@ -283,31 +254,31 @@ std::unordered_map<uint32_t, Translation> handlers() {
 
       {Native_cos, in_single(operation(Op::cos))},
       {Native_divide, each(Op::fdiv)},
-      {Native_exp, in_single(elementary::exp)},
+      {Native_exp, in_single(approximate::exp)},
       {Native_exp2, in_single(operation(Op::exp2))},
-      {Native_exp10, in_single([](C c) { return elementary::exp(c[0] * std::numbers::ln10); })},
-      {Native_log, in_single(elementary::log)},
+      {Native_exp10, in_single([](C c) { return approximate::exp(c[0] * std::numbers::ln10); })},
+      {Native_log, in_single(approximate::log)},
       {Native_log2, in_single(operation(Op::log2))},
-      {Native_log10, in_single([](C c) { return elementary::log(c[0]) * std::numbers::log10e; })},
-      {Native_powr, in_single([](C c) { return elementary::pow(c[0], c[1]); })},
+      {Native_log10, in_single([](C c) { return approximate::log(c[0]) * std::numbers::log10e; })},
+      {Native_powr, in_single([](C c) { return approximate::pow(c[0], c[1]); })},
       {Native_recip, reciprocal},
       {Native_rsqrt, each(Op::rsqrt)},
       {Native_sin, in_single(operation(Op::sin))},
       {Native_sqrt, each(Op::sqrt)},
-      {Native_tan, in_single(elementary::tan)},
+      {Native_tan, in_single(approximate::tan)},
 
       {SAbs, each(Op::iabs)},
       {UAbs, each([](C c) { return c[0]; })},
-      {SAbs_diff, difference(Op::smax, Op::smin)},
-      {UAbs_diff, difference(Op::umax, Op::umin)},
-      {SAdd_sat, each([](C c) { return add_saturating(c[0], c[1], true); })},
-      {UAdd_sat, each([](C c) { return add_saturating(c[0], c[1], false); })},
-      {SSub_sat, each(subtract_saturating)},
-      {USub_sat, each([](C c) { return c[0].apply(Op::umax, c[1]) - c[1]; })},
-      {SHadd, halving(true, false)},
-      {UHadd, halving(false, false)},
-      {SRhadd, halving(true, true)},
-      {URhadd, halving(false, true)},
+      {SAbs_diff, with_sign(maths::absolute_difference, Signedness::signed_)},
+      {UAbs_diff, with_sign(maths::absolute_difference, Signedness::unsigned_)},
+      {SAdd_sat, with_sign(maths::add_saturating, Signedness::signed_)},
+      {UAdd_sat, with_sign(maths::add_saturating, Signedness::unsigned_)},
+      {SSub_sat, with_sign(maths::subtract_saturating, Signedness::signed_)},
+      {USub_sat, with_sign(maths::subtract_saturating, Signedness::unsigned_)},
+      {SHadd, with_sign(maths::average_down, Signedness::signed_)},
+      {UHadd, with_sign(maths::average_down, Signedness::unsigned_)},
+      {SRhadd, with_sign(maths::average_up, Signedness::signed_)},
+      {URhadd, with_sign(maths::average_up, Signedness::unsigned_)},
       {SClamp, clamping(Op::smax, Op::smin)},
       {UClamp, clamping(Op::umax, Op::umin)},
       {Clz, each(Op::leading_zeros)},
@@ -315,15 +286,15 @@ std::unordered_map<uint32_t, Translation> handlers() {
       {Popcount, each(Op::bit_count)},
       {SMad_hi, each([](C c) { return c[0].apply(Op::smul_high, c[1]) + c[2]; })},
       {UMad_hi, each([](C c) { return c[0].apply(Op::umul_high, c[1]) + c[2]; })},
-      {SMad_sat, multiply_add_saturating(true)},
-      {UMad_sat, multiply_add_saturating(false)},
+      {SMad_sat, each([](C c) { return multiply_add_saturating(c[0], c[1], c[2], Signedness::signed_); })},
+      {UMad_sat, each([](C c) { return multiply_add_saturating(c[0], c[1], c[2], Signedness::unsigned_); })},
       {SMax, each(Op::smax)},
       {UMax, each(Op::umax)},
       {SMin, each(Op::smin)},
       {UMin, each(Op::umin)},
       {SMul_hi, each(Op::smul_high)},
       {UMul_hi, each(Op::umul_high)},
-      {Rotate, each(rotate)},
+      {Rotate, each(maths::rotate_left)},
       {S_Upsample, each(upsample)},
       {U_Upsample, each(upsample)},
       {SMad24, product_and_sum},
@@ -337,17 +308,17 @@ std::unordered_map<uint32_t, Translation> handlers() {
       {FMax_common, each(Op::fmax)},
       {FMin_common, each(Op::fmin)},
       {Mix, each([](C c) { return c[0] + ((c[1] - c[0]) * c[2]); })},
-      {Step, each(step)},
-      {Smoothstep, each(smooth_step)},
-      {Sign, each([](C c) { return select(is_nan(c[0]), 0, sign_of(c)); })},
+      {Step, each(maths::step)},
+      {Smoothstep, each(maths::smooth_step)},
+      {Sign, each([](C c) { return select(is_nan(c[0]), 0, maths::sign(c[0])); })},
 
-      {Cross, whole(cross)},
-      {Distance, measuring_distance(exact::length)},
-      {Length, measuring(exact::length)},
-      {Normalize, whole([](V v) { return exact::normalize(v[0]); })},
-      {Fast_distance, measuring_distance(length)},
-      {Fast_length, measuring(length)},
-      {Fast_normalize, whole(normalize_quickly)},
+      {Cross, whole([](V v) { return maths::cross(v[0], v[1]); })},
+      {Distance, measuring_distance(maths::precise_length)},
+      {Length, measuring(maths::precise_length)},
+      {Normalize, whole([](V v) { return maths::precise_normalize(v[0]); })},
+      {Fast_distance, measuring_distance(maths::length)},
+      {Fast_length, measuring(maths::length)},
+      {Fast_normalize, whole([](V v) { return maths::normalize_unless_zero(v[0]); })},
 
       {Bitselect, each(select_bits)},
       {Select, select_components},

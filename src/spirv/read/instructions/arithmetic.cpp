@@ -3,7 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "spirv/read/extended/elementary.h"
+#include "maths/floats.h"
+#include "maths/integers.h"
 #include "spirv/read/extended/library.h"
 
 namespace lanewise::spirv {
@@ -11,6 +12,7 @@ namespace {
 
 using enum spv::Op;
 using C = const Components&;
+using maths::Signedness;
 
 Formula swapped(Op op) {
   return [op](C c) { return c[1].apply(op, c[0]); };
@@ -158,7 +160,7 @@ std::vector<std::pair<spv::Op, Formula>> formulas() {
       {OpIsNan, [](C c) { return is_nan(c[0]); }},
       {OpIsInf, [](C c) { return equal(abs(c[0]), kInfinity); }},
       {OpIsFinite, [](C c) { return abs(c[0]) < kInfinity; }},
-      {OpIsNormal, [](C c) { return (elementary::smallest_normal(c[0]) <= abs(c[0])) & (abs(c[0]) < kInfinity); }},
+      {OpIsNormal, [](C c) { return (maths::smallest_normal(c[0]) <= abs(c[0])) & (abs(c[0]) < kInfinity); }},
       {OpSignBitSet, [](C c) { return is_negative(c[0]); }},
       {OpLessOrGreater, ordered_and_different},
       {OpOrdered, [](C c) { return ~(is_nan(c[0]) | is_nan(c[1])); }},
@@ -180,34 +182,29 @@ Handler with_high_part(spv::Op op, Op low, Formula high) {
           }};
 }
 
-struct DotProduct {
-  bool left_is_signed = false;
-  bool right_is_signed = false;
-  bool accumulates = false;
-
-  Leaves widened(Translator& translator, const Words& words, size_t index, bool is_signed) const {
-    Leaves leaves = translator.operand(words[index]);
-    if (leaves.size() == 1) leaves = reinterpret(leaves, Type::i8);
-    const Type type = translator.result_type(words).scalar.type;
-    for (Expr& leaf : leaves) leaf = is_signed ? leaf.resize_signed(type) : leaf.resize_unsigned(type);
-    return leaves;
-  }
-
-  void operator()(Translator& translator, const Words& words) const {
-    const Leaves left = widened(translator, words, 2, left_is_signed);
-    const Expr sum = dot(left, widened(translator, words, 3, right_is_signed));
-    translator.define(words, accumulates ? add_saturating(sum, translator.scalar(words[4]), left_is_signed) : sum);
-  }
-};
+// `packed` is the IR's operation for bytes that are packed in words, and also says which operands are signed. The
+// components of vectors are separate values, so their dot product is a sum of products, which form_dot_products may
+// recognise later.
+Handler dot_product(spv::Op code, Op packed, bool accumulates) {
+  return {code, [=](Translator& translator, const Words& words) {
+            const Type result = translator.result_type(words).scalar.type;
+            const auto sign = [&](size_t side) {
+              return has_signed_bytes(packed, side) ? Signedness::signed_ : Signedness::unsigned_;
+            };
+            const auto widened = [&](size_t side) {
+              Leaves leaves = translator.operand(words[2 + side]);
+              for (Expr& leaf : leaves) leaf = resize(leaf, result, sign(side));
+              return leaves;
+            };
+            const Expr sum =
+                translator.type_of(words[2]).leaves == 1
+                    ? resize(translator.scalar(words[2]).apply(packed, translator.scalar(words[3])), result, sign(0))
+                    : dot(widened(0), widened(1));
+            translator.define(words, accumulates ? add_saturating(sum, translator.scalar(words[4]), sign(0)) : sum);
+          }};
+}
 
 }  // namespace
-
-Expr add_saturating(Expr a, Expr b, bool is_signed) {
-  const Expr sum = a + b;
-  if (!is_signed) return select(sum < a, -1, sum);
-  const Expr extreme = select(is_negative(a), a.bits(sign_bit(a.type())), a.bits(sign_bit(a.type()) - 1));
-  return select(is_negative((sum ^ a) & (sum ^ b)), extreme, sum);
-}
 
 std::vector<Handler> arithmetic_handlers() {
   std::vector<Handler> handlers = {
@@ -220,12 +217,12 @@ std::vector<Handler> arithmetic_handlers() {
       with_high_part(OpISubBorrow, Op::isub, [](C c) { return (c[0] < c[1]).convert(Op::zext, c.result); }),
       with_high_part(OpUMulExtended, Op::imul, operation(Op::umul_high)),
       with_high_part(OpSMulExtended, Op::imul, operation(Op::smul_high)),
-      {OpSDot, DotProduct{.left_is_signed = true, .right_is_signed = true}},
-      {OpUDot, DotProduct{}},
-      {OpSUDot, DotProduct{.left_is_signed = true}},
-      {OpSDotAccSat, DotProduct{.left_is_signed = true, .right_is_signed = true, .accumulates = true}},
-      {OpUDotAccSat, DotProduct{.accumulates = true}},
-      {OpSUDotAccSat, DotProduct{.left_is_signed = true, .accumulates = true}},
+      dot_product(OpSDot, Op::sdot4, /*accumulates=*/false),
+      dot_product(OpUDot, Op::udot4, /*accumulates=*/false),
+      dot_product(OpSUDot, Op::sudot4, /*accumulates=*/false),
+      dot_product(OpSDotAccSat, Op::sdot4, /*accumulates=*/true),
+      dot_product(OpUDotAccSat, Op::udot4, /*accumulates=*/true),
+      dot_product(OpSUDotAccSat, Op::sudot4, /*accumulates=*/true),
   };
   for (auto& [op, formula] : formulas()) {
     handlers.push_back({op, [each = std::move(formula)](Translator& translator, const Words& words) {

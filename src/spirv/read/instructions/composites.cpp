@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "spirv/read/instructions/matrix.h"
+#include "spirv/read/translator.h"
 
 namespace lanewise::spirv {
 namespace {
@@ -90,11 +90,11 @@ Handler across_components(spv::Op op, Op combiner) {
 // Vectors are columns, unless transposed.
 Handler product(spv::Op op, bool transposes_left, bool transposes_right) {
   return {op, [=](Translator& translator, const Words& words) {
-            const Matrix left = Matrix::operand(translator, words[2]);
-            const Matrix right = Matrix::operand(translator, words[3]);
-            const Matrix result =
+            const maths::Matrix left = translator.matrix(words[2]);
+            const maths::Matrix right = translator.matrix(words[3]);
+            const maths::Matrix result =
                 (transposes_left ? left.transposed() : left) * (transposes_right ? right.transposed() : right);
-            translator.define(words, result.leaves());
+            translator.define(words, result.elements());
           }};
 }
 
@@ -111,13 +111,13 @@ std::vector<Handler> composite_handlers() {
       {OpCompositeExtract, extract},
       {OpCompositeInsert, insert},
       {OpVectorExtractDynamic,
-       [](Translator& t, const Words& words) { t.define(words, pick(t.operand(words[2]), t.scalar(words[3]))); }},
+       [](Translator& t, const Words& words) { t.define(words, choose(t.operand(words[2]), t.scalar(words[3]))); }},
       {OpVectorInsertDynamic, insert_dynamic},
       {OpVectorShuffle, shuffle},
       across_components(OpAll, Op::iand),
       across_components(OpAny, Op::ior),
       {OpTranspose,
-       [](Translator& t, const Words& words) { t.define(words, Matrix::operand(t, words[2]).transposed().leaves()); }},
+       [](Translator& t, const Words& words) { t.define(words, t.matrix(words[2]).transposed().elements()); }},
       product(OpDot, true, false),
       product(OpVectorTimesMatrix, true, false),
       product(OpMatrixTimesVector, false, false),

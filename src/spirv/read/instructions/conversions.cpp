@@ -1,4 +1,4 @@
-// Conversions between numbers, with their rounding modes and saturation.
+// Translates the conversions between numbers, with their rounding modes and saturation.
 
 #include <cmath>
 
@@ -11,6 +11,7 @@ namespace {
 using enum spv::Op;
 using Rounding = spv::FPRoundingMode;
 
+// Holds one component to convert, and what the decorations of its instruction ask for.
 struct Conversion {
   Expr value;
   Type result;
@@ -19,7 +20,8 @@ struct Conversion {
 };
 using C = const Conversion&;
 
-// Steps from the nearest float to its neighbour if rounding made its magnitude grow, or shrink, and should not have.
+// The IR rounds only to nearest. To round in another direction, this steps to the neighbouring float wherever the
+// nearest one lies on the wrong side. `grew` and `shrank` say how rounding to nearest changed the magnitude.
 Expr redirect(Expr nearest, Expr grew, Expr shrank, Rounding mode) {
   const Expr negative = is_negative(nearest);
   const Expr away =
@@ -37,7 +39,7 @@ Expr integer_to_float(C c, bool is_signed) {
   return redirect(nearest, grew, back < magnitude, c.rounding.value_or(Rounding::RTE));
 }
 
-// The IR's conversions always saturate.
+// The IR's conversions from floats always saturate, so a request to saturate needs no code.
 Expr float_to_integer(C c, Op op) {
   constexpr std::array kByMode = {Op::round_even, Op::trunc, Op::ceil, Op::floor};
   const Rounding mode = c.rounding.value_or(Rounding::RTZ);

@@ -111,7 +111,7 @@ Leaves load_built_in(Translator& translator, const Pointer& pointer, spv::BuiltI
   // The masks of SPV_KHR_shader_ballot, and some ids, may be declared with other widths.
   for (Expr& leaf : whole) leaf = leaf.resize_unsigned(type.scalar.type);
   if (type.leaves != 1 || whole.size() == 1) return whole;
-  return {pick(whole, translator.expr(pointer.offset) / byte_size(type.scalar.type))};
+  return {choose(whole, translator.expr(pointer.offset) / byte_size(type.scalar.type))};
 }
 
 void store_value(Translator& translator, const Words& words) {

@@ -98,7 +98,7 @@ Leaves ballot_of(Translator& t, Expr condition) {
 Leaves ballot(Translator& t, const Words& w) { return ballot_of(t, t.scalar(w[0])); }
 
 Expr ballot_bit(Translator& t, const Leaves& ballot, Expr lane) {
-  const Expr word = pick(ballot, (lane & (t.query(Op::subgroup_size) - 1)) >> 5U);
+  const Expr word = choose(ballot, (lane & (t.query(Op::subgroup_size) - 1)) >> 5U);
   return differs((word >> lane) & 1, 0);
 }
 

@@ -32,6 +32,7 @@ Path path_for_atomic(Space space) {
 void lower_for(Module& module, Target target, Chip chip, const PassOptions& options) {
   target.needs_aligned_words = true;
   target.has_flat_addresses = true;
+  target.dot_products = dot_products_of(chip);
   target.unrolling = kUnrolling;
   target.has_atomic = [chip](const Attributes& attributes, Type type) {
     return atomic_opcode(path_for_atomic(attributes.space), attributes.combiner, type, true, chip).has_value();
@@ -40,6 +41,7 @@ void lower_for(Module& module, Target target, Chip chip, const PassOptions& opti
   run_passes(module, {
       kPreparation,
       pass::lower_images,
+      pass::lower_dot_products,
       kOptimization,
       pass::select_elements,
       pass::lower_prints,
@@ -54,6 +56,7 @@ void lower_for(Module& module, Target target, Chip chip, const PassOptions& opti
       pass::fold,
       pass::hoist_invariants,
       pass::number_values,
+      pass::form_dot_products,
       pass::remove_dead_code,
   }, target, options);
   // clang-format on

@@ -188,13 +188,11 @@ Words select_integer(Selection& s, const Operation& operation) {
   const Op op = operation.op;
   const Value first = operation.operands.front();
   if (op == Op::zext || op == Op::sext) return select_extension(s, operation);
+  if (is_dot_product(op)) return select_dot_product(s, operation);
   if (op != Op::itrunc && bit_width(s.function.type(first)) == 64) return select_wide(s, operation);
   const Virtual a = s.word(first);
   switch (op) {
     case Op::itrunc: return a;
-    case Op::iadd:
-      if (const std::optional<Virtual> dot = select_dot_product(s, operation)) return *dot;
-      return emit_word(s.out, op, a, s.word(operation.operands[1]));
     case Op::imul: return select_product(s, first, operation.operands[1]);
     case Op::iabs:
       if (is_scalar(a)) return s.out.emit(s_abs_i32, {a});

@@ -76,8 +76,9 @@ void select_control_flow(Selection& s);
 void select_operation(Selection& s, const Operation& operation);
 
 Words select_integer(Selection& s, const Operation& operation);
-// Returns nothing unless the sum is a dot product that the chip has an instruction for.
-std::optional<Virtual> select_dot_product(Selection& s, const Operation& sum);
+// Lists the dot products that the chip has an instruction for. Only those may reach select_dot_product().
+std::vector<Op> dot_products_of(Chip chip);
+Virtual select_dot_product(Selection& s, const Operation& dot);
 Words select_float(Selection& s, const Operation& operation);
 Virtual select_boolean(Selection& s, const Operation& operation);
 Words select_choice(Selection& s, const Operation& operation);

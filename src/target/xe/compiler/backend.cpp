@@ -48,6 +48,7 @@ void refuse_doubles(const Module& module, Chip chip) {
 void lower_for(Module& module, Target target, Chip chip, const Style& style, const PassOptions& options) {
   target.needs_aligned_words = true;
   target.has_flat_addresses = true;
+  target.dot_products = {Op::udot4, Op::sdot4, Op::sudot4};
   target.unrolling = style.unrolling;
   target.has_atomic = [chip](const Attributes& attributes, Type type) {
     const Memory memory = attributes.space == Space::shared ? Memory::shared : Memory::global;
@@ -57,6 +58,7 @@ void lower_for(Module& module, Target target, Chip chip, const Style& style, con
   run_passes(module, {
       kPreparation,
       pass::lower_images,
+      pass::lower_dot_products,
       kOptimization,
       {"refuse_doubles", [&] { refuse_doubles(module, chip); }},
       pass::select_elements,
@@ -75,6 +77,7 @@ void lower_for(Module& module, Target target, Chip chip, const Style& style, con
       pass::fold,
       pass::hoist_invariants,
       pass::number_values,
+      pass::form_dot_products,
       pass::remove_dead_code,
       style.widens_accesses ? pass::widen_accesses : PipelineStep(),
   }, target, options);

@@ -3,7 +3,6 @@
 
 #include <bit>
 
-#include "analysis/patterns.h"
 #include "support/error.h"
 #include "target/xe/compiler/selection.h"
 
@@ -44,17 +43,20 @@ View emit_into(Selection& s, View result, Opcode opcode, Emitter::Sources source
   return result.is_null() ? s.out.compute(opcode, d, sources) : s.out.emit(opcode, result, sources).result;
 }
 
-View emit_dot_product(Selection& s, const std::array<PackedBytes, 2>& words, View addend, View result = {}) {
-  const auto bytes = [&](const PackedBytes& it) { return s.out.widened(s[it.word], 4).as(it.is_signed ? d : ud); };
-  return emit_into(s, result, Opcode::dp4a, {s.out.widened(addend, 4).as(d), bytes(words[0]), bytes(words[1])});
+View emit_dot_product(Selection& s, const Operation& dot, View addend, View result = {}) {
+  const auto bytes = [&](size_t i) {
+    return s.out.widened(s[dot.operands[i]], 4).as(has_signed_bytes(dot.op, i) ? d : ud);
+  };
+  return emit_into(s, result, Opcode::dp4a, {s.out.widened(addend, 4).as(d), bytes(0), bytes(1)});
 }
 
 // Emits term + addend fused with the instruction that computes the term, if the chip has such an instruction.
 std::optional<View> emit_fused_sum(Selection& s, Value term, View addend, View result = {}) {
   // A uniform term is cheaper to compute once by itself than in every lane.
   if (s[term].is_uniform() && !addend.is_uniform()) return std::nullopt;
-  if (const auto words = as_dot_product(s.function, term); words && s.uses.of(term).size() == 1) {
-    return emit_dot_product(s, *words, addend, result);
+  for (const Op op : {Op::udot4, Op::sdot4, Op::sudot4}) {
+    const Operation* dot = s.function.producer(term, op);
+    if (dot != nullptr && s.uses.of(term).size() == 1) return emit_dot_product(s, *dot, addend, result);
   }
   if (const auto factors = absorbable_factors(s, term))
     return emit_into(s, result, Opcode::mad, {addend, (*factors)[0], (*factors)[1]});
@@ -70,8 +72,6 @@ std::optional<View> emit_fused_sum(Selection& s, Value term, View addend, View r
 }
 
 View select_sum(Selection& s, const Operation& sum) {
-  if (const auto words = as_dot_product(s.function, sum.result()))
-    return emit_dot_product(s, *words, View::immediate(0, d));
   const View a = signed_source(s, sum.operands[0]);
   const View b = signed_source(s, sum.operands[1]);
   if (sum.op == Op::isub) return s.out.compute(Opcode::add, d, {a, b.negated()});
@@ -213,6 +213,9 @@ View select_integer(Selection& s, const Operation& operation) {
       const auto [first, second] = factors_of(s, operation);
       return out.compute(Opcode::mul, d, {first, second});
     }
+    case Op::udot4:
+    case Op::sdot4:
+    case Op::sudot4: return emit_dot_product(s, operation, View::immediate(0, d));
     case Op::umul_high:
     case Op::smul_high: return select_high_product(s, operation);
     case Op::umin: return emit_extremum(s, Condition::lt, ud, unsigned_source(s, a), unsigned_source(s, b));

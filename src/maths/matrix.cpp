@@ -1,23 +1,16 @@
-#include "spirv/read/instructions/matrix.h"
+#include "maths/matrix.h"
 
-namespace lanewise::spirv {
+#include "support/error.h"
+
+namespace lanewise::maths {
 
 Matrix::Matrix(size_t rows, size_t columns, const std::function<Expr(size_t row, size_t column)>& element)
     : rows_(rows), columns_(columns) {
-  for (size_t i = 0; i < rows * columns; ++i) leaves_.push_back(element(i % rows, i / rows));
+  for (size_t i = 0; i < rows * columns; ++i) elements_.push_back(element(i % rows, i / rows));
 }
 
-Matrix Matrix::operand(Translator& translator, Id id) {
-  const Leaves leaves = translator.operand(id);
-  const SpvType& type = translator.type_of(id);
-  const bool is_matrix = type.kind == SpvType::Kind::matrix;
-  if (!is_matrix && type.kind != SpvType::Kind::vector) fail("id {} is not a vector or a matrix", id);
-  const size_t rows = is_matrix ? type.element->count : type.count;
-  return {rows, leaves.size() / rows, [&](size_t row, size_t column) { return leaves[(column * rows) + row]; }};
-}
-
-Leaves Matrix::column(size_t index) const {
-  const std::span<const Expr> part = std::span(leaves_).subspan(index * rows_, rows_);
+Exprs Matrix::column(size_t index) const {
+  const std::span<const Expr> part = std::span(elements_).subspan(index * rows_, rows_);
   return {part.begin(), part.end()};
 }
 
@@ -38,8 +31,8 @@ Expr Matrix::cofactor(size_t row, size_t column) const {
 
 Expr Matrix::determinant() const {
   if (rows_ != columns_) fail("the matrix is not square");
-  if (rows_ == 1) return leaves_[0];
-  return dot(column(0), Matrix(rows_, 1, [&](size_t row, size_t first) { return cofactor(row, first); }).leaves_);
+  if (rows_ == 1) return elements_[0];
+  return dot(column(0), Matrix(rows_, 1, [&](size_t row, size_t first) { return cofactor(row, first); }).elements_);
 }
 
 Matrix Matrix::inverse() const {
@@ -47,4 +40,4 @@ Matrix Matrix::inverse() const {
   return {rows_, columns_, [&](size_t i, size_t k) { return cofactor(k, i) * scale; }};
 }
 
-}  // namespace lanewise::spirv
+}  // namespace lanewise::maths

@@ -1,10 +1,14 @@
-#include "spirv/read/extended/elementary.h"
+// The coefficients of exp2, log2 and the sine are minimax fits, weighted for the result's relative error.
 
+#include "maths/approximate.h"
+
+#include <cmath>
+#include <limits>
 #include <numbers>
 
-#include "support/bits.h"
+#include "maths/floats.h"
 
-namespace lanewise::elementary {
+namespace lanewise::maths::approximate {
 namespace {
 
 using std::numbers::pi;
@@ -30,11 +34,22 @@ Expr area(Expr x, double sign) {
   return log(select(is_large, x, x + root)) + select(is_large, std::numbers::ln2, x.number(0));
 }
 
-unsigned mantissa_bits(Type type) { return type == Type::f64 ? 52 : 23; }
-int bias(Type type) { return type == Type::f64 ? 1023 : 127; }
+// Clamps `x`. Unlike fmin and fmax, this lets a NaN through.
+Expr limit(Expr x, double low, double high) {
+  const Expr raised = select(x < low, low, x);
+  return select(high < raised, high, raised);
+}
 
-Expr power_of_two(Expr exponent, Type type) {
-  return ((exponent + bias(type)).resize_unsigned(integer_type(bit_width(type))) << mantissa_bits(type)).as(type);
+// Computes sin(x - turns * pi), negated if `parity` is odd.
+Expr reduced_sine(Expr x, Expr turns, Expr parity) {
+  // Products with the first parts are exact, so this needs no fused multiplication.
+  constexpr std::array kPartsOfPi = {3.140625, 9.67502593994140625e-4, 1.509957990978376432e-7};
+  constexpr std::array kOverSquares = {-0.166666601, 0.00833307878, -0.000198103513, 2.60710683e-06};
+  Expr angle = x;
+  for (const double part : kPartsOfPi) angle = fma(turns, x.number(-part), angle);
+  const Expr square = angle * angle;
+  const Expr sine = limit(fma(angle * square, polynomial(square, kOverSquares), angle), -1, 1);
+  return (sine.as_integer() ^ ((parity + kShifter).as_integer() << 31U)).as(Type::f32);
 }
 
 }  // namespace
@@ -84,41 +99,33 @@ Expr atanh(Expr x) {
   return select(abs(x) < kSmall, odd_series(x, {1.0 / 3, 1.0 / 5, 1.0 / 7}), 0.5 * log((1 + x) / (1 - x)));
 }
 
-Expr smallest_normal(Expr like) {
-  return like.bits(Bits{1} << (like.type() == Type::f16 ? 10 : mantissa_bits(like.type())));
+Expr exp2_polynomial(Expr x) {
+  constexpr std::array kOnUnitInterval = {1.0,           0.693147044,   0.240229306,   0.0554852807,
+                                          0.00967545143, 0.00124678479, 0.000216129092};
+  const Expr limited = limit(x, -127, 128);
+  const Expr whole = limited.apply(Op::floor);
+  const Expr scale = ((whole + (kShifter + 127)).as_integer() << kMantissaBits).as(Type::f32);
+  return polynomial(limited - whole, kOnUnitInterval) * scale;
 }
 
-Expr ldexp(Expr x, Expr exponent) {
-  const Type type = x.type();
-  if (type == Type::f16) return ldexp(x.convert(Op::fconvert, Type::f32), exponent).convert(Op::fconvert, type);
-  // Three normal powers of two span the whole range. The odd part comes first, so that only the last step rounds.
-  const int limit = bias(type) - 1;
-  const Expr whole = clamp(exponent, -3 * limit, 3 * limit);
-  const Expr last = clamp(whole, -limit, limit);
-  const Expr middle = clamp(whole - last, -limit, limit);
-  return x * power_of_two(whole - last - middle, type) * power_of_two(middle, type) * power_of_two(last, type);
+Expr log2_polynomial(Expr x) {
+  // These approximate log2(1 + f) / f, for 1 + f between the square roots of 1/2 and 2.
+  constexpr std::array kAroundOne = {1.44269504,   -0.721347352, 0.480898241,  -0.360696649, 0.288567407,
+                                     -0.239617407, 0.204600647,  -0.191062747, 0.18617478,   -0.109949351};
+  const auto [f, exponent] = reduce_for_logarithm(x);
+  const Expr normal = fma(f, polynomial(f, kAroundOne), exponent.convert(Op::s_to_f, Type::f32));
+  const Expr low = select(x < 0, std::nan(""), x.number(-kInfinity));
+  return select(x < std::numeric_limits<float>::min(), low, select(x < kInfinity, normal, x));
 }
 
-Decomposed frexp(Expr x) {
-  const Type type = x.type();
-  if (type == Type::f16) {
-    const auto [fraction, exponent] = frexp(x.convert(Op::fconvert, Type::f32));
-    return {fraction.convert(Op::fconvert, type), exponent};
-  }
-  const unsigned digits = mantissa_bits(type);
-  const Expr is_subnormal = abs(x) < smallest_normal(x);
-  const Expr normal = select(is_subnormal, x * static_cast<double>(Bits{1} << digits), x);
-  const Expr bits = normal.as_integer();
-  const Expr biased = (abs(normal).as_integer() >> digits).resize_unsigned(Type::i32);
-  const Expr exponent = select(is_subnormal, biased - digits, biased) - (bias(type) - 1);
-  const Expr fraction = (bits & bits.bits(sign_bit(type) | low_bits(digits))) | x.number(0.5).as_integer();
-  const Expr is_ordinary = (0 < abs(x)) & (abs(x) < kInfinity);
-  return {select(is_ordinary, fraction.as(type), x), select(is_ordinary, exponent, 0)};
+Expr sin_polynomial(Expr x) {
+  const Expr turns = (x * std::numbers::inv_pi).apply(Op::round_even);
+  return reduced_sine(x, turns, turns);
 }
 
-Decomposed modf(Expr x) {
-  const Expr whole = x.apply(Op::trunc);
-  return {copy_sign(select(equal(x, whole), 0, x - whole), x), whole};
+Expr cos_polynomial(Expr x) {
+  const Expr turns = (x * std::numbers::inv_pi).apply(Op::floor);
+  return reduced_sine(x, turns + 0.5, turns + 1);
 }
 
-}  // namespace lanewise::elementary
+}  // namespace lanewise::maths::approximate
