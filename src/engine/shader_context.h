@@ -19,7 +19,6 @@ struct ShaderContext {
   Sources sources;
   std::string code_hash;               // of the SPIR-V, if several modules may have one name
   std::vector<Robustness> robustness;  // by resource; empty if there is none
-  bool may_have_stale_descriptors = false;
   // This is set if the kernel is a stage of a draw. Vertices and fragments have no order, and may be shaded twice, so
   // they are neither checked for races nor compared between sizes.
   bool is_drawn = false;

@@ -1,3 +1,4 @@
+// Fills memory with a pattern of any length.
 #pragma once
 
 #include <algorithm>
@@ -5,12 +6,15 @@
 
 namespace lanewise {
 
-// Each copy doubles what is filled, so a short pattern costs no more than a long one.
+// Repeats the pattern over the bytes. The block that is copied doubles at first, so that a short pattern costs no more
+// than a long one, and then stays small enough to be read from the cache.
 inline void fill_with_pattern(std::span<std::byte> bytes, std::span<const std::byte> pattern) {
-  size_t filled = std::min(bytes.size(), pattern.size());
-  std::copy_n(pattern.data(), filled, bytes.data());
-  for (; filled < bytes.size(); filled *= 2) {
-    std::copy_n(bytes.data(), std::min(filled, bytes.size() - filled), bytes.data() + filled);
+  constexpr size_t kLargeBlock = size_t{16} << 10;
+  size_t block = std::min(bytes.size(), pattern.size());
+  std::copy_n(pattern.data(), block, bytes.data());
+  for (size_t filled = block; filled < bytes.size(); filled += block) {
+    if (block < kLargeBlock) block = filled;
+    std::copy_n(bytes.data(), std::min(block, bytes.size() - filled), bytes.data() + filled);
   }
 }
 

@@ -1,6 +1,6 @@
 #include "tools/regions.h"
 
-#include "tools/allocations.h"
+#include "runtime/allocations.h"
 #include "tools/finding.h"
 
 namespace lanewise::sanitizer {
@@ -24,6 +24,22 @@ bool holds(const MemoryRegion& region, uint64_t address, uint32_t bytes) {
   return offset <= region.bytes.size() && bytes <= region.bytes.size() - offset;
 }
 
+// Buffers that overlap are joined into a region that has no name. A buffer that has no name takes that of its memory.
+std::vector<MemoryRegion> addressable_regions() {
+  const LockedAllocations allocations;
+  std::vector<MemoryRegion> regions;
+  for (const Allocation* buffer : allocations.addressable_buffers()) {
+    const std::span<std::byte> bytes = buffer->bytes();
+    if (regions.empty() || end_of(regions.back().bytes) <= start_of(bytes)) {
+      const Allocation* memory = buffer->name().empty() ? allocations.find(bytes) : nullptr;
+      regions.push_back({.bytes = bytes, .name = (memory != nullptr ? memory : buffer)->name()});
+    } else if (std::span<std::byte>& joined = regions.back().bytes; end_of(joined) < end_of(bytes)) {
+      regions.back() = {{joined.data(), end_of(bytes) - start_of(joined)}};
+    }
+  }
+  return regions;
+}
+
 }  // namespace
 
 size_t row_bytes(const ImageState& image, const ImageState::Level& level) {
@@ -31,7 +47,9 @@ size_t row_bytes(const ImageState& image, const ImageState::Level& level) {
 }
 
 std::string MemoryRegion::label() const {
-  return resource != nullptr ? label_of(*resource) : "a buffer that it reaches by address";
+  if (resource != nullptr) return label_of(*resource);
+  return name.empty() ? "a buffer that it reaches by address"
+                      : fmt::format("buffer '{}', which it reaches by address,", name);
 }
 
 Regions::Regions(const Interface& interface, const Dispatch& dispatch)
@@ -44,7 +62,7 @@ Regions::Regions(const Interface& interface, const Dispatch& dispatch)
   push_constants_.resize(kMaxArgumentBytes);
   regions_.push_back({push_constants_});
   first_addressable_ = regions_.size();
-  for (const std::span<std::byte> bytes : addressable_ranges()) regions_.push_back({bytes});
+  std::ranges::move(addressable_regions(), std::back_inserter(regions_));
 }
 
 std::optional<size_t> Regions::find_addressable(uint64_t address, uint32_t bytes) const {

@@ -11,15 +11,13 @@ namespace lanewise::sanitizer {
 
 inline uint64_t start_of(std::span<const std::byte> bytes) { return std::bit_cast<uint64_t>(bytes.data()); }
 inline uint64_t end_of(std::span<const std::byte> bytes) { return start_of(bytes) + bytes.size(); }
-inline bool lies_within(std::span<const std::byte> part, std::span<const std::byte> whole) {
-  return start_of(whole) <= start_of(part) && end_of(part) <= end_of(whole);
-}
 
 struct MemoryRegion {
   // A descriptor that the dispatch does not use may be stale, so these may have been freed.
   std::span<std::byte> bytes;
   const Resource* resource = nullptr;
   const ImageState* image = nullptr;
+  std::string name;  // the debug name of a buffer that is reached by address
 
   std::string label() const;
 };

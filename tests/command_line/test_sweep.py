@@ -142,7 +142,8 @@ class UntidyProgram(SweepTest):
     def test_addresses_and_unread_bytes_may_differ(self):
         self.assertEqual(self.of("r[i] += table.words.at[i]++; if (i == 0) kept = table.words;"), "same")
         self.assertEqual(self.of("table.words.at[i] = gl_SubgroupSize;"), "different")
-        self.assertIn("element 0 of a buffer that it reaches by address is 64, not 32", self.done.stdout)
+        difference = "element 0 of buffer 'counting', which it reaches by address, is 64, not 32"
+        self.assertIn(f"in 'frame' > 'first pass': {difference}", self.done.stdout)
         self.assertEqual(self.of("r[i] = table.words.at[gl_SubgroupSize];"), "different")
 
     def test_bytes_that_are_read_may_not(self):

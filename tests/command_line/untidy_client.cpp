@@ -3,7 +3,8 @@
 //
 // Binding 0 is a buffer of 256 words, of which the last is noise. Binding 1 has three buffers and binding 2 three r32ui
 // images. The second of each is destroyed and its memory freed, and the third is never written. The push constants are
-// the address of a table, and then noise. The table holds the address of 256 counting words.
+// the address of a table, and then noise. The table holds the address of 256 counting words, whose buffer is named
+// "counting". Both dispatches are within the label "frame", and the first is also within "first pass".
 
 #include <unistd.h>
 
@@ -25,6 +26,27 @@ constexpr VkShaderStageFlags kCompute = VK_SHADER_STAGE_COMPUTE_BIT;
 std::array<uint32_t, 2> address_of(const Session& session, const Buffer& buffer) {
   const VkBufferDeviceAddressInfo info{VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO, nullptr, buffer.handle};
   return std::bit_cast<std::array<uint32_t, 2>>(vkGetBufferDeviceAddress(session.device, &info));
+}
+
+template <class Function>
+Function function_of(const Session& session, const char* name) {
+  return reinterpret_cast<Function>(vkGetInstanceProcAddr(session.instance, name));
+}
+
+Buffer make_named_buffer(Session& session, const Words& contents, const char* name) {
+  const Buffer buffer = session.make_buffer(contents);
+  const VkDebugUtilsObjectNameInfoEXT info{VK_STRUCTURE_TYPE_DEBUG_UTILS_OBJECT_NAME_INFO_EXT, nullptr,
+                                           VK_OBJECT_TYPE_BUFFER, reinterpret_cast<uint64_t>(buffer.handle), name};
+  check(function_of<PFN_vkSetDebugUtilsObjectNameEXT>(session, "vkSetDebugUtilsObjectNameEXT")(session.device, &info));
+  return buffer;
+}
+
+void with_label(const Session& session, VkCommandBuffer commands, const char* name,
+                const std::function<void()>& calls) {
+  const VkDebugUtilsLabelEXT label{VK_STRUCTURE_TYPE_DEBUG_UTILS_LABEL_EXT, nullptr, name};
+  function_of<PFN_vkCmdBeginDebugUtilsLabelEXT>(session, "vkCmdBeginDebugUtilsLabelEXT")(commands, &label);
+  calls();
+  function_of<PFN_vkCmdEndDebugUtilsLabelEXT>(session, "vkCmdEndDebugUtilsLabelEXT")(commands);
 }
 
 Pipeline make_partly_bound_pipeline(Session& session, const std::string& spirv) {
@@ -85,12 +107,13 @@ void write_arrays(Session& session, VkDescriptorSet set) {
 }
 
 void dispatch(const char* manifest, const char* shader) {
-  Session session({manifest});
+  Session session({.manifest = manifest, .instance_extensions = {VK_EXT_DEBUG_UTILS_EXTENSION_NAME}});
   const auto noise = static_cast<uint32_t>(getpid());
   for (uint32_t i = 0; i < noise % 8; ++i) address_of(session, session.make_buffer(Words(kWords)));
   Words counting(kWords);
   std::iota(counting.begin(), counting.end(), 0);
-  const auto [low, high] = address_of(session, session.make_buffer(address_of(session, session.make_buffer(counting))));
+  const Buffer table = session.make_buffer(address_of(session, make_named_buffer(session, counting, "counting")));
+  const auto [low, high] = address_of(session, table);
   const Buffer results = session.make_buffer(Words(kWords));
   results.words.back() = noise;
 
@@ -99,9 +122,11 @@ void dispatch(const char* manifest, const char* shader) {
   write_arrays(session, pipeline.set);
   session.run(session.record([&](VkCommandBuffer commands) {
     pipeline.bind(commands, std::array{low, high, noise});
-    vkCmdDispatch(commands, 1, 1, 1);
-    barrier(commands);
-    vkCmdDispatch(commands, 1, 1, 1);
+    with_label(session, commands, "frame", [&] {
+      with_label(session, commands, "first pass", [&] { vkCmdDispatch(commands, 1, 1, 1); });
+      barrier(commands);
+      vkCmdDispatch(commands, 1, 1, 1);
+    });
   }));
 }
 

@@ -1,4 +1,5 @@
-// What every file of the driver needs: the API's conventions for errors, queries and property lists.
+// Declares what every file of the driver needs: helpers for the API's conventions on errors, queries and property
+// lists.
 #pragma once
 
 #include <CL/cl_icd.h>
@@ -14,7 +15,7 @@
 
 namespace lanewise::opencl {
 
-// Thrown to make the call return this.
+// A function throws this to return an error code to the program.
 struct Failure {
   cl_int code;
 };
@@ -23,9 +24,10 @@ inline void require(bool condition, cl_int otherwise) {
   if (!condition) throw Failure{otherwise};
 }
 
-// The code that stands for the exception in flight; a message is logged if there is more to say.
+// Returns the error code for the exception that is being handled, and logs the exception's message if it has one.
 cl_int code_of_exception() noexcept;
 
+// Runs the action in the default floating-point mode, and turns any exception into an error code.
 cl_int attempt(const std::invocable auto& action) noexcept {
   try {
     const DefaultFloatMode mode;
@@ -36,7 +38,8 @@ cl_int attempt(const std::invocable auto& action) noexcept {
   }
 }
 
-// Gives a function that throws the API's form: it returns the code, or has a last parameter for it.
+// Wraps a function that throws, giving it the form that the API has. If the function returns nothing, the wrapper
+// returns the error code. If it returns a pointer, the wrapper has a last parameter for the code.
 template <auto kFunction>
 struct Guard;
 
@@ -60,12 +63,13 @@ struct Guard<kFunction> {
 template <auto kFunction>
 inline constexpr auto kGuarded = &Guard<kFunction>::call;
 
+// Stores a result through a pointer that the program may have left null.
 template <class Value>
 void give(Value* out, std::type_identity_t<Value> value) {
   if (out != nullptr) *out = value;
 }
 
-// The value of a clGet*Info query.
+// Holds the bytes that a clGet*Info query returns.
 class Answer {
  public:
   // NOLINTBEGIN(google-explicit-constructor): a query returns its value as it is
@@ -98,6 +102,7 @@ class Answer {
   std::vector<std::byte> bytes_;
 };
 
+// A function that returns an Answer gets the three parameters with which every query ends.
 template <class... Parameters, Answer (*kFunction)(Parameters...)>
 struct Guard<kFunction> {
   static cl_int call(Parameters... arguments, size_t capacity, void* out, size_t* size_out) noexcept {
@@ -105,14 +110,15 @@ struct Guard<kFunction> {
   }
 };
 
-// An array with a count: both must be given, or neither.
+// Checks an array and its count, of which the program must give both or neither.
 template <class Item>
 std::span<Item> list_of(Item* items, size_t count, cl_int if_wrong = CL_INVALID_VALUE) {
   require((items == nullptr) == (count == 0), if_wrong);
   return {items, count};
 }
 
-// Visits the names and values of a list that ends with 0, and returns all of it. No name may come twice.
+// Visits each name and value in a property list, and returns a copy that includes the final 0. It fails if a name is
+// repeated.
 template <class Word>
 std::vector<Word> read_properties(const Word* list, cl_int if_repeated, const std::invocable<Word, Word> auto& visit) {
   if (list == nullptr) return {};
@@ -127,6 +133,7 @@ std::vector<Word> read_properties(const Word* list, cl_int if_repeated, const st
 using Table = cl_icd_dispatch;
 const Table& dispatch_table();
 
+// Each of these puts the functions of one file into the dispatch table.
 void add_platform_functions(Table& table);
 void add_device_functions(Table& table);
 void add_context_functions(Table& table);

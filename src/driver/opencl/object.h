@@ -1,3 +1,4 @@
+// Implements the handles and reference counts that all OpenCL objects have.
 #pragma once
 
 #include <functional>
@@ -13,7 +14,8 @@ namespace lanewise::opencl {
 template <class T>
 using Ref = std::shared_ptr<T>;
 
-// What a handle points to. It lives while the program counts references to it, or another object has a Ref.
+// This is the base of everything that a handle points to. An object lives for as long as the program holds a counted
+// reference to it or the driver holds a Ref.
 template <class Derived, class Handle, cl_int kIfInvalid>
 class Object {
  public:
@@ -27,7 +29,7 @@ class Object {
     return object;
   }
 
-  // A handle is looked up before it is followed, so that one of another kind is an error.
+  // A handle is looked up in the registry before it is followed, so a wrong one gives an error and not a crash.
   static Ref<Derived> find(Handle handle, cl_int otherwise = kIfInvalid) {
     const std::scoped_lock lock(registry().mutex);
     const auto* object = reinterpret_cast<const Object*>(handle);
@@ -45,7 +47,7 @@ class Object {
     if (--object->references_ == 0) object->held_.reset();
   }
 
-  // Gives the program a reference.
+  // Adds one to the program's count of references, and returns the handle.
   Handle publish() {
     const std::scoped_lock lock(registry().mutex);
     registry().published.insert(this);
@@ -88,20 +90,20 @@ class Object {
     delete object;
   }
 
-  // Never destroyed: programs release objects in their own static destructors.
+  // The registry is never destroyed, because programs release objects in their own static destructors.
   static Registry& registry() {
     static auto* const kRegistry = new Registry;
     return *kRegistry;
   }
 
-  const Table* dispatch_ = &dispatch_table();  // the loader reads the first word
+  const Table* dispatch_ = &dispatch_table();  // the loader expects this in the object's first word
   std::weak_ptr<Derived> self_;
-  Ref<Derived> held_;
+  Ref<Derived> held_;  // set while the program has references
   cl_uint references_ = 0;
   bool is_published_ = false;
 };
 
-// They are called when the owner goes, the latest first.
+// Holds callbacks that run when their owner is destroyed, in the reverse of the order in which they were added.
 class DestructorCallbacks {
  public:
   DestructorCallbacks() = default;

@@ -1,4 +1,5 @@
-// What every file of the driver needs: the commands' prototypes, handles, and the API's conventions.
+// Declares what every file of the driver needs: the prototypes of Vulkan's commands, the conversions between handles
+// and objects, and helpers for the API's conventions.
 #pragma once
 
 #include <vulkan/vk_icd.h>
@@ -15,24 +16,26 @@
 
 namespace lanewise::vulkan {
 
-// Each command, without its `vk`. One that no file defines is null.
+// This declares each Vulkan command without its `vk` prefix. The symbols are weak, so a command that no file defines
+// has a null address.
 #include "vulkan_tables/prototypes.inc"
 
-// Thrown to make the command return this.
+// A command throws this to return an error code to the program.
 struct Failure {
   VkResult result;
 };
 
-// The result that stands for the exception in flight; a message is logged if there is more to say.
+// Returns the result code for the exception that is being handled, and logs the exception's message if it has one.
 VkResult result_of_exception(VkResult for_bad_input) noexcept;
 
-// An error outweighs any other result, and those outweigh success.
+// Returns an error if there is one among the results, and otherwise prefers any other code to VK_SUCCESS.
 inline VkResult worst_of(std::span<const VkResult> results) {
   const auto [least, greatest] = std::ranges::minmax(results);
   return least < VK_SUCCESS ? least : greatest;
 }
 
-// The loader keeps its table in an object's first word, so this comes first and nothing is virtual.
+// The loader keeps its dispatch table in the first word of an instance, device, queue or command buffer. So this must
+// be their first base class, and they can have no virtual functions.
 struct Dispatchable {
   VK_LOADER_DATA loader_data{ICD_LOADER_MAGIC};
 };
@@ -75,6 +78,7 @@ LANEWISE_HANDLE(SwapchainKHR)
 // NOLINTEND(bugprone-macro-parentheses)
 #undef LANEWISE_HANDLE
 
+// Hands a new object over to the program, which owns it until it is passed to destroy().
 template <class Object, class Handle>
 VkResult publish(std::unique_ptr<Object> object, Handle* handle) {
   *handle = handle_of(object.release());
@@ -89,6 +93,7 @@ void destroy(Handle handle) {
   delete unwrap(handle);
 }
 
+// Returns the structure of this type in a pNext chain, or null if there is none.
 template <class Extension>
 auto* find_next(const void* chain, VkStructureType type) {
   const auto* link = static_cast<const VkBaseInStructure*>(chain);
@@ -100,7 +105,7 @@ void for_each_next(void* chain, const std::invocable<VkBaseOutStructure&> auto& 
   for (auto* link = static_cast<VkBaseOutStructure*>(chain); link != nullptr; link = link->pNext) fill(*link);
 }
 
-// Sets the members of one structure in the chain, if it is there.
+// Sets the members of the structure of this type in a pNext chain, if there is one.
 template <class Extension>
 void fill_next(void* chain, VkStructureType type, auto... members) {
   for_each_next(chain, [&](VkBaseOutStructure& link) {
@@ -108,10 +113,11 @@ void fill_next(void* chain, VkStructureType type, auto... members) {
   });
 }
 
-// The field is an array of zeros.
+// Copies as much of the text as fits. The field must be an array of zeros, which then end the string.
 void set_text(auto& field, std::string_view text) { std::ranges::copy(text.substr(0, std::size(field) - 1), field); }
 
-// Gives the count if `out` is null, and otherwise as many as fit, each in the given member of an element.
+// Implements Vulkan's convention for lists. If `out` is null, it only sets the count. Otherwise it copies as many items
+// as fit, each into the given member of an element of `out`.
 template <class Items, class Item, class Member = std::identity>
 VkResult enumerate(const Items& items, uint32_t* count, Item* out, Member member = {}) {
   const auto available = static_cast<uint32_t>(std::size(items));

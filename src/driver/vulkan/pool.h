@@ -1,3 +1,4 @@
+// What descriptor pools and command pools have in common.
 #pragma once
 
 #include <unordered_map>
@@ -6,7 +7,7 @@
 
 namespace lanewise::vulkan {
 
-// Owns descriptor sets or command buffers.
+// A pool owns the objects that were allocated from it, and destroys those that are left when it is destroyed.
 template <class Object>
 struct Pool {
   struct Destroy {
@@ -14,7 +15,7 @@ struct Pool {
   };
   using Owned = std::unique_ptr<Object, Destroy>;
 
-  // All of them, or none.
+  // If any object cannot be made, this frees the others and sets every handle to null, as Vulkan requires.
   template <class Handle>
   VkResult allocate(std::span<Handle> handles, const std::invocable<size_t> auto& make) {
     std::ranges::fill(handles, nullptr);

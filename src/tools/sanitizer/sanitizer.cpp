@@ -10,6 +10,7 @@
 #include "tools/hash.h"
 #include "tools/sanitizer/instrument.h"
 #include "tools/sanitizer/watched.h"
+#include "tools/sweep/origin.h"
 #include "tools/sweep/sweep.h"
 
 namespace lanewise::sanitizer {
@@ -25,7 +26,7 @@ struct Process {
   std::set<std::string> reported;
   std::set<Verdict> noted;
   uint64_t dispatches = 0;
-  std::map<std::string, uint64_t> turns;  // This counts the dispatches so far that had each hash.
+  std::map<std::string, uint64_t> occurrences;  // This counts the dispatches so far that had each hash.
 };
 
 Process& this_process() {
@@ -34,9 +35,9 @@ Process& this_process() {
   return *kProcess;
 }
 
-Turn take_turn(std::string_view in_common) {
+Occurrence next_occurrence(std::string_view in_common) {
   const std::string hash = hash_of(in_common);
-  return {hash, this_process().turns[hash]++};
+  return {hash, this_process().occurrences[hash]++};
 }
 
 std::string bindings_of(const Interface& interface) {
@@ -135,8 +136,8 @@ class Sanitized final : public Kernel {
     if (scene.plan.has_untraced_images) return {Verdict::not_compared, "it chooses among images of several bindings"};
     const std::string call = fmt::format("{} {} {}", module_hash_, dispatch.workgroup_count, dispatch.first_workgroup);
     try {
-      return sweep({take_turn(call), take_turn(bindings_of(interface())), request_.target.subgroup_size,
-                    context_.may_have_stale_descriptors, watched.has_printed(), *scene.regions, *scene.footprint},
+      return sweep({next_occurrence(call), next_occurrence(bindings_of(interface())), request_.target.subgroup_size,
+                    watched.has_printed(), *scene.regions, *scene.footprint},
                    options_);
     } catch (const std::runtime_error& error) {
       return {Verdict::failed, error.what()};
@@ -184,8 +185,9 @@ class Sanitized final : public Kernel {
   std::string name_of_work(const std::string& file) const {
     if (is_drawn()) return "a draw with " + file;
     const bool is_kernel = interface().stage == Stage::kernel;
-    return fmt::format("dispatch {} of {}{}", this_process().dispatches, file,
-                       is_kernel ? fmt::format(", kernel '{}'", module_.entry().name()) : "");
+    return fmt::format("dispatch {} of {}{}{}", this_process().dispatches, file,
+                       is_kernel ? fmt::format(", kernel '{}'", module_.entry().name()) : "",
+                       current_origin().label_text());
   }
 
   Module module_;

@@ -1,8 +1,8 @@
-// Integers must be equal. A float may differ by the tolerance times its size.
+// Integers must be equal. A float may differ by the tolerance times its magnitude.
 //
-// That is too strict for a sum whose terms cancelled: it is near zero, but has the rounding errors of those terms.
-// Their size is not known, so it is guessed from the other results. The guesses are medians, since buffers often hold
-// huge marks for "none", and those must not excuse a wrong value.
+// That is too strict for a sum whose terms cancelled, which is near zero but has the rounding errors of those terms.
+// Their magnitude is not known, so it is estimated from the other results. The estimates are medians, since buffers
+// often hold huge sentinel values that mean "none", and those must not excuse a wrong result.
 
 #include "tools/sweep/difference.h"
 
@@ -16,18 +16,18 @@
 namespace lanewise::sanitizer {
 namespace {
 
-// Rounding errors of usual values lie between these multiples of their last place.
+// A difference can be put down to rounding if it lies between these multiples of a typical value's last place.
 constexpr double kLeastRounding = 1.0 / 1024;
 constexpr double kMostRounding = 64;
 
-// A value in a buffer, or a channel of a texel.
+// An element is one value in a buffer or one channel of a texel, as the two runs left it.
 struct Element {
   uint64_t offset;
   Type type;
-  uint32_t family;  // those of one family come from one component of one store, or are one channel
+  uint32_t source;  // identifies the component of the store that wrote it, or the channel of the texel
   Bits actual;
   Bits expected;
-  bool is_rounded = false;  // it is a float that the image's format has rounded to a few bits
+  bool is_rounded = false;  // set for a float that the image's format has rounded to a few bits
 };
 
 Bits bits_at(std::span<const std::byte> bytes, uint64_t offset, size_t size) {
@@ -36,7 +36,8 @@ Bits bits_at(std::span<const std::byte> bytes, uint64_t offset, size_t size) {
   return bits;
 }
 
-// What a narrower store has left of a wider value is compared as bytes.
+// Returns the type of the value that was stored here. If part of a value was overwritten, the rest is compared as
+// bytes.
 Type type_at(std::span<const std::byte> marks, uint64_t offset) {
   const Type type = mark::type_in(marks[offset]);
   const size_t size = byte_size(type);
@@ -63,9 +64,9 @@ Element channel_at(const Results& results, uint64_t texel, uint32_t index) {
   return element;
 }
 
-std::optional<Element> find_in_image(const Results& results, Run run, const auto& is_wanted) {
+std::optional<Element> find_in_image(const Results& results, ByteRange range, const auto& is_wanted) {
   const TexelFormat& format = results.region.image->format;
-  for (uint64_t texel = run.offset; texel < run.offset + run.size; texel += format.bytes) {
+  for (uint64_t texel = range.offset; texel < range.offset + range.size; texel += format.bytes) {
     for (uint32_t index = 0; index < format.channels.size(); ++index) {
       if (format.channels[index].bits == 0) continue;
       const Element element = channel_at(results, texel, index);
@@ -75,8 +76,8 @@ std::optional<Element> find_in_image(const Results& results, Run run, const auto
   return std::nullopt;
 }
 
-std::optional<Element> find_in_buffer(const Results& results, Run run, const auto& is_wanted) {
-  for (uint64_t offset = run.offset; offset < run.offset + run.size;) {
+std::optional<Element> find_in_buffer(const Results& results, ByteRange range, const auto& is_wanted) {
+  for (uint64_t offset = range.offset; offset < range.offset + range.size;) {
     const Type type = type_at(results.marks, offset);
     const Element element{offset, type, static_cast<uint32_t>(results.marks[offset]),
                           bits_at(results.region.bytes, offset, byte_size(type)),
@@ -87,21 +88,22 @@ std::optional<Element> find_in_buffer(const Results& results, Run run, const aut
   return std::nullopt;
 }
 
-std::optional<Element> find_element(const Results& results, Run run, const auto& is_wanted) {
-  return results.region.image != nullptr ? find_in_image(results, run, is_wanted)
-                                         : find_in_buffer(results, run, is_wanted);
+std::optional<Element> find_element(const Results& results, ByteRange range, const auto& is_wanted) {
+  return results.region.image != nullptr ? find_in_image(results, range, is_wanted)
+                                         : find_in_buffer(results, range, is_wanted);
 }
 
 double last_place_of_one(Type type) { return to_double(type, from_double(type, 1) + 1) - 1; }
 
-class Judge {
+// Decides whether the two runs agree on an element.
+class Comparer {
  public:
-  Judge(const Results& results, double tolerance) : results_(results), tolerance_(tolerance) {}
+  Comparer(const Results& results, double tolerance) : results_(results), tolerance_(tolerance) {}
 
   bool agrees(const Element& element) {
     if (element.actual == element.expected) return true;
     if (is_float(element.type)) return floats_agree(element);
-    // However close two floats are, they may round to neighbouring steps.
+    // However close two floats are, the format may round them to neighbouring integers.
     const bool is_next = element.actual - element.expected == 1 || element.expected - element.actual == 1;
     return element.is_rounded && tolerance_ != 0 && is_next;
   }
@@ -118,12 +120,12 @@ class Judge {
     return kLeastRounding * last_place <= gap && gap <= std::min(kMostRounding * last_place, tolerance_ * usual);
   }
 
-  // Of the values of its family that are not quite the same in the two runs.
+  // Returns the median magnitude of the values that have the same source as this one and differ between the runs.
   double size_of_changed(const Element& like) {
-    const auto [entry, is_new] = changed_.try_emplace({like.type, like.family});
+    const auto [entry, is_new] = changed_.try_emplace({like.type, like.source});
     if (!is_new) return entry->second;
     return entry->second = median_size([&](const Element& it) {
-             return it.type == like.type && it.family == like.family && it.actual != it.expected;
+             return it.type == like.type && it.source == like.source && it.actual != it.expected;
            });
   }
 
@@ -133,11 +135,11 @@ class Judge {
     return entry->second;
   }
 
-  // A value counts once however often it comes, so a mark that fills most of a buffer is not the median.
+  // A value counts once however often it occurs, so that a sentinel that fills most of a buffer is not the median.
   double median_size(const auto& counts) const {
     std::vector<double> sizes;
-    for (const Run run : results_.written) {
-      find_element(results_, run, [&](const Element& it) {
+    for (const ByteRange range : results_.written) {
+      find_element(results_, range, [&](const Element& it) {
         if (counts(it)) sizes.push_back(std::abs(to_double(it.type, it.expected)));
         return false;
       });
@@ -163,7 +165,7 @@ std::string place_of(const MemoryRegion& region, const Element& element) {
   const uint64_t slice = take(level.slices > 1 ? level.slice_pitch : 0);
   const uint64_t row = take(level.height > 1 ? level.row_pitch : 0);
   const uint64_t column = take(uint64_t{image.format.bytes} * image.samples);
-  return fmt::format("channel {} of texel ({}, {}, {})", "RGBA"[element.family], column, row, slice);
+  return fmt::format("channel {} of texel ({}, {}, {})", "RGBA"[element.source], column, row, slice);
 }
 
 std::string text_of(Type type, Bits bits) {
@@ -173,15 +175,15 @@ std::string text_of(Type type, Bits bits) {
 
 }  // namespace
 
-bool is_equal(std::span<const std::byte> a, std::span<const std::byte> b, Run run) {
-  return std::memcmp(&a[run.offset], &b[run.offset], run.size) == 0;
+bool is_equal(std::span<const std::byte> a, std::span<const std::byte> b, ByteRange range) {
+  return std::memcmp(&a[range.offset], &b[range.offset], range.size) == 0;
 }
 
 std::optional<std::string> first_difference(const Results& results, double tolerance) {
-  Judge judge(results, tolerance);
-  for (const Run run : results.written) {
-    if (is_equal(results.region.bytes, results.expected, run)) continue;
-    if (const auto wrong = find_element(results, run, [&](const Element& it) { return !judge.agrees(it); })) {
+  Comparer comparer(results, tolerance);
+  for (const ByteRange range : results.written) {
+    if (is_equal(results.region.bytes, results.expected, range)) continue;
+    if (const auto wrong = find_element(results, range, [&](const Element& it) { return !comparer.agrees(it); })) {
       return fmt::format("{} of {} is {}, not {}", place_of(results.region, *wrong), results.region.label(),
                          text_of(wrong->type, wrong->actual), text_of(wrong->type, wrong->expected));
     }

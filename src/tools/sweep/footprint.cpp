@@ -9,7 +9,7 @@ namespace {
 
 constexpr uint64_t kAlignment = 64;
 
-// Most marks are clear, so they are passed over a block at a time.
+// Returns the index of the next mark that is set. Most are clear, so it skips them a block at a time.
 size_t next_marked(std::span<const std::byte> marks, size_t from) {
   static constexpr std::array<std::byte, 512> kClear{};
   while (from < marks.size() && marks[from] == std::byte{0}) {
@@ -20,7 +20,7 @@ size_t next_marked(std::span<const std::byte> marks, size_t from) {
   return from;
 }
 
-void for_each_run(std::span<const std::byte> marks, const std::invocable<Run> auto& visit) {
+void for_each_range(std::span<const std::byte> marks, const std::invocable<ByteRange> auto& visit) {
   for (size_t start = next_marked(marks, 0); start < marks.size();) {
     const auto* clear = static_cast<const std::byte*>(std::memchr(&marks[start], 0, marks.size() - start));
     const size_t end = clear != nullptr ? clear - marks.data() : marks.size();
@@ -29,13 +29,13 @@ void for_each_run(std::span<const std::byte> marks, const std::invocable<Run> au
   }
 }
 
-Runs runs_in(std::span<const std::byte> marks) {
-  Runs runs;
-  for_each_run(marks, [&](Run run) { runs.push_back(run); });
-  return runs;
+ByteRanges ranges_in(std::span<const std::byte> marks) {
+  ByteRanges marked;
+  for_each_range(marks, [&](ByteRange range) { marked.push_back(range); });
+  return marked;
 }
 
-// The instrumented code marks only the first byte of a texel, as it may not know their size.
+// The instrumented code marks only the first byte of a texel, as it may not know the texel's size.
 void widen_to_texels(std::span<std::byte> marks, size_t texel_bytes) {
   for (size_t at = next_marked(marks, 0); at < marks.size(); at = next_marked(marks, at + texel_bytes))
     std::ranges::fill(marks.subspan(at, texel_bytes), std::byte{marks[at]});
@@ -49,15 +49,16 @@ std::span<std::byte> overlap_of(std::span<std::byte> a, std::span<std::byte> b) 
 
 }  // namespace
 
-// A region's marks are aligned as its bytes are, so that an access can be repeated on them.
+// A region's marks have the same alignment as its bytes, so that the code can access them in the same way.
 Footprint::Footprint(const Regions& regions, Reservation& memory)
     : regions_(regions), usages_(regions.size()), is_touched_(regions.size()) {
   for (size_t index = 0; index < regions.size(); ++index) {
     const MemoryRegion& region = regions[index];
     starts_.push_back(plane_bytes_ + (start_of(region.bytes) % kAlignment));
     plane_bytes_ = align_up(starts_.back() + region.bytes.size(), kAlignment) + kAlignment;
-    const bool is_chosen = region.resource != nullptr ? region.resource->count > 1 : regions.is_addressable(index);
-    usages_[index].is_named = is_chosen ? 0 : 1;
+    const bool is_chosen_at_run_time =
+        region.resource != nullptr ? region.resource->count > 1 : regions.is_addressable(index);
+    usages_[index].is_named = is_chosen_at_run_time ? 0 : 1;
   }
   if (memory.size() < 2 * plane_bytes_) memory = Reservation(std::bit_ceil(2 * plane_bytes_));
   marks_ = memory.data();
@@ -67,12 +68,12 @@ Footprint::~Footprint() {
   for (size_t region = 0; region < regions_.size(); ++region) {
     for (const Plane which : {Plane::reads, Plane::writes}) {
       const std::span<std::byte> marks = plane(which, region);
-      for_each_run(marks, [&](Run run) { std::ranges::fill(run.in(marks), std::byte{0}); });
+      for_each_range(marks, [&](ByteRange range) { std::ranges::fill(range.in(marks), std::byte{0}); });
     }
   }
 }
 
-// It is empty if the usage shows that nothing is marked.
+// The result is empty if the region's usage shows that none of these marks can be set.
 std::span<std::byte> Footprint::plane(Plane which, size_t region) const {
   const uint32_t may_have_marks = which == Plane::reads ? usages_[region].is_named : usages_[region].is_written;
   return {marks_of(region) + (which == Plane::reads ? 0 : plane_bytes_),
@@ -86,7 +87,7 @@ void Footprint::will_access(size_t region, bool writes) {
   usages_[region].is_written = 1;
 }
 
-// What lies between an image's rows may belong to another view.
+// Only the rows of an image are marked, because the memory between them may belong to another view.
 void Footprint::mark_as_read_whole(size_t region) const {
   const std::span<std::byte> marks = plane(Plane::reads, region);
   const ImageState* image = regions_[region].image;
@@ -116,8 +117,8 @@ void Footprint::complete_marks() {
   }
 }
 
-Runs Footprint::reads_of(size_t region) const { return runs_in(plane(Plane::reads, region)); }
-Runs Footprint::writes_of(size_t region) const { return runs_in(plane(Plane::writes, region)); }
+ByteRanges Footprint::reads_of(size_t region) const { return ranges_in(plane(Plane::reads, region)); }
+ByteRanges Footprint::writes_of(size_t region) const { return ranges_in(plane(Plane::writes, region)); }
 
 std::span<const std::byte> Footprint::before(size_t region) {
   const std::span<std::byte> bytes = regions_[region].bytes;
@@ -125,7 +126,8 @@ std::span<const std::byte> Footprint::before(size_t region) {
   return std::ranges::any_of(copies_, overlaps) ? copy_of_before(region) : bytes;
 }
 
-// The dispatch may have written some of the memory already, through another region that has a copy of it.
+// The dispatch may already have written some of this memory through an overlapping region. Those bytes are taken from
+// that region's copy.
 std::span<std::byte> Footprint::copy_of_before(size_t region) {
   if (const auto known = copies_.find(region); known != copies_.end()) return known->second;
   const std::span<std::byte> bytes = regions_[region].bytes;

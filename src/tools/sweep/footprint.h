@@ -1,4 +1,4 @@
-// What one dispatch of a sweep read and wrote, and what that memory held before it.
+// Records which bytes one dispatch of a sweep read and wrote, and what they held before it.
 #pragma once
 
 #include <map>
@@ -9,8 +9,8 @@
 
 namespace lanewise::sanitizer {
 
-// Neighbouring bytes of a region.
-struct Run {
+// A range of consecutive bytes in a region.
+struct ByteRange {
   uint64_t offset = 0;
   uint64_t size = 0;
 
@@ -19,33 +19,35 @@ struct Run {
     return all.subspan(offset, size);
   }
 };
-using Runs = std::vector<Run>;
+using ByteRanges = std::vector<ByteRange>;
 
-// Each byte of a region has a mark in each of two planes, which the instrumented code sets.
+// Each byte of a region has two marks, one in a plane for reads and one in a plane for writes. The instrumented code
+// sets them as it accesses the byte.
 class Footprint {
  public:
-  // The memory must be clear, and is left so.
+  // The marks are kept in `memory`, which must hold only zeros. The destructor clears them again.
   Footprint(const Regions& regions, Reservation& memory);
   Footprint(const Footprint&) = delete;
   Footprint& operator=(const Footprint&) = delete;
   ~Footprint();
 
-  // For the instrumented code.
+  // These are used while the dispatch runs.
   std::byte* marks_of(size_t region) const { return marks_ + starts_[region]; }
   uint64_t plane_bytes() const { return plane_bytes_; }
   std::span<Usage> usages() { return usages_; }
   bool is_named(size_t region) const { return usages_[region].is_named != 0; }
-  // Before the first write, this keeps a copy of the region.
+  // Notes that the dispatch uses the region. Before the first write, it also saves a copy of the region.
   void will_access(size_t region, bool writes);
 
-  // The rest is for when the dispatch has ended, and this must come first.
+  // The rest are used once the dispatch has ended, and this one must be called first.
   void complete_marks();
-  Runs reads_of(size_t region) const;
-  Runs writes_of(size_t region) const;
-  // Whether the dispatch accessed the region, which proves that its memory is there.
+  ByteRanges reads_of(size_t region) const;
+  ByteRanges writes_of(size_t region) const;
+  // Returns whether the dispatch accessed the region, which proves that its memory has not been freed.
   bool has_touched(size_t region) const { return is_touched_[region]; }
+  // Returns what the region held before the dispatch.
   std::span<const std::byte> before(size_t region);
-  // These two may be changed, to say what the dispatch should have written.
+  // The caller may change the results of these two, to build up what the dispatch should have written.
   std::span<std::byte> copy_of_before(size_t region);
   std::span<std::byte> write_marks(size_t region);
 

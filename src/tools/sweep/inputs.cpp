@@ -8,14 +8,14 @@
 namespace lanewise::sanitizer {
 namespace {
 
-// An address may be kept as two words.
+// A shader may keep an address as two 32-bit words, so it need not be aligned to 8 bytes.
 constexpr uint64_t kAddressAlignment = sizeof(uint32_t);
 
 class InputHasher {
  public:
   InputHasher(const Regions& regions, std::vector<size_t>& order) : regions_(regions), order_(order) {}
 
-  // All that a shader can learn of a region without reading its memory.
+  // Adds everything that a shader can learn about a region without reading its memory.
   void add_shape(size_t index) {
     const MemoryRegion& region = regions_[index];
     add_values(regions_.is_addressable(index) ? SIZE_MAX : index, region.bytes.size());
@@ -24,12 +24,13 @@ class InputHasher {
     if (region.resource != nullptr && region.resource->kind == Resource::Kind::sampler) add(region.bytes);
   }
 
-  // An address counts as its buffer's place in the order, and its offset in that buffer.
-  void add_run(std::span<const std::byte> memory, Run run) {
-    add_values(run);
-    const uint64_t end = run.offset + run.size;
-    uint64_t added = run.offset;
-    uint64_t at = regions_.has_addressables() ? align_up(run.offset, kAddressAlignment) : end;
+  // Adds some bytes. An address among them is replaced by its buffer's index in the order and its offset in that
+  // buffer.
+  void add_range(std::span<const std::byte> memory, ByteRange range) {
+    add_values(range);
+    const uint64_t end = range.offset + range.size;
+    uint64_t added = range.offset;
+    uint64_t at = regions_.has_addressables() ? align_up(range.offset, kAddressAlignment) : end;
     while (at + sizeof(uint64_t) <= end) {
       uint64_t address = 0;
       std::memcpy(&address, &memory[at], sizeof(address));
@@ -70,12 +71,12 @@ std::optional<Inputs> inputs_of(const Regions& regions, Footprint& footprint, st
   InputHasher hasher(regions, inputs.regions);
   for (size_t place = 0; place < inputs.regions.size(); ++place) {
     const size_t region = inputs.regions[place];
-    const std::optional<Runs> reads = reads_of(place, region);
+    const std::optional<ByteRanges> reads = reads_of(place, region);
     if (!reads) return std::nullopt;
     hasher.add_shape(region);
     if (reads->empty()) continue;
     const std::span<const std::byte> memory = footprint.before(region);
-    for (const Run run : *reads) hasher.add_run(memory, run);
+    for (const ByteRange range : *reads) hasher.add_range(memory, range);
   }
   inputs.hash = hasher.finish();
   return inputs;

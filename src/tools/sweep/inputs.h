@@ -1,4 +1,5 @@
-// A hash of all that a dispatch read, which is the same in another process if only the addresses of buffers differ.
+// Hashes everything that a dispatch read. The hash is the same in another process even if the buffers have other
+// addresses there.
 #pragma once
 
 #include "tools/sweep/footprint.h"
@@ -7,12 +8,14 @@ namespace lanewise::sanitizer {
 
 struct Inputs {
   std::string hash;
-  // The given ones, and then each addressable buffer in the order that an address of it was read.
+  // These are the regions that the caller gave, followed by the addressable buffers in the order in which their
+  // addresses were found among the inputs.
   std::vector<size_t> regions;
 };
 
-// Gives the bytes that count of a region, which is at this place in the list. With nothing, the inputs cannot be read.
-using ReadsOf = std::function<std::optional<Runs>(size_t place, size_t region)>;
+// Returns the bytes to hash in a region, whose index in Inputs::regions is `place`. If it returns nothing, so does
+// inputs_of().
+using ReadsOf = std::function<std::optional<ByteRanges>(size_t place, size_t region)>;
 
 std::optional<Inputs> inputs_of(const Regions& regions, Footprint& footprint, std::vector<size_t> given,
                                 const ReadsOf& reads_of);

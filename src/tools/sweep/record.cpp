@@ -25,7 +25,7 @@ void transfer_fields(AnyRecord& record, const auto& transfer) {
   transfer(&record.subgroup_size, sizeof(record.subgroup_size));
   transfer_size(record.parts);
   for (auto& part : record.parts) {
-    transfer(&part.origin, sizeof(part.origin));
+    transfer(&part.location, sizeof(part.location));
     transfer_all(part.reads);
     transfer_all(part.writes);
     transfer_all(part.marks);

@@ -1,4 +1,4 @@
-// What the first run of a sweep keeps of a dispatch, in a file.
+// Defines the file in which the first run of a sweep saves what a dispatch read and wrote.
 #pragma once
 
 #include <filesystem>
@@ -8,17 +8,19 @@
 namespace lanewise::sanitizer {
 
 struct Record {
+  // A part describes one of the regions that the dispatch used.
   struct Part {
-    struct Origin {
+    // Says which region this was in the first run, and where it lay.
+    struct Location {
       uint64_t region = 0;
       uint64_t address = 0;
       uint64_t size = 0;
     };
 
-    Origin origin;
-    Runs reads;
-    Runs writes;
-    // These two have the bytes of one written run after another.
+    Location location;
+    ByteRanges reads;
+    ByteRanges writes;
+    // These two hold the marks and the contents of all written ranges, one range after another.
     std::vector<std::byte> marks;
     std::vector<std::byte> values;
   };

@@ -3,12 +3,13 @@
 #include <cstring>
 #include <fstream>
 
+#include "runtime/allocations.h"
 #include "support/bits.h"
 #include "support/error.h"
-#include "tools/allocations.h"
 #include "tools/hash.h"
 #include "tools/sweep/difference.h"
 #include "tools/sweep/inputs.h"
+#include "tools/sweep/origin.h"
 #include "tools/sweep/record.h"
 
 namespace lanewise::sanitizer {
@@ -16,35 +17,36 @@ namespace {
 
 using Verdict = Comparison::Verdict;
 
-// A test suite may start thousands of processes that make the same call.
+// The search for a matching record is limited, as a test suite may start thousands of processes that make the same
+// call.
 constexpr size_t kMostCandidates = 64;
 constexpr const char* kOtherCall = "the program chose another shader, other constants or another size";
 constexpr const char* kHiddenAddress = "it reaches a buffer whose address is not among its inputs as 64 bits";
 
-// A record, and which region of this run stands for each of its parts.
+// Holds a record of the first run, and for each of its parts the corresponding region of this run.
 struct Match {
   Record record;
   std::vector<size_t> regions;
   bool is_same_call = true;
 };
 
-// Where the buffers of the first run are in this one.
+// Translates addresses in the first run's buffers into addresses in this run's.
 class Relocation {
  public:
   Relocation(const Match& match, const Regions& regions) {
     for (size_t place = 0; place < match.regions.size(); ++place) {
-      const Record::Part::Origin& origin = match.record.parts[place].origin;
+      const Record::Part::Location& location = match.record.parts[place].location;
       const std::span<const std::byte> bytes = regions[match.regions[place]].bytes;
-      std::span<const std::byte>& known = by_old_start_[origin.address];
+      std::span<const std::byte>& known = by_old_start_[location.address];
       if (known.size() < bytes.size()) known = bytes;
     }
   }
 
   // An address that the dispatch stored is right if it points to the same place in the same buffer.
-  void apply(std::span<std::byte> expected, std::span<const std::byte> actual, Run run) const {
-    if (is_equal(expected, actual, run)) return;
+  void apply(std::span<std::byte> expected, std::span<const std::byte> actual, ByteRange range) const {
+    if (is_equal(expected, actual, range)) return;
     constexpr uint64_t kStep = sizeof(uint32_t);
-    for (uint64_t at = align_up(run.offset, kStep); at + sizeof(uint64_t) <= run.offset + run.size; at += kStep) {
+    for (uint64_t at = align_up(range.offset, kStep); at + sizeof(uint64_t) <= range.offset + range.size; at += kStep) {
       uint64_t address = 0;
       std::memcpy(&address, &expected[at], sizeof(address));
       address = moved(address);
@@ -64,6 +66,7 @@ class Relocation {
   std::map<uint64_t, std::span<const std::byte>> by_old_start_;
 };
 
+// Saves or compares one dispatch. No memory can be freed while it exists.
 class Sweeper {
  public:
   Sweeper(const SweptDispatch& dispatch, const Options& options)
@@ -80,8 +83,8 @@ class Sweeper {
       for (const size_t region : own_.regions) record.parts.push_back(part_for(region));
       record.write(own_record_path());
     }
-    for (const Turn& turn : {dispatch_.of_call, dispatch_.of_bindings}) {
-      std::ofstream list(list_path(turn), std::ios::app);
+    for (const Occurrence& occurrence : {dispatch_.of_call, dispatch_.of_bindings}) {
+      std::ofstream list(list_path(occurrence), std::ios::app);
       if (!(list << dispatch_.of_call.hash << ' ' << own_.hash << '\n' << std::flush))
         fail("cannot write its results in {}; TMPDIR chooses the folder", options_.journal.parent_path().string());
     }
@@ -94,8 +97,8 @@ class Sweeper {
     if (match->record.subgroup_size == dispatch_.subgroup_size)
       return {Verdict::not_compared, fmt::format("it had subgroups of {} both times", dispatch_.subgroup_size)};
     Comparison comparison = compare_with(*match);
-    // Programs fit their shaders and workgroups to the subgroup size. Two versions that agree vouch for each other, but
-    // two that differ may be meant to.
+    // Programs fit their shaders and workgroups to the subgroup size. If two versions of a call agree, that
+    // counts. If they differ, that may be what the program intends.
     if (!match->is_same_call && comparison.verdict != Verdict::same)
       return {Verdict::not_compared, cause_of_no_match()};
     return comparison;
@@ -106,9 +109,9 @@ class Sweeper {
     return options_.journal.parent_path() / hash_of(call + inputs);
   }
   std::filesystem::path own_record_path() const { return record_path(dispatch_.of_call.hash, own_.hash); }
-  // It lists the call and the inputs that each process had at this turn.
-  std::filesystem::path list_path(const Turn& turn) const {
-    return options_.journal.parent_path() / fmt::format("{}-{}", turn.hash, turn.number);
+  // This file lists the call and the inputs that each process of the first run had at this occurrence.
+  std::filesystem::path list_path(const Occurrence& occurrence) const {
+    return options_.journal.parent_path() / fmt::format("{}-{}", occurrence.hash, occurrence.number);
   }
 
   Inputs own_inputs() const {
@@ -120,7 +123,8 @@ class Sweeper {
     return inputs_of(regions_, footprint_, std::move(named), own_reads).value_or(Inputs());
   }
 
-  // Nothing says which buffer of another run stands for such a one.
+  // Returns whether the dispatch touched a buffer whose address was not found among its inputs. There is then no way to
+  // tell which buffer of another run corresponds to it.
   bool reaches_hidden_address() const {
     std::vector<bool> is_listed(regions_.size());
     for (const size_t region : own_.regions) is_listed[region] = true;
@@ -134,10 +138,10 @@ class Sweeper {
     const std::span<const std::byte> bytes = regions_[region].bytes;
     Record::Part part{
         {region, start_of(bytes), bytes.size()}, footprint_.reads_of(region), footprint_.writes_of(region)};
-    for (const Run run : part.writes) {
-      const std::span<const std::byte> marks = run.in(footprint_.write_marks(region));
+    for (const ByteRange range : part.writes) {
+      const std::span<const std::byte> marks = range.in(footprint_.write_marks(region));
       part.marks.insert(part.marks.end(), marks.begin(), marks.end());
-      part.values.insert(part.values.end(), run.in(bytes).begin(), run.in(bytes).end());
+      part.values.insert(part.values.end(), range.in(bytes).begin(), range.in(bytes).end());
     }
     return part;
   }
@@ -148,13 +152,14 @@ class Sweeper {
     Record record = Record::read(record_path(call, hash));
     std::vector<size_t> named;
     for (const Record::Part& part : record.parts) {
-      if (!regions_.is_addressable(part.origin.region)) named.push_back(part.origin.region);
+      if (!regions_.is_addressable(part.location.region)) named.push_back(part.location.region);
     }
-    const auto recorded_reads = [&](size_t place, size_t region) -> std::optional<Runs> {
+    const auto recorded_reads = [&](size_t place, size_t region) -> std::optional<ByteRanges> {
       if (place >= record.parts.size()) return std::nullopt;
       const Record::Part& part = record.parts[place];
       const bool needs_memory = !part.reads.empty() || !part.writes.empty();
-      if (part.origin.size != regions_[region].bytes.size() || (needs_memory && !is_there(region))) return std::nullopt;
+      if (part.location.size != regions_[region].bytes.size() || (needs_memory && !still_exists(region)))
+        return std::nullopt;
       return part.reads;
     };
     std::optional<Inputs> inputs = inputs_of(regions_, footprint_, std::move(named), recorded_reads);
@@ -162,15 +167,16 @@ class Sweeper {
     return Match{std::move(record), std::move(inputs->regions), call == dispatch_.of_call.hash};
   }
 
-  bool is_there(size_t region) const {
-    return !dispatch_.may_have_stale_descriptors || region == regions_.of_push_constants() ||
-           footprint_.has_touched(region) || allocations_.contain(regions_[region].bytes);
+  // A descriptor that the dispatch did not use may point to memory that has been freed.
+  bool still_exists(size_t region) const {
+    return !current_origin().is_from_driver || region == regions_.of_push_constants() ||
+           footprint_.has_touched(region) || allocations_.find(regions_[region].bytes) != nullptr;
   }
 
   std::optional<Match> find_match() const {
     if (std::filesystem::exists(own_record_path())) return Match{Record::read(own_record_path()), own_.regions};
-    for (const Turn& turn : {dispatch_.of_call, dispatch_.of_bindings}) {
-      std::ifstream list(list_path(turn));
+    for (const Occurrence& occurrence : {dispatch_.of_call, dispatch_.of_bindings}) {
+      std::ifstream list(list_path(occurrence));
       std::string call;
       std::string hash;
       for (size_t tried = 0; tried < kMostCandidates && list >> call >> hash; ++tried) {
@@ -191,33 +197,36 @@ class Sweeper {
     const Relocation relocation(match, regions_);
     bool has_results = false;
     for (size_t region = 0; region < regions_.size(); ++region) {
-      const Runs written = footprint_.writes_of(region);
+      const ByteRanges written = footprint_.writes_of(region);
       if (written.empty()) continue;
       has_results = true;
-      if (std::optional<std::string> text = settle(region, written, relocation)) return {Verdict::different, *text};
+      if (std::optional<std::string> text = check_region(region, written, relocation))
+        return {Verdict::different, *text};
     }
     if (!has_results && dispatch_.has_printed) return {Verdict::not_compared, "it only prints its results"};
     return {Verdict::same};
   }
 
-  // The region should hold what it did before, with the first run's writes on top.
+  // Builds what the region should hold, which is its earlier contents with the first run's writes on top.
   void expect(const Record::Part& part, size_t region) const {
     size_t taken = 0;
-    for (const Run run : part.writes) {
-      std::memcpy(&footprint_.write_marks(region)[run.offset], &part.marks[taken], run.size);
-      std::memcpy(&footprint_.copy_of_before(region)[run.offset], &part.values[taken], run.size);
-      taken += run.size;
+    for (const ByteRange range : part.writes) {
+      std::memcpy(&footprint_.write_marks(region)[range.offset], &part.marks[taken], range.size);
+      std::memcpy(&footprint_.copy_of_before(region)[range.offset], &part.values[taken], range.size);
+      taken += range.size;
     }
   }
 
-  std::optional<std::string> settle(size_t region, const Runs& written, const Relocation& relocation) const {
+  // Describes the first difference in the region. If there is none, the region takes the first run's exact values.
+  std::optional<std::string> check_region(size_t region, const ByteRanges& written,
+                                          const Relocation& relocation) const {
     const std::span<std::byte> actual = regions_[region].bytes;
     const std::span<std::byte> expected = footprint_.copy_of_before(region);
-    for (const Run run : written) relocation.apply(expected, actual, run);
+    for (const ByteRange range : written) relocation.apply(expected, actual, range);
     const Results results{regions_[region], expected, footprint_.write_marks(region), written};
     if (std::optional<std::string> text = first_difference(results, options_.tolerance)) return text;
-    for (const Run run : written) {
-      if (!is_equal(expected, actual, run)) std::ranges::copy(run.in(expected), run.in(actual).begin());
+    for (const ByteRange range : written) {
+      if (!is_equal(expected, actual, range)) std::ranges::copy(range.in(expected), range.in(actual).begin());
     }
     return std::nullopt;
   }
@@ -226,7 +235,7 @@ class Sweeper {
   const Regions& regions_;
   Footprint& footprint_;
   const Options& options_;
-  HeldAllocations allocations_;
+  LockedAllocations allocations_;
   Inputs own_;
 };
 

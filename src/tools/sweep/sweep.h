@@ -1,4 +1,5 @@
-// Compares a dispatch's results with those of the same dispatch at another subgroup size. README.md has the rules.
+// Compares a dispatch's results with those of the same dispatch at another subgroup size. tools/README.md explains how
+// the same dispatch is found.
 #pragma once
 
 #include "runtime/sanitizer_options.h"
@@ -7,25 +8,26 @@
 
 namespace lanewise::sanitizer {
 
-// A dispatch's place among those of its process that have some things in common.
-struct Turn {
-  std::string hash;  // of those things
+// Identifies a dispatch as the nth of those in its process that have something in common.
+struct Occurrence {
+  std::string hash;  // of what they have in common
   uint64_t number = 0;
 };
 
-// One that has just run.
+// Describes a dispatch that has just run.
 struct SweptDispatch {
-  Turn of_call;      // they have one module, with its constants but not its subgroup size, and the same workgroups
-  Turn of_bindings;  // they have the same bindings
+  // A call is a module with its constants and its workgroup counts, but without its subgroup size.
+  Occurrence of_call;
+  // This counts the dispatches whose shaders declare the same bindings.
+  Occurrence of_bindings;
   uint32_t subgroup_size = 0;
-  bool may_have_stale_descriptors = false;
   bool has_printed = false;
   const Regions& regions;
   Footprint& footprint;
 };
 
-// Records it or compares it, as the options say. Floats within the tolerance take the first run's values, so that later
-// inputs are still equal.
+// Saves the dispatch in the first run, and compares it in a later one. Floats that agree within the tolerance are
+// replaced by the first run's values, so that the inputs of later dispatches are still equal.
 Comparison sweep(const SweptDispatch& dispatch, const Options& options);
 
 }  // namespace lanewise::sanitizer

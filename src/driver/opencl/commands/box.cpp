@@ -1,17 +1,15 @@
 #include "driver/opencl/commands/box.h"
 
-#include <cstring>
-
-#include "support/fill.h"
-
 namespace lanewise::opencl {
 namespace {
 
+// This fails if the result overflows.
 size_t multiply_add(size_t count, size_t pitch, size_t rest) {
   require(count == 0 || pitch <= (SIZE_MAX - rest) / count, CL_INVALID_VALUE);
   return (count * pitch) + rest;
 }
 
+// Fills in the default pitches, and moves the start to the origin. It fails if the box ends past the available bytes.
 Box fit(Box box, const Triple& origin, size_t available) {
   const auto [bytes, rows, slices] = box.extent;
   require(rows != 0 && slices != 0, CL_INVALID_VALUE);
@@ -32,11 +30,12 @@ bool overlap(const Box& one, const Box& other) {
     return memory;
   };
   if (root(one.owner.get()) != root(other.owner.get())) return false;
-  // The rows of each are in order.
+  // The rows of each box are in order of address, so one pass over both finds any two that overlap.
+  const auto row_at = [](const Box& box, size_t i) { return box.row(i % box.extent[1], i / box.extent[1]).data(); };
   for (size_t i = 0, j = 0; i < one.row_count() && j < other.row_count();) {
-    if (one.row(i).data() + one.extent[0] <= other.row(j).data()) {
+    if (row_at(one, i) + one.extent[0] <= row_at(other, j)) {
       ++i;
-    } else if (other.row(j).data() + other.extent[0] <= one.row(i).data()) {
+    } else if (row_at(other, j) + other.extent[0] <= row_at(one, i)) {
       ++j;
     } else {
       return true;
@@ -49,13 +48,12 @@ bool overlap(const Box& one, const Box& other) {
 
 Box Box::on_host(const void* base, const Triple& origin, const Triple& extent, size_t row_pitch, size_t slice_pitch) {
   require(base != nullptr, CL_INVALID_VALUE);
-  return fit({nullptr, static_cast<std::byte*>(const_cast<void*>(base)), extent, row_pitch, slice_pitch}, origin,
-             PTRDIFF_MAX);
+  return fit({{static_cast<std::byte*>(const_cast<void*>(base)), extent, row_pitch, slice_pitch}}, origin, PTRDIFF_MAX);
 }
 
 Box Box::in(Ref<Memory> memory, const Triple& origin, const Triple& extent, size_t row_pitch, size_t slice_pitch) {
   const Memory& owner = *memory;
-  return fit({std::move(memory), owner.address, extent, row_pitch, slice_pitch}, origin, owner.size);
+  return fit({{owner.address, extent, row_pitch, slice_pitch}, std::move(memory)}, origin, owner.size);
 }
 
 Triple triple_of(const size_t* values) {
@@ -63,26 +61,22 @@ Triple triple_of(const size_t* values) {
   return {values[0], values[1], values[2]};
 }
 
-// The host's box may be the very memory that a buffer uses.
-void copy(const Box& from, const Box& to) {
-  for (size_t i = 0; i < from.row_count(); ++i) std::memmove(to.row(i).data(), from.row(i).data(), from.extent[0]);
+void submit_copy(const Submission& submission, cl_command_type type, const Box& from, const Box& to) {
+  require(!overlap(from, to), CL_MEM_COPY_OVERLAP);
+  submission.submit(type, Work{CopyCommand{from, to}, {from.owner, to.owner}});
 }
 
-void submit_copy(const Submission& submission, cl_command_type type, Box from, Box to, cl_bool blocks) {
-  if (!to.owner) {
-    from.owner->require_host_access(CL_MAP_READ);
-  } else if (!from.owner) {
-    to.owner->require_host_access(CL_MAP_WRITE);
-  } else {
-    require(!overlap(from, to), CL_MEM_COPY_OVERLAP);
-  }
-  submission.submit(type, [from = std::move(from), to = std::move(to)] { copy(from, to); }, blocks);
+void submit_transfer(const Submission& submission, cl_command_type type, const Box& device, const Box& host,
+                     cl_bool blocks) {
+  const bool reads =
+      type == CL_COMMAND_READ_BUFFER || type == CL_COMMAND_READ_BUFFER_RECT || type == CL_COMMAND_READ_IMAGE;
+  device.owner->require_host_access(reads ? CL_MAP_READ : CL_MAP_WRITE);
+  submission.submit(type, Work{reads ? CopyCommand{device, host} : CopyCommand{host, device}, {device.owner}}, blocks);
 }
 
-void submit_fill(const Submission& submission, cl_command_type type, Box box, std::span<const std::byte> pattern) {
-  submission.submit(type, [box = std::move(box), kept = std::vector(pattern.begin(), pattern.end())] {
-    for (size_t i = 0; i < box.row_count(); ++i) fill_with_pattern(box.row(i), kept);
-  });
+void submit_fill(const Submission& submission, cl_command_type type, const Box& box,
+                 std::span<const std::byte> pattern) {
+  submission.submit(type, Work{FillCommand{box, {pattern.begin(), pattern.end()}}, {box.owner}});
 }
 
 void* submit_map(const Submission& submission, cl_command_type type, const Box& box, cl_map_flags flags,

@@ -1,35 +1,31 @@
+// Every transfer is a copy between two boxes, or a fill of one. These functions check the boxes and submit the command.
 #pragma once
 
 #include "driver/opencl/resources/memory.h"
 
 namespace lanewise::opencl {
 
-// Rows of bytes, in slices. Every transfer goes from one box to another of the same extent.
-struct Box {
-  Ref<Memory> owner;  // null for the host's memory
-  std::byte* start = nullptr;
-  Triple extent = {0, 1, 1};  // bytes, rows and slices
-  size_t row_pitch = 0;
-  size_t slice_pitch = 0;
+// A box of bytes, together with the buffer or image in which it lies.
+struct Box : ByteBox {
+  Ref<Memory> owner;  // null if the box is in the host's memory
 
-  // A pitch of 0 means that the rows or slices touch. These fail if a pitch is too small, or the box does not fit.
+  // A pitch of 0 means that there are no gaps. These fail if a pitch is too small or the box does not fit.
   static Box on_host(const void* base, const Triple& origin, const Triple& extent, size_t row_pitch = 0,
                      size_t slice_pitch = 0);
   static Box in(Ref<Memory> memory, const Triple& origin, const Triple& extent, size_t row_pitch = 0,
                 size_t slice_pitch = 0);
-
-  size_t row_count() const { return extent[1] * extent[2]; }
-  std::span<std::byte> row(size_t index) const {
-    return {start + (index / extent[1] * slice_pitch) + (index % extent[1] * row_pitch), extent[0]};
-  }
 };
 
 Triple triple_of(const size_t* values);
-void copy(const Box& from, const Box& to);
 
-// These check what the host may do, and that boxes in device memory do not overlap.
-void submit_copy(const Submission& submission, cl_command_type type, Box from, Box to, cl_bool blocks = CL_FALSE);
-void submit_fill(const Submission& submission, cl_command_type type, Box box, std::span<const std::byte> pattern);
+// This copies within the device's memory, and fails if the two boxes overlap.
+void submit_copy(const Submission& submission, cl_command_type type, const Box& from, const Box& to);
+void submit_fill(const Submission& submission, cl_command_type type, const Box& box,
+                 std::span<const std::byte> pattern);
+
+// These two fail if the memory's flags forbid the host's access. The type of a transfer gives its direction.
+void submit_transfer(const Submission& submission, cl_command_type type, const Box& device, const Box& host,
+                     cl_bool blocks);
 void* submit_map(const Submission& submission, cl_command_type type, const Box& box, cl_map_flags flags,
                  cl_bool blocks);
 

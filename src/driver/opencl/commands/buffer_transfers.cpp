@@ -1,3 +1,5 @@
+// The commands that read, write, copy, fill and map buffers.
+
 #include <bit>
 
 #include "driver/opencl/commands/box.h"
@@ -20,21 +22,16 @@ Box rectangle_of(const Submission& submission, cl_mem handle, const size_t* orig
   return checked_rectangle(Box::in(std::move(buffer), triple_of(origin), triple_of(region), row_pitch, slice_pitch));
 }
 
-// The pointer is to const for a write.
-template <class Pointer>
+template <cl_command_type kType, class Pointer>
 void transfer(cl_command_queue queue, cl_mem buffer, cl_bool blocks, size_t offset, size_t size, Pointer* pointer,
               cl_uint count, const cl_event* wait_list, cl_event* event) {
   const Submission submission(queue, count, wait_list, event);
   const Box device = range_of(submission, buffer, offset, size);
   const Box host = Box::on_host(pointer, {}, device.extent);
-  if constexpr (std::is_const_v<Pointer>) {
-    submit_copy(submission, CL_COMMAND_WRITE_BUFFER, host, device, blocks);
-  } else {
-    submit_copy(submission, CL_COMMAND_READ_BUFFER, device, host, blocks);
-  }
+  submit_transfer(submission, kType, device, host, blocks);
 }
 
-template <class Pointer>
+template <cl_command_type kType, class Pointer>
 void transfer_rectangle(cl_command_queue queue, cl_mem buffer, cl_bool blocks, const size_t* origin,
                         const size_t* host_origin, const size_t* region, size_t row_pitch, size_t slice_pitch,
                         size_t host_row_pitch, size_t host_slice_pitch, Pointer* pointer, cl_uint count,
@@ -43,11 +40,7 @@ void transfer_rectangle(cl_command_queue queue, cl_mem buffer, cl_bool blocks, c
   const Box device = rectangle_of(submission, buffer, origin, region, row_pitch, slice_pitch);
   const Box host =
       checked_rectangle(Box::on_host(pointer, triple_of(host_origin), device.extent, host_row_pitch, host_slice_pitch));
-  if constexpr (std::is_const_v<Pointer>) {
-    submit_copy(submission, CL_COMMAND_WRITE_BUFFER_RECT, host, device, blocks);
-  } else {
-    submit_copy(submission, CL_COMMAND_READ_BUFFER_RECT, device, host, blocks);
-  }
+  submit_transfer(submission, kType, device, host, blocks);
 }
 
 void copy_buffer(cl_command_queue queue, cl_mem source, cl_mem destination, size_t from, size_t to, size_t size,
@@ -108,10 +101,10 @@ void migrate(cl_command_queue queue, cl_uint object_count, const cl_mem* objects
 }  // namespace
 
 void add_buffer_transfers(Table& table) {
-  table.clEnqueueReadBuffer = kGuarded<transfer<void>>;
-  table.clEnqueueWriteBuffer = kGuarded<transfer<const void>>;
-  table.clEnqueueReadBufferRect = kGuarded<transfer_rectangle<void>>;
-  table.clEnqueueWriteBufferRect = kGuarded<transfer_rectangle<const void>>;
+  table.clEnqueueReadBuffer = kGuarded<transfer<CL_COMMAND_READ_BUFFER, void>>;
+  table.clEnqueueWriteBuffer = kGuarded<transfer<CL_COMMAND_WRITE_BUFFER, const void>>;
+  table.clEnqueueReadBufferRect = kGuarded<transfer_rectangle<CL_COMMAND_READ_BUFFER_RECT, void>>;
+  table.clEnqueueWriteBufferRect = kGuarded<transfer_rectangle<CL_COMMAND_WRITE_BUFFER_RECT, const void>>;
   table.clEnqueueCopyBuffer = kGuarded<copy_buffer>;
   table.clEnqueueCopyBufferRect = kGuarded<copy_rectangle>;
   table.clEnqueueFillBuffer = kGuarded<fill_buffer>;

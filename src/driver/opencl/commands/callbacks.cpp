@@ -18,7 +18,7 @@ void CallbackThreads::post(std::function<void()> callback) {
   has_work_.notify_one();
 }
 
-// If the system has no thread to spare, the callbacks wait for one that exists, or for the next attempt.
+// If no thread can be started, the callbacks wait for an existing thread or for the next attempt to start one.
 void CallbackThreads::add_thread() {
   try {
     start_thread([this] { serve(); });
@@ -37,10 +37,10 @@ void CallbackThreads::serve() {
     }
     std::function<void()> callback = std::move(waiting_.front());
     waiting_.pop_front();
-    next_start_ = Clock::now() + kPatience;
+    next_start_ = Clock::now() + kStuckAfter;
     const uint64_t number = ++started_;
     --idle_threads_;
-    // Another thread must watch over the rest in case this callback gets stuck.
+    // Another thread must be ready to run the rest in case this callback gets stuck.
     if (!waiting_.empty()) {
       if (idle_threads_ == 0) add_thread();
       has_work_.notify_one();

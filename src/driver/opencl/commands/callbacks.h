@@ -1,3 +1,4 @@
+// Runs the program's callbacks away from the threads that run commands.
 #pragma once
 
 #include <chrono>
@@ -8,18 +9,18 @@
 
 namespace lanewise::opencl {
 
-// Runs the program's callbacks on threads of their own. A callback may wait for a lock that the program holds over a
-// call of the API, so neither the scheduler nor that call may run it or wait for it.
+// Runs the program's callbacks on threads of their own. A callback may wait for a lock that the program holds during a
+// call of the API, so neither the scheduler nor that call may run the callback or wait for it.
 //
-// Callbacks run one at a time, in order. One that takes long may be waiting for a later one, though, so then another
-// thread goes on with the rest.
+// Callbacks run one at a time and in order. But one that takes long may be waiting for a later one, so after a while
+// another thread goes on with the rest.
 class CallbackThreads {
  public:
   void post(std::function<void()> callback);
 
  private:
   using Clock = std::chrono::steady_clock;
-  static constexpr std::chrono::milliseconds kPatience{20};
+  static constexpr std::chrono::milliseconds kStuckAfter{20};
 
   void add_thread();
   [[noreturn]] void serve();
@@ -27,14 +28,15 @@ class CallbackThreads {
   std::mutex mutex_;
   std::condition_variable has_work_;
   std::deque<std::function<void()>> waiting_;
-  Clock::time_point next_start_;  // while the latest callback runs, when it counts as stuck
+  Clock::time_point next_start_;  // the time at which the latest callback counts as stuck, if it is still running
   uint64_t started_ = 0;
   uint32_t idle_threads_ = 0;
 };
 
 CallbackThreads& callback_threads();
 
-// While one exists, this thread leaves the destruction of an object that has callbacks to the callbacks' threads.
+// While one of these exists, its thread does not destroy any object that has destructor callbacks, but leaves that to
+// the callback threads.
 class DeferDestruction {
  public:
   DeferDestruction();

@@ -1,3 +1,5 @@
+// Implements user events, and the functions that query events and wait for them.
+
 #include "driver/opencl/commands/scheduler.h"
 
 namespace lanewise::opencl {
@@ -66,8 +68,6 @@ void add_event_functions(Table& table) {
   table.clSetUserEventStatus = kGuarded<set_user_event_status>;
   table.clSetEventCallback = kGuarded<set_event_callback>;
   table.clWaitForEvents = kGuarded<wait_for_events>;
-  table.clRetainEvent = kGuarded<Event::retain>;
-  table.clReleaseEvent = kGuarded<Event::release>;
   table.clGetEventInfo = kGuarded<event_info>;
   table.clGetEventProfilingInfo = kGuarded<profiling_info>;
 }

@@ -1,3 +1,5 @@
+// The commands that read, write, copy, fill and map images.
+
 #include <cstring>
 
 #include "driver/opencl/commands/box.h"
@@ -36,8 +38,7 @@ Box with_layers_as_rows(Box box) {
   return box;
 }
 
-// The pointer is to const for a write.
-template <class Pointer>
+template <cl_command_type kType, class Pointer>
 void transfer(cl_command_queue queue, cl_mem image, cl_bool blocks, const size_t* origin, const size_t* region,
               size_t row_pitch, size_t slice_pitch, Pointer* pointer, cl_uint count, const cl_event* wait_list,
               cl_event* event) {
@@ -45,11 +46,7 @@ void transfer(cl_command_queue queue, cl_mem image, cl_bool blocks, const size_t
   const Box device = texels_of(submission, image, origin, region);
   require(slice_pitch == 0 || ImageType::of(device.owner->type)->has_slices(), CL_INVALID_VALUE);
   const Box host = Box::on_host(pointer, {}, device.extent, row_pitch, slice_pitch);
-  if constexpr (std::is_const_v<Pointer>) {
-    submit_copy(submission, CL_COMMAND_WRITE_IMAGE, host, device, blocks);
-  } else {
-    submit_copy(submission, CL_COMMAND_READ_IMAGE, device, host, blocks);
-  }
+  submit_transfer(submission, kType, device, host, blocks);
 }
 
 void copy_image(cl_command_queue queue, cl_mem source, cl_mem destination, const size_t* from_origin,
@@ -109,8 +106,8 @@ void* map_image(cl_command_queue queue, cl_mem image, cl_bool blocks, cl_map_fla
 }  // namespace
 
 void add_image_transfers(Table& table) {
-  table.clEnqueueReadImage = kGuarded<transfer<void>>;
-  table.clEnqueueWriteImage = kGuarded<transfer<const void>>;
+  table.clEnqueueReadImage = kGuarded<transfer<CL_COMMAND_READ_IMAGE, void>>;
+  table.clEnqueueWriteImage = kGuarded<transfer<CL_COMMAND_WRITE_IMAGE, const void>>;
   table.clEnqueueCopyImage = kGuarded<copy_image>;
   table.clEnqueueCopyImageToBuffer = kGuarded<copy_to_buffer>;
   table.clEnqueueCopyBufferToImage = kGuarded<copy_from_buffer>;

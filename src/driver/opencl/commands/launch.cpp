@@ -1,4 +1,4 @@
-// Running a kernel over a range of work-items.
+// Turns a kernel and a range of work-items into a dispatch.
 
 #include <cstring>
 
@@ -44,7 +44,8 @@ Size checked_size(const Executable::Entry& kernel, const NdRange& range, const s
   return size;
 }
 
-// For a kernel that cannot tell: full subgroups, and the same code for most ranges. The last ones may be padded.
+// Chooses a work-group size for a kernel that cannot observe it. The size fills whole subgroups and is the same for
+// most ranges, so they share their code. The last work-groups may reach past the end of the range.
 Size padded_size(const NdRange& range) {
   Size size = {1, 1, 1};
   uint32_t room = kPreferredInvocations;
@@ -58,7 +59,8 @@ Size padded_size(const NdRange& range) {
   return size;
 }
 
-// A power of two if one fills a subgroup, as there are few of those to compile for.
+// Chooses a work-group size that divides the range. It prefers a power of two if one fills a subgroup, as there are few
+// of those to compile for.
 Size dividing_size(const NdRange& range, uint32_t subgroup_size) {
   const auto fill = [&](const auto& next_smaller) {
     Size size{};
@@ -76,11 +78,12 @@ Size dividing_size(const NdRange& range, uint32_t subgroup_size) {
 
 Size workgroup_size_for(const Executable::Entry& kernel, const NdRange& range, const size_t* given) {
   if (given != nullptr || kernel.required_size) return checked_size(kernel, range, given);
-  const bool can_tell = kernel.asks_about_workgroup || kernel.cooperates;
-  return can_tell ? dividing_size(range, kernel.subgroup_size) : padded_size(range);
+  const bool observes_size = kernel.asks_about_workgroup || kernel.cooperates;
+  return observes_size ? dividing_size(range, kernel.subgroup_size) : padded_size(range);
 }
 
-// Rounded up where they still fit, so that a size that varies does not need new code each time.
+// Returns the sizes of the local arguments. They are rounded up if there is room, so that a size that varies does not
+// need new code each time.
 std::vector<uint32_t> local_sizes_of(const Kernel& kernel) {
   require(kernel.local_bytes() <= kMaxSharedBytes, CL_OUT_OF_RESOURCES);
   if (kernel.local_bytes() == kernel.entry->local_bytes) return {};
@@ -93,61 +96,54 @@ std::vector<uint32_t> local_sizes_of(const Kernel& kernel) {
   return sizes;
 }
 
-// The kernel with the arguments that it had when it was enqueued.
-class Launch {
- public:
-  Launch(const Kernel& kernel, const NdRange& range, const size_t* local_size)
-      : push_constants_(kernel.push_constants) {
-    std::memcpy(push_constants_.data(), &range, sizeof(range));
-    bind(kernel);
-    spirv::KernelShape shape{workgroup_size_for(*kernel.entry, range, local_size), local_sizes_of(kernel)};
-    for (size_t axis = 0; axis < 3; ++axis) {
-      const uint64_t extent = shape.workgroup_size[axis];
-      require(range.size[axis] <= extent * kMaxWorkgroupsPerAxis, CL_INVALID_GLOBAL_WORK_SIZE);
-      count_[axis] = static_cast<uint32_t>(divide_up(range.size[axis], extent));
-      shape.is_padded |= range.size[axis] % extent != 0;
-      shape.has_wide_ids |= range.offset[axis] != 0 || count_[axis] * extent > UINT32_MAX;
-    }
-    code_ = kernel.executable->variants_for(*kernel.entry, shape)->kernel_for(resources_);
-  }
-
-  void run() const {
-    StandardStreams streams;
-    code_->run({resources_, push_constants_, count_, {}, &streams, the_device().settings.threads});
-  }
-
- private:
-  struct Bound {
-    Descriptor descriptor;
-    Ref<Memory> memory;
-    SamplerState sampler;
-  };
-
-  void bind(const Kernel& kernel) {
-    bound_.reserve(kernel.arguments.size());  // they must not move
-    for (size_t i = 0; i < kernel.arguments.size(); ++i) {
-      const Kernel::Argument& argument = kernel.arguments[i];
-      const Kind kind = kernel.entry->arguments[i].kind;
-      require(argument.is_set, CL_INVALID_KERNEL_ARGS);
-      if (kind == Kind::value || kind == Kind::local) continue;
-      Bound& bound = bound_.emplace_back(Bound{.sampler = argument.sampler});
-      resources_.push_back(&bound.descriptor);
-      if (kind == Kind::sampler) bound.descriptor = descriptor_of(bound.sampler);
-      if (!argument.memory) continue;
-      bound.memory = argument.memory->lock();
-      require(bound.memory != nullptr, CL_INVALID_KERNEL_ARGS);
-      bound.descriptor = kind == Kind::image
-                             ? descriptor_of(bound.memory->image)
-                             : Descriptor{bound.memory->address, static_cast<uint32_t>(bound.memory->size)};
-    }
-  }
-
-  std::vector<std::byte> push_constants_;
-  std::vector<Bound> bound_;
-  std::vector<const Descriptor*> resources_;
-  Size count_{};
-  std::shared_ptr<const lanewise::Kernel> code_;
+// Holds the descriptor of one argument, and whatever that points to.
+struct BoundArgument {
+  Descriptor descriptor;
+  Ref<Memory> memory;
+  SamplerState sampler;
 };
+
+// Copies the arguments as they are now, and points the dispatch's resources at the copies.
+Ref<const void> bind_arguments(const Kernel& kernel, BoundResources& resources) {
+  const auto all = std::make_shared<std::vector<BoundArgument>>();
+  all->reserve(kernel.arguments.size());  // so that they do not move
+  resources.arrays.reserve(kernel.arguments.size());
+  for (size_t i = 0; i < kernel.arguments.size(); ++i) {
+    const Kernel::Argument& argument = kernel.arguments[i];
+    const Kind kind = kernel.entry->arguments[i].kind;
+    require(argument.is_set, CL_INVALID_KERNEL_ARGS);
+    if (kind == Kind::value || kind == Kind::local) continue;
+    BoundArgument& bound = all->emplace_back(BoundArgument{.sampler = argument.sampler});
+    resources.arrays.push_back(&bound.descriptor);
+    if (kind == Kind::sampler) bound.descriptor = descriptor_of(bound.sampler);
+    if (!argument.memory) continue;
+    bound.memory = argument.memory->lock();
+    require(bound.memory != nullptr, CL_INVALID_KERNEL_ARGS);
+    bound.descriptor = kind == Kind::image
+                           ? descriptor_of(bound.memory->image)
+                           : Descriptor{bound.memory->address, static_cast<uint32_t>(bound.memory->size)};
+  }
+  return all;
+}
+
+Work launch_of(const Kernel& kernel, const NdRange& range, const size_t* local_size) {
+  DispatchCommand dispatch{.push_constants = kernel.push_constants};
+  std::memcpy(dispatch.push_constants.data(), &range, sizeof(range));
+  Ref<const void> arguments = bind_arguments(kernel, dispatch.resources);
+  spirv::KernelShape shape{workgroup_size_for(*kernel.entry, range, local_size), local_sizes_of(kernel)};
+  for (size_t axis = 0; axis < 3; ++axis) {
+    const uint64_t extent = shape.workgroup_size[axis];
+    require(range.size[axis] <= extent * kMaxWorkgroupsPerAxis, CL_INVALID_GLOBAL_WORK_SIZE);
+    dispatch.workgroup_count[axis] = static_cast<uint32_t>(divide_up(range.size[axis], extent));
+    shape.is_padded |= range.size[axis] % extent != 0;
+    shape.has_wide_ids |= range.offset[axis] != 0 || dispatch.workgroup_count[axis] * extent > UINT32_MAX;
+  }
+  Ref<Variants> variants = kernel.executable->variants_for(*kernel.entry, shape);
+  // The code is made now, so that the program learns of a failure from the call that enqueues it.
+  variants->kernel_for(dispatch.resources.arrays);
+  dispatch.shader = variants.get();
+  return {std::move(dispatch), {std::move(arguments), std::move(variants)}};
+}
 
 template <cl_command_type kType>
 void enqueue(cl_command_queue queue, cl_kernel handle, cl_uint dimensions, const size_t* offset, const size_t* size,
@@ -155,8 +151,7 @@ void enqueue(cl_command_queue queue, cl_kernel handle, cl_uint dimensions, const
   const Submission submission(queue, count, wait_list, event);
   const Ref<Kernel> kernel = Kernel::find(handle);
   require(kernel->program->context == submission.context(), CL_INVALID_CONTEXT);
-  const auto launch = std::make_shared<Launch>(*kernel, range_of(dimensions, offset, size), local_size);
-  submission.submit(kType, [launch] { launch->run(); });
+  submission.submit(kType, launch_of(*kernel, range_of(dimensions, offset, size), local_size));
 }
 
 void enqueue_task(cl_command_queue queue, cl_kernel kernel, cl_uint count, const cl_event* wait_list, cl_event* event) {

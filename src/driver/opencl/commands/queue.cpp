@@ -1,3 +1,5 @@
+// Creates queues, and enqueues markers and barriers.
+
 #include "driver/opencl/commands/queue.h"
 
 #include "driver/opencl/commands/scheduler.h"
@@ -47,7 +49,7 @@ Answer queue_info(cl_command_queue handle, cl_command_queue_info name) {
   }
 }
 
-// Commands start without it.
+// There is nothing to flush, because commands start as soon as they are ready.
 void flush(cl_command_queue queue) { Queue::find(queue); }
 
 void finish(cl_command_queue queue) { scheduler().finish(*Queue::find(queue)); }
@@ -82,7 +84,7 @@ Submission::Submission(cl_command_queue queue, cl_uint count, const cl_event* wa
   }
 }
 
-void Submission::submit(cl_command_type type, std::function<void()> work, cl_bool blocks) const {
+void Submission::submit(cl_command_type type, std::optional<Work> work, cl_bool blocks) const {
   const Ref<Event> command = Event::make();
   command->context = context();
   command->queue = queue_;
@@ -99,8 +101,6 @@ void Submission::submit(cl_command_type type, std::function<void()> work, cl_boo
 void add_queue_functions(Table& table) {
   table.clCreateCommandQueue = kGuarded<create_queue>;
   table.clCreateCommandQueueWithProperties = kGuarded<create_queue_with_properties>;
-  table.clRetainCommandQueue = kGuarded<Queue::retain>;
-  table.clReleaseCommandQueue = kGuarded<Queue::release>;
   table.clGetCommandQueueInfo = kGuarded<queue_info>;
   table.clFlush = kGuarded<flush>;
   table.clFinish = kGuarded<finish>;

@@ -1,8 +1,10 @@
+// Defines queues and events, and how a command is submitted to a queue.
 #pragma once
 
 #include <atomic>
 
 #include "driver/opencl/device/context.h"
+#include "runtime/commands.h"
 
 namespace lanewise::opencl {
 
@@ -13,14 +15,20 @@ struct Queue : Object<Queue, cl_command_queue, CL_INVALID_COMMAND_QUEUE> {
   cl_command_queue_properties flags = 0;
   std::vector<cl_queue_properties> properties;
 
-  // The scheduler's. Each unfinished command is one of these, or one of these waits for it.
-  Event* barrier = nullptr;  // all later commands wait for it
-  std::unordered_set<Event*> open;
+  // The scheduler's mutex guards these two. Each unfinished command is either in them or awaited by one that is.
+  Event* barrier = nullptr;              // the command that all later ones must wait for
+  std::unordered_set<Event*> unordered;  // the commands of an out-of-order queue that no barrier waits for yet
 
   bool is_profiled() const { return (flags & CL_QUEUE_PROFILING_ENABLE) != 0; }
 };
 
-// A command, or a user event.
+// Holds what a command does to memory, and the objects that must stay alive until it has run.
+struct Work {
+  std::variant<DispatchCommand, CopyCommand, FillCommand> command;
+  std::array<Ref<const void>, 2> kept_alive;
+};
+
+// An event stands for a command in a queue, or is a user event.
 struct Event : Object<Event, cl_event, CL_INVALID_EVENT> {
   struct Callback {
     cl_int status;
@@ -31,30 +39,29 @@ struct Event : Object<Event, cl_event, CL_INVALID_EVENT> {
   Ref<Context> context;
   Ref<Queue> queue;
   cl_command_type type = CL_COMMAND_USER;
-  std::function<void()> work;
+  std::optional<Work> work;  // absent if the command only waits for others
   std::atomic<cl_int> status = CL_SUBMITTED;
   cl_ulong queued_at = 0;
   cl_ulong started_at = 0;
   cl_ulong ended_at = 0;
 
-  // The scheduler's.
-  Ref<Event> while_unsettled;
+  // The scheduler's mutex guards the rest.
+  Ref<Event> self_until_ended;  // keeps the event alive even if the program releases it
   std::vector<Event*> dependents;
   std::vector<Callback> callbacks;
-  size_t awaited = 0;
-  bool is_doomed = false;  // something that it waited for has failed
+  size_t awaited = 0;  // how many of the events that it waits for have yet to end
+  bool has_failed_dependency = false;
 
-  bool is_settled() const { return status <= CL_COMPLETE; }
+  bool has_ended() const { return status <= CL_COMPLETE; }
 };
 
-// The arguments that every clEnqueue function has, checked.
+// Checks and holds the arguments that every clEnqueue function has.
 class Submission {
  public:
   Submission(cl_command_queue queue, cl_uint count, const cl_event* wait_list, cl_event* event_out);
 
   const Ref<Context>& context() const { return queue_->context; }
-  // The work must own all that it uses.
-  void submit(cl_command_type type, std::function<void()> work, cl_bool blocks = CL_FALSE) const;
+  void submit(cl_command_type type, std::optional<Work> work, cl_bool blocks = CL_FALSE) const;
 
  private:
   Ref<Queue> queue_;

@@ -3,21 +3,32 @@
 #include <chrono>
 
 #include "engine/thread_pool.h"
+#include "tools/command_watcher.h"
 
 namespace lanewise::opencl {
 namespace {
 
-// Long enough for a small command. A large one needs the processor that a spinning thread would hold.
+// This is long enough for a small command to finish. A longer spin would take a processor away from a large one.
 constexpr std::chrono::microseconds kSpinTime{20};
 
-cl_ulong time_for(const Queue& queue) {
-  if (!queue.is_profiled()) return 0;
-  return std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count();
+cl_ulong time_for(const Queue& queue) { return queue.is_profiled() ? device_timestamp() : 0; }
+
+void execute(const Work& work) {
+  const Settings& settings = the_device().settings;
+  const auto watch_and_run = [&]<class Kind>(const Kind& command) {
+    if (CommandWatcher* watcher = command_watcher_for(settings)) watcher->will_run(command);
+    if constexpr (std::is_same_v<Kind, DispatchCommand>) {
+      run_command(command, settings.threads);
+    } else {
+      run_command(command);
+    }
+  };
+  std::visit(watch_and_run, work.command);
 }
 
 void make_wait(Event& command, Event& earlier) {
-  if (earlier.is_settled()) {
-    command.is_doomed |= earlier.status < 0;
+  if (earlier.has_ended()) {
+    command.has_failed_dependency |= earlier.status < 0;
   } else {
     earlier.dependents.push_back(&command);
     ++command.awaited;
@@ -48,17 +59,17 @@ void Scheduler::submit(const Ref<Event>& command, std::span<const Ref<Event>> wa
   const Lock lock(mutex_);
   if (!has_server_) start_thread([this] { serve(); });
   has_server_ = true;
-  command->while_unsettled = command;
+  command->self_until_ended = command;
   for (const Ref<Event>& earlier : wait_list) make_wait(*command, *earlier);
   if (queue.barrier != nullptr) make_wait(*command, *queue.barrier);
   const bool is_barrier = command->type == CL_COMMAND_BARRIER;
   if (wait_list.empty() && (is_barrier || command->type == CL_COMMAND_MARKER)) {
-    for (Event* earlier : std::exchange(queue.open, {})) make_wait(*command, *earlier);
+    for (Event* earlier : std::exchange(queue.unordered, {})) make_wait(*command, *earlier);
   }
   if (is_barrier || (queue.flags & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) == 0) {
     queue.barrier = command.get();
   } else {
-    queue.open.insert(command.get());
+    queue.unordered.insert(command.get());
   }
   if (command->awaited != 0) return;
   ready_.push_back(command.get());
@@ -67,11 +78,11 @@ void Scheduler::submit(const Ref<Event>& command, std::span<const Ref<Event>> wa
 
 void Scheduler::wait(const Event& event) {
   Lock lock(mutex_);
-  while (!event.is_settled()) {
+  while (!event.has_ended()) {
     const auto found = std::ranges::find(ready_, event.queue, &Event::queue);
     if (found == ready_.end()) {
       if (!ready_.empty()) for_server_.notify_one();
-      await_news(lock, for_hosts_);
+      await_change(lock, for_hosts_);
       continue;
     }
     Event& command = **found;
@@ -86,8 +97,8 @@ void Scheduler::finish(const Queue& queue) {
   std::vector<Ref<Event>> last;
   {
     const Lock lock(mutex_);
-    if (queue.barrier != nullptr) last.push_back(queue.barrier->while_unsettled);
-    for (const Event* command : queue.open) last.push_back(command->while_unsettled);
+    if (queue.barrier != nullptr) last.push_back(queue.barrier->self_until_ended);
+    for (const Event* command : queue.unordered) last.push_back(command->self_until_ended);
   }
   for (const Ref<Event>& command : last) wait(*command);
 }
@@ -105,14 +116,14 @@ void Scheduler::end_user_event(const Ref<Event>& event, cl_int status) {
   Lock lock(mutex_);
   require(event->status == CL_SUBMITTED, CL_INVALID_OPERATION);
   set_status(event, status);
-  settle(*event, lock);
+  release_dependents(*event, lock);
   if (!ready_.empty()) wake_server();
 }
 
 void Scheduler::serve() {
   Lock lock(mutex_);
   while (true) {
-    while (ready_.empty()) await_news(lock, for_server_);
+    while (ready_.empty()) await_change(lock, for_server_);
     Event& command = *ready_.front();
     ready_.pop_front();
     run(command, lock);
@@ -121,43 +132,43 @@ void Scheduler::serve() {
 
 void Scheduler::run(Event& command, Lock& lock) {
   const DeferDestruction deferral;
-  const bool is_doomed = command.is_doomed;
-  if (!is_doomed) set_status(command.while_unsettled, CL_RUNNING);
+  const bool is_skipped = command.has_failed_dependency;
+  if (!is_skipped) set_status(command.self_until_ended, CL_RUNNING);
   lock.unlock();
-  cl_int status = is_doomed ? CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST : CL_COMPLETE;
+  cl_int status = is_skipped ? CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST : CL_COMPLETE;
   command.started_at = time_for(*command.queue);
-  if (!is_doomed && command.work) status = attempt(command.work);
+  if (!is_skipped && command.work) status = attempt([&] { execute(*command.work); });
   command.ended_at = time_for(*command.queue);
-  command.work = {};
+  command.work.reset();
   lock.lock();
-  set_status(command.while_unsettled, status);
-  settle(command, lock);
+  set_status(command.self_until_ended, status);
+  release_dependents(command, lock);
 }
 
-void Scheduler::settle(Event& event, Lock& lock) {
+void Scheduler::release_dependents(Event& event, Lock& lock) {
   for (Event* dependent : std::exchange(event.dependents, {})) {
-    dependent->is_doomed |= event.status < 0;
+    dependent->has_failed_dependency |= event.status < 0;
     if (--dependent->awaited == 0) ready_.push_back(dependent);
   }
   if (event.queue) {
     if (event.queue->barrier == &event) event.queue->barrier = nullptr;
-    event.queue->open.erase(&event);
+    event.queue->unordered.erase(&event);
   }
   ++changes_;
   for_hosts_.notify_all();
-  // Destroying it may take long, and takes other locks.
-  Ref<Event> last = std::move(event.while_unsettled);
+  // The event is released without the lock, because destroying it may take long and takes other locks.
+  Ref<Event> last = std::move(event.self_until_ended);
   lock.unlock();
   last.reset();
   lock.lock();
 }
 
-void Scheduler::await_news(Lock& lock, std::condition_variable& signal) {
-  const auto has_news = [this, seen = changes_.load()] { return changes_ != seen; };
+void Scheduler::await_change(Lock& lock, std::condition_variable& signal) {
+  const auto has_changed = [this, seen = changes_.load()] { return changes_ != seen; };
   lock.unlock();
-  spin_until(has_news, kSpinTime);
+  spin_until(has_changed, kSpinTime);
   lock.lock();
-  if (!has_news()) signal.wait(lock);
+  if (!has_changed()) signal.wait(lock);
 }
 
 void Scheduler::wake_server() {

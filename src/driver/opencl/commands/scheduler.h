@@ -1,3 +1,4 @@
+// Decides when each command runs, and on which thread.
 #pragma once
 
 #include <condition_variable>
@@ -7,8 +8,9 @@
 
 namespace lanewise::opencl {
 
-// Runs each command once all that it waits for has ended. One thread does that for every queue, as a kernel takes all
-// processors anyway. A host thread that waits for a queue runs its commands itself, which saves two wake-ups.
+// The scheduler runs each command once all the events that it waits for have ended. One server thread does that for
+// every queue, since a kernel uses all processors anyway. A host thread that waits for a queue runs that queue's
+// commands itself, which saves waking two threads.
 class Scheduler {
  public:
   void submit(const Ref<Event>& command, std::span<const Ref<Event>> wait_list, bool caller_waits);
@@ -21,10 +23,10 @@ class Scheduler {
   using Lock = std::unique_lock<std::mutex>;
 
   [[noreturn]] void serve();
-  // Those that take the lock release it while they wait or work.
+  // The functions that are given the lock release it while they wait or work.
   void run(Event& command, Lock& lock);
-  void settle(Event& event, Lock& lock);
-  void await_news(Lock& lock, std::condition_variable& signal);
+  void release_dependents(Event& event, Lock& lock);
+  void await_change(Lock& lock, std::condition_variable& signal);
   void wake_server();
 
   std::mutex mutex_;

@@ -1,4 +1,5 @@
-// The functions of optional features that the device lacks. Each gives the error that the specification sets for that.
+// Implements the functions of the optional features that the device lacks. Each returns the error that the
+// specification sets for that case.
 
 #include "driver/opencl/program/kernel.h"
 

@@ -54,8 +54,6 @@ void check_devices(cl_uint count, const cl_device_id* devices) {
 void add_context_functions(Table& table) {
   table.clCreateContext = kGuarded<create_context>;
   table.clCreateContextFromType = kGuarded<create_context_from_type>;
-  table.clRetainContext = kGuarded<Context::retain>;
-  table.clReleaseContext = kGuarded<Context::release>;
   table.clGetContextInfo = kGuarded<context_info>;
   table.clSetContextDestructorCallback = kGuarded<DestructorCallbacks::add<Context, cl_context>>;
 }

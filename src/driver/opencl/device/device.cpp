@@ -1,4 +1,4 @@
-// What the device says about itself.
+// Answers clGetDeviceInfo.
 
 #include <unistd.h>
 
@@ -62,7 +62,7 @@ Answers execution(const Settings& settings) {
       CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP | CL_DEVICE_ATOMIC_SCOPE_DEVICE | CL_DEVICE_ATOMIC_SCOPE_ALL_DEVICES;
   return {
       {CL_DEVICE_MAX_COMPUTE_UNITS, cl_uint{settings.threads}},
-      {CL_DEVICE_MAX_CLOCK_FREQUENCY, cl_uint{1000}},  // nominal: programs divide by it
+      {CL_DEVICE_MAX_CLOCK_FREQUENCY, cl_uint{1000}},  // made up, but not 0, as programs divide by it
       {CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS, cl_uint{3}},
       {CL_DEVICE_MAX_WORK_ITEM_SIZES, std::vector<size_t>(3, invocations)},
       {CL_DEVICE_MAX_WORK_GROUP_SIZE, invocations},
@@ -77,8 +77,8 @@ Answers execution(const Settings& settings) {
       {CL_DEVICE_EXECUTION_CAPABILITIES, cl_device_exec_capabilities{CL_EXEC_KERNEL}},
       {CL_DEVICE_QUEUE_ON_HOST_PROPERTIES, kQueueProperties},
       {CL_DEVICE_PROFILING_TIMER_RESOLUTION, size_t{1}},
-      {CL_DEVICE_MAX_PARAMETER_SIZE, size_t{kMaxArgumentBytes / 2}},  // the rest is for padding
-      {CL_DEVICE_PRINTF_BUFFER_SIZE, size_t{16} << 20},               // nominal: nothing is held back
+      {CL_DEVICE_MAX_PARAMETER_SIZE, size_t{kMaxArgumentBytes / 2}},  // the other half is for padding
+      {CL_DEVICE_PRINTF_BUFFER_SIZE, size_t{16} << 20},               // made up, as output is not buffered
       {CL_DEVICE_PREFERRED_INTEROP_USER_SYNC, true},
   };
 }
@@ -91,7 +91,7 @@ Answers numbers(const Capabilities& capabilities) {
       {CL_DEVICE_HALF_FP_CONFIG, kIeee},     {CL_DEVICE_SINGLE_FP_CONFIG, kIeee | CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT},
       {CL_DEVICE_DOUBLE_FP_CONFIG, kIeee},
   };
-  // The vectors run across work-items, so scalar kernels are the best.
+  // Lanewise vectorises across work-items, so kernels gain nothing by using vector types.
   for (cl_device_info name = CL_DEVICE_PREFERRED_VECTOR_WIDTH_CHAR; name <= CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE;
        ++name) {
     answers.emplace(name, cl_uint{1});

@@ -1,8 +1,8 @@
-// How the loader reaches the driver.
+// Builds the dispatch table, and exports the few functions through which the loader finds the driver.
 
 #include <map>
 
-#include "driver/opencl/device/device.h"
+#include "driver/opencl/program/kernel.h"
 #include "runtime/host.h"
 #include "support/error.h"
 
@@ -24,6 +24,12 @@ void* extension_function_of(cl_platform_id platform, const char* name) {
   return attempt([&] { Platform::find(platform); }) == CL_SUCCESS ? extension_function(name) : nullptr;
 }
 
+template <class Counted>
+void add_counting(auto& retain, auto& release) {
+  retain = kGuarded<Counted::retain>;
+  release = kGuarded<Counted::release>;
+}
+
 Table make_table() {
   Table table{};
   for (const auto add : {add_platform_functions, add_device_functions, add_context_functions, add_queue_functions,
@@ -32,6 +38,13 @@ Table make_table() {
                          add_kernel_functions, add_kernel_queries, add_launch_functions, add_absent_functions}) {
     add(table);
   }
+  add_counting<Context>(table.clRetainContext, table.clReleaseContext);
+  add_counting<Queue>(table.clRetainCommandQueue, table.clReleaseCommandQueue);
+  add_counting<Event>(table.clRetainEvent, table.clReleaseEvent);
+  add_counting<Memory>(table.clRetainMemObject, table.clReleaseMemObject);
+  add_counting<Sampler>(table.clRetainSampler, table.clReleaseSampler);
+  add_counting<Program>(table.clRetainProgram, table.clReleaseProgram);
+  add_counting<Kernel>(table.clRetainKernel, table.clReleaseKernel);
   table.clGetExtensionFunctionAddress = extension_function;
   table.clGetExtensionFunctionAddressForPlatform = extension_function_of;
   return table;

@@ -1,3 +1,5 @@
+// Implements the platform, and the functions that list platforms and devices.
+
 #include <fmt/ranges.h>
 
 #include "driver/opencl/device/device.h"
@@ -25,7 +27,7 @@ void list_one(Handle handle, cl_uint capacity, Handle* handles, cl_uint* count) 
 
 void get_platform_ids(cl_uint capacity, cl_platform_id* platforms, cl_uint* count) {
   give(count, 0);
-  // A bad setting is logged, and hides the platform.
+  // If a setting is bad, creating the device logs the cause, and the platform is hidden.
   require(attempt(the_device) == CL_SUCCESS, CL_PLATFORM_NOT_FOUND_KHR);
   list_one(the_platform().handle(), capacity, platforms, count);
 }
@@ -54,7 +56,7 @@ void get_device_ids(cl_platform_id platform, cl_device_type type, cl_uint capaci
   list_one(the_device().handle(), capacity, devices, count);
 }
 
-// A root device has no count of references.
+// Retaining or releasing a root device only checks its handle, since it has no reference count.
 void check_device(cl_device_id device) { Device::find(device); }
 
 }  // namespace

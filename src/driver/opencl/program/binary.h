@@ -1,3 +1,4 @@
+// Defines the program binary, which programs may store and load again with a later release.
 #pragma once
 
 #include <map>
@@ -7,8 +8,9 @@
 
 namespace lanewise::opencl {
 
-// What compiling gives and linking joins. It holds no machine code, so it suits every engine and later release.
+// A binary is the result of compiling or linking. It holds SPIR-V and no machine code, so it suits every target.
 struct Binary {
+  // A unit is one separately compiled module.
   struct Unit {
     std::vector<std::byte> spirv;
     std::map<uint32_t, Bits> constants;  // the specialisation constants that were set, by id
@@ -17,7 +19,7 @@ struct Binary {
   cl_program_binary_type type = CL_PROGRAM_BINARY_TYPE_NONE;
   std::vector<Unit> units;
 
-  // Programs store this form; docs/opencl.md gives it. It is empty if there is no binary.
+  // docs/opencl.md describes the format. The result is empty if the type is CL_PROGRAM_BINARY_TYPE_NONE.
   std::vector<std::byte> to_bytes() const;
   static Binary from_bytes(std::span<const std::byte> bytes);
 };

@@ -1,4 +1,4 @@
-// Building, compiling and linking. Each has ended, and called its callback, when it returns.
+// Builds, compiles and links programs. Each function finishes its work and calls its callback before it returns.
 
 #include <set>
 #include <sstream>
@@ -21,7 +21,7 @@ void check_request(cl_uint count, const cl_device_id* devices, Notify notify, co
   check_devices(count, devices);
 }
 
-// Runs the steps, which fill in a new build, while the program can still be queried.
+// Runs the steps, which fill in a new build. The program is not locked meanwhile, so other threads can still query it.
 cl_int rebuild(Program& program, const char* options, cl_int if_failed, const std::invocable<Build&> auto& steps) {
   Build build;
   if (options != nullptr) build.options = options;
@@ -49,12 +49,13 @@ cl_int rebuild(Program& program, const char* options, cl_int if_failed, const st
   return code;
 }
 
-struct Codes {
+// clBuildProgram and clCompileProgram return different codes for the same errors.
+struct ErrorCodes {
   cl_int for_options;
   cl_int for_source;
 };
 
-void compile(const Program& program, const Headers& headers, Codes codes, Build& build) {
+void compile(const Program& program, const Headers& headers, ErrorCodes codes, Build& build) {
   clang::Options options;
   try {
     options = clang::Options::parse(build.options.value_or(""));
@@ -110,7 +111,7 @@ void compile_program(cl_program handle, cl_uint count, const cl_device_id* devic
   require(code == CL_SUCCESS, code);
 }
 
-// The other options allow what Lanewise does not need.
+// Checks the linker's options. All but -create-library only permit optimisations, and are ignored.
 bool asks_for_library(const char* options) {
   std::istringstream text(options != nullptr ? options : "");
   std::set<std::string> words(std::istream_iterator<std::string>{text}, {});
@@ -140,7 +141,7 @@ std::vector<Binary::Unit> units_of(std::span<const cl_program> inputs) {
   return units;
 }
 
-// A link that fails still gives a program, which has the log.
+// A link that fails still returns a program, so that its log can be read.
 cl_program link_program(cl_context context, cl_uint count, const cl_device_id* devices, const char* options,
                         cl_uint input_count, const cl_program* inputs, Notify notify, void* data, cl_int* code_out) {
   cl_program handle = nullptr;

@@ -1,3 +1,4 @@
+// Turns the SPIR-V of a linked program into kernels.
 #pragma once
 
 #include <deque>

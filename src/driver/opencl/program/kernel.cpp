@@ -1,4 +1,4 @@
-// Making kernels, and setting their arguments.
+// Creates kernels and sets their arguments.
 
 #include "driver/opencl/program/kernel.h"
 
@@ -80,7 +80,7 @@ void set_argument(cl_kernel handle, cl_uint index, size_t size, const void* valu
     std::memcpy(kernel->push_constants.data() + parameter.place, value, size);
   } else if (parameter.kind == Kind::local) {
     require(size != 0, CL_INVALID_ARG_SIZE);
-    argument.local_size = std::min<size_t>(size, UINT32_MAX);  // so that the sum cannot wrap
+    argument.local_size = std::min<size_t>(size, UINT32_MAX);  // limited so that the sum of all cannot overflow
   } else if (parameter.kind == Kind::sampler) {
     const Ref<Sampler> sampler = Sampler::find(handle_at<cl_sampler>(value, size));
     require(sampler->context == kernel->program->context, CL_INVALID_SAMPLER);
@@ -103,8 +103,6 @@ void add_kernel_functions(Table& table) {
   table.clCreateKernel = kGuarded<create>;
   table.clCreateKernelsInProgram = kGuarded<create_all>;
   table.clCloneKernel = kGuarded<clone>;
-  table.clRetainKernel = kGuarded<Kernel::retain>;
-  table.clReleaseKernel = kGuarded<Kernel::release>;
   table.clSetKernelArg = kGuarded<set_argument>;
 }
 

@@ -1,3 +1,4 @@
+// Defines an OpenCL kernel object: an entry point of a program, together with the arguments that were set for it.
 #pragma once
 
 #include "driver/opencl/program/program.h"
@@ -6,7 +7,7 @@
 namespace lanewise::opencl {
 
 struct Kernel : Object<Kernel, cl_kernel, CL_INVALID_KERNEL> {
-  // What clSetKernelArg gave. A value's bytes are among the push constants.
+  // Holds what clSetKernelArg gave. An argument that is passed by value has its bytes in `push_constants` instead.
   struct Argument {
     bool is_set = false;
     std::optional<std::weak_ptr<Memory>> memory;  // the API forbids a kernel to keep it alive
@@ -20,7 +21,7 @@ struct Kernel : Object<Kernel, cl_kernel, CL_INVALID_KERNEL> {
   std::vector<Argument> arguments;
   std::vector<std::byte> push_constants;
 
-  // With the arguments as they are now.
+  // Returns the local memory that a work-group needs with the current arguments.
   size_t local_bytes() const;
 };
 

@@ -1,3 +1,5 @@
+// Answers queries about a kernel, its work-groups, its subgroups and its arguments.
+
 #include <fmt/ranges.h>
 
 #include <numeric>
@@ -65,7 +67,7 @@ Answer workgroup_info(cl_kernel handle, cl_device_id device, cl_kernel_work_grou
   }
 }
 
-// All zeros if no workgroup has that many.
+// Returns a local size that gives this many subgroups, or all zeros if there is none.
 std::vector<size_t> size_for_subgroups(const Executable::Entry& entry, size_t subgroups, size_t dimensions) {
   Triple size = entry.required_size ? required_size_of(entry) : Triple{subgroups * entry.subgroup_size, 1, 1};
   const size_t most = divide_up<size_t>(largest_workgroup(entry), entry.subgroup_size);
@@ -126,7 +128,8 @@ cl_kernel_arg_type_qualifier type_qualifier(const KernelArgument& argument) {
          bit_if("volatile", CL_KERNEL_ARG_TYPE_VOLATILE);
 }
 
-// Only the option promises it. Programs that give no options at all expect it too, as other drivers keep it for them.
+// OpenCL promises information about arguments only with -cl-kernel-arg-info. But other drivers also give it to programs
+// that pass no options at all, and such programs have come to rely on that.
 bool has_argument_info(Program& program) {
   const std::optional<std::string>& options = program.build.options;
   return program.origin != Program::Origin::source || !options ||

@@ -1,4 +1,4 @@
-// Making programs, and asking about them.
+// Creates programs and answers queries about them.
 
 #include "driver/opencl/program/program.h"
 
@@ -14,7 +14,8 @@ namespace {
 
 using Origin = Program::Origin;
 
-// Returns the types of its specialisation constants. No build log exists yet, so the cause of a failure is logged.
+// Checks a module, and returns the types of its specialisation constants. No build log exists yet, so the cause of a
+// failure goes to the standard error.
 std::map<uint32_t, Type> check_spirv(std::span<const std::byte> bytes, cl_int if_wrong) {
   std::map<uint32_t, Type> types;
   const auto note = [&](const SpecializationConstant& constant) {
@@ -117,7 +118,7 @@ void get_info(cl_program handle, cl_program_info name, size_t capacity, void* ou
     answer(*program, name).give(capacity, out, size_out);
     return;
   }
-  // This one reads its output, which says where to write.
+  // In this query, `out` holds a pointer to the place where the binary should be written.
   require(out == nullptr || capacity >= sizeof(std::byte*), CL_INVALID_VALUE);
   std::byte* place = out != nullptr ? *static_cast<std::byte**>(out) : nullptr;
   if (place != nullptr) std::ranges::copy(bytes_of(*program), place);
@@ -158,8 +159,6 @@ void add_program_functions(Table& table) {
   table.clCreateProgramWithIL = kGuarded<create_with_il>;
   table.clCreateProgramWithBinary = kGuarded<create_with_binary>;
   table.clSetProgramSpecializationConstant = kGuarded<set_constant>;
-  table.clRetainProgram = kGuarded<Program::retain>;
-  table.clReleaseProgram = kGuarded<Program::release>;
   table.clGetProgramInfo = kGuarded<get_info>;
   table.clGetProgramBuildInfo = kGuarded<build_info>;
 }

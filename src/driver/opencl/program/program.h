@@ -1,3 +1,4 @@
+// Defines an OpenCL program object.
 #pragma once
 
 #include "driver/opencl/device/context.h"
@@ -8,7 +9,7 @@ namespace lanewise::opencl {
 struct Program : Object<Program, cl_program, CL_INVALID_PROGRAM> {
   enum class Origin : uint8_t { source, il, binary, link };
 
-  // What the last build, compilation or link made.
+  // Holds the result of the last build, compilation or link.
   struct Build {
     cl_build_status status = CL_BUILD_NONE;
     std::optional<std::string> options;
@@ -22,12 +23,13 @@ struct Program : Object<Program, cl_program, CL_INVALID_PROGRAM> {
   std::string source;
   std::map<uint32_t, Type> constant_types;  // of the IL's specialisation constants, by id
 
+  // The mutex guards the two members after it.
   std::mutex mutex;
   Binary::Unit il;
   Build build;
 
   static Ref<Program> create(cl_context context, Origin origin);
-  // Fails if it has none.
+  // This fails if the program has not been built or linked successfully.
   Ref<Executable> executable();
 };
 

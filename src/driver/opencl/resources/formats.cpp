@@ -1,4 +1,4 @@
-// OpenCL's image formats, by way of the names that Vulkan gives them.
+// Translates OpenCL's image formats into texel formats, by way of the names that Vulkan gives them.
 
 #include <fmt/format.h>
 

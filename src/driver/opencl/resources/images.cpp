@@ -1,3 +1,5 @@
+// Creates images and answers queries about them.
+
 #include "driver/opencl/resources/images.h"
 
 #include "driver/opencl/commands/box.h"
@@ -30,7 +32,7 @@ Triple extent_of(const cl_image_desc& description, cl_int if_empty) {
   return extent;
 }
 
-// The pitches of the texels that the host gives.
+// Checks and returns the row pitch and the slice pitch of the texels in the host's memory.
 std::pair<size_t, size_t> host_pitches(const cl_image_desc& description, const Triple& extent, size_t texel,
                                        cl_int if_wrong) {
   const size_t row = description.image_row_pitch != 0 ? description.image_row_pitch : extent[0] * texel;
@@ -50,7 +52,7 @@ void view_buffer(Memory& image, cl_mem handle) {
   image.inherit_from(std::move(buffer));
 }
 
-// The functions of OpenCL 1.1 have another code for a wrong description.
+// The error code is a parameter because the functions of OpenCL 1.1 return a different one for a wrong description.
 template <cl_int kIfWrong>
 cl_mem create(cl_context context, const cl_mem_properties* properties, cl_mem_flags flags,
               const cl_image_format* format, const cl_image_desc* description, void* host) {
@@ -73,11 +75,10 @@ cl_mem create(cl_context context, const cl_mem_properties* properties, cl_mem_fl
 
   if (description->buffer != nullptr || image->type == CL_MEM_OBJECT_IMAGE1D_BUFFER) {
     view_buffer(*image, description->buffer);
-  } else if (uses_host) {
-    image->address = static_cast<std::byte*>(host);
   } else {
-    image->allocate();
-    if (host != nullptr) copy(Box::on_host(host, {}, bytes, given.first, given.second), Box::in(image, {}, bytes));
+    image->allocate(host);
+    if ((flags & CL_MEM_COPY_HOST_PTR) != 0)
+      run_command(CopyCommand{Box::on_host(host, {}, bytes, given.first, given.second), Box::in(image, {}, bytes)});
   }
   const auto word = [](size_t value) { return static_cast<uint32_t>(value); };
   image->image = {*texel, 1, 1, image->address};

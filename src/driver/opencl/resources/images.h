@@ -1,3 +1,4 @@
+// Defines the types and formats of images, and samplers.
 #pragma once
 
 #include "driver/opencl/resources/memory.h"
@@ -5,14 +6,15 @@
 
 namespace lanewise::opencl {
 
-// A type of image. Its texels have an x, a y and a slice, which is a plane of a volume or a layer of an array.
+// Describes one of OpenCL's types of image. In all of them a texel has an x, a y and a slice, where a slice is a plane
+// of a volume or a layer of an array.
 struct ImageType {
   cl_mem_object_type type;
   SampleMode::Shape shape;
   bool is_array;
-  Triple limits;  // 1 on an axis that it lacks
+  Triple limits;  // the largest extent on each axis, or 1 if the type lacks that axis
 
-  // Null if it is not an image's.
+  // Returns null if this is not a type of image.
   static const ImageType* of(cl_mem_object_type type);
   bool has_rows() const { return limits[1] != 1; }
   bool has_slices() const { return limits[2] != 1; }
@@ -22,7 +24,7 @@ struct ImageType {
   }
 };
 
-// Nothing if it is not supported. Fails if OpenCL does not define it.
+// Returns nothing if the format is not supported, and fails if OpenCL does not define it.
 std::optional<TexelFormat> texel_format_of(const cl_image_format& format);
 std::vector<cl_image_format> supported_formats();
 

@@ -1,4 +1,4 @@
-// Buffers, and what they share with images.
+// Creates buffers, and implements what they have in common with images.
 
 #include "driver/opencl/resources/memory.h"
 
@@ -17,12 +17,8 @@ cl_mem create_buffer_with_properties(cl_context context, const cl_mem_properties
   const Ref<Memory> buffer = make_memory(context, properties, flags, host);
   require(size != 0 && size <= largest_allocation(), CL_INVALID_BUFFER_SIZE);
   buffer->size = size;
-  if ((flags & CL_MEM_USE_HOST_PTR) != 0) {
-    buffer->address = static_cast<std::byte*>(host);
-  } else {
-    buffer->allocate();
-    if (host != nullptr) std::memcpy(buffer->address, host, size);
-  }
+  buffer->allocate(host);
+  if ((flags & CL_MEM_COPY_HOST_PTR) != 0) std::memcpy(buffer->address, host, size);
   return buffer->publish();
 }
 
@@ -68,10 +64,12 @@ Answer memory_info(cl_mem handle, cl_mem_info name) {
 
 }  // namespace
 
-void Memory::allocate() {
-  storage = ClearedBlock(size, kMemoryAlignment);
-  address = storage.data();
+void Memory::allocate(void* host) {
+  const bool uses_host = (flags & CL_MEM_USE_HOST_PTR) != 0;
+  if (!uses_host) storage = ClearedBlock(size, kMemoryAlignment);
+  address = uses_host ? static_cast<std::byte*>(host) : storage.data();
   require(address != nullptr, CL_MEM_OBJECT_ALLOCATION_FAILURE);
+  allocation.enter({address, size});
 }
 
 void Memory::inherit_from(Ref<Memory> buffer) {
@@ -128,8 +126,6 @@ void add_memory_functions(Table& table) {
   table.clCreateBuffer = kGuarded<create_buffer>;
   table.clCreateBufferWithProperties = kGuarded<create_buffer_with_properties>;
   table.clCreateSubBuffer = kGuarded<create_sub_buffer>;
-  table.clRetainMemObject = kGuarded<Memory::retain>;
-  table.clReleaseMemObject = kGuarded<Memory::release>;
   table.clGetMemObjectInfo = kGuarded<memory_info>;
   table.clSetMemObjectDestructorCallback = kGuarded<DestructorCallbacks::add<Memory, cl_mem>>;
 }

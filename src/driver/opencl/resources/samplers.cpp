@@ -1,3 +1,5 @@
+// Creates samplers and answers queries about them.
+
 #include "driver/opencl/resources/images.h"
 
 namespace lanewise::opencl {
@@ -53,8 +55,6 @@ Answer sampler_info(cl_sampler handle, cl_sampler_info name) {
 void add_sampler_functions(Table& table) {
   table.clCreateSampler = kGuarded<create>;
   table.clCreateSamplerWithProperties = kGuarded<create_with_properties>;
-  table.clRetainSampler = kGuarded<Sampler::retain>;
-  table.clReleaseSampler = kGuarded<Sampler::release>;
   table.clGetSamplerInfo = kGuarded<sampler_info>;
 }
 

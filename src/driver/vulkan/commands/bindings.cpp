@@ -1,4 +1,4 @@
-// The commands that bind pipelines, descriptors and push constants.
+// Binds pipelines, descriptor sets and push constants in a command buffer.
 
 #include "driver/vulkan/commands/bindings.h"
 
@@ -12,18 +12,19 @@ namespace {
 void push_descriptors(VkCommandBuffer buffer, VkPipelineBindPoint point, VkPipelineLayout pipeline_layout,
                       uint32_t index, const std::invocable<DescriptorSet&> auto& update) {
   const std::shared_ptr<const SetLayout>& layout = unwrap(pipeline_layout)->sets.at(index);
-  std::shared_ptr<const DescriptorSet>& last = unwrap(buffer)->pushed.at(point);
-  const bool carries_over = last && last->layout->bindings == layout->bindings &&
+  BoundSets& bound = unwrap(buffer)->bound.sets.at(point);
+  const DescriptorSet* last = bound.last_pushed;
+  const bool carries_over = last != nullptr && last->layout->bindings == layout->bindings &&
                             last->layout->immutable_samplers == layout->immutable_samplers;
-  const auto set = std::make_shared<DescriptorSet>(layout);
+  auto set = std::make_unique<DescriptorSet>(layout);
   if (carries_over) set->copy_all(*last);
   update(*set);
-  last = set;
-  record(buffer, [=](ExecutionState& state) { state.bindings.at(point).sets.at(index) = {set.get()}; });
+  bound.last_pushed = unwrap(buffer)->pushed_sets.emplace_back(std::move(set)).get();
+  bound.sets.at(index) = {bound.last_pushed};
 }
 
-// A kernel follows only the descriptors that it uses. But the choice of a variant follows all those of a small array of
-// images or samplers, and the sanitizer all of any array, so for them none may change or be missing.
+// A kernel follows only the descriptors that it uses. But the choice of a variant follows all those in a small array of
+// images or samplers, and the sanitizer follows all those in any array, so for them none may change or be missing.
 bool needs_snapshot(const SetLayout::Binding& binding, const ResourcePlace& place, const Settings& settings) {
   if (binding.is_dynamic() || settings.sanitizer) return true;
   return (binding.has_images() || binding.has_samplers()) && place.count <= Variants::kLargestCompared;
@@ -31,9 +32,9 @@ bool needs_snapshot(const SetLayout::Binding& binding, const ResourcePlace& plac
 
 }  // namespace
 
-std::vector<const Descriptor*> Bindings::resources_at(std::span<const ResourcePlace> places, const Settings& settings,
-                                                      Copies& copies) const {
-  std::vector<const Descriptor*> resources;
+BoundResources BoundSets::resources_at(std::span<const ResourcePlace> places, const Settings& settings) const {
+  BoundResources resources;
+  resources.arrays.reserve(places.size());
   for (const ResourcePlace& place : places) {
     const auto& [set, offsets] = sets.at(place.set);
     if (set == nullptr) fail("a shader uses descriptor set {}, which is not bound", place.set);
@@ -41,17 +42,16 @@ std::vector<const Descriptor*> Bindings::resources_at(std::span<const ResourcePl
     const DescriptorTable& table = set->table(place.is_sampler);
     if (table.data() == nullptr || place.first + place.count > layout.size)
       fail("descriptor set {} has another layout than the pipeline was made for", place.set);
+    resources.arrays.push_back(table.data() + place.first);
     const auto special = layout.special.find(place.first);
-    if (special == layout.special.end() || !needs_snapshot(special->second, place, settings)) {
-      resources.push_back(table.data() + place.first);
-      continue;
-    }
-    Descriptor* copy = copies.emplace_back(set->snapshot(special->second, place.count, place.is_sampler)).data();
+    if (special == layout.special.end() || !needs_snapshot(special->second, place, settings)) continue;
+    BoundResources::Copied copied{resources.arrays.size() - 1, &table, place.first, place.count,
+                                  empty_descriptor_for(special->second, place.is_sampler)};
     if (special->second.is_dynamic()) {
       const size_t first_offset = std::ranges::lower_bound(layout.dynamic, place.first) - layout.dynamic.begin();
-      for (uint32_t i = 0; i < place.count; ++i) copy[i].address += offsets.at(first_offset + i);
+      for (uint32_t i = 0; i < place.count; ++i) copied.offsets.push_back(offsets.at(first_offset + i));
     }
-    resources.push_back(copy);
+    resources.copied.push_back(std::move(copied));
   }
   return resources;
 }
@@ -70,7 +70,7 @@ void CmdPushDescriptorSetWithTemplate(VkCommandBuffer buffer, VkDescriptorUpdate
 }
 
 void CmdBindPipeline(VkCommandBuffer buffer, VkPipelineBindPoint, VkPipeline pipeline) {
-  record(buffer, [pipeline](ExecutionState& state) { unwrap(pipeline)->bind(state); });
+  unwrap(pipeline)->bind(unwrap(buffer)->bound);
 }
 
 void CmdBindDescriptorSets(VkCommandBuffer buffer, VkPipelineBindPoint point, VkPipelineLayout, uint32_t first,
@@ -78,9 +78,8 @@ void CmdBindDescriptorSets(VkCommandBuffer buffer, VkPipelineBindPoint point, Vk
                            const uint32_t* offsets) {
   for (uint32_t i = 0; i < count; ++i) {
     const DescriptorSet* set = unwrap(sets[i]);
-    const Bindings::BoundSet bound{set, {offsets, offsets + set->layout->dynamic.size()}};
-    offsets += bound.dynamic_offsets.size();
-    record(buffer, [=](ExecutionState& state) { state.bindings.at(point).sets.at(first + i) = bound; });
+    const uint32_t* own_offsets = std::exchange(offsets, offsets + set->layout->dynamic.size());
+    unwrap(buffer)->bound.sets.at(point).sets.at(first + i) = {set, {own_offsets, offsets}};
   }
 }
 
@@ -88,10 +87,9 @@ void CmdPushConstants(VkCommandBuffer buffer, VkPipelineLayout, VkShaderStageFla
                       const void* values) {
   if (uint64_t{offset} + size > kMaxPushConstantBytes)
     fail("push constants exceed the limit of {} bytes", kMaxPushConstantBytes);
-  const auto* bytes = static_cast<const std::byte*>(values);
-  record(buffer, [offset, copy = std::vector(bytes, bytes + size)](ExecutionState& state) {
-    std::ranges::copy(copy, state.push_constants.begin() + offset);
-  });
+  std::vector<std::byte>& constants = unwrap(buffer)->bound.push_constants;
+  constants.resize(std::max<size_t>(constants.size(), offset + size));
+  std::copy_n(static_cast<const std::byte*>(values), size, constants.begin() + offset);
 }
 
 }  // namespace lanewise::vulkan

@@ -1,3 +1,4 @@
+// The descriptor sets that are bound in a command buffer, and how a shader finds its resources in them.
 #pragma once
 
 #include "driver/vulkan/device/device.h"
@@ -5,7 +6,7 @@
 
 namespace lanewise::vulkan {
 
-// Where one of a shader's resources lies in a set.
+// Says where the descriptors of one of a shader's resources lie.
 struct ResourcePlace {
   uint32_t set;
   uint32_t first;
@@ -13,20 +14,18 @@ struct ResourcePlace {
   uint32_t count = 1;  // the shader's array may be shorter than the binding
 };
 
-// The descriptor sets of one bind point.
-struct Bindings {
+// Holds the descriptor sets of one bind point.
+struct BoundSets {
   struct BoundSet {
     const DescriptorSet* set = nullptr;
     std::vector<uint32_t> dynamic_offsets;
   };
-  // Copies of the bindings that a dispatch or a draw cannot read in place.
-  using Copies = std::vector<DescriptorTable>;
 
-  // Some may point into `copies`.
-  std::vector<const Descriptor*> resources_at(std::span<const ResourcePlace> places, const Settings& settings,
-                                              Copies& copies) const;
+  BoundResources resources_at(std::span<const ResourcePlace> places, const Settings& settings) const;
 
   std::array<BoundSet, kMaxBoundSets> sets;
+  // The next push of descriptors starts from a copy of this set.
+  const DescriptorSet* last_pushed = nullptr;
 };
 
 }  // namespace lanewise::vulkan

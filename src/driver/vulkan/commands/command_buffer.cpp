@@ -1,3 +1,5 @@
+// Command pools, and the life of a command buffer.
+
 #include "driver/vulkan/commands/command_buffer.h"
 
 #include "driver/vulkan/pool.h"
@@ -6,9 +8,11 @@ namespace lanewise::vulkan {
 
 struct CommandPool : Pool<CommandBuffer> {};
 
-void CommandBuffer::execute(Queue& queue) const {
-  ExecutionState state{queue};
-  for (const Command& command : commands) command(state);
+void CommandBuffer::reset() {
+  commands.clear();
+  pushed_sets.clear();
+  bound = {};
+  status = VK_SUCCESS;
 }
 
 void fail_recording(VkCommandBuffer commands, VkResult result) { unwrap(commands)->status = result; }
@@ -26,9 +30,9 @@ VkResult ResetCommandPool(VkDevice, VkCommandPool pool, VkCommandPoolResetFlags)
 
 void TrimCommandPool(VkDevice, VkCommandPool, VkCommandPoolTrimFlags) {}
 
-VkResult AllocateCommandBuffers(VkDevice, const VkCommandBufferAllocateInfo* info, VkCommandBuffer* out) {
-  return unwrap(info->commandPool)->allocate(std::span(out, info->commandBufferCount), [](size_t) {
-    return std::make_unique<CommandBuffer>();
+VkResult AllocateCommandBuffers(VkDevice device, const VkCommandBufferAllocateInfo* info, VkCommandBuffer* out) {
+  return unwrap(info->commandPool)->allocate(std::span(out, info->commandBufferCount), [&](size_t) {
+    return std::make_unique<CommandBuffer>(unwrap(device)->physical.settings);
   });
 }
 
@@ -48,20 +52,8 @@ VkResult BeginCommandBuffer(VkCommandBuffer buffer, const VkCommandBufferBeginIn
 VkResult EndCommandBuffer(VkCommandBuffer buffer) { return unwrap(buffer)->status; }
 
 void CmdExecuteCommands(VkCommandBuffer buffer, uint32_t count, const VkCommandBuffer* secondaries) {
-  for (VkCommandBuffer secondary : std::span(secondaries, count)) {
-    record(buffer, [secondary](ExecutionState& state) { unwrap(secondary)->execute(state.queue); });
-  }
-}
-
-// Only within a subpass can a command begin before the last has finished.
-void CmdPipelineBarrier2(VkCommandBuffer buffer, const VkDependencyInfo*) {
-  record(buffer, [](ExecutionState& state) { state.renderer.flush(); });
-}
-
-void CmdPipelineBarrier(VkCommandBuffer buffer, VkPipelineStageFlags, VkPipelineStageFlags, VkDependencyFlags, uint32_t,
-                        const VkMemoryBarrier*, uint32_t, const VkBufferMemoryBarrier*, uint32_t,
-                        const VkImageMemoryBarrier*) {
-  CmdPipelineBarrier2(buffer, nullptr);
+  for (VkCommandBuffer secondary : std::span(secondaries, count))
+    std::ranges::copy(unwrap(secondary)->commands, std::back_inserter(unwrap(buffer)->commands));
 }
 
 }  // namespace lanewise::vulkan

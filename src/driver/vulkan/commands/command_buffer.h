@@ -1,3 +1,5 @@
+// A command buffer is a list of commands. Calls that only bind or set state are applied while it is recorded, so each
+// dispatch and draw in the list is complete in itself.
 #pragma once
 
 #include "driver/vulkan/commands/bindings.h"
@@ -8,18 +10,12 @@ namespace lanewise::vulkan {
 struct ComputePipeline;
 struct GraphicsPipeline;
 
-template <class Value>
-using ByBindPoint = std::array<Value, 2>;
-
-// What earlier commands have bound.
-struct ExecutionState {
-  Queue& queue;
-  Device& device = queue.device;
-  Renderer& renderer = queue.renderer;
+// Holds what the calls so far have bound or set in a command buffer.
+struct BoundState {
   const ComputePipeline* compute = nullptr;
   const GraphicsPipeline* graphics = nullptr;
-  ByBindPoint<Bindings> bindings;
-  std::array<std::byte, kMaxPushConstantBytes> push_constants{};
+  std::array<BoundSets, 2> sets;  // indexed by VkPipelineBindPoint
+  std::vector<std::byte> push_constants;
 
   DynamicState dynamic;
   std::array<std::span<std::byte>, kMaxVertexBindings> vertex_buffers;
@@ -27,21 +23,22 @@ struct ExecutionState {
   uint32_t index_bytes = sizeof(uint32_t);
 };
 
-using Command = std::function<void(ExecutionState&)>;
-
 struct CommandBuffer : Dispatchable {
-  std::vector<Command> commands;
-  VkResult status = VK_SUCCESS;
-  ByBindPoint<std::shared_ptr<const DescriptorSet>> pushed;  // the next push changes a copy of it
+  explicit CommandBuffer(const Settings& device_settings) : settings(device_settings) {}
 
-  void reset() {
-    commands.clear();
-    pushed = {};
-    status = VK_SUCCESS;
-  }
-  void execute(Queue& queue) const;
+  void reset();
+
+  const Settings& settings;
+  std::vector<Command> commands;
+  // The commands point into these sets, which were made for pushed descriptors.
+  std::vector<std::unique_ptr<const DescriptorSet>> pushed_sets;
+  BoundState bound;
+  VkResult status = VK_SUCCESS;
 };
 
-inline void record(VkCommandBuffer buffer, Command command) { unwrap(buffer)->commands.push_back(std::move(command)); }
+template <class Kind>
+void record(VkCommandBuffer buffer, Kind command) {
+  unwrap(buffer)->commands.emplace_back(std::move(command));
+}
 
 }  // namespace lanewise::vulkan

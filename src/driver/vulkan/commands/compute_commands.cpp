@@ -1,3 +1,5 @@
+// Records dispatches.
+
 #include "driver/vulkan/commands/command_buffer.h"
 #include "driver/vulkan/pipeline/compute_pipeline.h"
 #include "driver/vulkan/resources/memory.h"
@@ -6,23 +8,23 @@
 namespace lanewise::vulkan {
 namespace {
 
-using Triple = std::array<uint32_t, 3>;
-
-void dispatch(const ExecutionState& state, const Triple& first, const Triple& count) {
-  if (state.compute == nullptr) fail("a dispatch has no pipeline");
-  Bindings::Copies copies;
-  const std::vector<const Descriptor*> resources = state.bindings[VK_PIPELINE_BIND_POINT_COMPUTE].resources_at(
-      state.compute->places, state.device.physical.settings, copies);
-  StandardStreams sink;
-  state.compute->variants->kernel_for(resources)->run({resources, state.push_constants, count, first, &sink,
-                                                       state.device.physical.settings.threads, &state.device.is_lost});
+// Returns a dispatch of no workgroups, with everything that is bound.
+DispatchCommand bound_dispatch(const CommandBuffer& buffer) {
+  const BoundState& bound = buffer.bound;
+  if (bound.compute == nullptr) fail("a dispatch has no pipeline");
+  return {bound.compute->variants.get(),
+          bound.sets[VK_PIPELINE_BIND_POINT_COMPUTE].resources_at(bound.compute->places, buffer.settings),
+          bound.push_constants};
 }
 
 }  // namespace
 
 void CmdDispatchBase(VkCommandBuffer buffer, uint32_t first_x, uint32_t first_y, uint32_t first_z, uint32_t x,
                      uint32_t y, uint32_t z) {
-  record(buffer, [=](ExecutionState& state) { dispatch(state, {first_x, first_y, first_z}, {x, y, z}); });
+  DispatchCommand dispatch = bound_dispatch(*unwrap(buffer));
+  dispatch.first_workgroup = {first_x, first_y, first_z};
+  dispatch.workgroup_count = {x, y, z};
+  record(buffer, std::move(dispatch));
 }
 
 void CmdDispatch(VkCommandBuffer buffer, uint32_t x, uint32_t y, uint32_t z) {
@@ -30,7 +32,9 @@ void CmdDispatch(VkCommandBuffer buffer, uint32_t x, uint32_t y, uint32_t z) {
 }
 
 void CmdDispatchIndirect(VkCommandBuffer buffer, VkBuffer counts, VkDeviceSize offset) {
-  record(buffer, [=](ExecutionState& state) { dispatch(state, {}, unwrap(counts)->read<Triple>(offset)); });
+  DispatchCommand dispatch = bound_dispatch(*unwrap(buffer));
+  dispatch.indirect_count = unwrap(counts)->address + offset;
+  record(buffer, std::move(dispatch));
 }
 
 }  // namespace lanewise::vulkan

@@ -1,24 +1,15 @@
-// Copies, clears, blits and resolves of images.
-
-#include <cstring>
+// Records copies, clears, blits and resolves of images.
 
 #include "driver/vulkan/commands/command_buffer.h"
 #include "driver/vulkan/resources/images.h"
 #include "driver/vulkan/resources/memory.h"
+#include "image/texels.h"
 #include "support/bits.h"
-#include "support/fill.h"
 
 namespace lanewise::vulkan {
 namespace {
 
-// The corner of a box of texels, and how its rows lie.
-struct Box {
-  std::byte* start;
-  size_t row_pitch;
-  size_t slice_pitch;
-};
-
-// The regions, with one that names both depth and stencil made into two.
+// Returns the regions, after splitting in two any that names both depth and stencil.
 template <class Region>
 std::vector<Region> by_aspect(std::span<const Region> regions) {
   std::vector<Region> single;
@@ -34,7 +25,7 @@ std::vector<Region> by_aspect(std::span<const Region> regions) {
 
 size_t texel_size(const ImageState& image) { return size_t{image.format.bytes} * image.samples; }
 
-// These count texels, or compressed blocks.
+// A position or an extent is counted in texels, or in blocks if the image is compressed.
 using Triple = std::array<uint32_t, 3>;
 
 Triple first_in(const Image& image, const VkOffset3D& at) {
@@ -46,32 +37,21 @@ Triple count_in(const Image& image, const ImageState& view, const VkExtent3D& ex
           image.is_volume ? extent.depth : view.levels[0].slices};
 }
 
-Box box_in(const ImageState& image, const Triple& first) {
+ByteBox box_in(const ImageState& image, const Triple& first, const Triple& count) {
   const ImageState::Level& level = image.levels[0];
   return {image.memory + level.offset + (first[0] * texel_size(image)) + (size_t{first[1]} * level.row_pitch) +
               (size_t{first[2]} * level.slice_pitch),
-          level.row_pitch, level.slice_pitch};
+          {count[0] * texel_size(image), count[1], count[2]},
+          level.row_pitch,
+          level.slice_pitch};
 }
 
 void decode_written(VkCommandBuffer buffer, const Image& image, const VkImageSubresourceLayers& layers,
                     const image::BlockBox& box) {
-  for (const Image::Decoded& decoded : image.decoded) {
-    record(buffer, [box, format = decoded.blocks, blocks = image.view(layers),
-                    texels = image.part_of(decoded.texels, range_of(layers))](ExecutionState&) {
-      image::decode_blocks(*format, blocks, texels, box);
-    });
-  }
-}
-
-void copy_box(VkCommandBuffer buffer, const Box& from, const Box& to, const Triple& count, size_t bytes_in_each) {
-  record(buffer, [=, row_size = count[0] * bytes_in_each](ExecutionState&) {
-    for (size_t z = 0; z < count[2]; ++z) {
-      for (size_t y = 0; y < count[1]; ++y) {
-        std::memcpy(to.start + (z * to.slice_pitch) + (y * to.row_pitch),
-                    from.start + (z * from.slice_pitch) + (y * from.row_pitch), row_size);
-      }
-    }
-  });
+  DecodeCommand decode{.box = box};
+  for (const Image::Decoded& decoded : image.decoded)
+    decode.copies.push_back({decoded.blocks, image.view(layers), image.part_of(decoded.texels, range_of(layers))});
+  if (!decode.copies.empty()) record(buffer, std::move(decode));
 }
 
 void copy_images(VkCommandBuffer buffer, VkImage source, VkImage destination, const auto& regions) {
@@ -80,8 +60,8 @@ void copy_images(VkCommandBuffer buffer, VkImage source, VkImage destination, co
     const ImageState to = unwrap(destination)->view(region.dstSubresource);
     const Triple first = first_in(*unwrap(destination), region.dstOffset);
     const Triple count = count_in(*unwrap(source), from, region.extent);
-    copy_box(buffer, box_in(from, first_in(*unwrap(source), region.srcOffset)), box_in(to, first), count,
-             texel_size(from));
+    record(buffer,
+           CopyCommand{box_in(from, first_in(*unwrap(source), region.srcOffset), count), box_in(to, first, count)});
     decode_written(buffer, *unwrap(destination), region.dstSubresource, {first, count});
   }
 }
@@ -98,10 +78,10 @@ void copy_with_buffer(VkCommandBuffer commands, VkBuffer buffer, VkImage image, 
                  {std::max(region.bufferRowLength, extent.width), std::max(region.bufferImageHeight, extent.height)});
     const size_t row_pitch = in_buffer[0] * texel_size(view);
     const image::BlockBox box{first_in(*unwrap(image), region.imageOffset), count_in(*unwrap(image), view, extent)};
-    Box from{unwrap(buffer)->address + region.bufferOffset, row_pitch, row_pitch * in_buffer[1]};
-    Box to = box_in(view, box.first);
-    if (direction == Direction::to_buffer) std::swap(from, to);
-    copy_box(commands, from, to, box.count, texel_size(view));
+    const ByteBox texels = box_in(view, box.first, box.count);
+    const ByteBox bytes{unwrap(buffer)->address + region.bufferOffset, texels.extent, row_pitch,
+                        row_pitch * in_buffer[1]};
+    record(commands, direction == Direction::to_image ? CopyCommand{bytes, texels} : CopyCommand{texels, bytes});
     if (direction == Direction::to_image) decode_written(commands, *unwrap(image), region.imageSubresource, box);
   }
 }
@@ -111,17 +91,20 @@ void blit(VkCommandBuffer buffer, VkImage source, VkImage destination, VkFilter 
     const auto end = image.is_volume ? offsets[1].z : static_cast<int32_t>(view.levels[0].slices);
     return Blitter::Corners{{{offsets[0].x, offsets[0].y, offsets[0].z}, {offsets[1].x, offsets[1].y, end}}};
   };
+  BlitCommand command;
   for (const auto& region : by_aspect(regions)) {
     Blitter::Request request{unwrap(source)->view_as(unwrap(source)->format, range_of(region.srcSubresource)),
                              unwrap(destination)->view(region.dstSubresource)};
     request.from = corners(*unwrap(source), request.source, region.srcOffsets);
     request.to = corners(*unwrap(destination), request.destination, region.dstOffsets);
     request.is_linear = filter == VK_FILTER_LINEAR;
-    record(buffer, [request](ExecutionState& state) { state.device.blitter.blit(request); });
+    command.regions.push_back(request);
   }
+  record(buffer, std::move(command));
 }
 
 void resolve(VkCommandBuffer buffer, VkImage source, VkImage destination, const auto& regions) {
+  BlitCommand command{.resolves = true};
   for (const auto& region : regions) {
     Blitter::Request request{.source = unwrap(source)->view(region.srcSubresource),
                              .destination = unwrap(destination)->view(region.dstSubresource),
@@ -134,19 +117,18 @@ void resolve(VkCommandBuffer buffer, VkImage source, VkImage destination, const 
     };
     request.from = corners(region.srcOffset);
     request.to = corners(region.dstOffset);
-    record(buffer, [request](ExecutionState& state) { state.device.blitter.resolve(request); });
+    command.regions.push_back(request);
   }
+  record(buffer, std::move(command));
 }
 
 void clear(VkCommandBuffer buffer, const Image& image, const VkImageSubresourceRange& range,
            const VkClearValue& value) {
-  const ImageState view = image.view(range);
-  record(buffer, [view, texel = clear_texel(view.format, range.aspectMask, value)](ExecutionState&) {
-    for (const ImageState::Level& level : std::span(view.levels).first(view.level_count)) {
-      fill_with_pattern({view.memory + level.offset, size_t{level.slice_pitch} * level.slices},
-                        std::as_bytes(std::span(texel)).first(view.format.bytes));
-    }
-  });
+  const TexelFormat format = image.view(range).format;
+  const std::array<uint32_t, 4> texel = image::encode_texel(format, clear_colour(range.aspectMask, value));
+  const std::span<const std::byte> pattern = std::as_bytes(std::span(texel)).first(format.bytes);
+  for (const std::span<std::byte> level : image.bytes_of(range))
+    record(buffer, FillCommand{ByteBox::of(level), {pattern.begin(), pattern.end()}});
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-// Render passes, framebuffers and dynamic rendering. Either kind of beginning becomes a list of Renderings.
+// Render passes and framebuffers. Dynamic rendering is recorded as a render pass that has one subpass.
 
 #include "driver/vulkan/commands/render_pass.h"
 
@@ -7,15 +7,15 @@
 namespace lanewise::vulkan {
 
 struct Framebuffer {
-  std::vector<VkImageView> views;  // none if it is imageless
+  std::vector<VkImageView> views;  // empty if the framebuffer is imageless
   uint32_t layers;
 };
 
 namespace {
 
 template <class Description>
-RenderPass::Subpass subpass_of(const Description& info) {
-  RenderPass::Subpass subpass;
+RenderPass::SubpassDescription subpass_of(const Description& info) {
+  RenderPass::SubpassDescription subpass;
   for (const auto& input : std::span(info.pInputAttachments, info.inputAttachmentCount))
     subpass.inputs.push_back(input.attachment);
   for (uint32_t i = 0; i < info.colorAttachmentCount; ++i) {
@@ -24,6 +24,20 @@ RenderPass::Subpass subpass_of(const Description& info) {
   }
   if (info.pDepthStencilAttachment != nullptr) subpass.depth.target = info.pDepthStencilAttachment->attachment;
   return subpass;
+}
+
+static_assert(SubpassDependency::kOutside == VK_SUBPASS_EXTERNAL);
+
+Barrier barrier_of(const auto& given) {
+  return {{given.srcStageMask, given.srcAccessMask}, {given.dstStageMask, given.dstAccessMask}};
+}
+
+// A VkMemoryBarrier2 in the chain of a dependency replaces the dependency's own stages and accesses.
+SubpassDependency dependency_of(const auto& given) {
+  const VkMemoryBarrier2* chained = nullptr;
+  if constexpr (requires { given.pNext; })
+    chained = find_next<VkMemoryBarrier2>(given.pNext, VK_STRUCTURE_TYPE_MEMORY_BARRIER_2);
+  return {given.srcSubpass, given.dstSubpass, chained != nullptr ? barrier_of(*chained) : barrier_of(given)};
 }
 
 template <class Info>
@@ -35,25 +49,44 @@ std::unique_ptr<RenderPass> render_pass_of(const Info& info) {
   }
   for (const auto& subpass : std::span(info.pSubpasses, info.subpassCount))
     pass->subpasses.push_back(subpass_of(subpass));
+  for (const auto& dependency : std::span(info.pDependencies, info.dependencyCount))
+    pass->dependencies.push_back(dependency_of(dependency));
   return pass;
 }
 
+// A slot is an index into Subpass::attachments.
 VkImageAspectFlags aspect_at(uint32_t slot) {
   if (slot < raster::kMaxColourTargets) return VK_IMAGE_ASPECT_COLOR_BIT;
   return slot == raster::kDepthAttachment ? VK_IMAGE_ASPECT_DEPTH_BIT : VK_IMAGE_ASPECT_STENCIL_BIT;
+}
+
+std::vector<uint32_t> slots_of(const VkClearAttachment& clear) {
+  std::vector<uint32_t> slots;
+  if ((clear.aspectMask & VK_IMAGE_ASPECT_COLOR_BIT) != 0 && clear.colorAttachment < raster::kMaxColourTargets)
+    slots.push_back(clear.colorAttachment);
+  if ((clear.aspectMask & VK_IMAGE_ASPECT_DEPTH_BIT) != 0) slots.push_back(raster::kDepthAttachment);
+  if ((clear.aspectMask & VK_IMAGE_ASPECT_STENCIL_BIT) != 0) slots.push_back(raster::kStencilAttachment);
+  return slots;
 }
 
 const ImageState* plane_of(VkImageView view, VkImageAspectFlags aspect) {
   return view != nullptr ? unwrap(view)->attachment(aspect) : nullptr;
 }
 
-void attach(Rendering& rendering, uint32_t slot, VkImageView target, VkImageView resolved, VkResolveModeFlagBits mode) {
-  const Rendering::Resolve resolve{plane_of(target, aspect_at(slot)), plane_of(resolved, aspect_at(slot)), mode};
-  rendering.attachments.at(slot) = resolve.from;
+void attach(Subpass& subpass, uint32_t slot, VkImageView target, VkImageView resolved, VkResolveModeFlagBits mode) {
+  const Subpass::Resolve resolve{plane_of(target, aspect_at(slot)), plane_of(resolved, aspect_at(slot)),
+                                 mode == VK_RESOLVE_MODE_AVERAGE_BIT};
+  subpass.attachments.at(slot) = resolve.from;
   if (resolve.from != nullptr && resolve.to != nullptr && mode != VK_RESOLVE_MODE_NONE)
-    rendering.resolves.push_back(resolve);
+    subpass.resolves.push_back(resolve);
 }
 
+void add_clears(Subpass& subpass, const ImageState& plane, const std::array<uint32_t, 4>& colour,
+                std::span<const uint32_t> layers) {
+  std::ranges::copy(clears_of(plane, layers, subpass.area, colour), std::back_inserter(subpass.clears));
+}
+
+// Combines the subpasses of a render pass with the framebuffer and the clear values that it is begun with.
 class PassInstance {
  public:
   explicit PassInstance(const VkRenderPassBeginInfo& info)
@@ -63,51 +96,53 @@ class PassInstance {
     if (views_.empty() && given != nullptr) views_ = {given->pAttachments, given->attachmentCount};
   }
 
-  // Of each subpass in turn.
-  Rendering rendering_of(const RenderPass::Subpass& subpass) {
-    Rendering rendering{box_of(info_.renderArea), unwrap(info_.framebuffer)->layers, subpass.view_mask};
+  // This must be called for each subpass, in order.
+  Subpass next_subpass(const RenderPass::SubpassDescription& given) {
+    Subpass subpass{box_of(info_.renderArea), unwrap(info_.framebuffer)->layers, given.view_mask};
     const auto use = [&](uint32_t slot, const RenderPass::Use& attachments, VkResolveModeFlagBits mode) {
-      load(rendering, attachments.target);
-      load(rendering, attachments.resolved);
-      attach(rendering, slot, view_at(attachments.target), view_at(attachments.resolved), mode);
+      load(subpass, attachments.target);
+      load(subpass, attachments.resolved);
+      attach(subpass, slot, view_at(attachments.target), view_at(attachments.resolved), mode);
     };
-    for (const uint32_t input : subpass.inputs) load(rendering, input);
-    for (uint32_t i = 0; i < subpass.colours.size(); ++i) use(i, subpass.colours[i], VK_RESOLVE_MODE_AVERAGE_BIT);
-    use(raster::kDepthAttachment, subpass.depth, subpass.depth_mode);
-    use(raster::kStencilAttachment, subpass.depth, subpass.stencil_mode);
-    return rendering;
+    for (const uint32_t input : given.inputs) load(subpass, input);
+    for (uint32_t i = 0; i < given.colours.size(); ++i) use(i, given.colours[i], VK_RESOLVE_MODE_AVERAGE_BIT);
+    use(raster::kDepthAttachment, given.depth, given.depth_mode);
+    use(raster::kStencilAttachment, given.depth, given.stencil_mode);
+    return subpass;
   }
 
  private:
   VkImageView view_at(uint32_t index) const { return index < views_.size() ? views_[index] : nullptr; }
 
-  // Each layer is loaded by the first subpass that uses it.
-  void load(Rendering& rendering, uint32_t index) {
+  // Applies an attachment's load operation to those of its layers that no earlier subpass has used.
+  void load(Subpass& subpass, uint32_t index) {
     if (index == VK_ATTACHMENT_UNUSED) return;
-    std::vector<uint32_t> layers = rendering.layers_or_views(0, rendering.layers);
+    std::vector<uint32_t> layers = subpass.layers_or_views(0, subpass.layers);
     std::erase_if(layers, [&](uint32_t layer) { return !loaded_.at(index).insert(layer).second; });
     const RenderPass::Attachment& attachment = unwrap(info_.renderPass)->attachments[index];
     for (const auto aspect : {VK_IMAGE_ASPECT_COLOR_BIT, VK_IMAGE_ASPECT_DEPTH_BIT, VK_IMAGE_ASPECT_STENCIL_BIT}) {
       const ImageState* plane = plane_of(view_at(index), aspect);
       if (plane != nullptr && (aspect == VK_IMAGE_ASPECT_STENCIL_BIT ? attachment.clears_stencil : attachment.clears))
-        rendering.add_clears(plane, aspect, info_.pClearValues[index], layers);
+        add_clears(subpass, *plane, clear_colour(aspect, info_.pClearValues[index]), layers);
     }
   }
 
   const VkRenderPassBeginInfo& info_;
   std::span<const VkImageView> views_;
-  std::vector<std::set<uint32_t>> loaded_;  // by attachment, its layers
+  std::vector<std::set<uint32_t>> loaded_;  // for each attachment, the layers that have been loaded
 };
 
-void record_begin(VkCommandBuffer buffer, std::vector<Rendering> subpasses) {
-  record(buffer, [all = std::move(subpasses)](ExecutionState& state) { state.renderer.begin(all); });
-}
-
-void record_end(VkCommandBuffer buffer) {
-  record(buffer, [](ExecutionState& state) { state.renderer.end_subpass(); });
-}
+void record_end(VkCommandBuffer buffer) { record(buffer, EndSubpassCommand{}); }
 
 }  // namespace
+
+raster::Box box_of(const VkRect2D& rectangle) {
+  const auto end = [](int64_t start, uint32_t length) {
+    return static_cast<int32_t>(std::min<int64_t>(start + length, raster::kMaxExtent));
+  };
+  const auto [left, top] = rectangle.offset;
+  return {left, top, end(left, rectangle.extent.width), end(top, rectangle.extent.height)};
+}
 
 VkResult CreateRenderPass(VkDevice, const VkRenderPassCreateInfo* info, const VkAllocationCallbacks*,
                           VkRenderPass* out) {
@@ -123,7 +158,7 @@ VkResult CreateRenderPass2(VkDevice, const VkRenderPassCreateInfo2* info, const 
                            VkRenderPass* out) {
   std::unique_ptr<RenderPass> pass = render_pass_of(*info);
   for (uint32_t i = 0; i < info->subpassCount; ++i) {
-    RenderPass::Subpass& subpass = pass->subpasses[i];
+    RenderPass::SubpassDescription& subpass = pass->subpasses[i];
     subpass.view_mask = info->pSubpasses[i].viewMask;
     const auto* resolve = find_next<VkSubpassDescriptionDepthStencilResolve>(
         info->pSubpasses[i].pNext, VK_STRUCTURE_TYPE_SUBPASS_DESCRIPTION_DEPTH_STENCIL_RESOLVE);
@@ -151,32 +186,34 @@ void DestroyFramebuffer(VkDevice, VkFramebuffer framebuffer, const VkAllocationC
 
 void CmdBeginRenderPass(VkCommandBuffer buffer, const VkRenderPassBeginInfo* info, VkSubpassContents) {
   PassInstance instance(*info);
-  std::vector<Rendering> subpasses;
-  for (const RenderPass::Subpass& subpass : unwrap(info->renderPass)->subpasses)
-    subpasses.push_back(instance.rendering_of(subpass));
-  record_begin(buffer, std::move(subpasses));
+  BeginRenderPassCommand begin{.dependencies = unwrap(info->renderPass)->dependencies};
+  for (const RenderPass::SubpassDescription& subpass : unwrap(info->renderPass)->subpasses)
+    begin.subpasses.push_back(instance.next_subpass(subpass));
+  record(buffer, std::move(begin));
 }
 
 void CmdBeginRenderPass2(VkCommandBuffer buffer, const VkRenderPassBeginInfo* info, const VkSubpassBeginInfo* first) {
   CmdBeginRenderPass(buffer, info, first->contents);
 }
 
-// To suspend is to end without resolving, and to resume is to begin without clearing.
+// Rendering that is suspended ends without resolving, and rendering that is resumed begins without clearing.
 void CmdBeginRendering(VkCommandBuffer buffer, const VkRenderingInfo* info) {
-  Rendering rendering{box_of(info->renderArea), info->layerCount, info->viewMask};
+  Subpass subpass{box_of(info->renderArea), info->layerCount, info->viewMask};
   const auto use = [&](uint32_t slot, const VkRenderingAttachmentInfo* attachment) {
     if (attachment == nullptr) return;
     const bool resolves = (info->flags & VK_RENDERING_SUSPENDING_BIT) == 0 && attachment->resolveMode != 0;
-    attach(rendering, slot, attachment->imageView, resolves ? attachment->resolveImageView : nullptr,
+    attach(subpass, slot, attachment->imageView, resolves ? attachment->resolveImageView : nullptr,
            attachment->resolveMode);
     if ((info->flags & VK_RENDERING_RESUMING_BIT) != 0 || attachment->loadOp != VK_ATTACHMENT_LOAD_OP_CLEAR) return;
-    rendering.add_clears(rendering.attachments.at(slot), aspect_at(slot), attachment->clearValue,
-                         rendering.layers_or_views(0, rendering.layers));
+    if (const ImageState* plane = subpass.attachments.at(slot)) {
+      add_clears(subpass, *plane, clear_colour(aspect_at(slot), attachment->clearValue),
+                 subpass.layers_or_views(0, subpass.layers));
+    }
   };
   for (uint32_t i = 0; i < info->colorAttachmentCount; ++i) use(i, &info->pColorAttachments[i]);
   use(raster::kDepthAttachment, info->pDepthAttachment);
   use(raster::kStencilAttachment, info->pStencilAttachment);
-  record_begin(buffer, {rendering});
+  record(buffer, BeginRenderPassCommand{{std::move(subpass)}});
 }
 
 void CmdNextSubpass(VkCommandBuffer buffer, VkSubpassContents) { record_end(buffer); }
@@ -188,8 +225,11 @@ void CmdEndRendering(VkCommandBuffer buffer) { record_end(buffer); }
 void CmdClearAttachments(VkCommandBuffer buffer, uint32_t count, const VkClearAttachment* attachments,
                          uint32_t rectangle_count, const VkClearRect* rectangles) {
   for (const VkClearAttachment& attachment : std::span(attachments, count)) {
-    for (const VkClearRect& rectangle : std::span(rectangles, rectangle_count))
-      record(buffer, [=](ExecutionState& state) { state.renderer.clear(attachment, rectangle); });
+    for (const uint32_t slot : slots_of(attachment)) {
+      const std::array<uint32_t, 4> colour = clear_colour(aspect_at(slot), attachment.clearValue);
+      for (const auto& [area, first_layer, layers] : std::span(rectangles, rectangle_count))
+        record(buffer, ClearAttachmentCommand{slot, colour, box_of(area), first_layer, layers});
+    }
   }
 }
 

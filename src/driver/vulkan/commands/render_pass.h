@@ -1,18 +1,22 @@
+// A render pass object, which pipelines and vkCmdBeginRenderPass both read.
 #pragma once
 
 #include <vector>
 
 #include "driver/vulkan/common.h"
+#include "graphics/commands.h"
 
 namespace lanewise::vulkan {
 
+raster::Box box_of(const VkRect2D& rectangle);
+
 struct RenderPass {
   struct Attachment {
-    bool clears;  // colour or depth
+    bool clears;  // its colour or its depth
     bool clears_stencil;
   };
 
-  // These are indices of attachments.
+  // Holds the indices of an attachment that a subpass draws to, and of the one into which that is resolved.
   struct Use {
     uint32_t target = VK_ATTACHMENT_UNUSED;
     uint32_t resolved = VK_ATTACHMENT_UNUSED;
@@ -20,17 +24,18 @@ struct RenderPass {
     bool is_used() const { return target != VK_ATTACHMENT_UNUSED; }
   };
 
-  struct Subpass {
+  struct SubpassDescription {
     std::vector<uint32_t> inputs;
     std::vector<Use> colours;
-    Use depth;  // and stencil
+    Use depth;  // for the stencil too
     VkResolveModeFlagBits depth_mode = VK_RESOLVE_MODE_NONE;
     VkResolveModeFlagBits stencil_mode = VK_RESOLVE_MODE_NONE;
     uint32_t view_mask = 0;
   };
 
   std::vector<Attachment> attachments;
-  std::vector<Subpass> subpasses;
+  std::vector<SubpassDescription> subpasses;
+  std::vector<SubpassDependency> dependencies;
 };
 
 }  // namespace lanewise::vulkan

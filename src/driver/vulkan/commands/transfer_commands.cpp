@@ -1,4 +1,4 @@
-#include <cstring>
+// Records copies, fills and updates of buffers.
 
 #include "driver/vulkan/commands/command_buffer.h"
 #include "driver/vulkan/resources/memory.h"
@@ -9,11 +9,14 @@ namespace {
 template <class Region>
 void copy_regions(VkCommandBuffer buffer, VkBuffer source, VkBuffer destination, std::span<const Region> regions) {
   for (const Region& region : regions) {
-    record(buffer, [from = unwrap(source)->bytes(region.srcOffset, region.size),
-                    to = unwrap(destination)->bytes(region.dstOffset)](ExecutionState&) {
-      std::memcpy(to.data(), from.data(), from.size());
-    });
+    record(buffer, CopyCommand{ByteBox::of(unwrap(source)->bytes(region.srcOffset, region.size)),
+                               ByteBox::of(unwrap(destination)->bytes(region.dstOffset, region.size))});
   }
+}
+
+void fill(VkCommandBuffer buffer, std::span<std::byte> bytes, const void* pattern, size_t pattern_size) {
+  const auto* first = static_cast<const std::byte*>(pattern);
+  record(buffer, FillCommand{ByteBox::of(bytes), {first, first + pattern_size}});
 }
 
 }  // namespace
@@ -27,19 +30,16 @@ void CmdCopyBuffer2(VkCommandBuffer buffer, const VkCopyBufferInfo2* info) {
   copy_regions(buffer, info->srcBuffer, info->dstBuffer, std::span(info->pRegions, info->regionCount));
 }
 
+// With VK_WHOLE_SIZE, the fill stops at the last whole word of the buffer.
 void CmdFillBuffer(VkCommandBuffer buffer, VkBuffer destination, VkDeviceSize offset, VkDeviceSize size,
                    uint32_t word) {
-  record(buffer, [word, to = unwrap(destination)->bytes(offset, size)](ExecutionState&) {
-    std::fill_n(reinterpret_cast<uint32_t*>(to.data()), to.size() / sizeof(word), word);
-  });
+  const std::span<std::byte> bytes = unwrap(destination)->bytes(offset, size);
+  fill(buffer, bytes.first(bytes.size() - (bytes.size() % sizeof(word))), &word, sizeof(word));
 }
 
 void CmdUpdateBuffer(VkCommandBuffer buffer, VkBuffer destination, VkDeviceSize offset, VkDeviceSize size,
                      const void* data) {
-  const auto* bytes = static_cast<const std::byte*>(data);
-  record(buffer, [copy = std::vector(bytes, bytes + size), to = unwrap(destination)->bytes(offset)](ExecutionState&) {
-    std::ranges::copy(copy, to.begin());
-  });
+  fill(buffer, unwrap(destination)->bytes(offset, size), data, size);
 }
 
 }  // namespace lanewise::vulkan

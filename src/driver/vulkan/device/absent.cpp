@@ -1,4 +1,4 @@
-// The questions about what the device lacks: sparse and external resources, other devices, and tools.
+// Answers the program's questions about what the device lacks: sparse and external resources, other devices, and tools.
 
 #include "driver/vulkan/common.h"
 

@@ -1,4 +1,4 @@
-// Instances and devices.
+// Creates instances and devices.
 
 #include "driver/vulkan/device/device.h"
 #include "tools/load_settings.h"

@@ -1,3 +1,4 @@
+// Defines the instance, the physical device, the device and its queues.
 #pragma once
 
 #include <condition_variable>
@@ -7,7 +8,8 @@
 #include <set>
 #include <thread>
 
-#include "driver/vulkan/commands/renderer.h"
+#include "driver/vulkan/resources/images.h"
+#include "graphics/renderer.h"
 
 namespace lanewise::vulkan {
 
@@ -30,7 +32,7 @@ struct Instance : Dispatchable {
   Extensions extensions;
 };
 
-// Runs submissions in order, on a thread of its own.
+// A queue runs its submissions in order, on a thread of its own.
 struct Queue : Dispatchable {
   explicit Queue(Device& owner);
   Queue(const Queue&) = delete;
@@ -39,9 +41,9 @@ struct Queue : Dispatchable {
 
   void submit(std::function<void()> work);
   VkResult wait_until_idle();
-  // The queue's work calls this to wait for what another queue or the host must do.
+  // The queue's own thread calls this to wait for something that another queue or the host must do.
   VkResult block_until(const std::function<bool()>& condition);
-  // These two need the device's mutex.
+  // The caller of these two must hold the device's mutex.
   bool is_idle() const { return pending_.empty(); }
   bool is_blocked() const { return awaited_ != nullptr && !(*awaited_)(); }
 
@@ -51,17 +53,18 @@ struct Queue : Dispatchable {
  private:
   void serve();
 
-  std::deque<std::function<void()>> pending_;  // the first may be running
-  const std::function<bool()>* awaited_ = nullptr;
+  std::deque<std::function<void()>> pending_;       // the first stays here while it runs
+  const std::function<bool()>* awaited_ = nullptr;  // the condition on which the queue is blocked
   std::thread thread_;
 };
 
 struct Device : Dispatchable {
   explicit Device(const PhysicalDevice& physical_device) : physical(physical_device) {}
 
-  // Fences, semaphores and queues change only in here, which wakes all who wait.
+  // Makes a change under the mutex, and wakes every thread that waits. Fences, semaphores, events, queries and queues
+  // must change only in this way.
   void update(const std::function<void()>& change);
-  // VK_TIMEOUT, VK_ERROR_DEVICE_LOST, or success once the condition holds.
+  // Returns VK_SUCCESS once the condition holds, or else VK_TIMEOUT or VK_ERROR_DEVICE_LOST.
   VkResult wait_for(const std::function<bool()>& condition, uint64_t nanoseconds = UINT64_MAX);
 
   const PhysicalDevice& physical;
@@ -69,18 +72,18 @@ struct Device : Dispatchable {
   BoundsChecks bounds_checks = BoundsChecks::none;
   std::set<std::string_view> features;
   Blitter blitter{physical.settings};
-  std::atomic<bool> is_lost = false;  // it also cancels the running dispatch
+  std::atomic<bool> is_lost = false;  // setting this also cancels any running dispatch
   std::mutex mutex;
   std::condition_variable changed;
   std::array<Queue, 2> queues{Queue(*this), Queue(*this)};  // one in each family
 };
 
-// These fail unless all that the program asks for is there.
+// These return what the program has asked to enable, and fail if the driver lacks any of it.
 std::set<std::string_view> enable_features(const PhysicalDevice& device, const VkDeviceCreateInfo& info);
 Extensions enable_extensions(const VkInstanceCreateInfo& info);
 Extensions enable_extensions(const VkDeviceCreateInfo& info);
 bool is_device_extension(std::string_view name);
-// Makes vkEndCommandBuffer return this.
+// Makes vkEndCommandBuffer return this result, since the commands that record cannot return one.
 void fail_recording(VkCommandBuffer commands, VkResult result);
 
 }  // namespace lanewise::vulkan

@@ -1,4 +1,4 @@
-// What the loader sees: the table of commands, each behind a guard that lets no exception reach the host.
+// Gives the loader the address of each command. Each is wrapped in a guard, so that no exception reaches the program.
 
 #include "driver/vulkan/device/device.h"
 #include "support/error.h"
@@ -8,6 +8,7 @@ namespace {
 
 constexpr uint32_t kNewestLoaderInterface = 5;
 
+// Says what kind of object a command takes first, which decides how a program may look the command up.
 enum class Level : uint8_t { global, instance, physical_device, device };
 
 template <class Signature>
@@ -43,11 +44,11 @@ struct Guard<Result(Parameters...)> {
   }
 };
 
-struct Command {
+struct EntryPoint {
   std::string_view name;
   Level level;
-  PFN_vkVoidFunction (*function)();  // only the linker knows which commands are defined
-  std::string_view extension;        // empty if it is in the core
+  PFN_vkVoidFunction (*function)();  // a getter, since only the linker knows which commands are defined
+  std::string_view extension;        // empty for a core command
 };
 
 template <auto* kFunction>
@@ -57,7 +58,7 @@ PFN_vkVoidFunction guarded() {
                                                                    : Guarded::unsupported);
 }
 
-constexpr auto kCommands = std::to_array<Command>({
+constexpr auto kEntryPoints = std::to_array<EntryPoint>({
 #define CORE(name, function, level) {name, Level::level, guarded<function>},
 #define EXTENSION(name, function, level, extension) {name, Level::level, guarded<function>, extension},
 #include "vulkan_tables/commands.inc"
@@ -65,15 +66,21 @@ constexpr auto kCommands = std::to_array<Command>({
 #undef EXTENSION
 });
 
-PFN_vkVoidFunction function_if(std::string_view name, const std::predicate<const Command&> auto& is_wanted) {
+PFN_vkVoidFunction function_if(std::string_view name, const std::predicate<const EntryPoint&> auto& is_wanted) {
   const auto* found =
-      std::ranges::find_if(kCommands, [&](const Command& each) { return each.name == name && is_wanted(each); });
-  return found != kCommands.end() ? found->function() : nullptr;
+      std::ranges::find_if(kEntryPoints, [&](const EntryPoint& each) { return each.name == name && is_wanted(each); });
+  return found != kEntryPoints.end() ? found->function() : nullptr;
 }
 
-bool is_available(VkInstance instance, const Command& command) {
+// Returns whether the command is there without any extension of the driver's. debug_utils.cpp explains the second case.
+bool needs_no_extension(const EntryPoint& command) {
+  return command.extension.empty() ||
+         (command.extension == VK_EXT_DEBUG_UTILS_EXTENSION_NAME && command.level == Level::device);
+}
+
+bool is_available(VkInstance instance, const EntryPoint& command) {
   if (instance == nullptr) return command.level == Level::global;
-  return command.extension.empty() || is_device_extension(command.extension) ||
+  return needs_no_extension(command) || is_device_extension(command.extension) ||
          unwrap(instance)->extensions.contains(command.extension);
 }
 
@@ -96,13 +103,13 @@ VkResult result_of_exception(VkResult for_bad_input) noexcept {
 }
 
 PFN_vkVoidFunction GetInstanceProcAddr(VkInstance instance, const char* name) {
-  return function_if(name, [&](const Command& command) { return is_available(instance, command); });
+  return function_if(name, [&](const EntryPoint& command) { return is_available(instance, command); });
 }
 
 PFN_vkVoidFunction GetDeviceProcAddr(VkDevice device, const char* name) {
-  return function_if(name, [&](const Command& command) {
+  return function_if(name, [&](const EntryPoint& command) {
     return command.level == Level::device &&
-           (command.extension.empty() || unwrap(device)->extensions.contains(command.extension));
+           (needs_no_extension(command) || unwrap(device)->extensions.contains(command.extension));
   });
 }
 
@@ -123,7 +130,7 @@ PFN_vkVoidFunction vk_icdGetInstanceProcAddr(VkInstance instance, const char* na
 
 PFN_vkVoidFunction vk_icdGetPhysicalDeviceProcAddr(VkInstance instance, const char* name) {
   using namespace lanewise::vulkan;
-  return function_if(name, [&](const Command& command) {
+  return function_if(name, [&](const EntryPoint& command) {
     return command.level == Level::physical_device && is_available(instance, command);
   });
 }

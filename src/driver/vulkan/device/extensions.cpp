@@ -1,3 +1,5 @@
+// Lists the extensions that the driver offers.
+
 #include "driver/vulkan/device/device.h"
 
 namespace lanewise::vulkan {
@@ -18,7 +20,7 @@ constexpr auto kOfInstances = std::to_array<VkExtensionProperties>({
     EXTENSION(KHR_XLIB_SURFACE),
 });
 
-// Many are part of Vulkan 1.3, but programs still ask for them by name.
+// Many of these are part of Vulkan 1.3, but programs still ask for them by name.
 constexpr auto kOfDevices = std::to_array<VkExtensionProperties>({
     EXTENSION(EXT_DESCRIPTOR_INDEXING),
     EXTENSION(EXT_EXTENDED_DYNAMIC_STATE),

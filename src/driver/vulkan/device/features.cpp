@@ -1,4 +1,4 @@
-// The features that the device has, where its engine is capable of them.
+// Lists the features that the device has, by their names in Vulkan's structures. A target may lack some of them.
 
 #include <ranges>
 
@@ -81,7 +81,8 @@ bool has_feature(const Capabilities& capabilities, std::string_view name) {
   return std::ranges::find(kFeatures, name) != kFeatures.end();
 }
 
-// Visits nothing if it is another kind of structure.
+// Calls `visit` with the name, the support and the flag of each feature in a structure. It ignores a structure that
+// does not hold features.
 template <class Header>
 void for_each_feature(const PhysicalDevice& device, Header& header, const auto& visit) {
   const auto* structure = std::ranges::find(kStructures, header.sType, &FeatureStructure::type);

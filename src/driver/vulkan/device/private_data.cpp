@@ -1,4 +1,4 @@
-// Few programs use private data, so it is kept beside the objects, and they pay nothing for it.
+// Implements private data slots. Few programs use them, so the data is kept in a separate table and not in each object.
 
 #include <atomic>
 #include <map>
@@ -18,7 +18,7 @@ struct Registry {
   std::atomic<bool> is_used = false;
 };
 
-// Never destroyed: a host may destroy its objects while it exits.
+// The registry is never destroyed, because a program may destroy its objects in its own static destructors.
 Registry& registry() {
   static auto* const all = new Registry;
   return *all;

@@ -1,4 +1,4 @@
-// The device's properties and limits.
+// Reports the device's properties and limits.
 
 #include <cstring>
 
@@ -17,7 +17,7 @@ constexpr VkSubgroupFeatureFlags kSubgroupOperations =
     VK_SUBGROUP_FEATURE_CLUSTERED_BIT | VK_SUBGROUP_FEATURE_QUAD_BIT | VK_SUBGROUP_FEATURE_PARTITIONED_BIT_NV |
     VK_SUBGROUP_FEATURE_ROTATE_BIT | VK_SUBGROUP_FEATURE_ROTATE_CLUSTERED_BIT;
 
-// The second is for programs that want another for computing or transfers.
+// The second family exists for programs that want a separate queue for computing or transfers.
 constexpr auto kQueueFamilies = std::to_array<VkQueueFamilyProperties>({
     {VK_QUEUE_GRAPHICS_BIT | VK_QUEUE_COMPUTE_BIT | VK_QUEUE_TRANSFER_BIT, 1, 64, {1, 1, 1}},
     {VK_QUEUE_COMPUTE_BIT | VK_QUEUE_TRANSFER_BIT, 1, 64, {1, 1, 1}},
@@ -118,7 +118,8 @@ constexpr VkPhysicalDeviceLimits kLimits = {
     .nonCoherentAtomSize = kMemoryAlignment,
 };
 
-// Every structure of properties takes its members from here, by name.
+// Holds the value of every property. Each structure that a program asks for is filled from the members here that have
+// the same names as its own.
 struct Properties : VkPhysicalDeviceVulkan11Properties,
                     VkPhysicalDeviceVulkan12Properties,
                     VkPhysicalDeviceVulkan13Properties,
@@ -186,7 +187,7 @@ Properties properties_of(const Settings& settings) {
   return p;
 }
 
-// A template, so that a member that `from` lacks is passed over.
+// This is a template so that it can skip any member that `from` lacks.
 // NOLINTNEXTLINE(readability-function-size): a generated table
 void fill(VkBaseOutStructure& link, const auto& from) {
 #define MEMBER(name)                     \

@@ -1,10 +1,14 @@
+// Submits command buffers to a queue, and runs them on the queue's thread.
+
 #include "driver/vulkan/commands/command_buffer.h"
+#include "driver/vulkan/commands/execution.h"
 #include "driver/vulkan/device/sync.h"
 #include "support/float_mode.h"
 
 namespace lanewise::vulkan {
 namespace {
 
+// A batch is what one VkSubmitInfo asks for.
 struct Batch {
   std::vector<SemaphorePoint> waits;
   std::vector<const CommandBuffer*> buffers;
@@ -15,7 +19,7 @@ struct Batch {
         queue.block_until([&] { return std::ranges::all_of(waits, &SemaphorePoint::is_reached); }) != VK_SUCCESS) {
       return;
     }
-    for (const CommandBuffer* buffer : buffers) buffer->execute(queue);
+    for (const CommandBuffer* buffer : buffers) execute(buffer->commands, queue);
     queue.device.update([&] { std::ranges::for_each(signals, &SemaphorePoint::signal); });
   }
 };
@@ -24,7 +28,7 @@ Batch batch_of(const VkSubmitInfo& info) {
   const auto* chained =
       find_next<VkTimelineSemaphoreSubmitInfo>(info.pNext, VK_STRUCTURE_TYPE_TIMELINE_SEMAPHORE_SUBMIT_INFO);
   const VkTimelineSemaphoreSubmitInfo values = chained != nullptr ? *chained : VkTimelineSemaphoreSubmitInfo{};
-  // Without a timeline semaphore in the list, the values may be missing.
+  // The array of values may be null if the list has no timeline semaphore.
   const auto value_at = [](const VkSemaphore* semaphores, const uint64_t* timeline, uint32_t i) {
     return timeline != nullptr && unwrap(semaphores[i])->is_timeline ? timeline[i] : 0;
   };
@@ -75,7 +79,8 @@ Queue::~Queue() {
 }
 
 void Queue::serve() {
-  const DefaultFloatMode mode;  // variants are compiled here, and constants fold in the host's arithmetic
+  // Variants are compiled on this thread, and constant folding must not depend on the program's floating-point mode.
+  const DefaultFloatMode mode;
   const std::function<void()>* work = nullptr;
   const auto find_work = [&] { return (work = pending_.empty() ? nullptr : &pending_.front()) != nullptr; };
   while (device.wait_for(find_work) == VK_SUCCESS) {

@@ -1,3 +1,4 @@
+// Defines fences and semaphores. The device's mutex guards their state.
 #pragma once
 
 #include <atomic>
@@ -6,24 +7,24 @@
 
 namespace lanewise::vulkan {
 
-// The device's mutex guards these.
 struct Fence {
   bool is_signaled = false;
 };
 
-// A binary semaphore is a timeline too: its nth wait, in the order of submission, is for the value n.
+// A binary semaphore is treated as a timeline. The nth wait that is submitted for it waits for the value n.
 struct Semaphore {
   bool is_timeline = false;
   uint64_t value = 0;
-  std::atomic<uint64_t> binary_waits = 0;  // submitted so far
+  std::atomic<uint64_t> binary_waits = 0;  // the number that have been submitted
 };
 
-// A value that a queue waits for or signals. The last two functions need the device's mutex.
+// A value of a semaphore that a queue waits for or signals.
 struct SemaphorePoint {
-  // A binary semaphore ignores the value.
+  // These ignore the value if the semaphore is binary.
   static SemaphorePoint for_wait(VkSemaphore handle, uint64_t timeline_value = 0);
   static SemaphorePoint for_signal(VkSemaphore handle, uint64_t timeline_value = 0);
 
+  // The caller of these two must hold the device's mutex.
   bool is_reached() const { return semaphore->value >= value; }
   void signal() const { semaphore->value = std::max(semaphore->value, value); }
 

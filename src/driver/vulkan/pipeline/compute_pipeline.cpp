@@ -33,7 +33,7 @@ ComputePipeline::ComputePipeline(const Device& device, CodeCache* cache, const V
       std::make_unique<Variants>(std::move(stage.shader.module), settings, target, cache, std::move(stage.context));
 }
 
-void ComputePipeline::bind(ExecutionState& state) const { state.compute = this; }
+void ComputePipeline::bind(BoundState& state) const { state.compute = this; }
 
 Pipeline::Executable ComputePipeline::executable() const {
   return {VK_SHADER_STAGE_COMPUTE_BIT, "The compute shader", *variants};

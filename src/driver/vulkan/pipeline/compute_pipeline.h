@@ -1,3 +1,4 @@
+// Defines a compute pipeline, which is one shader and the places of its resources.
 #pragma once
 
 #include "driver/vulkan/commands/bindings.h"
@@ -8,7 +9,7 @@ namespace lanewise::vulkan {
 struct ComputePipeline final : Pipeline {
   ComputePipeline(const Device& device, CodeCache* cache, const VkComputePipelineCreateInfo& info);
 
-  void bind(ExecutionState& state) const override;
+  void bind(BoundState& state) const override;
   Executable executable() const override;
 
   std::vector<ResourcePlace> places;

@@ -37,7 +37,7 @@ constexpr auto kMembers = std::to_array<std::pair<VkDynamicState, CopyState>>({
     {VK_DYNAMIC_STATE_PRIMITIVE_RESTART_ENABLE, copy<&State::restarts>},
 });
 
-// With one viewport, a count adds nothing.
+// The device has only one viewport, so the states that include a count are the same as those that do not.
 VkDynamicState without_count(VkDynamicState state) {
   if (state == VK_DYNAMIC_STATE_VIEWPORT_WITH_COUNT) return VK_DYNAMIC_STATE_VIEWPORT;
   return state == VK_DYNAMIC_STATE_SCISSOR_WITH_COUNT ? VK_DYNAMIC_STATE_SCISSOR : state;
@@ -45,18 +45,16 @@ VkDynamicState without_count(VkDynamicState state) {
 
 template <class Value>
 void set(VkCommandBuffer buffer, Value State::* member, std::type_identity_t<Value> value) {
-  record(buffer, [=](ExecutionState& state) { state.dynamic.*member = value; });
+  unwrap(buffer)->bound.dynamic.*member = value;
 }
 
 void enable(VkCommandBuffer buffer, bool State::* member, VkBool32 is_on) { set(buffer, member, is_on != VK_FALSE); }
 
 template <class Value>
 void set_faces(VkCommandBuffer buffer, State::ByFace<Value> State::* member, VkStencilFaceFlags faces, Value value) {
-  record(buffer, [=](ExecutionState& state) {
-    auto& [front, back] = state.dynamic.*member;
-    if ((faces & VK_STENCIL_FACE_FRONT_BIT) != 0) front = value;
-    if ((faces & VK_STENCIL_FACE_BACK_BIT) != 0) back = value;
-  });
+  auto& [front, back] = unwrap(buffer)->bound.dynamic.*member;
+  if ((faces & VK_STENCIL_FACE_FRONT_BIT) != 0) front = value;
+  if ((faces & VK_STENCIL_FACE_BACK_BIT) != 0) back = value;
 }
 
 }  // namespace

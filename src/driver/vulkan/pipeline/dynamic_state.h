@@ -1,3 +1,4 @@
+// Defines the drawing state that either a pipeline or a vkCmdSet command may set.
 #pragma once
 
 #include "driver/vulkan/common.h"
@@ -7,7 +8,7 @@ namespace lanewise::vulkan {
 
 inline constexpr uint32_t kMaxVertexBindings = 32;
 
-// What either a pipeline or a command may set. It has one member for each VkDynamicState.
+// This has one member for each VkDynamicState that the driver supports.
 struct DynamicState {
   template <class Value>
   using ByFace = std::array<Value, 2>;  // front, back
@@ -37,7 +38,7 @@ struct DynamicState {
 };
 
 using CopyState = void (*)(DynamicState& to, const DynamicState& from);
-// For each member but these.
+// Returns a function that copies each member that is not in the list. Binding a pipeline calls them to set its state.
 std::vector<CopyState> copiers_except(std::span<const VkDynamicState> dynamic);
 
 raster::StencilOps stencil_ops_of(const VkStencilOpState& state);

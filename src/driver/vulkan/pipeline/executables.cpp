@@ -1,4 +1,5 @@
-// VK_KHR_pipeline_executable_properties. Of a shader with images, it describes the kernel that handles any format.
+// Implements VK_KHR_pipeline_executable_properties. For a shader that has images, it describes the kernel that handles
+// any format.
 
 #include "driver/vulkan/pipeline/pipeline.h"
 

@@ -15,7 +15,7 @@ struct AttachmentsInUse {
 
 AttachmentsInUse attachments_of(const VkGraphicsPipelineCreateInfo& info) {
   if (info.renderPass != nullptr) {
-    const RenderPass::Subpass& subpass = unwrap(info.renderPass)->subpasses.at(info.subpass);
+    const RenderPass::SubpassDescription& subpass = unwrap(info.renderPass)->subpasses.at(info.subpass);
     return {std::ranges::any_of(subpass.colours, &RenderPass::Use::is_used), subpass.depth.is_used()};
   }
   const auto* formats =
@@ -34,7 +34,7 @@ raster::BlendEquation equation_of(VkBlendFactor source, VkBlendFactor destinatio
 }  // namespace
 
 GraphicsPipeline::GraphicsPipeline(const Device& device, CodeCache* cache, const VkGraphicsPipelineCreateInfo& info) {
-  // Its fragment stage is compiled when it first draws.
+  // The fragment stage is compiled at the first draw, so no cache can promise that nothing needs compiling.
   if (forbids_compiling(info.flags)) throw Failure{VK_PIPELINE_COMPILE_REQUIRED};
   std::span<const VkDynamicState> dynamic;
   if (info.pDynamicState != nullptr)
@@ -48,7 +48,7 @@ GraphicsPipeline::GraphicsPipeline(const Device& device, CodeCache* cache, const
   compile(device, cache, info);
 }
 
-// A pointer to state that does not apply may be anything.
+// Vulkan ignores pointers to state that does not apply, so those may be invalid and must not be followed.
 void GraphicsPipeline::read_after_rasterizer(const VkGraphicsPipelineCreateInfo& info,
                                              std::span<const VkDynamicState> dynamic) {
   const auto is_fixed = [&](auto... states) { return (std::ranges::count(dynamic, states) + ...) == 0; };
@@ -151,7 +151,7 @@ void GraphicsPipeline::read(const VkPipelineColorBlendStateCreateInfo& info) {
   }
 }
 
-void GraphicsPipeline::bind(ExecutionState& state) const {
+void GraphicsPipeline::bind(BoundState& state) const {
   state.graphics = this;
   for (const CopyState copy : fixed_members_) copy(state.dynamic, fixed_);
 }

@@ -1,3 +1,4 @@
+// Defines a graphics pipeline, which is a program of linked shaders and the fixed-function state to draw with.
 #pragma once
 
 #include "driver/vulkan/commands/bindings.h"
@@ -17,7 +18,7 @@ struct GraphicsPipeline final : Pipeline {
 
   GraphicsPipeline(const Device& device, CodeCache* cache, const VkGraphicsPipelineCreateInfo& info);
 
-  void bind(ExecutionState& state) const override;
+  void bind(BoundState& state) const override;
   Executable executable() const override;
 
   std::unique_ptr<GraphicsProgram> program;
@@ -26,7 +27,7 @@ struct GraphicsPipeline final : Pipeline {
   std::vector<Attribute> attributes;
   raster::PolygonMode polygon_mode = raster::PolygonMode::fill;
   bool clamps_depth = false;
-  raster::FragmentState fragment;  // a draw adds what comes from its attachments and the dynamic state
+  raster::FragmentState fragment;  // each draw adds the dynamic state and its attachments' formats
 
  private:
   raster::VertexInputs read(const VkPipelineVertexInputStateCreateInfo& info);
@@ -37,6 +38,7 @@ struct GraphicsPipeline final : Pipeline {
   void read_after_rasterizer(const VkGraphicsPipelineCreateInfo& info, std::span<const VkDynamicState> dynamic);
   void compile(const Device& device, CodeCache* cache, const VkGraphicsPipelineCreateInfo& info);
 
+  // Binding the pipeline copies these members of `fixed_` into the command buffer's state.
   DynamicState fixed_;
   std::vector<CopyState> fixed_members_;
 };

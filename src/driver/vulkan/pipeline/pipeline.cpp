@@ -1,3 +1,5 @@
+// Creates pipelines of either kind, several at once on the thread pool.
+
 #include "driver/vulkan/pipeline/pipeline.h"
 
 #include <chrono>

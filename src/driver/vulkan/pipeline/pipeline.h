@@ -1,3 +1,4 @@
+// Defines what compute and graphics pipelines have in common, and the pipeline cache.
 #pragma once
 
 #include "driver/vulkan/common.h"
@@ -6,14 +7,14 @@
 
 namespace lanewise::vulkan {
 
-struct ExecutionState;
+struct BoundState;
 
 struct PipelineCache {
   MemoryCache code;
 };
 
 struct Pipeline {
-  // The code that depends on nothing but the pipeline and its descriptors.
+  // Describes the stage whose statistics the pipeline reports. Its code must not depend on the state of a draw.
   struct Executable {
     VkShaderStageFlags stage;
     std::string_view description;
@@ -21,7 +22,7 @@ struct Pipeline {
   };
 
   virtual ~Pipeline() = default;
-  virtual void bind(ExecutionState& state) const = 0;
+  virtual void bind(BoundState& state) const = 0;
   virtual Executable executable() const = 0;
 };
 

@@ -1,3 +1,5 @@
+// Implements pipeline caches. Their data is Vulkan's header followed by the entries of a cache of kernels.
+
 #include <cstring>
 
 #include "driver/vulkan/pipeline/pipeline.h"

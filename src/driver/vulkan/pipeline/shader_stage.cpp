@@ -8,7 +8,7 @@
 
 namespace lanewise::vulkan {
 
-// It is read with each pipeline, when its specialisation is known.
+// A module keeps only its bytes. It is read anew for each pipeline, once its specialisation constants are known.
 struct ShaderModule {
   std::vector<std::byte> code;
 };
@@ -35,7 +35,7 @@ bool suits(const SetLayout::Binding& binding, const Resource& resource) {
   return resource.kind == Resource::Kind::image ? binding.has_images() : binding.has_samplers();
 }
 
-// It also gives an unsized array its size.
+// Finds a resource in the layout. If it is an array with no size, this also gives it the size of its binding.
 ResourcePlace place_of(Resource& resource, const PipelineLayout& layout) {
   if (resource.set < layout.sets.size()) {
     const auto& bindings = layout.sets[resource.set]->bindings;
@@ -49,8 +49,9 @@ ResourcePlace place_of(Resource& resource, const PipelineLayout& layout) {
        resource.name, resource.set, resource.binding, resource.count);
 }
 
-// Plain robustBufferAccess defines nothing, as a stray write may still land anywhere in the buffer's memory.
-// robustImageAccess leaves out texel buffers, and levels that the view lacks. No feature covers an inline block.
+// Returns which stray accesses through a binding have a defined result. Plain robustBufferAccess defines none, as a
+// stray write may still land anywhere in the buffer's memory. robustImageAccess does not cover texel buffers, or levels
+// that the view lacks. No feature covers an inline uniform block.
 Robustness robustness_of(const Device& device, const SetLayout::Binding& binding) {
   if (binding.is_inline()) return {};
   const auto has = [&](std::string_view feature) { return device.features.contains(feature); };
@@ -74,7 +75,7 @@ ShaderStage read_stage(const Device& device, const VkPipelineShaderStageCreateIn
                              .specialize = specialize,
                              .stage = stage,
                              .has_pipeline = true};
-  ShaderContext context{.may_have_stale_descriptors = true};
+  ShaderContext context;
   if (device.physical.settings.sanitizer) {
     reading.name = sanitizer::name_of_module(spirv);
     reading.is_for_checking = true;

@@ -1,3 +1,4 @@
+// Reads one shader of a pipeline, and finds its resources in the pipeline's layout.
 #pragma once
 
 #include "driver/vulkan/commands/bindings.h"

@@ -17,19 +17,14 @@ auto state_of(Handle handle) {
   return handle != nullptr ? unwrap(handle)->state : nullptr;
 }
 
-Descriptor empty_descriptor_for(const SetLayout::Binding& binding, bool is_sampler) {
-  if (is_sampler) return empty_descriptor<SamplerState>();
-  return binding.has_images() ? empty_descriptor<ImageState>() : Descriptor();
-}
-
-// The binding with the size that it has in one set.
+// Returns the binding with the size that it has in one set, which may be smaller if its size is variable.
 SetLayout::Binding as_allocated(SetLayout::Binding binding, uint32_t variable_count) {
   uint32_t& size = binding.is_inline() ? binding.inline_size : binding.count;
   if (binding.is_variable()) size = std::min(size, variable_count);
   return binding;
 }
 
-// A template's data need not be aligned.
+// This copies the bytes because the data of an update template need not be aligned.
 template <class Info>
 Info read_as(const void* bytes) {
   Info info{};
@@ -40,14 +35,19 @@ Info read_as(const void* bytes) {
 
 }  // namespace
 
+Descriptor empty_descriptor_for(const SetLayout::Binding& binding, bool is_sampler) {
+  if (is_sampler) return empty_descriptor<SamplerState>();
+  return binding.has_images() ? empty_descriptor<ImageState>() : Descriptor();
+}
+
 DescriptorSet::DescriptorSet(std::shared_ptr<const SetLayout> set_layout, uint32_t variable_count)
     : layout(std::move(set_layout)), inline_data_(layout->inline_size) {
   if (layout->bindings.empty()) return;
   const SetLayout::Binding last = as_allocated(layout->bindings.rbegin()->second, variable_count);
   const uint32_t size = last.first + last.count;
-  descriptors_ = {size, layout->size};
+  descriptors_.allocate(size, layout->size);
   if (std::ranges::any_of(std::views::values(layout->bindings), &SetLayout::Binding::has_samplers))
-    samplers_ = {size, layout->size};
+    samplers_.allocate(size, layout->size);
 
   for (const SetLayout::Binding& declared : std::views::values(layout->bindings)) {
     const SetLayout::Binding binding = as_allocated(declared, variable_count);
@@ -61,16 +61,6 @@ DescriptorSet::DescriptorSet(std::shared_ptr<const SetLayout> set_layout, uint32
     if (index >= size) break;
     samplers_.set(index, state);
   }
-}
-
-DescriptorTable DescriptorSet::snapshot(const SetLayout::Binding& binding, uint32_t count, bool of_samplers) const {
-  const DescriptorTable& source = table(of_samplers);
-  const uint32_t allocated = std::min(count, source.size() - binding.first);
-  DescriptorTable copy(count, count);
-  std::fill(copy.data() + allocated, copy.data() + count, empty_descriptor_for(binding, of_samplers));
-  const std::scoped_lock lock(mutex_);
-  for (uint32_t i = 0; i < allocated; ++i) copy.copy(i, source, binding.first + i);
-  return copy;
 }
 
 void DescriptorSet::write_one(VkDescriptorType type, uint32_t index, const void* info) {
@@ -97,7 +87,6 @@ void DescriptorSet::write(const VkDescriptorUpdateTemplateEntry& entry, const vo
     std::memcpy(&inline_data_[binding.inline_offset + entry.dstArrayElement], first, entry.descriptorCount);
     return;
   }
-  const std::scoped_lock lock(mutex_);
   for (uint32_t i = 0; i < entry.descriptorCount; ++i) {
     write_one(entry.descriptorType, binding.first + entry.dstArrayElement + i, first + (i * entry.stride));
   }
@@ -135,7 +124,6 @@ void DescriptorSet::copy(const VkCopyDescriptorSet& update) {
           source.inline_data_.data());
     return;
   }
-  const std::scoped_lock lock(mutex_);
   for (uint32_t i = 0; i < update.descriptorCount; ++i) {
     const uint32_t old_index = from.first + update.srcArrayElement + i;
     const uint32_t index = to.first + update.dstArrayElement + i;

@@ -1,18 +1,21 @@
+// Defines descriptor sets, which hold their descriptors in the form that kernels read.
 #pragma once
 
-#include <mutex>
-
-#include "driver/vulkan/resources/descriptor_table.h"
 #include "driver/vulkan/resources/layouts.h"
+#include "runtime/descriptor_table.h"
 
 namespace lanewise::vulkan {
 
+// Returns what a descriptor of this binding holds until it is written.
+Descriptor empty_descriptor_for(const SetLayout::Binding& binding, bool is_sampler);
+
 struct DescriptorUpdateTemplate {
   std::vector<VkDescriptorUpdateTemplateEntry> entries;
-  VkPipelineBindPoint bind_point;  // if it pushes
+  VkPipelineBindPoint bind_point;  // used only by a template that pushes descriptors
 };
 
-// An update may run on into the next bindings, which the layout puts right after.
+// Vulkan lets an update run past the end of one binding into the next. That needs no code here, because the layout puts
+// consecutive bindings side by side.
 struct DescriptorSet {
   // `variable_count` is the size of the layout's variable binding, if it has one.
   explicit DescriptorSet(std::shared_ptr<const SetLayout> set_layout, uint32_t variable_count = 0);
@@ -20,13 +23,10 @@ struct DescriptorSet {
   void write(const VkWriteDescriptorSet& update);
   void write(const DescriptorUpdateTemplate& updates, const void* data);
   void copy(const VkCopyDescriptorSet& update);
-  // The other set has an equal layout, with no inline block.
+  // The source must have an equal layout that has no inline uniform block.
   void copy_all(const DescriptorSet& source);
 
   const DescriptorTable& table(bool of_samplers) const { return of_samplers ? samplers_ : descriptors_; }
-  // A copy of the start of a binding, which later updates leave alone. Empty descriptors stand for those that a
-  // variable binding lacks.
-  DescriptorTable snapshot(const SetLayout::Binding& binding, uint32_t count, bool of_samplers) const;
 
   const std::shared_ptr<const SetLayout> layout;
 
@@ -34,10 +34,8 @@ struct DescriptorSet {
   void write(const VkDescriptorUpdateTemplateEntry& entry, const void* data);
   void write_one(VkDescriptorType type, uint32_t index, const void* info);
 
-  // Several threads may update a volatile binding at once, while a queue takes a snapshot of it.
-  mutable std::mutex mutex_;
   DescriptorTable descriptors_;
-  DescriptorTable samplers_;  // alongside; empty if the layout has none
+  DescriptorTable samplers_;  // indexed like `descriptors_`; empty if the layout has no samplers
   std::vector<std::byte> inline_data_;
 };
 

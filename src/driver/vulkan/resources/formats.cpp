@@ -1,5 +1,5 @@
-// The device has every uncompressed format with one plane whose channels have at most 32 bits, R64_UINT and R64_SINT,
-// and the BC formats.
+// Works out what the device can do with each format. It supports the BC formats, R64_UINT, R64_SINT, and every
+// uncompressed format that has one plane and channels of at most 32 bits.
 
 #include "driver/vulkan/resources/formats.h"
 
@@ -7,7 +7,6 @@
 #include <map>
 
 #include "driver/vulkan/device/device.h"
-#include "image/texels.h"
 
 namespace lanewise::vulkan {
 namespace {
@@ -28,7 +27,7 @@ struct Format {
   VkImageAspectFlags aspects = VK_IMAGE_ASPECT_COLOR_BIT;
   const image::BlockFormat* blocks = nullptr;
 
-  // The host could write linear blocks without their being decoded.
+  // Compressed formats have no linear tiling, since the host could then write blocks that would never be decoded.
   Features with_tiling(VkImageTiling tiling) const {
     return blocks != nullptr && tiling == VK_IMAGE_TILING_LINEAR ? 0 : of_images;
   }
@@ -45,7 +44,7 @@ void allow_storage(Format& format, std::string_view name) {
 Format describe_colour(std::string_view name, const TexelFormat& texel) {
   Format format{{texel}, kCopies};
   const Encoding encoding = texel.channels[0].encoding;
-  // Khronos's test of stores to this optional kind expects other values than its shader writes.
+  // Storage in these formats is optional, and Khronos's test of it expects other values than its shader writes.
   const bool is_untestable = name.ends_with("10_SINT_PACK32");
   if (encoding != Encoding::srgb && !is_untestable) allow_storage(format, name);
   if (name.starts_with("R64_")) return format;
@@ -108,7 +107,7 @@ std::map<VkFormat, Format> describe_all() {
   return formats;
 }
 
-// With no features, if it is not supported.
+// A format that is not supported gets a description that has no features.
 const Format& format_of(VkFormat format) {
   static const std::map<VkFormat, Format> kFormats = describe_all();
   return kFormats.at(kFormats.contains(format) ? format : VK_FORMAT_UNDEFINED);
@@ -128,7 +127,7 @@ VkImageUsageFlags usages_with(Features features) {
   return usages;
 }
 
-// Those of the format, or of any other that can view the same texels.
+// Returns the features of the format, together with those of any other format that can view the same texels.
 Features features_of_views(VkFormat format) {
   const Features own = format_of(format).of_images;
   const bool is_colour = own != 0 && aspects_of(format) == VK_IMAGE_ASPECT_COLOR_BIT && blocks_of(format) == nullptr;
@@ -146,10 +145,10 @@ VkImageAspectFlags aspects_of(VkFormat format) { return format_of(format).aspect
 
 const image::BlockFormat* blocks_of(VkFormat format) { return format_of(format).blocks; }
 
-std::array<uint32_t, 4> clear_texel(const TexelFormat& format, VkImageAspectFlags aspect, const VkClearValue& value) {
+std::array<uint32_t, 4> clear_colour(VkImageAspectFlags aspect, const VkClearValue& value) {
   if (aspect == VK_IMAGE_ASPECT_STENCIL_BIT) return {value.depthStencil.stencil & UINT8_MAX};
-  if (aspect == VK_IMAGE_ASPECT_COLOR_BIT) return image::encode_texel(format, std::to_array(value.color.uint32));
-  return image::encode_texel(format, {std::bit_cast<uint32_t>(value.depthStencil.depth)});
+  if (aspect == VK_IMAGE_ASPECT_COLOR_BIT) return std::to_array(value.color.uint32);
+  return {std::bit_cast<uint32_t>(value.depthStencil.depth)};
 }
 
 void GetPhysicalDeviceFormatProperties(VkPhysicalDevice, VkFormat format, VkFormatProperties* properties) {

@@ -1,3 +1,4 @@
+// Translates Vulkan's formats into the layouts of their texels.
 #pragma once
 
 #include "driver/vulkan/common.h"
@@ -5,14 +6,14 @@
 
 namespace lanewise::vulkan {
 
-// One, or depth and then stencil, which are stored apart. Of a compressed format, what it decodes to. It fails if the
-// format is not supported.
+// Returns one plane, or a depth and a stencil plane, which are stored apart. For a compressed format, it returns the
+// format that the blocks decode to. It fails if the format is not supported.
 std::span<const TexelFormat> planes_of(VkFormat format);
 VkImageAspectFlags aspects_of(VkFormat format);
-// Null if it is not compressed.
+// Returns null if the format is not compressed.
 const image::BlockFormat* blocks_of(VkFormat format);
 
-// For a single aspect.
-std::array<uint32_t, 4> clear_texel(const TexelFormat& format, VkImageAspectFlags aspect, const VkClearValue& value);
+// Returns the bits of the components to which a single aspect is cleared.
+std::array<uint32_t, 4> clear_colour(VkImageAspectFlags aspect, const VkClearValue& value);
 
 }  // namespace lanewise::vulkan

@@ -1,4 +1,4 @@
-// Images, their views, buffer views and samplers.
+// Creates images, image views, buffer views and samplers.
 
 #include "driver/vulkan/resources/images.h"
 
@@ -24,13 +24,14 @@ TexelFormat swizzled(const TexelFormat& format, const VkComponentMapping& mappin
 }
 
 std::array<uint32_t, 4> border_of(VkBorderColor colour) {
-  // They come in pairs, float then integer: transparent black, opaque black, opaque white.
+  // The colours are transparent black, opaque black and opaque white, in that order. Each has a float form followed by
+  // an integer one.
   const uint32_t one = colour % 2 == 0 ? std::bit_cast<uint32_t>(1.0F) : 1;
   const uint32_t shade = colour >= VK_BORDER_COLOR_FLOAT_OPAQUE_WHITE ? one : 0;
   return {shade, shade, shade, colour >= VK_BORDER_COLOR_FLOAT_OPAQUE_BLACK ? one : 0};
 }
 
-// It goes after the `size` bytes so far, and adds to them.
+// Lays out the levels of one plane, starting at the offset `size`, and adds their bytes to `size`.
 ImageState lay_out(const VkImageCreateInfo& info, const TexelFormat& format, uint32_t block_side, VkDeviceSize& size) {
   ImageState plane{format, info.samples, info.mipLevels};
   for (uint32_t i = 0; i < info.mipLevels; ++i) {
@@ -46,8 +47,9 @@ ImageState lay_out(const VkImageCreateInfo& info, const TexelFormat& format, uin
   return plane;
 }
 
-// BC formats that can view each other are neighbours, and the first has an odd number.
-VkFormat twin_of(VkFormat compressed) {
+// Returns the other BC format that may view the same blocks. Such formats come in pairs of which the first has an odd
+// number.
+VkFormat paired_format(VkFormat compressed) {
   return static_cast<VkFormat>(compressed % 2 != 0 ? compressed + 1 : compressed - 1);
 }
 
@@ -61,9 +63,9 @@ Image::Image(const VkImageCreateInfo& info) : format(info.format), is_volume(inf
   }
   planes = {lay_out(info, {.bytes = blocks->bytes}, image::kBlockSide, size)};
   decoded = {{blocks, lay_out(info, planes_of(format)[0], 1, size)}};
-  const image::BlockFormat* twin = blocks_of(twin_of(format));
-  if ((info.flags & VK_IMAGE_CREATE_MUTABLE_FORMAT_BIT) != 0 && twin->decode != blocks->decode)
-    decoded.push_back({twin, lay_out(info, planes_of(twin_of(format))[0], 1, size)});
+  const image::BlockFormat* paired = blocks_of(paired_format(format));
+  if ((info.flags & VK_IMAGE_CREATE_MUTABLE_FORMAT_BIT) != 0 && paired->decode != blocks->decode)
+    decoded.push_back({paired, lay_out(info, planes_of(paired_format(format))[0], 1, size)});
 }
 
 ImageState Image::view(const VkImageSubresourceRange& range) const {
@@ -76,6 +78,19 @@ ImageState Image::view_as(VkFormat view_format, const VkImageSubresourceRange& r
   const std::span<const TexelFormat> formats = planes_of(view_format);
   state.format = range.aspectMask == VK_IMAGE_ASPECT_STENCIL_BIT ? formats.back() : formats.front();
   return state;
+}
+
+std::vector<std::span<std::byte>> Image::bytes_of(const VkImageSubresourceRange& range) const {
+  std::vector<std::span<std::byte>> all;
+  const auto add_levels = [&](const ImageState& plane) {
+    const ImageState part = part_of(plane, range);
+    for (const ImageState::Level& level : std::span(part.levels).first(part.level_count))
+      all.emplace_back(memory + level.offset, size_t{level.slice_pitch} * level.slices);
+  };
+  if (range.aspectMask != VK_IMAGE_ASPECT_STENCIL_BIT) add_levels(planes.front());
+  if ((range.aspectMask & VK_IMAGE_ASPECT_STENCIL_BIT) != 0) add_levels(planes.back());
+  for (const Decoded& copy : decoded) add_levels(copy.texels);
+  return all;
 }
 
 const ImageState* ImageView::attachment(VkImageAspectFlags aspect) const {

@@ -1,3 +1,4 @@
+// Defines images and the objects through which shaders read them.
 #pragma once
 
 #include <vector>
@@ -10,9 +11,10 @@ inline VkImageSubresourceRange range_of(const VkImageSubresourceLayers& layers) 
   return {layers.aspectMask, layers.mipLevel, 1, layers.baseArrayLayer, layers.layerCount};
 }
 
-// Whatever its tiling, an image is its levels one after another, each of tightly packed slices. Stencil follows depth,
-// and decoded texels follow compressed blocks.
+// Whatever its tiling, an image's memory holds its levels one after another, and each level consists of tightly packed
+// slices. The stencil plane follows the depth plane, and decoded texels follow compressed blocks.
 struct Image {
+  // Shaders read this decoded copy of a compressed image.
   struct Decoded {
     const image::BlockFormat* blocks;
     ImageState texels;
@@ -20,26 +22,29 @@ struct Image {
 
   explicit Image(const VkImageCreateInfo& info);
 
-  // Some of the levels and layers of a plane. A volume keeps all its slices.
+  // Returns some of the levels and layers of a plane. A 3D image keeps all its slices.
   ImageState part_of(const ImageState& whole, const VkImageSubresourceRange& range) const;
-  // Of one aspect, as copies see it: a compressed block is one texel.
+  // Returns one aspect as copy commands see it, in which a compressed block counts as one texel.
   ImageState view(const VkImageSubresourceRange& range) const;
   ImageState view(const VkImageSubresourceLayers& layers) const { return view(range_of(layers)); }
-  // As shaders see it.
+  // Returns one aspect as shaders see it through a view of this format.
   ImageState view_as(VkFormat view_format, const VkImageSubresourceRange& range) const;
+  // Returns the memory of each level of each plane in the range, including that of decoded texels.
+  std::vector<std::span<std::byte>> bytes_of(const VkImageSubresourceRange& range) const;
   uint32_t block_side() const { return decoded.empty() ? 1 : image::kBlockSide; }
 
   VkFormat format;
   std::vector<ImageState> planes;
-  std::vector<Decoded> decoded;  // in each way that a view may ask for
+  std::vector<Decoded> decoded;  // one for each format in which a view may decode the blocks
   std::byte* memory = nullptr;
   bool is_volume;
   VkDeviceSize size = 0;
 };
 
-// A descriptor shares the state, since a dispatch looks at descriptors that its shader may never use.
+// Descriptors share ownership of the state of a view or a sampler. A dispatch looks at descriptors that its shader may
+// never use, and the program is free to destroy what those refer to.
 struct ImageView {
-  // Null if its format lacks the aspect. It need not be one that the view was made for.
+  // Returns null if the format lacks the aspect. An attachment has all aspects of its format, whichever the view names.
   const ImageState* attachment(VkImageAspectFlags aspect) const;
 
   std::shared_ptr<ImageState> state;

@@ -13,7 +13,7 @@ VkDescriptorBindingFlags flags_of(const VkDescriptorSetLayoutCreateInfo& info, u
   return given != nullptr && index < given->bindingCount ? given->pBindingFlags[index] : 0;
 }
 
-// The count of an inline block is its size in bytes.
+// For an inline uniform block, `descriptorCount` is its size in bytes.
 bool is_inline_block(const VkDescriptorSetLayoutBinding& binding) {
   return SetLayout::Binding{binding.descriptorType}.is_inline();
 }

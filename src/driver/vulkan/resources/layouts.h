@@ -1,3 +1,4 @@
+// Defines the layouts of descriptor sets and of pipelines.
 #pragma once
 
 #include <map>
@@ -10,7 +11,7 @@ namespace lanewise::vulkan {
 inline constexpr uint32_t kMaxInlineBlocks = 256;
 inline constexpr uint32_t kMaxInlineBlockBytes = 4096;
 
-// A set's descriptors lie in one array, in order of their bindings. An inline block takes one.
+// A set's descriptors lie in one array, in order of their bindings. An inline uniform block takes one descriptor.
 struct SetLayout {
   struct Binding {
     VkDescriptorType type{};
@@ -25,9 +26,9 @@ struct SetLayout {
     bool is_dynamic() const {
       return type == VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER_DYNAMIC || type == VK_DESCRIPTOR_TYPE_STORAGE_BUFFER_DYNAMIC;
     }
-    // Its size here is only a bound, and each set has its own. It is the last binding.
+    // The count of a variable binding is only an upper bound, and each set chooses its own. It is the last binding.
     bool is_variable() const { return (flags & VK_DESCRIPTOR_BINDING_VARIABLE_DESCRIPTOR_COUNT_BIT) != 0; }
-    // The host may update those of its descriptors that no invocation uses while a shader runs.
+    // The host may update a volatile binding while a shader runs, as long as no invocation uses those descriptors.
     bool is_volatile() const {
       return (flags & (VK_DESCRIPTOR_BINDING_UPDATE_AFTER_BIND_BIT |
                        VK_DESCRIPTOR_BINDING_UPDATE_UNUSED_WHILE_PENDING_BIT)) != 0;
@@ -45,7 +46,7 @@ struct SetLayout {
   explicit SetLayout(const VkDescriptorSetLayoutCreateInfo& info);
 
   std::map<uint32_t, Binding> bindings;
-  // By their first descriptor, the bindings that are dynamic, variable or volatile.
+  // These are the bindings that are dynamic, variable or volatile, keyed by the index of their first descriptor.
   std::map<uint32_t, Binding> special;
   uint32_t size = 0;
   uint32_t inline_size = 0;
@@ -53,7 +54,7 @@ struct SetLayout {
   std::map<uint32_t, std::shared_ptr<SamplerState>> immutable_samplers;
 };
 
-// Sets and pipeline layouts may outlive the handle.
+// The layout is shared because descriptor sets and pipeline layouts may outlive its handle.
 struct DescriptorSetLayout {
   std::shared_ptr<const SetLayout> shared;
 };

@@ -1,4 +1,4 @@
-// Memory, buffers, and the binding of images. Device memory is host memory.
+// Allocates memory, creates buffers, and binds buffers and images. Device memory is ordinary memory of the host.
 
 #include "driver/vulkan/resources/memory.h"
 
@@ -6,15 +6,8 @@
 #include "driver/vulkan/resources/images.h"
 #include "driver/vulkan/wsi/swapchain.h"
 #include "support/bits.h"
-#include "support/cleared_block.h"
-#include "tools/allocations.h"
 
 namespace lanewise::vulkan {
-
-struct DeviceMemory {
-  ClearedBlock block;
-};
-
 namespace {
 
 VkMemoryRequirements requirements_for(VkDeviceSize size) {
@@ -28,20 +21,17 @@ void fill_requirements(VkDeviceSize size, VkMemoryRequirements2& requirements) {
 
 }  // namespace
 
-VkResult AllocateMemory(VkDevice device, const VkMemoryAllocateInfo* info, const VkAllocationCallbacks*,
-                        VkDeviceMemory* out) {
-  if (info->allocationSize > device_memory_size()) return VK_ERROR_OUT_OF_DEVICE_MEMORY;
-  ClearedBlock block(info->allocationSize, kMemoryAlignment);
-  if (block.data() == nullptr) return VK_ERROR_OUT_OF_DEVICE_MEMORY;
-  if (unwrap(device)->physical.settings.sanitizer) sanitizer::add_allocation({block.data(), info->allocationSize});
-  return publish(std::make_unique<DeviceMemory>(std::move(block)), out);
+DeviceMemory::DeviceMemory(VkDeviceSize size) {
+  if (size <= device_memory_size()) block = ClearedBlock(size, kMemoryAlignment);
+  if (block.data() == nullptr) throw Failure{VK_ERROR_OUT_OF_DEVICE_MEMORY};
+  allocation.enter({block.data(), size});
 }
 
-void FreeMemory(VkDevice device, VkDeviceMemory memory, const VkAllocationCallbacks*) {
-  if (memory != nullptr && unwrap(device)->physical.settings.sanitizer)
-    sanitizer::remove_allocation(unwrap(memory)->block.data());
-  destroy(memory);
+VkResult AllocateMemory(VkDevice, const VkMemoryAllocateInfo* info, const VkAllocationCallbacks*, VkDeviceMemory* out) {
+  return publish(std::make_unique<DeviceMemory>(info->allocationSize), out);
 }
+
+void FreeMemory(VkDevice, VkDeviceMemory memory, const VkAllocationCallbacks*) { destroy(memory); }
 
 VkResult MapMemory(VkDevice, VkDeviceMemory memory, VkDeviceSize offset, VkDeviceSize, VkMemoryMapFlags, void** out) {
   *out = unwrap(memory)->block.data() + offset;
@@ -57,10 +47,7 @@ VkResult CreateBuffer(VkDevice, const VkBufferCreateInfo* info, const VkAllocati
   return publish(std::make_unique<Buffer>(info->size), out);
 }
 
-void DestroyBuffer(VkDevice device, VkBuffer buffer, const VkAllocationCallbacks*) {
-  if (unwrap(device)->physical.settings.sanitizer) sanitizer::remove_addressable(buffer);
-  destroy(buffer);
-}
+void DestroyBuffer(VkDevice, VkBuffer buffer, const VkAllocationCallbacks*) { destroy(buffer); }
 
 void GetBufferMemoryRequirements(VkDevice, VkBuffer buffer, VkMemoryRequirements* out) {
   *out = requirements_for(unwrap(buffer)->size);
@@ -86,10 +73,10 @@ VkResult BindBufferMemory2(VkDevice device, uint32_t count, const VkBindBufferMe
   return VK_SUCCESS;
 }
 
-VkDeviceAddress GetBufferDeviceAddress(VkDevice device, const VkBufferDeviceAddressInfo* info) {
-  if (unwrap(device)->physical.settings.sanitizer)
-    sanitizer::add_addressable(info->buffer, unwrap(info->buffer)->bytes(0));
-  return reinterpret_cast<VkDeviceAddress>(unwrap(info->buffer)->address);
+VkDeviceAddress GetBufferDeviceAddress(VkDevice, const VkBufferDeviceAddressInfo* info) {
+  Buffer& buffer = *unwrap(info->buffer);
+  buffer.allocation.enter_as_addressable(buffer.bytes(0));
+  return reinterpret_cast<VkDeviceAddress>(buffer.address);
 }
 
 void GetImageMemoryRequirements(VkDevice, VkImage image, VkMemoryRequirements* out) {

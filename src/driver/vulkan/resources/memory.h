@@ -1,25 +1,30 @@
+// Device memory, and the buffers that are bound to it.
 #pragma once
 
-#include <cstring>
-
 #include "driver/vulkan/common.h"
+#include "runtime/allocations.h"
+#include "support/cleared_block.h"
 
 namespace lanewise::vulkan {
 
+struct DeviceMemory {
+  // This throws a Failure if there is not enough memory.
+  explicit DeviceMemory(VkDeviceSize size);
+
+  ClearedBlock block;
+  Allocation allocation{this};
+};
+
 struct Buffer {
-  VkDeviceSize size = 0;
-  std::byte* address = nullptr;
+  explicit Buffer(VkDeviceSize buffer_size) : size(buffer_size) {}
 
   std::span<std::byte> bytes(VkDeviceSize offset, VkDeviceSize length = VK_WHOLE_SIZE) const {
     return {address + offset, length == VK_WHOLE_SIZE ? size - offset : length};
   }
 
-  template <class Value>
-  Value read(VkDeviceSize offset) const {
-    Value value;
-    std::memcpy(&value, address + offset, sizeof(value));
-    return value;
-  }
+  VkDeviceSize size;
+  std::byte* address = nullptr;
+  Allocation allocation{this};  // entered once the program asks for the buffer's address
 };
 
 }  // namespace lanewise::vulkan

@@ -1,4 +1,5 @@
-// The commands for X11's two libraries. Xlib's own header would define macros such as None and Status everywhere.
+// Declares Vulkan's commands for XCB and Xlib. It declares their few X11 types itself, because Xlib's own header would
+// define macros such as None and Status in every file of the driver.
 #pragma once
 
 #include <vulkan/vulkan_core.h>

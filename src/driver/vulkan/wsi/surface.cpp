@@ -1,4 +1,4 @@
-// What all surfaces share, and the headless one.
+// Answers the queries that are the same for every kind of surface, and implements the headless surface.
 
 #include "driver/vulkan/wsi/surface.h"
 
@@ -6,8 +6,8 @@
 
 namespace lanewise::vulkan {
 
-// If a driver lacks a window system's extension, the loader passes it a surface of the loader's own, or null. The first
-// word of such a surface names the window system, so that of the driver's own has a number that names none.
+// If a driver lacks a window system's extension, the loader passes it null or a surface of the loader's own, whose
+// first word names the window system. To tell them apart, this driver's surfaces start with a number that names none.
 struct SurfaceKHR {
   static constexpr uint32_t kOwnPlatform = 0x4c414e45;
 
@@ -32,7 +32,8 @@ struct HeadlessSurface : Surface {
   void show(const ImageState&) const override {}
 };
 
-// Programs ask every device about their surface, so the other questions get the answers of a headless one.
+// Stands for a surface of a window system that this driver lacks. Programs ask every device about their surface, so it
+// answers all other queries as a headless surface would.
 struct ForeignSurface final : HeadlessSurface {
   bool is_supported() const override { return false; }
 };

@@ -1,3 +1,4 @@
+// The interface between a swapchain and a window system.
 #pragma once
 
 #include <optional>
@@ -7,12 +8,12 @@
 
 namespace lanewise::vulkan {
 
-// Its images have the bytes B, G, R and A. These throw a Failure if it has gone.
+// A surface shows images whose bytes are B, G, R and A. Its functions throw a Failure if the window no longer exists.
 struct Surface {
   virtual ~Surface() = default;
 
   virtual bool is_supported() const = 0;
-  // Nothing if any will do.
+  // Returns nothing if the surface accepts images of any size.
   virtual std::optional<VkExtent2D> extent() const = 0;
   virtual void show(const ImageState& image) const = 0;
 };

@@ -1,13 +1,15 @@
-// vkQueuePresentKHR lets the queue finish and then shows the images itself, whatever the mode. It must not wait for
-// what the host has yet to do, though. If the queues are stuck on that, it shows the images at once if their semaphores
-// are signalled, and otherwise leaves them to the queue.
+// Implements swapchains.
+//
+// In every present mode, vkQueuePresentKHR lets the queue finish and then shows the images itself. But it must not wait
+// for anything that the host has yet to do. If the queues are blocked on the host, it shows the images at once if their
+// semaphores are signalled, and otherwise leaves that to the queue.
 
 #include "driver/vulkan/wsi/swapchain.h"
 
 #include "driver/vulkan/device/device.h"
 #include "driver/vulkan/device/sync.h"
+#include "driver/vulkan/resources/memory.h"
 #include "driver/vulkan/wsi/surface.h"
-#include "support/cleared_block.h"
 #include "support/error.h"
 
 namespace lanewise::vulkan {
@@ -15,16 +17,17 @@ namespace lanewise::vulkan {
 struct SwapchainKHR {
   struct Slot {
     Image image;
-    ClearedBlock memory;
+    std::unique_ptr<DeviceMemory> memory;
   };
 
-  // A present that was left to a queue may outlast its swapchain, and the window too.
+  // A present that was left to a queue reaches its swapchain through this, as it may outlast the swapchain and the
+  // window.
   struct Link {
     std::mutex mutex;
-    SwapchainKHR* swapchain;  // null once it is destroyed
+    SwapchainKHR* swapchain;  // null once the swapchain is destroyed
   };
 
-  // VK_SUBOPTIMAL_KHR once the window has another size.
+  // Returns VK_SUBOPTIMAL_KHR if the window no longer has the swapchain's size.
   VkResult status() const {
     const VkExtent2D wanted = surface.extent().value_or(extent);
     return wanted.width == extent.width && wanted.height == extent.height ? VK_SUCCESS : VK_SUBOPTIMAL_KHR;
@@ -45,7 +48,7 @@ using Waits = std::vector<SemaphorePoint>;
 
 bool are_reached(const Waits& waits) { return std::ranges::all_of(waits, &SemaphorePoint::is_reached); }
 
-// No queue will go on until the host signals something or submits more.
+// Returns whether no queue can go on until the host signals something or submits more work.
 bool needs_host(const Device& device) {
   return std::ranges::all_of(device.queues, [](const Queue& queue) { return queue.is_idle() || queue.is_blocked(); });
 }
@@ -107,9 +110,8 @@ VkResult CreateSwapchainKHR(VkDevice, const VkSwapchainCreateInfoKHR* info, cons
                .arrayLayers = 1,
                .samples = VK_SAMPLE_COUNT_1_BIT});
   for (uint32_t i = 0; i < info->minImageCount; ++i) {
-    ClearedBlock memory(image.size, kMemoryAlignment);
-    image.memory = memory.data();
-    if (image.memory == nullptr) return VK_ERROR_OUT_OF_DEVICE_MEMORY;
+    auto memory = std::make_unique<DeviceMemory>(image.size);
+    image.memory = memory->block.data();
     swapchain->slots.push_back({image, std::move(memory)});
     swapchain->free.push_back(i);
   }

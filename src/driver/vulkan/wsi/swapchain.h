@@ -1,3 +1,4 @@
+// Lets an image be bound to the memory of a swapchain's image.
 #pragma once
 
 #include "driver/vulkan/common.h"

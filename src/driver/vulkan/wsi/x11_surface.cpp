@@ -1,14 +1,15 @@
-// Windows of XCB and Xlib. Pictures go through the connection, so the server may be on another machine.
+// Implements surfaces for XCB and Xlib windows. Images are sent through the connection and not through shared memory,
+// so the X server may be on another machine.
 
 #include "driver/vulkan/wsi/surface.h"
 
-// Last, for its macros.
+// This comes last because it defines macros with common names.
 #include <X11/Xlib-xcb.h>
 
 namespace lanewise::vulkan {
 namespace {
 
-// It fails if the request did.
+// Takes ownership of a reply, and throws a Failure if the request failed.
 template <class Reply>
 auto reply_to(Reply* reply) {
   if (reply == nullptr) throw Failure{VK_ERROR_SURFACE_LOST_KHR};

@@ -1,0 +1,14 @@
+// Runs recorded commands on a queue.
+#pragma once
+
+#include "driver/vulkan/device/device.h"
+
+namespace lanewise::vulkan {
+
+void execute(std::span<const Command> commands, Queue& queue);
+
+// The caller of these two must hold the device's mutex. The second writes the results as they are, without waiting.
+bool are_available(QueryResults queries);
+void copy_results(const CopyQueriesCommand& copy);
+
+}  // namespace lanewise::vulkan

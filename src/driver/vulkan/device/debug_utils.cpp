@@ -1,0 +1,31 @@
+// The loader implements VK_EXT_debug_utils itself, so the driver does not list that extension. But the loader passes
+// these commands on, and tools use the names and labels in their messages.
+
+#include "driver/vulkan/commands/command_buffer.h"
+#include "driver/vulkan/resources/memory.h"
+
+namespace lanewise::vulkan {
+
+VkResult SetDebugUtilsObjectNameEXT(VkDevice, const VkDebugUtilsObjectNameInfoEXT* info) {
+  const char* name = info->pObjectName != nullptr ? info->pObjectName : "";
+  if (info->objectType == VK_OBJECT_TYPE_DEVICE_MEMORY)
+    unwrap(reinterpret_cast<VkDeviceMemory>(info->objectHandle))->allocation.rename(name);
+  if (info->objectType == VK_OBJECT_TYPE_BUFFER)
+    unwrap(reinterpret_cast<VkBuffer>(info->objectHandle))->allocation.rename(name);
+  return VK_SUCCESS;
+}
+
+void CmdBeginDebugUtilsLabelEXT(VkCommandBuffer buffer, const VkDebugUtilsLabelEXT* label) {
+  record(buffer, BeginLabelCommand{label->pLabelName});
+}
+
+void CmdEndDebugUtilsLabelEXT(VkCommandBuffer buffer) { record(buffer, EndLabelCommand{}); }
+
+// No tool reads what these give.
+VkResult SetDebugUtilsObjectTagEXT(VkDevice, const VkDebugUtilsObjectTagInfoEXT*) { return VK_SUCCESS; }
+void CmdInsertDebugUtilsLabelEXT(VkCommandBuffer, const VkDebugUtilsLabelEXT*) {}
+void QueueBeginDebugUtilsLabelEXT(VkQueue, const VkDebugUtilsLabelEXT*) {}
+void QueueEndDebugUtilsLabelEXT(VkQueue) {}
+void QueueInsertDebugUtilsLabelEXT(VkQueue, const VkDebugUtilsLabelEXT*) {}
+
+}  // namespace lanewise::vulkan

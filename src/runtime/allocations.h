@@ -1,0 +1,58 @@
+// The table of all the memory that a driver has given to its program. Tools use it to find out what an address points
+// to, and whether that memory still exists.
+#pragma once
+
+#include <cstddef>
+#include <mutex>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace lanewise {
+
+// An Allocation is the table's entry for one object of the API, and is a member of that object. It leaves the table
+// when it is destroyed, so it must be destroyed before its memory is freed.
+class Allocation {
+ public:
+  explicit Allocation(const void* owner) : owner_(owner) {}
+  Allocation(const Allocation&) = delete;
+  Allocation& operator=(const Allocation&) = delete;
+  ~Allocation();
+
+  // Enters memory that belongs to the owner.
+  void enter(std::span<std::byte> bytes);
+  // Enters a buffer that lies within another allocation, and that shaders can reach through its address. It leaves the
+  // table when that allocation does.
+  void enter_as_addressable(std::span<std::byte> bytes);
+  void rename(std::string name);
+
+  const void* owner() const { return owner_; }
+  std::span<std::byte> bytes() const { return bytes_; }
+  // Returns the name that the program gave for debugging, or an empty string.
+  const std::string& name() const { return name_; }
+
+ private:
+  const void* owner_;
+  std::span<std::byte> bytes_;
+  std::string name_;
+};
+
+// Gives access to the table. While it exists, no allocation can be entered, renamed or freed.
+class LockedAllocations {
+ public:
+  LockedAllocations();
+
+  // Returns the allocation that holds all of these bytes, or null if there is none.
+  const Allocation* find(std::span<const std::byte> bytes) const;
+  // Returns the buffers that shaders can reach through their addresses, in order of address. They may overlap.
+  std::vector<const Allocation*> addressable_buffers() const;
+
+ private:
+  friend Allocation;
+  struct Table;
+
+  Table& table_;
+  std::scoped_lock<std::mutex> lock_;
+};
+
+}  // namespace lanewise

@@ -1,0 +1,48 @@
+// The commands that order other commands. A queue runs one command at a time, so it needs little of what these say.
+// They are kept whole so that a tool can judge whether a GPU would have run the commands in the same order.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <vector>
+
+namespace lanewise {
+
+// A barrier makes some stages and accesses of later commands wait for some of those of earlier commands.
+struct Barrier {
+  // The bits are those of VkPipelineStageFlags2 and VkAccessFlags2, which include those of the older flags.
+  struct Side {
+    uint64_t stages = 0;
+    uint64_t accesses = 0;
+
+    bool operator==(const Side&) const = default;
+  };
+
+  Side before;
+  Side after;
+  // The accesses apply only to this memory. If there is no range, they apply to all memory.
+  std::optional<std::span<const std::byte>> range;
+  // A GPU may rewrite an image when its layout changes, so such a barrier counts as a write to its range.
+  bool changes_layout = false;
+};
+
+struct BarrierCommand {
+  std::vector<Barrier> barriers;
+};
+
+// Sets or resets an event, once the earlier commands have passed the barriers' `before` sides.
+struct SetEventCommand {
+  std::atomic<bool>* event;
+  bool value;
+  std::vector<Barrier> barriers;
+};
+
+// Waits until an event is set. The barriers' `before` sides refer to the commands that came before it was set.
+struct WaitEventCommand {
+  const std::atomic<bool>* event;
+  std::vector<Barrier> barriers;
+};
+
+}  // namespace lanewise

@@ -1,0 +1,75 @@
+// Arrays of descriptors, and the way in which a recorded command refers to them.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <vector>
+
+#include "abi/arguments.h"
+
+namespace lanewise {
+
+// Returns the descriptor that stands for a null or unwritten image or sampler.
+template <class State>
+Descriptor empty_descriptor() {
+  static State state;
+  return descriptor_of(state);
+}
+
+// A copy of some descriptors, which keeps alive the states of the images and samplers that they point to.
+struct DescriptorSnapshot {
+  std::vector<Descriptor> descriptors;
+  std::vector<std::shared_ptr<void>> states;
+};
+
+// An array of descriptors in the form that kernels read. It keeps alive the states that they point to, because the
+// choice of a kernel's variant looks at descriptors that no invocation uses, whose views and samplers may have been
+// destroyed. Several threads may set descriptors at once, even while a queue takes a snapshot.
+class DescriptorTable {
+ public:
+  // Makes room for `size` descriptors. A kernel is compiled for the layout's upper bound, and may fetch a descriptor
+  // before it knows whether it will use it, so zeros follow up to `bound`. Those take address space but no memory.
+  void allocate(uint32_t size, uint32_t bound);
+
+  uint32_t size() const { return static_cast<uint32_t>(states_.size()); }
+  Descriptor* data() { return descriptors_.get(); }
+  const Descriptor* data() const { return descriptors_.get(); }
+
+  void set(uint32_t index, Descriptor descriptor, std::shared_ptr<void> state = nullptr);
+  template <class State>
+  void set(uint32_t index, const std::shared_ptr<State>& state) {
+    set(index, state ? descriptor_of(*state) : empty_descriptor<State>(), state);
+  }
+  void copy(uint32_t index, const DescriptorTable& source, uint32_t source_index);
+  // Copies `count` descriptors. `padding` stands for any that lie past the end of the table.
+  DescriptorSnapshot snapshot(uint32_t first, uint32_t count, Descriptor padding) const;
+
+ private:
+  mutable std::mutex mutex_;
+  std::unique_ptr<Descriptor, std::function<void(Descriptor*)>> descriptors_;
+  std::vector<std::shared_ptr<void>> states_;
+};
+
+// The descriptors that a command gives to one shader. A program may update descriptors after it has recorded the
+// command, so the command holds only their places.
+struct BoundResources {
+  // Describes a resource whose descriptors cannot be read in place, and are copied each time the command runs.
+  struct Copied {
+    size_t resource;
+    const DescriptorTable* table;
+    uint32_t first;
+    uint32_t count;
+    Descriptor padding;
+    std::vector<uint32_t> offsets;  // added to the address in each descriptor, unless this is empty
+  };
+
+  // Returns the arrays that the kernel should read. Some may point into the snapshots that this adds.
+  std::vector<const Descriptor*> resolve(std::vector<DescriptorSnapshot>& snapshots) const;
+
+  // This has an array of descriptors for each of the shader's resources.
+  std::vector<const Descriptor*> arrays;
+  std::vector<Copied> copied;
+};
+
+}  // namespace lanewise

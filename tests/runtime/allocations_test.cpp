@@ -1,0 +1,60 @@
+// The table of allocations.
+
+#include "runtime/allocations.h"
+
+#include <gtest/gtest.h>
+
+namespace lanewise {
+namespace {
+
+using Found = std::vector<const Allocation*>;
+
+class Allocations : public testing::Test {
+ protected:
+  std::span<std::byte> bytes(size_t offset, size_t size) { return std::span(memory_).subspan(offset, size); }
+  const Allocation* find(size_t offset, size_t size) { return LockedAllocations().find(bytes(offset, size)); }
+
+ private:
+  std::array<std::byte, 64> memory_{};
+};
+
+TEST_F(Allocations, AreFoundOnlyIfTheyHoldEveryByte) {
+  Allocation first(this);
+  Allocation second(nullptr);
+  first.enter(bytes(8, 16));
+  second.enter(bytes(24, 8));
+  EXPECT_EQ(find(8, 16), &first);
+  EXPECT_EQ(find(23, 1), &first);
+  EXPECT_EQ(find(24, 8), &second);
+  EXPECT_EQ(find(7, 2), nullptr);
+  EXPECT_EQ(find(23, 2), nullptr);
+  EXPECT_EQ(find(32, 1), nullptr);
+  EXPECT_EQ(LockedAllocations().find({}), nullptr);
+}
+
+TEST_F(Allocations, TakeTheirAddressableBuffersWithThem) {
+  Allocation neighbour(nullptr);
+  Allocation in_neighbour(nullptr);
+  Allocation early(nullptr);
+  Allocation late(nullptr);
+  neighbour.enter(bytes(32, 32));
+  in_neighbour.enter_as_addressable(bytes(32, 8));
+  {
+    Allocation memory(nullptr);
+    memory.enter(bytes(0, 32));
+    late.enter_as_addressable(bytes(24, 8));
+    early.enter_as_addressable(bytes(0, 8));
+    early.enter_as_addressable(bytes(0, 8));
+    {
+      Allocation alias(nullptr);
+      alias.enter_as_addressable(bytes(0, 32));
+    }
+    EXPECT_EQ(LockedAllocations().addressable_buffers(), (Found{&early, &late, &in_neighbour}));
+    EXPECT_EQ(find(0, 8), &memory);
+  }
+  EXPECT_EQ(LockedAllocations().addressable_buffers(), Found{&in_neighbour});
+  EXPECT_EQ(find(0, 8), nullptr);
+}
+
+}  // namespace
+}  // namespace lanewise
