@@ -1,4 +1,4 @@
-"""Shaders that the tests of both families of GPU compile."""
+"""The tests of both families of GPU compile these shaders."""
 
 HEADER = """#version 450
 #extension GL_EXT_debug_printf : require

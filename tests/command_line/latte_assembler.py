@@ -26,7 +26,7 @@ def swizzle(text):
 
 
 class Line:
-    """NAME OPERAND, OPERAND FLAG PROPERTY(NUMBER)"""
+    """Parses a line of the form NAME OPERAND, OPERAND FLAG PROPERTY(NUMBER)."""
 
     def __init__(self, text):
         self.name, *words = text.replace(",", " ").split()
@@ -47,7 +47,7 @@ class Line:
 
 
 def source(text, literals):
-    """Its 13 bits, whether it is absolute, and its index mode."""
+    """Returns a source operand's 13 bits, whether it takes the absolute value, and its index mode."""
     if re.fullmatch(r"-?([\d.]+|inf|nan)", text):
         literals.append(int(text) & 0xFFFFFFFF if re.fullmatch(r"-?\d+", text) else bits(float(text)))
         return 253 | (len(literals) - 1) << 10, 0, 0

@@ -54,7 +54,7 @@ class SanitizerTest(CommandTest):
         return self.outcome_of(LANEWISE, *words)
 
     def check(self, name, options=""):
-        """Gives the process, and the rule and the lines of each finding."""
+        """Runs `check`, and returns the finished process and the rule and line numbers of each finding."""
         done = self.outcome("check", name, "-b", "data=iota:1024", "--report", "out.sarif", *options.split())
         self.assertIn(done.returncode, (0, 1), done.stderr)
         self.assertNotIn("exit status", done.stdout)
@@ -72,7 +72,7 @@ class SanitizerTest(CommandTest):
         }
 
     def expect(self, body, expected, options="--sizes 32,8", names=BOTH, **parts):
-        """Each of `expected` is a rule and the marks of its lines. Gives the last process."""
+        """Each of `expected` is a rule followed by the comments that name its lines. Returns the last process."""
         for name in names:
             self.shader(name, body, **parts)
             done, found = self.check(name, options)

@@ -4,7 +4,7 @@ import numpy as np
 from harness import CommandTest
 
 TARGETS = ("interp", "cpu", "gfx1100", "dg2")
-# An input's x in the four pixels of a row, unless something sets it.
+# By default, an input's x has these values in the four pixels of a row.
 ACROSS = np.float32([1, 3, 5, 7]) / 8
 
 
@@ -13,7 +13,7 @@ class ShadingTest(CommandTest):
         np.save(self.folder / f"{name}.npy", np.array(values, kind))
 
     def translate(self, shader, stage):
-        """Gives the names of the SPIR-V and the GLSL, which spirv-val and glslang have accepted."""
+        """Translates the shader to SPIR-V and GLSL, has spirv-val and glslang check them, and returns their names."""
         names = [f"ours.{stage[:4]}.spv", f"ours.{stage[:4]}"]
         self.call(f"compile {shader} --stage {stage} --target spirv --validate -o {names[0]}")
         self.call(f"compile {shader} --stage {stage} --target glsl --validate -o {names[1]}")
@@ -32,7 +32,7 @@ class ShadingTest(CommandTest):
         targets=TARGETS,
         translations=2,
     ):
-        """`expected` is broadcast over the output, whose channels past its own are not looked at."""
+        """`expected` is broadcast over the output. Channels that it does not have are not compared."""
         runs = [f"{shader} --target {target}" for target in targets]
         runs += [f"{name} --target interp" for name in self.translate(shader, stage)[:translations]]
         size = "--size 4x1" if stage == "fragment" and "--size" not in options else ""

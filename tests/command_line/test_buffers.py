@@ -1,4 +1,4 @@
-"""`run` with buffers, and `compile`. NumPy judges the .npy files."""
+"""Tests `run` with buffers, and `compile`. NumPy checks the .npy files."""
 
 import json
 

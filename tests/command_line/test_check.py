@@ -1,4 +1,4 @@
-"""Reports, `exec --sanitize`, and the profile."""
+"""Tests reports, `exec --sanitize`, and the profile."""
 
 import json
 import resource
@@ -168,7 +168,7 @@ class Failures(SanitizerTest):
 
 class Stages(SanitizerTest):
     def test_correct_ones_pass(self):
-        """The helpers round the picture read past its buffer and its texture, and what other pixels write."""
+        """Helper invocations at the edges read out of bounds and read other pixels' writes, but that is no bug."""
         self.write(
             "s.frag",
             """#version 450

@@ -1,4 +1,4 @@
-"""A subgroup may wait for a texel that a later subgroup of its workgroup writes."""
+"""Tests that a subgroup can wait for a texel that a later subgroup of its workgroup writes."""
 
 from harness import CommandTest
 

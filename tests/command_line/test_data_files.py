@@ -1,4 +1,4 @@
-"""Buffers and images from files and lists as people have them. NumPy writes and judges the files."""
+"""Tests buffers and images from files and lists as people really save them. NumPy writes and checks the files."""
 
 import numpy as np
 from harness import LANEWISE, CommandTest

@@ -1,4 +1,4 @@
-"""lanewise disasm"""
+"""Tests `lanewise disasm`."""
 
 import struct
 

@@ -1,4 +1,4 @@
-"""Outputs that exist already, a disk that fills, and signals. A limit on a file's size stands in for the disk's."""
+"""Tests outputs that exist already, a full disk, and signals. A limit on file size stands in for the full disk."""
 
 import os
 import resource

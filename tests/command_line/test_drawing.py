@@ -1,4 +1,4 @@
-"""Drawing as other programs ask for it: a Latte pair beside lavapipe, and vkcube in a window."""
+"""Tests drawing from other programs: a pair of Latte shaders compared with lavapipe, and vkcube in a window."""
 
 import os
 import struct
@@ -46,7 +46,7 @@ class Drawing(ShadingTest):
         np.testing.assert_allclose(*pictures, atol=2)
 
     def screen(self):
-        """Xvfb keeps it in the format of xwd."""
+        """Returns the screen's pixels, which Xvfb keeps in a file in xwd's format."""
         dump = (self.folder / "Xvfb_screen0").read_bytes()
         fields = struct.unpack_from(">20I", dump)
         return np.frombuffer(dump, np.uint8, offset=fields[0] + 12 * fields[19]).reshape(-1, 4)[:, :3].astype(int)

@@ -1,4 +1,4 @@
-"""`exec`, and the driver as a guest in other programs. vulkaninfo is the client."""
+"""Tests `exec`, and the driver as a guest in other programs. vulkaninfo is the client."""
 
 import signal
 import subprocess
@@ -49,7 +49,7 @@ class Exec(CommandTest):
 
     @unittest.skipIf(IS_SANITIZED, "lavapipe leaks")
     def test_it_shares_a_process_with_lavapipe(self):
-        """Each brings its own version of LLVM. The benchmark checks the results of both."""
+        """Each driver brings its own version of LLVM. The benchmark checks the results of both."""
         for first, second in ((LAVAPIPE, MANIFEST), (MANIFEST, LAVAPIPE)):
             subprocess.run(
                 [LANEWISE.with_name("lanewise_bench"), "--runs", "1", "--only", "saxpy", f"a={first}", f"b={second}"],

@@ -1,4 +1,4 @@
-"""HLSL and Slang. The values that are expected follow from Microsoft's reference for the language."""
+"""Tests HLSL and Slang. The expected values follow from Microsoft's reference for the language."""
 
 import re
 

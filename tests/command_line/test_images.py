@@ -1,4 +1,4 @@
-"""`run` with images and samplers. PyPNG and NumPy judge the files."""
+"""Tests `run` with images and samplers. PyPNG and NumPy check the files."""
 
 import numpy as np
 import png

@@ -1,4 +1,4 @@
-"""An installation and a package, used from outside the checkout."""
+"""Tests an installation and a package by using them from outside the checkout."""
 
 import shlex
 import tempfile
@@ -45,7 +45,7 @@ class Install(CommandTest):
         self.assertIn("some where/lib", self.tool(command, "exec", "--", "printenv", "VK_DRIVER_FILES"))
 
     def test_a_project_finds_the_library(self):
-        # CMake passes a program's search path to the linker between commas.
+        # This prefix has a plain name, because CMake uses commas to pass a program's search path to the linker.
         prefix = Path(self.enterContext(tempfile.TemporaryDirectory()))
         self.tool("cmake", "--install", LANEWISE.parent, "--prefix", prefix)
         self.write(

@@ -1,4 +1,4 @@
-"""OpenCL kernels on the command line, and OpenCL programs under `exec`."""
+"""Tests OpenCL kernels on the command line, and OpenCL programs under `exec`."""
 
 import json
 

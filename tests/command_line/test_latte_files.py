@@ -1,4 +1,4 @@
-"""Latte's containers, whole and damaged, and the GLSL that comes of them."""
+"""Tests Latte's container files, whole and damaged, and the GLSL that they are translated to."""
 
 import json
 import random
@@ -10,7 +10,7 @@ from latte_assembler import assemble, container, pixel_blocks, vertex_blocks
 from shading import ShadingTest
 
 FLOAT, VEC2, VEC4, SAMPLER_2D = 4, 9, 11, 1
-# The stages meet by semantic id: the first export is the second input.
+# The stages are linked by semantic id, so here the first export feeds the second input.
 VERTEX = vertex_blocks(
     """
     CALL_FS

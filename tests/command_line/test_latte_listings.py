@@ -1,4 +1,4 @@
-"""`disasm` of Latte programs."""
+"""Tests `disasm` on Latte programs."""
 
 import json
 import textwrap

@@ -1,4 +1,4 @@
-"""Programs that LLVM compiles for the RV770 give the results of their source."""
+"""Tests that programs which LLVM compiles for the RV770 give the results of their source."""
 
 import numpy as np
 from shading import ACROSS, ShadingTest

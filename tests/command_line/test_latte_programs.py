@@ -1,4 +1,4 @@
-"""What Latte programs compute. The expected values are worked out from the instruction set's definitions."""
+"""Tests what Latte programs compute. The expected values follow from the instruction set's definitions."""
 
 import struct
 import textwrap
@@ -17,7 +17,7 @@ def column(*values):
 
 class LatteTest(ShadingTest):
     def shade(self, text, expected, options="", **how):
-        """The program is followed by an export of R0."""
+        """An export of R0 is added to the program, unless it has a final export of its own."""
         text = textwrap.dedent(text)
         (self.folder / "p.bin").write_bytes(assemble(text if "EXP_DONE" in text else text + "\nEXP_DONE PIX0, R0.xyzw"))
         self.expect("p.bin", expected, options, **how)
@@ -107,7 +107,7 @@ class Arithmetic(LatteTest):
         )
 
     def test_only_the_dx10_forms_prefer_a_number(self):
-        # GLSL leaves this to the driver.
+        # GLSL leaves the handling of NaN to the driver, so only the translation to SPIR-V is checked.
         self.compute(
             ["MAX R0.x, C0.x, C0.y | MAX_DX10 R0.y, C0.x, C0.y | MIN R0.z, C0.y, C0.x | MIN_DX10 R0.w, C0.x, C0.y"],
             [nan, 1, 1, 1],

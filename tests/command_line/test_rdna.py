@@ -1,4 +1,4 @@
-"""`compile`, `run` and `exec` for the RDNA chips."""
+"""Tests `compile`, `run` and `exec` for the RDNA chips."""
 
 import contextlib
 import json

@@ -1,4 +1,4 @@
-"""What the sanitizer finds, and what it leaves alone."""
+"""Tests what the sanitizer finds, and what it leaves alone."""
 
 import re
 
@@ -13,7 +13,7 @@ def sizes_that_differ(done):
 
 
 class ReportedBugs(SanitizerTest):
-    """Mistakes that authors of real shaders have made."""
+    """These are mistakes that authors of real shaders have made."""
 
     def test_a_lane_mask_from_a_narrow_shift(self):
         body = """uint below = (1u << lane) - 1; // shift

@@ -1,8 +1,9 @@
-"""Sources with accents, in other encodings, or built to exhaust a compiler."""
+"""Tests sources that have accents, use other encodings, or are built to exhaust a compiler."""
 
 from harness import CommandTest
 
-# Each takes declarations and statements. The declarations start on line 3, and the statements one line after them.
+# Each template takes declarations and statements. The declarations start on line 3, and the statements one line after
+# them.
 FRAMES = {
     "comp": "#version 450\nlayout(binding = 0) buffer B {{ uint r[]; }};\n{}\nvoid main() {{ uint x = r[0]; {} }}\n",
     "hlsl": "\nRWStructuredBuffer<uint> r;\n{}\n[numthreads(1, 1, 1)] void main() {{ uint x = r[0]; {} }}\n",

@@ -1,4 +1,4 @@
-"""`run` and `compile` with vertex and fragment shaders in GLSL."""
+"""Tests `run` and `compile` with vertex and fragment shaders in GLSL."""
 
 import numpy as np
 from shading import ACROSS, ShadingTest

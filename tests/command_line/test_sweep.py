@@ -1,4 +1,4 @@
-"""What the sweep compares, and what it says when it cannot."""
+"""Tests what the sweep compares, and what it says when it cannot."""
 
 import json
 import shlex
@@ -8,7 +8,7 @@ from sanitizing import SanitizerTest
 
 RUN = f"{shlex.quote(str(LANEWISE))} run s.comp -b data=iota:1024"
 TWO_SIZES = ("check", "--sizes", "32,64", "--report", "out.sarif")
-# It is a little off at one of the sizes, as a sum in another order would be.
+# This factor is slightly off at one subgroup size, as a sum taken in another order would be.
 NOISE = "(gl_SubgroupSize == 64 ? 1.0000002 : 1.0)"
 
 
@@ -119,7 +119,7 @@ class Stores(SweepTest):
 
 
 class UntidyProgram(SweepTest):
-    """untidy_client.cpp says what is bound."""
+    """These tests run untidy_client, whose source says what it binds."""
 
     def of(self, body):
         self.write(

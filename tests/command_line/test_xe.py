@@ -1,4 +1,4 @@
-"""`compile`, `run` and `exec` for the Xe chips."""
+"""Tests `compile`, `run` and `exec` for the Xe chips."""
 
 import json
 import re

@@ -20,7 +20,7 @@ namespace lanewise::host {
 namespace {
 
 constexpr uint32_t kWords = 256;
-constexpr uint32_t kSide = 4096;  // so large that freeing the memory unmaps it
+constexpr uint32_t kSide = 4096;  // The images are so large that freeing their memory unmaps it.
 constexpr VkShaderStageFlags kCompute = VK_SHADER_STAGE_COMPUTE_BIT;
 
 std::array<uint32_t, 2> address_of(const Session& session, const Buffer& buffer) {

@@ -1,4 +1,5 @@
-// The CPU back end's special forms of access, and its packing of workgroups. A buffer ends at a page that faults.
+// Tests the CPU back end's special forms of memory access, and its merging of small workgroups. Each buffer ends at a
+// guard page, so an access past it faults.
 
 #include "compiler/harness.h"
 

@@ -1,5 +1,6 @@
-// Each expression is evaluated while it is written, at every point that reaches it. So the generator knows which
-// constant brings an index within bounds, and which comparison splits the lanes.
+// Generates random shaders with varied address arithmetic. Each expression is evaluated as it is written, for every
+// invocation that reaches it. So the generator knows which constant brings an index within bounds, and which comparison
+// splits the lanes.
 
 #include "compiler/addressing_generator.h"
 
@@ -23,7 +24,7 @@ constexpr uint32_t kSmallWords = 24;
 constexpr uint32_t kLargeWords = 300;
 constexpr uint32_t kSharedWords = 200;
 constexpr uint32_t kPrivateWords = 12;
-// The results are the marks, then the bins, then a sum for each invocation.
+// The buffer of results holds the marks, then the bins, and then a sum for each invocation.
 constexpr uint32_t kMarkWords = 512;
 constexpr uint32_t kBinWords = 64;
 constexpr uint32_t kFirstSum = kMarkWords + kBinWords;
@@ -91,11 +92,11 @@ constexpr std::string_view kBody = R"(uint sum = 0u, own[12];
   barrier();
 {1}  results[{2}u + group * {0}u + index] = sum;)";
 
-// Rows of 4 to 16 put several in one gang. The others fit no power of two.
+// In the workgroup shapes with rows of 4 to 16, several rows share a gang. The last two shapes fit no power of two.
 constexpr auto kShapes = std::to_array<Size>(
     {{8, 8, 1}, {4, 4, 4}, {4, 16, 1}, {8, 4, 2}, {16, 4, 1}, {8, 8, 1}, {4, 8, 2}, {64, 1, 1}, {7, 5, 1}, {5, 3, 3}});
 
-// One invocation, on one trip of the loop that it may be in.
+// A point is one invocation on one iteration of the loop that it is in, if any.
 struct Point {
   uint32_t x, y, z, index, group, trip;
 };
@@ -117,7 +118,7 @@ constexpr Operator kPlus = {"({} + {})", [](uint32_t a, uint32_t b) { return a +
 constexpr Operator kMinus = {"({} - {})", [](uint32_t a, uint32_t b) { return a - b; }};
 constexpr Operator kRemainder = {"({} % {})", [](uint32_t a, uint32_t b) { return a % b; }};
 constexpr Operator kLeast = {"min({}, {})", [](uint32_t a, uint32_t b) { return std::min(a, b); }};
-// Their right operands are constants from 1 up.
+// The right operand of these operators is always a constant of at least 1.
 constexpr auto kOperators = std::to_array<Operator>({
     kMinus,
     kRemainder,
@@ -133,7 +134,7 @@ constexpr auto kComparisons = std::to_array<Operator>({
     {"{} <= {}", [](uint32_t a, uint32_t b) -> uint32_t { return a <= b; }},
 });
 
-// An expression, with its value at each point.
+// A term is an expression's text together with its value at each point.
 struct Term {
   std::string text;
   Words values;
@@ -225,7 +226,7 @@ class Generator {
     return {fmt::format("{}u", value), Words(points.size(), value)};
   }
 
-  // The compiler cannot know an entry of the table.
+  // Returns either a literal or an entry of the table, whose value the compiler cannot know.
   Term small_constant(const Points& points) {
     if (below(2) == 0) return literal(points, pick(std::array{1U, 2U, 3U, 4U, 8U, 12U, 16U, 33U}));
     const uint32_t entry = below(kTableWords);
@@ -245,7 +246,7 @@ class Generator {
     return apply(op, inner, small_constant(points));
   }
 
-  // It is often a row's start, which is the same for a run of lanes, plus a column.
+  // The index is often the start of a row, which is the same for a run of lanes, plus a column.
   Term any_index(const Points& points) {
     const Term row = expression(points, kRows, below(3));
     Term index = below(5) == 0 ? row : apply(kPlus, row, expression(points, kColumns, below(3) / 2));
@@ -255,7 +256,7 @@ class Generator {
     return index;
   }
 
-  // The last thing that it does to the index is to add a constant, which the compiler may fold into the access.
+  // Brings an index within `length`. The last step adds a constant, which the compiler may fold into the access.
   Term within(const Points& points, Term index, uint32_t length) {
     const auto as_signed = [](uint32_t value) { return int64_t{static_cast<int32_t>(value)}; };
     const auto [least, most] = std::ranges::minmax(index.values, {}, as_signed);
@@ -271,7 +272,7 @@ class Generator {
     const Memory& memory = pick(memories_);
     Term loaded = within(points, index, static_cast<uint32_t>(memory.contents.size()));
     for (uint32_t& value : loaded.values) value = memory.contents.at(value);
-    // An index that is only used as one can stay signed.
+    // A value that is used only as an index can stay signed, so its conversion is dropped.
     const std::string_view text = loaded.text;
     return {fmt::format(fmt::runtime(memory.form), text.substr(text.starts_with("UINT(SIGNED") ? 4 : 0)),
             loaded.values};

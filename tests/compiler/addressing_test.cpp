@@ -1,4 +1,4 @@
-// Accesses go where the source says: under any mask, with any partial sum, and at any distance.
+// Tests that accesses go where the source says, under any mask, with any partial sum, and at any distance.
 
 #include <sys/mman.h>
 
@@ -14,7 +14,7 @@ constexpr uint64_t kGiB = uint64_t{1} << 30;
 
 void append(Bytes& bytes, const auto& values) { std::ranges::copy(bytes_of(values), std::back_inserter(bytes)); }
 
-// A kernel's arguments follow its range.
+// In a kernel's push constants, the arguments come after the NdRange.
 Bytes kernel_arguments(const Bytes& values) {
   Bytes bytes(sizeof(NdRange));
   append(bytes, values);
@@ -99,7 +99,7 @@ TEST(Offsets, MayBeNegativeBeforeTheirConstantIsAdded) {
                 tabulate(32, [](uint32_t i) { return i + 1 + (100 * i) + (i >= 3 ? 10000 * (i - 3) : 0) + 2000000; }));
 }
 
-// Addresses that span 12 GiB. Only the pages that a test touches take memory.
+// This fixture reserves 12 GiB of addresses. Only the pages that a test touches take memory.
 class FarAddresses : public testing::Test {
  protected:
   static constexpr size_t kBytes = 12 * kGiB;
@@ -124,7 +124,7 @@ class FarAddresses : public testing::Test {
     }
   }
 
-  // As indices of words. One run of lanes crosses 2 GiB, and one 4 GiB.
+  // These are indices of words. They make one run of lanes cross 2 GiB, and another cross 4 GiB.
   static constexpr std::array<int64_t, 4> kFirsts = {(kGiB / 2) - 5, kGiB - 5, (5 * kGiB / 4) + 3, -int64_t{kGiB} - 70};
 
  private:

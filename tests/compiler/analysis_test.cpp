@@ -6,7 +6,7 @@
 namespace lanewise::test {
 namespace {
 
-// A function of 64 invocations that ends by storing %it.
+// Wraps a body in a function of 64 invocations that ends by storing %it, the value whose analysis is tested.
 class Subject {
  public:
   explicit Subject(const std::string& body)
@@ -16,7 +16,7 @@ class Subject {
                              "test")),
         it_(module_.entry()[module_.entry().size() - 2].data()[0]) {}
 
-  // For 32 lanes in lock step, in subgroups of 8.
+  // Describes the value's pattern when 32 lanes run in lock step, in subgroups of 8.
   std::string pattern() const {
     const LanePattern found = Uniformity(module_.entry(), 8, 32).pattern(it_).within(32);
     if (found.span == 1) return "varying";

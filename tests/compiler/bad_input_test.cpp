@@ -82,7 +82,7 @@ TEST(BadInput, EveryTruncationIsRefused) {
   }
 }
 
-// It is refused with a message, or it is a valid module that compiles.
+// A garbled module must either be refused with a message, or be valid and compile.
 TEST(BadInput, GarbledModulesDoNoHarm) {
   uint32_t refused = 0;
   uint32_t accepted = 0;

@@ -1,4 +1,4 @@
-// The cache of compiled kernels on disk.
+// Tests the cache of compiled kernels on disk.
 
 #include <sys/resource.h>
 #include <sys/stat.h>

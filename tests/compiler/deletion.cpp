@@ -88,7 +88,7 @@ constexpr std::array kSamples = {
       })"},
 };
 
-// Between them, the inputs make lanes part, make whole subgroups part, and skip loops.
+// Together, these inputs make lanes diverge, make whole subgroups diverge, and skip loops.
 struct Input {
   uint32_t rounds;
   uint32_t lanes_alike;

@@ -136,7 +136,7 @@ class Generator {
  private:
   struct Place {
     int depth = 0;
-    bool is_uniform = false;  // so a barrier may stand here
+    bool is_uniform = false;  // If control flow is uniform, a barrier may stand here.
     bool may_return = false;
     bool may_break = false;
     bool may_continue = false;
@@ -235,7 +235,7 @@ class Generator {
     std::string text = expand(any_of(kHeads));
     text += expand(" { uint kept = $u; exchange[id] = $u; barrier();\n");
     text += statements(inner);
-    // What is nested may have used the array too; either way, all agree on what it holds.
+    // The nested statements may have used the array too. Either way, every invocation agrees on what it holds.
     return text + expand("u0 += exchange[$x % kSize] ^ kept; barrier(); }");
   }
 

@@ -81,7 +81,8 @@ std::vector<Machine> gpus(uint32_t subgroup_size) {
 
 std::vector<Machine> machines(uint32_t subgroup_size) {
   std::vector<Machine> all = compilers();
-  // Garbage in inactive lanes shows on any instruction set, so one is enough unless LANEWISE_STRESS_LANES asks for all.
+  // A bug with garbage in inactive lanes shows on any instruction set. So only one is stressed, unless
+  // LANEWISE_STRESS_LANES asks for all.
   for (Machine machine :
        std::vector(Settings::from_environment().stress_lanes ? all.begin() : all.end() - 1, all.end())) {
     machine.name += ", with garbage";
@@ -102,7 +103,7 @@ std::vector<Machine> machines_for(const Module& module, uint32_t subgroup_size) 
 }
 
 Outcome run(const Module& module, const Machine& machine, const Launch& launch) {
-  // The copy goes through the text form, so every test checks that too.
+  // The module is copied by printing and parsing it, so every test checks the text form too.
   const std::unique_ptr<Kernel> kernel = make_kernel(parse_module(print_module(module), module.name), machine.settings,
                                                      {{launch.subgroup_size, launch.checks}, {.validate = true}});
   std::deque<GuardedBuffer> buffers;

@@ -1,5 +1,6 @@
-// OpenCL's maths functions against MPFR. The bounds are those of "Relative Error as ULPs" in the OpenCL C specification
-// and of cl_khr_fp16. Each test prints its largest error; LANEWISE_TEST_SAMPLES sets how many random inputs it takes.
+// Tests OpenCL's maths functions against MPFR. The bounds are those of "Relative Error as ULPs" in the OpenCL C
+// specification and of cl_khr_fp16. Each test prints its largest error; LANEWISE_TEST_SAMPLES sets how many random
+// inputs it takes.
 
 #include <mpfr.h>
 
@@ -48,7 +49,7 @@ struct Input {
 
 using Reference = std::function<long double(const Input&, const Format&)>;
 
-// The call sets r from x, y, z and n.
+// Makes a reference function from an MPFR call, which must set r from x, y, z and n.
 #define MPFR(call)                                        \
   [](const Input& in, const Format&) {                    \
     Real r;                                               \
@@ -60,7 +61,7 @@ using Reference = std::function<long double(const Input&, const Format&)>;
   }
 #define OF_X(function) MPFR(function(r, x, kR))
 #define OF_XY(function) MPFR(function(r, x, y, kR))
-// For what the C library does exactly.
+// Makes a reference function from a formula that the C library computes exactly.
 #define EXACT(formula)                                                        \
   [](const Input& in, [[maybe_unused]] const Format& format) -> long double { \
     [[maybe_unused]] const long double x = in.x, y = in.y;                    \
@@ -84,7 +85,7 @@ long double mantissa(long double x) {
   return std::frexp(x, &exponent);
 }
 
-// OpenCL gives its low seven bits, with its sign.
+// OpenCL's remquo gives the low seven bits of the quotient, with its sign.
 void low_quotient(mpfr_ptr r, mpfr_ptr x, mpfr_ptr y) {
   long quotient = 0;
   mpfr_remquo(r, &quotient, x, y, MPFR_RNDN);
@@ -97,7 +98,7 @@ int log_gamma(mpfr_ptr r, mpfr_ptr x) {
   return sign;
 }
 
-// The specification leaves it open at the poles.
+// The specification leaves the sign open at the poles.
 void sign_of_gamma(mpfr_ptr r, mpfr_ptr x) {
   const int sign = log_gamma(r, x);
   mpfr_set_si(r, mpfr_number_p(x) != 0 && mpfr_integer_p(x) == 0 ? sign : 0, MPFR_RNDN);
@@ -112,7 +113,7 @@ struct Sweep {
   Reference exact;
   const char* expression = nullptr;  // of x, y, z and n, unless it is name(x)
   bool has_either_zero = false;
-  double least_magnitude = 0;  // errors of smaller results count as if the result were this
+  double least_magnitude = 0;  // Errors in smaller results are measured as if the result were this large.
 };
 
 constexpr std::array<double, 3> kExact = {0, 0, 0};
@@ -233,7 +234,8 @@ std::vector<Bits> special_values(const Format& format) {
                              format.max_exponent + 1.0, (format.max_exponent + 1) * M_LN2}) {
     values.push_back(from_double(format.type, value));
   }
-  values.push_back(from_double(format.type, 0x1.ffbba2p+2));  // hard for erfc, which squares its leading bits
+  // This value is hard for erfc, which squares its leading bits.
+  values.push_back(from_double(format.type, 0x1.ffbba2p+2));
   values.insert(values.end(), {1, 3});
   for (const Bits bits : std::vector(values)) values.push_back(bits | sign_bit(format.type));
   return values;

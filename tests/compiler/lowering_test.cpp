@@ -1,4 +1,4 @@
-// Passes that put long sequences in the place of one operation. The interpreter runs both.
+// Tests the passes that replace one operation with a long sequence. The interpreter runs the code before and after.
 
 #include <cmath>
 #include <random>
@@ -34,7 +34,7 @@ function "main" () {{
                       "test");
 }
 
-// Words often tie, and often carry.
+// Returns words that are often edge values, so that comparisons often tie and additions often carry.
 Bytes awkward_words(uint32_t count) {
   std::mt19937 random(1);
   constexpr std::array<uint32_t, 6> kEdges = {0, 1, 32, 0x7fffffff, 0x80000000, 0xffffffff};
@@ -132,7 +132,7 @@ TEST(WordPairs, CombineAcrossAnyActiveLanes) {
   }
 }
 
-// As hardware's may be, it is some ulp off, and it flushes subnormals.
+// Makes each reciprocal a few ULPs wrong and flushes its subnormals, as hardware may.
 void spoil_reciprocals(Module& module, int ulps) {
   replace_values(module, [&](Builder& out, const Instruction& instruction, auto operands) -> std::optional<Value> {
     if (instruction.op != Op::reciprocal) return std::nullopt;

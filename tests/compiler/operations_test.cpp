@@ -1,4 +1,4 @@
-// Every arithmetic operation of the IR, on every type and on awkward values, as vector and as scalar code.
+// Tests every arithmetic operation of the IR, on every type and on awkward values, as vector and as scalar code.
 
 #include <cmath>
 #include <limits>
@@ -39,7 +39,8 @@ struct Instance {
   }
 };
 
-// The result is at the case's index, and the operands follow in the next rows.
+// Each operation has four rows in the buffer, with one column for each case. The first row gets the results, and the
+// others hold the operands.
 Module module_of(std::span<const Instance> instances, bool is_scalar) {
   Builder out("main", {}, {});
   const Value base = out.emit(Op::buffer, {out.i32(0)});

@@ -1,5 +1,5 @@
-// GLSL.std.450 against the C library in double precision. Each bound is Vulkan's ("Precision and Operation of SPIR-V
-// Instructions"), or tighter where Vulkan only says that it is inherited from a formula.
+// Tests GLSL.std.450 against the C library in double precision. Each bound is Vulkan's ("Precision and Operation of
+// SPIR-V Instructions"), or tighter where Vulkan only says that it is inherited from a formula.
 
 #include <cmath>
 #include <numbers>
@@ -14,7 +14,7 @@ using std::numbers::pi;
 
 constexpr uint32_t kSamples = 1 << 15;
 
-// Half of the samples are spread evenly over it, and half over its floats.
+// Half of the samples are spread evenly over the interval, and half evenly over the floats in it.
 struct Interval {
   double low = 0;
   double high = 0;
@@ -28,8 +28,8 @@ struct Sweep {
   Interval y;
   double ulps = 0;
   double ulps_per_x = 0;
-  double absolute = 0;  // an error below this is allowed too
-  // Where a GPU's instructions use more of what Vulkan allows.
+  double absolute = 0;  // An error below this is allowed too.
+  // These looser bounds apply on a GPU, whose instructions use more of the error that Vulkan allows.
   double gpu_ulps = 0;
   double gpu_absolute = 0;
 };

@@ -1,4 +1,4 @@
-// Random shaders give the same results on every machine as in the interpreter, which runs them unoptimised.
+// Tests that random shaders give the same results on every target as in the interpreter, which runs them unoptimised.
 
 #include "compiler/generator.h"
 #include "compiler/harness.h"
@@ -48,7 +48,7 @@ TEST_P(RandomShaders, GiveTheSanitizerNothingToSay) {
   }
 }
 
-// The back end splits subgroups only where that pays. This does so wherever it is allowed.
+// The back end splits subgroups only where that pays, but this test splits them wherever it is allowed.
 TEST(RandomShadersInPieces, AgreeWithWholeSubgroups) {
   for (uint32_t seed = 0, split_count = 0; split_count < seed_count(); ++seed) {
     ASSERT_LT(seed, 50 * seed_count()) << "too few shaders can be split";
@@ -70,7 +70,8 @@ TEST(RandomShadersInPieces, AgreeWithWholeSubgroups) {
   }
 }
 
-// spirv-opt brings phis and merged blocks. It may change which lanes run together, so these use no subgroups.
+// spirv-opt introduces phis and merged blocks. It may change which lanes run together, so these shaders use no subgroup
+// operations.
 TEST_P(RandomShaders, MeanTheSameAfterSpirvOpt) {
   for (uint32_t i = 0; i < seed_count() / 2; ++i) {
     const uint32_t seed = (i * 256) + GetParam() + 1;

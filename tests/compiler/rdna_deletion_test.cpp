@@ -25,7 +25,7 @@ test::Trial simulate(const Interface& interface, Compiled compiled) {
   return test::run_trial(*make_rdna_kernel(interface, compiled), interface);
 }
 
-// s_delay_alu is only a hint.
+// s_delay_alu does not count as a fix, since it is only a hint.
 bool is_fix(const Instruction& instruction, const Gpu& gpu) {
   const Opcode opcode = instruction.opcode;
   const bool moves_to_null = opcode == s_mov_b32 && instruction.results[0] == Operand(Register::null);
@@ -35,7 +35,7 @@ bool is_fix(const Instruction& instruction, const Gpu& gpu) {
          moves_to_itself;
 }
 
-// A fix that was deleted with no objection.
+// A survivor is a fix whose deletion the simulator did not notice.
 struct Survivor {
   const Code& code;
   size_t block;
@@ -63,7 +63,7 @@ struct Survivor {
                        [](const Instruction& it) { return it.results[0].is_vgpr() && has(it.opcode, Trait::loads); });
   }
 
-  // Whether the passes put it back, once all the fixes are gone.
+  // Tests whether the passes insert this fix again after all the fixes have been removed.
   bool is_made_again(bool sees_other_blocks) const {
     Code bare = sees_other_blocks ? code : Code{{code.blocks[block]}};
     for (std::vector<Instruction>& instructions : bare.blocks) {
@@ -93,7 +93,7 @@ struct Survivor {
 using Excuse = test::Excuse<Survivor>;
 
 constexpr std::array kExcuses = {
-    // No wave came to it, with any input.
+    // No wave reached the fix, with any of the inputs.
     Excuse{"not reached", [](const Survivor& it) { return !it.is_reached; }},
     // No register needs it: a barrier, a release or an acquire asked for it. The simulator has no caches, in CU
     // mode it lets global accesses pass a barrier, and it lets LDS accesses pass unless another wave's then conflict.
@@ -109,7 +109,7 @@ constexpr std::array kExcuses = {
            [](const Survivor& it) {
              return !it.gpu.is_gfx11() && it.fix().opcode == s_waitcnt && it.follows_a_load_after_a_change_of_exec();
            }},
-    // Its cause is in another block, and no wave came from there with the cause still open.
+    // The hazard starts in another block, and no wave came from there while the hazard was still open.
     Excuse{"another path", [](const Survivor& it) { return it.is_made_again(true) && !it.is_made_again(false); }},
 };
 
@@ -137,7 +137,7 @@ class RdnaDeletion : public testing::TestWithParam<Gpu> {
 INSTANTIATE_TEST_SUITE_P(Gpus, RdnaDeletion, testing::ValuesIn(kAllGpus),
                          [](const auto& test) { return label_of(test.param); });
 
-// What the kernels must provoke between them, lest a kind of fix go untried.
+// Lists the faults that the kernels must provoke between them, so that no kind of fix goes untested.
 std::vector<std::string_view> causes_on(const Gpu& gpu) {
   std::vector<std::string_view> causes = {"before the vmcnt wait", "before the lgkmcnt wait", "passed a barrier"};
   if (gpu.chip == Chip::gfx1010)
@@ -154,7 +154,7 @@ TEST_P(RdnaDeletion, EveryWaitAndFixIsNeededOrExplained) {
   }
   delete_each_fix(kDoubles.module(), false);
   tally.print(label_of(GetParam()), "samples");
-  // Their runs take nearly every path, so many such survivors would mean that the passes are too cautious.
+  // The samples' runs take nearly every path, so many such survivors would mean that the passes are too cautious.
   EXPECT_LE(tally.survivors["not reached"] + tally.survivors["other lanes"] + tally.survivors["another path"],
             tally.deleted / 20);
 

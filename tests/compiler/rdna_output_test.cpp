@@ -1,4 +1,4 @@
-// LLVM's tools judge the listings and code objects of compiled shaders.
+// Checks the listings and code objects of compiled shaders against LLVM's tools.
 
 #include <regex>
 

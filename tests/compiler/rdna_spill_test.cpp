@@ -1,4 +1,4 @@
-// Loops whose phis are not conventional, through the RDNA back end with few registers.
+// Tests the RDNA back end's spilling, with few registers, on loops whose phis are not in conventional SSA form.
 
 #include <algorithm>
 #include <regex>
@@ -15,9 +15,9 @@ namespace {
 using rdna::Gpu;
 
 constexpr uint32_t kInvocations = 64;
-constexpr uint32_t kReaderScope = 26;  // more than either bank has registers
+constexpr uint32_t kReaderScope = 26;  // This is more values than either bank has registers.
 
-// A loop over `a` and `b`, and what it does in GLSL and here.
+// Describes one step of a loop over `a` and `b`, both as GLSL and as code for the host.
 struct Pattern {
   std::string_view step;
   void (*on_host)(uint32_t& a, uint32_t& b, uint32_t noise);
@@ -25,7 +25,7 @@ struct Pattern {
 };
 
 constexpr Pattern kSwap = {"uint t = a; a = b; b = t;", [](uint32_t& a, uint32_t& b, uint32_t) { std::swap(a, b); }, 2};
-// `b` has no phi: it is a's, used after the loop.
+// In the lost-copy problem `b` has no phi of its own. It is the value of the phi of `a`, used after the loop.
 constexpr Pattern kLostCopy = {"b = a; a = a * 5 + noise;",
                                [](uint32_t& a, uint32_t& b, uint32_t noise) { b = std::exchange(a, (a * 5) + noise); },
                                1};
@@ -73,16 +73,17 @@ struct Loop {
 
 constexpr std::array<Loop, 4> kLoops = {{{kSwap, false}, {kSwap, true}, {kLostCopy, false}, {kLostCopy, true}}};
 
-// A line of a dump.
+// Holds one parsed line of the compiler's dump.
 struct Line {
   std::string kind;
-  std::vector<std::string> operands;  // the result first; temporaries keep their bank but not their register
+  // The result comes first. A temporary keeps its bank here, but not its register.
+  std::vector<std::string> operands;
   std::optional<int> slot;
 
   auto operator<=>(const Line&) const = default;
 };
 
-// The last dump after the step, without native instructions.
+// Returns the phis, copies, spills and reloads in the last dump after the given step.
 std::vector<Line> dump_after(const std::string& step, Module module, const Gpu& gpu, bool is_stressed) {
   std::stringstream log;
   rdna::compile(module, {gpu.wave_size}, gpu.chip,
@@ -159,7 +160,7 @@ TEST_P(RdnaSpills, NothingIsConvertedWhenNothingSpills) {
     std::vector<Line> before = dump_after("merge_accesses", loop.module(), GetParam(), false);
     std::vector<Line> after = dump_after("allocate", loop.module(), GetParam(), false);
     EXPECT_GT(std::ranges::count(before, "phi", &Line::kind), loop.pattern.phis);
-    // The scheduler runs in between.
+    // The scheduler runs between the two dumps, so the order of their lines may differ.
     std::ranges::sort(before);
     std::ranges::sort(after);
     EXPECT_TRUE(before == after) << loop.pattern.step << " uniform: " << loop.is_uniform;

@@ -1,4 +1,5 @@
-// What the SPIR-V back end writes passes SPIRV-Tools' validator and glslang, and means the same when it is read again.
+// Tests that the SPIR-V back end's output passes SPIRV-Tools' validator and glslang, and means the same when it is read
+// again.
 
 #include <spirv-tools/libspirv.hpp>
 

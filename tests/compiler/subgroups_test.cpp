@@ -1,5 +1,5 @@
-// Subgroup operations against the specification. The shader works out what each should give, by loops over the lanes
-// that use no subgroup operation.
+// Tests subgroup operations against the specification. The shader works out what each should give, by loops over the
+// lanes that use no subgroup operation.
 
 #include "compiler/harness.h"
 #include "support/bits.h"
@@ -72,7 +72,8 @@ constexpr std::string_view kBallots = R"(
 
 struct Subject {
   const char* type;
-  const char* value;  // of invocation n; sums of floats are exact in any order
+  // This is the value of invocation n. Floats are chosen so that their sums are exact in any order.
+  const char* value;
   std::array<std::string_view, 2> checks;
 };
 

@@ -1,4 +1,4 @@
-// Constant tables that are too large for private memory, or for one value.
+// Tests constant tables that are too large for private memory, or for one value.
 
 #include "compiler/harness.h"
 
@@ -38,7 +38,8 @@ TEST(Tables, StayPrivateIfTheShaderChangesItsCopy) {
   }
 }
 
-// It has more words than a value can. In its last plane, each row of four ends with its place in a block of eight.
+// The table has more words than one value can hold. In its last plane, each row of four ends with that row's index in
+// its block of eight.
 TEST(Tables, MayInitialiseAGlobalVariable) {
   std::string declarations = R"(
       %c256 = OpConstant %uint 256

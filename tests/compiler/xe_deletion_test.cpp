@@ -26,7 +26,7 @@ test::Trial simulate(const Interface& interface, Compiled& compiled) {
   return both;
 }
 
-// Without its distance, its token, or one of the tokens in its mask.
+// Returns copies of the instruction that each lack one wait: its distance, its token, or one of the tokens in its mask.
 std::vector<Instruction> weakenings_of(const Instruction& instruction) {
   std::vector<Instruction> weakened;
   const Annotation& annotation = instruction.annotation;
@@ -42,7 +42,7 @@ std::vector<Instruction> weakenings_of(const Instruction& instruction) {
 }
 
 struct Survivor {
-  const Code& code;  // without the wait
+  const Code& code;  // This is the code without the wait.
   size_t block;
   size_t position;
   Instruction original;
@@ -54,13 +54,13 @@ struct Survivor {
   std::vector<Hazard> hazards(bool idles = false) const {
     return HazardFinder(code, chip, idles).prevented_by(lost(), block, position);
   }
-  // There is one, and no other kind.
+  // Tests that the lost wait guards at least one hazard, and that all of its hazards are of this kind.
   bool guards_only(bool (*is_of_kind)(const Hazard&, Chip)) const {
     const std::vector<Hazard> all = hazards();
     return !all.empty() && std::ranges::all_of(all, [&](const Hazard& it) { return is_of_kind(it, chip); });
   }
 
-  // The latest instruction before it that matches, in the order of the code.
+  // Returns the last matching instruction before this one, in the order of the code.
   const Instruction* latest(const auto& matches) const {
     for (size_t index = block + 1; index-- != 0;) {
       const std::span all = std::span(code.blocks[index]).first(index == block ? position : code.blocks[index].size());
@@ -95,7 +95,7 @@ struct Survivor {
   }
 };
 
-// Whether they are in each other's way in the general registers. DG2's footprints are never widened.
+// Tests whether the two instructions conflict in the general registers. DG2's footprints are never widened.
 bool shares_bytes(const Hazard& hazard, Chip chip) {
   const Footprint earlier(hazard.earlier, chip);
   const Footprint later(hazard.later, chip);
@@ -114,7 +114,7 @@ bool is_on_another_path(const Hazard& hazard, Chip) { return hazard.passes_branc
 using Excuse = test::Excuse<Survivor>;
 
 constexpr std::array kExcuses = {
-    // No channel came to it, with any input.
+    // No channel reached the instruction, with any of the inputs.
     Excuse{"not reached", [](const Survivor& it) { return !it.is_reached; }},
     Excuse{"end", [](const Survivor& it) { return it.original.message.ends_thread; }},
     Excuse{"cr0", [](const Survivor& it) { return it.lost().distances() && it.is_beside_a_lone_instruction(); }},
@@ -124,7 +124,7 @@ constexpr std::array kExcuses = {
     Excuse{"reach", [](const Survivor& it) { return it.guards_only(is_indirect); }},
     Excuse{"another path", [](const Survivor& it) { return it.guards_only(is_on_another_path); }},
     Excuse{"idle", [](const Survivor& it) { return it.hazards().empty() && !it.hazards(true).empty(); }},
-    // No one path needs it, but the scoreboard has one state for all that meet.
+    // No single path needs the wait, but the scoreboard merges the states of all paths that meet.
     Excuse{"merged paths", [](const Survivor& it) { return it.hazards(true).empty() && it.reaches_past_its_block(); }},
 };
 

@@ -1,4 +1,4 @@
-// Intel's tools judge the code, listings and zebins of compiled shaders.
+// Checks the code, listings and zebin files of compiled shaders against Intel's tools.
 
 #include "compiler/generator.h"
 #include "compiler/harness.h"
@@ -47,7 +47,8 @@ uint32_t element_of(xe::Strides strides, uint32_t channel) {
   return channel / strides.width * strides.vertical + channel % strides.width * strides.horizontal;
 }
 
-// Takes the encoding's spelling of whatever has several that mean the same.
+// Where several forms of a field mean the same, this copies the one that the encoder chose, so that the two
+// instructions can be compared.
 void respell(xe::Instruction& meant, const xe::Instruction& encoded) {
   if (meant.result.file == xe::File::null) meant.result.strides = encoded.result.strides;
   if (info(meant.opcode).form == xe::Form::send && meant.annotation.pipe == xe::Annotation::Pipe::implied) {
@@ -63,7 +64,7 @@ void respell(xe::Instruction& meant, const xe::Instruction& encoded) {
   }
 }
 
-// The compiler's instructions as text, at the addresses where they were assembled.
+// Returns the compiler's instructions as text, at the addresses where they were assembled.
 std::vector<std::string> meant_by(const xe::Compiled& compiled) {
   const Chip chip = compiled.binary.gpu.chip;
   std::vector<std::pair<xe::Decoded, int32_t>> placed;

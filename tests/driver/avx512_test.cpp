@@ -1,4 +1,5 @@
-// Code that LLVM 22 compiles wrongly for AVX-512 unless the back end mends it. It must be right on any processor.
+// Tests code that LLVM 22 compiles wrongly for AVX-512 unless the back end works around it. The results must be right
+// on any processor.
 
 #include <fmt/format.h>
 

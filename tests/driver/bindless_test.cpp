@@ -1,4 +1,4 @@
-// Bindings whose size varies, and those that change while they are in use.
+// Tests bindings whose size varies, and bindings that change while they are in use.
 
 #include <sys/resource.h>
 
@@ -16,7 +16,7 @@ constexpr VkDescriptorBindingFlags kVolatile = VK_DESCRIPTOR_BINDING_UPDATE_AFTE
                                                VK_DESCRIPTOR_BINDING_UPDATE_UNUSED_WHILE_PENDING_BIT |
                                                VK_DESCRIPTOR_BINDING_PARTIALLY_BOUND_BIT;
 
-// A pipeline whose set has the result at binding 0, and an array of texel buffers at binding 1.
+// Sets up a pipeline whose set has the result at binding 0, and an array of texel buffers at binding 1.
 class Bindless {
  public:
   Bindless(const std::string& main, uint32_t bound, VkDescriptorBindingFlags flags) {
@@ -48,7 +48,7 @@ class Bindless {
     client.write_descriptors(pipeline.set, 0, storage(result));
   }
 
-  // The view is for the caller to destroy.
+  // The caller must destroy the view that this returns.
   VkBufferView write(uint32_t element, VkFormat format) const {
     const VkBufferViewCreateInfo info{
         VK_STRUCTURE_TYPE_BUFFER_VIEW_CREATE_INFO, nullptr, 0, texels_.handle, format, 0, VK_WHOLE_SIZE};

@@ -1,4 +1,4 @@
-// The kinds of descriptor that are not images, and the ways to write them.
+// Tests the kinds of descriptor that are not images, and the ways to write them.
 
 #include "driver/client.h"
 #include "frontend/glsl/source.h"
@@ -91,7 +91,7 @@ TEST(Descriptors, OfATexelBufferMayBeDeclaredAsASampledImage) {
       OpReturn
       OpFunctionEnd)",
                                {.path = "test.spvasm"});
-  spirv[1] = 0x00010500;  // the version
+  spirv[1] = 0x00010500;  // This word is the module's SPIR-V version.
   const Binding texels{.type = VK_DESCRIPTOR_TYPE_UNIFORM_TEXEL_BUFFER, .texels = {view}};
   EXPECT_EQ(client.compute_with({texels}, spirv, {0}), Words{33});
 }

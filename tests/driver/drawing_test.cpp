@@ -1,4 +1,4 @@
-// Rasterisation and the fixed functions. The expected values are worked out from Vulkan's rules.
+// Tests rasterisation and the fixed-function stages. The expected values are worked out from Vulkan's rules.
 
 #include <random>
 
@@ -22,7 +22,7 @@ TEST(Drawing, GivesEdgesThroughCentresToTheTopAndLeft) {
             (Floats{1, 1, 1, 0, 1, 1, 2, 0, 1, 2, 2, 0, 0, 0, 0, 0}));
 }
 
-// Its vertices are on sample positions as often as not, and its outer ones are far beyond the guard band.
+// About half of the mesh's vertices lie on sample positions, and its outer ones are far beyond the guard band.
 TEST(Drawing, CoversEachSampleOfAMeshOnce) {
   constexpr size_t kPoints = 13;
   for (const auto samples : {VK_SAMPLE_COUNT_1_BIT, VK_SAMPLE_COUNT_4_BIT}) {

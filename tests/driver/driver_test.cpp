@@ -1,11 +1,11 @@
-// The Vulkan driver's settings, errors and dispatches.
+// Tests the Vulkan driver's settings, errors and dispatches.
 
 #include "driver/client.h"
 
 namespace lanewise::test {
 namespace {
 
-// The default, the smallest and the largest.
+// Returns the device's default, smallest and largest subgroup sizes.
 Words subgroup_sizes(const Client& client) {
   VkPhysicalDeviceSubgroupSizeControlProperties control{
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_PROPERTIES};

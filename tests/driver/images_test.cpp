@@ -1,4 +1,4 @@
-// Texel formats, storage images and transfers. The expected bits follow the specification's Formats chapter.
+// Tests texel formats, storage images and transfers. The expected bits follow the specification's Formats chapter.
 
 #include "driver/client.h"
 
@@ -35,7 +35,7 @@ std::vector<Texel> texels() {
   };
 }
 
-// One pipeline meets more formats than it keeps kernels for, so the kernel that handles any is tested too.
+// One pipeline meets more formats than it keeps variants for, so the generic kernel is tested too.
 TEST(Formats, AreRead) {
   const Words spirv = shader(R"(layout(binding = 1) uniform sampler2D image;
       void main() { for (int i = 0; i < 4; ++i) r[i] = floatBitsToUint(texelFetch(image, ivec2(0), 0)[i]); })");

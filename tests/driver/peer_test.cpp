@@ -1,10 +1,10 @@
-// Random state and data must give what they give on lavapipe.
+// Tests that random state and data give the same results as on lavapipe.
 
 #include <random>
 
 #include "driver/easel.h"
 
-// It needs the core's header first.
+// This header must come after Vulkan's core header.
 #include <vulkan/vulkan_wayland.h>
 
 namespace lanewise::test {
@@ -39,7 +39,7 @@ auto on_both(const Action& action) {
   return std::pair(std::move(found), action(peer));
 }
 
-// The share of bytes that differ by more than rounding explains.
+// Returns the share of bytes that differ by more than rounding explains.
 double unlike_bytes(const Words& a, const Words& b) {
   size_t unlike = 0;
   for (size_t i = 0; i < 4 * a.size(); ++i) {
@@ -81,7 +81,7 @@ void choose_state(host::Drawing& state, Dice& dice) {
       .back = face()};
 }
 
-// Some of the triangles cross the sides, and the near and far planes.
+// Some of the triangles cross the sides of the view volume, and its near and far planes.
 Words draw_at_random(Client& client, uint32_t seed) {
   Dice dice(seed);
   Easel easel(client, {96,
@@ -110,7 +110,7 @@ TEST(Peer, DrawsTheSameWithRandomState) {
   }
 }
 
-// Its size is not a multiple of a block's.
+// The image's size is not a multiple of the size of a compressed block.
 Floats decode_at_random(Client& client, VkFormat format) {
   constexpr uint32_t kSide = 126;
   const Picture picture(client, {.format = format, .extent = {kSide, kSide, 1}});
@@ -132,14 +132,14 @@ TEST(Peer, DecodesTheSameBlocks) {
   for (int number = VK_FORMAT_BC1_RGB_UNORM_BLOCK; number <= VK_FORMAT_BC7_SRGB_BLOCK; ++number) {
     const auto format = static_cast<VkFormat>(number);
     const auto [ours, theirs] = on_both([&](Client& client) { return decode_at_random(client, format); });
-    // Only BC6H and BC7 are defined to the bit, and sRGB is not.
+    // Only BC6H and BC7 are specified to the last bit, and even BC7 is not when it is converted from sRGB.
     const bool is_exact = format >= VK_FORMAT_BC6H_UFLOAT_BLOCK && format != VK_FORMAT_BC7_SRGB_BLOCK;
     for (size_t i = 0; i < ours.size(); ++i)
       ASSERT_NEAR(ours[i], theirs[i], is_exact ? 1e-6 : 0.025) << "format " << format << ", at " << i;
   }
 }
 
-// lavapipe brings the extension for Wayland. Nothing looks at the display or the window, so any address will do.
+// lavapipe supplies the extension for Wayland. Nothing looks at the display or the window, so any address will do.
 TEST(Surfaces, OfAnotherDriversWindowSystemAreNotSupported) {
   const Variable drivers("VK_DRIVER_FILES", LANEWISE_MANIFEST ":" LANEWISE_LAVAPIPE);
   const std::array extensions = {VK_KHR_SURFACE_EXTENSION_NAME, VK_KHR_WAYLAND_SURFACE_EXTENSION_NAME,

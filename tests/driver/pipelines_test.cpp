@@ -1,4 +1,4 @@
-// Pipeline caches, batches of pipelines, and what a pipeline says of itself.
+// Tests pipeline caches, batches of pipelines, and what a pipeline reports about itself.
 
 #include <malloc.h>
 
@@ -24,7 +24,7 @@ bool holds(Client& client, VkPipelineCache cache, uint32_t value) {
   return client.pipeline_on(client.make_buffer(Words{0}), storing(value), options).handle != nullptr;
 }
 
-// Most come from the cache, to keep it quick.
+// Most of the pipelines come from the cache, to keep the test quick.
 TEST(Pipelines, LeaveNoMemoryBehind) {
   const Variable target("LANEWISE_TARGET", "cpu");
   Client client({.validates = false});
@@ -34,7 +34,8 @@ TEST(Pipelines, LeaveNoMemoryBehind) {
                                          .stage = {VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO, nullptr, 0,
                                                    VK_SHADER_STAGE_COMPUTE_BIT, client.make_module(storing(1)), "main"},
                                          .layout = first.layout};
-  // The bytes in use on the heap, and the mappings, of which each kernel's code has its own.
+  // Returns the bytes in use on the heap and the number of memory mappings. Each kernel's code has a mapping of its
+  // own.
   const auto usage_after = [&](int pipelines) {
     for (int i = 0; i < pipelines; ++i) {
       VkPipeline pipeline = nullptr;
@@ -46,7 +47,7 @@ TEST(Pipelines, LeaveNoMemoryBehind) {
   };
   const auto [bytes, mappings] = usage_after(500);
   const auto [later_bytes, later_mappings] = usage_after(10'000);
-  // The least that malloc can give is 32 bytes.
+  // malloc never gives less than 32 bytes, so a leak of one allocation for each pipeline would exceed this.
   EXPECT_LT(later_bytes, bytes + (size_t{16} * 10'000));
   EXPECT_LT(later_mappings, mappings + 100);
 }

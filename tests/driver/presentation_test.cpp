@@ -1,4 +1,4 @@
-// Swapchains.
+// Tests swapchains.
 
 #include "driver/client.h"
 
@@ -69,7 +69,7 @@ class Presentation : public testing::Test {
     return client.make(vkCreateSemaphore, vkDestroySemaphore, {VK_STRUCTURE_TYPE_SEMAPHORE_CREATE_INFO, &typed});
   }
 
-  // An empty batch. Either semaphore may be null, and a timeline's value is 1.
+  // Submits an empty batch. Either semaphore may be null, and a timeline semaphore uses the value 1.
   void submit(VkSemaphore after, VkSemaphore signalled) const {
     const VkSemaphoreSubmitInfo wait{VK_STRUCTURE_TYPE_SEMAPHORE_SUBMIT_INFO, nullptr, after, 1,
                                      VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT};

@@ -1,4 +1,4 @@
-// Sampling. The expected values follow the specification's Image Operations chapter.
+// Tests sampling. The expected values follow the specification's Image Operations chapter.
 
 #include <algorithm>
 #include <cmath>
@@ -11,7 +11,7 @@ namespace {
 
 constexpr VkSamplerCreateInfo kLinear{.magFilter = VK_FILTER_LINEAR, .minFilter = VK_FILTER_LINEAR};
 
-// The float expressions, with the image as `image`.
+// Evaluates GLSL expressions of type float, in which the image is named `image`.
 Floats evaluate(Client& client, const Binding& image, const std::string& type,
                 const std::vector<std::string>& expressions) {
   std::string text = "layout(binding = 1) uniform " + type + " image; void main() { int i = 0;";
@@ -59,7 +59,7 @@ TEST(Sampling, FiltersAndWrapsAsSpecified) {
   for (float& texel : texels) texel = static_cast<float>(random() % 1000) / 1000;
   const Picture picture(client, {.extent = {Reference::kWidth, Reference::kHeight, 1}});
   picture.write(bits_of(texels));
-  // In texels, and away from their edges, where rounding decides.
+  // The coordinates are in texels. They keep away from the texels' edges, where rounding would decide the result.
   Floats places(400);
   for (float& place : places) place = (static_cast<float>(random() % 240) / 8) - 15.0625F;
   const Words spirv = shader(R"(layout(local_size_x = 200) in;

@@ -1,4 +1,4 @@
-// What only a Vulkan program can show the sanitizer.
+// Tests the sanitizer on cases that only a Vulkan program can set up.
 
 #include "driver/easel.h"
 

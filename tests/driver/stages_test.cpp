@@ -1,4 +1,4 @@
-// Subgroups and the sanitizer in vertex and fragment shaders.
+// Tests subgroups and the sanitizer in vertex and fragment shaders.
 
 #include "driver/easel.h"
 #include "frontend/glsl/source.h"

@@ -1,4 +1,4 @@
-// Queues, what orders their work, and the API's rules for threads.
+// Tests queues, the objects that order their work, and the API's rules for threads.
 
 #include <thread>
 

@@ -49,7 +49,7 @@ void read_npy(std::string_view input) {
   cli::to_npy(array);
 }
 
-// Of raw code, the first byte chooses the GPU.
+// If the input is raw code, its first byte chooses the GPU.
 void read_machine_code(std::string_view input) {
   if (input.empty()) fail("the input is empty");
   const size_t choice = static_cast<uint8_t>(input[0]);

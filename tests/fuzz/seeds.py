@@ -25,7 +25,7 @@ STAGES = [ROOT / f"bench/scenes/{name}" for name in ("triangles.vert", "textures
 KERNEL = """kernel void k(global float4* a, local int* b, read_only image2d_t i, int n) {
   for (int j = 0; j < n; ++j) { if (b[j] == 3) break; a[get_global_id(0)] += read_imagef(i, (int2)(j)); }
   barrier(CLK_LOCAL_MEM_FENCE); printf("%d", atomic_add(b, n)); }"""
-# By the first byte that tells the reader of raw code which it is.
+# The key is the first byte of an input, which tells the reader of raw code which chip it is for.
 CHIPS = {0: "gfx1010", 2: "gfx1030", 4: "gfx1100", 6: "tgl", 7: "dg2"}
 
 

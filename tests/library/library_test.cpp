@@ -1,4 +1,4 @@
-// The public library, through its header alone.
+// Tests the public library, through its header alone.
 
 #include <gtest/gtest.h>
 #include <lanewise/lanewise.h>
@@ -94,7 +94,7 @@ TEST(Library, NamesWhatIsWrong) {
 }
 
 TEST(Library, TranslatesLatte) {
-  // EXP_DONE PIX0, R0.xyzw, as the program's end.
+  // These words encode `EXP_DONE PIX0, R0.xyzw`, marked as the end of the program.
   const Words program = {0xc0000000, 0x94200688};
   const Words spirv = translate_latte(std::as_bytes(std::span(program)), LatteStage::pixel);
   constexpr uint32_t kEntryPoint = 15;

@@ -1,4 +1,4 @@
-// Random programs keep their meaning in tiny register files, and the checker knows when one has not.
+// Tests that random programs keep their meaning in tiny register files, and that the checker notices when one has not.
 
 #include <gtest/gtest.h>
 
@@ -53,8 +53,8 @@ TEST(Allocation, RandomProgramsKeepTheirMeaning) {
   EXPECT_GT(moves, 1000);
 }
 
-// `damage` changes one instruction of the kind. Some damage is harmless, so the evaluator says when the checker must
-// object.
+// `damage` changes one instruction of the given kind. Some damage is harmless, so the checker must object only if the
+// program then computes something else.
 void expect_objections(Kind kind, const std::function<void(Instruction&)>& damage, const std::string& complaint) {
   uint32_t harmful = 0;
   uint32_t named = 0;
@@ -73,7 +73,7 @@ void expect_objections(Kind kind, const std::function<void(Instruction&)>& damag
   EXPECT_GT(named, harmful / 2);
 }
 
-// To a place that is as well aligned.
+// Moves each operand to a wrong register that is just as well aligned.
 void displace(std::span<Operand> operands) {
   for (Operand& operand : operands) operand.reg ^= operand.bank == Bank::scalar ? 4 : 1;
 }

@@ -117,7 +117,7 @@ class Evaluator {
   Storage storage_;
   std::map<uint64_t, uint32_t> words_;
   std::map<uint32_t, uint32_t> slots_;
-  uint32_t results_ = 0;  // so that no two are equal
+  uint32_t results_ = 0;  // This counts the results, so that no two are equal.
   std::vector<uint32_t> seen_;
 };
 

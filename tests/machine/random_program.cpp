@@ -27,7 +27,7 @@ class Generator {
   RegisterClass any_word() { return {kBanks[below(2)], 1}; }
   Operand any_constant() { return Operand::constant(random_() * uint64_t{0x100000003}); }
 
-  // Recent values are likelier.
+  // Picks a value of the wanted class, favouring the recent ones.
   Operand pick(RegisterClass wanted, const Operands& scope) {
     for (;;) {
       const Operand& value = scope[scope.size() - 1 - below(1 + below(scope.size()))];
@@ -59,7 +59,7 @@ class Generator {
     for (const Operand& result : results) scope_.push_back(out_.program.operand(result.temp()));
   }
 
-  // Returns what is in scope at its end.
+  // Generates one arm of a branch, and returns the values that are in scope at its end.
   Operands arm(uint32_t depth) {
     const Operands outer = scope_;
     statements(depth - 1);
@@ -113,7 +113,7 @@ class Generator {
     }
     scope_.insert(scope_.end(), phis.begin(), phis.end());
     statements(depth - 1);
-    // Taking one of the phis makes swaps.
+    // Sometimes the carried value is another of the phis, which creates swaps.
     for (const Operand& phi : phis)
       out_.carry(header, phi, phi_source({phi.bank, phi.size}, below(3) == 0 ? phis : scope_));
     out_.close_loop(header);

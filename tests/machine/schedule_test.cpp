@@ -1,4 +1,4 @@
-// The scheduler only reorders, and only where a value is ready.
+// Tests that the scheduler only reorders instructions, and never moves one above a value that it needs.
 
 #include <gtest/gtest.h>
 
@@ -12,7 +12,8 @@ namespace {
 constexpr RegisterClass kVector = {Bank::vector, 1};
 constexpr uint32_t kInstructions = 300;
 
-// One block, in which instruction i defines temporary i. Its loads are quick enough to arrive while others are hoisted.
+// Returns a single block in which instruction i defines temporary i. Its loads are quick enough to arrive while others
+// are hoisted.
 Program program_with_loads(uint32_t seed) {
   std::mt19937 random(seed);
   Builder builder;

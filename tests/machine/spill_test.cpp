@@ -1,4 +1,4 @@
-// Conventional SSA, and spilling through it.
+// Tests the conversion to conventional SSA, and the spilling that relies on it.
 
 #include <gtest/gtest.h>
 
@@ -15,14 +15,14 @@ constexpr BlockIndex kHeader = 1;
 constexpr uint32_t kLimit = 4;
 constexpr uint32_t kPaths = 12;
 
-// Leaves no register for anything else.
+// Makes so many values live at once that no register is left for anything else.
 void crowd(Builder& out, RegisterClass word) {
   Operands values(kLimit);
   for (Operand& value : values) value = out.define(word);
   out.emit({}, values);
 }
 
-// loop: a, b = b, a
+// Builds a loop that swaps a and b in each iteration.
 Program swap(RegisterClass word) {
   Builder out;
   const Operands initial = {out.define(word), out.define(word)};
@@ -37,7 +37,8 @@ Program swap(RegisterClass word) {
   return std::move(out.program);
 }
 
-// loop: next = f(x). It is a lost copy if x is used after the loop, since x and next are then alive together.
+// Builds a loop that computes next = f(x). It shows the lost-copy problem if x is used after the loop, since x and next
+// are then live together.
 Program counter(RegisterClass word, bool is_lost_copy) {
   Builder out;
   const Operand initial = out.define(word);
@@ -76,7 +77,7 @@ bool has_two_of_a_set_alive(Program& program, Bank bank, Partition& sets) {
   return has;
 }
 
-// The sets that the program's phis make, whatever a pass says they are.
+// Groups the temporaries that the program's phis connect, without relying on the pass under test.
 Partition tied_by_phis(Program& program) {
   Partition sets(program.temp_count());
   for (const Instruction* phi : all_of_kind(program, Kind::phi)) {
@@ -87,7 +88,7 @@ Partition tied_by_phis(Program& program) {
   return sets;
 }
 
-// The slots that it is stored to or reloaded from.
+// Returns the slots that the value is stored to or reloaded from.
 std::set<uint32_t> slots_of(Program& program, const Operand& value) {
   std::set<uint32_t> slots;
   for (const Instruction* store : all_of_kind(program, Kind::spill)) {
@@ -132,7 +133,7 @@ TEST_P(EachBank, ASwapIsMadeConventional) {
   EXPECT_TRUE(is_conventional(program)) << text_of(program);
   const std::vector<Instruction>& phis = program.blocks[kHeader].phis;
   EXPECT_NE(sets[phis[0].result().temp()], sets[phis[1].result().temp()]);
-  // Of the six that isolate the phis. No exchange can do with fewer.
+  // Only three of the six copies that isolate the phis remain, and no swap can do with fewer.
   EXPECT_EQ(all_of_kind(program, Kind::copy).size(), 3) << text_of(program);
   expect_same_values(program, swap(word()));
 }

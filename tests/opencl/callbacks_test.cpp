@@ -1,4 +1,4 @@
-// A fault in most of these is a deadlock.
+// Tests OpenCL's callbacks. In most of these tests, a bug in the driver shows as a deadlock.
 
 #include <future>
 #include <mutex>
@@ -25,7 +25,7 @@ class Callbacks : public OpenCl {
     buffer.setDestructorCallback([](cl_mem, void* task) { run(task); }, task_of(std::move(action)));
   }
 
-  // It does not start before the other event has ended.
+  // Enqueues a fill that does not start before `after` has ended.
   cl::Event fill(const cl::Buffer& buffer, cl_uint value, const cl::Event& after) const {
     const Events wait_list = {after};
     cl::Event event;

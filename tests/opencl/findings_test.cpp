@@ -1,4 +1,5 @@
-// These have bugs on purpose, so they are run only under `lanewise check`. tests/CMakeLists.txt has what it must say.
+// These tests have bugs on purpose, so they are run only under `lanewise check`. tests/CMakeLists.txt has the findings
+// that it must report.
 
 #include "opencl/device.h"
 

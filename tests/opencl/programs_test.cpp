@@ -11,7 +11,7 @@ using Programs = OpenCl;
 
 constexpr const char* kCount = "kernel void k(global uint* out) { out[get_global_id(0)] = get_global_id(0) + FIRST; }";
 
-// It writes specialisation constant 7.
+// Returns the SPIR-V of a kernel that writes the value of specialisation constant 7.
 std::vector<char> intermediate_language() {
   std::vector<uint32_t> words;
   EXPECT_TRUE(spvtools::SpirvTools(SPV_ENV_UNIVERSAL_1_2)
@@ -122,7 +122,7 @@ TEST_F(Programs, ComeFromSpirvWithConstants) {
   EXPECT_CODE(CL_INVALID_VALUE, cl::Program(context, std::vector<char>(64)));
 }
 
-// This is the stored form, written out. It must go on working.
+// This spells out the stored format of a program binary, which every later build must still open.
 TEST_F(Programs, ComeFromBinariesOfVersion1) {
   const std::vector<char> spirv = intermediate_language();
   const Words head = {0x656e614c, 0x65736977, 1, CL_PROGRAM_BINARY_TYPE_EXECUTABLE, 1, 1,

@@ -1,4 +1,4 @@
-// Events, and the commands that move memory.
+// Tests events, and the commands that move memory.
 
 #include <atomic>
 #include <thread>

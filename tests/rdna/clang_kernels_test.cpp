@@ -23,7 +23,7 @@ constexpr size_t kGroup = 160;  // the last wave64 is half empty
 constexpr size_t kGroups = 4;
 constexpr size_t kItems = kGroup * kGroups;
 
-// A code object, laid out as a loader would.
+// Lays a code object out in memory as a loader would.
 class CodeObject {
  public:
   explicit CodeObject(std::string file) : file_(std::move(file)) {
@@ -147,7 +147,7 @@ class ClangKernels : public testing::TestWithParam<Gpu> {
   Words inputs_ = make_inputs(kItems);
 };
 
-// One test runs them all, so that clang runs once.
+// One test runs all the kernels, so that clang has to run only once.
 TEST_P(ClangKernels, GiveTheHostsResults) {
   for (const auto& [name, on_host] : formulas()) {
     check(name + "_varying", on_host);

@@ -88,7 +88,7 @@ struct Sample {
 };
 
 void expect_llvm_agrees(const std::vector<Sample>& samples, const Gpu& gpu) {
-  // Each takes four words, so that one of the wrong size does not hide the rest.
+  // Each sample is padded to four words, so that one of the wrong size does not shift the rest.
   std::string assembly;
   for (const Sample& sample : samples) assembly += sample.text + "\n.p2align 4, 0xff\n";
   const std::string object = llvm_object(assembly, gpu);
@@ -166,7 +166,7 @@ TEST(Decoding, DualIssuePairsAgreeWithLlvm) {
 }
 
 TEST(Decoding, KeepsBothHalvesOfAMixedPrecisionLiteral) {
-  // v_fma_mix_f32 v1, literal, v1, literal op_sel:[0,0,1] op_sel_hi:[1,0,1], as Mesa emits it
+  // Mesa emits these words for `v_fma_mix_f32 v1, literal, v1, literal op_sel:[0,0,1] op_sel_hi:[1,0,1]`.
   const std::vector<uint32_t> words = {0xcc206001, 0x0bfe02ff, 0x49005640};
   const Instruction instruction = decode(words, {}).value_or(Decoded{}).instruction;
   EXPECT_EQ(instruction.sources[2], Operand::constant(0x49005640));

@@ -1,4 +1,4 @@
-// Random programs, given both to fix_hazards and to LLVM's hazard recogniser.
+// Gives random programs to both fix_hazards and LLVM's hazard recogniser, and compares their fixes.
 
 #include <fmt/format.h>
 #include <gtest/gtest.h>
@@ -14,7 +14,7 @@ namespace {
 
 using enum Opcode;
 
-// Few registers, so that instructions often meet.
+// The code uses few registers, so that instructions often depend on each other.
 Code random_code(std::mt19937& random, const Gpu& gpu, bool has_loops) {
   constexpr uint32_t kBlocks = 5;
   const auto v = [&] { return vgpr(random() % 4); };

@@ -1,4 +1,4 @@
-// Assembly, listings, code objects and occupancy.
+// Tests assembly, listings, code objects and occupancy.
 
 #include <fmt/format.h>
 #include <gtest/gtest.h>
@@ -69,7 +69,7 @@ TEST_P(Output, LlvmMakesTheSameObjectFromTheListing) {
   EXPECT_EQ(llvm_section(theirs, ".text"), binary.words);
   EXPECT_EQ(llvm_section(ours, ".text"), binary.words);
 
-  // In LLVM's, the linker has yet to fill in the entry's offset.
+  // In LLVM's object file the linker has yet to fill in the entry's offset, so ours is cleared to match.
   std::vector<uint32_t> descriptor = llvm_section(ours, ".rodata");
   descriptor.at(4) = 0;
   EXPECT_EQ(descriptor, llvm_section(theirs, ".rodata"));
@@ -121,7 +121,7 @@ TEST(CodeObjects, DamageIsRefusedOrHarmless) {
 }
 
 TEST(Assemble, NoBranchOnGfx1010HasTheOffset0x3f) {
-  // Padding the inner branch gives the outer one that offset.
+  // The inner branch has the offset 0x3f, and padding it gives the outer branch that offset in turn.
   const Code code{{{branch(s_cbranch_scc0, 3)},
                    {branch(s_cbranch_scc1, 4)},
                    std::vector<Instruction>(0x3d, {s_barrier}),

@@ -1,4 +1,5 @@
-// Each rule of the simulator: a program faults at the line marked `!`, and does not once the text in braces is added.
+// Tests each rule of the simulator. A program must fault at the line marked `!`, and must not once the text in braces
+// is added.
 
 #include <fmt/format.h>
 #include <gtest/gtest.h>
@@ -34,7 +35,7 @@ void expect_rule(Snippet snippet, std::string_view cause) {
   expect_clean(snippet);
 }
 
-// The last chip is one that does not have the hazard.
+// `immune` is a chip that does not have the hazard, where the program must run without its fix.
 void expect_hazard(const std::string& source, std::string_view name, const Gpu& gpu, const Gpu& immune) {
   expect_rule({source, gpu}, name);
   expect_clean(unfixed({source, immune}));

@@ -1,4 +1,5 @@
-// What the simulator models and clang's code does not show. The expected values come from AMD's ISA documents.
+// Tests the parts of the simulator that clang's code does not exercise. The expected values come from AMD's ISA
+// documents.
 
 #include <fmt/format.h>
 #include <gtest/gtest.h>
@@ -232,7 +233,7 @@ TEST(Simulator, UpdatesLdsAtomically) {
 
 TEST(Simulator, ChecksRawBuffersForEachWord) {
   for (const Gpu& gpu : {kGfx1030, kGfx1100}) {
-    // Ten bytes at byte 2048, of which the first eight are set.
+    // This describes a buffer of ten bytes at byte 2048, and sets its first eight.
     const std::string prologue =
         "s_add_u32 s8, s0, 2048; s_addc_u32 s9, s1, 0; s_mov_b32 s10, 10; s_mov_b32 s11, 0x31016000;"
         "v_mov_b32 v4, 0x11; v_mov_b32 v5, 0x22; v_mov_b32 v6, 0x33; buffer_store_dwordx3 v[4:6], off, s[8:11], 0;"
@@ -263,7 +264,7 @@ TEST(Simulator, LeavesEndedWavesOutOfBarriers) {
 }
 
 TEST(Simulator, LetsWorkgroupsPollEachOther) {
-  // Each of two workgroups counts when the counter has its parity.
+  // Two workgroups take turns to increment a counter. One waits for even values and the other for odd ones.
   Snippet snippet(
       "s_mov_b32 exec_lo, 1; v_mov_b32 v3, 1; poll: s_sleep 1; global_load_dword v2, v1, s[0:1] glc dlc; s_waitcnt 0;"
       "v_cmp_ne_u32 vcc_lo, s4, v2; s_cbranch_vccnz poll; global_atomic_add v1, v3, s[0:1];"

@@ -1,11 +1,11 @@
-// Functions of four words, in what OpenCL C and C++ have in common. The host's compiler gives the right answers, and
-// a vendor's compiler gives a simulator code to run.
+// These functions of four words are written in the subset that OpenCL C and C++ share. The host's compiler gives the
+// right answers, and a vendor's compiler gives a simulator code to run.
 //
 // The includer defines FORMULA, the integer types, `half`, AS (a bit cast) and TABLE; and HAS_DOUBLES, for a GPU that
 // has them, with exact quotients and roots.
 
 #define PUT(value) (*out++ = (ulong)(value))
-// Any NaN will do.
+// Every NaN is replaced by one canonical NaN, since its bits may differ between machines.
 #define PUT_FLOAT(value) PUT(canonical_float(value))
 #define PUT_DOUBLE(value) PUT(canonical_double(value))
 #define PUT_HALF(value) PUT(canonical_half((half)(value)))

@@ -56,7 +56,8 @@ std::string text_of(const Code& code, Chip chip) {
   return text;
 }
 
-// As the compiler gives it: with a request to wait for each fence.
+// Returns the code as the compiler would give it to annotate(): with no waits, but with a request to wait for each
+// fence.
 Code stripped(const Code& code) {
   Code bare;
   for (const std::vector<Instruction>& block : code.blocks) {
@@ -80,7 +81,7 @@ void expect_annotations(Chip chip, std::string_view listing) {
   EXPECT_EQ(text_of(code, chip), text_of(expected, chip));
 }
 
-// Eight dwords.
+// Returns a send that loads eight dwords.
 std::string load(int result, int address, std::string_view annotation) {
   return fmt::format("send.ugm (8) r{} r{} null:0 0x0 0x62180500 {{{}}}\n", result, address, annotation);
 }

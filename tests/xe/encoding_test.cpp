@@ -17,7 +17,7 @@ namespace {
 
 using enum DataType;
 
-// They fit the fields, but few would run.
+// Generates instructions that fit the encoding's fields, although few of them would run.
 class RandomInstructions {
  public:
   explicit RandomInstructions(Chip chip) : chip_(chip), random_(static_cast<uint32_t>(chip)) {}
@@ -167,7 +167,7 @@ class RandomInstructions {
     }
   }
 
-  // None is compacted, so each goes to the next instruction or to itself.
+  // Branches are never compacted, so their size is known and each can target itself or the next instruction.
   void make_branch(Instruction& instruction) {
     const Opcode opcode = instruction.opcode;
     instruction.control = control();

@@ -16,7 +16,7 @@
 namespace lanewise::xe {
 namespace {
 
-// The tools read only named files.
+// The tools read only named files, so the standard input is passed by name.
 constexpr const char* kInput = "/dev/stdin";
 
 std::string run(std::vector<std::string> arguments, std::string_view input) {
@@ -79,7 +79,7 @@ std::vector<std::string> instructions_in(std::string_view listing) {
 }
 
 std::string ocloc_compile(std::string_view source, Chip chip, const std::string& options) {
-  // Given "dg2", it would compile for an early stepping, which reaches buffers through HDC.
+  // Given "dg2", ocloc would compile for an early stepping, which reaches buffers through HDC.
   const char* const device = chip == Chip::tgl ? "tgllp" : "acm-g10";
   const std::filesystem::path folder = fmt::format("{}ocloc-{}", testing::TempDir(), getpid());
   const std::string report =

@@ -1,4 +1,4 @@
-// Our descriptors, beside iga64's reading of them and beside those that IGC and brw send.
+// Checks our message descriptors against iga64's reading of them, and against those that IGC and brw send.
 
 #include "target/xe/isa/messages.h"
 

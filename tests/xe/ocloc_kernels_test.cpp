@@ -19,10 +19,10 @@ using namespace workload;
 
 constexpr size_t kGroup = 80;  // the last thread of 32 is half empty
 constexpr size_t kItems = 8 * kGroup;
-// Enough for the private arrays of every thread that a workgroup has.
+// This is enough for the private arrays of every thread in a workgroup.
 constexpr size_t kPrivateWords = 1 << 18;
 
-// A kernel's part of .ze_info, in which each key is alone on its line.
+// Reads one kernel's part of .ze_info, in which each key is alone on its line.
 class Description {
  public:
   explicit Description(std::string_view text) : text_(text) {}
@@ -38,7 +38,7 @@ class Description {
   }
   uint32_t number(std::string_view key) const { return after(key).is_empty() ? 0 : std::stoul(std::string(text(key))); }
 
-  // The entries of a list.
+  // Splits a list into its entries, each of which begins with `start`.
   std::vector<Description> each(std::string_view start) const {
     std::vector<Description> entries;
     for (Description rest = after(start); !rest.is_empty();) {
@@ -72,7 +72,7 @@ class Zebin {
     return all;
   }
 
-  // With the addresses of its constants filled in.
+  // Returns the kernel's code with the addresses of its constants filled in.
   std::string code_of(const std::string& name) const {
     constexpr uint32_t kHighHalf = 3;
     std::string code(section(".text." + name));
@@ -238,7 +238,7 @@ HostKernel host_kernel(const std::string& name) {
 
 class OclocKernels : public testing::TestWithParam<Chip> {};
 
-// One test runs them all, so that ocloc runs once.
+// One test runs all the kernels, so that ocloc has to run only once.
 TEST_P(OclocKernels, GiveTheHostsResults) {
   const std::string folder = LANEWISE_TESTS "/xe/kernels";
   const Zebin zebin(ocloc_compile(read_file(folder + "/kernels.cl"), GetParam(), "-cl-std=CL2.0 -I " + folder));

@@ -1,4 +1,4 @@
-// Drafts before regioning, and the instructions that it makes of them.
+// Each test gives regioning some drafts, and checks the legal instructions that it makes of them.
 #include "target/xe/compiler/regioning.h"
 
 #include <gtest/gtest.h>

@@ -1,4 +1,4 @@
-// A program for each of the simulator's rules, with and without its fix.
+// Runs a program that breaks each of the simulator's rules, with and without its fix.
 
 #include <gtest/gtest.h>
 
@@ -8,7 +8,7 @@
 namespace lanewise::xe {
 namespace {
 
-// Each `[[broken||fixed]]` in the assembly stands for one or the other.
+// Replaces each `[[broken||fixed]]` in the assembly with one of its two alternatives.
 std::string choose(std::string assembly, bool is_fixed) {
   for (size_t start = 0; (start = assembly.find("[[")) != std::string::npos;) {
     const size_t middle = assembly.find("||", start);
@@ -250,7 +250,7 @@ TEST(SimulatorFaults, Barriers) {
 }
 
 TEST(SimulatorFaults, FencesBeforeBarriers) {
-  // Each thread stores to its half, and after the barrier loads at these addresses exclusive-ored with something.
+  // Each thread stores to its own half of the memory. After the barrier it loads from its addresses XORed with `flip`.
   const auto exchange = [](const std::string& surface, const std::string& fence, const std::string& flip) {
     return kAddresses + "xor (16) r6.0<1>:ud r2.0<8;8,1>:ud " + flip + ":uw\nsend.dc1 (16) null r2 r4 0x80 0x04025E" +
            surface + " {$1}\n" + fence + "\nBARRIER\nsend.dc1 (16) r8 r6 null 0 0x04205E" + surface + " {ALL,$3}";

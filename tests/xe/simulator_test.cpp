@@ -1,4 +1,5 @@
-// What the kernels from ocloc do not show. The expected values follow from Intel's manuals.
+// Tests the parts of the simulator that ocloc's code does not exercise. The expected values follow from Intel's
+// manuals.
 
 #include <gtest/gtest.h>
 
@@ -10,7 +11,7 @@ namespace {
 
 using Words = std::vector<uint32_t>;
 
-// Each line waits for the one before it. Only so many words are compared.
+// Runs the lines with a full wait after each, and compares only as many words as `expected` has.
 void expect_words(std::initializer_list<std::string> lines, const Words& expected, Snippet snippet = {}) {
   for (const std::string& line : lines) snippet.assembly += line + "\n(W) sync.allwr null\n(W) sync.nop null {ALL}\n";
   Words words = snippet.run();

@@ -1,4 +1,4 @@
-// Zebins and listings: ours before ocloc, ocloc's before our reader, and damaged ones.
+// Tests zebin files and listings: ocloc must read ours, we must read ocloc's, and damaged ones must be refused.
 
 #include "target/xe/isa/zebin.h"
 
@@ -46,7 +46,7 @@ Instruction branch(Opcode opcode, int32_t jip, int32_t uip = 0) {
   return {.opcode = opcode, .control = {.size = 16}, .jip = jip, .uip = uip};
 }
 
-// A loop with a break, whose other instruction compacts.
+// Returns the code of a loop that has a break, and one other instruction that gets compacted.
 std::vector<std::byte> loop(Chip chip) {
   const Operand scalar{.byte = 64, .file = File::general, .type = DataType::f};
   const Instruction add{

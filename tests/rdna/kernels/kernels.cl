@@ -1,4 +1,4 @@
-// Kernels for clang to compile and the simulator to run. Each work-item has 4 words of input and 32 of output.
+// clang compiles these kernels and the simulator runs them. Each work-item has 4 words of input and 32 of output.
 #pragma OPENCL EXTENSION cl_khr_fp16 : enable
 #pragma OPENCL FP_CONTRACT OFF
 
@@ -148,7 +148,7 @@ KERNEL(permutes) {
   OUTPUT(8) = __builtin_amdgcn_ballot_w64(x % 2 != 0);
 }
 
-// For a workgroup of 8 x 5 x 4.
+// This kernel expects a workgroup of 8 x 5 x 4.
 KERNEL(three_axes) {
   const constant ushort* packet = __builtin_amdgcn_dispatch_ptr();
   const uint x = __builtin_amdgcn_workitem_id_x(), y = __builtin_amdgcn_workitem_id_y();

@@ -1,4 +1,4 @@
-// Kernels for ocloc to compile and the simulator to run. Each work-item has 4 words of input and 32 of output.
+// ocloc compiles these kernels and the simulator runs them. Each work-item has 4 words of input and 32 of output.
 #pragma OPENCL EXTENSION cl_khr_fp16 : enable
 #pragma OPENCL FP_CONTRACT OFF
 
