@@ -132,7 +132,7 @@ TEST(RepairScopes, CarriesAValueOutOfItsRegionInAVariable) {
   EXPECT_EQ(entry_text(module, pass::repair_scopes), entry_text(expected, pass::repair_scopes));
 }
 
-// Too long for a file.
+// This case is generated here, because it would be too long for a file in tests/passes.
 TEST(NumberValues, HoldsAValueOnlyWhileItIsOftenWanted) {
   const auto products_left = [](uint32_t stores_between) {
     std::string body;
