@@ -38,6 +38,15 @@ class Reports(SanitizerTest):
             self.call("run bare.spv -b data=iota:1024 --sanitize", status=1), r"(?s)^bare.spv: %\d+: error: .*\(-g\)"
         )
 
+    def test_every_version_of_nonsemantic_debug_information_gives_lines(self):
+        self.shader("s.comp", RACE)
+        self.tool("glslangValidator", "--target-env", "vulkan1.1", "-gVS", "s.comp", "-o", "s.spv")
+        module = (self.folder / "s.spv").read_bytes()
+        self.assertIn(b"DebugInfo.100", module)
+        for version in (b"100", b"102"):
+            (self.folder / "s.spv").write_bytes(module.replace(b"DebugInfo.100", b"DebugInfo." + version))
+            self.assertIn("s.comp:14: error", self.call("run s.spv -b data=iota:1024 --sanitize", status=1))
+
     def test_suppressions(self):
         self.shader("s.comp", RACE)
         for text, status in (

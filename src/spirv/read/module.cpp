@@ -50,7 +50,7 @@ InstructionSet instruction_set(const std::string& name) {
   if (name == "GLSL.std.450") return InstructionSet::glsl;
   if (name == "OpenCL.std") return InstructionSet::opencl;
   if (name == "NonSemantic.DebugPrintf") return InstructionSet::debug_printf;
-  if (name == "NonSemantic.Shader.DebugInfo.100") return InstructionSet::debug_info;
+  if (name.starts_with("NonSemantic.Shader.DebugInfo.")) return InstructionSet::debug_info;
   if (name.starts_with("NonSemantic.") || name == "OpenCL.DebugInfo.100" || name == "SPIRV.debug")
     return InstructionSet::ignored;
   fail("the instruction set '{}' is not supported", name);

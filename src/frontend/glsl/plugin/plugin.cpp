@@ -2,6 +2,7 @@
 
 #include "frontend/glsl/plugin/plugin.h"
 
+#include <ios>
 #include <spirv-tools/libspirv.hpp>
 
 #include "frontend/glsl/plugin/glsl.h"
@@ -9,6 +10,10 @@
 
 namespace lanewise {
 namespace {
+
+// The Khronos libraries were built by a newer GCC, and expect libstdc++ to construct std::cout and std::cerr by itself.
+// Debian 12's does that only once an object of this type exists.
+const std::ios_base::Init kStandardStreams;
 
 std::vector<uint32_t> assemble(std::string_view text, const std::string& name) {
   spvtools::SpirvTools tools(SPV_ENV_UNIVERSAL_1_6);
