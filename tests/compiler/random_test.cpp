@@ -48,6 +48,32 @@ TEST_P(RandomShaders, GiveTheSanitizerNothingToSay) {
   }
 }
 
+TEST(RandomShadersWithAPassSkipped, AgreeWithTheInterpreter) {
+  constexpr std::array kPasses = {
+#define PASS(name, need) pass::name,
+#include "passes/passes.def"
+#undef PASS
+  };
+  uint32_t seed = 0;
+  for (const Pass& pass : kPasses) {
+    if (pass.need == Pass::Need::required) {
+      expect_refusal([&] { check_can_skip(pass.name); }, {std::string(pass.name), "cannot be skipped"});
+      continue;
+    }
+    for (uint32_t i = 0; i < seed_count() / 5; ++i) {
+      const RandomShader shader = random_shader(++seed, SubgroupUse::often);
+      const Module module = from_glsl(shader.without_doubles());
+      const Launch launch = launch_for(shader, seed, kDefaultSubgroupSize);
+      const std::vector<uint32_t> expected = run(module, interpreter(), launch).values();
+      for (Machine machine : {compilers().back(), machine_named("gfx1030"), machine_named("dg2")}) {
+        machine.settings.skipped_passes = {std::string(pass.name)};
+        EXPECT_EQ(run(module, machine, launch).values(), expected)
+            << machine.name << " without " << pass.name << ", seed " << seed;
+      }
+    }
+  }
+}
+
 // The back end splits subgroups only where that pays, but this test splits them wherever it is allowed.
 TEST(RandomShadersInPieces, AgreeWithWholeSubgroups) {
   for (uint32_t seed = 0, split_count = 0; split_count < seed_count(); ++seed) {
