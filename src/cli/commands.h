@@ -108,7 +108,7 @@ int status_of(const std::function<Exit()>& command) noexcept;
 // Sets the environment so that this process and its children find only Lanewise's Vulkan and OpenCL drivers.
 void use_lanewise_drivers();
 // Replaces this process with the command, or fails if it cannot be started.
-[[noreturn]] void become(std::vector<std::string> command);
+[[noreturn]] void exec_program(std::vector<std::string> command);
 
 // Holds the two halves of an option's value of the form NAME=VALUE.
 struct Assignment {

@@ -25,16 +25,16 @@ void print_totals(std::span<const sanitizer::Finding> findings) {
 Exit exec_sanitized(const ExecOptions& options, Report& report) {
   const std::string& program = options.command[0];
   const Supervisor supervisor(options, program);
-  const Supervisor::Ending ending = supervisor.run([&]() -> Exit { become(options.command); });
-  report = {ending.journal.findings, ending.gaps};
-  if (ending.status == 0 && ending.journal.comparisons.empty() && ending.gaps.empty())
+  const Supervisor::ChildResult result = supervisor.run([&]() -> Exit { exec_program(options.command); });
+  report = {result.journal.findings, result.unchecked};
+  if (result.status == 0 && result.journal.comparisons.empty() && result.unchecked.empty())
     report.problems.push_back({Problem::Kind::nothing_checked, nothing_was_checked(program), program, true});
   print_totals(report.findings);
   for (const Problem& problem : report.problems) log(sanitizer::printable(problem.text));
-  const Exit status = supervisor.fails(report) ? Exit::failed : static_cast<Exit>(ending.status);
-  if (ending.was_interrupted) report.problems.push_back({Problem::Kind::incomplete, "it was interrupted", program});
-  if (ending.status != 0)
-    report.problems.push_back({Problem::Kind::program_failed, fmt::format("exit status {}", ending.status), program});
+  const Exit status = supervisor.fails(report) ? Exit::failed : static_cast<Exit>(result.status);
+  if (result.was_interrupted) report.problems.push_back({Problem::Kind::incomplete, "it was interrupted", program});
+  if (result.status != 0)
+    report.problems.push_back({Problem::Kind::program_failed, fmt::format("exit status {}", result.status), program});
   return status;
 }
 
@@ -67,7 +67,7 @@ void use_lanewise_drivers() {
 }
 // NOLINTEND(concurrency-mt-unsafe)
 
-void become(std::vector<std::string> command) {
+void exec_program(std::vector<std::string> command) {
   std::vector<char*> arguments;
   for (std::string& word : command) arguments.push_back(word.data());
   arguments.push_back(nullptr);
@@ -95,7 +95,7 @@ Exit exec(const ExecOptions& options) {
   watch_for_use(options.command[0]);
   try {
     // The program takes this process's place, so its exit status and signals need no passing on.
-    become(options.command);
+    exec_program(options.command);
   } catch (const InputError&) {
     // The error already says that the program did not run, so the watcher should stay silent.
     note_use(Settings::from_environment());

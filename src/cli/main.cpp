@@ -53,10 +53,10 @@ void add_shader_options(CLI::App& command, ShaderOptions& options) {
   add_list(command, "-I", options.include_directories, "FOLDER", "Search here for #include");
   add_list(command, "-D", options.definitions, "NAME[=VALUE]", "Define a macro");
 
-  command.add_option("--stage", options.stage, "Default: what the file or its extension says")
+  command.add_option("--stage", options.stage, "The shader's stage; by default, what the file or its extension says")
       ->check(CLI::IsMember(stage_choices()));
   const std::string latte = "For Latte programs";
-  command.add_option("--program", options.program, "Which of a file's programs of that stage, from 0")
+  command.add_option("--program", options.program, "The index of the program, among the file's programs of that stage")
       ->type_name("N")
       ->group(latte);
   command.add_option("--fetch-shader", options.fetch_shader, "Bare code that reads the attributes from buffers")
@@ -67,12 +67,12 @@ void add_shader_options(CLI::App& command, ShaderOptions& options) {
                 "Drop the rule that 0 times anything is 0, to read better")
       ->group(latte);
   const std::string kernels = "For OpenCL kernels";
-  command.add_option("-l,--local-size", options.local_size, "Of a workgroup (default 64)")
+  command.add_option("-l,--local-size", options.local_size, "The size of a workgroup (default 64)")
       ->type_name("X[,Y[,Z]]")
       ->group(kernels);
   add_list(command, "--local", options.local_arguments, "NAME=BYTES", "Size an argument in local memory")
       ->group(kernels);
-  command.add_option("--cl-options", options.opencl_options, "As clBuildProgram takes them")
+  command.add_option("--cl-options", options.opencl_options, "Build options, as clBuildProgram takes them")
       ->type_name("TEXT")
       ->group(kernels);
 
@@ -97,13 +97,13 @@ CLI::App* add_runner(CLI::App& app, const std::string& name, const std::string& 
   add_list(*command, "-i,--image", options.images, "NAME=SOURCE",
            "Bind a .png, .npy or .npz file, or zeros:WxH[:FORMAT]");
   add_list(*command, "-s,--sampler", options.samplers, "NAME=WORD[,...]",
-           "Such as linear,repeat; default nearest,clamp");
+           "Set a sampler, such as linear,repeat (default nearest,clamp)");
   add_list(*command, "-p,--push", options.push_constants, "NAME=VALUE[,...]",
            "Set a push constant, by name or offset, or a kernel's value argument");
   add_list(*command, "-u,--uniform", options.uniforms, "NAME=VALUE[,...]",
            "Set a member of a uniform buffer; the others are 0");
   const std::string graphics = "For vertex and fragment shaders";
-  command->add_option("--size", options.size, "Of the picture; default: the first image's, or 256x256")
+  command->add_option("--size", options.size, "The picture's size; by default, the first image's or 256x256")
       ->type_name("WxH")
       ->group(graphics);
   command
@@ -137,7 +137,7 @@ void add_report_options(CLI::App& command, ReportOptions& options) {
   command.add_option("--report", options.report, "Write the findings as SARIF")->type_name("FILE");
   command.add_option("--suppress", options.suppressions, "Lines of KIND: PLACE, to ignore")->type_name("FILE");
   command.add_flag("--strict", options.is_strict, "Fail on warnings too");
-  command.add_option("--timeout", options.time_limit, "For each dispatch; 0 for none")
+  command.add_option("--timeout", options.time_limit, "The time limit for each dispatch; 0 for none")
       ->type_name("SECONDS")
       ->capture_default_str();
 }
@@ -146,10 +146,10 @@ CLI::App* add_check(CLI::App& app, CheckOptions& options) {
   CLI::App* command =
       add_runner(app, "check", "Run a shader or a program at every subgroup size, under the sanitizer", options.run);
   command->remove_option(command->get_option("--subgroup-size"));
-  command->add_option("--sizes", options.sizes, "The others are compared with the first")
+  command->add_option("--sizes", options.sizes, "The subgroup sizes to run; the others are compared with the first")
       ->type_name("N,...")
       ->capture_default_str();
-  command->add_option("--tolerance", options.tolerance, "For floats, as a share of their size")
+  command->add_option("--tolerance", options.tolerance, "How far floats may differ, as a share of their magnitude")
       ->type_name("X")
       ->capture_default_str();
   options.time_limit = "60";
@@ -166,7 +166,7 @@ void add_compile(CLI::App& app, CompileOptions& options) {
   command->add_option("--target", options.target)
       ->required()
       ->check(CLI::IsMember(with_engines({"ir", "spirv", "glsl"}, makes_code)));
-  command->add_option("--emit", options.emit, "Default: asm, but raw for SPIR-V in a file")
+  command->add_option("--emit", options.emit, "The form of the output; by default asm, but raw for SPIR-V in a file")
       ->check(CLI::IsMember({"asm", "raw", "elf", "llvm"}));
   command->add_option("-o,--output", options.output, "A file, or a folder for several inputs")->type_name("PATH");
   command->add_flag("--stats", options.prints_statistics, "Print one line of JSON for each input, instead of its code");
@@ -188,18 +188,20 @@ CLI::App* add_disasm(CLI::App& app, DisasmOptions& options) {
   command->add_option("input", options.input, "An AMD code object, an Intel zebin, a Wii U .gsh file, or raw code")
       ->required()
       ->type_name("FILE");
-  command->add_option("--target", options.target, "Of raw code")
+  command->add_option("--target", options.target, "The chip that raw code is for")
       ->check(CLI::IsMember(with_engines({"latte"}, lists_code)));
-  command->add_option("--subgroup-size", options.subgroup_size, "Of raw code; default 32")
+  command->add_option("--subgroup-size", options.subgroup_size, "The subgroup size of raw code (default 32)")
       ->check(CLI::IsMember({8, 16, 32, 64}));
   const std::string latte = "For Latte programs";
-  command->add_option("--stage", options.stage, "Default: every program")
+  command->add_option("--stage", options.stage, "List only a program of this stage")
       ->check(CLI::IsMember({"vertex", "fragment", "geometry", "copy", "compute", "fetch"}))
       ->group(latte);
-  command->add_option("--program", options.program, "Which of that stage, from 0")->type_name("N")->group(latte);
-  command->add_flag("--linear", options.is_linear, "As one sequence, with the stack explicit, and what it uses")
+  command->add_option("--program", options.program, "The index of the program, among those of that stage")
+      ->type_name("N")
       ->group(latte);
-  command->add_flag("--json", options.is_summary, "Only what it uses, as a line of JSON for each program")
+  command->add_flag("--linear", options.is_linear, "List it as one sequence, with the stack explicit, and what it uses")
+      ->group(latte);
+  command->add_flag("--json", options.is_summary, "Print only what it uses, as a line of JSON for each program")
       ->group(latte);
   return command;
 }

@@ -3,12 +3,12 @@
 #include <cstring>
 #include <set>
 
-#include "cli/annotation.h"
 #include "cli/commands.h"
 #include "cli/data/array_files.h"
 #include "cli/inputs/bindings.h"
 #include "cli/inputs/ports.h"
 #include "cli/inputs/push_constants.h"
+#include "cli/profile_listing.h"
 #include "frontend/latte/container.h"
 #include "runtime/variants.h"
 #include "support/error.h"
@@ -190,7 +190,7 @@ class Runner {
     return sources;
   }
 
-  void add_profile(std::vector<Output>& outputs, const sanitizer::Lines& lines) const {
+  void add_profile(std::vector<Output>& outputs, const profiler::SourceProfile& lines) const {
     if (options_.prints_profile) outputs.push_back({"", [=, this] { return profile_as_text(lines, sources()); }});
     if (!options_.profile_page.empty())
       outputs.push_back({options_.profile_page, [=, this] { return profile_as_html(lines, sources()); }});
@@ -231,7 +231,7 @@ class Runner {
   std::vector<std::vector<const Descriptor*>> resources_;
   std::vector<Ports> ports_;
   Terminal terminal_;
-  std::optional<sanitizer::Profiler> profiler_;
+  std::optional<profiler::Profiler> profiler_;
 };
 
 }  // namespace

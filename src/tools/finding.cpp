@@ -25,7 +25,7 @@ std::string_view quote_from(std::string_view line) {
   return line.substr(0, end);
 }
 
-std::string text_of(const Remark& remark, std::string_view level) {
+std::string text_of(const Diagnostic& remark, std::string_view level) {
   std::string text = printable(fmt::format("{}: {}: {}", remark.place.label(), level, remark.text));
   if (remark.place.text.empty()) return text;
   return fmt::format("{}\n{:5} | {}", text, remark.place.line, printable(quote_from(remark.place.text)));
@@ -71,7 +71,7 @@ std::string Finding::text() const {
   const std::string kind = bug == Bug::wide_shift ? "inactive lane: over-wide shift" : std::string(name_of(bug));
   const std::string repeats = count > 1 ? fmt::format(" [{} times]", count) : "";
   std::string text = text_of({error.place, fmt::format("{}: {}{}", kind, error.text, repeats)}, level());
-  for (const Remark& note : notes) text += '\n' + text_of(note, "note");
+  for (const Diagnostic& note : notes) text += '\n' + text_of(note, "note");
   if (error.place.line == 0)
     text += "\nnote: for lines, compile the shader with debug information (-g); spirv-dis --raw-id shows the ids";
   return text;
@@ -98,7 +98,7 @@ Suppressions::Suppressions(const std::filesystem::path& path) {
 
 bool Suppressions::cover(const Finding& finding) const {
   return std::ranges::any_of(rules_, [&](const Rule& rule) {
-    const auto matches = [&](const Remark& it) { return matches_pattern(rule.pattern, it.place.label()); };
+    const auto matches = [&](const Diagnostic& it) { return matches_pattern(rule.pattern, it.place.label()); };
     const bool is_of_kind = rule.bug.value_or(finding.bug) == finding.bug ||
                             (rule.bug == Bug::inactive_lane && finding.bug == Bug::wide_shift);
     return is_of_kind && (matches(finding.error) || std::ranges::any_of(finding.notes, matches));

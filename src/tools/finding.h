@@ -23,15 +23,15 @@ inline constexpr auto kBugNames =
 constexpr std::string_view name_of(Bug bug) { return kBugNames[static_cast<size_t>(bug)]; }
 
 // A remark is one message of a finding, with the place in the source that it is about.
-struct Remark {
+struct Diagnostic {
   Place place;
   std::string text;
 };
 
 struct Finding {
   Bug bug{};
-  Remark error;
-  std::vector<Remark> notes;
+  Diagnostic error;
+  std::vector<Diagnostic> notes;
   uint64_t count = 1;
   bool is_warning = false;
   // This tells apart shaders whose files have the same name.

@@ -12,9 +12,9 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Place, file, line, text, byte, id)
 
 namespace lanewise::sanitizer {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Remark, place, text)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Diagnostic, place, text)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Finding, bug, error, notes, count, is_warning, origin)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Comparison, verdict, text, file)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DispatchOutcome, verdict, text, file)
 
 namespace {
 
@@ -32,7 +32,9 @@ void append_line(const std::filesystem::path& path, const Json& entry) {
 }  // namespace
 
 void append(const std::filesystem::path& journal, const Finding& finding) { append_line(journal, finding); }
-void append(const std::filesystem::path& journal, const Comparison& comparison) { append_line(journal, comparison); }
+void append(const std::filesystem::path& journal, const DispatchOutcome& comparison) {
+  append_line(journal, comparison);
+}
 
 void Journal::add(const Finding& finding) {
   const auto [known, is_new] = by_identity_.try_emplace(finding.identity(), findings.size());

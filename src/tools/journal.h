@@ -7,7 +7,7 @@
 namespace lanewise::sanitizer {
 
 // Records the outcome of checking one dispatch, or all the draws of a process.
-struct Comparison {
+struct DispatchOutcome {
   enum class Verdict : uint8_t {
     recorded,
     same,
@@ -25,7 +25,7 @@ struct Comparison {
 
 struct Journal {
   std::vector<Finding> findings;
-  std::vector<Comparison> comparisons;
+  std::vector<DispatchOutcome> comparisons;
   bool is_incomplete = false;
 
   // Adds a finding, or raises the count of an earlier one with the same identity.
@@ -39,6 +39,6 @@ struct Journal {
 // If the entry cannot be written, these functions remove the journal. That works even on a full disk, and it tells the
 // reader that the results are incomplete.
 void append(const std::filesystem::path& journal, const Finding& finding);
-void append(const std::filesystem::path& journal, const Comparison& comparison);
+void append(const std::filesystem::path& journal, const DispatchOutcome& comparison);
 
 }  // namespace lanewise::sanitizer

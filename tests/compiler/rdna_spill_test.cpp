@@ -15,7 +15,7 @@ namespace {
 using rdna::Gpu;
 
 constexpr uint32_t kInvocations = 64;
-constexpr uint32_t kReaderScope = 26;  // This is more values than either bank has registers.
+constexpr uint32_t kLiveValues = 26;  // This is more values than either bank has registers.
 
 // Describes one step of a loop over `a` and `b`, both as GLSL and as code for the host.
 struct Pattern {
@@ -36,10 +36,10 @@ struct Loop {
 
   // Each iteration makes a chain of values and uses them backwards, so that no schedule can shorten their lives.
   Module module() const {
-    std::string crowd = "uint c0 = noise;\n";
-    for (uint32_t i = 1; i < kReaderScope; ++i)
-      crowd += fmt::format("uint c{0} = (c{1} >> 3) ^ (c{1} + 77);\n", i, i - 1);
-    for (uint32_t i = kReaderScope; i-- > 0;) crowd += fmt::format("noise = (noise << 1) ^ (noise + c{});\n", i);
+    std::string pressure = "uint c0 = noise;\n";
+    for (uint32_t i = 1; i < kLiveValues; ++i)
+      pressure += fmt::format("uint c{0} = (c{1} >> 3) ^ (c{1} + 77);\n", i, i - 1);
+    for (uint32_t i = kLiveValues; i-- > 0;) pressure += fmt::format("noise = (noise << 1) ^ (noise + c{});\n", i);
     return from_glsl(fmt::format(R"(
       layout(local_size_x = {}) in;
       layout(binding = 0) buffer Out {{ uvec4 results[]; }};
@@ -49,7 +49,8 @@ struct Loop {
         do {{ {} {} }} while (++i < rounds);
         results[gl_LocalInvocationIndex] = uvec4(a, b, noise, i);
       }})",
-                                 kInvocations, is_uniform ? "rounds" : "gl_LocalInvocationIndex", crowd, pattern.step));
+                                 kInvocations, is_uniform ? "rounds" : "gl_LocalInvocationIndex", pressure,
+                                 pattern.step));
   }
 
   std::vector<uint32_t> expected(uint32_t rounds) const {
@@ -60,9 +61,9 @@ struct Loop {
       uint32_t b = seed * 7;
       uint32_t noise = seed ^ 5;
       for (uint32_t round = 0; round < rounds; ++round) {
-        std::array<uint32_t, kReaderScope> crowd = {noise};
-        for (uint32_t i = 1; i < kReaderScope; ++i) crowd[i] = (crowd[i - 1] >> 3) ^ (crowd[i - 1] + 77);
-        for (uint32_t i = kReaderScope; i-- > 0;) noise = (noise << 1) ^ (noise + crowd[i]);
+        std::array<uint32_t, kLiveValues> pressure = {noise};
+        for (uint32_t i = 1; i < kLiveValues; ++i) pressure[i] = (pressure[i - 1] >> 3) ^ (pressure[i - 1] + 77);
+        for (uint32_t i = kLiveValues; i-- > 0;) noise = (noise << 1) ^ (noise + pressure[i]);
         pattern.on_host(a, b, noise);
       }
       all.insert(all.end(), {a, b, noise, rounds});

@@ -16,7 +16,7 @@ constexpr uint32_t kLimit = 4;
 constexpr uint32_t kPaths = 12;
 
 // Makes so many values live at once that no register is left for anything else.
-void crowd(Builder& out, RegisterClass word) {
+void fill_registers(Builder& out, RegisterClass word) {
   Operands values(kLimit);
   for (Operand& value : values) value = out.define(word);
   out.emit({}, values);
@@ -31,7 +31,7 @@ Program swap(RegisterClass word) {
   const Operand b = out.phi(word, initial[1]);
   out.carry(kHeader, a, b);
   out.carry(kHeader, b, a);
-  crowd(out, word);
+  fill_registers(out, word);
   out.close_loop(kHeader);
   out.emit({}, {a, b});
   return std::move(out.program);
@@ -44,7 +44,7 @@ Program counter(RegisterClass word, bool is_lost_copy) {
   const Operand initial = out.define(word);
   out.add_block({0});
   const Operand x = out.phi(word, initial);
-  crowd(out, word);
+  fill_registers(out, word);
   const Operand next = out.define(word, {x});
   out.carry(kHeader, x, next);
   out.close_loop(kHeader);
@@ -205,7 +205,7 @@ TEST_P(EachBank, ConstantsAreMadeAgainAndNotStored) {
     Builder out;
     const Operand constant = out.copy(word(), Operand::constant(1234));
     out.emit({}, {constant});
-    crowd(out, word());
+    fill_registers(out, word());
     out.emit({}, {constant});
     return std::move(out.program);
   };

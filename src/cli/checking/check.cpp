@@ -15,8 +15,8 @@
 namespace lanewise::cli {
 namespace {
 
-using sanitizer::Comparison;
-using Verdict = Comparison::Verdict;
+using sanitizer::DispatchOutcome;
+using Verdict = DispatchOutcome::Verdict;
 
 constexpr std::string_view kRow = "{:>4}  {:<36}  {}\n";
 constexpr uint32_t kSecondsBetweenLines = 10;
@@ -67,19 +67,19 @@ class Sweep {
 
   Exit run() {
     for (const uint32_t size : sizes_) {
-      const Supervisor::Ending ending = run_at(size);
-      add_findings(ending.journal, size);
-      if (ending.was_interrupted) {
+      const Supervisor::ChildResult result = run_at(size);
+      add_findings(result.journal, size);
+      if (result.was_interrupted) {
         add_problem({Problem::Kind::incomplete, fmt::format("the check was interrupted at size {}", size), subject_});
         break;
       }
       if (size == sizes_[0]) {
-        if (refuses(ending)) return Exit::bad_input;
+        if (refuses(result)) return Exit::bad_input;
         write_standard_output(fmt::format(kRow, "size", "findings", "results"));
       }
-      write_standard_output(fmt::format(kRow, size, kinds_in(ending.journal), results_of(ending, size)));
+      write_standard_output(fmt::format(kRow, size, kinds_in(result.journal), results_of(result, size)));
       // Without all of the first run's results, the others could only mislead.
-      if (size == sizes_[0] && !ending.gaps.empty()) break;
+      if (size == sizes_[0] && !result.unchecked.empty()) break;
     }
     for (const sanitizer::Finding& finding : report_.findings) fmt::print(stderr, "\n{}\n", finding.text());
     remark_on_whole();
@@ -103,10 +103,10 @@ class Sweep {
     use_lanewise_drivers();
     // Programs upload the padding of their arrays too. This makes malloc clear it, so that it is the same in each run.
     if (sizes_.size() > 1) setenv("MALLOC_PERTURB_", "255", 0);  // NOLINT(concurrency-mt-unsafe): there is one thread
-    become(options_.command);
+    exec_program(options_.command);
   }
 
-  Supervisor::Ending run_at(uint32_t size) const {
+  Supervisor::ChildResult run_at(uint32_t size) const {
     uint32_t seconds = 0;
     const bool is_terminal = isatty(STDERR_FILENO) != 0;
     const auto show_progress = [&] {
@@ -115,17 +115,17 @@ class Sweep {
       const auto entries = std::count(std::istreambuf_iterator(journal.ignore()), {}, '\n');
       fmt::print(stderr, "size {}: {} s, about {} dispatches{}", size, seconds, entries, is_terminal ? '\r' : '\n');
     };
-    Supervisor::Ending ending = supervisor_.run([&] { return become_child(size); }, show_progress);
+    Supervisor::ChildResult result = supervisor_.run([&] { return become_child(size); }, show_progress);
     if (is_terminal && seconds != 0) fmt::print(stderr, "\x1b[K");
-    return ending;
+    return result;
   }
 
   // Tests whether the run ended because the shader, its options or the program's name is wrong. If so, this passes on
   // the child's message.
-  bool refuses(const Supervisor::Ending& ending) {
-    const auto has_failed = [](const Comparison& it) { return it.verdict == Verdict::failed; };
-    if (ending.status != static_cast<int>(Exit::bad_input) || ending.journal.is_incomplete ||
-        !std::ranges::all_of(ending.journal.comparisons, has_failed)) {
+  bool refuses(const Supervisor::ChildResult& result) {
+    const auto has_failed = [](const DispatchOutcome& it) { return it.verdict == Verdict::failed; };
+    if (result.status != static_cast<int>(Exit::bad_input) || result.journal.is_incomplete ||
+        !std::ranges::all_of(result.journal.comparisons, has_failed)) {
       return false;
     }
     const std::string text = read_file(errors());
@@ -158,7 +158,7 @@ class Sweep {
   }
 
   // Counts the outcomes of one run's dispatches and draws, for the table's last column.
-  std::vector<std::string> tally(std::span<const Comparison> all, uint32_t size) {
+  std::vector<std::string> tally(std::span<const DispatchOutcome> all, uint32_t size) {
     const std::map<Verdict, std::string> words = {
         {Verdict::recorded, "recorded"},
         {Verdict::same, "same"},
@@ -168,13 +168,13 @@ class Sweep {
         {Verdict::drawn, "draws not compared"},
         {Verdict::failed, "not checked"}};
     const auto dispatches =
-        std::ranges::count_if(all, [](const Comparison& it) { return it.verdict != Verdict::drawn; });
+        std::ranges::count_if(all, [](const DispatchOutcome& it) { return it.verdict != Verdict::drawn; });
     std::vector<std::string> parts;
     for (const auto& [verdict, word] : words) {
-      const auto first = std::ranges::find(all, verdict, &Comparison::verdict);
+      const auto first = std::ranges::find(all, verdict, &DispatchOutcome::verdict);
       if (first == all.end()) continue;
       verdicts_.insert(verdict);
-      const auto count = std::ranges::count(all, verdict, &Comparison::verdict);
+      const auto count = std::ranges::count(all, verdict, &DispatchOutcome::verdict);
       parts.push_back(dispatches == 1 || verdict == Verdict::drawn ? word : fmt::format("{} {}", count, word));
       const std::string remark = fmt::format("size {}, {}: {}", size, word, first->text);
       if (verdict == Verdict::different) add_problem({Problem::Kind::different_results, remark, first->file});
@@ -183,18 +183,18 @@ class Sweep {
     return parts;
   }
 
-  std::string results_of(const Supervisor::Ending& ending, uint32_t size) {
-    std::vector<std::string> parts = tally(ending.journal.comparisons, size);
-    for (const Problem& gap : ending.gaps) add_problem(gap);
-    if (parts.empty()) parts.emplace_back(ending.gaps.empty() ? "no dispatch finished" : "lost");
-    if (ending.status != 0) {
+  std::string results_of(const Supervisor::ChildResult& result, uint32_t size) {
+    std::vector<std::string> parts = tally(result.journal.comparisons, size);
+    for (const Problem& gap : result.unchecked) add_problem(gap);
+    if (parts.empty()) parts.emplace_back(result.unchecked.empty() ? "no dispatch finished" : "lost");
+    if (result.status != 0) {
       const std::string text = end_of(read_file(errors()));
-      parts.push_back(fmt::format("exit status {}", ending.status));
+      parts.push_back(fmt::format("exit status {}", result.status));
       if (!text.empty())
         remarks_ += fmt::format("size {} ended with:\n{}{}", size, text, text.ends_with('\n') ? "" : "\n");
       report_.problems.push_back(
           {Problem::Kind::program_failed, fmt::format("size {}: {}\n{}", size, parts.back(), text), subject_});
-    } else if (ending.journal.comparisons.empty() && ending.gaps.empty()) {
+    } else if (result.journal.comparisons.empty() && result.unchecked.empty()) {
       add_problem({Problem::Kind::nothing_checked, nothing_was_checked(subject_), subject_});
     }
     return fmt::format("{}", fmt::join(parts, ", "));

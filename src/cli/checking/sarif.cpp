@@ -36,7 +36,7 @@ std::string rule_of(sanitizer::Bug bug) {
 
 Json result_of(const sanitizer::Finding& finding) {
   Json related = Json::array();
-  for (const sanitizer::Remark& note : finding.notes) {
+  for (const sanitizer::Diagnostic& note : finding.notes) {
     related.push_back(location_of(note.place));
     related.back().update({{"id", related.size()}, {"message", {{"text", note.text}}}});
   }

@@ -92,7 +92,8 @@ Supervisor::~Supervisor() {
   std::filesystem::remove_all(folder_, ignored);
 }
 
-Supervisor::Ending Supervisor::run(const std::function<Exit()>& child, const std::function<void()>& meanwhile) const {
+Supervisor::ChildResult Supervisor::run(const std::function<Exit()>& child,
+                                        const std::function<void()>& meanwhile) const {
   // If the disk is full, writing this first line fails while this process can still say why.
   write_files(std::array{OutputFile{folder_ / "journal", "\n"}});
   const HeldSignals signals;
@@ -102,34 +103,34 @@ Supervisor::Ending Supervisor::run(const std::function<Exit()>& child, const std
     signals.release();
     _exit(status_of(child));
   }
-  Ending ending;
+  ChildResult result;
   std::optional<int> status;
-  while (reap(process, status) && (!status || !ending.was_interrupted)) {
+  while (reap(process, status) && (!status || !result.was_interrupted)) {
     const std::optional<siginfo_t> signal = signals.take();
     if (!signal && meanwhile) meanwhile();
     if (!signal || signal->si_signo == SIGCHLD) continue;
-    ending.was_interrupted = true;
+    result.was_interrupted = true;
     // A signal from the terminal has reached the child already, so only the others are passed on.
     if (!status && signal->si_code != SI_KERNEL) kill(process, signal->si_signo);
   }
-  ending.status = status.value_or(0);
-  ending.journal = sanitizer::Journal::read(folder_ / "journal");
-  ending.gaps = gaps_in(ending.journal);
-  return ending;
+  result.status = status.value_or(0);
+  result.journal = sanitizer::Journal::read(folder_ / "journal");
+  result.unchecked = gaps_in(result.journal);
+  return result;
 }
 
 std::vector<Problem> Supervisor::gaps_in(const sanitizer::Journal& journal) const {
-  std::vector<Problem> gaps;
-  const auto failed =
-      std::ranges::find(journal.comparisons, sanitizer::Comparison::Verdict::failed, &sanitizer::Comparison::verdict);
-  if (failed != journal.comparisons.end()) gaps.push_back({Problem::Kind::incomplete, failed->text, failed->file});
+  std::vector<Problem> unchecked;
+  const auto failed = std::ranges::find(journal.comparisons, sanitizer::DispatchOutcome::Verdict::failed,
+                                        &sanitizer::DispatchOutcome::verdict);
+  if (failed != journal.comparisons.end()) unchecked.push_back({Problem::Kind::incomplete, failed->text, failed->file});
   if (journal.is_incomplete) {
     const std::string text =
         fmt::format("cannot write the findings in {}, which may have no space; TMPDIR chooses the folder",
                     folder_.parent_path().string());
-    gaps.push_back({Problem::Kind::incomplete, text, subject_});
+    unchecked.push_back({Problem::Kind::incomplete, text, subject_});
   }
-  return gaps;
+  return unchecked;
 }
 
 bool Supervisor::fails(const Report& report) const {

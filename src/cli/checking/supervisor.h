@@ -11,12 +11,12 @@ namespace lanewise::cli {
 class Supervisor {
  public:
   // Describes how one child's run ended, and what it reported.
-  struct Ending {
+  struct ChildResult {
     sanitizer::Journal journal;
     int status = 0;  // As in a shell, death by a signal gives 128 plus the signal's number.
     bool was_interrupted = false;
     // These are the problems that kept Lanewise from checking the whole run.
-    std::vector<Problem> gaps;
+    std::vector<Problem> unchecked;
   };
 
   // Sets the environment variables that every child inherits. Fails if an option is wrong.
@@ -27,7 +27,7 @@ class Supervisor {
 
   const std::filesystem::path& folder() const { return folder_; }
   // Returns once the child and all its descendants have ended. `meanwhile` is called every second.
-  Ending run(const std::function<Exit()>& child, const std::function<void()>& meanwhile = {}) const;
+  ChildResult run(const std::function<Exit()>& child, const std::function<void()>& meanwhile = {}) const;
   // Decides whether the report fails the run. If only --strict makes it fail, this also prints a line that says so.
   bool fails(const Report& report) const;
 

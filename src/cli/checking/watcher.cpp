@@ -23,8 +23,8 @@ namespace {
   dup2(process, STDIN_FILENO);
   close(STDOUT_FILENO);
   closefrom(STDERR_FILENO + 1);
-  pollfd ending{STDIN_FILENO, POLLIN};
-  poll(&ending, 1, -1);
+  pollfd result{STDIN_FILENO, POLLIN};
+  poll(&result, 1, -1);
   if (rmdir(sign.c_str()) == 0) {
     log(fmt::format("{} made no Vulkan device or OpenCL context on Lanewise, so none of its work ran there", program));
   }

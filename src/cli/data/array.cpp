@@ -110,30 +110,30 @@ Record packed(Record record) {
   return record;
 }
 
-std::string Scalars::room_for(uint64_t count) const {
+std::string ScalarAccessor::room_for(uint64_t count) const {
   const uint64_t records = count / record_.scalars.size();
   if (records > kMaxBufferBytes / record_.stride)
     fail("{} elements exceed the limit of {} bytes", count, kMaxBufferBytes);
   return std::string(records * record_.stride, '\0');
 }
 
-size_t Scalars::offset_of(uint64_t index) const {
+size_t ScalarAccessor::offset_of(uint64_t index) const {
   return (index / record_.scalars.size() * record_.stride) + record_.scalars[index % record_.scalars.size()].offset;
 }
 
-Bits Scalars::get(std::string_view bytes, uint64_t index) const {
+Bits ScalarAccessor::get(std::string_view bytes, uint64_t index) const {
   Bits bits = 0;
   std::memcpy(&bits, &bytes[offset_of(index)], byte_size(type(index).type));
   return bits;
 }
 
-void Scalars::set(std::string& bytes, uint64_t index, Bits bits) const {
+void ScalarAccessor::set(std::string& bytes, uint64_t index, Bits bits) const {
   std::memcpy(&bytes[offset_of(index)], &bits, byte_size(type(index).type));
 }
 
 Array converted(Array array, const Record& wanted) {
-  const Scalars from(record_of(array));
-  const Scalars to(wanted);
+  const ScalarAccessor from(record_of(array));
+  const ScalarAccessor to(wanted);
   const uint64_t count = from.count_in(array.bytes);
   std::string bytes = to.room_for(count);
   for (uint64_t i = 0; i < count; ++i) {
@@ -161,7 +161,7 @@ Array converted(Array array, ScalarType wanted) {
   return {std::move(array.bytes), wanted, std::move(array.shape)};
 }
 
-Array fitted(Array array, const BindingInfo& declared) {
+Array converted_for_shader(Array array, const BindingInfo& declared) {
   if (const std::optional<Record> given = array.record) return fitted_records(std::move(array), *given, declared);
   const Record* wanted = irregular_record_of(declared);
   const bool is_by_record = wanted != nullptr && has_rows_of(array.shape, wanted->scalars.size());
@@ -192,7 +192,7 @@ Array from_values(std::span<const std::string_view> values, std::vector<uint64_t
     }
   }
   if (!array.element && !array.record) fail("its members have no one type; name one, as in values:1,2:u32");
-  const Scalars scalars(record_of(array));
+  const ScalarAccessor scalars(record_of(array));
   array.bytes = scalars.room_for(values.size());
   for (size_t i = 0; i < values.size(); ++i) {
     try {

@@ -36,9 +36,9 @@ Record record_of(const Array& array);
 Record packed(Record record);
 
 // Reads and writes an array's scalars by one running index, hiding the records and their gaps.
-class Scalars {
+class ScalarAccessor {
  public:
-  explicit Scalars(Record record) : record_(std::move(record)) {}
+  explicit ScalarAccessor(Record record) : record_(std::move(record)) {}
 
   uint64_t count_in(std::string_view bytes) const { return bytes.size() / record_.stride * record_.scalars.size(); }
   // Returns zeroed bytes for `count` scalars. Fails if they would exceed the limit on a buffer's size.
@@ -58,7 +58,7 @@ class Scalars {
 Array converted(Array array, const Record& wanted);
 Array converted(Array array, ScalarType wanted);
 // Converts an array to the types and the layout that the shader declares.
-Array fitted(Array array, const BindingInfo& declared);
+Array converted_for_shader(Array array, const BindingInfo& declared);
 
 // This error points to the bad value within the text that was given, so that the caller can name its line.
 struct BadValue : InputError {

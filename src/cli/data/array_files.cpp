@@ -67,7 +67,7 @@ Array generate(std::span<const std::string_view> fields, BindingInfo declared) {
   const Type type = declared.element->type;
   const uint64_t count = parse_value({Type::i64}, fields[1]);
   Array array{.element = declared.element};
-  const Scalars scalars(record_of(array));
+  const ScalarAccessor scalars(record_of(array));
   array.bytes = scalars.room_for(count);
   std::mt19937_64 generator(fields.size() > 3 ? parse_value({Type::i64}, fields[3]) : 0);
   if (kind == "random") {
@@ -116,7 +116,7 @@ Array make_array(const std::string& source, const BindingInfo& declared) {
   }
   if (source.starts_with(kRawPrefix)) return {read_file(source.substr(kRawPrefix.size())), declared.element};
   if (std::optional<Array> array = read_numpy(source, declared.names)) {
-    return naming(source, [&] { return fitted(std::move(*array), declared); });
+    return naming(source, [&] { return converted_for_shader(std::move(*array), declared); });
   }
   const std::string extension = extension_of(source);
   if (is_table(extension) || extension == ".txt")
@@ -127,8 +127,9 @@ Array make_array(const std::string& source, const BindingInfo& declared) {
   }
   std::string contents = read_file(source);
   if (is_npy(contents) || is_npz(contents)) {
-    return naming(source,
-                  [&] { return fitted(from_numpy(std::move(contents), std::nullopt, declared.names), declared); });
+    return naming(source, [&] {
+      return converted_for_shader(from_numpy(std::move(contents), std::nullopt, declared.names), declared);
+    });
   }
   if (extension != ".bin" && extension != ".raw" && looks_like_text_of_numbers(contents)) {
     fail("{0}: this looks like numbers as text; name it .txt or .csv, or for its bytes give raw:{0}", source);

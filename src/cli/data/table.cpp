@@ -119,7 +119,7 @@ Array from_text(std::string_view text, const std::string& file, bool is_table, c
 }
 
 std::string to_text(const Array& array, char separator, uint64_t row_length) {
-  const Scalars scalars(record_of(array));
+  const ScalarAccessor scalars(record_of(array));
   std::string text;
   for (uint64_t i = 0, count = scalars.count_in(array.bytes); i < count; ++i) {
     if (i != 0) text += i % row_length == 0 ? '\n' : separator;

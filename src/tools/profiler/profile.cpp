@@ -5,7 +5,7 @@
 #include "passes/pipeline.h"
 #include "support/error.h"
 
-namespace lanewise::sanitizer {
+namespace lanewise::profiler {
 namespace {
 
 // A point that is not a memory access uses its first two counters for these totals.
@@ -88,8 +88,8 @@ Profiler::Profiler(Module& module, uint32_t subgroup_size)
 
 // A line may have several pieces of code, such as a loop's start and its test. The line gets the counts of the piece
 // that ran most often.
-Lines Profiler::lines() const {
-  Lines lines;
+SourceProfile Profiler::lines() const {
+  SourceProfile lines;
   for (size_t i = 0; i < points_.size(); ++i) {
     const auto& [file, number, access] = points_[i];
     LineProfile& line = lines[file][number];
@@ -103,4 +103,4 @@ Lines Profiler::lines() const {
   return lines;
 }
 
-}  // namespace lanewise::sanitizer
+}  // namespace lanewise::profiler

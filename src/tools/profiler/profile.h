@@ -6,7 +6,7 @@
 #include "abi/arguments.h"
 #include "spirv/read/sources.h"
 
-namespace lanewise::sanitizer {
+namespace lanewise::profiler {
 
 // Describes the addresses that a subgroup's lanes use in one access: all equal, consecutive, or neither.
 enum class Pattern : uint8_t { uniform, contiguous, scattered };
@@ -20,7 +20,7 @@ struct LineProfile {
 };
 
 // Holds the profile of every line, indexed by file name and then by line number.
-using Lines = std::map<std::string, std::map<uint32_t, LineProfile>>;
+using SourceProfile = std::map<std::string, std::map<uint32_t, LineProfile>>;
 
 class Profiler {
  public:
@@ -28,7 +28,7 @@ class Profiler {
   Profiler(Module& module, uint32_t subgroup_size);
 
   const Descriptor* counters() const { return &descriptor_; }
-  Lines lines() const;
+  SourceProfile lines() const;
 
  private:
   class Counting;
@@ -46,4 +46,4 @@ class Profiler {
   uint32_t lanes_;
 };
 
-}  // namespace lanewise::sanitizer
+}  // namespace lanewise::profiler

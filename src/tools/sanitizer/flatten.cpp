@@ -153,13 +153,13 @@ std::map<uint32_t, std::optional<uint32_t>> overrun_buffers_in(const Function& f
 
 }  // namespace
 
-Flattening flatten(Module& module, const Target& target, const PassOptions& options, bool is_drawn) {
+FlattenResult flatten(Module& module, const Target& target, const PassOptions& options, bool is_drawn) {
   Target reporting = target;
   reporting.bounds_checks = BoundsChecks::reported;
   reporting.checks_untraced_pointers = false;
   const auto run = [&](std::initializer_list<PipelineStep> passes) { run_passes(module, passes, reporting, options); };
   std::vector<Message>& messages = module.interface.messages;
-  Flattening flattening;
+  FlattenResult flattening;
   run({pass::inline_calls, pass::specialize_subgroups});
   if (const std::optional<uint32_t> live = live_variable_of(module)) {
     flattening.helper_message = static_cast<uint32_t>(messages.size());

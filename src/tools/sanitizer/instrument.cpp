@@ -10,10 +10,10 @@ namespace lanewise::sanitizer {
 namespace {
 
 // Walks the shader once and adds every check. It emits those of bounds, addresses and time itself, and leaves the
-// others to Races, Undefined and Marks.
+// others to RaceChecks, UndefinedValueTracker and AccessMarker.
 class Instrumenter final : public Guarder {
  public:
-  Instrumenter(Module& module, const Flattening& flattening, const Request& request)
+  Instrumenter(Module& module, const FlattenResult& flattening, const InstrumentOptions& request)
       : Guarder(module.entry()),
         p_(module, *this, out(), request, flattening),
         uses_(source()),
@@ -24,7 +24,7 @@ class Instrumenter final : public Guarder {
     p_.plan.verdicts = p_.reserve(sizeof(uint64_t) * module.interface.invocations());
   }
 
-  Plan& plan() { return p_.plan; }
+  InstrumentedLayout& plan() { return p_.plan; }
 
  protected:
   void visit(const Instruction& it) override {
@@ -81,7 +81,7 @@ class Instrumenter final : public Guarder {
     p_.when(kTicksInLimit <= now, [&] {
       p_.when(p_.number(kTicksInLimit / 2) <= now - loop_starts_.at(loop.position), [&] {
         out().set_location(location_of(loop));
-        p_.tell(p_.add_site({.kind = Site::Kind::loop}));
+        p_.emit_event(p_.add_site({.kind = Site::Kind::loop}));
         out().emit_break(out().function().root());
       });
     });
@@ -143,7 +143,8 @@ class Instrumenter final : public Guarder {
                       .is_checked = needs_address_check(access),
                       .bytes = bytes,
                       .index = cache};
-      p_.tell(p_.add_site(site), {address.resize_unsigned(Type::i32), (address >> 32U).resize_unsigned(Type::i32)});
+      p_.emit_event(p_.add_site(site),
+                    {address.resize_unsigned(Type::i32), (address >> 32U).resize_unsigned(Type::i32)});
       return p_.load(p_.thread(), p_.query(Op::local_index) * sizeof(uint64_t), p_.plan.verdicts, Type::i64);
     };
     return choose((offset < size) & (offset + bytes <= size), [&] { return distance; }, ask_host);
@@ -207,7 +208,7 @@ class Instrumenter final : public Guarder {
     undefined_.require(it.operands.subspan(kTexelOperands), p_.name_of(texel[0]));
     const Expr exists(out(), p_.find_texel(texel)[2]);
     const Site site{.kind = Site::Kind::texel, .subject = p_.name_of(texel[0]), .writes = it.op != Op::image_load};
-    p_.when(~exists, [&] { p_.tell(p_.add_site(site), map_all(texel.subspan(1, 3)), is_defined_texel(it)); });
+    p_.when(~exists, [&] { p_.emit_event(p_.add_site(site), map_all(texel.subspan(1, 3)), is_defined_texel(it)); });
   }
 
   Expr is_defined_overrun(const Instruction& finding) {
@@ -232,9 +233,10 @@ class Instrumenter final : public Guarder {
   // The offset is sent as two words, because it has 64 bits in an OpenCL kernel.
   void report_bounds(const Instruction& finding) {
     const Expr place = p_.map(finding.operands[0]).resize_unsigned(Type::i64);
-    p_.tell(p_.add_site({.kind = Site::Kind::bounds, .index = finding.attributes.index}),
-            {place.resize_unsigned(Type::i32), (place >> 32U).resize_unsigned(Type::i32), map(finding.operands[1])},
-            is_defined_overrun(finding));
+    p_.emit_event(
+        p_.add_site({.kind = Site::Kind::bounds, .index = finding.attributes.index}),
+        {place.resize_unsigned(Type::i32), (place >> 32U).resize_unsigned(Type::i32), map(finding.operands[1])},
+        is_defined_overrun(finding));
   }
 
   void visit_other(const Instruction& it) {
@@ -256,15 +258,15 @@ class Instrumenter final : public Guarder {
   Probes p_;
   Uses uses_;
   std::map<Position, uint32_t> caches_;
-  Undefined undefined_;
-  Races races_;
-  Marks marks_;
+  UndefinedValueTracker undefined_;
+  RaceChecks races_;
+  AccessMarker marks_;
   std::map<Position, Expr> loop_starts_;
 };
 
 }  // namespace
 
-Plan instrument(Module& module, const Flattening& flattening, const Request& request) {
+InstrumentedLayout instrument(Module& module, const FlattenResult& flattening, const InstrumentOptions& request) {
   Instrumenter instrumenter(module, flattening, request);
   module.functions.back() = instrumenter.run();
   return std::move(instrumenter.plan());

@@ -24,34 +24,36 @@ Type meaning_of(const Function& function, Value value) {
 
 }  // namespace
 
-std::optional<Marks::Place> Marks::place_of(Value base) const {
+std::optional<AccessMarker::Place> AccessMarker::place_of(Value base) const {
   if (const Instruction* descriptor = p_.source.producer(base, Op::buffer))
     return Place{descriptor->attributes.index, p_.map(descriptor->operands[0])};
   if (p_.source.producer(base, Op::push_constants) == nullptr) return std::nullopt;
   return Place{static_cast<uint32_t>(p_.plan.first_regions.size() - 1), p_.number(0)};
 }
 
-Expr Marks::region_of(const Place& place) const { return place.element + p_.plan.first_regions[place.resource]; }
+Expr AccessMarker::region_of(const Place& place) const { return place.element + p_.plan.first_regions[place.resource]; }
 
-Value Marks::usages() const { return p_.out.emit(Op::buffer, {p_.number(0)}, {.index = p_.plan.usage_resource}); }
+Value AccessMarker::usages() const {
+  return p_.out.emit(Op::buffer, {p_.number(0)}, {.index = p_.plan.usage_resource});
+}
 
-Value Marks::plane(const Place& place, bool of_writes) const {
+Value AccessMarker::plane(const Place& place, bool of_writes) const {
   const uint32_t index = p_.plan.usage_resource + 1 + (2 * place.resource) + (of_writes ? 1 : 0);
   return p_.out.emit(Op::buffer, {place.element}, {.index = index});
 }
 
-void Marks::set_usage(const Place& place, uint32_t field) const {
+void AccessMarker::set_usage(const Place& place, uint32_t field) const {
   p_.store(usages(), region_of(place) * sizeof(Usage), field, p_.number(1));
 }
 
-void Marks::announce_write(const Place& place) {
+void AccessMarker::announce_write(const Place& place) {
   const Expr region = region_of(place);
   p_.when(equal(p_.load(usages(), region * sizeof(Usage), offsetof(Usage, is_written)), 0),
-          [&] { p_.tell(p_.add_site({.kind = Site::Kind::first_write}), {region}); });
+          [&] { p_.emit_event(p_.add_site({.kind = Site::Kind::first_write}), {region}); });
 }
 
 // A component that is loaded and then ignored is not an input of the dispatch, so it gets no mark.
-void Marks::mark_reads(const Instruction& access, Value base, Expr offset) const {
+void AccessMarker::mark_reads(const Instruction& access, Value base, Expr offset) const {
   if (!has(access.op, Property::reads)) return;
   const Type type = p_.source.access_type(access);
   const auto matters = [&](Value result) { return access.op != Op::load || !uses_.of(result).empty(); };
@@ -65,7 +67,7 @@ void Marks::mark_reads(const Instruction& access, Value base, Expr offset) const
   }
 }
 
-void Marks::mark_writes(const Instruction& access, Value base, Expr offset) {
+void AccessMarker::mark_writes(const Instruction& access, Value base, Expr offset) {
   if (!has(access.op, Property::writes)) return;
   std::vector<Value> marks;
   for (const Value value : access.data().last(Function::access_count(access))) {
@@ -75,7 +77,7 @@ void Marks::mark_writes(const Instruction& access, Value base, Expr offset) {
   p_.out.store(base, offset, marks, {});
 }
 
-void Marks::access(const Instruction& access) {
+void AccessMarker::access(const Instruction& access) {
   const std::optional<Place> place = p_.request.marks ? place_of(access.base()) : std::nullopt;
   if (!place) return;
   Expr offset = p_.offset_of(access);
@@ -88,7 +90,7 @@ void Marks::access(const Instruction& access) {
   mark_writes(access, plane(*place, true), offset);
 }
 
-void Marks::access_by_address(const Instruction& access, Expr distance) {
+void AccessMarker::access_by_address(const Instruction& access, Expr distance) {
   if (!p_.request.marks) return;
   const Expr reads = p_.map(access.base()).as(Type::i64) + distance;
   const Expr writes = reads + p_.load(p_.thread(), p_.number(0), offsetof(ThreadHeader, mark_plane_bytes), Type::i64);
@@ -96,7 +98,7 @@ void Marks::access_by_address(const Instruction& access, Expr distance) {
   mark_writes(access, writes.as(Type::ptr), p_.offset_of(access));
 }
 
-void Marks::image_operation(const Instruction& it) {
+void AccessMarker::image_operation(const Instruction& it) {
   const std::optional<Place> place = place_of(it.operands[0]);
   if (!place) {
     p_.plan.has_untraced_images = true;
@@ -114,7 +116,7 @@ void Marks::image_operation(const Instruction& it) {
   }
 }
 
-void Marks::other(const Instruction& it) {
+void AccessMarker::other(const Instruction& it) {
   if (!p_.request.marks) return;
   if (has(it.op, Property::image)) image_operation(it);
   if (it.op == Op::buffer || it.op == Op::buffer_size) {

@@ -8,9 +8,9 @@
 namespace lanewise::sanitizer {
 
 // Each function must be called before its instruction is emitted. None does anything unless the request asks for marks.
-class Marks {
+class AccessMarker {
  public:
-  Marks(Probes& probes, const Uses& uses) : p_(probes), uses_(uses) {}
+  AccessMarker(Probes& probes, const Uses& uses) : p_(probes), uses_(uses) {}
 
   // Marks an access whose base is a descriptor or the push constants, and ignores any other.
   void access(const Instruction& access);

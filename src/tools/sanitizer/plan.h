@@ -72,7 +72,7 @@ inline constexpr uint32_t kSharedPlanes = 4;
 inline constexpr uint32_t kCellBytes = 4;
 
 // Describes a bit field of a key.
-struct Field {
+struct BitField {
   unsigned first;
   unsigned bits;
 
@@ -83,10 +83,10 @@ struct Field {
 
 // A key is a word that records which invocation made an access, and at which site. These are its fields.
 namespace key {
-inline constexpr Field kInvocation = {0, 10};
-inline constexpr Field kScope = {10, 2};        // This is an atomic's scope, or 0 for a plain access.
-inline constexpr Field kReaderScope = {12, 2};  // This scope holds the later readers as well.
-inline constexpr Field kSite = {14, 18};
+inline constexpr BitField kInvocation = {0, 10};
+inline constexpr BitField kScope = {10, 2};        // This is an atomic's scope, or 0 for a plain access.
+inline constexpr BitField kReaderScope = {12, 2};  // This scope holds the later readers as well.
+inline constexpr BitField kSite = {14, 18};
 }  // namespace key
 
 // A mark in the plane of writes holds the type of the stored value. Its other bits number the store, which is enough to
@@ -123,7 +123,7 @@ struct RangeCache {
 };
 
 // Tells instrument() what flatten() added to the module.
-struct Flattening {
+struct FlattenResult {
   // The variables from this index on are markers. A load from one stands for a value that nothing wrote.
   uint32_t first_marker = 0;
   // The shader prints this message whenever a fragment's status as a helper changes. The operand is the new status.
@@ -137,7 +137,7 @@ struct Flattening {
 inline constexpr uint32_t kTicksInLimit = 4;
 
 // Tells instrument() which checks to add.
-struct Request {
+struct InstrumentOptions {
   uint32_t subgroup_size = 0;
   std::vector<Robustness> robustness;  // by resource
   bool has_time_limit = false;
@@ -150,7 +150,7 @@ struct Request {
 // Tells the host what an instrumented shader needs to be bound, and what its sites are. After the shader's own
 // resources come the thread's memory, the clock, and the planes of each watched buffer. If marks were requested, the
 // usages follow, and then two planes of marks for each resource and for the push constants.
-struct Plan {
+struct InstrumentedLayout {
   std::vector<Site> sites{1};
   uint32_t event_message = 0;
   uint32_t thread_resource = 0;

@@ -12,8 +12,8 @@ constexpr uint32_t kCacheLine = 64;
 
 }  // namespace
 
-Probes::Probes(Module& instrumented, Rewriter& rewriter, Builder& builder, const Request& what,
-               const Flattening& flattened)
+Probes::Probes(Module& instrumented, Rewriter& rewriter, Builder& builder, const InstrumentOptions& what,
+               const FlattenResult& flattened)
     : module(instrumented),
       source(instrumented.entry()),
       out(builder),
@@ -71,7 +71,7 @@ void Probes::when(Expr condition, const std::function<void()>& action) const {
   out.end();
 }
 
-void Probes::tell(uint32_t site, std::vector<Value> operands, std::optional<Expr> is_defined) const {
+void Probes::emit_event(uint32_t site, std::vector<Value> operands, std::optional<Expr> is_defined) const {
   Expr first = is_defined ? select(*is_defined, number(site | kDefinedFlag), number(site)) : number(site);
   if (helper_flag_) first = first | get(*helper_flag_);
   operands.insert(operands.begin(), {first, query(Op::local_index)});

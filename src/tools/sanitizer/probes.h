@@ -15,14 +15,15 @@ inline constexpr size_t kTexelOperands = 6;
 // Holds the state that the checks share while one module is instrumented, and emits their common pieces of IR.
 class Probes {
  public:
-  Probes(Module& instrumented, Rewriter& rewriter, Builder& builder, const Request& what, const Flattening& flattened);
+  Probes(Module& instrumented, Rewriter& rewriter, Builder& builder, const InstrumentOptions& what,
+         const FlattenResult& flattened);
 
   Module& module;
   const Function& source;
   Builder& out;
-  const Request& request;
-  const Flattening& flattening;
-  Plan plan;
+  const InstrumentOptions& request;
+  const FlattenResult& flattening;
+  InstrumentedLayout plan;
 
   Expr map(Value value) const { return {out, rewriter_.map(value)}; }
   Expr number(uint32_t value) const { return {out, out.i32(value)}; }
@@ -35,7 +36,7 @@ class Probes {
   uint32_t add_site(Site site);
   void when(Expr condition, const std::function<void()>& action) const;
   // Emits the code that sends an event to the host.
-  void tell(uint32_t site, std::vector<Value> operands = {}, std::optional<Expr> is_defined = {}) const;
+  void emit_event(uint32_t site, std::vector<Value> operands = {}, std::optional<Expr> is_defined = {}) const;
   // Emits code that gives the texel's base address, its offset, and whether it is inside the image.
   ValueRange find_texel(std::span<const Value> texel) const;
 

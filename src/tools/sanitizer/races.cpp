@@ -11,7 +11,7 @@ namespace {
 constexpr unsigned kArrivalEpochBits = 8;
 
 constexpr uint32_t number_of(Scope scope) { return static_cast<uint32_t>(scope); }
-Expr field_of(Expr key, Field field) { return (key >> field.first) & field.largest(); }
+Expr field_of(Expr key, BitField field) { return (key >> field.first) & field.largest(); }
 Expr bits_of(Expr value) { return value.type() == Type::i1 ? value : value.as_integer(); }
 
 bool is_subgroup_barrier(const Instruction& it) {
@@ -33,7 +33,7 @@ uint32_t scope_of(const Instruction& access) {
 }  // namespace
 
 // Locates the shadow cells of the granules that one access touches.
-struct Races::Cells {
+struct RaceChecks::Cells {
   uint32_t site;
   uint32_t count;
   uint32_t granule_bytes;
@@ -53,14 +53,14 @@ struct Races::Cells {
   }
 };
 
-Races::Races(Probes& probes)
+RaceChecks::RaceChecks(Probes& probes)
     : p_(probes),
       granules_(granules_of_variables(p_.module)),
       has_barriers_(std::ranges::any_of(p_.source, is_barrier)),
       has_subgroup_barriers_(std::ranges::any_of(p_.source, is_subgroup_barrier)),
-      has_older_locks_(p_.module.interface.stage == Stage::kernel && std::ranges::any_of(p_.source, is_coherent)),
+      has_legacy_atomics_(p_.module.interface.stage == Stage::kernel && std::ranges::any_of(p_.source, is_coherent)),
       synchronizes_(std::ranges::any_of(p_.source, is_atomic_access) &&
-                    (has_older_locks_ || std::ranges::any_of(p_.source, may_order))),
+                    (has_legacy_atomics_ || std::ranges::any_of(p_.source, may_order))),
       epoch_(p_.add_local()),
       time_(p_.add_local()),
       epoch_start_(p_.add_local()),
@@ -68,14 +68,14 @@ Races::Races(Probes& probes)
       arrivals_(p_.reserve(2 * kCellBytes * p_.module.interface.invocations())),
       latest_times_(p_.reserve(2 * kCellBytes)) {}
 
-void Races::start() {
+void RaceChecks::start() {
   p_.set(epoch_, p_.number(1));
   p_.set(time_, p_.number(1));
   p_.set(epoch_start_, p_.number(1));
   p_.set(read_scope_, p_.number(0));
 }
 
-std::optional<Races::Cells> Races::cells_of(const Instruction& access) {
+std::optional<RaceChecks::Cells> RaceChecks::cells_of(const Instruction& access) {
   Site site{.kind = Site::Kind::access,
             .subject = p_.name_of(access.base()),
             .writes = has(access.op, Property::writes),
@@ -116,13 +116,13 @@ std::optional<Races::Cells> Races::cells_of(const Instruction& access) {
   return Cells{number, divide_up(site.bytes, site.granule), site.granule, offset, cell, element, planes};
 }
 
-Expr Races::stamp(uint32_t field) const {
+Expr RaceChecks::stamp(uint32_t field) const {
   return {p_.out, p_.out.load(Type::i32, p_.thread(), p_.number(field), {.read_only = true})};
 }
 
 // Tests that no barrier of this scope has been passed since this workgroup made the recorded access. An empty cell is
 // all zeros, and fails the test.
-Expr Races::is_unordered(const Cells& cells, Plane keys, uint32_t granule, Expr key, Expr scope) const {
+Expr RaceChecks::is_unordered(const Cells& cells, Plane keys, uint32_t granule, Expr key, Expr scope) const {
   if (!has_barriers_) return differs(key, 0);
   const Expr then = cells.load(p_, keys == Plane::read_key ? Plane::read_time : Plane::write_time, granule);
   const Expr is_now = equal(then, p_.get(time_));
@@ -132,7 +132,7 @@ Expr Races::is_unordered(const Cells& cells, Plane keys, uint32_t granule, Expr 
 
 // Returns the smallest scope that holds both this invocation and those in the record. The result is 0 if a barrier
 // orders them, or if they are the same invocation.
-Expr Races::distance(const Cells& cells, Plane keys, uint32_t granule, Expr key) const {
+Expr RaceChecks::distance(const Cells& cells, Plane keys, uint32_t granule, Expr key) const {
   const Expr other = field_of(key, key::kInvocation) ^ p_.query(Op::local_index);
   Expr scope = select(other < p_.request.subgroup_size, other.apply(Op::umin, number_of(Scope::subgroup)),
                       number_of(Scope::workgroup));
@@ -148,7 +148,7 @@ Expr Races::distance(const Cells& cells, Plane keys, uint32_t granule, Expr key)
                 select(theirs < stamp(offsetof(ThreadHeader, first_stamp)), 0, p_.number(number_of(Scope::device))));
 }
 
-Expr Races::differs_from_memory(const Instruction& store) const {
+Expr RaceChecks::differs_from_memory(const Instruction& store) const {
   const ValueRange held = p_.out.append(Op::load, std::array<Value, 2>{p_.map(store.base()), p_.map(store.offset())},
                                         p_.source.types(store.data()), store.attributes);
   Expr any(p_.out, p_.out.boolean(false));
@@ -158,7 +158,7 @@ Expr Races::differs_from_memory(const Instruction& store) const {
 }
 
 // Reports a race with the recorded write or read, as `conflict` chooses. Returns the distance() of each granule.
-std::vector<Expr> Races::check(const Instruction& access, const Cells& cells, Conflict conflict) {
+std::vector<Expr> RaceChecks::check(const Instruction& access, const Cells& cells, Conflict conflict) {
   std::vector<Expr> distances;
   const Plane keys = conflict == Conflict::with_write ? Plane::write_key : Plane::read_key;
   Expr any(p_.out, p_.out.boolean(false));
@@ -173,16 +173,16 @@ std::vector<Expr> Races::check(const Instruction& access, const Cells& cells, Co
     if (granule != 0) place = select(races, granule * cells.granule_bytes, place);
   }
   if (conflict == Conflict::with_read && !has(access.op, Property::writes)) return distances;
-  const auto tell = [&] {
-    p_.tell(cells.site, {cells.start + place, cells.element, p_.number(static_cast<uint32_t>(conflict))});
+  const auto report = [&] {
+    p_.emit_event(cells.site, {cells.start + place, cells.element, p_.number(static_cast<uint32_t>(conflict))});
   };
   const bool may_repeat_a_write = conflict == Conflict::with_write && access.op == Op::store;
-  p_.when(any, [&] { may_repeat_a_write ? p_.when(differs_from_memory(access), tell) : tell(); });
+  p_.when(any, [&] { may_repeat_a_write ? p_.when(differs_from_memory(access), report) : report(); });
   return distances;
 }
 
 // The stamp is stored last, so that another thread never mistakes an older key for this workgroup's.
-void Races::record(const Instruction& access, const Cells& cells, std::span<const Expr> reader_scopes) const {
+void RaceChecks::record(const Instruction& access, const Cells& cells, std::span<const Expr> reader_scopes) const {
   const bool writes = has(access.op, Property::writes);
   const Expr key =
       p_.query(Op::local_index) | ((scope_of(access) << key::kScope.first) | (cells.site << key::kSite.first));
@@ -202,7 +202,7 @@ void Races::record(const Instruction& access, const Cells& cells, std::span<cons
   }
 }
 
-void Races::access(const Instruction& access, const std::function<void()>& perform) {
+void RaceChecks::access(const Instruction& access, const std::function<void()>& perform) {
   const std::optional<Cells> cells = cells_of(access);
   if (!cells) {
     perform();
@@ -220,14 +220,14 @@ void Races::access(const Instruction& access, const std::function<void()>& perfo
   // Lanes that store to one place together all find the old record, and so miss each other. But only one lane's value
   // stays in memory, so the others see the race by reading it back.
   p_.when(differs_from_memory(access), [&] {
-    p_.tell(cells->site,
-            {cells->start, cells->element, p_.number(static_cast<uint32_t>(Conflict::within_instruction))});
+    p_.emit_event(cells->site,
+                  {cells->start, cells->element, p_.number(static_cast<uint32_t>(Conflict::within_instruction))});
   });
 }
 
 // Subgroup barriers let the subgroups' times drift apart, so all go on from the latest time. One subgroup may reach the
 // next barrier before another has read that time, so barriers alternate between two places for it.
-void Races::pass_workgroup_barrier(const std::function<void()>& perform) {
+void RaceChecks::pass_workgroup_barrier(const std::function<void()>& perform) {
   const Expr epoch = p_.get(epoch_);
   const Expr place = (epoch & 1) * kCellBytes;
   if (has_subgroup_barriers_) {
@@ -246,7 +246,7 @@ void Races::pass_workgroup_barrier(const std::function<void()>& perform) {
 
 // To find a divergent barrier, each invocation writes down which barrier it has reached, and afterwards checks that the
 // next invocation wrote the same. That one may already be a barrier ahead, so barriers alternate between two lists.
-void Races::barrier(const Instruction& barrier, const std::function<void()>& perform) {
+void RaceChecks::barrier(const Instruction& barrier, const std::function<void()>& perform) {
   if (barrier.attributes.scope < Scope::workgroup) {
     perform();
     if (is_subgroup_barrier(barrier))
@@ -264,25 +264,25 @@ void Races::barrier(const Instruction& barrier, const std::function<void()>& per
   const Expr next = p_.load(p_.thread(), (list + (own + 1).apply(Op::urem, invocations)) * kCellBytes, arrivals_);
   p_.when(differs(next, signature), [&] {
     const Expr is_current = equal((next ^ signature) & low_bits(kArrivalEpochBits), 0);
-    p_.tell(site, {select(is_current, next >> kArrivalEpochBits, 0)});
+    p_.emit_event(site, {select(is_current, next >> kArrivalEpochBits, 0)});
   });
 }
 
 // The memory models before Vulkan's have no acquire, so a coherent or volatile access after an atomic counts as one.
 // OpenCL 1.2 has no release either, so in a kernel with such accesses every atomic write counts as one.
-void Races::synchronize(const Instruction& it) {
+void RaceChecks::synchronize(const Instruction& it) {
   if (!synchronizes_) return;
   const Expr scope = p_.number(number_of(it.attributes.scope));
   Ordering ordering = may_order(it) ? it.attributes.ordering : Ordering::relaxed;
-  if (has_older_locks_ && ordering == Ordering::relaxed && is_atomic_access(it) && has(it.op, Property::writes))
+  if (has_legacy_atomics_ && ordering == Ordering::relaxed && is_atomic_access(it) && has(it.op, Property::writes))
     ordering = Ordering::release;
-  if (ordering >= Ordering::release) p_.tell(p_.add_site({.kind = Site::Kind::release}), {scope});
+  if (ordering >= Ordering::release) p_.emit_event(p_.add_site({.kind = Site::Kind::release}), {scope});
   if (is_atomic_access(it) && has(it.op, Property::reads)) {
     p_.set(read_scope_, p_.get(read_scope_).apply(Op::umax, scope));
   }
   if (!is_coherent(it) && (ordering == Ordering::relaxed || ordering == Ordering::release)) return;
   const Expr acquired = p_.get(read_scope_).apply(Op::umin, scope);
-  p_.when(differs(acquired, 0), [&] { p_.tell(p_.add_site({.kind = Site::Kind::acquire}), {acquired}); });
+  p_.when(differs(acquired, 0), [&] { p_.emit_event(p_.add_site({.kind = Site::Kind::acquire}), {acquired}); });
 }
 
 }  // namespace lanewise::sanitizer

@@ -7,9 +7,9 @@
 
 namespace lanewise::sanitizer {
 
-class Races {
+class RaceChecks {
  public:
-  explicit Races(Probes& probes);
+  explicit RaceChecks(Probes& probes);
 
   void start();
   // These two wrap an instruction in its checks. They call `perform` to emit the instruction itself.
@@ -35,7 +35,7 @@ class Races {
   std::map<uint32_t, uint32_t> shared_cells_;
   bool has_barriers_;
   bool has_subgroup_barriers_;
-  bool has_older_locks_;
+  bool has_legacy_atomics_;
   bool synchronizes_;
   // The next four are private variables of the instrumented shader.
   uint32_t epoch_;        // This counts the workgroup barriers.

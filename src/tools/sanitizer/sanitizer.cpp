@@ -9,20 +9,20 @@
 #include "support/error.h"
 #include "tools/hash.h"
 #include "tools/sanitizer/instrument.h"
-#include "tools/sanitizer/watched.h"
+#include "tools/sanitizer/instrumented_dispatch.h"
 #include "tools/sweep/origin.h"
 #include "tools/sweep/sweep.h"
 
 namespace lanewise::sanitizer {
 namespace {
 
-using Verdict = Comparison::Verdict;
+using Verdict = DispatchOutcome::Verdict;
 
 // Under the sanitizer, dispatches run one at a time, so all those of a process can share this state.
 struct Process {
   std::mutex mutex;
   ShadowMemory shadow;
-  Reservation marks;
+  ReservedMemory marks;
   std::set<std::string> reported;
   std::set<Verdict> noted;
   uint64_t dispatches = 0;
@@ -49,7 +49,7 @@ std::string bindings_of(const Interface& interface) {
 
 // A variant is the shader as instrumented and compiled for one way in which its buffers overlap.
 struct Variant {
-  Plan plan;
+  InstrumentedLayout plan;
   std::unique_ptr<Kernel> kernel;
 };
 
@@ -69,9 +69,9 @@ struct Setup {
 
 // This is the kernel that the sanitizing engine returns. Which buffers need shadow memory depends on which of them
 // overlap, so it instruments and compiles the shader only when it is dispatched.
-class Sanitized final : public Kernel {
+class SanitizedKernel final : public Kernel {
  public:
-  Sanitized(Module module, const CompileRequest& request, std::shared_ptr<const Setup> setup)
+  SanitizedKernel(Module module, const CompileRequest& request, std::shared_ptr<const Setup> setup)
       : Kernel(module.interface, {}),
         module_(std::move(module)),
         request_{.target = request.target, .passes = request.passes, .cache_folder = request.cache_folder},
@@ -102,7 +102,7 @@ class Sanitized final : public Kernel {
   bool is_drawn() const { return context_.is_drawn; }
   bool is_compared() const { return (options_.sweep == Sweep::first || options_.sweep == Sweep::later) && !is_drawn(); }
 
-  Comparison check(Dispatch dispatch) const {
+  DispatchOutcome check(Dispatch dispatch) const {
     Process& process = this_process();
     const ShadowLayout layout(interface(), smallest_writes_, dispatch.resources);
     const std::shared_ptr<const Variant> variant = variant_for(layout);
@@ -113,31 +113,32 @@ class Sanitized final : public Kernel {
     if (regions && is_compared()) footprint.emplace(*regions, process.marks);
     // One thread runs the dispatch, because atomics must happen in the same order in every run of a sweep.
     if (is_compared()) dispatch.threads = 1;
-    const Witness::Scene scene{module_,
-                               context_,
-                               variant->plan,
-                               dispatch,
-                               request_.target.subgroup_size,
-                               process.shadow.prepare(layout.plane_bytes(), workgroups_in(dispatch)),
-                               options_.time_limit,
-                               regions ? &*regions : nullptr,
-                               footprint ? &*footprint : nullptr};
-    const Watched watched(*variant->kernel, scene, layout, process.shadow);
-    watched.run(dispatch);
-    for (const Finding& finding : watched.findings()) report(finding, dispatch.sink);
-    if (is_compared()) return compare(scene, watched);
+    const EventCollector::CheckedDispatch checked{module_,
+                                                  context_,
+                                                  variant->plan,
+                                                  dispatch,
+                                                  request_.target.subgroup_size,
+                                                  process.shadow.prepare(layout.plane_bytes(), workgroups_in(dispatch)),
+                                                  options_.time_limit,
+                                                  regions ? &*regions : nullptr,
+                                                  footprint ? &*footprint : nullptr};
+    const InstrumentedDispatch instrumented(*variant->kernel, checked, layout, process.shadow);
+    instrumented.run(dispatch);
+    for (const Finding& finding : instrumented.findings()) report(finding, dispatch.sink);
+    if (is_compared()) return compare(checked, instrumented);
     return {is_drawn() ? Verdict::drawn : Verdict::checked};
   }
 
-  Comparison compare(const Witness::Scene& scene, const Watched& watched) const {
-    const Dispatch& dispatch = scene.dispatch;
-    if (watched.has_timed_out() || (dispatch.cancelled != nullptr && *dispatch.cancelled))
+  DispatchOutcome compare(const EventCollector::CheckedDispatch& checked,
+                          const InstrumentedDispatch& instrumented) const {
+    const Dispatch& dispatch = checked.dispatch;
+    if (instrumented.has_timed_out() || (dispatch.cancelled != nullptr && *dispatch.cancelled))
       return {Verdict::not_compared, "it was stopped"};
-    if (scene.plan.has_untraced_images) return {Verdict::not_compared, "it chooses among images of several bindings"};
+    if (checked.plan.has_untraced_images) return {Verdict::not_compared, "it chooses among images of several bindings"};
     const std::string call = fmt::format("{} {} {}", module_hash_, dispatch.workgroup_count, dispatch.first_workgroup);
     try {
       return sweep({next_occurrence(call), next_occurrence(bindings_of(interface())), request_.target.subgroup_size,
-                    watched.has_printed(), *scene.regions, *scene.footprint},
+                    instrumented.has_printed(), *checked.regions, *checked.footprint},
                    options_);
     } catch (const std::runtime_error& error) {
       return {Verdict::failed, error.what()};
@@ -150,13 +151,13 @@ class Sanitized final : public Kernel {
 
   std::shared_ptr<const Variant> make_variant(const ShadowLayout& layout) const {
     Module module = module_.clone();
-    const Request request{.subgroup_size = request_.target.subgroup_size,
-                          .robustness = context_.robustness,
-                          .has_time_limit = options_.time_limit != 0,
-                          .marks = is_compared(),
-                          .has_wide_planes = layout.has_wide_planes(),
-                          .granules = layout.granules()};
-    Plan plan = instrument(module, flattening_, request);
+    const InstrumentOptions request{.subgroup_size = request_.target.subgroup_size,
+                                    .robustness = context_.robustness,
+                                    .has_time_limit = options_.time_limit != 0,
+                                    .marks = is_compared(),
+                                    .has_wide_planes = layout.has_wide_planes(),
+                                    .granules = layout.granules()};
+    InstrumentedLayout plan = instrument(module, flattening_, request);
     std::unique_ptr<Kernel> kernel = setup_->inner->make_kernel(
         std::move(module), {.target = {request.subgroup_size, BoundsChecks::none, request_.target.known_states},
                             .passes = request_.passes,
@@ -173,7 +174,7 @@ class Sanitized final : public Kernel {
 
   // Only a sweep counts dispatches. Otherwise the journal needs each verdict just once, to show that something was
   // checked.
-  void note(Comparison comparison) const {
+  void note(DispatchOutcome comparison) const {
     const bool is_counted = options_.sweep != Sweep::none && !is_drawn();
     if (options_.journal.empty() || (!is_counted && !this_process().noted.insert(comparison.verdict).second)) return;
     comparison.file = module_.files.empty() ? module_.name : module_.files[0];
@@ -196,7 +197,7 @@ class Sanitized final : public Kernel {
   const Options& options_ = setup_->options;
   ShaderContext context_;
   std::string module_hash_;
-  Flattening flattening_;
+  FlattenResult flattening_;
   std::vector<uint32_t> smallest_writes_;
   mutable VariantCache<std::pair<std::vector<uint32_t>, bool>, const Variant> variants_;
 };
@@ -209,7 +210,7 @@ class SanitizingEngine final : public Engine {
   std::unique_ptr<Kernel> make_kernel(Module module, const CompileRequest& request) const override {
     CompileRequest with_calls = request;
     with_calls.target.has_calls = info().has_calls;
-    return std::make_unique<Sanitized>(std::move(module), with_calls, setup_);
+    return std::make_unique<SanitizedKernel>(std::move(module), with_calls, setup_);
   }
 
  private:

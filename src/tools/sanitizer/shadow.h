@@ -33,10 +33,10 @@ class ShadowLayout {
 };
 
 // Owns a range of zeroed virtual memory, in which only the pages that are touched take any room.
-class Reservation {
+class ReservedMemory {
  public:
-  Reservation() = default;
-  explicit Reservation(uint64_t size);
+  ReservedMemory() = default;
+  explicit ReservedMemory(uint64_t size);
 
   std::byte* data() const { return pages_.get(); }
   uint64_t size() const { return pages_ ? pages_.get_deleter().size : 0; }
@@ -59,7 +59,7 @@ class ShadowMemory {
   std::byte* plane(size_t index) const { return memory_.data() + (index * (memory_.size() / kPlanes)); }
 
  private:
-  Reservation memory_;
+  ReservedMemory memory_;
   uint32_t next_stamp_ = 1;
 };
 

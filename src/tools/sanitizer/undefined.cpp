@@ -29,13 +29,13 @@ std::vector<bool> escaping_variables(const Module& module) {
 
 }  // namespace
 
-Undefined::Undefined(Probes& probes)
+UndefinedValueTracker::UndefinedValueTracker(Probes& probes)
     : p_(probes), markers_(p_.flattening.first_marker, p_.module.variables.size()), origins_(p_.source) {
   add_shadows(markers_.first);
-  find_suspects();
+  find_maybe_undefined();
 }
 
-void Undefined::add_shadows(uint32_t first_marker) {
+void UndefinedValueTracker::add_shadows(uint32_t first_marker) {
   const std::vector<uint32_t> granules = granules_of_variables(p_.module);
   const std::vector<bool> escapes = escaping_variables(p_.module);
   uint64_t private_bytes = VariableLayout(p_.module).size(Space::private_);
@@ -58,18 +58,18 @@ void Undefined::add_shadows(uint32_t first_marker) {
   }
 }
 
-bool Undefined::loads_marker(const Instruction& it) const {
+bool UndefinedValueTracker::loads_marker(const Instruction& it) const {
   const std::optional<uint32_t> variable = it.op == Op::load ? p_.source.variable(it.base()) : std::nullopt;
   return variable && *variable >= markers_.first && *variable < markers_.second &&
          p_.module.variables[*variable].space == Space::shared;
 }
 
-const Undefined::Shadow* Undefined::shadow_of(const Instruction& it) const {
+const UndefinedValueTracker::Shadow* UndefinedValueTracker::shadow_of(const Instruction& it) const {
   const std::optional<uint32_t> variable = has(it.op, Property::access) ? p_.source.variable(it.base()) : std::nullopt;
   return variable && shadows_.contains(*variable) ? &shadows_.at(*variable) : nullptr;
 }
 
-bool Undefined::makes_undefined(const Instruction& it) const {
+bool UndefinedValueTracker::makes_undefined(const Instruction& it) const {
   if (!is_shift(it.op)) return is_shuffle(it.op) || loads_marker(it) || shadow_of(it) != nullptr;
   // OpenCL C defines a shift by any count, so only a shader's shift can be too wide.
   return it.attributes.exact && p_.module.interface.stage != Stage::kernel &&
@@ -77,7 +77,7 @@ bool Undefined::makes_undefined(const Instruction& it) const {
 }
 
 // Finds the values that may be undefined or depend on one that is. The other values need no tracking code.
-void Undefined::find_suspects() {
+void UndefinedValueTracker::find_maybe_undefined() {
   ValueMap<std::vector<Value>> dependents(p_.source);
   std::vector<Value> pending;
   const auto pass = [&](std::span<const Value> values, ValueRange receivers) {
@@ -91,23 +91,23 @@ void Undefined::find_suspects() {
     if (!has(it.op, Property::arithmetic | Property::convergent) && it.op != Op::call_pure) continue;
     for (const Value operand : it.operands) std::ranges::copy(it.results, std::back_inserter(dependents[operand]));
   }
-  is_suspect_.resize(p_.source.value_count());
+  may_be_undefined_.resize(p_.source.value_count());
   while (!pending.empty()) {
     const Value value = pending.back();
     pending.pop_back();
-    if (is_suspect_[index_of(value)]) continue;
-    is_suspect_[index_of(value)] = true;
+    if (may_be_undefined_[index_of(value)]) continue;
+    may_be_undefined_[index_of(value)] = true;
     std::ranges::copy(dependents[value], std::back_inserter(pending));
   }
 }
 
-std::pair<Value, Attributes> Undefined::place_in(const Shadow& shadow, uint32_t cell) const {
+std::pair<Value, Attributes> UndefinedValueTracker::place_in(const Shadow& shadow, uint32_t cell) const {
   return {
       shadow.variable ? p_.out.address(*shadow.variable) : Value(p_.thread()),
       {.displacement = shadow.start + (cell * kCellBytes), .space = shadow.variable ? Space::private_ : Space::buffer}};
 }
 
-void Undefined::clear(const Shadow& shadow) const {
+void UndefinedValueTracker::clear(const Shadow& shadow) const {
   Builder& out = p_.out;
   const auto [base, attributes] = place_in(shadow, 0);
   const std::array zero = {out.i32(0)};
@@ -124,16 +124,16 @@ void Undefined::clear(const Shadow& shadow) const {
   out.end();
 }
 
-void Undefined::start() {
+void UndefinedValueTracker::start() {
   for (const auto& [variable, shadow] : shadows_) {
     if (shadow.variable) clear(shadow);
   }
 }
 
-Expr Undefined::origin(Value value) const { return {p_.out, origins_[value].value_or(p_.out.i32(0))}; }
+Expr UndefinedValueTracker::origin(Value value) const { return {p_.out, origins_[value].value_or(p_.out.i32(0))}; }
 
 // Returns the origin of one of the undefined values, or 0 if there is none. Any would do, so it takes the highest.
-Expr Undefined::latest(std::span<const Value> values) const {
+Expr UndefinedValueTracker::latest(std::span<const Value> values) const {
   std::optional<Expr> found;
   for (const Value value : values) {
     if (origins_[value]) found = found ? found->apply(Op::umax, origin(value)) : origin(value);
@@ -141,32 +141,33 @@ Expr Undefined::latest(std::span<const Value> values) const {
   return found.value_or(p_.number(0));
 }
 
-void Undefined::require(std::span<const Value> values, const std::string& subject) {
+void UndefinedValueTracker::require(std::span<const Value> values, const std::string& subject) {
   const Expr source = latest(values);
-  p_.when(differs(source, 0), [&] { p_.tell(p_.add_site({.kind = Site::Kind::use, .subject = subject}), {source}); });
+  p_.when(differs(source, 0),
+          [&] { p_.emit_event(p_.add_site({.kind = Site::Kind::use, .subject = subject}), {source}); });
 }
 
-uint32_t Undefined::carrier_of(Value receiver) {
+uint32_t UndefinedValueTracker::carrier_of(Value receiver) {
   const auto [entry, is_new] = carriers_.try_emplace(receiver);
   if (is_new) entry->second = p_.add_local();
   return entry->second;
 }
 
-void Undefined::send(std::span<const Value> values, ValueRange receivers) {
+void UndefinedValueTracker::send(std::span<const Value> values, ValueRange receivers) {
   for (size_t i = 0; i < values.size(); ++i) {
-    if (is_suspect_[index_of(receivers[i])]) p_.set(carrier_of(receivers[i]), origin(values[i]));
+    if (may_be_undefined_[index_of(receivers[i])]) p_.set(carrier_of(receivers[i]), origin(values[i]));
   }
 }
 
-void Undefined::receive(ValueRange receivers) {
+void UndefinedValueTracker::receive(ValueRange receivers) {
   for (const Value receiver : receivers) {
-    if (is_suspect_[index_of(receiver)]) origins_[receiver] = p_.get(carrier_of(receiver));
+    if (may_be_undefined_[index_of(receiver)]) origins_[receiver] = p_.get(carrier_of(receiver));
   }
 }
 
 // An undefined operand does not count if a select does not choose it, or if the other operand alone decides the result,
 // as in `x & 0`.
-Expr Undefined::of_arithmetic(const Instruction& it) {
+Expr UndefinedValueTracker::of_arithmetic(const Instruction& it) {
   const std::span<const Value> operands = it.operands;
   if (it.op == Op::select) {
     const Expr chosen = select(p_.map(operands[0]), origin(operands[1]), origin(operands[2]));
@@ -185,7 +186,7 @@ Expr Undefined::of_arithmetic(const Instruction& it) {
   return found;
 }
 
-Expr Undefined::of_shuffle(const Instruction& shuffle) {
+Expr UndefinedValueTracker::of_shuffle(const Instruction& shuffle) {
   constexpr uint32_t kWordBits = 32;
   const Expr given = p_.map(shuffle.operands[1]);
   const Expr lane = shuffle.op == Op::shuffle ? given : given ^ p_.query(Op::lane_id);
@@ -201,7 +202,7 @@ Expr Undefined::of_shuffle(const Instruction& shuffle) {
 }
 
 // A subgroup operation moves the origins between lanes just as it moves the values.
-Expr Undefined::across_lanes(const Instruction& it) {
+Expr UndefinedValueTracker::across_lanes(const Instruction& it) {
   if (is_shuffle(it.op)) return of_shuffle(it);
   const Expr own = latest(it.operands);
   if (it.op == Op::broadcast_first) return own.apply(it.op);
@@ -212,7 +213,7 @@ Expr Undefined::across_lanes(const Instruction& it) {
 
 // The load that copies out a stage's output has no source line. The finding then points to a store to the same
 // variable, which must have left part of it unwritten.
-uint32_t Undefined::add_unwritten_site(const Instruction& load) {
+uint32_t UndefinedValueTracker::add_unwritten_site(const Instruction& load) {
   const uint32_t site = p_.add_site({.kind = Site::Kind::unwritten, .subject = p_.name_of(load.base())});
   if (load.location != Location{}) return site;
   const auto store = std::ranges::find_if(p_.source, [&](const Instruction& it) {
@@ -225,7 +226,7 @@ uint32_t Undefined::add_unwritten_site(const Instruction& load) {
   return site;
 }
 
-void Undefined::follow_access(const Instruction& access, const Shadow& shadow) {
+void UndefinedValueTracker::follow_access(const Instruction& access, const Shadow& shadow) {
   Expr offset = cell_at(p_.offset_of(access), shadow.granule);
   if (shadow.stride != 0) offset = offset + (p_.query(Op::local_index) * shadow.stride);
   const uint32_t cells = byte_size(p_.source.access_type(access)) / shadow.granule;
@@ -249,12 +250,12 @@ void Undefined::follow_access(const Instruction& access, const Shadow& shadow) {
   }
 }
 
-void Undefined::follow(const Instruction& it) {
+void UndefinedValueTracker::follow(const Instruction& it) {
   if (const Shadow* shadow = shadow_of(it)) {
     follow_access(it, *shadow);
     return;
   }
-  if (it.results.empty() || !is_suspect_[index_of(it.results[0])]) return;
+  if (it.results.empty() || !may_be_undefined_[index_of(it.results[0])]) return;
   const Expr found = loads_marker(it)
                          ? p_.number(p_.add_site({.kind = Site::Kind::unwritten, .subject = p_.name_of(it.base())}))
                          : (has(it.op, Property::convergent) ? across_lanes(it) : of_arithmetic(it));

@@ -8,9 +8,9 @@
 
 namespace lanewise::sanitizer {
 
-class Undefined {
+class UndefinedValueTracker {
  public:
-  explicit Undefined(Probes& probes);
+  explicit UndefinedValueTracker(Probes& probes);
 
   void start();
   bool loads_marker(const Instruction& instruction) const;
@@ -36,7 +36,7 @@ class Undefined {
   };
 
   void add_shadows(uint32_t first_marker);
-  void find_suspects();
+  void find_maybe_undefined();
   const Shadow* shadow_of(const Instruction& instruction) const;
   bool makes_undefined(const Instruction& instruction) const;
   void clear(const Shadow& shadow) const;
@@ -54,7 +54,7 @@ class Undefined {
   Probes& p_;
   std::map<uint32_t, Shadow> shadows_;
   std::pair<uint32_t, uint32_t> markers_;
-  std::vector<bool> is_suspect_;
+  std::vector<bool> may_be_undefined_;
   ValueMap<std::optional<Value>> origins_;
   std::map<Value, uint32_t> carriers_;
 };

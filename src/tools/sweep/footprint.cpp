@@ -50,7 +50,7 @@ std::span<std::byte> overlap_of(std::span<std::byte> a, std::span<std::byte> b) 
 }  // namespace
 
 // A region's marks have the same alignment as its bytes, so that the code can access them in the same way.
-Footprint::Footprint(const Regions& regions, Reservation& memory)
+Footprint::Footprint(const Regions& regions, ReservedMemory& memory)
     : regions_(regions), usages_(regions.size()), is_touched_(regions.size()) {
   for (size_t index = 0; index < regions.size(); ++index) {
     const MemoryRegion& region = regions[index];
@@ -60,7 +60,7 @@ Footprint::Footprint(const Regions& regions, Reservation& memory)
         region.resource != nullptr ? region.resource->count > 1 : regions.is_addressable(index);
     usages_[index].is_named = is_chosen_at_run_time ? 0 : 1;
   }
-  if (memory.size() < 2 * plane_bytes_) memory = Reservation(std::bit_ceil(2 * plane_bytes_));
+  if (memory.size() < 2 * plane_bytes_) memory = ReservedMemory(std::bit_ceil(2 * plane_bytes_));
   marks_ = memory.data();
 }
 

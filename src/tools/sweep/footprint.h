@@ -26,7 +26,7 @@ using ByteRanges = std::vector<ByteRange>;
 class Footprint {
  public:
   // The marks are kept in `memory`, which must hold only zeros. The destructor clears them again.
-  Footprint(const Regions& regions, Reservation& memory);
+  Footprint(const Regions& regions, ReservedMemory& memory);
   Footprint(const Footprint&) = delete;
   Footprint& operator=(const Footprint&) = delete;
   ~Footprint();

@@ -15,7 +15,7 @@
 namespace lanewise::sanitizer {
 namespace {
 
-using Verdict = Comparison::Verdict;
+using Verdict = DispatchOutcome::Verdict;
 
 // The search for a matching record is limited, as a test suite may start thousands of processes that make the same
 // call.
@@ -76,7 +76,7 @@ class Sweeper {
         options_(options),
         own_(own_inputs()) {}
 
-  Comparison record() const {
+  DispatchOutcome record() const {
     if (reaches_hidden_address()) return {Verdict::not_compared, kHiddenAddress};
     if (!std::filesystem::exists(own_record_path())) {
       Record record{dispatch_.subgroup_size};
@@ -91,12 +91,12 @@ class Sweeper {
     return {Verdict::recorded};
   }
 
-  Comparison compare() const {
+  DispatchOutcome compare() const {
     const std::optional<Match> match = find_match();
     if (!match) return {Verdict::not_compared, cause_of_no_match()};
     if (match->record.subgroup_size == dispatch_.subgroup_size)
       return {Verdict::not_compared, fmt::format("it had subgroups of {} both times", dispatch_.subgroup_size)};
-    Comparison comparison = compare_with(*match);
+    DispatchOutcome comparison = compare_with(*match);
     // Programs fit their shaders and workgroups to the subgroup size. If two versions of a call agree, that
     // counts. If they differ, that may be what the program intends.
     if (!match->is_same_call && comparison.verdict != Verdict::same)
@@ -191,7 +191,7 @@ class Sweeper {
     return std::filesystem::exists(list_path({dispatch_.of_call.hash, 0})) ? "its inputs differ" : kOtherCall;
   }
 
-  Comparison compare_with(const Match& match) const {
+  DispatchOutcome compare_with(const Match& match) const {
     for (size_t place = 0; place < match.regions.size(); ++place)
       expect(match.record.parts[place], match.regions[place]);
     const Relocation relocation(match, regions_);
@@ -241,7 +241,7 @@ class Sweeper {
 
 }  // namespace
 
-Comparison sweep(const SweptDispatch& dispatch, const Options& options) {
+DispatchOutcome sweep(const SweptDispatch& dispatch, const Options& options) {
   dispatch.footprint.complete_marks();
   const Sweeper sweeper(dispatch, options);
   return options.sweep == Sweep::first ? sweeper.record() : sweeper.compare();

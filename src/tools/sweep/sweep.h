@@ -28,6 +28,6 @@ struct SweptDispatch {
 
 // Saves the dispatch in the first run, and compares it in a later one. Floats that agree within the tolerance are
 // replaced by the first run's values, so that the inputs of later dispatches are still equal.
-Comparison sweep(const SweptDispatch& dispatch, const Options& options);
+DispatchOutcome sweep(const SweptDispatch& dispatch, const Options& options);
 
 }  // namespace lanewise::sanitizer

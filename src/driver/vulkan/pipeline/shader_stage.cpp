@@ -5,6 +5,7 @@
 #include "spirv/read/reader.h"
 #include "support/error.h"
 #include "tools/hash.h"
+#include "tools/sanitizer/sanitizer.h"
 
 namespace lanewise::vulkan {
 

@@ -5,8 +5,8 @@
 
 namespace lanewise::cli {
 
-std::string profile_as_text(const sanitizer::Lines& lines, const Sources& sources);
+std::string profile_as_text(const profiler::SourceProfile& lines, const Sources& sources);
 // The page is self-contained, so it needs no other file.
-std::string profile_as_html(const sanitizer::Lines& lines, const Sources& sources);
+std::string profile_as_html(const profiler::SourceProfile& lines, const Sources& sources);
 
 }  // namespace lanewise::cli

@@ -4,15 +4,15 @@
 #include <deque>
 #include <thread>
 
-#include "tools/sanitizer/witness.h"
+#include "tools/sanitizer/event_collector.h"
 
 namespace lanewise::sanitizer {
 
 // Counts ticks on a thread of its own while a dispatch runs, to enforce the time limit. The shader's loops read the
 // count and give up when it runs out. If none does, the dispatch is stopped between two workgroups.
-class Clock {
+class Watchdog {
  public:
-  explicit Clock(double limit);
+  explicit Watchdog(double limit);
 
   bool has_run_out() const { return ticks_ >= kTicksInLimit; }
   Descriptor descriptor() { return descriptor_of(ticks_); }
@@ -23,14 +23,14 @@ class Clock {
 };
 
 // Wraps the instrumented kernel for one dispatch. It binds the shadow memory, gives each workgroup its stamp and
-// cleared cells, and passes the shader's events to a Witness.
-class Watched final : public Kernel {
+// cleared cells, and passes the shader's events to an EventCollector.
+class InstrumentedDispatch final : public Kernel {
  public:
-  Watched(const Kernel& instrumented, const Witness::Scene& scene, const ShadowLayout& layout,
-          const ShadowMemory& shadow);
+  InstrumentedDispatch(const Kernel& instrumented, const EventCollector::CheckedDispatch& checked,
+                       const ShadowLayout& layout, const ShadowMemory& shadow);
 
-  std::vector<Finding> findings() const { return witness_.findings(was_cut_short_); }
-  bool has_timed_out() const { return was_cut_short_ || witness_.is_stuck(); }
+  std::vector<Finding> findings() const { return collector_.findings(was_cut_short_); }
+  bool has_timed_out() const { return was_cut_short_ || collector_.is_stuck(); }
   bool has_printed() const { return has_printed_; }
 
  protected:
@@ -42,12 +42,12 @@ class Watched final : public Kernel {
   void add_resource(std::vector<Descriptor> descriptors);
   void add_marks(Footprint& footprint);
   uint32_t stamp_of(uint32_t x, const Row& row) const;
-  static void hear(const Arguments& arguments, uint32_t message, const Bits* operands) noexcept;
+  static void on_print(const Arguments& arguments, uint32_t message, const Bits* operands) noexcept;
 
   const Kernel& instrumented_;
-  const Witness::Scene& scene_;
-  Clock clock_;
-  mutable Witness witness_;
+  const EventCollector::CheckedDispatch& checked_;
+  Watchdog watchdog_;
+  mutable EventCollector collector_;
   std::vector<const Descriptor*> resources_;
   std::deque<std::vector<Descriptor>> added_;
   mutable std::atomic<bool> was_cut_short_ = false;

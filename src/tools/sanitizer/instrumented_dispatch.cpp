@@ -1,4 +1,4 @@
-#include "tools/sanitizer/watched.h"
+#include "tools/sanitizer/instrumented_dispatch.h"
 
 #include <condition_variable>
 #include <cstring>
@@ -7,7 +7,7 @@
 
 namespace lanewise::sanitizer {
 
-Clock::Clock(double limit) {
+Watchdog::Watchdog(double limit) {
   if (limit == 0) return;
   thread_ = std::jthread([this, limit](const std::stop_token& stop) {
     std::mutex mutex;
@@ -18,39 +18,39 @@ Clock::Clock(double limit) {
 }
 
 // Holds the context that hear() needs when the shader prints, which is also how the shader sends an event.
-struct Watched::Listener {
-  const Watched& watched;
+struct InstrumentedDispatch::Listener {
+  const InstrumentedDispatch& instrumented;
   const Arguments& given;
   Workgroup workgroup;
 };
 
-Watched::Watched(const Kernel& instrumented, const Witness::Scene& scene, const ShadowLayout& layout,
-                 const ShadowMemory& shadow)
-    : Kernel(scene.module.interface, needs_of(instrumented)),
+InstrumentedDispatch::InstrumentedDispatch(const Kernel& instrumented, const EventCollector::CheckedDispatch& checked,
+                                           const ShadowLayout& layout, const ShadowMemory& shadow)
+    : Kernel(checked.module.interface, needs_of(instrumented)),
       instrumented_(instrumented),
-      scene_(scene),
-      clock_(scene.time_limit),
-      witness_(scene),
-      resources_(scene.dispatch.resources.begin(), scene.dispatch.resources.end()) {
+      checked_(checked),
+      watchdog_(checked.time_limit),
+      collector_(checked),
+      resources_(checked.dispatch.resources.begin(), checked.dispatch.resources.end()) {
   resources_.push_back(nullptr);  // Each thread puts its own memory here.
-  add_resource({clock_.descriptor()});
-  for (size_t resource = 0; resource < scene.dispatch.resources.size(); ++resource) {
+  add_resource({watchdog_.descriptor()});
+  for (size_t resource = 0; resource < checked.dispatch.resources.size(); ++resource) {
     for (size_t plane = 0; plane < kPlanes && layout.granules()[resource] != 0; ++plane) {
       std::vector<Descriptor> descriptors;
       for (const uint64_t start : layout.starts(resource)) descriptors.push_back({shadow.plane(plane) + start});
       add_resource(std::move(descriptors));
     }
   }
-  if (scene.footprint != nullptr) add_marks(*scene.footprint);
+  if (checked.footprint != nullptr) add_marks(*checked.footprint);
 }
 
-void Watched::add_resource(std::vector<Descriptor> descriptors) {
+void InstrumentedDispatch::add_resource(std::vector<Descriptor> descriptors) {
   resources_.push_back(added_.emplace_back(std::move(descriptors)).data());
 }
 
-void Watched::add_marks(Footprint& footprint) {
+void InstrumentedDispatch::add_marks(Footprint& footprint) {
   add_resource({{std::as_writable_bytes(footprint.usages()).data()}});
-  const std::vector<uint32_t>& firsts = scene_.plan.first_regions;
+  const std::vector<uint32_t>& firsts = checked_.plan.first_regions;
   for (size_t resource = 0; resource < firsts.size(); ++resource) {
     const uint32_t end = resource + 1 < firsts.size() ? firsts[resource + 1] : firsts[resource] + 1;
     for (const uint64_t plane : {uint64_t{0}, footprint.plane_bytes()}) {
@@ -62,8 +62,8 @@ void Watched::add_marks(Footprint& footprint) {
   }
 }
 
-void Watched::run_row(const Arguments& given, std::byte* scratch, const Row& row) const {
-  const Plan& plan = scene_.plan;
+void InstrumentedDispatch::run_row(const Arguments& given, std::byte* scratch, const Row& row) const {
+  const InstrumentedLayout& plan = checked_.plan;
   thread_local Pages memory;
   if (memory.size() < plan.thread_bytes) memory = Pages(plan.thread_bytes);
   std::memset(memory.data(), 0, plan.kept_bytes);
@@ -73,26 +73,26 @@ void Watched::run_row(const Arguments& given, std::byte* scratch, const Row& row
   Listener listener{*this, given};
   Arguments arguments = given;
   arguments.resources = resources.data();
-  arguments.print = hear;
+  arguments.print = on_print;
   arguments.print_context = &listener;
   for (uint32_t x = row.x_begin; x < row.x_end; ++x) {
-    if (clock_.has_run_out()) {
+    if (watchdog_.has_run_out()) {
       was_cut_short_ = true;
       return;
     }
     listener.workgroup = {{x, row.y, row.z}, stamp_of(x, row), memory.data(), resources};
-    const ThreadHeader header = {listener.workgroup.stamp, scene_.first_stamp,
-                                 scene_.footprint != nullptr ? scene_.footprint->plane_bytes() : 0};
+    const ThreadHeader header = {listener.workgroup.stamp, checked_.first_stamp,
+                                 checked_.footprint != nullptr ? checked_.footprint->plane_bytes() : 0};
     std::memcpy(memory.data(), &header, sizeof(header));
     std::memset(memory.data() + plan.kept_bytes, 0, plan.thread_bytes - plan.kept_bytes);
     run_row_of(instrumented_, arguments, scratch, {x, x + 1, row.y, row.z});
   }
 }
 
-void Watched::hear(const Arguments& arguments, uint32_t message, const Bits* operands) noexcept {
-  auto& [watched, given, workgroup] = *static_cast<Listener*>(arguments.print_context);
-  if (message != watched.scene_.plan.event_message) {
-    watched.has_printed_ = true;
+void InstrumentedDispatch::on_print(const Arguments& arguments, uint32_t message, const Bits* operands) noexcept {
+  auto& [instrumented, given, workgroup] = *static_cast<Listener*>(arguments.print_context);
+  if (message != instrumented.checked_.plan.event_message) {
+    instrumented.has_printed_ = true;
     given.print(given, message, operands);
     return;
   }
@@ -102,13 +102,13 @@ void Watched::hear(const Arguments& arguments, uint32_t message, const Bits* ope
                     .operands = {word(2), word(3), word(4)},
                     .is_of_helper = (word(0) & kHelperFlag) != 0,
                     .is_defined = (word(0) & kDefinedFlag) != 0};
-  watched.witness_.note(event, workgroup);
+  instrumented.collector_.note(event, workgroup);
 }
 
-uint32_t Watched::stamp_of(uint32_t x, const Row& row) const {
-  const auto [width, height, depth] = scene_.dispatch.workgroup_count;
-  const auto [first_x, first_y, first_z] = scene_.dispatch.first_workgroup;
-  return scene_.first_stamp + ((((row.z - first_z) * height) + row.y - first_y) * width) + x - first_x;
+uint32_t InstrumentedDispatch::stamp_of(uint32_t x, const Row& row) const {
+  const auto [width, height, depth] = checked_.dispatch.workgroup_count;
+  const auto [first_x, first_y, first_z] = checked_.dispatch.first_workgroup;
+  return checked_.first_stamp + ((((row.z - first_z) * height) + row.y - first_y) * width) + x - first_x;
 }
 
 }  // namespace lanewise::sanitizer

@@ -1,4 +1,4 @@
-#include "tools/sanitizer/witness.h"
+#include "tools/sanitizer/event_collector.h"
 
 #include <cstring>
 
@@ -18,14 +18,14 @@ uint32_t word_at(const std::byte* address) {
 
 }  // namespace
 
-Witness::Record Witness::record_for(const Event& event, const Workgroup& workgroup) const {
-  const Site& site = scene_.plan.sites[event.site];
+EventCollector::Record EventCollector::record_for(const Event& event, const Workgroup& workgroup) const {
+  const Site& site = checked_.plan.sites[event.site];
   const auto [offset, element, conflict] = event.operands;
   const size_t cell = size_t{offset} / site.granule * kCellBytes;
   const auto read = [&](Plane plane) {
     const auto index = static_cast<uint32_t>(plane);
     if (site.resource)
-      return word_at(workgroup.resources[scene_.plan.first_planes[*site.resource] + index][element].address + cell);
+      return word_at(workgroup.resources[checked_.plan.first_planes[*site.resource] + index][element].address + cell);
     return index < kSharedPlanes ? word_at(workgroup.memory + site.index + (size_t{index} * site.plane_bytes) + cell)
                                  : workgroup.stamp;
   };
@@ -33,56 +33,56 @@ Witness::Record Witness::record_for(const Event& event, const Workgroup& workgro
   const uint32_t key = read(is_with_read ? Plane::read_key : Plane::write_key);
   // Another thread may be halfway through writing the record, so the key may be left over from another shader and name
   // a site that this one lacks.
-  const uint32_t other = key::kSite.of(key) < scene_.plan.sites.size() ? key::kSite.of(key) : event.site;
+  const uint32_t other = key::kSite.of(key) < checked_.plan.sites.size() ? key::kSite.of(key) : event.site;
   return {other, key, read(is_with_read ? Plane::read_stamp : Plane::write_stamp)};
 }
 
 // A race is excused if one side has released and the other has acquired. Nothing checks that both used the same atomic,
 // so this may miss a race.
-bool Witness::is_synchronized(const Event& event, const Record& other, const Workgroup& workgroup) const {
+bool EventCollector::is_synchronized(const Event& event, const Record& other, const Workgroup& workgroup) const {
   const bool has_other_readers = key::kReaderScope.of(other.key) == static_cast<uint32_t>(Scope::device);
   if (other.stamp == workgroup.stamp && !has_other_readers)
     return workgroup.has_acquired[event.invocation] && workgroup.has_released[key::kInvocation.of(other.key)];
-  const size_t index = other.stamp - scene_.first_stamp;
+  const size_t index = other.stamp - checked_.first_stamp;
   return workgroup.has_acquired_from_others && (has_other_readers || (index < releasers_.size() && releasers_[index]));
 }
 
-std::optional<size_t> Witness::region_at(uint64_t address, const Site& site) const {
+std::optional<size_t> EventCollector::region_at(uint64_t address, const Site& site) const {
   if (site.is_physical) {
-    if (const std::optional<size_t> found = scene_.regions->find_addressable(address, site.bytes)) return found;
+    if (const std::optional<size_t> found = checked_.regions->find_addressable(address, site.bytes)) return found;
   }
   const auto is_in_use = [&](size_t region) {
-    return scene_.footprint == nullptr || scene_.footprint->is_named(region);
+    return checked_.footprint == nullptr || checked_.footprint->is_named(region);
   };
-  return scene_.regions->find_descriptor(address, site.bytes, is_in_use);
+  return checked_.regions->find_descriptor(address, site.bytes, is_in_use);
 }
 
 // Looks up the buffer that holds an address, and writes the answer where the shader will read it. Returns false if the
 // address is a finding. The footprint needs no lock, since a dispatch that has one runs on a single thread.
-bool Witness::admits_address(const Event& event, const Workgroup& workgroup) const {
-  const Site& site = scene_.plan.sites[event.site];
+bool EventCollector::admits_address(const Event& event, const Workgroup& workgroup) const {
+  const Site& site = checked_.plan.sites[event.site];
   const std::optional<size_t> region = region_at(event.operands[0] | (uint64_t{event.operands[1]} << 32), site);
   RangeCache cache{};
   if (region) {
-    const std::span<const std::byte> bytes = (*scene_.regions)[*region].bytes;
+    const std::span<const std::byte> bytes = (*checked_.regions)[*region].bytes;
     cache = {start_of(bytes), bytes.size(), 1};
-    if (scene_.footprint != nullptr) {
-      scene_.footprint->will_access(*region, site.writes);
-      cache.distance = std::bit_cast<uint64_t>(scene_.footprint->marks_of(*region)) - cache.start;
+    if (checked_.footprint != nullptr) {
+      checked_.footprint->will_access(*region, site.writes);
+      cache.distance = std::bit_cast<uint64_t>(checked_.footprint->marks_of(*region)) - cache.start;
     }
     std::memcpy(workgroup.memory + site.index, &cache, sizeof(cache));
   }
-  std::memcpy(workgroup.memory + scene_.plan.verdicts + (event.invocation * sizeof(cache.distance)), &cache.distance,
+  std::memcpy(workgroup.memory + checked_.plan.verdicts + (event.invocation * sizeof(cache.distance)), &cache.distance,
               sizeof(cache.distance));
   return region || !site.is_checked;
 }
 
-void Witness::note(const Event& event, Workgroup& workgroup) {
-  const Kind kind = scene_.plan.sites[event.site].kind;
+void EventCollector::note(const Event& event, Workgroup& workgroup) {
+  const Kind kind = checked_.plan.sites[event.site].kind;
   const auto scope = static_cast<Scope>(event.operands[0]);
   if (kind == Kind::address && admits_address(event, workgroup)) return;
   if (kind == Kind::first_write) {
-    scene_.footprint->will_access(event.operands[0], true);
+    checked_.footprint->will_access(event.operands[0], true);
     return;
   }
   if (event.is_of_helper && kind != Kind::loop) return;
@@ -93,7 +93,7 @@ void Witness::note(const Event& event, Workgroup& workgroup) {
   }
   const std::scoped_lock lock(mutex_);
   if (kind == Kind::release) {
-    const size_t index = workgroup.stamp - scene_.first_stamp;
+    const size_t index = workgroup.stamp - checked_.first_stamp;
     workgroup.has_released[event.invocation] = true;
     releasers_.resize(std::max(releasers_.size(), index + 1));
     if (scope == Scope::device) releasers_[index] = true;
@@ -105,24 +105,24 @@ void Witness::note(const Event& event, Workgroup& workgroup) {
   Record other = kind == Kind::access ? record_for(event, workgroup) : Record{};
   if (kind == Kind::access && is_synchronized(event, other, workgroup)) return;
   if (kind == Kind::use) other.site = event.operands[0];
-  const Incident first{event, workgroup.id, other, 0, incidents_.size()};
-  ++incidents_.try_emplace({event.site, other.site, event.is_defined}, first).first->second.count;
+  const EventGroup first{event, workgroup.id, other, 0, groups_.size()};
+  ++groups_.try_emplace({event.site, other.site, event.is_defined}, first).first->second.count;
 }
 
-std::vector<Finding> Witness::findings(bool was_cut_short) const {
-  std::vector<const Incident*> in_order(incidents_.size());
-  for (const auto& [sites, incident] : incidents_) in_order[incident.order] = &incident;
+std::vector<Finding> EventCollector::findings(bool was_cut_short) const {
+  std::vector<const EventGroup*> in_order(groups_.size());
+  for (const auto& [sites, group] : groups_) in_order[group.order] = &group;
   Journal folded;
-  for (const Incident* incident : in_order) {
-    Finding finding = describe(*incident);
-    finding.count = incident->count;
-    finding.is_warning = incident->event.is_defined;
+  for (const EventGroup* group : in_order) {
+    Finding finding = describe(*group);
+    finding.count = group->count;
+    finding.is_warning = group->event.is_defined;
     finding.origin = origin_of(finding.error.place);
     folded.add(finding);
   }
   if (was_cut_short && !is_stuck_) {
-    const std::string text = fmt::format("the dispatch took over {} s, though no one loop did", scene_.time_limit);
-    const Place place = scene_.context.sources.place_of(scene_.module, {});
+    const std::string text = fmt::format("the dispatch took over {} s, though no one loop did", checked_.time_limit);
+    const Place place = checked_.context.sources.place_of(checked_.module, {});
     folded.add({.bug = Bug::timeout, .error = {place, text}, .origin = origin_of(place)});
   }
   return folded.findings;

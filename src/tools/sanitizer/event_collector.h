@@ -27,13 +27,13 @@ struct Workgroup {
 
 // Collects the events that an instrumented shader sends during one dispatch. It answers those that ask for help, drops
 // races that were synchronized, and counts the repeats of the others.
-class Witness {
+class EventCollector {
  public:
   // Gathers everything about the dispatch that is needed to interpret its events.
-  struct Scene {
+  struct CheckedDispatch {
     const Module& module;
     const ShaderContext& context;
-    const Plan& plan;
+    const InstrumentedLayout& plan;
     const Dispatch& dispatch;
     uint32_t subgroup_size;
     uint32_t first_stamp;
@@ -42,7 +42,7 @@ class Witness {
     Footprint* footprint;    // This is null unless the plan has marks.
   };
 
-  explicit Witness(const Scene& scene) : scene_(scene) {}
+  explicit EventCollector(const CheckedDispatch& checked) : checked_(checked) {}
 
   // Handles one event. Any thread may call this.
   void note(const Event& event, Workgroup& workgroup);
@@ -57,8 +57,8 @@ class Witness {
     uint32_t key = 0;
     uint32_t stamp = 0;
   };
-  // An incident is the first event that involved a pair of sites, with a count of how often that happened.
-  struct Incident {
+  // A group is the first event that involved a pair of sites, with a count of how often that happened.
+  struct EventGroup {
     Event event;
     std::array<uint32_t, 3> workgroup;
     Record other;
@@ -72,19 +72,19 @@ class Witness {
   bool admits_address(const Event& event, const Workgroup& workgroup) const;
 
   // The functions that write the messages are in describe.cpp.
-  Remark remark(uint32_t site, std::string text) const;
+  Diagnostic remark(uint32_t site, std::string text) const;
   std::string who(uint32_t invocation, const std::array<uint32_t, 3>& workgroup) const;
   std::string origin_of(const Place& place) const;
-  std::string who(const Incident& incident) const;
-  Finding describe(const Incident& incident) const;
-  Finding describe_race(const Incident& incident) const;
-  Finding describe_use(const Incident& incident) const;
-  Finding describe_barrier(const Incident& incident) const;
+  std::string who(const EventGroup& group) const;
+  Finding describe(const EventGroup& group) const;
+  Finding describe_race(const EventGroup& group) const;
+  Finding describe_use(const EventGroup& group) const;
+  Finding describe_barrier(const EventGroup& group) const;
 
-  Scene scene_;
+  CheckedDispatch checked_;
   std::mutex mutex_;
   // The key is the two sites, and whether robustness defines the outcome.
-  std::map<std::tuple<uint32_t, uint32_t, bool>, Incident> incidents_;
+  std::map<std::tuple<uint32_t, uint32_t, bool>, EventGroup> groups_;
   // This says for each workgroup whether it has made a release of device scope.
   std::vector<bool> releasers_;
   bool is_stuck_ = false;

@@ -1,4 +1,4 @@
-#include "cli/annotation.h"
+#include "cli/profile_listing.h"
 
 #include <fmt/ranges.h>
 
@@ -9,7 +9,7 @@
 namespace lanewise::cli {
 namespace {
 
-using sanitizer::LineProfile;
+using profiler::LineProfile;
 
 constexpr std::string_view kPage = R"(<!DOCTYPE html>
 <html lang="en"><head><meta charset="utf-8"><title>Lanewise profile</title><style>
@@ -42,7 +42,7 @@ std::vector<std::string> accesses_of(const LineProfile& line) {
     std::vector<std::string> kinds;
     for (size_t i = 0; i < counts.size(); ++i) {
       const std::string share = counts[i] != total ? fmt::format("{}% ", 100 * counts[i] / total) : "";
-      if (counts[i] != 0) kinds.push_back(share + std::string(sanitizer::kPatternNames[i]));
+      if (counts[i] != 0) kinds.push_back(share + std::string(profiler::kPatternNames[i]));
     }
     if (total != 0) texts.push_back(fmt::format("{}: {}", access, fmt::join(kinds, ", ")));
   }
@@ -77,7 +77,7 @@ std::string escaped(std::string_view text) {
 
 }  // namespace
 
-std::string profile_as_text(const sanitizer::Lines& lines, const Sources& sources) {
+std::string profile_as_text(const profiler::SourceProfile& lines, const Sources& sources) {
   constexpr std::string_view kRow = "{:>12} {:>6} {:>5} | {}\n";
   std::string text;
   for (const auto& [file, profile] : lines) {
@@ -91,7 +91,7 @@ std::string profile_as_text(const sanitizer::Lines& lines, const Sources& source
   return text;
 }
 
-std::string profile_as_html(const sanitizer::Lines& lines, const Sources& sources) {
+std::string profile_as_html(const profiler::SourceProfile& lines, const Sources& sources) {
   std::string body;
   for (const auto& [file, profile] : lines) {
     body +=
