@@ -1,3 +1,4 @@
+#!/usr/bin/python3
 """Shows how compile time and memory grow from a shader of 5,000 instructions to one of 50,000, on each target.
 
 Usage: large_shaders.py LANEWISE [TARGET...]
@@ -11,6 +12,8 @@ import sys
 import tempfile
 from pathlib import Path
 from typing import NamedTuple
+
+from common import print_headings, print_row
 
 TARGETS = ["cpu", "gfx1010", "gfx1030", "gfx1100", "tgl", "dg2", "spirv", "glsl"]
 RUNS = 5
@@ -30,8 +33,8 @@ LOOP = "for (int i = 0; i < int({a}); ++i) {{ {first} {second} }}"
 
 class Style(NamedTuple):
     name: str
-    seventh: list[str]  # what every seventh statement may be
-    statements: int  # that make 5,000 instructions in the IR
+    seventh: list[str]  # the forms that every seventh statement may take
+    statements: int  # how many statements make 5,000 instructions in the IR
 
 
 STYLES = [Style("Straight", [STORE], 2030), Style("With branches", [STORE, BRANCH, LOOP], 1320)]
@@ -75,13 +78,14 @@ def compile_once(lanewise: str, module: Path, target: str) -> Cost:
         return Cost(statistics["compile_ms"], os.wait4(process.pid, 0)[2].ru_maxrss)
 
 
-def growth(lanewise: str, modules: list[Path], target: str) -> str:
+def growth(lanewise: str, modules: list[Path], target: str) -> list[str]:
     runs = [[compile_once(lanewise, module, target) for module in modules] for _ in range(RUNS)]
     small, large = (min(costs) for costs in zip(*runs, strict=False))
-    return (
-        f"{small.milliseconds:.0f} | {large.milliseconds / small.milliseconds:.1f}x | "
-        f"{large.kibibytes / small.kibibytes:.1f}x"
-    )
+    return [
+        f"{small.milliseconds:.0f}",
+        f"{large.milliseconds / small.milliseconds:.1f}x",
+        f"{large.kibibytes / small.kibibytes:.1f}x",
+    ]
 
 
 def make_module(style: Style, scale: int, folder: Path) -> Path:
@@ -96,12 +100,11 @@ def make_module(style: Style, scale: int, folder: Path) -> Path:
 
 def main() -> None:
     lanewise, *targets = sys.argv[1:]
-    print("| Target | " + " | ".join(f"{style.name}: ms | time | memory" for style in STYLES) + " |")
-    print("|---|" + "--:|" * 3 * len(STYLES))
+    print_headings(["Target", *(heading for style in STYLES for heading in (f"{style.name}: ms", "time", "memory"))])
     with tempfile.TemporaryDirectory() as folder:
         pairs = [[make_module(style, scale, Path(folder)) for scale in (1, 10)] for style in STYLES]
         for target in targets or TARGETS:
-            print(f"| `{target}` | " + " | ".join(growth(lanewise, pair, target) for pair in pairs) + " |", flush=True)
+            print_row([f"`{target}`", *(cell for pair in pairs for cell in growth(lanewise, pair, target))])
 
 
 if __name__ == "__main__":

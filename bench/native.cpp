@@ -1,4 +1,4 @@
-// Each kernel as a C++ programmer would write it for this processor: the expected result, and the time to approach.
+// These are the first twelve kernels, as a competent C++ programmer would write them. native_styles.cpp has the others.
 
 #include "native.h"
 

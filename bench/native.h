@@ -1,3 +1,4 @@
+// Declares the plain C++ version of each kernel, which gives the expected result and the time to compare with.
 #pragma once
 
 #include <cstddef>
@@ -9,7 +10,7 @@ namespace lanewise::bench::native {
 struct Inputs {
   std::vector<void*> buffers;
   std::vector<uint32_t> push;
-  uint32_t groups = 0;  // along x
+  uint32_t groups = 0;  // the number of workgroups along x
 
   template <class T>
   T* buffer(size_t binding) const {

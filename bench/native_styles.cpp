@@ -1,4 +1,4 @@
-// The kernels in other styles, as plain C++ like those of native.cpp.
+// These are the C++ versions of the last ten kernels, whose shaders are in styles that the first twelve do not cover.
 
 #include <algorithm>
 #include <cmath>

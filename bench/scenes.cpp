@@ -7,7 +7,7 @@
 namespace lanewise::bench {
 namespace {
 
-// 262,144 triangles, of a few pixels each.
+// The landscape has 262,144 triangles, of a few pixels each.
 Scene::Draws set_up_triangles(host::Session& session, host::Drawing& drawing) {
   constexpr uint32_t kColumns = 512;
   constexpr uint32_t kRows = 256;
@@ -43,7 +43,7 @@ Scene::Draws set_up_shading(host::Session&, host::Drawing&) {
   return [](VkCommandBuffer commands) { vkCmdDraw(commands, 3, 1, 0, 0); };
 }
 
-// Gradients with a little noise. Its levels look alike, since drivers may differ in the one that they choose.
+// Makes a texture of gradients with a little noise. Its levels look alike, since drivers may choose different ones.
 host::Binding make_texture(host::Session& session, uint32_t seed) {
   constexpr uint32_t kLevels = 11;
   constexpr uint32_t kSide = 1 << (kLevels - 1);
@@ -72,7 +72,7 @@ Scene::Draws set_up_textures(host::Session& session, host::Drawing& drawing) {
   return [](VkCommandBuffer commands) { vkCmdDraw(commands, 4, 1, 0, 0); };
 }
 
-// About 20 layers on each pixel.
+// About 20 of the squares cover each pixel.
 Scene::Draws set_up_overdraw(host::Session&, host::Drawing& drawing) {
   drawing.topology = VK_PRIMITIVE_TOPOLOGY_TRIANGLE_STRIP;
   drawing.blend.blendEnable = VK_TRUE;
@@ -90,23 +90,22 @@ Measurement Scene::measure(const Driver& driver, unsigned runs) const {
   const host::Canvas canvas(session, {.width = 1280, .height = 720, .depth = depth});
   host::Drawing drawing{compile_shader("scenes/" + name + ".vert"), compile_shader("scenes/" + name + ".frag")};
   const Draws draws = set_up(session, drawing);
-  Measurement measured = time_commands(session, runs, [&] {
+  const Times times = time_commands(session, runs, [&] {
     const host::Pipeline pipeline = make_pipeline(session, canvas.shape, drawing);
     return session.record([&](VkCommandBuffer commands) {
       pipeline.bind(commands);
       canvas.render(commands, [&] { draws(commands); });
     });
   });
-  measured.result = canvas.pixels();
-  return measured;
+  return {times, canvas.pixels()};
 }
 
 std::vector<Scene> scenes() {
   return {
-      {"triangles", VK_FORMAT_D32_SFLOAT, set_up_triangles},
-      {"shading", VK_FORMAT_UNDEFINED, set_up_shading},
-      {"textures", VK_FORMAT_UNDEFINED, set_up_textures},
-      {"overdraw", VK_FORMAT_UNDEFINED, set_up_overdraw},
+      {"triangles", "262,144 lit triangles, depth-tested", VK_FORMAT_D32_SFLOAT, set_up_triangles},
+      {"shading", "a ray march in each pixel", VK_FORMAT_UNDEFINED, set_up_shading},
+      {"textures", "three trilinear lookups in each pixel", VK_FORMAT_UNDEFINED, set_up_textures},
+      {"overdraw", "110 large blended squares", VK_FORMAT_UNDEFINED, set_up_overdraw},
   };
 }
 

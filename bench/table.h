@@ -1,38 +1,37 @@
+// Collects the benchmark's times, and presents them as Markdown tables and as a chart.
 #pragma once
+
+#include <optional>
 
 #include "timing.h"
 
 namespace lanewise::bench {
 
-// Each driver's times beside a reference's. It prints them as they come.
+// A table has a row for each kernel or scene, and a column for each driver.
 class Table {
  public:
-  Table(std::string reference, std::span<const Driver> drivers);
+  struct Row {
+    std::string name;
+    std::string purpose;
+    std::optional<double> native_milliseconds;  // a scene has no native version
+    std::vector<Times> cells;                   // one for each driver
+  };
 
-  void begin_row(std::string name, double reference_milliseconds);
-  // For each driver in turn.
-  void add(Measurement measured, bool is_right);
-  bool is_right() const { return is_right_; }
+  explicit Table(std::span<const Driver> drivers) : drivers_(drivers) {}
+
+  // Prints the row at once, so that a long run shows its progress.
+  void add(Row row);
+  // Prints a second table, with each driver's geometric means.
   void print_means() const;
-  // As SVG.
+  // Returns an SVG chart of each time over that of native code or, for scenes, over that of the first driver.
   std::string chart() const;
 
  private:
-  struct Row {
-    std::string name;
-    double reference_milliseconds;
-    std::vector<Measurement> cells;
-
-    double ratio(size_t driver) const { return cells[driver].milliseconds / reference_milliseconds; }
-  };
-
+  bool has_native() const { return rows_.front().native_milliseconds.has_value(); }
   double geometric_mean(const std::function<double(const Row&)>& value) const;
-  double mean_ratio(size_t driver) const;
 
-  std::string reference_;
   std::span<const Driver> drivers_;
   std::vector<Row> rows_;
-  bool is_right_ = true;
 };
 
 }  // namespace lanewise::bench

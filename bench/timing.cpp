@@ -1,8 +1,5 @@
 #include "timing.h"
 
-#include <chrono>
-#include <cmath>
-
 #include "frontend/glsl/source.h"
 #include "support/error.h"
 #include "support/files.h"
@@ -16,6 +13,9 @@ Driver::Driver(const std::string& text) : name(text.substr(0, text.find('='))) {
   const size_t at = manifest.rfind('@');
   subgroup_size = parse_number<uint32_t>(manifest.substr(at + 1)).value_or(0);
   if (subgroup_size != 0) manifest.erase(at);
+  if (!std::filesystem::is_regular_file(manifest))
+    fail("{}: the manifest of '{}' is missing; bench/get-peers installs the peers", manifest, name);
+  if (is_opencl() && subgroup_size != 0) fail("'{}': only a Vulkan driver takes @SIZE", text);
 }
 
 // NOLINTBEGIN(concurrency-mt-unsafe): no driver is running
@@ -32,22 +32,18 @@ std::unique_ptr<host::Session> Driver::open() const {
 }
 // NOLINTEND(concurrency-mt-unsafe)
 
-double best_milliseconds(unsigned runs, const std::function<void()>& action) {
-  double best = INFINITY;
-  for (unsigned run = 0; run < runs; ++run) {
-    const auto start = std::chrono::steady_clock::now();
-    action();
-    best = std::min(best, std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count());
-  }
-  return best;
+Times time_kernel(unsigned runs, const std::function<void()>& prepare, const std::function<void()>& run) {
+  const double first = best_milliseconds(1, [&] {
+    prepare();
+    run();
+  });
+  const double best = best_milliseconds(runs, run);
+  return {best, first - best};
 }
 
-Measurement time_commands(host::Session& session, unsigned runs, const std::function<VkCommandBuffer()>& prepare) {
+Times time_commands(host::Session& session, unsigned runs, const std::function<VkCommandBuffer()>& prepare) {
   VkCommandBuffer commands = nullptr;
-  // A driver may leave compiling until the first use.
-  const double first = best_milliseconds(1, [&] { session.run(commands = prepare()); });
-  const double best = best_milliseconds(runs, [&] { session.run(commands); });
-  return {best, first - best};
+  return time_kernel(runs, [&] { commands = prepare(); }, [&] { session.run(commands); });
 }
 
 Words compile_shader(const std::string& path) {

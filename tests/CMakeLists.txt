@@ -67,6 +67,7 @@ add_test(NAME opencl_findings COMMAND lanewise check --sizes 32 -- $<TARGET_FILE
 set_tests_properties(opencl_findings PROPERTIES PASS_REGULAR_EXPRESSION " 2: out of bounds .*of kernel 'k'" ENVIRONMENT LANEWISE_CACHE=off)
 add_test(NAME layers COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/layers.py)
 add_test(NAME benchmark_results COMMAND lanewise_bench --runs 1 lanewise=${PROJECT_BINARY_DIR}/lanewise_icd.json)
+add_test(NAME benchmark_opencl COMMAND lanewise_bench --runs 1 lanewise=${PROJECT_BINARY_DIR}/lanewise.icd)
 add_test(NAME benchmark_scenes
          COMMAND lanewise_bench --scenes --runs 1 lavapipe=${LAVAPIPE} lanewise=${PROJECT_BINARY_DIR}/lanewise_icd.json)
 set_tests_properties(command_line benchmark_results benchmark_scenes PROPERTIES ENVIRONMENT "LANEWISE=$<TARGET_FILE:lanewise>;LANEWISE_CACHE=off")

@@ -1,3 +1,4 @@
+// Adds attachments and graphics pipelines to the Vulkan client in host.h.
 #pragma once
 
 #include <optional>
@@ -8,7 +9,7 @@ namespace lanewise::host {
 
 inline constexpr VkShaderStageFlags kGraphicsStages = VK_SHADER_STAGE_VERTEX_BIT | VK_SHADER_STAGE_FRAGMENT_BIT;
 
-// The attachments of dynamic rendering. With several samples, the colours are resolved at the end.
+// A canvas holds the attachments for dynamic rendering. With several samples, the colours are resolved at the end.
 class Canvas {
  public:
   struct Shape {
@@ -23,9 +24,9 @@ class Canvas {
 
   Canvas(Session& session, Shape canvas_shape);
 
-  // It first clears colours and stencil to 0, and depth to 1.
+  // Records the draws in one pass, which first clears colours and stencil to 0, and depth to 1.
   void render(VkCommandBuffer commands, const std::function<void()>& draws) const;
-  // Of a format with a word for each pixel.
+  // Reads a colour attachment, whose format must have 32 bits for each pixel.
   Words pixels(size_t colour = 0) const { return colours.at(colour).read(size_t{shape.width} * shape.height); }
 
   Shape shape;
@@ -37,7 +38,7 @@ class Canvas {
   VkRenderingAttachmentInfo depth_attachment_{VK_STRUCTURE_TYPE_RENDERING_ATTACHMENT_INFO};
 };
 
-// What a graphics pipeline is made from. Its viewport is the whole canvas.
+// Holds the shaders and state that a graphics pipeline is made from. Its viewport is the whole canvas.
 struct Drawing {
   Words vertex_shader;
   Words fragment_shader;

@@ -1,4 +1,4 @@
-// A small Vulkan client, for the benchmark and the driver's tests. It reaches any driver through Khronos's loader.
+// This small Vulkan client serves the benchmark and the driver's tests. It reaches any driver through Khronos's loader.
 #pragma once
 
 #include <vulkan/vulkan.h>
@@ -22,7 +22,7 @@ void check(VkResult result);
 
 using Words = std::vector<uint32_t>;
 
-// What one binding holds. The list that suits its type has an element for each descriptor.
+// Holds the descriptors of one binding. Only the list that suits its type is used.
 struct Binding {
   VkDescriptorType type;
   std::vector<VkDescriptorImageInfo> images;
@@ -40,7 +40,7 @@ struct Buffer {
 };
 
 struct PipelineOptions {
-  uint32_t subgroup_size = 0;  // 0 for the driver's own
+  uint32_t subgroup_size = 0;  // 0 leaves the size to the driver
   const VkSpecializationInfo* specialization = nullptr;
   bool has_dynamic_offsets = false;
   VkPipelineCache cache = nullptr;
@@ -53,7 +53,7 @@ struct Pipeline {
   VkDescriptorSetLayout set_layout = nullptr;
   VkDescriptorSet set = nullptr;
   VkShaderStageFlags stages = VK_SHADER_STAGE_COMPUTE_BIT;
-  uint32_t set_count = 1;  // all are that one
+  uint32_t set_count = 1;  // the number of set indices at which the same set is bound
 
   void bind(VkCommandBuffer commands, std::span<const uint32_t> push = {},
             std::span<const uint32_t> offsets = {}) const;
@@ -61,14 +61,15 @@ struct Pipeline {
 
 struct SessionOptions {
   std::string manifest;
-  bool validates = false;  // with Khronos's layer
+  bool validates = false;  // whether Khronos's validation layer is on
   bool is_robust = false;
   std::vector<const char*> extensions;
-  void* extension_features = nullptr;  // a chain of structures, to be filled and enabled
+  void* extension_features = nullptr;  // a chain of feature structures; all that the device supports is enabled
   std::vector<const char*> instance_extensions;
 };
 
-// A device with all its features, and everything made on it. Any thread may make things and record.
+// A session owns a device, with all its features enabled, and every object made on it. Any thread may make objects and
+// record commands.
 class Session {
  public:
   explicit Session(const SessionOptions& options);
@@ -77,13 +78,13 @@ class Session {
   Buffer make_buffer(std::span<const uint32_t> contents);
   VkShaderModule make_module(std::span<const uint32_t> spirv);
   void write_descriptors(VkDescriptorSet set, uint32_t number, const Binding& binding) const;
-  // These make all of a pipeline but its handle.
+  // These two make a pipeline's layout and its descriptor set, but not yet the pipeline itself.
   Pipeline make_layout(const VkDescriptorSetLayoutCreateInfo& set, VkShaderStageFlags stages, uint32_t set_count = 1);
-  // A binding may be empty.
+  // A binding that has no descriptors is left out of the layout.
   Pipeline make_layout(const std::vector<Binding>& bindings, VkShaderStageFlags stages, uint32_t set_count = 1);
 
   Pipeline make_pipeline(std::span<const uint32_t> spirv, Pipeline layout, const PipelineOptions& options = {});
-  // Its set is for the caller to fill or push.
+  // The caller must then write or push the descriptors.
   Pipeline make_pipeline(std::span<const uint32_t> spirv, const VkDescriptorSetLayoutCreateInfo& set,
                          const PipelineOptions& options = {});
   // The buffers are bound in order, in set 0.
@@ -110,7 +111,7 @@ class Session {
   VkInstance instance = nullptr;
   VkPhysicalDevice physical = nullptr;
   VkDevice device = nullptr;
-  VkQueue queue = nullptr;  // of the first family; the device has one of each
+  VkQueue queue = nullptr;  // the queue of the first family; the device has one queue in each family
 
  private:
   class Cleanup {

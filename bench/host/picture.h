@@ -1,3 +1,4 @@
+// Adds images to the Vulkan client in host.h.
 #pragma once
 
 #include "host/host.h"
@@ -10,19 +11,19 @@ struct PictureShape {
   VkImageViewType type = VK_IMAGE_VIEW_TYPE_2D;
   uint32_t layers = 1;
   uint32_t levels = 1;
-  VkImageUsageFlags usage = VK_IMAGE_USAGE_SAMPLED_BIT;  // besides transfers
+  VkImageUsageFlags usage = VK_IMAGE_USAGE_SAMPLED_BIT;  // transfers are always allowed too
   VkImageAspectFlags aspects = VK_IMAGE_ASPECT_COLOR_BIT;
   VkSampleCountFlagBits samples = VK_SAMPLE_COUNT_1_BIT;
 };
 
-// An image in the general layout.
+// A picture is a Vulkan image that always stays in the general layout.
 class Picture {
  public:
   static constexpr VkImageLayout kLayout = VK_IMAGE_LAYOUT_GENERAL;
 
   Picture(Session& session, const PictureShape& shape);
 
-  // All the layers of a level, packed tightly.
+  // These two copy all the layers of one level, packed tightly.
   void write(const Words& words, uint32_t level = 0, VkImageAspectFlags aspect = 0) const;
   Words read(size_t count, uint32_t level = 0, VkImageAspectFlags aspect = 0) const;
 

@@ -1,5 +1,5 @@
 #version 450
-// Matrix product in which each invocation keeps a block of 4x4 sums in registers.
+// Multiplies matrices, and each invocation keeps a block of 4x4 sums in registers.
 layout(local_size_x = 16, local_size_y = 16) in;
 layout(push_constant) uniform Push { uint n; };
 layout(binding = 0) writeonly buffer C { float c[]; };

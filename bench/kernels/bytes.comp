@@ -1,6 +1,6 @@
 #version 450
 #extension GL_EXT_shader_8bit_storage : require
-// From three bytes of colour to one of grey, through a table.
+// Turns three bytes of colour into one of grey, through a table.
 layout(local_size_x = 128) in;
 layout(binding = 0) writeonly buffer Result { uint8_t result[]; };
 layout(binding = 1) readonly buffer Colours { uint8_t colours[]; };

@@ -1,5 +1,5 @@
 #version 450
-// A 3x3 convolution of a picture whose size the workgroups do not divide. Each load is behind a test.
+// This is a 3x3 convolution of a picture whose size the workgroups do not divide. Each load is behind a test.
 layout(local_size_x = 16, local_size_y = 4) in;
 layout(push_constant) uniform Push { int n; };
 layout(binding = 0) writeonly buffer Result { float result[]; };

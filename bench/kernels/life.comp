@@ -1,5 +1,5 @@
 #version 450
-// A step of Conway's game on a torus, in workgroups of 8x8.
+// Takes a step of Conway's game of life on a torus, in workgroups of 8x8.
 layout(local_size_x = 8, local_size_y = 8) in;
 layout(push_constant) uniform Push { uint n; };
 layout(binding = 0) writeonly buffer Result { uint result[]; };

@@ -1,5 +1,5 @@
 #version 450
-// A matrix of 4-bit weights times a vector. Each 32 weights share a scale, and a workgroup takes a row.
+// Multiplies a matrix of 4-bit weights by a vector. Each 32 weights share a scale, and a workgroup takes a row.
 layout(local_size_x = 32) in;
 layout(push_constant) uniform Push { uint words; };
 layout(binding = 0) writeonly buffer Result { float result[]; };

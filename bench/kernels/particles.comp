@@ -1,5 +1,5 @@
 #version 450
-// A step for each of an array of structures.
+// Moves each particle in an array of structures by one step.
 layout(local_size_x = 64) in;
 struct Particle { vec3 position; float mass; vec3 velocity; float age; };
 layout(binding = 0) writeonly buffer Result { Particle result[]; };

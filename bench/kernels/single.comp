@@ -1,5 +1,5 @@
 #version 450
-// Workgroups of one invocation, as in many first programs.
+// Each workgroup has one invocation, as in many first programs.
 layout(local_size_x = 1) in;
 layout(binding = 0) writeonly buffer Result { float result[]; };
 layout(binding = 1) readonly buffer X { float x[]; };

@@ -1,5 +1,5 @@
 #version 450
-// A row for each small workgroup: three passes, with two reductions in shared memory.
+// Each small workgroup takes a row in three passes, with two reductions in shared memory.
 layout(local_size_x = 64) in;
 layout(push_constant) uniform Push { uint length; };
 layout(binding = 0) writeonly buffer Result { float result[]; };

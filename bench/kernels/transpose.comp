@@ -1,5 +1,5 @@
 #version 450
-// Through a padded tile, which is read down its columns.
+// Transposes a matrix through a padded tile, which is read down its columns.
 layout(local_size_x = 16, local_size_y = 16) in;
 layout(push_constant) uniform Push { uint n; };
 layout(binding = 0) writeonly buffer Result { uint result[]; };

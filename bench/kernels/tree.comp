@@ -1,5 +1,5 @@
 #version 450
-// One sum per workgroup, by halving in shared memory: a barrier at each step, and fewer lanes at work.
+// Each workgroup makes one sum by halving in shared memory. Every step has a barrier, and fewer invocations at work.
 layout(local_size_x = 256) in;
 layout(binding = 0) writeonly buffer Result { float result[]; };
 layout(binding = 1) readonly buffer X { float x[]; };

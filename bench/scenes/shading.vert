@@ -1,5 +1,5 @@
 #version 450
-// One triangle that covers the screen.
+// Draws one triangle that covers the screen.
 layout(location = 0) out vec2 place;
 
 void main() {

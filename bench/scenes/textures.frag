@@ -1,5 +1,5 @@
 #version 450
-// Three trilinear lookups, at different scales and angles.
+// Makes three trilinear lookups, at different scales and angles.
 layout(binding = 0) uniform sampler2D base;
 layout(binding = 1) uniform sampler2D detail;
 layout(binding = 2) uniform sampler2D light;

@@ -1,5 +1,5 @@
 #version 450
-// A floor that fills the screen and recedes to its top.
+// Draws a floor that fills the screen and recedes to its top.
 layout(location = 0) out vec2 place;
 
 void main() {

@@ -1,5 +1,5 @@
 #version 450
-// A lit landscape in perspective.
+// Lights a landscape and puts it in perspective.
 layout(location = 0) in vec3 position;
 layout(location = 1) in vec3 normal;
 layout(location = 0) out vec3 colour;
