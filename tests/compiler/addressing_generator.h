@@ -1,3 +1,4 @@
+// Generates random programs that test how addresses are computed.
 #pragma once
 
 #include <array>
@@ -7,9 +8,9 @@
 
 namespace lanewise::test {
 
-// A program of awkward indices, in GLSL and in OpenCL C, with the results that plain C++ gives for it. Every access of
-// an active invocation is within bounds. Parts of an index may be negative, and an inactive invocation's may be
-// anything.
+// Holds a program of awkward indices, in GLSL and in OpenCL C, with the results that plain C++ gives for it. Every
+// access of an active invocation is within bounds. Parts of an index may be negative, and an inactive invocation's may
+// be anything.
 //
 // Binding 0 takes the results and starts as zeros. Bindings 1 and 2 both hold `input`. The push constants, or the
 // kernel's last argument, are `table` and then the address of another copy of `input`.

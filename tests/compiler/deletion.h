@@ -1,4 +1,4 @@
-// For the tests that delete each wait from compiled kernels in turn, and expect a simulator to object.
+// Supports the tests that delete each wait from compiled kernels in turn, and expect a simulator to report a fault.
 #pragma once
 
 #include <algorithm>
@@ -9,30 +9,33 @@
 
 namespace lanewise::test {
 
-// The body of a shader, which changes `x`.
+// A sample is a few GLSL statements that change a variable `x`, which the whole shader then stores.
 struct Sample {
   std::string_view name;
   std::string_view body;
-  bool is_stressed = false;
+  bool is_stressed = false;  // whether to compile it with few registers, so that it spills
 
   Module module() const;
 };
 std::span<const Sample> deletion_samples();
 
+// Records what happened when a kernel ran in a simulator.
 struct Trial {
-  std::string objection;
+  std::string objection;  // the fault that the simulator reported, if any
   std::vector<uint32_t> results;
-  uint64_t executed = 0;
+  uint64_t executed = 0;  // the number of instructions
 };
-// Of a sample or a random shader, on several inputs.
+// Runs the kernel of a sample or of a random shader on several inputs.
 Trial run_trial(Kernel& kernel, const Interface& interface);
 
+// A survivor is a deletion that the simulator did not notice. An excuse is a known reason why it need not.
 template <class Survivor>
 struct Excuse {
   std::string_view name;
   bool (*applies)(const Survivor&);
 };
 
+// Counts the deletions that the simulator noticed, and the others by their excuses.
 struct Tally {
   size_t deleted = 0;
   std::vector<std::string> objections;

@@ -1,3 +1,4 @@
+// Generates random compute shaders, whose results on every target are compared with those of the interpreter.
 #pragma once
 
 #include <cstdint>
@@ -5,8 +6,8 @@
 
 namespace lanewise::test {
 
-// A GLSL shader whose results Vulkan and maximal reconvergence define to the bit. It reads kInputWords of any values
-// at binding 1, and writes kOutputWords for each invocation at binding 0.
+// Holds a GLSL shader whose results Vulkan and maximal reconvergence define to the bit. It reads kInputWords of any
+// values at binding 1, and writes kOutputWords for each invocation at binding 0.
 struct RandomShader {
   static constexpr uint32_t kInputWords = 1024;
   static constexpr uint32_t kOutputWords = 8;
@@ -14,11 +15,11 @@ struct RandomShader {
   std::string text;
   uint32_t invocations = 0;
 
-  // It means the same.
+  // Returns a version for targets that have no doubles, which gives the same results.
   std::string without_doubles() const { return "#define double float\n" + text; }
 };
 
-// `seldom` gives a few reductions and shuffles, most of them where all invocations come.
+// `seldom` gives a few reductions and shuffles, most of them outside divergent control flow.
 enum class SubgroupUse : uint8_t { never, seldom, often };
 
 RandomShader random_shader(uint32_t seed, SubgroupUse use);

@@ -1,11 +1,12 @@
-// Finds why a wait is there by walking single paths, where annotate() merges them.
+// Finds out why an Xe instruction waits. It walks each path on its own, whereas annotate() merges paths where they
+// meet.
 #pragma once
 
 #include "target/xe/isa/waits.h"
 
 namespace lanewise::xe {
 
-// Two instructions in each other's way, with a path between them that only the wait makes safe.
+// A hazard is a pair of instructions that conflict over a register, on a path that only the wait makes safe.
 struct Hazard {
   Instruction earlier;
   Instruction later;
@@ -14,10 +15,10 @@ struct Hazard {
 
 class HazardFinder {
  public:
-  // With `idles`, masked instructions between the two do not wait.
+  // With `idles`, the thread is taken to have no active channel, so that only its unmasked instructions wait.
   HazardFinder(const Code& code, Chip chip, bool idles);
 
-  // Those that the instruction at this place would prevent, if it waited for these.
+  // Returns the hazards that these waits would prevent, if the instruction at this place had them.
   std::vector<Hazard> prevented_by(Waits waits, size_t block, size_t position) const;
 
  private:

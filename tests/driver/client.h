@@ -19,7 +19,8 @@ using host::Picture;
 using host::PictureShape;
 using host::Words;
 
-// An environment variable, set for a while. Then it is as it was, since it may be what chose the target for all tests.
+// Sets an environment variable until the end of a scope. The old value is then restored, since it may be what chose the
+// target for all the tests.
 class Variable {
  public:
   Variable(const char* name, const char* value);
@@ -32,12 +33,13 @@ class Variable {
   std::optional<std::string> before_;
 };
 
-// GLSL, after a prelude that puts `uint r[]` at binding 0.
+// Compiles a GLSL compute shader, after a prelude that puts `uint r[]` at binding 0.
 Words shader(const std::string& text);
 Words contents(const host::Buffer& buffer);
 
 Binding storage(const host::Buffer& buffer);
 
+// A client is a session on Lanewise's driver. The test fails if the validation layer has complained when it ends.
 class Client : public host::Session {
  public:
   explicit Client(host::SessionOptions options = {.validates = true});
@@ -51,7 +53,7 @@ class Client : public host::Session {
   void dispatch(const host::Pipeline& pipeline);
   VkFence make_fence();
   VkPipelineCache make_cache(std::string_view data = {});
-  // Its low and its high word.
+  // Returns the low and the high word of the buffer's device address.
   std::array<uint32_t, 2> address_of(const host::Buffer& buffer) const;
 
   // Runs one workgroup, and returns `r`. The other bindings start at 1.
@@ -59,9 +61,9 @@ class Client : public host::Session {
   Words compute_with(std::vector<Binding> others, const Words& spirv, const Words& initial);
 };
 
-// What the sanitizer says of the clients that the action makes.
+// Turns the sanitizer on for the clients that the action makes, and returns its report.
 std::string findings_of(const std::function<void()>& action);
-// The action must fail with a Vulkan error; this is what the driver said.
+// Expects the action to fail with a Vulkan error, and returns the message that the driver printed.
 std::string complaint_about(const std::function<void()>& action);
 
 }  // namespace lanewise::test

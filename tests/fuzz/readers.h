@@ -1,4 +1,4 @@
-// Each reader of files, driven so that any input must either be read soundly or be refused with an InputError.
+// Feeds any input to one of the readers of files, which must either read it soundly or refuse it with an InputError.
 #pragma once
 
 #include <string_view>

@@ -1,4 +1,4 @@
-// Machine programs for tests: a builder, a generator, and an evaluator that shares nothing with the passes.
+// Builds, generates and evaluates machine programs for the tests. The evaluator shares no code with the passes.
 #pragma once
 
 #include "target/machine/passes.h"
@@ -8,7 +8,7 @@ namespace lanewise::machine {
 using Kind = Instruction::Kind;
 using Operands = std::vector<Operand>;
 
-// Appends to the last block. Each native instruction has an opcode of its own.
+// Builds a program by appending to its last block. Each native instruction has an opcode of its own.
 class Builder {
  public:
   Builder() { program.blocks.emplace_back(); }
@@ -16,7 +16,7 @@ class Builder {
   BlockIndex current() const { return static_cast<BlockIndex>(program.blocks.size() - 1); }
   BlockIndex add_block(const std::vector<BlockIndex>& linear_from, const std::vector<BlockIndex>& logical_from);
   BlockIndex add_block(const std::vector<BlockIndex>& from) { return add_block(from, from); }
-  // The current block may go round again, or on to a new one.
+  // Ends a loop. The current block then either branches back to the header, or goes on to a new block.
   void close_loop(BlockIndex header);
 
   Instruction& emit(const Operands& results, const Operands& sources);
@@ -32,11 +32,12 @@ class Builder {
   uint16_t opcodes_ = 0;
 };
 
-// Loops and both kinds of branch, with tuples of up to four registers, pairs, constants and early clobbers.
+// The program has loops, and both uniform and divergent branches, with tuples of up to four registers, pairs, constants
+// and early clobbers.
 Program random_program(uint32_t seed);
 
-// What one bank's sources hold at each native instruction, on a random path through that bank's graph. An allocated
-// program keeps its values in registers, where its phis do nothing.
+// `evaluate` follows a random path through one bank's graph, and lists the values that each native instruction reads
+// from that bank. An allocated program keeps its values in registers, where its phis do nothing.
 enum class Storage : uint8_t { temporaries, registers };
 std::vector<uint32_t> evaluate(const Program& program, Bank bank, Storage storage, uint32_t path_seed);
 

@@ -1,4 +1,4 @@
-// The driver as a program sees it: through the system's loader, and Khronos's C++ bindings.
+// This fixture reaches the OpenCL driver as a program does: through the system's loader and Khronos's C++ bindings.
 #pragma once
 
 #define CL_HPP_TARGET_OPENCL_VERSION 300

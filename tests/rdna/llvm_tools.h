@@ -1,4 +1,4 @@
-// LLVM's AMDGPU tools, which judge our encodings, hazard fixes and code objects.
+// Runs LLVM's AMDGPU tools, which judge our encodings, hazard fixes and code objects.
 #pragma once
 
 #include <string>
@@ -21,9 +21,9 @@ inline constexpr std::array<Gpu, 6> kAllGpus = {{{Chip::gfx1010, 32},
 
 std::string label_of(const Gpu& gpu);
 
-// The tool's output. Anything on its standard error fails the test.
+// Runs a tool and returns its output. Anything on its standard error fails the test.
 std::string run_llvm(std::string_view tool, std::vector<std::string> arguments, std::string_view input);
-// The same, with the options that select the GPU.
+// Does the same, with the options that select the GPU.
 std::string run_llvm(std::string_view tool, const Gpu& gpu, std::vector<std::string> arguments, std::string_view input);
 
 std::string llvm_object(std::string_view assembly, const Gpu& gpu);

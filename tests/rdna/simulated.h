@@ -1,4 +1,4 @@
-// Small programs for the simulator, assembled by LLVM.
+// Assembles small programs with LLVM, and runs them in the simulator.
 #pragma once
 
 #include <optional>
@@ -17,7 +17,7 @@ struct Snippet {
 
   Snippet(std::string text, const Gpu& target);
 
-  // A semicolon ends a line too. The line that starts with `!` is at `marked_address`.
+  // In the source, a semicolon also ends a line. If a line starts with `!`, its address is put in `marked_address`.
   Simulator assemble();
   InstructionCounts run() { return run(assemble(), 0); }
   InstructionCounts run(const Simulator& simulator, uint32_t workgroup);

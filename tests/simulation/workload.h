@@ -1,4 +1,4 @@
-// The host's side of the OpenCL kernels that vendors' compilers build for the simulators to run.
+// Computes the expected results of the OpenCL kernels that vendors' compilers build for the simulators to run.
 #pragma once
 
 #include <algorithm>
@@ -10,13 +10,13 @@
 
 namespace lanewise::workload {
 
-// Words for each work-item.
+// Each work-item has this many words of input and of output.
 inline constexpr size_t kInputs = 4;
 inline constexpr size_t kOutputs = 32;
 
 using Words = std::vector<uint64_t>;
 
-// What a kernel can see.
+// Stands for one work-item, with its ids and its parts of the buffers.
 struct Item {
   const Words& inputs;
   Words& outputs;
@@ -36,16 +36,16 @@ struct Item {
 
 using HostKernel = std::function<void(const Item&)>;
 
-// Those of formulas.inc, by name.
+// Returns the kernels of formulas.inc, by name.
 std::map<std::string, HostKernel>& formulas();
 void scan(const Item& item);
 void shared_widths(const Item& item);
 void global_exchange(const Item& item);
 
-// Random bits, and values that are small, equal, or special as an integer or any width of float.
+// The inputs mix random bits with values that are small, equal, or special as an integer or as a float of any width.
 Words make_inputs(size_t items);
 
-// It runs the host's kernel on each item in turn, and reports the first output that differs.
+// Runs the host's kernel on each item in turn, and reports the first output that differs.
 void expect_hosts_outputs(const std::string& name, const Words& inputs, const Words& outputs, size_t group_size,
                           size_t subgroup_size, const HostKernel& on_host);
 

@@ -10,14 +10,14 @@ namespace lanewise::xe {
 
 // r1 holds the local ids. Surface 0 has 256 bytes, and there are as many of shared memory, and 1024 of scratch.
 struct Snippet {
-  // In it, `ALL` is a wait for every in-order instruction, and `BARRIER` signals one and waits.
+  // In the assembly, `ALL` waits for every in-order instruction, and `BARRIER` signals a barrier and waits for it.
   std::string assembly;
   Chip chip = Chip::tgl;
   uint32_t invocations = 16;
   Partner partner = Partner::agrees;
   Rules rules = Rules::strict;
 
-  // What r10 and r11 hold at the end.
+  // Returns what r10 and r11 hold at the end.
   std::vector<uint32_t> run() const;
   std::optional<Fault> fault() const;
 };
