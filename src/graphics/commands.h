@@ -69,8 +69,7 @@ struct DrawState {
   };
 
   GraphicsProgram* program = nullptr;
-  BoundResources vertex_resources;
-  BoundResources fragment_resources;
+  PerStage<BoundResources> resources;
   std::vector<std::byte> push_constants;
   std::vector<Attribute> attributes;
   std::span<const std::byte> indices;

@@ -1,3 +1,4 @@
+// Compiles the shaders of a graphics pipeline into the kernels that the rasteriser runs.
 #pragma once
 
 #include "graphics/raster/draw.h"
@@ -7,31 +8,33 @@
 
 namespace lanewise {
 
-// A vertex and a fragment shader, linked. The fragment stage has kernels for each state that it is drawn with, made on
-// first use.
+// Holds the linked stages of a pipeline. The fragment kernel includes the tests and the blending, so there is one for
+// each state that the pipeline is drawn with, made on first use.
 class GraphicsProgram {
  public:
-  struct Stage {
+  // Pairs a stage's shader with what the tools need to know about it.
+  struct StageSource {
     Shader shader;
     ShaderContext context;
   };
 
-  GraphicsProgram(Stage vertex, Stage fragment, const raster::VertexInputs& inputs, Settings settings, Target target,
+  // The stages may be in any order. There must be a vertex shader, but there need not be a fragment shader.
+  GraphicsProgram(std::vector<StageSource> stages, const raster::VertexInputs& inputs, Settings settings, Target target,
                   CodeCache* cache = nullptr);
 
   const raster::Linkage& linkage() const { return linkage_; }
-  // Only the shader's own resources choose among these.
+  // To choose among these variants, pass only the shader's own resources, without the buffers of the draw.
   Variants& vertex_kernels() { return *vertex_; }
   std::shared_ptr<Variants> fragment_kernels(const raster::FragmentState& state, raster::PrimitiveSize size);
 
  private:
   Settings settings_;
   Target target_;
-  bool has_fixed_lanes_ = false;
   raster::Linkage linkage_;
   std::unique_ptr<Variants> vertex_;
   raster::FragmentShader fragment_;
-  ShaderContext context_;
+  ShaderContext fragment_context_;
+  bool has_fixed_lanes_ = false;  // the fragment kernel's subgroups must have the size that the device reports
   VariantCache<std::pair<uint32_t, raster::FragmentState>, Variants> by_lanes_and_state_;
 };
 

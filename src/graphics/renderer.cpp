@@ -49,12 +49,12 @@ raster::FragmentState fitted_to(const Subpass& subpass, raster::FragmentState st
   return state;
 }
 
-void add_vertex_stage(const DrawState& state, std::vector<DescriptorSnapshot>& snapshots, raster::Draw& draw) {
-  draw.vertex.resources = state.vertex_resources.resolve(snapshots);
-  draw.vertex_kernel = state.program->vertex_kernels().kernel_for(draw.vertex.resources);
-  draw.vertex.streams.resize(raster::kMaxAttributes);
+void add_vertex_stage(const DrawState& state, raster::Draw& draw) {
+  auto& [resources, streams] = draw.bindings[Stage::vertex];
+  draw.vertex_kernel = state.program->vertex_kernels().kernel_for(resources);
+  streams.resize(raster::kMaxAttributes);
   for (const auto& [location, values, stride, count] : state.attributes) {
-    draw.vertex.streams[location] = values;
+    streams[location] = values;
     draw.constants.strides[location] = stride;
     draw.constants.element_counts[location] = count;
   }
@@ -133,11 +133,11 @@ void Renderer::run(const DrawCommand& command) {
                     .passed_samples = counts_samples_ ? &passed_samples_ : nullptr};
   std::ranges::copy(state.push_constants, draw.push_constants.begin());
   draw.geometry.scissor = state.geometry.scissor.within(current().area);
-  add_vertex_stage(state, *snapshots, draw);
+  for (const Stage stage : kStages) draw.bindings[stage].resources = state.resources[stage].resolve(*snapshots);
+  add_vertex_stage(state, draw);
   if (state.fragment) {
     raster::FragmentState fragment = fitted_to(current(), *state.fragment);
     fragment.counts_samples = counts_samples_;
-    draw.fragment.resources = state.fragment_resources.resolve(*snapshots);
     draw.fragment_kernel = [program = state.program, fragment](raster::PrimitiveSize size,
                                                                std::span<const Descriptor* const> resources) {
       return program->fragment_kernels(fragment, size)->kernel_for(resources);
@@ -152,12 +152,13 @@ void Renderer::add_for_each_view(raster::Draw draw) {
   const Subpass& subpass = current();
   const auto add_for_view = [&](raster::Draw own, uint32_t view) {
     own.constants.view_index = view;
-    own.fragment.streams.resize(raster::kMaxAttachments);
+    std::vector<Descriptor>& attachments = own.bindings[Stage::fragment].streams;
+    attachments.resize(raster::kMaxAttachments);
     for (size_t i = 0; i < raster::kMaxAttachments; ++i) {
       const ImageState* image = subpass.attachments[i];
       if (image == nullptr) continue;
       const ImageState::Level& level = image->levels[0];
-      own.fragment.streams[i] = {image->memory + level.offset + (size_t{view} * level.slice_pitch), level.slice_pitch};
+      attachments[i] = {image->memory + level.offset + (size_t{view} * level.slice_pitch), level.slice_pitch};
       own.constants.row_pitches[i] = level.row_pitch;
     }
     scene_.add(std::move(own));

@@ -28,13 +28,13 @@ enum class PrimitiveSize : uint8_t { small, large };
 // A draw may be carried out some time after it is added to a scene, so it holds a copy of everything that could change
 // in the meantime.
 struct Draw {
-  struct Stage {
+  // Holds the memory that one stage's kernel reads and writes.
+  struct StageBindings {
     std::vector<const Descriptor*> resources;  // the shader's own
-    std::vector<Descriptor> streams;
+    std::vector<Descriptor> streams;           // the vertex attributes or the attachments
   };
 
-  Stage vertex;
-  Stage fragment;
+  PerStage<StageBindings> bindings;
   std::shared_ptr<const Kernel> vertex_kernel;
   // Returns the fragment kernel to use, given the fragment stage's resources. Any thread may call it. If it is empty,
   // the primitives are discarded.

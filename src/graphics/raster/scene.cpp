@@ -100,14 +100,14 @@ void Scene::in_parallel(size_t count, const std::function<void(size_t, Worker&)>
   share_work({work, threads, !needs_workers_stack_});
 }
 
-Dispatch Scene::dispatch_for(const Draw::Stage& stage, Chunk& chunk, Descriptor list, size_t workgroups,
-                             Worker& worker) const {
+Dispatch Scene::dispatch_for(Stage stage, Chunk& chunk, Descriptor list, size_t workgroups, Worker& worker) const {
   worker.buffers = {descriptor_of(chunk.draw->constants), descriptor_of(worker.dispatch), list,
                     descriptor_of_all(std::span(chunk.primitives)),
                     descriptor_of_all(std::span(chunk.vertices.data(), chunk.vertices.size()))};
-  worker.resources = stage.resources;
+  const Draw::StageBindings& bindings = chunk.draw->bindings[stage];
+  worker.resources = bindings.resources;
   for (const Descriptor& buffer : worker.buffers) worker.resources.push_back(&buffer);
-  worker.resources.push_back(stage.streams.data());
+  worker.resources.push_back(bindings.streams.data());
   return {.resources = worker.resources,
           .push_constants = chunk.draw->push_constants,
           .workgroup_count = {static_cast<uint32_t>(workgroups), 1, 1},
@@ -125,7 +125,7 @@ void Scene::prepare(Chunk& chunk, Worker& worker) const {
   const uint32_t groups = divide_up(worker.dispatch.vertex_count, kVerticesInGroup);
   const size_t bytes = offset_of_vertex(groups * kVerticesInGroup, draw.linkage->slots());
   if (chunk.vertices.size() < bytes) chunk.vertices = Pages(bytes);
-  draw.vertex_kernel->run(dispatch_for(draw.vertex, chunk, descriptor_of_all(vertices), groups, worker));
+  draw.vertex_kernel->run(dispatch_for(Stage::vertex, chunk, descriptor_of_all(vertices), groups, worker));
 
   // A cancelled kernel leaves vertices unwritten.
   const bool goes_on = draw.fragment_kernel && !host_.is_cancelled();
@@ -133,7 +133,7 @@ void Scene::prepare(Chunk& chunk, Worker& worker) const {
   if (goes_on) set_up(draw, ShadedVertices(chunk.vertices.data()), worker.assembler.corners(), chunk.primitives);
   worker.binner.sort(chunk.primitives, chunk.bins);
   if (!chunk.primitives.empty())
-    chunk.fragment_kernel = draw.fragment_kernel(size_of(chunk.primitives), draw.fragment.resources);
+    chunk.fragment_kernel = draw.fragment_kernel(size_of(chunk.primitives), draw.bindings[Stage::fragment].resources);
 }
 
 void Scene::list_by_tile() {
@@ -161,7 +161,7 @@ void Scene::draw_tile(uint32_t tile, Worker& worker) const {
     }
     const Draw& draw = *step.chunk->draw;
     step.chunk->fragment_kernel->run(
-        dispatch_for(draw.fragment, *step.chunk, descriptor_of_all(step.primitives), step.primitives.size(), worker));
+        dispatch_for(Stage::fragment, *step.chunk, descriptor_of_all(step.primitives), step.primitives.size(), worker));
     if (draw.passed_samples != nullptr) *draw.passed_samples += worker.dispatch.passed_samples;
   }
 }

@@ -58,8 +58,7 @@ class Scene {
 
   void prepare(Chunk& chunk, Worker& worker) const;
   void draw_tile(uint32_t tile, Worker& worker) const;
-  Dispatch dispatch_for(const Draw::Stage& stage, Chunk& chunk, Descriptor list, size_t workgroups,
-                        Worker& worker) const;
+  Dispatch dispatch_for(Stage stage, Chunk& chunk, Descriptor list, size_t workgroups, Worker& worker) const;
   void in_parallel(size_t count, const std::function<void(size_t, Worker&)>& action) const;
   void list_by_tile();
   void reset();

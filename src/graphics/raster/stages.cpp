@@ -1,11 +1,8 @@
 #include "graphics/raster/stages.h"
 
 #include "ir/builder.h"
-#include "passes/pipeline.h"
 
 namespace lanewise::raster {
-
-void prepare_shader(Module& shader) { run_passes(shader, {kInlining, pass::remove_dead_code}, {}); }
 
 Module empty_fragment_shader() {
   Builder out("main", {}, {});

@@ -1,4 +1,5 @@
-// Links the stages of a graphics pipeline, and makes each into a compute kernel that any engine can run.
+// Links the stages of a graphics pipeline, and makes each into a compute kernel that any engine can run. The
+// shaders must already be inlined into one function, in SSA form.
 #pragma once
 
 #include "graphics/raster/records.h"
@@ -6,8 +7,6 @@
 
 namespace lanewise::raster {
 
-// Inlines the shader into one function, in SSA form. The other functions here take only modules prepared in this way.
-void prepare_shader(Module& shader);
 // Returns the shader that stands in when a pipeline has no fragment shader.
 Module empty_fragment_shader();
 // Decides which outputs of the last stage before the rasteriser are kept, and in which slots.

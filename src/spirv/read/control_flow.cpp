@@ -76,7 +76,7 @@ class BlockTranslator final : public cfg::BlockEmitter {
       return;
     }
     if (words.op != OpUnreachable) {
-      if (context_.shader.module.interface.stage != Stage::fragment) fail("only a fragment shader can discard");
+      if (!context_.shader.module.interface.is_rasterized()) fail("only a fragment shader can discard");
       out_.append(Op::demote, {}, {});
     }
     out_.emit_unreachable();

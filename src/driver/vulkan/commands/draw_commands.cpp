@@ -63,11 +63,7 @@ std::shared_ptr<const DrawState> state_of(VkCommandBuffer buffer, Indexed indexe
   if (bound.graphics == nullptr) fail("a draw has no pipeline");
   const GraphicsPipeline& pipeline = *bound.graphics;
   const DynamicState& dynamic = bound.dynamic;
-  const auto resources_at = [&](std::span<const ResourcePlace> places) {
-    return bound.sets[VK_PIPELINE_BIND_POINT_GRAPHICS].resources_at(places, unwrap(buffer)->settings);
-  };
   DrawState state{.program = pipeline.program.get(),
-                  .vertex_resources = resources_at(pipeline.vertex_places),
                   .push_constants = bound.push_constants,
                   .attributes = attributes_of(bound),
                   .geometry = geometry_of(pipeline, dynamic),
@@ -79,10 +75,12 @@ std::shared_ptr<const DrawState> state_of(VkCommandBuffer buffer, Indexed indexe
     state.indices = bound.indices;
     state.index_bytes = bound.index_bytes;
   }
-  if (!dynamic.discards) {
-    state.fragment_resources = resources_at(pipeline.fragment_places);
-    state.fragment = fragment_state_of(bound, state.geometry);
+  const BoundSets& sets = bound.sets[VK_PIPELINE_BIND_POINT_GRAPHICS];
+  for (const Stage stage : kStages) {
+    if (dynamic.discards && kStageInfo[stage].is_rasterized) continue;
+    state.resources[stage] = sets.resources_at(pipeline.places[stage], unwrap(buffer)->settings);
   }
+  if (!dynamic.discards) state.fragment = fragment_state_of(bound, state.geometry);
   return std::make_shared<const DrawState>(std::move(state));
 }
 

@@ -4,6 +4,7 @@
 
 #include "driver/vulkan/device/device.h"
 #include "driver/vulkan/pipeline/dynamic_state.h"
+#include "driver/vulkan/pipeline/shader_stage.h"
 #include "driver/vulkan/resources/layouts.h"
 #include "engine/code_cache.h"
 #include "support/error.h"
@@ -128,8 +129,7 @@ struct Properties : VkPhysicalDeviceVulkan11Properties,
                     VkPhysicalDeviceVertexAttributeDivisorPropertiesEXT,
                     VkPhysicalDevicePushDescriptorPropertiesKHR {
   // NOLINTBEGIN(readability-identifier-naming): VkPhysicalDeviceSubgroupProperties names these differently
-  VkShaderStageFlags supportedStages =
-      VK_SHADER_STAGE_COMPUTE_BIT | VK_SHADER_STAGE_VERTEX_BIT | VK_SHADER_STAGE_FRAGMENT_BIT;
+  VkShaderStageFlags supportedStages = all_stage_bits();
   VkSubgroupFeatureFlags supportedOperations = kSubgroupOperations;
   VkBool32 quadOperationsInAllStages = VK_TRUE;
   // NOLINTEND(readability-identifier-naming)

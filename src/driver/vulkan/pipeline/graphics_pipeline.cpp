@@ -63,25 +63,18 @@ void GraphicsPipeline::read_after_rasterizer(const VkGraphicsPipelineCreateInfo&
 }
 
 void GraphicsPipeline::compile(const Device& device, CodeCache* cache, const VkGraphicsPipelineCreateInfo& info) {
-  std::optional<ShaderStage> vertex;
-  ShaderStage pixel{{raster::empty_fragment_shader()}};
-  for (const VkPipelineShaderStageCreateInfo& stage : std::span(info.pStages, info.stageCount)) {
-    if (stage.stage == VK_SHADER_STAGE_VERTEX_BIT) {
-      vertex = read_stage(device, stage, Stage::vertex, info.layout);
-    } else if (stage.stage == VK_SHADER_STAGE_FRAGMENT_BIT) {
-      pixel = read_stage(device, stage, Stage::fragment, info.layout);
-    } else {
-      fail("a graphics pipeline can have only a vertex and a fragment shader");
-    }
+  std::vector<GraphicsProgram::StageSource> sources;
+  for (const VkPipelineShaderStageCreateInfo& each : std::span(info.pStages, info.stageCount)) {
+    const std::optional<Stage> stage = kStageBits.find(VkShaderStageFlags{each.stage});
+    if (!stage || !kStageInfo[*stage].is_graphics)
+      fail("a graphics pipeline has a shader for the stage {:#x}, which is not supported", uint32_t{each.stage});
+    ShaderStage shader = read_stage(device, each, *stage, info.layout);
+    places[*stage] = std::move(shader.places);
+    sources.push_back({std::move(shader.shader), std::move(shader.context)});
   }
-  if (!vertex) fail("a graphics pipeline has no vertex shader");
-  vertex_places = std::move(vertex->places);
-  fragment_places = std::move(pixel.places);
   const Settings& settings = device.physical.settings;
-  program = std::make_unique<GraphicsProgram>(
-      GraphicsProgram::Stage{std::move(vertex->shader), std::move(vertex->context)},
-      GraphicsProgram::Stage{std::move(pixel.shader), std::move(pixel.context)}, read(*info.pVertexInputState),
-      settings, Target{settings.default_subgroup_size(), device.bounds_checks}, cache);
+  program = std::make_unique<GraphicsProgram>(std::move(sources), read(*info.pVertexInputState), settings,
+                                              Target{settings.default_subgroup_size(), device.bounds_checks}, cache);
 }
 
 raster::VertexInputs GraphicsPipeline::read(const VkPipelineVertexInputStateCreateInfo& info) {

@@ -22,8 +22,7 @@ struct GraphicsPipeline final : Pipeline {
   Executable executable() const override;
 
   std::unique_ptr<GraphicsProgram> program;
-  std::vector<ResourcePlace> vertex_places;
-  std::vector<ResourcePlace> fragment_places;
+  PerStage<std::vector<ResourcePlace>> places;
   std::vector<Attribute> attributes;
   raster::PolygonMode polygon_mode = raster::PolygonMode::fill;
   bool clamps_depth = false;

@@ -7,6 +7,21 @@
 
 namespace lanewise::vulkan {
 
+// Vulkan has no stage for an OpenCL kernel.
+inline constexpr PerStage<VkShaderStageFlags> kStageBits = {
+    {Stage::compute, VK_SHADER_STAGE_COMPUTE_BIT},
+    {Stage::kernel, 0},
+    {Stage::vertex, VK_SHADER_STAGE_VERTEX_BIT},
+    {Stage::fragment, VK_SHADER_STAGE_FRAGMENT_BIT},
+};
+
+constexpr VkShaderStageFlags all_stage_bits() {
+  VkShaderStageFlags all = 0;
+  for (const Stage stage : kStages) all |= kStageBits[stage];
+  return all;
+}
+
+// Holds one shader of a pipeline, with the place in the descriptor sets of each of its resources.
 struct ShaderStage {
   Shader shader;
   ShaderContext context;
