@@ -219,12 +219,14 @@ TEST(KernelSubgroups, ABreakRunsInsideItsLoop) {
 }
 
 // INSIDE must run with only the lanes of one key, and AFTER with the whole subgroup. Each loop is also tried within a
-// macro, where all of its code has the same line and column.
+// macro, where all of its code has the same line and column. A loop that is entered or repeated by `goto` has no stated
+// end, so only a uniform function after it is sure to see the whole subgroup.
 TEST(KernelSubgroups, EveryFormOfLoopEndsWhereTheSourceSays) {
   const std::string definitions = R"(
     #define MINE (sub_group_broadcast_first(key) == key)
     #define INSIDE do { out[id] = sub_group_non_uniform_reduce_add(1); } while (0)
     #define AFTER do { out[id] += 100 * (get_sub_group_size() - sub_group_non_uniform_reduce_add(1)); } while (0)
+    #define UNIFORM do { out[id] += 100 * (get_sub_group_size() - sub_group_reduce_add(1)); } while (0)
     #define EXPANDED(...) __VA_ARGS__
   )";
   for (const std::string_view loop : {
@@ -242,8 +244,8 @@ TEST(KernelSubgroups, EveryFormOfLoopEndsWhereTheSourceSays) {
            "do { if (!MINE) continue; INSIDE; break; } while (1); AFTER;",
            "do { } while (!MINE); out[id] = counted; AFTER;",
            "for (int n = 0; n < 2; ++n) { while (1) { if (!MINE) continue; INSIDE; break; } AFTER; }",
-           "if (id & 1) goto middle; while (1) { out[id] = counted; middle: if (out[id] != 0) break; } AFTER;",
-           "again: if (MINE) { out[id] = sub_group_non_uniform_reduce_add(1); goto end; } goto again; end: AFTER;",
+           "if (id & 1) goto middle; while (1) { out[id] = counted; middle: if (out[id] != 0) break; } UNIFORM;",
+           "again: if (MINE) { out[id] = sub_group_non_uniform_reduce_add(1); goto end; } goto again; end: UNIFORM;",
        }) {
     for (const std::string& body : {std::string(loop), fmt::format("EXPANDED({})", loop)}) {
       SCOPED_TRACE(body);

@@ -33,7 +33,7 @@ class Vectors {
   Leaves operator[](size_t index) const {
     Leaves leaves = translator_.operand(words_[kFirst + index]);
     if (leaves.size() != translator_.type_of(words_[kFirst]).leaves || leaves.empty())
-      fail("its operands' sizes differ");
+      fail("its operands' sizes do not fit together");
     return leaves;
   }
   Expr scalar(size_t index) const { return translator_.scalar(words_[kFirst + index]); }

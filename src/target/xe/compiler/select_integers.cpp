@@ -1,6 +1,7 @@
 // Selects integer operations. The ALU extends each source as its type says, and truncates only the result. So a byte or
 // a word of a register can be a source as it stands, and extracting it needs no instruction.
 
+#include <algorithm>
 #include <bit>
 
 #include "support/error.h"
@@ -36,6 +37,13 @@ std::optional<std::array<View, 2>> absorbable_factors(Selection& s, Value value)
   return std::array{signed_source(s, shift->operands[0]), View::immediate(Bits{1} << *count, uw)};
 }
 
+// Returns the dot product that computes the value, if the value has only one use. dp4a adds a third source at no cost.
+const Operation* absorbable_dot_product(const Selection& s, Value value) {
+  const Position definition = s.function.info(value).definition;
+  if (definition == kNowhere || s.uses.of(value).size() != 1) return nullptr;
+  return is_dot_product(s.function[definition].op) ? &s.function[definition] : nullptr;
+}
+
 bool fits_ternary(View source) { return !source.is_constant() || source.fits_signed_word(); }
 
 // Emits into `result`, or into a new temporary if `result` is null.
@@ -54,19 +62,17 @@ View emit_dot_product(Selection& s, const Operation& dot, View addend, View resu
 std::optional<View> emit_fused_sum(Selection& s, Value term, View addend, View result = {}) {
   // A uniform term is cheaper to compute once by itself than in every lane.
   if (s[term].is_uniform() && !addend.is_uniform()) return std::nullopt;
-  for (const Op op : {Op::udot4, Op::sdot4, Op::sudot4}) {
-    const Operation* dot = s.function.producer(term, op);
-    if (dot != nullptr && s.uses.of(term).size() == 1) return emit_dot_product(s, *dot, addend, result);
-  }
+  if (const Operation* dot = absorbable_dot_product(s, term)) return emit_dot_product(s, *dot, addend, result);
   if (const auto factors = absorbable_factors(s, term))
     return emit_into(s, result, Opcode::mad, {addend, (*factors)[0], (*factors)[1]});
   const Operation* inner = s.absorbable(term, Op::iadd);
   if (inner == nullptr || !info(Opcode::add3).is_on(s.out.chip())) return std::nullopt;
   const View a = signed_source(s, inner->operands[0]);
   const View b = signed_source(s, inner->operands[1]);
-  const bool is_fused_already =
-      absorbable_factors(s, inner->operands[0]) || absorbable_factors(s, inner->operands[1]) ||
-      s.absorbable(inner->operands[0], Op::iadd) != nullptr || s.absorbable(inner->operands[1], Op::iadd) != nullptr;
+  const bool is_fused_already = std::ranges::any_of(inner->operands, [&](Value operand) {
+    return absorbable_factors(s, operand) || absorbable_dot_product(s, operand) != nullptr ||
+           s.absorbable(operand, Op::iadd) != nullptr;
+  });
   if (is_fused_already || !fits_ternary(b) || !fits_ternary(addend)) return std::nullopt;
   return emit_into(s, result, Opcode::add3, {addend, a, b});
 }
