@@ -26,8 +26,10 @@ const std::byte* start_of(const host::Buffer& buffer) { return std::as_bytes(buf
 
 class Recording : public testing::Test {
  protected:
-  const std::vector<Command>& commands_of(const std::function<void(VkCommandBuffer)>& calls) {
-    return vulkan::unwrap(client.record(calls))->commands;
+  // The result leaves out the barrier with which the client ends every command buffer.
+  std::span<const Command> commands_of(const std::function<void(VkCommandBuffer)>& calls) {
+    const std::span<const Command> all = vulkan::unwrap(client.record(calls))->commands;
+    return all.first(all.size() - 1);
   }
 
   template <class Function>
@@ -44,7 +46,7 @@ TEST_F(Recording, GivesEachDispatchWhatWasBoundAtTheTime) {
   const Words spirv = shader("layout(push_constant) uniform P { uint p; }; void main() { r[0] = p; }");
   const host::Pipeline first = client.pipeline_on(buffer, spirv);
   const host::Pipeline second = client.pipeline_on(other, spirv);
-  const auto& commands = commands_of([&](VkCommandBuffer it) {
+  const auto commands = commands_of([&](VkCommandBuffer it) {
     first.bind(it, Words{7});
     vkCmdDispatchBase(it, 1, 2, 3, 4, 5, 6);
     second.bind(it, Words{9});
@@ -67,7 +69,7 @@ TEST_F(Recording, GivesEachDispatchWhatWasBoundAtTheTime) {
 
 TEST_F(Recording, NamesTheBytesOfCopiesAndFills) {
   const Picture picture(client, {.extent = {8, 4, 1}});
-  const auto& commands = commands_of([&](VkCommandBuffer it) {
+  const auto commands = commands_of([&](VkCommandBuffer it) {
     const VkBufferImageCopy region{8, 5, 0, {VK_IMAGE_ASPECT_COLOR_BIT, 0, 0, 1}, {1, 2, 0}, {3, 2, 1}};
     vkCmdCopyBufferToImage(it, buffer.handle, picture.image, Picture::kLayout, 1, &region);
     vkCmdFillBuffer(it, buffer.handle, 200, VK_WHOLE_SIZE, 0x01020304);
@@ -139,7 +141,7 @@ TEST_F(Recording, KeepsBarriersInOneFormForBothVersions) {
   const VkDependencyInfo info{
       VK_STRUCTURE_TYPE_DEPENDENCY_INFO, nullptr, 0, 1, &global2, 1, &of_buffer2, 1, &of_image2};
   VkEvent event = client.make(vkCreateEvent, vkDestroyEvent, {VK_STRUCTURE_TYPE_EVENT_CREATE_INFO});
-  const auto& commands = commands_of([&](VkCommandBuffer it) {
+  const auto commands = commands_of([&](VkCommandBuffer it) {
     const VkPipelineStageFlags before = kShaderWrites.stages;
     const VkPipelineStageFlags after = kTransferReads.stages;
     vkCmdPipelineBarrier(it, before, after, 0, 1, &global, 1, &of_buffer, 1, &of_image);
@@ -164,7 +166,7 @@ TEST_F(Recording, KeepsBarriersInOneFormForBothVersions) {
 
 TEST_F(Recording, KeepsTheStagesOfCallsThatHaveNoBarrier) {
   VkEvent event = client.make(vkCreateEvent, vkDestroyEvent, {VK_STRUCTURE_TYPE_EVENT_CREATE_INFO});
-  const auto& commands = commands_of([&](VkCommandBuffer it) {
+  const auto commands = commands_of([&](VkCommandBuffer it) {
     vkCmdPipelineBarrier(it, kShaderWrites.stages, kTransferReads.stages, 0, 0, nullptr, 0, nullptr, 0, nullptr);
     vkCmdSetEvent(it, event, kShaderWrites.stages);
     vkCmdResetEvent(it, event, kTransferReads.stages);
@@ -196,7 +198,7 @@ TEST_F(Recording, KeepsTheDependenciesOfARenderPass) {
   VkFramebuffer framebuffer =
       client.make(vkCreateFramebuffer, vkDestroyFramebuffer,
                   {VK_STRUCTURE_TYPE_FRAMEBUFFER_CREATE_INFO, nullptr, 0, pass, 0, nullptr, 4, 4, 1});
-  const auto& commands = commands_of([&](VkCommandBuffer it) {
+  const auto commands = commands_of([&](VkCommandBuffer it) {
     const VkRenderPassBeginInfo begin{
         VK_STRUCTURE_TYPE_RENDER_PASS_BEGIN_INFO, nullptr, pass, framebuffer, {{}, {4, 4}}};
     vkCmdBeginRenderPass(it, &begin, VK_SUBPASS_CONTENTS_INLINE);
