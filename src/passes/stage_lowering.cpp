@@ -74,9 +74,9 @@ class ShaderCopier final : public Guarder {
  private:
   Expr input(const Instruction& it) {
     const PortComponent at = PortComponent::from(it.attributes.index);
-    std::vector<Expr> place;
-    for (const Value operand : it.operands) place.emplace_back(out(), map(operand));
-    return read_input_({inputs_[at.port], at, place}).as(inputs_[at.port].type);
+    std::vector<Expr> operands;
+    for (const Value operand : it.operands) operands.emplace_back(out(), map(operand));
+    return read_input_({inputs_[at.port], at, operands}).as(inputs_[at.port].type);
   }
 
   void visit_in_quad(const Instruction& it, const LiveFlag& live) {

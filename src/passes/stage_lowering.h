@@ -18,7 +18,7 @@ inline constexpr uint32_t kSetOfPorts = ~0U;
 struct InputRead {
   const Port& port;
   PortComponent at;
-  std::span<const Expr> place;  // the operands of an input_at; empty for a plain input
+  std::span<const Expr> operands;  // those of an input_at, which choose where in the pixel to interpolate
 
   // Returns the component's number counted from the start of the port's location, so that 0 is always x.
   uint32_t component() const { return port.first_component + at.component; }

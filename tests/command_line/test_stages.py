@@ -1,6 +1,7 @@
 """Tests `run` and `compile` with vertex and fragment shaders in GLSL."""
 
 import numpy as np
+from harness import LANEWISE
 from shading import ACROSS, ShadingTest
 
 FRAGMENT = """#version 450
@@ -70,6 +71,12 @@ class Stages(ShadingTest):
         self.write("s.frag", FRAGMENT.format("colour = vec4(uv, 0, 0);"))
         self.call("run s.frag --vertex s.vert --size 4x1 -u scales[1]=3 -o out.npy")
         np.testing.assert_allclose(np.load(self.folder / "out.npy")[0, :, 0], (2 * ACROSS - 1) * 3)
+
+    def test_a_lowered_stage_is_ir_that_names_its_origin(self):
+        self.write("s.frag", FRAGMENT.format("colour = vec4(dFdx(uv), 0, 0);"))
+        lowered = self.outcome_of(LANEWISE, "run", "s.frag", "--size", "2x2", "--dump-after", "inline_calls").stderr
+        self.write("lowered.lw", lowered)
+        self.assertIn("stage compute 64 1 1 from fragment", self.call("compile lowered.lw --target ir"))
 
     def test_thousands_of_branches_in_a_row_become_glsl_or_are_refused(self):
         def branches(count):

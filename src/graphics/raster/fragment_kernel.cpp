@@ -150,22 +150,22 @@ class FragmentStage {
   }
 
   // Returns the point on the screen at which an input is interpolated.
-  Point point_for(const Port& port, const Fragments& fragments, std::span<const Expr> place) const {
-    if (place.empty()) {
+  Point point_for(const Port& port, const Fragments& fragments, std::span<const Expr> operands) const {
+    if (operands.empty()) {
       if (fragments.sample) return at_sample(fragments.corner, *fragments.sample);
       if (port.sample_point == SamplePoint::centroid) return centroid(fragments);
       return {fragments.corner[0] + 0.5, fragments.corner[1] + 0.5};
     }
-    if (image::known(place[0]) == kAtCentroid) return centroid(fragments);
-    if (image::known(place[0]) != kAtCenter) return at_sample(fragments.corner, place[0]);
-    return {fragments.corner[0] + 0.5 + place[1], fragments.corner[1] + 0.5 + place[2]};
+    if (image::known(operands[0]) == kAtCentroid) return centroid(fragments);
+    if (image::known(operands[0]) != kAtCenter) return at_sample(fragments.corner, operands[0]);
+    return {fragments.corner[0] + 0.5 + operands[1], fragments.corner[1] + 0.5 + operands[2]};
   }
 
   Expr input(const InputRead& read, const Fragments& fragments) const {
     const Port& port = read.port;
     const uint32_t component = read.component();
     if (const std::optional<Expr> constant = w_.built_in_constant(port.built_in)) return *constant;
-    const Point point = point_for(port, fragments, read.place);
+    const Point point = point_for(port, fragments, read.operands);
     const Expr sample = fragments.sample.value_or(w_.number(0));
     switch (port.built_in) {
       case BuiltIn::position:
