@@ -62,6 +62,10 @@ if(PROJECT_IS_TOP_LEVEL)
   # OpenCL C needs these two at run time. They are not libraries, so CPack would not find them by itself.
   set(CPACK_DEBIAN_PACKAGE_DEPENDS "clang-${LLVM_VERSION_MAJOR}, libclc-15")
   set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libvulkan1, ocl-icd-libopencl1")
-  set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
+  # CPack could write these two files, but would then offer the private glslang and Slang to other packages.
+  set(control ${PROJECT_BINARY_DIR}/debian)
+  file(CONFIGURE OUTPUT ${control}/shlibs CONTENT "liblanewise ${PROJECT_VERSION_MAJOR} lanewise (= ${PROJECT_VERSION})\n")
+  file(CONFIGURE OUTPUT ${control}/triggers CONTENT "activate-noawait ldconfig\n")
+  set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${control}/shlibs ${control}/triggers)
   include(CPack)
 endif()

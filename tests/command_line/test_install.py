@@ -90,6 +90,7 @@ class Install(CommandTest):
         [package] = self.folder.glob("lanewise_*.deb")
         for dependency in ("libllvm22", "clang-22", "libclc-15", "libxcb1"):
             self.assertIn(dependency, self.tool("dpkg-deb", "--field", package, "Depends"))
+        self.assertRegex(self.tool("dpkg-deb", "--info", package, "shlibs"), r"\Aliblanewise .*\n\Z")
         self.tool("dpkg-deb", "--extract", package, "root")
         self.assert_compiles_with_its_own_libraries(self.folder / "root/usr")
         self.assertEqual(
