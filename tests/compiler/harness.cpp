@@ -60,9 +60,11 @@ Machine interpreter() { return machine_named("interp"); }
 
 std::vector<Machine> compilers() {
   std::vector<Machine> all;
+  const cpu::Isa host = cpu::Isa::of_host();
   for (const cpu::Level& level : cpu::kLevels) {
-    if (cpu::Isa::of_host().includes(level.isa))
-      all.push_back({std::string(level.name), {cpu::make_engine(level.isa)}});
+    if (!host.includes(level.isa)) continue;
+    // The highest level runs with all of the host's features, as it does for users.
+    all.push_back({std::string(level.name), {cpu::make_engine(&level == &host.level() ? host : level.isa)}});
   }
   return all;
 }
