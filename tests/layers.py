@@ -27,6 +27,7 @@ ORDER = [
     "target/interp",
     "target/cpu",
     "target/machine",
+    "target/machine/compiler",
     "target/machine/object",
     "target/machine/simulation",
     "target/rdna/isa",

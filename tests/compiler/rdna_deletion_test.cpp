@@ -21,7 +21,7 @@ constexpr test::Sample kDoubles = {"doubles", R"(
   x += uint(1 / double(f + 9) * 1000);)"};
 
 test::Trial simulate(const Interface& interface, Compiled compiled) {
-  assemble(compiled.code, compiled.constants, compiled.binary);
+  assemble(compiled.code, compiled.binary);
   return test::run_trial(*make_rdna_kernel(interface, compiled), interface);
 }
 

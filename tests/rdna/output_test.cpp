@@ -24,7 +24,7 @@ Instruction branch(Opcode opcode, size_t block) {
 
 Binary assembled(const Code& code, const Gpu& gpu) {
   Binary binary{.gpu = gpu};
-  assemble(code, {}, binary);
+  assemble(code, binary);
   return binary;
 }
 
@@ -37,13 +37,10 @@ constexpr std::string_view kConstants = "constant!";
 Binary sample_kernel(const Gpu& gpu) {
   Binary binary{.name = "n",
                 .gpu = gpu,
-                .arguments = {{"y", KernelArgument::Kind::global_buffer, 0, 8},
-                              {"\"odd\"\n;name", KernelArgument::Kind::by_value, 8, 4}},
+                .arguments = {{"y", 0, 8}, {"\"odd\"\n;name", 8, 4}},
                 .argument_bytes = 12,
                 .workgroup_size = {16, 4, 2},
                 .uses_workgroup_id = {true, false, true},
-                .uses_workgroup_info = gpu.is_wave64(),
-                .local_id_axes = 3,
                 .sgprs = 20,
                 .vgprs = 37,
                 .shared_vgprs = gpu.is_wave64() && !gpu.is_gfx11() ? 2U : 0U,
@@ -54,7 +51,8 @@ Binary sample_kernel(const Gpu& gpu) {
                     branch(s_cbranch_execz, 2)},
                    {{v_not_b32, {vgpr(0)}, {vgpr(0)}}, branch(s_cbranch_scc1, 1)},
                    {{s_endpgm}}}};
-  assemble(code, std::as_bytes(std::span(kConstants)), binary);
+  std::ranges::copy(std::as_bytes(std::span(kConstants)), std::back_inserter(binary.constants));
+  assemble(code, binary);
   return binary;
 }
 
@@ -173,7 +171,7 @@ TEST_P(Output, VgprLimitsAgreeWithLlvm) {
   const Gpu gpu = GetParam();
   std::vector<uint32_t> counts;
   std::string module;
-  for (uint32_t waves = 1; waves <= max_waves(gpu); ++waves) {
+  for (uint32_t waves = 1; waves <= info(gpu.chip).simd.waves; ++waves) {
     const uint32_t most = vgprs_for_waves(waves, gpu);
     EXPECT_GE(waves_for_vgprs(most, gpu), waves);
     if (most < kVgprCount) EXPECT_LT(waves_for_vgprs(most + 1, gpu), waves);

@@ -49,7 +49,7 @@ void check(void (*pass)(Code&, const Gpu&), const Gpu& gpu, const std::string& t
   Code code = code_of(words_without('+', text, gpu), gpu);
   pass(code, gpu);
   Binary binary{.gpu = gpu};
-  assemble(code, {}, binary);
+  assemble(code, binary);
   EXPECT_EQ(disassemble(std::span(binary.words).first(binary.instruction_words), gpu),
             disassemble(words_without('-', text, gpu), gpu));
 }
@@ -158,18 +158,6 @@ TEST(FixHazards, AWaitForTheAccessEndsItsHazards) {
     v_readfirstlane_b32 s0, v0)");
 }
 
-TEST(FixHazards, SpacesAFloatAtomicFromADenormalMode) {
-  check(fix_hazards, kGfx1030, R"(
-    global_atomic_fmax v9, v9, s[0:1]
-    s_cbranch_scc0 skip
-    v_not_b32 v8, v0
-    skip:
-    + s_nop 1
-    s_denorm_mode 15
-    global_atomic_smax v9, v9, s[0:1]
-    s_denorm_mode 15)");
-}
-
 TEST(FixHazards, GuardsRewrittenLaneMasks) {
   check(fix_hazards, kGfx1100Wave64, R"(
     v_cndmask_b32 v0, v1, v2, s[2:3]
@@ -191,13 +179,6 @@ TEST(FixHazards, GuardsRewrittenLaneMasks) {
     v_cndmask_b32 v0, v1, v2, s2
     s_mov_b32 s2, 0
     s_not_b32 s4, s2)");
-}
-
-TEST(FixHazards, SpacesTheMessageThatFreesVgprs) {
-  check(fix_hazards, kGfx1100, R"(
-    + s_nop 0
-    s_sendmsg sendmsg(MSG_DEALLOC_VGPRS)
-    s_endpgm)");
 }
 
 TEST(InsertDelays, NamesTheOperationThatIsNeeded) {

@@ -12,13 +12,13 @@ Snippet::Snippet(std::string text, const Gpu& target)
       descriptor(descriptor_of({.gpu = target,
                                 .argument_bytes = 8,
                                 .uses_workgroup_id = {true, false, false},
-                                .uses_workgroup_info = true,
                                 .vgprs = 16,
                                 .shared_vgprs = target.is_wave64() && !target.is_gfx11() ? 8U : 0U,
                                 .lds_bytes = 1024,
                                 .scratch_bytes = 16})),
       items(target.wave_size) {
   descriptor.set(KernelDescriptor::kUserSgprCount, 4);
+  descriptor.set(KernelDescriptor::kWorkgroupInfo, 1);
   descriptor.set(KernelDescriptor::kIeeeMode, 1);
   descriptor.set(KernelDescriptor::kWgpMode, 1);
 }

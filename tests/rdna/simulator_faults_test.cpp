@@ -15,7 +15,8 @@ namespace {
 void expect_fault(Snippet snippet, std::string_view cause) {
   const std::optional<Fault> fault = snippet.fault();
   if (!fault) FAIL() << "no fault on " << label_of(snippet.gpu) << " in " << snippet.source;
-  EXPECT_EQ(fault->address(), snippet.marked_address) << fault->what() << " in " << snippet.source;
+  EXPECT_EQ(std::stoul(fault->what(), nullptr, 16), snippet.marked_address)
+      << fault->what() << " in " << snippet.source;
   EXPECT_NE(std::string_view(fault->what()).find(cause), std::string_view::npos) << fault->what();
 }
 

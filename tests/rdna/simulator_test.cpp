@@ -285,24 +285,14 @@ TEST(Simulator, CountsInstructionsForEachWave) {
             (std::array<uint64_t, 5>{6, 6, 3, 3, 3}));
 }
 
-TEST(Simulator, CanBeCancelled) {
-  const Simulator simulator = Snippet("again: s_branch again", kGfx1030).assemble();
-  std::atomic<bool> cancelled = false;
-  const std::array<std::byte, 8> arguments{};
-  InstructionCounts counts;
-  std::thread runner([&] { counts = simulator.run_workgroup({.arguments = arguments, .cancelled = &cancelled}); });
-  cancelled = true;
-  runner.join();
-  EXPECT_LE(counts.vector, 1U);
-}
-
 TEST(Simulator, RefusesWhatCannotLaunch) {
   Snippet snippet("s_nop 0", kGfx1030);
   const Simulator simulator = snippet.assemble();
   const std::array<std::byte, 8> arguments{};
   EXPECT_THROW(simulator.run_workgroup({}), InputError);
   EXPECT_THROW(simulator.run_workgroup({.arguments = arguments, .size = {33, 32, 1}}), InputError);
-  EXPECT_THROW(simulator.run_workgroup({.arguments = arguments, .dynamic_lds_bytes = 65536}), InputError);
+  snippet.descriptor.group_segment_fixed_size = 65537;
+  EXPECT_THROW(snippet.run(), InputError);
   snippet.descriptor.set(KernelDescriptor::kWave32, 0);
   EXPECT_THROW(snippet.assemble(), InputError);
 }

@@ -365,7 +365,7 @@ TEST(XeEncoder, RefusesWhatDoesNotFit) {
       {Opcode::mad, "immediate", [](Instruction& i) { i.sources[1] = {.file = File::immediate, .type = hf}; }},
       {Opcode::mad, "region", [](Instruction& i) { i.sources[2].strides = {4, 4, 0}; }},
       {Opcode::csel, "predicate", [](Instruction& i) { i.control.predicate = Predicate::normal; }},
-      {Opcode::math, "function", [](Instruction& i) { i.function = static_cast<uint8_t>(MathFunction::pow); }},
+      {Opcode::math, "function", [](Instruction& i) { i.function = 10; }},  // older chips' `pow`
       {Opcode::send, "unit", [](Instruction& i) { i.message.unit = Unit::ugm; }},
       {Opcode::send, "offset", [](Instruction& i) { i.sources[0].byte += 4; }},
   };

@@ -9,7 +9,7 @@
 
 #include "simulation/workload.h"
 #include "support/files.h"
-#include "target/xe/simulator/simulator.h"
+#include "target/xe/simulator/program.h"
 #include "xe/intel_tools.h"
 
 namespace lanewise::xe {
@@ -250,7 +250,10 @@ TEST_P(OclocKernels, GiveTheHostsResults) {
     const uint32_t width = kernel.number("simd_size:");
     const std::string code = zebin.code_of(name).substr(kernel.number("offset_to_skip_per_thread_data_load:"));
     const Simulator simulator(std::as_bytes(std::span(code)), {GetParam(), width}, Rules::igc);
-    for (const Fault& fault : simulator.static_faults()) ADD_FAILURE() << name << ": " << fault.what();
+    // A run reports an illegal instruction only if it reaches it. The last step stands for the end of the code.
+    const sim::Program program(std::as_bytes(std::span(code)), {GetParam(), width}, Rules::igc);
+    for (const sim::Step& step : std::span(program.steps).first(program.steps.size() - 1))
+      if (!step.problem.empty()) ADD_FAILURE() << name << ": " << program.fault(step, step.problem).what();
 
     Words outputs(kItems * kOutputs);
     const Buffers buffers = {std::as_writable_bytes(std::span(outputs)), std::as_writable_bytes(std::span(inputs))};

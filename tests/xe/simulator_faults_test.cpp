@@ -47,7 +47,7 @@ const std::string kLoad = kAddresses + "send.dc1 (16) r4 r2 null 0 0x04205E00 {$
 
 TEST(SimulatorFaults, NameThePlaceAndTheCause) {
   const std::optional<Fault> fault = Snippet{"mov (8) r2.0<1>:d 1:d\nmov (8) r3.0<1>:d r2.0<8;8,1>:d"}.fault();
-  EXPECT_EQ(fault ? fault->address() : 0, 16);
+  EXPECT_EQ(fault ? std::stoul(fault->what(), nullptr, 16) : 0, 16);
   EXPECT_PRED_FORMAT2(testing::IsSubstring, "r2.0<8;8,1>:d: it reads r2, which the instruction at 0x0 may still write",
                       fault ? fault->what() : "");
 }

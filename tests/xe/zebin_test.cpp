@@ -79,7 +79,6 @@ Binary kernel_with_everything(const Gpu& gpu) {
                       {Kind::address_high, 0, second},
                       {Kind::push_constant, 12}},
           .invocations = 96,
-          .has_local_ids = true,
           .has_barrier = true,
           .shared_bytes = 4000,
           .scratch_bytes = 2048};
@@ -107,7 +106,6 @@ TEST(XeZebin, IsValidAndReadsBack) {
     EXPECT_PRED_FORMAT2(IsSubstring, "Cross-thread data size 64:", report);
     EXPECT_PRED_FORMAT2(IsSubstring, fmt::format("Per-thread data size {}:", gpu.width == 32 ? 64 : 32), report);
 
-    EXPECT_TRUE(is_zebin(bytes));
     const Zebin zebin = read_zebin(bytes);
     EXPECT_EQ(zebin.chip, gpu.chip);
     ASSERT_EQ(zebin.kernels.size(), 1);
@@ -193,9 +191,8 @@ TEST(XeListing, NamesTheByteThatIsWrong) {
 TEST(XeZebin, OfAnotherChipOrMachineIsRefused) {
   elf::File file = elf::read(write_zebin(kernel_with_everything({})));
   file.sections[2].contents = elf::note("IntelGT", 1, std::string("\x12\0\0\0", 4));
-  EXPECT_PRED_FORMAT2(IsSubstring, "product family 18 is neither", error_of([&] { read_zebin(elf::write(file)); }));
+  EXPECT_PRED_FORMAT2(IsSubstring, "product family 18 is none of", error_of([&] { read_zebin(elf::write(file)); }));
   file.machine = 0;
-  EXPECT_FALSE(is_zebin(elf::write(file)));
   EXPECT_PRED_FORMAT2(IsSubstring, "--format zebin", error_of([&] { read_zebin(elf::write(file)); }));
 }
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "support/partition.h"
 #include "target/machine/program.h"
 
 namespace lanewise::machine {

@@ -288,6 +288,7 @@ class Allocator {
     const auto place = [&](const Instruction* phi, uint32_t reg) {
       put(phi->result().temp(), reg);
       house_homeless();
+      affinities_.define(phi->result().at(reg));
     };
     const std::vector<BlockIndex>& predecessors = block.edges[bank_].predecessors;
     for (size_t edge = 0; edge < predecessors.size() && predecessors[edge] < index && !waiting.empty(); ++edge) {
@@ -297,15 +298,10 @@ class Allocator {
         });
         if (found == waiting.end() || !is_free(reg, size_of_temp(temp))) continue;
         place(*found, reg);
-        affinities_.define((*found)->result().at(reg));
         waiting.erase(found);
       }
     }
-    for (const Instruction* phi : waiting) {
-      const uint32_t reg = find_place(phi->results, *phi);
-      place(phi, reg);
-      affinities_.define(phi->result().at(reg));
-    }
+    for (const Instruction* phi : waiting) place(phi, find_place(phi->results, *phi));
   }
 
   void enter(BlockIndex index) {
@@ -394,6 +390,16 @@ void allocate(Program& program, const Liveness& liveness, Bank bank, const Regis
 void allocate(Program& program, const Liveness& liveness, const PerBank<RegisterFile>& files) {
   Affinities affinities(program);
   for (const Bank bank : kBanks) Allocator(program, liveness, affinities, bank, files[bank]).run();
+}
+
+uint32_t count_used(Program& program, Bank bank, uint32_t end) {
+  uint32_t used = 0;
+  program.for_each_instruction([&](const Instruction& instruction) {
+    for (const Operand& result : instruction.results) {
+      if (result.is_in(bank) && result.reg < end) used = std::max<uint32_t>(used, result.reg + result.size);
+    }
+  });
+  return used;
 }
 
 }  // namespace lanewise::machine

@@ -9,15 +9,13 @@
 namespace lanewise::machine {
 namespace {
 
-bool is_same(const Operand& a, const Operand& b) { return a.has_value_of(b); }
-
 void isolate(Program& program, const Instruction& instruction, std::vector<Instruction>& out) {
   const bool may_share = !instruction.effects.has_distinct_sources;
   if (may_share && std::ranges::none_of(instruction.sources, &Operand::is_joined)) return;
   std::vector<Tuple> earlier;
   std::vector<Temp> placed;
   for_each_tuple(instruction.sources, [&](Tuple tuple) {
-    const auto repeats = [&](Tuple other) { return std::ranges::equal(other, tuple, is_same); };
+    const auto repeats = [&](Tuple other) { return std::ranges::equal(other, tuple, &Operand::has_value_of); };
     if (may_share && (tuple.size() == 1 || std::ranges::any_of(earlier, repeats))) return;
     for (Operand& member : tuple) {
       if (std::ranges::find(placed, member.temp()) != placed.end()) {

@@ -80,11 +80,7 @@ void remove_copies(Program& program, Partition& names) {
              names[instruction.result().temp()] != instruction.result().temp();
     });
   }
-  program.for_each_instruction([&](const Instruction& instruction) {
-    for (Operand& source : instruction.sources) {
-      if (source.is_temp()) source.bits = names[source.temp()];
-    }
-  });
+  program.rename_sources(names);
 }
 
 }  // namespace

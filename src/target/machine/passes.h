@@ -4,7 +4,6 @@
 
 #include <bitset>
 
-#include "support/partition.h"
 #include "target/machine/liveness.h"
 
 namespace lanewise::machine {
@@ -32,9 +31,15 @@ struct RegisterFile {
   // If set, registers are taken in turn rather than lowest first, which gives a register's last reader time to finish
   // before it is overwritten. That suits a file that costs the same however little of it is used.
   bool rotates = false;
+
+  void add(uint32_t first, uint32_t end) {
+    for (uint32_t reg = first; reg < end; ++reg) usable.set(reg);
+  }
 };
 void allocate(Program& program, const Liveness& liveness, Bank bank, const RegisterFile& file);
 void allocate(Program& program, const Liveness& liveness, const PerBank<RegisterFile>& files);
+// Returns the number after that of the bank's highest allocated register, ignoring those from `end` on.
+uint32_t count_used(Program& program, Bank bank, uint32_t end = kMostRegisters);
 
 // Returns a description of the first fault, or nothing if the allocation is right.
 std::optional<std::string> check_allocation(const Program& program, const PerBank<RegisterFile>& files);

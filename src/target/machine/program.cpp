@@ -36,9 +36,25 @@ Instruction Program::make(Instruction::Kind kind, std::span<const Operand> resul
   return {.kind = kind, .results = operands_.copy(results), .sources = operands_.copy(sources)};
 }
 
+void Program::add_phi(BlockIndex block, Operand result, std::span<const Operand> sources) {
+  blocks[block].phis.push_back(make(Instruction::Kind::phi, {&result, 1}, sources));
+}
+
+void Program::add_start(std::span<const Operand> inputs) {
+  blocks[0].instructions.emplace_back(make(Instruction::Kind::start, inputs, {})).effects.is_pinned = true;
+}
+
 void Program::link(Bank bank, BlockIndex from, BlockIndex to) {
   blocks[from].edges[bank].successors.push_back(to);
   blocks[to].edges[bank].predecessors.push_back(from);
+}
+
+void Program::rename_sources(Partition& names) {
+  for_each_instruction([&](const Instruction& instruction) {
+    for (Operand& source : instruction.sources) {
+      if (source.is_temp()) source.bits = names[source.temp()];
+    }
+  });
 }
 
 size_t source_index(const Block& block, Bank bank, BlockIndex predecessor) {

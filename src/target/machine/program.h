@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "support/arena.h"
+#include "support/partition.h"
 
 namespace lanewise::machine {
 
@@ -66,6 +67,12 @@ struct Operand {
   Operand at(uint32_t place) const {
     Operand moved = *this;
     moved.reg = static_cast<Register>(place);
+    return moved;
+  }
+  // Returns the same temporary with a wish, or a need, to be in this register.
+  Operand placed(Placement how, uint32_t place) const {
+    Operand moved = at(place);
+    moved.placement = how;
     return moved;
   }
   bool has_value_of(const Operand& other) const {
@@ -149,7 +156,12 @@ class Program {
   Instruction make_copy(Operand result, Operand source) {
     return make(Instruction::Kind::copy, {&result, 1}, {&source, 1});
   }
+  void add_phi(BlockIndex block, Operand result, std::span<const Operand> sources);
+  // Adds the instruction that defines what the hardware provides. Each input must be fixed in its register.
+  void add_start(std::span<const Operand> inputs);
   void link(Bank bank, BlockIndex from, BlockIndex to);
+  // Replaces each temporary that is read by the one that represents its set.
+  void rename_sources(Partition& names);
 
   // This visits each block's phis too, before its other instructions.
   void for_each_instruction(const std::invocable<Instruction&> auto& action) {

@@ -33,11 +33,7 @@ void bypass_trivial_phis(Program& program) {
       has_changed |= std::erase_if(block.phis, bypass) != 0;
     }
   }
-  program.for_each_instruction([&](const Instruction& instruction) {
-    for (Operand& source : instruction.sources) {
-      if (source.is_temp()) source.bits = names[source.temp()];
-    }
-  });
+  program.rename_sources(names);
 }
 
 }  // namespace

@@ -11,29 +11,23 @@
 namespace lanewise::rdna {
 namespace {
 
-constexpr auto kOutputForms = std::to_array<OutputForm>({{"asm", ".s"}, {"raw", ".bin"}, {"elf", ".hsaco"}});
-
 struct Family {
   using Chip = rdna::Chip;
 
-  static EngineInfo describe(Chip chip) {
-    return {.name = name_of(chip),
-            .description = fmt::format("simulated {}", name_of(chip)),
-            .capabilities = {.min_subgroup_size = 32, .max_subgroup_size = 64},
-            .is_simulated = true,
-            .output_forms = kOutputForms,
-            .dumpable_steps = kStepNames,
-            .elf_machine = EM_AMDGPU};
-  }
+  static constexpr auto kOutputForms = std::to_array<OutputForm>({{"asm", ".s"}, {"raw", ".bin"}, {"elf", ".hsaco"}});
+  static constexpr auto kSteps = kStepNames;
+  static constexpr uint16_t kElfMachine = EM_AMDGPU;
 
   static constexpr auto compile = rdna::compile;
   static constexpr auto simulate = make_rdna_kernel;
   static constexpr auto object_file = write_code_object;
 
+  static Capabilities capabilities(Chip) { return {.min_subgroup_size = 32, .max_subgroup_size = 64}; }
+
   static CompiledCode::Statistics statistics(const Compiled& compiled) {
     const Binary& binary = compiled.binary;
     return {{"instructions", compiled.instruction_count()},
-            {"spills", compiled.spill_count()},
+            {"spills", binary.spill_count()},
             {"spilled_sgprs", binary.spilled_sgprs},
             {"spilled_vgprs", binary.spilled_vgprs},
             {"sgprs", binary.sgprs},

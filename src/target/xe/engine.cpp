@@ -10,31 +10,27 @@
 namespace lanewise::xe {
 namespace {
 
-constexpr auto kOutputForms = std::to_array<OutputForm>({{"asm", ".s"}, {"raw", ".bin"}, {"elf", ".zebin"}});
-
 struct Family {
   using Chip = xe::Chip;
 
-  static EngineInfo describe(Chip chip) {
-    return {.name = name_of(chip),
-            .description = fmt::format("simulated {}", name_of(chip)),
-            .capabilities = {.min_subgroup_size = 8,
-                             .max_subgroup_size = 32,
-                             .max_subgroups = info(chip).max_threads,
-                             .max_private_bytes = 64 << 10,  // a thread of 32 channels has at most 2 MiB of scratch
-                             .has_doubles = false,
-                             .has_shared_int64_atomics = false},
-            .is_simulated = true,
-            .output_forms = kOutputForms,
-            .dumpable_steps = kStepNames,
-            .elf_machine = EM_INTELGT};
-  }
+  static constexpr auto kOutputForms = std::to_array<OutputForm>({{"asm", ".s"}, {"raw", ".bin"}, {"elf", ".zebin"}});
+  static constexpr auto kSteps = kStepNames;
+  static constexpr uint16_t kElfMachine = EM_INTELGT;
 
   static constexpr auto compile = xe::compile;
   static constexpr auto object_file = write_zebin;
 
   static std::unique_ptr<Kernel> simulate(Interface interface, const Compiled& compiled) {
     return make_xe_kernel(std::move(interface), compiled);
+  }
+
+  static Capabilities capabilities(Chip chip) {
+    return {.min_subgroup_size = 8,
+            .max_subgroup_size = 32,
+            .max_subgroups = info(chip).max_threads,
+            .max_private_bytes = 64 << 10,  // a thread of 32 channels has at most 2 MiB of scratch
+            .has_doubles = false,
+            .has_shared_int64_atomics = false};
   }
 
   static CompiledCode::Statistics statistics(const Compiled& compiled) {

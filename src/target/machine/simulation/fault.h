@@ -9,16 +9,11 @@
 
 namespace lanewise {
 
-// The message gives the instruction's address, its text and the cause.
+// The message gives the instruction's offset in bytes from the start of the code, its text and the cause.
 class Fault : public std::runtime_error {
  public:
   Fault(uint32_t address, std::string_view text, std::string_view cause)
-      : std::runtime_error(fmt::format("{:#x}: {}: {}", address, text, cause)), address_(address) {}
-  // Returns the instruction's offset from the start of the code, in bytes.
-  uint32_t address() const { return address_; }
-
- private:
-  uint32_t address_;
+      : std::runtime_error(fmt::format("{:#x}: {}: {}", address, text, cause)) {}
 };
 
 // Says why the current instruction cannot run. `object` throws it, and a caller that knows the instruction turns it

@@ -6,13 +6,13 @@
 
 namespace lanewise {
 
-// `Family` supplies the type Chip, and the static functions that this class calls.
+// `Family` supplies the type Chip, and the constants and static functions that this class uses.
 template <class Family>
 class GpuEngine final : public Engine {
  public:
   using Chip = Family::Chip;
 
-  explicit GpuEngine(Chip chip) : Engine(Family::describe(chip)), chip_(chip) {}
+  explicit GpuEngine(Chip chip) : Engine(describe(chip)), chip_(chip) {}
 
   static Engines for_chips(size_t count) {
     Engines engines;
@@ -43,6 +43,16 @@ class GpuEngine final : public Engine {
   }
 
  private:
+  static EngineInfo describe(Chip chip) {
+    return {.name = name_of(chip),
+            .description = fmt::format("simulated {}", name_of(chip)),
+            .capabilities = Family::capabilities(chip),
+            .is_simulated = true,
+            .output_forms = Family::kOutputForms,
+            .dumpable_steps = Family::kSteps,
+            .elf_machine = Family::kElfMachine};
+  }
+
   Chip chip_;
 };
 

@@ -33,6 +33,16 @@ inline std::byte* host_pointer(uint64_t address) {
   return reinterpret_cast<std::byte*>(address);
 }
 
+// Adds the address of the constants to the 64-bit value at each of these offsets in them, as a loader would.
+inline void relocate(std::byte* constants, std::span<const uint32_t> places) {
+  for (const uint32_t place : places) {
+    uint64_t address = 0;
+    std::memcpy(&address, constants + place, sizeof address);
+    address += reinterpret_cast<uintptr_t>(constants);
+    std::memcpy(constants + place, &address, sizeof address);
+  }
+}
+
 enum class Direction : uint8_t { load, store };
 
 template <class Word>

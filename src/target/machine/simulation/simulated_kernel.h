@@ -7,7 +7,7 @@
 namespace lanewise {
 
 // A kernel whose workgroups run in a simulator. If it prints, its scratch memory is the message log that
-// passes/lower_prints.cpp describes.
+// passes/lower/lower_prints.cpp describes.
 class SimulatedKernel : public Kernel {
  public:
   std::span<const Statistic> statistics() const override { return statistics_; }

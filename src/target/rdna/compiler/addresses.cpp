@@ -21,9 +21,8 @@ class Addressing {
         access_(access),
         variable_(s.function.variable(access.base())),
         offset_(s.word(access.offset())),
-        displacement_(access.attributes.displacement),
+        displacement_(s.displacement_of(access)),
         anchor_(s.anchors[access.position]) {
-    if (variable_) displacement_ += s.layout.offset(*variable_);
     if (offset_.is_constant()) {
       const uint32_t sum = static_cast<uint32_t>(offset_.bits) + displacement_;
       displacement_ = sum < kMaxBufferBytes ? sum : 0;
@@ -33,7 +32,7 @@ class Addressing {
   }
 
   Address choose() {
-    const Space space = variable_ ? s_.module.variables[*variable_].space : access_.attributes.space;
+    const Space space = s_.space_of(access_);
     if (space == Space::shared) return in_lds();
     if (space == Space::private_) return in_scratch();
     if (space == Space::generic) return through_vector_pointer(Path::flat);
@@ -135,11 +134,11 @@ class Addressing {
 }  // namespace
 
 std::optional<Words> descriptor_of(Selection& s, Value pointer) {
-  const Operation* buffer = s.function.producer(pointer, Op::buffer);
-  if (buffer == nullptr || s.module.interface.resources[buffer->attributes.index].count != 1) return std::nullopt;
+  const std::optional<uint32_t> buffer = s.single_buffer_at(pointer);
+  if (!buffer) return std::nullopt;
   Words descriptor;
   for (uint32_t byte = 0; byte < kResourceBytes; byte += 4)
-    descriptor.push_back(s.argument(resource_offset(buffer->attributes.index) + byte));
+    descriptor.push_back(s.argument(resource_offset(*buffer) + byte));
   return descriptor;
 }
 

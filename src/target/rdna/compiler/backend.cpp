@@ -1,11 +1,7 @@
 #include "target/rdna/compiler/backend.h"
 
-#include <ostream>
-
-#include "ir/constants.h"
 #include "support/bits.h"
 #include "support/error.h"
-#include "target/machine/passes.h"
 #include "target/rdna/compiler/convention.h"
 #include "target/rdna/compiler/memory_opcodes.h"
 #include "target/rdna/compiler/registers.h"
@@ -15,9 +11,6 @@
 namespace lanewise::rdna {
 namespace {
 
-// The budgets are large because an array that stays in memory costs far more than on a CPU, and an instruction costs
-// far less to compile.
-constexpr UnrollingBudgets kUnrolling = {.wanted = 4096, .indexing = 16384};
 // A merged load of the arguments may read this many bytes past the last argument.
 constexpr uint32_t kArgumentPadding = 32;
 constexpr uint32_t kWidestLdsAccess = 16;
@@ -33,7 +26,7 @@ void lower_for(Module& module, Target target, Chip chip, const PassOptions& opti
   target.needs_aligned_words = true;
   target.has_flat_addresses = true;
   target.dot_products = dot_products_of(chip);
-  target.unrolling = kUnrolling;
+  target.unrolling = machine::kUnrolling;
   target.has_atomic = [chip](const Attributes& attributes, Type type) {
     return atomic_opcode(path_for_atomic(attributes.space), attributes.combiner, type, true, chip).has_value();
   };
@@ -87,19 +80,15 @@ void describe_arguments(const Interface& interface, Binary& binary) {
 
 Code generate(const Module& module, const VariableLayout& layout, Binary& binary, const PassOptions& options) {
   Selected selected;
-  const auto step = [&](std::string_view name, const auto& action) {
-    options.run_timed(name, action);
-    if (options.dumps_after(name)) *options.log << "; after " << name << '\n' << print(selected);
-  };
-  step("select", [&] {
+  machine::run_step("select", selected, options, [&] {
     selected = select_instructions(module, layout, binary);
     machine::remove_dead_code(selected.program);
   });
-  step("combine", [&] {
+  machine::run_step("combine", selected, options, [&] {
     combine(selected);
     machine::remove_dead_code(selected.program);
   });
-  step("merge_accesses", [&] {
+  machine::run_step("merge_accesses", selected, options, [&] {
     merge_accesses(selected);
     machine::isolate_tuples(selected.program);
   });
@@ -119,12 +108,6 @@ Code generate(const Module& module, const VariableLayout& layout, Binary& binary
 
 }  // namespace
 
-uint32_t Compiled::instruction_count() const {
-  size_t count = 0;
-  for (const std::vector<Instruction>& block : code.blocks) count += block.size();
-  return static_cast<uint32_t>(count);
-}
-
 Compiled compile(Module& module, const Target& target, Chip chip, const PassOptions& options) {
   if (target.subgroup_size != 32 && target.subgroup_size != 64)
     fail("{}: {} has subgroups of 32 or 64, not {}", module.name, name_of(chip), target.subgroup_size);
@@ -139,15 +122,13 @@ Compiled compile(Module& module, const Target& target, Chip chip, const PassOpti
               .workgroup_size = {module.interface.invocations(), 1, 1},
               .lds_bytes = layout.size(Space::shared),
               .scratch_bytes = layout.size(Space::private_)};
-    Constants constants(module, layout);
-    compiled.constants = std::move(constants.bytes);
-    compiled.relocations = std::move(constants.relocations);
+    compiled.take_constants({module, layout});
     compiled.code = generate(module, layout, binary, options);
   } catch (const InputError& limit) {
     fail("{}: for {}: {}", module.name, name_of(chip), limit.what());
   }
   describe_arguments(module.interface, binary);
-  options.run_timed("assemble", [&] { assemble(compiled.code, compiled.constants, binary); });
+  options.run_timed("assemble", [&] { assemble(compiled.code, binary); });
   module.interface.resources.resize(resource_count);
   return compiled;
 }

@@ -76,12 +76,10 @@ Virtual Emitter::all_lanes() const { return constant(low_bits(gpu().wave_size));
 Virtual Emitter::copy(machine::RegisterClass register_class, Virtual source) {
   const Virtual result = program().add_temp(register_class);
   machine::Instruction instruction = program().make_copy(result, source);
-  if (source.is_in(Bank::vector) && register_class.bank == Bank::scalar) {
+  if (!source.is_constant()) {
+    const bool becomes_scalar = source.is_in(Bank::vector) && register_class.bank == Bank::scalar;
     instruction.kind = Kind::native;
-    instruction.opcode = static_cast<uint16_t>(Opcode::v_readfirstlane_b32);
-  } else if (!source.is_constant()) {
-    instruction.kind = Kind::native;
-    instruction.opcode = static_cast<uint16_t>(Opcode::v_mov_b32);
+    instruction.opcode = static_cast<uint16_t>(becomes_scalar ? Opcode::v_readfirstlane_b32 : Opcode::v_mov_b32);
   }
   program().blocks[block_].instructions.push_back(instruction);
   return result;
@@ -189,8 +187,7 @@ machine::Instruction& Emitter::append_macro(Macro macro, std::span<const Virtual
 void Emitter::add_results(Opcode opcode, DataType type) {
   if (type == DataType::mask) {
     // VCC is preferred because the short encodings can write a lane mask nowhere else.
-    results_.push_back(mask_temp().at(number_of(Register::vcc)));
-    results_.back().placement = Virtual::Placement::preferred;
+    results_.push_back(mask_temp().placed(Virtual::Placement::preferred, number_of(Register::vcc)));
     return;
   }
   const Format format = info(opcode).format;

@@ -55,8 +55,7 @@ class Merger {
  private:
   static bool belongs(const Node& node, const Group& group) {
     return node.opcode == group.first->opcode && node.effects.reads == group.first->effects.reads &&
-           std::ranges::equal(address_of(node), address_of(*group.first),
-                              [](const Virtual& a, const Virtual& b) { return a.has_value_of(b); });
+           std::ranges::equal(address_of(node), address_of(*group.first), &Virtual::has_value_of);
   }
 
   void visit(size_t position) {

@@ -2,11 +2,9 @@
 
 #include "target/rdna/compiler/registers.h"
 
-#include <ostream>
-
 #include "support/bits.h"
 #include "support/error.h"
-#include "target/machine/passes.h"
+#include "target/machine/compiler/backend.h"
 #include "target/rdna/isa/kernel_descriptor.h"
 #include "target/rdna/isa/occupancy.h"
 
@@ -46,23 +44,10 @@ uint32_t vgprs_at_no_cost(uint32_t needed, Binary binary) {
 
 machine::PerBank<machine::RegisterFile> files_of(const machine::Pressure& sizes) {
   machine::PerBank<machine::RegisterFile> files;
-  for (const Bank bank : machine::kBanks) {
-    for (uint32_t reg = 0; reg < sizes[bank]; ++reg) files[bank].usable.set(reg);
-  }
-  files.scalar.usable.set(number_of(Register::vcc)).set(number_of(Register::vcc_hi));
+  for (const Bank bank : machine::kBanks) files[bank].add(0, sizes[bank]);
+  files.scalar.add(number_of(Register::vcc), number_of(Register::vcc_hi) + 1);
   files.scalar.most_alignment = 4;
   return files;
-}
-
-machine::Pressure count_used(machine::Program& program) {
-  machine::Pressure used;
-  program.for_each_instruction([&](const machine::Instruction& instruction) {
-    for (const Virtual& result : instruction.results) {
-      if (result.is_temp() && (result.bank == Bank::vector || result.reg < kSgprCount))
-        used[result.bank] = std::max<uint32_t>(used[result.bank], result.reg + result.size);
-    }
-  });
-  return used;
 }
 
 }  // namespace
@@ -85,7 +70,7 @@ Frame assign_registers(Selected& selected, Binary& binary, const PassOptions& op
     if (liveness->peak()[bank] <= limit) return;
     spills[bank] = machine::spill(program, bank, limit);
     liveness.emplace(program);
-    if (options.dumps_after("spill")) *options.log << "; after spill\n" << print(selected);
+    machine::dump_after("spill", selected, options);
   };
   fit(Bank::scalar, limits.scalar - kScalarSlack);
   const uint32_t lane_vgprs = divide_up(spills.scalar.slots, gpu.wave_size);
@@ -99,13 +84,9 @@ Frame assign_registers(Selected& selected, Binary& binary, const PassOptions& op
   limits.vector = std::min(limits.vector, vgprs_at_no_cost(liveness->peak().vector + reserved, binary) - reserved);
   const machine::PerBank<machine::RegisterFile> files = files_of(limits);
   machine::allocate(program, *liveness, files);
-  if (options.dumps_after("allocate")) *options.log << "; after allocate\n" << print(selected);
-  if (options.validate) {
-    if (const std::optional<std::string> fault = check_allocation(program, files))
-      internal_error("after allocation: {}", *fault);
-  }
+  machine::review_allocation(selected, files, options);
 
-  const machine::Pressure used = count_used(program);
+  const machine::Pressure used = {count_used(program, Bank::scalar, kSgprCount), count_used(program, Bank::vector)};
   // Shared VGPRs follow the others, which GFX10.3 hands out in eights.
   binary.vgprs = align_up(used.vector + reserved, std::max(binary.shared_vgprs, 1U));
   binary.spilled_sgprs = spills.scalar.stores;

@@ -75,11 +75,6 @@ class ControlFlow {
     begin_block(test, logical_predecessor);
   }
 
-  void add_phi(BlockIndex block, Virtual result, std::span<const Virtual> sources) {
-    out_.program().blocks[block].phis.push_back(
-        out_.program().make(machine::Instruction::Kind::phi, {&result, 1}, sources));
-  }
-
   void merge_masks(std::span<const Edge> edges, size_t count) {
     masks_.resize(count);
     std::vector<Virtual> sources(edges.size());
@@ -88,7 +83,7 @@ class ControlFlow {
       masks_[i] = sources[0];
       if (std::ranges::all_of(sources, [&](const Virtual& source) { return source.has_value_of(masks_[i]); })) continue;
       masks_[i] = out_.mask_temp();
-      add_phi(out_.block(), masks_[i], sources);
+      out_.program().add_phi(out_.block(), masks_[i], sources);
     }
   }
 
@@ -124,7 +119,7 @@ class ControlFlow {
         out_.move_to(edge.from);
         sources.push_back(source.is_constant() ? source : out_.in_bank(result[word].bank, source));
       }
-      add_phi(block, result[word], sources);
+      out_.program().add_phi(block, result[word], sources);
     }
     out_.move_to(current);
   }
@@ -255,7 +250,7 @@ class ControlFlow {
     for (size_t i = 0; i < parameters.size(); ++i) add_phis(header, parameters[i], edges, i);
     for (size_t i = 0; changes_masks && i < at_header.size(); ++i) {
       const std::array sources = {edges.front().masks[i], edges.back().masks[i]};
-      add_phi(header, at_header[i], std::span(sources).first(edges.size()));
+      out_.program().add_phi(header, at_header[i], std::span(sources).first(edges.size()));
     }
     return close();
   }
@@ -268,13 +263,9 @@ class ControlFlow {
     Region second;
   };
 
-  bool only_yields(const Operation& branch, Region arm) const {
-    return arm.size() == 1 && function_[arm.begin].breaks_to(branch);
-  }
-
   Arms arms_of(const Operation& branch) const {
     Arms arms{condition_of(s_, branch.operands[0]), branch.body(), branch.else_body()};
-    if (only_yields(branch, arms.first)) {
+    if (s_.only_yields(branch, arms.first)) {
       std::swap(arms.first, arms.second);
       arms.condition.is_inverted = !arms.condition.is_inverted;
     }
@@ -320,7 +311,7 @@ class ControlFlow {
     const std::vector<const Operation*> breaks = function_.breaks_to(branch);
     const auto from_first =
         std::ranges::count_if(breaks, [&](const Operation* it) { return arms.first.contains(it->position); });
-    if (from_first == 0 && only_yields(branch, arms.second)) return visit_divergent_exit(branch, arms);
+    if (from_first == 0 && s_.only_yields(branch, arms.second)) return visit_divergent_exit(branch, arms);
 
     const auto [condition, is_inverted] = arms.condition;
     const BlockIndex test = out_.block();

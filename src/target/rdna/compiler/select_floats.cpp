@@ -80,8 +80,7 @@ Words select_quotient(Selection& s, const Operation& operation, Type type) {
   Words quotient = out.emit_wide(opcode_for(Op::fmul, type), {top, inverse});
   if (!is_double) quotient = fma(residual(quotient, top), inverse, quotient);
   const Words last = residual(quotient, top);
-  is_scaled = is_scaled.at(number_of(Register::vcc));
-  is_scaled.placement = Virtual::Placement::fixed;
+  is_scaled = is_scaled.placed(Virtual::Placement::fixed, number_of(Register::vcc));
   quotient = out.emit_wide(is_double ? v_div_fmas_f64 : v_div_fmas_f32, {last, inverse, quotient, is_scaled});
   return out.emit_wide(is_double ? v_div_fixup_f64 : v_div_fixup_f32, {quotient, divisor, dividend});
 }

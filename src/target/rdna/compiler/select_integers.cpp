@@ -157,7 +157,7 @@ Words select_extension(Selection& s, const Operation& operation) {
     low = is_scalar(low) ? s.out.emit(width == 8 ? s_sext_i32_i8 : s_sext_i32_i16, {low})
                          : s.out.emit(v_bfe_i32, {low, constant(0), constant(width)});
   }
-  return is_wide ? sign_extended(s.out, low) : Words(low);
+  return is_wide ? Words(low, emit_word(s.out, Op::ashr, low, constant(31))) : Words(low);
 }
 
 }  // namespace
@@ -181,8 +181,6 @@ Words emit_sum(Emitter& out, Op op, const Words& a, const Words& b) {
   const auto [low, carry] = out.emit_with_carry(adds ? v_add_co_u32 : v_sub_co_u32, {a[0], b[0]});
   return {low[0], out.emit(adds ? v_add_co_ci_u32 : v_sub_co_ci_u32, {a[1], b[1], carry})};
 }
-
-Words sign_extended(Emitter& out, Virtual word) { return {word, emit_word(out, Op::ashr, word, constant(31))}; }
 
 Words select_integer(Selection& s, const Operation& operation) {
   const Op op = operation.op;

@@ -21,20 +21,14 @@ void wait_for_accesses(Emitter& out) {
   emit_in_order(out, s_waitcnt_vscnt, {physical(Register::null)});
 }
 
-bool orders_beyond_wave(const Selection& s, const Attributes& attributes) {
-  const bool has_other_waves = s.module.interface.invocations() > s.out.gpu().wave_size;
-  return attributes.ordering != Ordering::relaxed &&
-         (attributes.scope == Scope::device || (attributes.scope == Scope::workgroup && has_other_waves));
-}
-
 }  // namespace
 
 void release(Selection& s, const Attributes& attributes) {
-  if (orders_beyond_wave(s, attributes) && attributes.ordering != Ordering::acquire) wait_for_accesses(s.out);
+  if (s.has_other_subgroups(attributes.scope) && machine::releases(attributes.ordering)) wait_for_accesses(s.out);
 }
 
 void acquire(Selection& s, const Attributes& attributes) {
-  if (!orders_beyond_wave(s, attributes) || attributes.ordering == Ordering::release) return;
+  if (!s.has_other_subgroups(attributes.scope) || !machine::acquires(attributes.ordering)) return;
   wait_for_accesses(s.out);
   if (attributes.scope != Scope::device) return;
   emit_in_order(s.out, buffer_gl1_inv);
@@ -43,11 +37,11 @@ void acquire(Selection& s, const Attributes& attributes) {
 
 void select_synchronization(Selection& s, const Operation& operation) {
   const Attributes& attributes = operation.attributes;
-  if (operation.op == Op::barrier &&
-      orders_beyond_wave(s, {.scope = attributes.scope, .ordering = Ordering::release})) {
+  const bool has_other_waves = s.has_other_subgroups(attributes.scope);
+  if (has_other_waves && operation.op == Op::barrier) {
     if (attributes.ordering != Ordering::relaxed) wait_for_accesses(s.out);
     emit_in_order(s.out, s_barrier);
-  } else if (orders_beyond_wave(s, attributes)) {
+  } else if (has_other_waves && attributes.ordering != Ordering::relaxed) {
     attributes.ordering == Ordering::release ? release(s, attributes) : acquire(s, attributes);
   } else {
     // The hardware keeps a wave's own accesses in order. This wait for nothing makes the compiler do so too.

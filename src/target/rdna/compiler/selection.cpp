@@ -58,12 +58,7 @@ bool is_worth_making_scalar(const Selection& s, const Operation& operation) {
 }  // namespace
 
 Selection::Selection(const Module& for_module, const VariableLayout& with_layout, Selected& into, Binary& about)
-    : module(for_module),
-      function(module.entry()),
-      layout(with_layout),
-      uniformity(function, into.gpu.wave_size, into.gpu.wave_size),
-      ranges(function, module.interface),
-      uses(function),
+    : LoweredKernel(for_module, with_layout, into.gpu.wave_size),
       anchors(find_anchors(function, ranges)),
       selected(into),
       binary(about),
@@ -77,8 +72,7 @@ void Selection::start() {
   std::vector<Virtual> inputs;
   const auto input = [&](Bank bank, size_t reg) {
     const Virtual temp = out.temp(bank);
-    inputs.push_back(temp.at(static_cast<uint32_t>(reg)));
-    inputs.back().placement = Virtual::Placement::fixed;
+    inputs.push_back(temp.placed(Virtual::Placement::fixed, static_cast<uint32_t>(reg)));
     return temp;
   };
   for (size_t reg = 0; reg < 2; ++reg) arguments_address_.push_back(input(Bank::scalar, reg));
@@ -92,9 +86,7 @@ void Selection::start() {
     if (binary.uses_workgroup_id[axis]) workgroup_ids_[axis] = input(Bank::scalar, reg++);
   }
   local_index_ = input(Bank::vector, 0);
-  machine::Instruction first = out.program().make(machine::Instruction::Kind::start, inputs, {});
-  first.effects.is_pinned = true;
-  out.program().blocks[0].instructions.push_back(first);
+  out.program().add_start(inputs);
   note_argument_use(push_constants_offset());
 }
 
@@ -105,11 +97,6 @@ Words Selection::operator[](Value value) {
   if (function.type(value) == Type::i1) return *bits != 0 ? out.all_lanes() : constant(0);
   if (bit_width(function.type(value)) <= 32) return constant(*bits);
   return {constant(*bits & low_bits(32)), constant(*bits >> 32)};
-}
-
-const Operation* Selection::producer(Value value) const {
-  const ValueInfo& about = function.info(value);
-  return about.kind == ValueInfo::Kind::result ? &function[about.definition] : nullptr;
 }
 
 uint32_t Selection::push_constants_offset() const {

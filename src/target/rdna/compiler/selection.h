@@ -2,31 +2,22 @@
 #pragma once
 
 #include "analysis/patterns.h"
-#include "analysis/ranges.h"
-#include "analysis/uniformity.h"
-#include "analysis/uses.h"
-#include "ir/module.h"
+#include "target/machine/compiler/lowered_kernel.h"
 #include "target/rdna/compiler/emitter.h"
 #include "target/rdna/isa/binary.h"
 
 namespace lanewise::rdna {
 
-using Operation = lanewise::Instruction;
+using machine::Operation;
 
 // The state of instruction selection for one kernel.
 //
 // An i1 is always a lane mask, whose bits for inactive lanes mean nothing. Any other value is in scalar registers if it
 // was computed from scalars by an instruction that the scalar unit has. The bits above a narrow value hold garbage.
-class Selection {
+class Selection : public machine::LoweredKernel {
  public:
   Selection(const Module& for_module, const VariableLayout& with_layout, Selected& into, Binary& about);
 
-  const Module& module;
-  const Function& function;
-  const VariableLayout& layout;
-  const Uniformity uniformity;
-  const Ranges ranges;
-  const Uses uses;
   const std::vector<uint32_t> anchors;
   Selected& selected;
   Binary& binary;
@@ -37,7 +28,6 @@ class Selection {
   void define(Value value, const Words& words) { values_[value] = {words, out.block()}; }
   // A value from the current block was computed with the same lanes active as now.
   bool is_from_this_block(Value value) const { return values_[value].block == out.block(); }
-  const Operation* producer(Value value) const;
 
   // These are fetched once, at the kernel's start.
   Virtual argument(uint32_t offset);
@@ -93,7 +83,6 @@ void acquire(Selection& s, const Attributes& attributes);
 // These two use the scalar unit if both operands are scalar.
 Virtual emit_word(Emitter& out, Op op, Virtual a, Virtual b);
 Words emit_sum(Emitter& out, Op op, const Words& a, const Words& b);
-Words sign_extended(Emitter& out, Virtual word);
 
 Words emit_float(Selection& s, Opcode opcode, std::initializer_list<FloatSource> sources);
 

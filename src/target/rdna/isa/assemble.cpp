@@ -56,7 +56,8 @@ class Assembler {
     if (gpu.is_gfx10_1()) avoid_buggy_offsets();
   }
 
-  void write(std::span<const std::byte> constants, Binary& binary) {
+  void write(Binary& binary) {
+    const std::vector<std::byte>& constants = binary.constants;
     uint32_t size = 0;
     for (const uint32_t piece : order_) {
       pieces_[piece].address = size;
@@ -209,8 +210,6 @@ class Assembler {
 
 }  // namespace
 
-void assemble(const Code& code, std::span<const std::byte> constants, Binary& binary) {
-  Assembler(code, binary.gpu).write(constants, binary);
-}
+void assemble(const Code& code, Binary& binary) { Assembler(code, binary.gpu).write(binary); }
 
 }  // namespace lanewise::rdna

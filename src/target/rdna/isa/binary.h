@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <cstddef>
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -10,10 +11,9 @@
 
 namespace lanewise::rdna {
 
+// Every argument is passed by value.
 struct KernelArgument {
-  enum class Kind : uint8_t { by_value, global_buffer };
   std::string name;
-  Kind kind = Kind::by_value;
   uint32_t offset = 0;
   uint32_t size = 0;
 };
@@ -26,13 +26,12 @@ struct Binary {
   Gpu gpu;
   std::vector<uint32_t> words;  // instructions, then constants
   uint32_t instruction_words = 0;
+  std::vector<std::byte> constants;
 
   std::vector<KernelArgument> arguments;
   uint32_t argument_bytes = 0;
   std::array<uint32_t, 3> workgroup_size = {1, 1, 1};
   std::array<bool, 3> uses_workgroup_id{};
-  bool uses_workgroup_info = false;  // an SGPR after the ids, which holds the wave's number in its workgroup
-  uint32_t local_id_axes = 1;
 
   uint32_t sgprs = 0;  // not counting VCC
   uint32_t vgprs = 0;
@@ -41,6 +40,8 @@ struct Binary {
   uint32_t scratch_bytes = 0;  // for each lane
   uint32_t spilled_sgprs = 0;
   uint32_t spilled_vgprs = 0;
+
+  uint32_t spill_count() const { return spilled_sgprs + spilled_vgprs; }
 };
 
 }  // namespace lanewise::rdna

@@ -1,21 +1,12 @@
 // Where each field lies in an instruction's first two words. The encoder and the decoder both work from this.
 #pragma once
 
-#include "support/bits.h"
+#include "target/machine/bit_field.h"
 #include "target/rdna/isa/instruction.h"
 
 namespace lanewise::rdna::fields {
 
-struct Field {
-  uint8_t shift = 0;
-  uint8_t width = 0;  // 0 on a generation that lacks the field
-
-  constexpr uint64_t of(uint64_t value) const { return (value & low_bits(width)) << shift; }
-  constexpr uint64_t of_flag(bool value) const { return of(value ? 1 : 0); }
-  constexpr uint32_t in(uint64_t bits) const { return static_cast<uint32_t>(bits >> shift & low_bits(width)); }
-  constexpr int32_t signed_in(uint64_t bits) const { return static_cast<int32_t>(sign_extend(in(bits), width)); }
-  constexpr bool is_set(uint64_t bits) const { return in(bits) != 0; }
-};
+using Field = machine::BitField<uint64_t>;
 
 // A format is known by the top bits of its first word.
 struct Header {

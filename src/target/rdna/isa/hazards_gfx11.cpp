@@ -169,18 +169,14 @@ class Hazards {
   explicit Hazards(const Gpu& gpu) : gpu_(gpu) {}
 
   void visit(const Instruction& instruction, Edits& edits) {
-    constexpr int32_t kFreeVgprsMessage = 3;
     if (const auto spacer = after_cmpx_ ? spacer_for_permlane(instruction) : std::nullopt) {
       step(*spacer, edits);
       edits.insert(*spacer);
     }
-    if (instruction.opcode == Opcode::s_sendmsg && instruction.modifiers.immediate == kFreeVgprsMessage && !after_nop_)
-      edits.insert({Opcode::s_nop});
-    after_nop_ = instruction.opcode == Opcode::s_nop;
     step(instruction, edits);
   }
 
-  void leave_block(Edits& /*edits*/) { after_nop_ = false; }
+  void leave_block(Edits& /*edits*/) {}
 
   bool merge(const Hazards& other) {
     const std::array grew = {trans_use_.merge(other.trans_use_), forwarding_.merge(other.forwarding_),
@@ -245,7 +241,6 @@ class Hazards {
   PartialForwarding forwarding_;
   MaskWrite mask_write_;
   bool after_cmpx_ = false;
-  bool after_nop_ = false;
 };
 
 }  // namespace

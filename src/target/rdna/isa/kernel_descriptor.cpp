@@ -29,8 +29,7 @@ uint32_t user_sgpr_count(const Binary& binary) {
   if (!binary.gpu.is_gfx11()) return binary.scratch_bytes != 0 ? 4 : 2;
   if (binary.gpu.is_wave64()) return 2;
   // UserSGPRInit16Bug: in wave32, gfx1100 must be asked for at least 16 user and system SGPRs.
-  const auto ids = static_cast<uint32_t>(std::ranges::count(binary.uses_workgroup_id, true));
-  return 16 - ids - (binary.uses_workgroup_info ? 1 : 0);
+  return 16 - static_cast<uint32_t>(std::ranges::count(binary.uses_workgroup_id, true));
 }
 
 KernelDescriptor descriptor_of(const Binary& binary) {
@@ -59,8 +58,6 @@ KernelDescriptor descriptor_of(const Binary& binary) {
   set_flag(Descriptor::kFlatScratchInit, initialises_scratch);
   descriptor.set(Descriptor::kUserSgprCount, user_sgpr_count(binary));
   for (size_t axis = 0; axis < 3; ++axis) set_flag(Descriptor::kWorkgroupId[axis], binary.uses_workgroup_id[axis]);
-  set_flag(Descriptor::kWorkgroupInfo, binary.uses_workgroup_info);
-  descriptor.set(Descriptor::kLocalIdAxes, std::max(binary.local_id_axes, 1U) - 1);
   return descriptor;
 }
 

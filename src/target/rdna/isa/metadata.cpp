@@ -14,12 +14,8 @@ namespace {
 using nlohmann::json;
 
 json argument_metadata(const KernelArgument& argument) {
-  const bool is_buffer = argument.kind == KernelArgument::Kind::global_buffer;
-  json entry = {{".offset", argument.offset},
-                {".size", argument.size},
-                {".value_kind", is_buffer ? "global_buffer" : "by_value"}};
+  json entry = {{".offset", argument.offset}, {".size", argument.size}, {".value_kind", "by_value"}};
   if (!argument.name.empty()) entry[".name"] = elf::symbol_for(argument.name);
-  if (is_buffer) entry[".address_space"] = "global";
   return entry;
 }
 

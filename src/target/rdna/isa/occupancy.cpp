@@ -18,8 +18,6 @@ const Simd& simd_of(const Gpu& gpu) { return info(gpu.chip).simd; }
 
 }  // namespace
 
-uint32_t max_waves(const Gpu& gpu) { return simd_of(gpu).waves; }
-
 uint32_t vgpr_granule(const Gpu& gpu) { return gpu.is_wave64() ? 4 : 8; }
 
 uint32_t vgprs_for_waves(uint32_t waves, const Gpu& gpu) {

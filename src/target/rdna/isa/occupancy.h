@@ -5,8 +5,6 @@
 
 namespace lanewise::rdna {
 
-uint32_t max_waves(const Gpu& gpu);
-
 // Returns the unit in which a kernel descriptor counts VGPRs; shared VGPRs start on a multiple of it. From GFX10.3 on,
 // the hardware hands out larger blocks, which the functions below allow for.
 uint32_t vgpr_granule(const Gpu& gpu);

@@ -1,9 +1,6 @@
 // The passes that a kernel's code goes through after register allocation, in the order that they run.
 #pragma once
 
-#include <cstddef>
-#include <span>
-
 #include "target/rdna/isa/binary.h"
 #include "target/rdna/isa/waits.h"
 
@@ -20,8 +17,8 @@ void fix_hazards(Code& code, const Gpu& gpu);
 // affect only speed.
 void insert_delays(Code& code, const Gpu& gpu);
 
-// Encodes the code and the constants for `binary.gpu`, and fills in `binary.words` and `binary.instruction_words`.
-void assemble(const Code& code, std::span<const std::byte> constants, Binary& binary);
+// Encodes the code and `binary.constants`, and fills in `binary.words` and `binary.instruction_words`.
+void assemble(const Code& code, Binary& binary);
 
 // Estimates how long one wave takes, alone on its SIMD, to go once through every block. The README has the model.
 uint32_t estimate_cycles(const Code& code, const Gpu& gpu);

@@ -61,7 +61,7 @@ void execute_ds(Wave& wave, const Step& step) {
   const Register first = (stores ? step.source(1) : step.result()).reg();
   const Register second = stores ? step.source(2).reg() : first + bytes / 4;
   const uint32_t offsets = field(step.modifiers().immediate, 0, 16);
-  if (operation.compares) return transfer(wave, step, places_at(offsets), second, first);
+  if (operation.compares()) return transfer(wave, step, places_at(offsets), second, first);
   if (operation.pair_stride == 0) return transfer(wave, step, places_at(offsets), first);
 
   const Places first_places = places_at(field(offsets, 0, 8) * operation.pair_stride);

@@ -6,7 +6,7 @@
 #include <map>
 #include <vector>
 
-#include "target/machine/simulation/floats.h"
+#include "support/text.h"
 #include "target/rdna/simulator/addressing.h"
 #include "target/rdna/simulator/semantics.h"
 
@@ -15,10 +15,7 @@ namespace {
 
 class Name {
  public:
-  explicit Name(std::string_view text) {
-    for (size_t start = 0; start < text.size(); start += words_.back().size() + 1)
-      words_.push_back(text.substr(start, text.find('_', start) - start));
-  }
+  explicit Name(std::string_view text) : words_(split(text, '_')) {}
   std::string_view operator[](size_t index) const { return words_[index]; }
   std::string_view last() const { return words_.back(); }
   bool has(std::string_view word) const { return std::ranges::find(words_, word) != words_.end(); }
@@ -27,54 +24,29 @@ class Name {
   std::vector<std::string_view> words_;
 };
 
-struct Update {
-  uint64_t old;
-  uint64_t data;
-  uint64_t expected;
-  uint32_t bits;
-
-  bool data_is_lower() const { return sign_extend(data, bits) < sign_extend(old, bits); }
-
-  template <class F>
-  uint64_t as_floats(F function) const {
-    if (bits == 64) return std::bit_cast<uint64_t>(function(std::bit_cast<double>(old), std::bit_cast<double>(data)));
-    return std::bit_cast<uint32_t>(
-        function(std::bit_cast<float>(field(old, 0, 32)), std::bit_cast<float>(field(data, 0, 32))));
-  }
-};
-
-using Atomic = decltype(MemoryOperation::atomic);
-
-template <class F>
-Atomic updating(F) {
-  return [](uint64_t old, uint64_t data, uint64_t expected, uint32_t bits) {
-    return F()(Update{old, data, expected, bits});
-  };
-}
-
-Atomic atomic_named(std::string_view name) {
-  static const std::map<std::string_view, Atomic> kAtomics = {
-      {"swap", updating([](Update x) { return x.data; })},
-      {"cmpswap", updating([](Update x) { return x.old == x.expected ? x.data : x.old; })},
-      {"add", updating([](Update x) { return x.old + x.data; })},
-      {"sub", updating([](Update x) { return x.old - x.data; })},
-      {"and", updating([](Update x) { return x.old & x.data; })},
-      {"or", updating([](Update x) { return x.old | x.data; })},
-      {"xor", updating([](Update x) { return x.old ^ x.data; })},
-      {"inc", updating([](Update x) { return x.old >= x.data ? 0 : x.old + 1; })},
-      {"dec", updating([](Update x) { return x.old == 0 || x.old > x.data ? x.data : x.old - 1; })},
-      {"umin", updating([](Update x) { return std::min(x.old, x.data); })},
-      {"umax", updating([](Update x) { return std::max(x.old, x.data); })},
-      {"smin", updating([](Update x) { return x.data_is_lower() ? x.data : x.old; })},
-      {"smax", updating([](Update x) { return x.data_is_lower() ? x.old : x.data; })},
-      {"fadd", updating([](Update x) { return x.as_floats(std::plus()); })},
-      {"fmin",
-       updating([](Update x) { return x.as_floats([](auto a, auto b) { return extremum(a, b, true, true); }); })},
-      {"fmax",
-       updating([](Update x) { return x.as_floats([](auto a, auto b) { return extremum(a, b, false, true); }); })},
+// Returns an empty operation for a name that the simulator does not know.
+atomics::AtomicOperation atomic_named(std::string_view name) {
+  using namespace atomics;
+  static const std::map<std::string_view, AtomicOperation> kAtomics = {
+      {"swap", kSwap},
+      {"cmpswap", kSwapIf},
+      {"add", kAdd},
+      {"sub", kSubtract},
+      {"and", kAnd},
+      {"or", kOr},
+      {"xor", kXor},
+      {"inc", on_integers([](uint64_t old, uint64_t limit) { return old >= limit ? 0 : old + 1; })},
+      {"dec", on_integers([](uint64_t old, uint64_t limit) { return old == 0 || old > limit ? limit : old - 1; })},
+      {"umin", kUnsignedMin},
+      {"umax", kUnsignedMax},
+      {"smin", kSignedMin},
+      {"smax", kSignedMax},
+      {"fadd", kFloatAdd},
+      {"fmin", on_floats([](auto a, auto b) { return extremum(a, b, true, true); })},
+      {"fmax", on_floats([](auto a, auto b) { return extremum(a, b, false, true); })},
   };
   const auto found = kAtomics.find(name);
-  return found == kAtomics.end() ? nullptr : found->second;
+  return found == kAtomics.end() ? AtomicOperation() : found->second;
 }
 
 // Returns the atomic operation's name as the vector memory instructions would spell it.
@@ -89,10 +61,10 @@ std::string verb_of(const Name& name) {
 
 MemoryOperation describe_atomic(const Name& name) {
   const std::string verb = verb_of(name);
-  const Atomic atomic = atomic_named(verb);
-  if (atomic == nullptr) return {};
+  const atomics::AtomicOperation atomic = atomic_named(verb);
+  if (atomic.update == nullptr) return {};
   const bool is_wide = name.last() == "x2" || name.last().ends_with("64");
-  return {.bytes = is_wide ? 8U : 4U, .atomic = atomic, .compares = verb == "cmpswap", .is_float = verb[0] == 'f'};
+  return {.bytes = is_wide ? 8U : 4U, .atomic = atomic, .is_float = verb[0] == 'f'};
 }
 
 MemoryOperation describe_move(const Name& name) {

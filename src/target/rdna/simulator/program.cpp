@@ -3,8 +3,6 @@
 
 #include "target/rdna/simulator/program.h"
 
-#include <cstring>
-
 #include "target/rdna/isa/encoding.h"
 
 namespace lanewise::rdna::sim {
@@ -27,14 +25,6 @@ Program::Program(std::span<const uint32_t> code, const Gpu& target, Simulator::D
   }
   starts_.resize(code.size());
   for (const Step& step : steps_) starts_[step.address / 4] = &step;
-}
-
-void Program::relocate(uint32_t place, uint32_t target) {
-  std::byte* bytes = std::as_writable_bytes(std::span(words_)).subspan(place, sizeof(uint64_t)).data();
-  uint64_t address = 0;
-  std::memcpy(&address, bytes, sizeof(address));
-  address += device_address() + target;
-  std::memcpy(bytes, &address, sizeof(address));
 }
 
 Fault Program::fault(const Step& step, std::string_view cause) const {

@@ -16,7 +16,7 @@ struct Program {
     return address % 4 == 0 && address / 4 < starts_.size() ? starts_[address / 4] : nullptr;
   }
   uint64_t device_address() const { return reinterpret_cast<uintptr_t>(words_.data()); }
-  void relocate(uint32_t place, uint32_t target);
+  std::byte* bytes() { return reinterpret_cast<std::byte*>(words_.data()); }
   Fault fault(const Step& step, std::string_view cause) const;
 
   Gpu gpu;

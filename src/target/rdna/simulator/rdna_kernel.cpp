@@ -15,8 +15,7 @@ rdna::Simulator load(const rdna::Compiled& compiled) {
   const rdna::KernelDescriptor descriptor = descriptor_of(binary);
   rdna::Simulator simulator(binary.words, binary.gpu,
                             std::as_bytes(std::span<const rdna::KernelDescriptor, 1>(&descriptor, 1)));
-  const auto constants = static_cast<uint32_t>(std::span(binary.words).size_bytes() - compiled.constants.size());
-  for (const uint32_t place : compiled.relocations) simulator.relocate(constants + place, constants);
+  simulator.relocate(std::span(binary.words).size_bytes() - binary.constants.size(), compiled.relocations);
   return simulator;
 }
 
@@ -25,7 +24,7 @@ class RdnaKernel final : public SimulatedKernel {
   RdnaKernel(Interface interface, const rdna::Compiled& compiled)
       : SimulatedKernel(std::move(interface), compiled.has_message_log,
                         {{"instructions", "Machine instructions", compiled.instruction_count()},
-                         {"spills", "Stores of registers to make room", compiled.spill_count()},
+                         {"spills", "Stores of registers to make room", compiled.binary.spill_count()},
                          {"sgprs", "Scalar registers", compiled.binary.sgprs},
                          {"vgprs", "Vector registers", compiled.binary.vgprs}}),
         simulator_(load(compiled)),

@@ -4,6 +4,7 @@
 #include <initializer_list>
 #include <string_view>
 
+#include "target/machine/simulation/atomics.h"
 #include "target/rdna/simulator/step.h"
 
 namespace lanewise::rdna::sim {
@@ -32,9 +33,10 @@ struct MemoryOperation {
   bool is_signed = false;
   Half half = Half::neither;  // the half of the register that a d16 form uses
   uint32_t pair_stride = 0;   // the unit of a paired DS access's offsets
-  uint64_t (*atomic)(uint64_t old, uint64_t data, uint64_t expected, uint32_t bits) = nullptr;
-  bool compares = false;
+  atomics::AtomicOperation atomic;
   bool is_float = false;
+
+  bool compares() const { return atomic.operands == 2; }
 };
 
 // The outcomes for which a comparison holds.

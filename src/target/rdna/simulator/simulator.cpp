@@ -42,7 +42,7 @@ class Workgroup {
         wave_count_(divide_up(items_, program.gpu.wave_size)),
         wave_scratch_(descriptor_.has_scratch ? align_up(descriptor_.scratch_bytes, 4U) * program.gpu.wave_size : 0),
         arguments_(launch.arguments.size() + kArgumentPadding),
-        lds_(descriptor_.lds_bytes + launch.dynamic_lds_bytes),
+        lds_(descriptor_.lds_bytes),
         scratch_(wave_scratch_ * wave_count_) {
     std::ranges::copy(launch.arguments, arguments_.bytes().begin());
     for (size_t axis = 0; axis < 3; ++axis) {
@@ -50,7 +50,7 @@ class Workgroup {
       packet_.grid_size[axis] = launch.size[axis] * launch.grid[axis];
     }
     packet_.scratch_bytes = descriptor_.scratch_bytes;
-    packet_.lds_bytes = static_cast<uint32_t>(lds_.bytes().size());
+    packet_.lds_bytes = descriptor_.lds_bytes;
     shared_.lds = lds_.bytes();
     if (program.has_barrier && wave_count_ > 1) shared_.visibility.emplace(wave_count_);
 
@@ -64,15 +64,14 @@ class Workgroup {
 
   InstructionCounts run() {
     InstructionCounts counts;
-    while (launch_.cancelled == nullptr || !*launch_.cancelled) {
+    while (true) {
       for (Wave& wave : waves_) wave.run(kTurnInstructions, counts);
       // A sleeping wave is probably waiting for another workgroup.
       if (wake(Wave::State::sleeping)) std::this_thread::yield();
       if (std::ranges::any_of(waves_, [](const Wave& wave) { return wave.state == Wave::State::running; })) continue;
-      if (!wake(Wave::State::at_barrier)) break;
+      if (!wake(Wave::State::at_barrier)) return counts;
       if (shared_.visibility) shared_.visibility->release();
     }
-    return counts;
   }
 
  private:
@@ -160,8 +159,8 @@ void check_launch(const Descriptor& descriptor, const WorkgroupLaunch& launch) {
   const uint64_t items = std::max({x, y, z}) > kMaxWorkgroupSize ? 0 : uint64_t{x} * y * z;
   if (items == 0 || items > kMaxWorkgroupSize)
     fail("a workgroup must have 1 to {} work-items, not {}x{}x{}", kMaxWorkgroupSize, x, y, z);
-  const uint64_t lds_bytes = uint64_t{descriptor.lds_bytes} + launch.dynamic_lds_bytes;
-  if (lds_bytes > kMaxLdsBytes) fail("a workgroup has at most {} bytes of LDS, not {}", kMaxLdsBytes, lds_bytes);
+  if (descriptor.lds_bytes > kMaxLdsBytes)
+    fail("a workgroup has at most {} bytes of LDS, not {}", kMaxLdsBytes, descriptor.lds_bytes);
   if (launch.arguments.size() < descriptor.argument_bytes)
     fail("the kernel takes {} bytes of arguments, not {}", descriptor.argument_bytes, launch.arguments.size());
 }
@@ -172,7 +171,9 @@ void check_launch(const Descriptor& descriptor, const WorkgroupLaunch& launch) {
 Simulator::Simulator(std::span<const uint32_t> words, const Gpu& gpu, DescriptorBytes descriptor, uint32_t entry)
     : program_(std::make_shared<sim::Program>(words, gpu, descriptor, entry)) {}
 
-void Simulator::relocate(uint32_t place, uint32_t target) { program_->relocate(place, target); }
+void Simulator::relocate(size_t first_byte, std::span<const uint32_t> places) {
+  lanewise::relocate(program_->bytes() + first_byte, places);
+}
 
 InstructionCounts Simulator::run_workgroup(const WorkgroupLaunch& launch) const {
   sim::check_launch(program_->descriptor, launch);

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <array>
-#include <atomic>
 #include <memory>
 #include <span>
 
@@ -30,9 +29,7 @@ struct WorkgroupLaunch {
   std::span<const std::byte> arguments;  // a device address is a host pointer
   std::array<uint32_t, 3> id = {0, 0, 0};
   std::array<uint32_t, 3> size = {1, 1, 1};
-  std::array<uint32_t, 3> grid = {1, 1, 1};      // in workgroups
-  uint32_t dynamic_lds_bytes = 0;                // added to the LDS that the descriptor asks for
-  const std::atomic<bool>* cancelled = nullptr;  // once it is set, the workgroup is abandoned
+  std::array<uint32_t, 3> grid = {1, 1, 1};  // in workgroups
 };
 
 class Simulator {
@@ -43,9 +40,8 @@ class Simulator {
   // descriptor's own entry offset is ignored. A descriptor that the chip could not launch is an InputError.
   Simulator(std::span<const uint32_t> words, const Gpu& gpu, DescriptorBytes descriptor, uint32_t entry = 0);
 
-  // Adds the address of byte `target` of the words to the 64-bit value at byte `place`, as a loader would. Call it
-  // before anything runs.
-  void relocate(uint32_t place, uint32_t target);
+  // Relocates the constants that start `first_byte` bytes into the words. Call it before anything runs.
+  void relocate(size_t first_byte, std::span<const uint32_t> places);
 
   // Several threads may call this at once. It throws a Fault if the kernel breaks a rule.
   InstructionCounts run_workgroup(const WorkgroupLaunch& launch) const;

@@ -127,7 +127,6 @@ Step make_step(std::span<const uint32_t> words, const Gpu& gpu, uint32_t vgprs) 
     step.reads |= step.second->reads;
     step.writes |= step.second->writes;
     if (step.problem.empty()) step.problem = step.second->problem;
-    if (gpu.is_wave64()) step.problem = "VOPD works only in wave32";
   }
   return step;
 }

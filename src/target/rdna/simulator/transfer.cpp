@@ -46,17 +46,17 @@ void store(Wave& wave, const MemoryOperation& operation, const Place& place, uin
 void apply_atomic(Wave& wave, const Step& step, const Place& place, uint32_t lane, Register data, Register expected) {
   const MemoryOperation& operation = step.semantics->memory;
   const bool is_wide = operation.bytes == 8;
-  const auto value_of = [&](Register first) {
-    return wave.lane(first, lane) | (is_wide ? uint64_t{wave.lane(first + 1, lane)} << 32 : 0);
+  const auto value_of = [&](Register low) {
+    return wave.lane(low, lane) | (is_wide ? uint64_t{wave.lane(low + 1, lane)} << 32 : 0);
   };
   uint64_t old = 0;
   if (place.bytes == operation.bytes) {
     if (place.space == Space::scratch) object("scratch has no atomics");
     if (!is_aligned(place, operation.bytes)) object("lane {}'s atomic is not aligned to its size", lane);
     const uint64_t operand = value_of(data);
-    const uint64_t compared = operation.compares ? value_of(expected) : 0;
+    const uint64_t first = operation.compares() ? value_of(expected) : operand;
     old = update_atomically({place.pointer, place.bytes}, [&](uint64_t value) {
-      return operation.atomic(value, operand, compared, 8 * place.bytes);
+      return operation.atomic.update(value, first, operand, 8 * place.bytes);
     });
   }
   if (step.result().is_off()) return;
@@ -104,7 +104,7 @@ void transfer(Wave& wave, const Step& step, const Places& places, Register data,
   const MemoryOperation& operation = step.semantics->memory;
   const uint64_t lanes = wave.exec();
   record(wave, step, places, lanes);
-  if (operation.atomic != nullptr) {
+  if (operation.atomic.update != nullptr) {
     for_each_lane(lanes, [&](uint32_t lane) { apply_atomic(wave, step, places[lane], lane, data, expected); });
   } else if (has(step.opcode(), Trait::stores)) {
     for_each_lane(lanes, [&](uint32_t lane) { store(wave, operation, places[lane], lane, data); });

@@ -8,9 +8,8 @@ using enum DataType;
 std::optional<HostBuffer> host_buffer_at(const Selection& s, Value pointer) {
   if (s.function.variable(pointer)) return HostBuffer{HostBuffer::Kind::constants};
   if (s.function.producer(pointer, Op::push_constants) != nullptr) return HostBuffer{HostBuffer::Kind::push_constants};
-  const Operation* buffer = s.function.producer(pointer, Op::buffer);
-  if (buffer == nullptr || s.module.interface.resources[buffer->attributes.index].count != 1) return std::nullopt;
-  return HostBuffer{HostBuffer::Kind::resource, buffer->attributes.index};
+  const std::optional<uint32_t> buffer = s.single_buffer_at(pointer);
+  return buffer ? std::optional(HostBuffer{HostBuffer::Kind::resource, *buffer}) : std::nullopt;
 }
 
 // Writes the two words of base + offset. The offset is not negative.
@@ -20,10 +19,7 @@ void emit_sum(Selection& s, const Words& sum, const Words& base, View offset) {
   // A comparison gives -1 where there was a carry.
   const View carry = s.selected.temp(d, sum.low.is_uniform());
   out.emit(Opcode::add, sum.low, {low, offset});
-  const uint8_t flag = s.flags.take();
-  Control& control = out.emit(Opcode::cmp, carry.as(ud), {sum.low, low}).control;
-  control.condition = Condition::lt;
-  control.flag = flag;
+  out.emit(Opcode::cmp, carry.as(ud), {sum.low, low}).set_flag(s.flags.take(), Condition::lt);
   out.emit(Opcode::add, sum.high.as(d), {base.high, carry.negated()});
 }
 
@@ -40,20 +36,16 @@ Words pointer_to(Selection& s, uint32_t variable) {
   const View offset = View::immediate(s.layout.offset(variable));
   const Space space = s.module.variables[variable].space;
   if (space != Space::constant) return {offset, View::immediate(tag_of(space))};
-  const auto [low, high] = s.inputs.address_of({HostBuffer::Kind::constants});
-  if (offset.is(0)) return {low, high};
+  const Words start = s.inputs.address_of({HostBuffer::Kind::constants});
+  if (offset.is(0)) return start;
   const Words sum = {s.selected.scalar(ud), s.selected.scalar(ud)};
-  emit_sum(s, sum, {low, high}, offset);
+  emit_sum(s, sum, start, offset);
   return sum;
 }
 
 Addresses::Addresses(Selection& s, const Operation& access)
-    : s_(s),
-      access_(access),
-      variable_(s.function.variable(access.base())),
-      displacement_(access.attributes.displacement) {
-  const Space space = variable_ ? s.module.variables[*variable_].space : access.attributes.space;
-  if (variable_) displacement_ += s.layout.offset(*variable_);
+    : s_(s), access_(access), variable_(s.function.variable(access.base())), displacement_(s.displacement_of(access)) {
+  const Space space = s.space_of(access);
   if (space == Space::shared || space == Space::private_) {
     memory_ = space == Space::shared ? Memory::shared : Memory::scratch;
     if (!variable_) start_ = s[access.base()];

@@ -1,9 +1,6 @@
 // The two banks share one file. The scalars are allocated first, from its start, and the vectors get what they leave.
 
-#include <ostream>
-
-#include "support/error.h"
-#include "target/machine/passes.h"
+#include "target/machine/compiler/backend.h"
 #include "target/xe/compiler/passes.h"
 
 namespace lanewise::xe {
@@ -13,22 +10,6 @@ constexpr uint32_t kStressedVectors = 10;
 // Scheduling may add this many dwords to the scalars' pressure.
 constexpr uint32_t kScalarSlack = 2 * kDwordsInRegister;
 
-machine::RegisterFile file_of(uint32_t first, uint32_t end, uint32_t most_alignment) {
-  machine::RegisterFile file{.most_alignment = most_alignment};
-  for (uint32_t reg = first; reg < end; ++reg) file.usable.set(reg);
-  return file;
-}
-
-uint32_t count_used(machine::Program& program, Bank bank) {
-  uint32_t used = 0;
-  program.for_each_instruction([&](const machine::Instruction& instruction) {
-    for (const machine::Operand& result : instruction.results) {
-      if (result.is_in(bank)) used = std::max<uint32_t>(used, result.reg + result.size);
-    }
-  });
-  return used;
-}
-
 uint32_t vectors_in(uint32_t registers, const Gpu& gpu) { return registers * kDwordsInRegister / gpu.width; }
 
 }  // namespace
@@ -37,9 +18,6 @@ std::optional<Frame> assign_registers(Selected& selected, Binary& binary, uint32
                                       const PassOptions& options) {
   machine::Program& program = selected.program;
   const Gpu& gpu = selected.gpu;
-  const auto dump = [&](std::string_view step) {
-    if (options.dumps_after(step)) *options.log << "; after " << step << '\n' << print(selected);
-  };
   const uint32_t scalar_budget = machine::Liveness(program).peak().scalar + kScalarSlack;
   if (scalar_budget > most_scalars) return std::nullopt;
   // One register is the header, and one is lost to rounding.
@@ -49,8 +27,8 @@ std::optional<Frame> assign_registers(Selected& selected, Binary& binary, uint32
   // Scalars must never move. The allocator moves one only for lack of room, which cannot happen while the last
   // kLargestTuple registers are unused.
   std::optional<machine::Liveness> liveness(program);
-  machine::PerBank<machine::RegisterFile> files = {
-      file_of(kDwordsInRegister, machine::kMostRegisters, kDwordsInRegister)};
+  machine::PerBank<machine::RegisterFile> files = {{.most_alignment = kDwordsInRegister}, {.rotates = true}};
+  files.scalar.add(kDwordsInRegister, machine::kMostRegisters);
   machine::allocate(program, *liveness, Bank::scalar, files.scalar);
   const uint32_t scalars = count_used(program, Bank::scalar);
   if (scalars > machine::kMostRegisters - machine::kLargestTuple) return std::nullopt;
@@ -70,17 +48,12 @@ std::optional<Frame> assign_registers(Selected& selected, Binary& binary, uint32
     binary.spills = spills.stores;
     binary.scratch_bytes += spills.slots * gpu.width * 4;
     liveness.emplace(program);
-    dump("spill");
+    machine::dump_after("spill", selected, options);
   }
   const uint32_t needed = liveness->peak().vector;
-  files.vector = file_of(0, count, 1);
-  files.vector.rotates = true;
+  files.vector.add(0, count);
   machine::allocate(program, *liveness, Bank::vector, files.vector);
-  dump("allocate");
-  if (options.validate) {
-    if (const std::optional<std::string> fault = check_allocation(program, files))
-      internal_error("after allocation: {}", *fault);
-  }
+  machine::review_allocation(selected, files, options);
 
   frame.second_halves = frame.vectors + (count * half_registers * kRegisterBytes);
   binary.registers = frame.lane_offsets ? kRegisterCount : first + (needed * gpu.width / kDwordsInRegister);

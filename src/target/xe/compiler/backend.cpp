@@ -1,13 +1,10 @@
 #include "target/xe/compiler/backend.h"
 
 #include <bit>
-#include <ostream>
 
 #include "analysis/requirements.h"
-#include "ir/constants.h"
 #include "support/bits.h"
 #include "support/error.h"
-#include "target/machine/passes.h"
 #include "target/xe/compiler/addresses.h"
 #include "target/xe/compiler/memory.h"
 #include "target/xe/compiler/passes.h"
@@ -22,11 +19,9 @@ struct Style {
   UnrollingBudgets unrolling;
   bool widens_accesses;
 };
-// The budgets are large because an array that stays in memory costs far more than on a CPU, and an instruction costs
-// far less to compile.
-constexpr Style kEager = {{.wanted = 4096, .indexing = 16384}, true};
+constexpr Style kEager = {machine::kUnrolling, true};
 // This style is tried for a kernel that spills with kEager.
-constexpr Style kFrugal = {{.wanted = 256, .indexing = 16384}, false};
+constexpr Style kFrugal = {{.wanted = 256, .indexing = machine::kUnrolling.indexing}, false};
 
 constexpr uint32_t kFewestScratchBytes = 1 << 10;
 constexpr uint32_t kMostScratchBytes = 2 << 20;
@@ -87,12 +82,10 @@ void lower_for(Module& module, Target target, Chip chip, const Style& style, con
 Selected select_and_legalize(const Module& module, const VariableLayout& layout, Binary& binary, bool keeps_scalars,
                              const PassOptions& options) {
   Selected selected;
-  const auto step = [&](std::string_view name, const auto& action) {
-    options.run_timed(name, action);
-    if (options.dumps_after(name)) *options.log << "; after " << name << '\n' << print(selected);
-  };
-  step("select", [&] { selected = select_instructions(module, layout, binary, keeps_scalars); });
-  step("legalize_regions", [&] { legalize_regions(selected, rules_of(binary.gpu.chip)); });
+  machine::run_step("select", selected, options,
+                    [&] { selected = select_instructions(module, layout, binary, keeps_scalars); });
+  machine::run_step("legalize_regions", selected, options,
+                    [&] { legalize_regions(selected, rules_of(binary.gpu.chip)); });
   options.run_timed("bundle", [&] {
     bundle(selected);
     machine::remove_dead_code(selected.program);
@@ -131,14 +124,12 @@ Attempt attempt(Module& module, const Target& target, Chip chip, const Style& st
   Binary& binary = result.compiled.binary;
   try {
     const VariableLayout layout(module);
-    Constants constants(module, layout);
     binary = {.name = module.entry().name(),
               .gpu = {chip, target.subgroup_size},
-              .constants = std::move(constants.bytes),
               .invocations = module.interface.invocations(),
               .shared_bytes = layout.size(Space::shared),
               .scratch_bytes = private_bytes(layout) * target.subgroup_size};
-    result.compiled.relocations = std::move(constants.relocations);
+    result.compiled.take_constants({module, layout});
     result.private_bytes = private_bytes(layout);
     result.blocks = select_and_allocate(module, layout, binary, options);
     if (binary.scratch_bytes > kMostScratchBytes)
@@ -165,12 +156,6 @@ Compiled finish(Attempt chosen, const PassOptions& options) {
 }
 
 }  // namespace
-
-uint32_t Compiled::instruction_count() const {
-  size_t count = 0;
-  for (const std::vector<Instruction>& block : code.blocks) count += block.size();
-  return static_cast<uint32_t>(count);
-}
 
 Compiled compile(Module& module, const Target& target, Chip chip, const PassOptions& options) {
   const uint32_t width = target.subgroup_size;

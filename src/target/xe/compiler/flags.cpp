@@ -40,11 +40,8 @@ Flag Flags::load(View boolean, Extent extent) {
   }
   const Flag flag = {take(), boolean.is_negated};
   if (boolean.is_vector) {
-    Control& control =
-        out_.emit(Opcode::cmp, View::fixed(File::null, 0, DataType::ud, 1), {boolean.bare(), View::immediate(0)})
-            .control;
-    control.condition = Condition::ne;
-    control.flag = flag.number;
+    const View nowhere = View::fixed(File::null, 0, DataType::ud, 1);
+    out_.emit(Opcode::cmp, nowhere, {boolean.bare(), View::immediate(0)}).set_flag(flag.number, Condition::ne);
   } else {
     out_.emit(Opcode::mov, view_of(flag.number), {boolean.bare().as(mask_type())});
   }

@@ -19,7 +19,6 @@ using Word = PayloadWord::Kind;
 
 Inputs::Inputs(Emitter& out, Selected& selected, Binary& binary)
     : out_(out), selected_(selected), binary_(binary), local_index_(selected.array(DataType::uw, out.width())) {
-  binary.has_local_ids = true;
   binary.has_barrier = false;
   binary.payload.clear();
   binary.surfaces.clear();
@@ -56,7 +55,7 @@ View Inputs::workgroup_count(uint32_t axis) {
   return words_[place_of({{Word::workgroup_count, 0}, {Word::workgroup_count, 1}, {Word::workgroup_count, 2}}) + axis];
 }
 
-std::array<View, 2> Inputs::address_of(HostBuffer buffer) {
+Words Inputs::address_of(HostBuffer buffer) {
   const size_t place = place_of({{Word::address_low, 0, buffer}, {Word::address_high, 0, buffer}});
   return {words_[place], words_[place + 1]};
 }
@@ -119,8 +118,7 @@ void Inputs::finish() {
   std::vector<machine::Operand> given;
   uint32_t next = kDwordsInRegister;
   const auto give = [&](View view) {
-    given.push_back(selected_.program.operand(view.temp).at(next));
-    given.back().placement = machine::Operand::Placement::fixed;
+    given.push_back(selected_.program.operand(view.temp).placed(machine::Operand::Placement::fixed, next));
     next += given.back().size;
   };
   give(local_index_);
@@ -133,9 +131,7 @@ void Inputs::finish() {
     load_payload();
     std::ranges::rotate(drafts, drafts.begin() + others);
   }
-  machine::Instruction start = selected_.program.make(machine::Instruction::Kind::start, given, {});
-  start.effects.is_pinned = true;
-  selected_.program.blocks[0].instructions.push_back(start);
+  selected_.program.add_start(given);
 }
 
 }  // namespace lanewise::xe

@@ -18,7 +18,7 @@ class Inputs {
   std::optional<uint8_t> surface(HostBuffer buffer);
 
   View workgroup_count(uint32_t axis);
-  std::array<View, 2> address_of(HostBuffer buffer);
+  Words address_of(HostBuffer buffer);
   View size_of(HostBuffer buffer);
   View local_index() const { return local_index_; }
   // Where a lane's private memory starts in its thread's scratch space.

@@ -15,10 +15,6 @@ constexpr uint32_t kMostResultStride = 4;
 constexpr uint32_t kMostSourceStride = 32;
 constexpr uint32_t kFewestMaskedChannels = 4;
 
-DataType resized(DataType type, uint32_t size) {
-  return is_signed_integer(type) ? signed_type(size) : unsigned_type(size);
-}
-
 bool multiplies_integers(const Draft& draft) {
   return (draft.opcode == Opcode::mul || draft.opcode == Opcode::mad) && !is_float(draft.execution_type());
 }
@@ -109,7 +105,7 @@ bool Regioning::separate_conversions(Draft& draft) {
                             : draft.opcode == Opcode::sel && draft.result.size() != size_of(type);
   if (!converts) return false;
   if (!is_float(type) && !is_float(draft.result.type) && draft.result.size() > size_of(type)) {
-    draft.sources[0] = copy_source(draft, draft.sources[0], signed_type(draft.result.size()), 4);
+    draft.sources[0] = copy_source(draft, draft.sources[0], integer_type(draft.result.size(), true), 4);
     return false;
   }
   compute_elsewhere(draft, type, 4);
@@ -149,10 +145,8 @@ bool Regioning::place_sources(Draft& draft) {
     if (source.has_modifiers() && !takes_modifiers(draft, source))
       source = copy_source(draft, source, source.type, stride, offset);
     if (!is_stray_byte && !is_too_sparse && !is_elsewhere) continue;
-    const View given = source;
-    source = copy_source(draft, given.bare(), given.size() == 1 ? resized(given.type, 2) : given.type, stride, offset);
-    source.is_negated = given.is_negated;
-    source.is_absolute = given.is_absolute;
+    const DataType type = source.size() == 1 ? integer_type(2, is_signed_integer(source.type)) : source.type;
+    source = copy_source(draft, source.bare(), type, stride, offset).with_modifiers_of(source);
   }
   return false;
 }

@@ -47,10 +47,8 @@ bool Regioning::split_execution_type(Draft& draft) {
   const uint32_t count = size_of(whole) / size_of(part);
   if (!only_moves_bits(draft)) {
     if (count != 1 || !draft.is(Opcode::mov)) internal_error("the chip cannot do '{}'", print(draft));
-    const View source = draft.sources[0];
-    draft.sources[0] = copy_source(draft, source.bare(), whole, 4);
-    draft.sources[0].is_negated = source.is_negated;
-    draft.sources[0].is_absolute = source.is_absolute;
+    View& source = draft.sources[0];
+    source = copy_source(draft, source.bare(), whole, 4).with_modifiers_of(source);
     return false;
   }
 

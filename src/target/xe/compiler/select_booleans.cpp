@@ -62,11 +62,8 @@ Test test_of(Selection& s, const Operation& operation) {
 Control& emit_test(Selection& s, const Test& test, uint8_t flag) {
   const DataType type = is_float(test.a.type) ? test.a.type : DataType::d;
   const View nowhere = View::fixed(File::null, 0, type, static_cast<uint8_t>(4 / size_of(type)));
-  Control& control =
-      s.out.emit(test.opcode, test.is_scalar() ? s.selected.scalar(type) : nowhere, {test.a, test.b}).control;
-  control.condition = test.condition;
-  control.flag = flag;
-  return control;
+  const View result = test.is_scalar() ? s.selected.scalar(type) : nowhere;
+  return s.out.emit(test.opcode, result, {test.a, test.b}).set_flag(flag, test.condition).control;
 }
 
 View emit_boolean(Selection& s, const Test& test) {
@@ -182,9 +179,8 @@ View active_lanes(Selection& s) {
   const uint8_t flag = s.flags.take();
   s.out.emit(Opcode::mov, s.flags.view_of(flag), {View::immediate(0, type)});
   const View anything = View::header(0).as(DataType::uw);
-  Control& control = s.out.emit(Opcode::cmp, View::fixed(File::null, 0, DataType::uw, 1), {anything, anything}).control;
-  control.condition = Condition::eq;
-  control.flag = flag;
+  s.out.emit(Opcode::cmp, View::fixed(File::null, 0, DataType::uw, 1), {anything, anything})
+      .set_flag(flag, Condition::eq);
   return known->second = s.flags.keep({flag});
 }
 

@@ -79,9 +79,7 @@ class Combination {
     const View result = s_.selected.vector(lanes_.type);
     for (uint32_t first = 0; first < width_; first += size) {
       const View total = lanes_.from(first + size - 1, 0);
-      Control& control = out_.emit(Opcode::mov, result.from(first).as_unsigned(), {total.as_unsigned()}).control;
-      control.size = static_cast<uint8_t>(size);
-      control.first_channel = static_cast<uint8_t>(first);
+      out_.emit(Opcode::mov, result.from(first).as_unsigned(), {total.as_unsigned()}).run_for_lanes(first, size);
     }
     return result;
   }

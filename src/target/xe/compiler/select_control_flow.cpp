@@ -124,8 +124,7 @@ class ControlFlow {
     std::vector<machine::Operand> sources(edges.size());
     for (size_t i = 0; i < results.size(); ++i) {
       std::ranges::transform(edges, sources.begin(), [&](const Edge& edge) { return edge.sources[i]; });
-      program().blocks[block].phis.push_back(
-          program().make(machine::Instruction::Kind::phi, results.subspan(i, 1), sources));
+      program().add_phi(block, results[i], sources);
     }
   }
 
@@ -185,7 +184,7 @@ class ControlFlow {
     std::array arms = {branch.body(), branch.else_body()};
     Flag takes_second = !flag_of(s_, branch.operands[0]);
     // An arm that only yields values is best run last.
-    if (arms[0].size() == 1 && function_[arms[0].begin].breaks_to(branch)) {
+    if (s_.only_yields(branch, arms[0])) {
       std::swap(arms[0], arms[1]);
       takes_second = !takes_second;
     }

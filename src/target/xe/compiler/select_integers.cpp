@@ -39,9 +39,8 @@ std::optional<std::array<View, 2>> absorbable_factors(Selection& s, Value value)
 
 // Returns the dot product that computes the value, if the value has only one use. dp4a adds a third source at no cost.
 const Operation* absorbable_dot_product(const Selection& s, Value value) {
-  const Position definition = s.function.info(value).definition;
-  if (definition == kNowhere || s.uses.of(value).size() != 1) return nullptr;
-  return is_dot_product(s.function[definition].op) ? &s.function[definition] : nullptr;
+  const Operation* dot = s.producer(value);
+  return dot != nullptr && is_dot_product(dot->op) && s.uses.of(value).size() == 1 ? dot : nullptr;
 }
 
 bool fits_ternary(View source) { return !source.is_constant() || source.fits_signed_word(); }
@@ -96,7 +95,7 @@ View settle(Selection& s, const Operation& operation, View part) {
 std::optional<View> as_part(View source, Bits first, Bits count, bool is_signed) {
   if ((count != 8 && count != 16) || first % count != 0 || first + count > Bits{8} * source.size()) return std::nullopt;
   const auto size = static_cast<uint32_t>(count / 8);
-  return source.as(is_signed ? signed_type(size) : unsigned_type(size), static_cast<uint32_t>(first / count));
+  return source.as(integer_type(size, is_signed), static_cast<uint32_t>(first / count));
 }
 
 // Selects (x >> first) & mask as at most one instruction, if that is possible.
@@ -158,7 +157,7 @@ View select_extension(Selection& s, const Operation& operation) {
       return settle(s, operation, *part);
   }
   value = s.out.widened(value, byte_size(from));
-  return settle(s, operation, value.as(is_signed ? signed_type(byte_size(from)) : unsigned_type(byte_size(from))));
+  return settle(s, operation, value.as(integer_type(byte_size(from), is_signed)));
 }
 
 View emit_extremum(Selection& s, Condition condition, DataType type, View a, View b) {

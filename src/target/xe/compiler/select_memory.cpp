@@ -25,11 +25,11 @@ constexpr std::array<MemoryTraits, 4> kMemories = {{
     {kScratchMemory, 200},
 }};
 
-Send send_for(const Access& access, Chip chip) {
+Send send_for(const Access& access, bool is_invariant, Chip chip) {
   const bool has_result = access.kind == Access::Kind::load || access.returns;
   const auto [effect, latency] = kMemories.at(static_cast<size_t>(access.memory));
   Send send{message_for(access, chip)};
-  send.effects.reads = has_result ? effect : 0;
+  send.effects.reads = has_result && !is_invariant ? effect : 0;
   send.effects.writes = access.kind != Access::Kind::load || access.is_coherent ? effect : 0;
   send.effects.latency = has_result ? latency : 0;
   return send;
@@ -41,12 +41,28 @@ std::vector<View> load_for_one_lane(Selection& s, Access access, View address, b
   access.is_block = is_xe_hpg(s.out.chip()) && access.bytes == 4 && access.is_aligned;
   const uint32_t step = access.is_block ? 1 : kDwordsInRegister;
   const View loaded = s.selected.array(ud, access.count * step);
-  Send send = send_for(access, s.out.chip());
-  if (is_invariant) send.effects.reads = 0;
-  s.out.send(std::move(send), loaded, address);
+  s.out.send(send_for(access, is_invariant, s.out.chip()), loaded, address);
   std::vector<View> values;
   for (uint32_t i = 0; i < access.count; ++i) values.push_back(loaded.from(i * step, 0));
   return values;
+}
+
+// Returns how many of the thread's lanes one message serves.
+uint32_t lanes_in_message(const Selection& s, const Access& access) {
+  return std::min(s.out.width(), most_lanes(access, s.out.chip()));
+}
+
+// Emits the message for the lanes from `first_lane` on. If there are several results or values of data, they are
+// vectors that the allocator will make neighbours.
+void send_for_lanes(Selection& s, Access access, bool is_invariant, uint32_t first_lane, View addresses,
+                    std::span<const View> results, std::span<const View> data) {
+  access.lanes = static_cast<uint8_t>(lanes_in_message(s, access));
+  Send send = send_for(access, is_invariant, s.out.chip());
+  for (size_t i = 1; i < results.size(); ++i) send.more_results.push_back(results[i].temp);
+  for (size_t i = 1; i < data.size(); ++i) send.more_data.push_back(data[i].temp);
+  const View result = results.empty() ? View{} : results[0].from(first_lane);
+  const View second = data.empty() ? View{} : data[0].from(first_lane);
+  s.out.send(std::move(send), result, addresses.from(first_lane), second).run_for_lanes(first_lane, access.lanes);
 }
 
 class Transfer {
@@ -73,19 +89,9 @@ class Transfer {
   }
 
  private:
-  uint32_t lanes() const { return std::min(out_.width(), most_lanes(access_, out_.chip())); }
-
-  // Emits the message for the lanes from `first_lane` on. If there are several results or values of data, they are
-  // vectors that the allocator will make neighbours.
+  uint32_t lanes() const { return lanes_in_message(s_, access_); }
   void send(uint32_t first_lane, View addresses, std::span<const View> results, std::span<const View> data) {
-    access_.lanes = static_cast<uint8_t>(lanes());
-    Send send = send_for(access_, out_.chip());
-    if (operation_.is_invariant_load()) send.effects.reads = 0;
-    for (size_t i = 1; i < results.size(); ++i) send.more_results.push_back(results[i].temp);
-    for (size_t i = 1; i < data.size(); ++i) send.more_data.push_back(data[i].temp);
-    out_.send(std::move(send), results.empty() ? View{} : results[0].from(first_lane), addresses.from(first_lane),
-              data.empty() ? View{} : data[0].from(first_lane))
-        .control = {.size = access_.lanes, .first_channel = static_cast<uint8_t>(first_lane)};
+    send_for_lanes(s_, access_, operation_.is_invariant_load(), first_lane, addresses, results, data);
   }
 
   void define(Value value, View word) {
@@ -129,8 +135,8 @@ class Transfer {
     for (uint32_t i = 0; i < operands.size(); ++i) {
       for (uint32_t part = 0; part < access_.bytes / 4U; ++part) {
         const View word = out_.widened(part == 0 ? operands[i].low : operands[i].high, 4).as(ud);
-        out_.emit(Opcode::mov, array.from(i * lanes()).as(ud, part), {word.from(first_lane)}).control = {
-            .size = static_cast<uint8_t>(lanes()), .first_channel = static_cast<uint8_t>(first_lane)};
+        out_.emit(Opcode::mov, array.from(i * lanes()).as(ud, part), {word.from(first_lane)})
+            .run_for_lanes(first_lane, lanes());
       }
     }
     return array.from(0, 0);
@@ -204,21 +210,14 @@ std::vector<View> load_descriptor(Selection& s, HostBuffer table, View element) 
   static_assert(sizeof(Descriptor) == 16 && offsetof(Descriptor, size) == 8);
   const std::optional<uint8_t> surface = s.inputs.surface(table);
   if (!surface) fail("it uses too many arrays of resources");
-  Access access{.surface = *surface, .count = 3};
+  const Access access{.surface = *surface, .count = 3};
   const View address = element.is_uniform() ? s.selected.array(d, 1).from(0, 0) : s.selected.vector(d);
   s.out.emit(Opcode::shl, address, {element, View::immediate(4)});
   if (element.is_uniform()) return load_for_one_lane(s, access, address, true);
 
-  access.lanes = static_cast<uint8_t>(std::min(s.out.width(), most_lanes(access, s.out.chip())));
   const std::vector<View> words = {s.selected.vector(ud), s.selected.vector(ud), s.selected.vector(ud)};
-  const auto width = static_cast<uint8_t>(s.out.width());
-  for (uint8_t lane = 0; lane < width; lane += access.lanes) {
-    Send send = send_for(access, s.out.chip());
-    send.effects.reads = 0;
-    send.more_results = {words[1].temp, words[2].temp};
-    s.out.send(std::move(send), words[0].from(lane), address.from(lane)).control = {.size = access.lanes,
-                                                                                    .first_channel = lane};
-  }
+  for (uint32_t lane = 0; lane < s.out.width(); lane += lanes_in_message(s, access))
+    send_for_lanes(s, access, true, lane, address, words, {});
   return words;
 }
 
@@ -245,8 +244,7 @@ Words select_resource(Selection& s, const Operation& operation) {
   }
   if (operation.op == Op::buffer_size) return {s.inputs.size_of(buffer), {}};
   if (needs_no_address(s, operation, buffer)) return {};
-  const auto [low, high] = s.inputs.address_of(buffer);
-  return {low, high};
+  return s.inputs.address_of(buffer);
 }
 
 void select_access(Selection& s, const Operation& operation) {

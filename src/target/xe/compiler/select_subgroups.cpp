@@ -39,9 +39,7 @@ View shuffle_xor(Selection& s, View value, View mask) {
   const View result = s.selected.temp(value.type, false);
   for (uint32_t first = 0; first < width; first += run) {
     const View source = value.from(first ^ static_cast<uint32_t>(mask.bits));
-    Control& control = s.out.emit(Opcode::mov, result.from(first).as_unsigned(), {source.as_unsigned()}).control;
-    control.size = static_cast<uint8_t>(run);
-    control.first_channel = static_cast<uint8_t>(first);
+    s.out.emit(Opcode::mov, result.from(first).as_unsigned(), {source.as_unsigned()}).run_for_lanes(first, run);
   }
   return result;
 }

@@ -11,10 +11,6 @@ namespace {
 
 constexpr machine::Effects kOrdersMemory = {.writes = kAllMemory};
 
-bool has_other_threads(const Selection& s, Scope scope) {
-  return scope == Scope::device || (scope == Scope::workgroup && s.module.interface.invocations() > s.out.width());
-}
-
 // The IR does not say which memory a fence is for. No fence is needed for memory that the kernel never writes, nor at a
 // workgroup barrier for memory that it touches on only one side of the barrier.
 bool needs_fence(const Selection& s, const Operation& operation, const Accesses& accesses) {
@@ -41,22 +37,13 @@ void emit_fences(Selection& s, const Operation& operation, bool acquires, bool r
   if (replies.empty()) s.out.emit(Opcode::nop, {}, {}).kind = Draft::Kind::order;
 }
 
-bool acquires(const Operation& it) {
-  return it.attributes.ordering != Ordering::relaxed && it.attributes.ordering != Ordering::release;
-}
-bool releases(const Operation& it) {
-  return it.attributes.ordering != Ordering::relaxed && it.attributes.ordering != Ordering::acquire;
-}
-
 }  // namespace
 
-Accesses accesses_to(const Module& module, bool is_shared) {
-  const Function& function = module.entry();
+Accesses accesses_to(const machine::LoweredKernel& kernel, bool is_shared) {
   Accesses found;
-  for (const Operation& access : function) {
+  for (const Operation& access : kernel.function) {
     if (!has(access.op, Property::access) || access.is_invariant_load()) continue;
-    const std::optional<uint32_t> variable = function.variable(access.base());
-    const Space space = variable ? module.variables[*variable].space : access.attributes.space;
+    const Space space = kernel.space_of(access);
     if (space == Space::private_ || (space == Space::shared) != is_shared) continue;
     found.span = {found.span.size() == 0 ? access.position : found.span.begin, access.position + 1};
     found.has_writes |= has(access.op, Property::writes);
@@ -65,19 +52,20 @@ Accesses accesses_to(const Module& module, bool is_shared) {
 }
 
 void release(Selection& s, const Operation& access) {
-  if (releases(access)) emit_fences(s, access, false, true);
+  if (machine::releases(access.attributes.ordering)) emit_fences(s, access, false, true);
 }
 
 void acquire(Selection& s, const Operation& access) {
-  if (acquires(access)) emit_fences(s, access, true, false);
+  if (machine::acquires(access.attributes.ordering)) emit_fences(s, access, true, false);
 }
 
 void select_synchronization(Selection& s, const Operation& operation) {
-  const bool waits = operation.op == Op::barrier && has_other_threads(s, operation.attributes.scope);
+  const Ordering ordering = operation.attributes.ordering;
+  const bool waits = operation.op == Op::barrier && s.has_other_subgroups(operation.attributes.scope);
   // The acquire for other workgroups' writes must come after the wait. A workgroup's own threads share their caches.
-  const bool acquires_later = waits && acquires(operation) && operation.attributes.scope == Scope::device;
-  if (operation.attributes.ordering != Ordering::relaxed)
-    emit_fences(s, operation, acquires(operation) && !acquires_later, releases(operation));
+  const bool acquires_later = waits && machine::acquires(ordering) && operation.attributes.scope == Scope::device;
+  if (ordering != Ordering::relaxed)
+    emit_fences(s, operation, machine::acquires(ordering) && !acquires_later, machine::releases(ordering));
   if (!waits) return;
   const View payload = s.inputs.barrier_payload();
   s.out.send({barrier_message(), kOrdersMemory}, {}, payload);

@@ -34,6 +34,17 @@ struct Draft {
   uint32_t result_alignment() const;
   // Returns the widest of the sources' types, where a float outranks an integer and a byte counts as a word.
   DataType execution_type() const;
+
+  // Makes the draft record in a flag which channels meet the condition.
+  Draft& set_flag(uint8_t flag, Condition condition) {
+    control.flag = flag;
+    control.condition = condition;
+    return *this;
+  }
+  // Makes the draft run for the active lanes among the `count` that start at `first`.
+  void run_for_lanes(uint32_t first, uint32_t count) {
+    control = {.size = static_cast<uint8_t>(count), .first_channel = static_cast<uint8_t>(first)};
+  }
 };
 
 inline constexpr uint32_t kDwordsInRegister = kRegisterBytes / 4;

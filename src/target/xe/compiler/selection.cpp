@@ -78,14 +78,9 @@ DataType data_type(Type type) {
 
 Selection::Selection(const Module& for_module, const VariableLayout& with_layout, Selected& into, Binary& about,
                      bool with_scalars)
-    : module(for_module),
-      function(module.entry()),
-      layout(with_layout),
-      uniformity(function, into.gpu.width, into.gpu.width),
-      ranges(function, module.interface),
-      uses(function),
-      shared_accesses(accesses_to(module, true)),
-      global_accesses(accesses_to(module, false)),
+    : LoweredKernel(for_module, with_layout, into.gpu.width),
+      shared_accesses(accesses_to(*this, true)),
+      global_accesses(accesses_to(*this, false)),
       keeps_scalars(with_scalars),
       selected(into),
       out(into),
@@ -118,10 +113,10 @@ void Selection::define(Value value, Words words) {
 }
 
 const Operation* Selection::absorbable(Value value, Op op) const {
-  const Operation* producer = function.producer(value, op);
-  if (producer == nullptr || uses.of(value).size() != 1) return nullptr;
+  const Operation* source = function.producer(value, op);
+  if (source == nullptr || uses.of(value).size() != 1) return nullptr;
   // An operation that was absorbed into a user in an inner construct could run more often.
-  return function[uses.of(value)[0]].parent == producer->parent ? producer : nullptr;
+  return function[uses.of(value)[0]].parent == source->parent ? source : nullptr;
 }
 
 View pack(Selection& s, const Words& words) {

@@ -3,46 +3,31 @@
 
 #include <map>
 
-#include "analysis/ranges.h"
-#include "analysis/uniformity.h"
-#include "analysis/uses.h"
-#include "ir/module.h"
+#include "target/machine/compiler/lowered_kernel.h"
 #include "target/xe/compiler/flags.h"
 #include "target/xe/compiler/inputs.h"
 
 namespace lanewise::xe {
 
-using Operation = lanewise::Instruction;
-
-// The two halves of a 64-bit value. A smaller value has only `low`.
-struct Words {
-  View low;
-  View high;
-};
+using machine::Operation;
 
 // Summarises a kernel's accesses to one kind of memory, leaving out loads of data that never changes.
 struct Accesses {
   Region span;  // from the first access to the last
   bool has_writes = false;
 };
-Accesses accesses_to(const Module& module, bool is_shared);
+Accesses accesses_to(const machine::LoweredKernel& kernel, bool is_shared);
 
 // The state of instruction selection for one kernel.
 //
 // Each value is held as a view, so many operations need no code. An integer's view may be of a smaller type, which
 // extends to the value, or of a larger one, with garbage in the upper bits. A constant i32 is always a whole dword, as
 // negating it keeps its type. A float's view may have modifiers, and a boolean's may be inverted.
-class Selection {
+class Selection : public machine::LoweredKernel {
  public:
   Selection(const Module& for_module, const VariableLayout& with_layout, Selected& into, Binary& about,
             bool with_scalars);
 
-  const Module& module;
-  const Function& function;
-  const VariableLayout& layout;
-  const Uniformity uniformity;
-  const Ranges ranges;
-  const Uses uses;
   const Accesses shared_accesses;
   const Accesses global_accesses;
   // Scalars cannot be spilled. If there would be too many, selection runs again with this false, and every value goes

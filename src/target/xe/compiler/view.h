@@ -91,12 +91,20 @@ struct View {
   }
   // The result is only for a logical operation, where the negation modifier inverts the bits.
   View inverted() const { return is_constant() ? immediate(~bits, type) : negated(); }
-  View bare() const {
+  View with_modifiers_of(const View& other) const {
     View view = *this;
-    view.is_negated = view.is_absolute = false;
+    view.is_negated = other.is_negated;
+    view.is_absolute = other.is_absolute;
     return view;
   }
+  View bare() const { return with_modifiers_of({}); }
   uint64_t sign() const { return uint64_t{1} << ((8 * size()) - 1); }
+};
+
+// The two halves of a 64-bit value. A smaller value has only `low`.
+struct Words {
+  View low;
+  View high;
 };
 
 }  // namespace lanewise::xe

@@ -29,7 +29,7 @@ struct PayloadWord {
   auto operator<=>(const PayloadWord&) const = default;
 };
 
-// A workgroup lies along x. At launch, r0 is the thread's header. If the kernel has local ids, those on x follow as
+// A workgroup lies along x. At launch, r0 is the thread's header. The local ids on x follow as
 // words, in one register or in two. On Tiger Lake the cross-thread data comes next. On DG2 the kernel loads that data
 // itself, in whole registers, and may read past its end up to a power of two.
 struct Binary {
@@ -42,7 +42,6 @@ struct Binary {
   std::vector<HostBuffer> surfaces;  // the binding table
   std::vector<PayloadWord> payload;
   uint32_t invocations = 1;
-  bool has_local_ids = false;
   bool has_barrier = false;
 
   uint32_t registers = 0;

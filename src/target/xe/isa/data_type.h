@@ -31,8 +31,9 @@ constexpr DataType unsigned_type(uint32_t size) {
   constexpr std::array kBySize = {DataType::ub, DataType::uw, DataType::ud};
   return size == 8 ? DataType::uq : kBySize[size / 2];
 }
-constexpr DataType signed_type(uint32_t size) {
-  return static_cast<DataType>(static_cast<uint8_t>(unsigned_type(size)) + 1);
+// Each signed type follows the unsigned one of its size.
+constexpr DataType integer_type(uint32_t size, bool is_signed) {
+  return static_cast<DataType>(static_cast<uint8_t>(unsigned_type(size)) + (is_signed ? 1 : 0));
 }
 
 }  // namespace lanewise::xe

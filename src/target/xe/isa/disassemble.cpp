@@ -1,9 +1,9 @@
 #include "target/xe/isa/disassemble.h"
 
 #include <algorithm>
-#include <ranges>
 
 #include "support/error.h"
+#include "support/text.h"
 #include "target/machine/object/elf.h"
 #include "target/xe/isa/encoding.h"
 #include "target/xe/isa/fields.h"
@@ -96,8 +96,8 @@ std::string heading(Chip chip) {
 std::string disassemble(const Binary& binary) {
   std::string text = heading(binary.gpu.chip);
   const std::string description = ze_info(binary);
-  for (const auto line : std::views::split(description, '\n')) {
-    if (!line.empty()) text += fmt::format("// {}\n", std::string_view(line.begin(), line.end()));
+  for (const std::string_view line : split(description, '\n')) {
+    if (!line.empty()) text += fmt::format("// {}\n", line);
   }
   return text + disassemble(binary.code, binary.gpu.chip);
 }

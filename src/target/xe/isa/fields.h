@@ -3,24 +3,13 @@
 
 #include <optional>
 
-#include "support/bits.h"
+#include "target/machine/bit_field.h"
 #include "target/xe/isa/instruction.h"
 
 namespace lanewise::xe::fields {
 
 using Bits = __uint128_t;
-
-struct Field {
-  uint8_t shift = 0;
-  uint8_t width = 0;  // 0 where an operand lacks the field
-
-  constexpr Bits mask() const { return Bits{low_bits(width)} << shift; }
-  constexpr Bits of(uint64_t value) const { return Bits{value & low_bits(width)} << shift; }
-  constexpr uint32_t in(Bits bits) const { return static_cast<uint32_t>((bits & mask()) >> shift); }
-  constexpr uint8_t byte_in(Bits bits) const { return static_cast<uint8_t>(in(bits)); }
-  constexpr int32_t signed_in(Bits bits) const { return static_cast<int32_t>(sign_extend(in(bits), width)); }
-  constexpr bool is_set(Bits bits) const { return in(bits) != 0; }
-};
+using Field = machine::BitField<Bits>;
 
 // A field that is split into pieces, which are listed from the value's lowest bits up.
 template <size_t kPieces>

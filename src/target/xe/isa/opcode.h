@@ -56,14 +56,10 @@ enum class MathFunction : uint8_t {
   rsqt = 5,
   sin = 6,
   cos = 7,
-  fdiv = 9,
-  pow = 10,
   idiv = 11,
   iqot = 12,
   irem = 13,
-  invm = 14,
-  rsqtm = 15,
 };
-enum class SyncFunction : uint8_t { nop = 0, allrd = 2, allwr = 3, fence = 13, bar = 14, host = 15 };
+enum class SyncFunction : uint8_t { nop = 0, allrd = 2, allwr = 3, bar = 14, host = 15 };
 
 }  // namespace lanewise::xe

@@ -121,7 +121,7 @@ class Describer {
   std::string local_ids() const {
     List list("per_thread_payload_arguments", kKernelIndent);
     const uint32_t size = binary_.gpu.width == 32 ? 2 * kRegisterBytes : kRegisterBytes;
-    if (binary_.has_local_ids) list.item("arg_type", "local_id").with("offset", 0).with("size", size);
+    list.item("arg_type", "local_id").with("offset", 0).with("size", size);
     return list.text();
   }
 

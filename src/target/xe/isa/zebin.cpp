@@ -14,7 +14,6 @@
 namespace lanewise::xe {
 namespace {
 
-constexpr uint16_t kIntelGpuMachine = 205;
 constexpr uint8_t kAbiVersion = 1;
 constexpr uint32_t kZeInfoSection = 0xff000011;
 constexpr std::string_view kCodePrefix = ".text.";
@@ -65,7 +64,7 @@ std::string raw_code(const Binary& binary) { return std::string(elf::bytes_of<st
 std::string write_zebin(const Binary& binary) {
   std::string code = raw_code(binary);
   code.resize(align_up(code.size(), kCacheLine) + kPrefetchBytes);
-  elf::File file{.type = ET_REL, .machine = kIntelGpuMachine, .abi_version = kAbiVersion};
+  elf::File file{.type = ET_REL, .machine = EM_INTELGT, .abi_version = kAbiVersion};
   file.sections = {{std::string(kCodePrefix) + elf::symbol_for(binary.name), SHT_PROGBITS, SHF_ALLOC | SHF_EXECINSTR,
                     kCacheLine, code},
                    {".ze_info", kZeInfoSection, 0, 1, ze_info(binary)},
@@ -77,17 +76,10 @@ std::string write_zebin(const Binary& binary) {
   return elf::write(file);
 }
 
-bool is_zebin(std::string_view bytes) {
-  Elf64_Ehdr header{};
-  if (!elf::is_elf(bytes)) return false;
-  std::memcpy(&header, bytes.data(), std::min(bytes.size(), sizeof(header)));
-  return header.e_machine == kIntelGpuMachine;
-}
-
 Zebin read_zebin(std::string_view bytes) {
   if (!elf::is_elf(bytes)) fail("byte 0: this is not an ELF file");
   const elf::File file = elf::read(bytes);
-  if (file.machine != kIntelGpuMachine) {
+  if (file.machine != EM_INTELGT) {
     fail("byte {}: this is not a zebin, which ocloc writes when given `--format zebin`",
          offsetof(Elf64_Ehdr, e_machine));
   }

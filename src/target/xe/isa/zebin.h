@@ -20,8 +20,6 @@ struct Zebin {
   std::vector<Kernel> kernels;
 };
 
-// Tells whether the bytes are an ELF file for Intel's GPUs.
-bool is_zebin(std::string_view bytes);
 // Reads a zebin from Lanewise or from ocloc. An error names the offending byte.
 Zebin read_zebin(std::string_view bytes);
 

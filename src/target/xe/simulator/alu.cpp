@@ -224,7 +224,7 @@ Region place_immediate(Step& step, uint32_t index) {
 void place_operands(Step& step) {
   const Instruction& instruction = step.instruction;
   const bool is_unary_maths =
-      step.opcode() == Opcode::math && static_cast<MathFunction>(instruction.function) < MathFunction::fdiv;
+      step.opcode() == Opcode::math && static_cast<MathFunction>(instruction.function) <= MathFunction::cos;
   step.source_count = is_unary_maths ? 1 : info(step.opcode()).sources;
   for (uint32_t i = 0; i < step.source_count; ++i) {
     const Operand& source = step.source(i);

@@ -1,8 +1,8 @@
 // Decodes the descriptors of the two HDC data ports, which Tiger Lake has and DG2 keeps. A message's data may be split
 // between its two payloads at any register.
 
-#include "target/xe/simulator/atomics.h"
 #include "target/xe/simulator/registers.h"
+#include "target/xe/simulator/request.h"
 
 namespace lanewise::xe::sim {
 namespace {
@@ -40,9 +40,7 @@ class Decoder {
 
  private:
   uint32_t bits(uint32_t first, uint32_t count) const { return field(message_.descriptor, first, count); }
-  void require_known(bool is_known) const {
-    require(is_known, "the simulator knows no such message on {}", name_of(chip_));
-  }
+  void require_known(bool is_known) const { require_known_message(is_known, chip_); }
 
   void decode_port_0() {
     if (bits(18, 1) != 0) return scratch_rows();

@@ -141,7 +141,7 @@ void check_narrowing(const Subject& s) {
 void check_mixed_floats(const Subject& s) {
   if (!s.mixes_floats()) return;
   const bool is_move = s.opcode == Opcode::mov;
-  require(is_move || is_xe_lp(s.chip), "only `mov` may mix floats and halves on dg2");
+  require(is_move || is_xe_lp(s.chip), "only `mov` may mix floats and halves on {}", name_of(s.chip));
   for (const Operand& source : s.sources) {
     require(source.file != File::indirect, "mixed floats cannot be indirect");
     require(s.opcode != Opcode::math || source.type != hf || source.strides.horizontal > 1,
@@ -225,7 +225,7 @@ void check_accumulators(const Subject& s) {
 void check_maths(const Subject& s) {
   if (s.opcode != Opcode::math) return;
   const auto function = static_cast<MathFunction>(s.step.instruction.function);
-  require(is_xe_lp(s.chip) || function < MathFunction::fdiv, "dg2 has no such function");
+  require(is_xe_lp(s.chip) || function <= MathFunction::cos, "{} has no such function", name_of(s.chip));
   require(s.result.file == File::general && std::ranges::none_of(s.sources, is_accumulator),
           "maths needs general registers");
   require(is_float(s.result.type) == s.has_floats(), "it cannot convert between integers and floats");

@@ -1,7 +1,7 @@
 // Decodes the descriptors of DG2's load-store cache (LSC). The first payload is the addresses, and the second the data.
 
-#include "target/xe/simulator/atomics.h"
 #include "target/xe/simulator/registers.h"
+#include "target/xe/simulator/request.h"
 
 namespace lanewise::xe::sim {
 namespace {
@@ -31,7 +31,7 @@ constexpr std::array<uint32_t, 8> kVectorLengths = {1, 2, 3, 4, 8, 16, 32, 64};
 
 class Decoder {
  public:
-  Decoder(const Message& message, uint32_t channels) : message_(message), channels_(channels) {}
+  Decoder(const Message& message, uint32_t channels, Chip chip) : message_(message), channels_(channels), chip_(chip) {}
 
   Request run() {
     const uint32_t operation = bits(0, 6);
@@ -54,7 +54,7 @@ class Decoder {
 
  private:
   uint32_t bits(uint32_t first, uint32_t count) const { return field(message_.descriptor, first, count); }
-  static void require_known(bool is_known) { require(is_known, "the simulator knows no such message on dg2"); }
+  void require_known(bool is_known) const { require_known_message(is_known, chip_); }
 
   void require_lengths(uint32_t first, uint32_t second, uint32_t result) const {
     require(message_.first_length() == first && message_.second_length == second,
@@ -125,12 +125,15 @@ class Decoder {
 
   const Message& message_;
   uint32_t channels_;
+  Chip chip_;
   Request request_;
   uint32_t address_rows_ = 0;
 };
 
 }  // namespace
 
-Request decode_lsc(const Message& message, uint32_t channels) { return Decoder(message, channels).run(); }
+Request decode_lsc(const Message& message, uint32_t channels, Chip chip) {
+  return Decoder(message, channels, chip).run();
+}
 
 }  // namespace lanewise::xe::sim

@@ -213,8 +213,6 @@ std::map<MathFunction, Operation> make_maths() {
       {MathFunction::rsqt, floating<1>([](double a) { return 1 / std::sqrt(a); })},
       {MathFunction::sin, floating<1>([](double a) { return std::sin(a); })},
       {MathFunction::cos, floating<1>([](double a) { return std::cos(a); })},
-      {MathFunction::fdiv, floating<2>(std::divides())},
-      {MathFunction::pow, floating<2>([](double a, double b) { return std::exp2(b * std::log2(std::abs(a))); })},
       {MathFunction::iqot, integer<2>([](int64_t a, int64_t b) { return b == 0 ? -1 : a / b; }, kDivides)},
       {MathFunction::irem, integer<2>([](int64_t a, int64_t b) { return b == 0 ? -1 : a % b; }, kDivides)},
   };

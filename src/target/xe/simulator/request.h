@@ -1,6 +1,7 @@
 // What a message asks for, whichever unit it goes to.
 #pragma once
 
+#include "target/machine/simulation/atomics.h"
 #include "target/xe/isa/instruction.h"
 
 namespace lanewise::xe::sim {
@@ -12,14 +13,6 @@ enum class Space : uint8_t {
   stateless,        // 32-bit addresses, which reach the indirect data and Tiger Lake's scratch
   scratch_rows,     // HDC's own message for spills, whose header says where the scratch is
   scratch_surface,  // DG2's scratch, whose surface a0 names
-};
-
-struct AtomicOperation {
-  // The values are zero-extended from a width of `bits`.
-  using Update = uint64_t (*)(uint64_t old, uint64_t first, uint64_t second, uint32_t bits);
-
-  Update update = nullptr;
-  uint32_t operands = 0;
 };
 
 // A decoded message. Its offsets count bytes in the two payloads, laid end to end.
@@ -48,12 +41,13 @@ struct Request {
   uint32_t slot_bytes = 4;     // from one channel's element to the next channel's
   uint32_t element_pitch = 0;  // from one of a channel's elements to its next
 
-  AtomicOperation atomic;
+  atomics::AtomicOperation atomic;
 };
 
 // These throw an Objection for a message that the chip lacks, or that has the wrong lengths.
 Request decode_request(const Message& message, uint32_t channels, Chip chip);
 Request decode_hdc(const Message& message, uint32_t channels, Chip chip);
-Request decode_lsc(const Message& message, uint32_t channels);
+Request decode_lsc(const Message& message, uint32_t channels, Chip chip);
+void require_known_message(bool is_known, Chip chip);
 
 }  // namespace lanewise::xe::sim

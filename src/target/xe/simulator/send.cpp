@@ -108,7 +108,7 @@ void add_payload_effects(const Thread& thread, const Step& step, Effects& effect
 
 void prepare_sync(Step& step) {
   const auto function = static_cast<SyncFunction>(step.instruction.function);
-  require(function != SyncFunction::host && function != SyncFunction::fence, "the simulator does not model it");
+  require(function != SyncFunction::host, "the simulator does not model it");
   step.execute = function == SyncFunction::bar ? await_barrier : [](Thread&, const Step&) {};
 }
 

@@ -39,16 +39,14 @@ class Workgroup {
 
   uint64_t run() {
     uint64_t count = 0;
-    const std::atomic<bool>* cancelled = shared_.launch.cancelled;
-    for (uint32_t turns = 1; cancelled == nullptr || !*cancelled; ++turns) {
+    for (uint32_t turns = 1;; ++turns) {
       for (Thread& thread : threads_) count += thread.run(kTurnInstructions);
       if (find(Thread::State::running) != nullptr) {
         if (turns % kTurnsBeforeYielding == 0) std::this_thread::yield();
       } else if (!release_barrier()) {
-        break;
+        return count;
       }
     }
-    return count;
   }
 
  private:
@@ -95,13 +93,6 @@ void check_launch(const WorkgroupLaunch& launch, const Gpu& gpu) {
 
 Simulator::Simulator(std::span<const std::byte> code, const Gpu& gpu, Rules rules)
     : program_(std::make_shared<sim::Program>(code, gpu, rules)) {}
-
-std::vector<Fault> Simulator::static_faults() const {
-  std::vector<Fault> faults;
-  for (const sim::Step& step : std::span(program_->steps).first(program_->steps.size() - 1))
-    if (!step.problem.empty()) faults.push_back(program_->fault(step, step.problem));
-  return faults;
-}
 
 uint64_t Simulator::run_workgroup(const WorkgroupLaunch& launch) const {
   sim::check_launch(launch, program_->gpu);

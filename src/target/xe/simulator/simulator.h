@@ -2,10 +2,8 @@
 #pragma once
 
 #include <array>
-#include <atomic>
 #include <memory>
 #include <span>
-#include <vector>
 
 #include "target/machine/simulation/fault.h"
 #include "target/xe/isa/gpu.h"
@@ -38,15 +36,11 @@ struct WorkgroupLaunch {
   uint32_t shared_bytes = 0;
   uint32_t scratch_bytes = 0;  // for each thread
   Partner partner = Partner::agrees;
-  const std::atomic<bool>* cancelled = nullptr;  // once it is set, the workgroup is abandoned
 };
 
 class Simulator {
  public:
   Simulator(std::span<const std::byte> code, const Gpu& gpu, Rules rules = Rules::strict);
-
-  // Returns the faults that instructions would raise whatever their inputs. A run reports one only when it reaches it.
-  std::vector<Fault> static_faults() const;
 
   // Returns how many instructions the workgroup's threads ran. Several host threads may call this at once. It throws a
   // Fault if the kernel breaks a rule, or an InputError if the chip could not launch the workgroup.

@@ -18,12 +18,7 @@ static_assert(Pages::kPageSize % kMaxAlignment == 0);
 Pages load_constants(const xe::Compiled& compiled) {
   Pages constants(compiled.binary.constants.size());
   std::ranges::copy(compiled.binary.constants, constants.data());
-  for (const uint32_t place : compiled.relocations) {
-    uint64_t address = 0;
-    std::memcpy(&address, constants.data() + place, sizeof address);
-    address += reinterpret_cast<uintptr_t>(constants.data());
-    std::memcpy(constants.data() + place, &address, sizeof address);
-  }
+  relocate(constants.data(), compiled.relocations);
   return constants;
 }
 
@@ -52,7 +47,7 @@ class XeKernel final : public SimulatedKernel {
     const std::vector<uint32_t> payload = marshal(arguments, scratch);
 
     xe::WorkgroupLaunch launch{.invocations = binary_.invocations,
-                               .local_id_axes = binary_.has_local_ids ? 1U : 0U,
+                               .local_id_axes = 1,
                                .surfaces = surfaces,
                                .shared_bytes = binary_.shared_bytes,
                                .scratch_bytes = binary_.scratch_bytes,

@@ -1,5 +1,4 @@
-// The atomic operations that HDC and LSC messages can ask for. Each maps the old value and its operands to the new
-// value.
+// The simulators' atomic operations. Each maps the old value and its operands to the new value.
 #pragma once
 
 #include <algorithm>
@@ -7,9 +6,16 @@
 
 #include "support/bits.h"
 #include "target/machine/simulation/floats.h"
-#include "target/xe/simulator/request.h"
 
-namespace lanewise::xe::sim::atomics {
+namespace lanewise::atomics {
+
+struct AtomicOperation {
+  // The values are zero-extended from a width of `bits`.
+  using Update = uint64_t (*)(uint64_t old, uint64_t first, uint64_t second, uint32_t bits);
+
+  Update update = nullptr;
+  uint32_t operands = 0;  // a compare-and-swap has two: the expected value, and then the new one
+};
 
 template <class F>
 constexpr AtomicOperation on_integers(F, uint32_t operands = 1) {
@@ -28,7 +34,9 @@ inline float float_of(uint64_t bits) { return std::bit_cast<float>(static_cast<u
 
 template <class F>
 constexpr AtomicOperation on_floats(F) {
-  return {[](uint64_t old, uint64_t first, uint64_t, uint32_t) -> uint64_t {
+  return {[](uint64_t old, uint64_t first, uint64_t, uint32_t bits) -> uint64_t {
+            if (bits == 64)
+              return std::bit_cast<uint64_t>(F()(std::bit_cast<double>(old), std::bit_cast<double>(first)));
             return std::bit_cast<uint32_t>(F()(float_of(old), float_of(first)));
           },
           1};
@@ -50,8 +58,8 @@ inline constexpr auto kSignedMin = on_signed([](int64_t a, int64_t b) { return s
 inline constexpr auto kSignedMax = on_signed([](int64_t a, int64_t b) { return std::max(a, b); });
 inline constexpr auto kFloatAdd = on_floats(std::plus());
 inline constexpr auto kFloatSubtract = on_floats(std::minus());
-inline constexpr auto kFloatMin = on_floats([](float a, float b) { return extremum(a, b, true, false); });
-inline constexpr auto kFloatMax = on_floats([](float a, float b) { return extremum(a, b, false, false); });
+inline constexpr auto kFloatMin = on_floats([](auto a, auto b) { return extremum(a, b, true, false); });
+inline constexpr auto kFloatMax = on_floats([](auto a, auto b) { return extremum(a, b, false, false); });
 inline constexpr AtomicOperation kSwapIf = {
     [](uint64_t old, uint64_t expected, uint64_t value, uint32_t) { return old == expected ? value : old; }, 2};
 inline constexpr AtomicOperation kFloatSwapIf = {[](uint64_t old, uint64_t expected, uint64_t value, uint32_t) {
@@ -59,4 +67,4 @@ inline constexpr AtomicOperation kFloatSwapIf = {[](uint64_t old, uint64_t expec
                                                  },
                                                  2};
 
-}  // namespace lanewise::xe::sim::atomics
+}  // namespace lanewise::atomics
