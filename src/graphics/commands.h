@@ -16,7 +16,7 @@ struct Subpass {
   struct Resolve {
     const ImageState* from;
     const ImageState* to;
-    bool averages;  // otherwise it takes the first sample
+    bool averages;  // If this is false, it takes the first sample.
   };
 
   // Returns the layers that a command acts on if it names these. With multiview, it acts on the views instead.
@@ -26,8 +26,8 @@ struct Subpass {
   uint32_t layers = 1;
   uint32_t view_mask = 0;
   std::array<const ImageState*, raster::kMaxAttachments> attachments{};
-  std::vector<raster::Clear> clears;  // done when the subpass begins
-  std::vector<Resolve> resolves;      // done when it ends
+  std::vector<raster::Clear> clears;  // These are done when the subpass begins.
+  std::vector<Resolve> resolves;      // These are done when the subpass ends.
 };
 
 // A barrier between two subpasses of a render pass, or between a subpass and the commands outside the render pass.
@@ -52,7 +52,8 @@ struct EndSubpassCommand {};
 // they are named by their index in Subpass::attachments.
 struct ClearAttachmentCommand {
   uint32_t attachment;
-  std::array<uint32_t, 4> colour;  // the bits of each component, before they are encoded in the attachment's format
+  // These are the bits of each component, before they are encoded in the attachment's format.
+  std::array<uint32_t, 4> colour;
   raster::Box area;
   uint32_t first_layer;
   uint32_t layer_count;
@@ -73,13 +74,14 @@ struct DrawState {
   std::vector<std::byte> push_constants;
   std::vector<Attribute> attributes;
   std::span<const std::byte> indices;
-  uint32_t index_bytes = 0;  // 0 if the draw has no indices
+  uint32_t index_bytes = 0;  // This is 0 if the draw has no indices.
   raster::Geometry geometry;
   // If this is absent, all primitives are discarded.
   std::optional<raster::FragmentState> fragment;
   std::array<float, 4> blend_constants{};
   std::array<float, 2> depth_bounds{};
-  std::array<raster::StencilNumbers, 2> stencil{};  // front, back
+  // The first element is for front faces, and the second for back faces.
+  std::array<raster::StencilNumbers, 2> stencil{};
 };
 
 // Says which vertices and instances a draw takes. An indexed indirect draw reads this layout from memory.
@@ -87,7 +89,7 @@ struct DrawRange {
   uint32_t count = 0;
   uint32_t instance_count = 0;
   uint32_t first_index = 0;
-  uint32_t first_vertex = 0;  // in an indexed draw, this is added to each index
+  uint32_t first_vertex = 0;  // In an indexed draw, this is added to each index.
   uint32_t first_instance = 0;
 };
 
@@ -147,7 +149,7 @@ struct CopyQueriesCommand {
   ByteBox to;
   size_t number_bytes;
   bool waits;
-  bool allows_partial;  // a result that is not available is written as 0
+  bool allows_partial;  // If this is set, a result that is not available is written as 0.
 };
 
 // These two enclose a stretch of a queue's commands that the program has named for debugging.

@@ -39,7 +39,7 @@ class Renderer {
   StandardStreams sink_;
   raster::Scene scene_;
   Blitter& blitter_;
-  std::span<const Subpass> subpasses_;  // the current one and those after it
+  std::span<const Subpass> subpasses_;  // These are the current subpass and those after it.
   bool counts_samples_ = false;
   std::atomic<uint64_t> passed_samples_ = 0;
 };

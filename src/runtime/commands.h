@@ -23,7 +23,7 @@ struct ByteBox {
   }
 
   std::byte* start = nullptr;
-  std::array<size_t, 3> extent = {0, 1, 1};  // bytes in a row, rows in a slice, and slices
+  std::array<size_t, 3> extent = {0, 1, 1};  // These count the bytes in a row, the rows in a slice, and the slices.
   size_t row_pitch = 0;
   size_t slice_pitch = 0;
 };

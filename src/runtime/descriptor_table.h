@@ -61,7 +61,7 @@ struct BoundResources {
     uint32_t first;
     uint32_t count;
     Descriptor padding;
-    std::vector<uint32_t> offsets;  // added to the address in each descriptor, unless this is empty
+    std::vector<uint32_t> offsets;  // Unless this is empty, it has an offset to add to the address in each descriptor.
   };
 
   // Returns the arrays that the kernel should read. Some may point into the snapshots that this adds.

@@ -96,9 +96,9 @@ class Object {
     return *kRegistry;
   }
 
-  const Table* dispatch_ = &dispatch_table();  // the loader expects this in the object's first word
+  const Table* dispatch_ = &dispatch_table();  // The loader expects this in the object's first word.
   std::weak_ptr<Derived> self_;
-  Ref<Derived> held_;  // set while the program has references
+  Ref<Derived> held_;  // This keeps the object alive while the program has references to it.
   cl_uint references_ = 0;
   bool is_published_ = false;
 };

@@ -46,7 +46,7 @@ class Registry:
         ]
 
     def providers(self, kind: str) -> Iterator[tuple[str, Element]]:
-        """Each command's or type's name, with each version or extension that has it."""
+        """Yields the name of each command or type, paired with each version or extension that has it."""
         for provider in self.versions + self.extensions:
             for required in for_vulkan(provider.findall("require")):
                 for item in required.findall(kind):
@@ -57,7 +57,7 @@ class Registry:
         return self.definition(alias) if alias else self.commands[command]
 
     def structs_extending(self, base: str) -> Iterator[tuple[str, str, list[str]]]:
-        """The name, sType and members of each."""
+        """Yields the name, the sType and the members of each structure that may be chained to `base`."""
         provided = {name for name, _ in self.providers("type")}
         # Once an extension is promoted, its name for a structure is only an alias of the core's.
         provided |= {each.get("alias", "") for each in self.root.findall("types/type") if each.get("name") in provided}

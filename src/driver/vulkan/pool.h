@@ -1,4 +1,4 @@
-// What descriptor pools and command pools have in common.
+// Implements what descriptor pools and command pools have in common.
 #pragma once
 
 #include <unordered_map>

@@ -24,10 +24,10 @@ constexpr double kMostRounding = 64;
 struct Element {
   uint64_t offset;
   Type type;
-  uint32_t source;  // identifies the component of the store that wrote it, or the channel of the texel
+  uint32_t source;  // This identifies the component of the store that wrote the value, or the channel of the texel.
   Bits actual;
   Bits expected;
-  bool is_rounded = false;  // set for a float that the image's format has rounded to a few bits
+  bool is_rounded = false;  // This is set for a float that the image's format has rounded to a few bits.
 };
 
 Bits bits_at(std::span<const std::byte> bytes, uint64_t offset, size_t size) {

@@ -9,7 +9,7 @@ namespace lanewise::sanitizer {
 struct Results {
   const MemoryRegion& region;
   std::span<const std::byte> expected;
-  std::span<const std::byte> marks;  // the write marks, which give the type of each value
+  std::span<const std::byte> marks;  // The write marks give the type of each value.
   std::span<const ByteRange> written;
 };
 

@@ -9,7 +9,7 @@
 
 namespace lanewise::sanitizer {
 
-// A range of consecutive bytes in a region.
+// Names a range of consecutive bytes in a region.
 struct ByteRange {
   uint64_t offset = 0;
   uint64_t size = 0;

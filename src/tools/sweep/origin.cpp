@@ -28,7 +28,8 @@ std::string DispatchOrigin::label_text() const {
 const DispatchOrigin& current_origin() { return origin; }
 
 CommandWatcher& origin_watcher() {
-  static auto* const kWatcher = new OriginWatcher;  // a queue may still be running as the program exits
+  // It is never destroyed, because a queue may still be running as the program exits.
+  static auto* const kWatcher = new OriginWatcher;
   return *kWatcher;
 }
 

@@ -10,7 +10,7 @@ namespace lanewise::sanitizer {
 
 // Identifies a dispatch as the nth of those in its process that have something in common.
 struct Occurrence {
-  std::string hash;  // of what they have in common
+  std::string hash;  // This is the hash of what they have in common.
   uint64_t number = 0;
 };
 

@@ -5,9 +5,9 @@
 
 namespace lanewise::opencl {
 
-// A box of bytes, together with the buffer or image in which it lies.
+// Holds a box of bytes together with the buffer or image in which it lies.
 struct Box : ByteBox {
-  Ref<Memory> owner;  // null if the box is in the host's memory
+  Ref<Memory> owner;  // This is null if the box is in the host's memory.
 
   // A pitch of 0 means that there are no gaps. These fail if a pitch is too small or the box does not fit.
   static Box on_host(const void* base, const Triple& origin, const Triple& extent, size_t row_pitch = 0,

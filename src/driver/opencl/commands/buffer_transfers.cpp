@@ -1,4 +1,4 @@
-// The commands that read, write, copy, fill and map buffers.
+// Enqueues the commands that read, write, copy, fill and map buffers.
 
 #include <bit>
 

@@ -28,7 +28,7 @@ class CallbackThreads {
   std::mutex mutex_;
   std::condition_variable has_work_;
   std::deque<std::function<void()>> waiting_;
-  Clock::time_point next_start_;  // the time at which the latest callback counts as stuck, if it is still running
+  Clock::time_point next_start_;  // If the latest callback is still running at this time, it counts as stuck.
   uint64_t started_ = 0;
   uint32_t idle_threads_ = 0;
 };

@@ -1,4 +1,4 @@
-// The commands that read, write, copy, fill and map images.
+// Enqueues the commands that read, write, copy, fill and map images.
 
 #include <cstring>
 

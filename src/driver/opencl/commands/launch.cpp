@@ -106,7 +106,7 @@ struct BoundArgument {
 // Copies the arguments as they are now, and points the dispatch's resources at the copies.
 Ref<const void> bind_arguments(const Kernel& kernel, BoundResources& resources) {
   const auto all = std::make_shared<std::vector<BoundArgument>>();
-  all->reserve(kernel.arguments.size());  // so that they do not move
+  all->reserve(kernel.arguments.size());  // The descriptors must not move as more are added.
   resources.arrays.reserve(kernel.arguments.size());
   for (size_t i = 0; i < kernel.arguments.size(); ++i) {
     const Kernel::Argument& argument = kernel.arguments[i];

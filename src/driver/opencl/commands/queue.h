@@ -16,8 +16,9 @@ struct Queue : Object<Queue, cl_command_queue, CL_INVALID_COMMAND_QUEUE> {
   std::vector<cl_queue_properties> properties;
 
   // The scheduler's mutex guards these two. Each unfinished command is either in them or awaited by one that is.
-  Event* barrier = nullptr;              // the command that all later ones must wait for
-  std::unordered_set<Event*> unordered;  // the commands of an out-of-order queue that no barrier waits for yet
+  Event* barrier = nullptr;  // All later commands must wait for this one.
+  // These are the commands of an out-of-order queue that no barrier or marker waits for yet.
+  std::unordered_set<Event*> unordered;
 
   bool is_profiled() const { return (flags & CL_QUEUE_PROFILING_ENABLE) != 0; }
 };
@@ -39,17 +40,17 @@ struct Event : Object<Event, cl_event, CL_INVALID_EVENT> {
   Ref<Context> context;
   Ref<Queue> queue;
   cl_command_type type = CL_COMMAND_USER;
-  std::optional<Work> work;  // absent if the command only waits for others
+  std::optional<Work> work;  // A command that only waits for others has no work.
   std::atomic<cl_int> status = CL_SUBMITTED;
   cl_ulong queued_at = 0;
   cl_ulong started_at = 0;
   cl_ulong ended_at = 0;
 
   // The scheduler's mutex guards the rest.
-  Ref<Event> self_until_ended;  // keeps the event alive even if the program releases it
+  Ref<Event> self_until_ended;  // This keeps the event alive even if the program releases it.
   std::vector<Event*> dependents;
   std::vector<Callback> callbacks;
-  size_t awaited = 0;  // how many of the events that it waits for have yet to end
+  size_t awaited = 0;  // This counts the events that it still waits for.
   bool has_failed_dependency = false;
 
   bool has_ended() const { return status <= CL_COMPLETE; }

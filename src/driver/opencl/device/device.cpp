@@ -62,7 +62,7 @@ Answers execution(const Settings& settings) {
       CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP | CL_DEVICE_ATOMIC_SCOPE_DEVICE | CL_DEVICE_ATOMIC_SCOPE_ALL_DEVICES;
   return {
       {CL_DEVICE_MAX_COMPUTE_UNITS, cl_uint{settings.threads}},
-      {CL_DEVICE_MAX_CLOCK_FREQUENCY, cl_uint{1000}},  // made up, but not 0, as programs divide by it
+      {CL_DEVICE_MAX_CLOCK_FREQUENCY, cl_uint{1000}},  // The value is made up, since programs divide by it.
       {CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS, cl_uint{3}},
       {CL_DEVICE_MAX_WORK_ITEM_SIZES, std::vector<size_t>(3, invocations)},
       {CL_DEVICE_MAX_WORK_GROUP_SIZE, invocations},
@@ -77,8 +77,8 @@ Answers execution(const Settings& settings) {
       {CL_DEVICE_EXECUTION_CAPABILITIES, cl_device_exec_capabilities{CL_EXEC_KERNEL}},
       {CL_DEVICE_QUEUE_ON_HOST_PROPERTIES, kQueueProperties},
       {CL_DEVICE_PROFILING_TIMER_RESOLUTION, size_t{1}},
-      {CL_DEVICE_MAX_PARAMETER_SIZE, size_t{kMaxArgumentBytes / 2}},  // the other half is for padding
-      {CL_DEVICE_PRINTF_BUFFER_SIZE, size_t{16} << 20},               // made up, as output is not buffered
+      {CL_DEVICE_MAX_PARAMETER_SIZE, size_t{kMaxArgumentBytes / 2}},  // The other half is left for padding.
+      {CL_DEVICE_PRINTF_BUFFER_SIZE, size_t{16} << 20},  // The value is made up, since output is not buffered.
       {CL_DEVICE_PREFERRED_INTEROP_USER_SYNC, true},
   };
 }
@@ -112,7 +112,8 @@ Answers memory() {
   return {
       {CL_DEVICE_GLOBAL_MEM_SIZE, cl_ulong{device_memory_size()}},
       {CL_DEVICE_MAX_MEM_ALLOC_SIZE, cl_ulong{largest_allocation()}},
-      {CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE, cl_ulong{kMaxConstantBytes}},  // an argument may be larger
+      // A __constant argument may in fact be larger.
+      {CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE, cl_ulong{kMaxConstantBytes}},
       {CL_DEVICE_MAX_CONSTANT_ARGS, cl_uint{128}},
       {CL_DEVICE_GLOBAL_MEM_CACHE_TYPE, cl_device_mem_cache_type{CL_READ_WRITE_CACHE}},
       {CL_DEVICE_GLOBAL_MEM_CACHELINE_SIZE, cl_uint{64}},

@@ -6,10 +6,10 @@
 
 namespace lanewise::opencl {
 
-inline constexpr size_t kMemoryAlignment = 128;  // the size of a long16
+inline constexpr size_t kMemoryAlignment = 128;  // This is the size of a long16, the largest type.
 // Kernels use signed 32-bit offsets, and this leaves room for a pointer to go a little past the end of a buffer.
 inline constexpr size_t kMaxAllocation = kMaxBufferBytes - (1U << 20);
-inline constexpr size_t kMaxImageLayers = 2048;  // also the largest extent of a 3D image
+inline constexpr size_t kMaxImageLayers = 2048;  // This is also the largest extent of a 3D image.
 inline constexpr size_t kMaxImageBufferTexels = 1U << 26;
 inline constexpr cl_command_queue_properties kQueueProperties =
     CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE | CL_QUEUE_PROFILING_ENABLE;

@@ -13,7 +13,7 @@ struct Binary {
   // A unit is one separately compiled module.
   struct Unit {
     std::vector<std::byte> spirv;
-    std::map<uint32_t, Bits> constants;  // the specialisation constants that were set, by id
+    std::map<uint32_t, Bits> constants;  // These are the specialisation constants that were set, by their ids.
   };
 
   cl_program_binary_type type = CL_PROGRAM_BINARY_TYPE_NONE;

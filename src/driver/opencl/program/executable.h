@@ -9,17 +9,17 @@
 
 namespace lanewise::opencl {
 
-inline constexpr std::string_view kProgramName = "<program>";  // for messages
+inline constexpr std::string_view kProgramName = "<program>";  // Messages use this in place of a file name.
 
 // A linked program. Its kernels become machine code when they are launched, once for each shape.
 class Executable {
  public:
   struct Entry : KernelInfo {
     uint32_t subgroup_size = 0;
-    uint32_t local_bytes = 0;  // not counting the local memory that its arguments point to
+    uint32_t local_bytes = 0;  // This does not count the local memory that arguments point to.
     uint32_t private_bytes = 0;
     bool asks_about_workgroup = false;
-    bool cooperates = false;  // through local memory, barriers or subgroups
+    bool cooperates = false;  // Work-items cooperate if they use local memory, barriers or subgroups.
   };
 
   // If this throws, the error's message belongs in the build log.
@@ -35,8 +35,8 @@ class Executable {
   spirv::Program program_;
   ShaderContext context_;
   std::vector<Entry> entries_;
-  std::mutex mutex_;                                                 // guards `program_`
-  std::deque<VariantCache<spirv::KernelShape, Variants>> by_shape_;  // for each entry
+  std::mutex mutex_;                                                 // The mutex guards `program_`.
+  std::deque<VariantCache<spirv::KernelShape, Variants>> by_shape_;  // Each entry has its own cache.
 };
 
 }  // namespace lanewise::opencl

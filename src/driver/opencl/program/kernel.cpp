@@ -80,7 +80,8 @@ void set_argument(cl_kernel handle, cl_uint index, size_t size, const void* valu
     std::memcpy(kernel->push_constants.data() + parameter.place, value, size);
   } else if (parameter.kind == Kind::local) {
     require(size != 0, CL_INVALID_ARG_SIZE);
-    argument.local_size = std::min<size_t>(size, UINT32_MAX);  // limited so that the sum of all cannot overflow
+    // The size is limited so that the sum over all arguments cannot overflow.
+    argument.local_size = std::min<size_t>(size, UINT32_MAX);
   } else if (parameter.kind == Kind::sampler) {
     const Ref<Sampler> sampler = Sampler::find(handle_at<cl_sampler>(value, size));
     require(sampler->context == kernel->program->context, CL_INVALID_SAMPLER);

@@ -10,7 +10,7 @@ struct Kernel : Object<Kernel, cl_kernel, CL_INVALID_KERNEL> {
   // Holds what clSetKernelArg gave. An argument that is passed by value has its bytes in `push_constants` instead.
   struct Argument {
     bool is_set = false;
-    std::optional<std::weak_ptr<Memory>> memory;  // the API forbids a kernel to keep it alive
+    std::optional<std::weak_ptr<Memory>> memory;  // OpenCL forbids a kernel to keep its arguments alive.
     SamplerState sampler;
     size_t local_size = 0;
   };

@@ -15,13 +15,14 @@ struct Program : Object<Program, cl_program, CL_INVALID_PROGRAM> {
     std::optional<std::string> options;
     std::string log;
     Binary binary;
-    Ref<Executable> executable;  // each kernel holds it too
+    Ref<Executable> executable;  // Each kernel shares ownership of the executable.
   };
 
   Ref<Context> context;
   Origin origin = Origin::source;
   std::string source;
-  std::map<uint32_t, Type> constant_types;  // of the IL's specialisation constants, by id
+  // This gives the type of each specialisation constant in the SPIR-V, by its id.
+  std::map<uint32_t, Type> constant_types;
 
   // The mutex guards the two members after it.
   std::mutex mutex;

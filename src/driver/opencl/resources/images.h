@@ -12,7 +12,7 @@ struct ImageType {
   cl_mem_object_type type;
   SampleMode::Shape shape;
   bool is_array;
-  Triple limits;  // the largest extent on each axis, or 1 if the type lacks that axis
+  Triple limits;  // This is the largest extent on each axis, or 1 if the type lacks that axis.
 
   // Returns null if this is not a type of image.
   static const ImageType* of(cl_mem_object_type type);

@@ -18,7 +18,7 @@ struct Memory : Object<Memory, cl_mem, CL_INVALID_MEM_OBJECT> {
   cl_mem_object_type type = CL_MEM_OBJECT_BUFFER;
   cl_mem_flags flags = 0;
   std::vector<cl_mem_properties> properties;
-  Ref<Memory> parent;  // the buffer that a sub-buffer or a buffer image is part of
+  Ref<Memory> parent;  // A sub-buffer or a buffer image is part of this buffer.
   ClearedBlock storage;
   std::byte* address = nullptr;
   size_t size = 0;

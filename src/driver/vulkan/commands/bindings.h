@@ -1,4 +1,4 @@
-// The descriptor sets that are bound in a command buffer, and how a shader finds its resources in them.
+// Tracks the descriptor sets that are bound in a command buffer, and finds a shader's resources in them.
 #pragma once
 
 #include "driver/vulkan/device/device.h"
@@ -11,7 +11,7 @@ struct ResourcePlace {
   uint32_t set;
   uint32_t first;
   bool is_sampler;
-  uint32_t count = 1;  // the shader's array may be shorter than the binding
+  uint32_t count = 1;  // The shader's array may be shorter than the binding.
 };
 
 // Holds the descriptor sets of one bind point.

@@ -1,4 +1,4 @@
-// Command pools, and the life of a command buffer.
+// Implements command pools, and allocates, resets and nests command buffers.
 
 #include "driver/vulkan/commands/command_buffer.h"
 

@@ -14,7 +14,7 @@ struct GraphicsPipeline;
 struct BoundState {
   const ComputePipeline* compute = nullptr;
   const GraphicsPipeline* graphics = nullptr;
-  std::array<BoundSets, 2> sets;  // indexed by VkPipelineBindPoint
+  std::array<BoundSets, 2> sets;  // This is indexed by VkPipelineBindPoint.
   std::vector<std::byte> push_constants;
 
   DynamicState dynamic;

@@ -1,4 +1,4 @@
-// Timestamp queries, which count nanoseconds, and occlusion queries.
+// Implements timestamp queries, which count nanoseconds, and occlusion queries.
 
 #include <cstring>
 

@@ -1,4 +1,4 @@
-// Render passes and framebuffers. Dynamic rendering is recorded as a render pass that has one subpass.
+// Implements render passes and framebuffers. Dynamic rendering is recorded as a render pass that has one subpass.
 
 #include "driver/vulkan/commands/render_pass.h"
 
@@ -7,7 +7,7 @@
 namespace lanewise::vulkan {
 
 struct Framebuffer {
-  std::vector<VkImageView> views;  // empty if the framebuffer is imageless
+  std::vector<VkImageView> views;  // An imageless framebuffer has no views.
   uint32_t layers;
 };
 
@@ -129,7 +129,7 @@ class PassInstance {
 
   const VkRenderPassBeginInfo& info_;
   std::span<const VkImageView> views_;
-  std::vector<std::set<uint32_t>> loaded_;  // for each attachment, the layers that have been loaded
+  std::vector<std::set<uint32_t>> loaded_;  // This lists the layers of each attachment that have been loaded.
 };
 
 void record_end(VkCommandBuffer buffer) { record(buffer, EndSubpassCommand{}); }

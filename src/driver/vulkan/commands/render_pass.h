@@ -1,4 +1,4 @@
-// A render pass object, which pipelines and vkCmdBeginRenderPass both read.
+// Defines the render pass object, which pipelines and vkCmdBeginRenderPass both read.
 #pragma once
 
 #include <vector>
@@ -12,7 +12,7 @@ raster::Box box_of(const VkRect2D& rectangle);
 
 struct RenderPass {
   struct Attachment {
-    bool clears;  // its colour or its depth
+    bool clears;  // This applies to the colour or the depth.
     bool clears_stencil;
   };
 
@@ -27,7 +27,7 @@ struct RenderPass {
   struct SubpassDescription {
     std::vector<uint32_t> inputs;
     std::vector<Use> colours;
-    Use depth;  // for the stencil too
+    Use depth;  // This attachment also holds the stencil.
     VkResolveModeFlagBits depth_mode = VK_RESOLVE_MODE_NONE;
     VkResolveModeFlagBits stencil_mode = VK_RESOLVE_MODE_NONE;
     uint32_t view_mask = 0;

@@ -21,7 +21,7 @@ void CmdBeginDebugUtilsLabelEXT(VkCommandBuffer buffer, const VkDebugUtilsLabelE
 
 void CmdEndDebugUtilsLabelEXT(VkCommandBuffer buffer) { record(buffer, EndLabelCommand{}); }
 
-// No tool reads what these give.
+// These do nothing, because no tool uses tags, inserted labels or the labels of queues.
 VkResult SetDebugUtilsObjectTagEXT(VkDevice, const VkDebugUtilsObjectTagInfoEXT*) { return VK_SUCCESS; }
 void CmdInsertDebugUtilsLabelEXT(VkCommandBuffer, const VkDebugUtilsLabelEXT*) {}
 void QueueBeginDebugUtilsLabelEXT(VkQueue, const VkDebugUtilsLabelEXT*) {}

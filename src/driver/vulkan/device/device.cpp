@@ -39,7 +39,7 @@ VkResult CreateDevice(VkPhysicalDevice physical, const VkDeviceCreateInfo* info,
   auto device = std::make_unique<Device>(*unwrap(physical));
   device->extensions = enable_extensions(*info);
   device->features = enable_features(device->physical, *info);
-  // A null descriptor is an empty buffer.
+  // A null descriptor is treated as an empty buffer, so that feature needs bounds checks too.
   if (device->features.contains("robustBufferAccess") || device->features.contains("nullDescriptor"))
     device->bounds_checks = BoundsChecks::silent;
   note_use(device->physical.settings);

@@ -53,8 +53,8 @@ struct Queue : Dispatchable {
  private:
   void serve();
 
-  std::deque<std::function<void()>> pending_;       // the first stays here while it runs
-  const std::function<bool()>* awaited_ = nullptr;  // the condition on which the queue is blocked
+  std::deque<std::function<void()>> pending_;       // A submission stays at the front while it runs.
+  const std::function<bool()>* awaited_ = nullptr;  // The queue is blocked until this condition holds.
   std::thread thread_;
 };
 
@@ -72,10 +72,10 @@ struct Device : Dispatchable {
   BoundsChecks bounds_checks = BoundsChecks::none;
   std::set<std::string_view> features;
   Blitter blitter{physical.settings};
-  std::atomic<bool> is_lost = false;  // setting this also cancels any running dispatch
+  std::atomic<bool> is_lost = false;  // Setting this also cancels any running dispatch.
   std::mutex mutex;
   std::condition_variable changed;
-  std::array<Queue, 2> queues{Queue(*this), Queue(*this)};  // one in each family
+  std::array<Queue, 2> queues{Queue(*this), Queue(*this)};  // Each queue family has one queue.
 };
 
 // These return what the program has asked to enable, and fail if the driver lacks any of it.

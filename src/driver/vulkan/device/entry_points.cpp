@@ -47,8 +47,9 @@ struct Guard<Result(Parameters...)> {
 struct EntryPoint {
   std::string_view name;
   Level level;
-  PFN_vkVoidFunction (*function)();  // a getter, since only the linker knows which commands are defined
-  std::string_view extension;        // empty for a core command
+  // The address comes from a function, since only the linker knows which commands are defined.
+  PFN_vkVoidFunction (*function)();
+  std::string_view extension;  // This is empty for a core command.
 };
 
 template <auto* kFunction>

@@ -34,7 +34,7 @@ void Device::update(const std::function<void()>& change) {
 }
 
 VkResult Device::wait_for(const std::function<bool()>& condition, uint64_t nanoseconds) {
-  constexpr uint64_t kForever = uint64_t{1} << 62;  // a longer wait would overflow the clock
+  constexpr uint64_t kForever = uint64_t{1} << 62;  // A longer wait would overflow the clock.
   const auto is_over = [&] { return is_lost || condition(); };
   std::unique_lock lock(mutex);
   if (!changed.wait_for(lock, std::chrono::nanoseconds(std::min(nanoseconds, kForever)), is_over)) return VK_TIMEOUT;

@@ -15,10 +15,10 @@ struct Fence {
 struct Semaphore {
   bool is_timeline = false;
   uint64_t value = 0;
-  std::atomic<uint64_t> binary_waits = 0;  // the number that have been submitted
+  std::atomic<uint64_t> binary_waits = 0;  // This counts the waits that have been submitted.
 };
 
-// A value of a semaphore that a queue waits for or signals.
+// Names a value of a semaphore that a queue waits for or signals.
 struct SemaphorePoint {
   // These ignore the value if the semaphore is binary.
   static SemaphorePoint for_wait(VkSemaphore handle, uint64_t timeline_value = 0);

@@ -11,7 +11,7 @@ inline constexpr uint32_t kMaxVertexBindings = 32;
 // This has one member for each VkDynamicState that the driver supports.
 struct DynamicState {
   template <class Value>
-  using ByFace = std::array<Value, 2>;  // front, back
+  using ByFace = std::array<Value, 2>;  // The first element is for front faces, and the second for back faces.
 
   VkViewport viewport{};
   VkRect2D scissor{};

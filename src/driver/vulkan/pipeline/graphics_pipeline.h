@@ -26,7 +26,8 @@ struct GraphicsPipeline final : Pipeline {
   std::vector<Attribute> attributes;
   raster::PolygonMode polygon_mode = raster::PolygonMode::fill;
   bool clamps_depth = false;
-  raster::FragmentState fragment;  // each draw adds the dynamic state and its attachments' formats
+  // Each draw adds the dynamic state and the formats of its attachments to a copy of this.
+  raster::FragmentState fragment;
 
  private:
   raster::VertexInputs read(const VkPipelineVertexInputStateCreateInfo& info);

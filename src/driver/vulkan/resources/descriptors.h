@@ -11,7 +11,7 @@ Descriptor empty_descriptor_for(const SetLayout::Binding& binding, bool is_sampl
 
 struct DescriptorUpdateTemplate {
   std::vector<VkDescriptorUpdateTemplateEntry> entries;
-  VkPipelineBindPoint bind_point;  // used only by a template that pushes descriptors
+  VkPipelineBindPoint bind_point;  // Only a template that pushes descriptors uses this.
 };
 
 // Vulkan lets an update run past the end of one binding into the next. That needs no code here, because the layout puts
@@ -35,7 +35,7 @@ struct DescriptorSet {
   void write_one(VkDescriptorType type, uint32_t index, const void* info);
 
   DescriptorTable descriptors_;
-  DescriptorTable samplers_;  // indexed like `descriptors_`; empty if the layout has no samplers
+  DescriptorTable samplers_;  // This is indexed like `descriptors_`, and is empty if the layout has no samplers.
   std::vector<std::byte> inline_data_;
 };
 

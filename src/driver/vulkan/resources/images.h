@@ -35,7 +35,7 @@ struct Image {
 
   VkFormat format;
   std::vector<ImageState> planes;
-  std::vector<Decoded> decoded;  // one for each format in which a view may decode the blocks
+  std::vector<Decoded> decoded;  // There is one copy for each format in which a view may decode the blocks.
   std::byte* memory = nullptr;
   bool is_volume;
   VkDeviceSize size = 0;

@@ -50,7 +50,7 @@ struct SetLayout {
   std::map<uint32_t, Binding> special;
   uint32_t size = 0;
   uint32_t inline_size = 0;
-  std::vector<uint32_t> dynamic;  // the descriptors that take an offset when the set is bound
+  std::vector<uint32_t> dynamic;  // These are the indices of the descriptors that take an offset when the set is bound.
   std::map<uint32_t, std::shared_ptr<SamplerState>> immutable_samplers;
 };
 

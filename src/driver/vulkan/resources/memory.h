@@ -1,4 +1,4 @@
-// Device memory, and the buffers that are bound to it.
+// Defines device memory and the buffers that are bound to it.
 #pragma once
 
 #include "driver/vulkan/common.h"
@@ -24,7 +24,7 @@ struct Buffer {
 
   VkDeviceSize size;
   std::byte* address = nullptr;
-  Allocation allocation{this};  // entered once the program asks for the buffer's address
+  Allocation allocation{this};  // A buffer enters the table of allocations once the program asks for its address.
 };
 
 }  // namespace lanewise::vulkan

@@ -1,4 +1,4 @@
-// The interface between a swapchain and a window system.
+// Defines the interface between a swapchain and a window system.
 #pragma once
 
 #include <optional>

@@ -24,7 +24,7 @@ struct SwapchainKHR {
   // window.
   struct Link {
     std::mutex mutex;
-    SwapchainKHR* swapchain;  // null once the swapchain is destroyed
+    SwapchainKHR* swapchain;  // This becomes null when the swapchain is destroyed.
   };
 
   // Returns VK_SUBOPTIMAL_KHR if the window no longer has the swapchain's size.
