@@ -20,6 +20,12 @@ struct Barrier {
     bool operator==(const Side&) const = default;
   };
 
+  // Returns a barrier between all reads and writes of all stages.
+  static Barrier full() {
+    constexpr Side kEverything = {.stages = 0x10000, .accesses = 0x18000};
+    return {kEverything, kEverything};
+  }
+
   Side before;
   Side after;
   // The accesses apply only to this memory. If there is no range, they apply to all memory.

@@ -164,6 +164,11 @@ TEST_F(Recording, KeepsBarriersInOneFormForBothVersions) {
   EXPECT_EQ(std::get<SetEventCommand>(commands[4]).event, std::get<WaitEventCommand>(commands[2]).event);
 }
 
+TEST(Barriers, CoverEverythingInVulkansTermsIfTheyAreFull) {
+  constexpr Side kAll = {VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT};
+  EXPECT_EQ(fields_of({Barrier::full()}), fields_of({Barrier{kAll, kAll}}));
+}
+
 TEST_F(Recording, KeepsTheStagesOfCallsThatHaveNoBarrier) {
   VkEvent event = client.make(vkCreateEvent, vkDestroyEvent, {VK_STRUCTURE_TYPE_EVENT_CREATE_INFO});
   const auto commands = commands_of([&](VkCommandBuffer it) {

@@ -29,11 +29,12 @@ TEST_F(Recording, NamesTheMemoryOfEachCommand) {
   Words host(4);
   cl::UserEvent gate(context);
   const std::vector<cl::Event> after = {gate};
-  std::array<cl::Event, 3> events;
+  std::array<cl::Event, 4> events;
   queue.enqueueFillBuffer(buffer, cl_ushort{0x0102}, 8, 16, &after, events.data());
   queue.enqueueNDRangeKernel(kernel, cl::NullRange, 64, 16, nullptr, &events[1]);
   queue.enqueueReadBufferRect(buffer, CL_FALSE, {4, 1, 0}, {0, 0, 0}, {8, 2, 1}, 32, 0, 0, 0, host.data(), nullptr,
                               &events[2]);
+  queue.enqueueBarrierWithWaitList(nullptr, &events[3]);
 
   const auto& fill = command_of<FillCommand>(events[0]);
   EXPECT_EQ(fill.to.start, start + 8);
@@ -46,6 +47,7 @@ TEST_F(Recording, NamesTheMemoryOfEachCommand) {
   EXPECT_EQ(from.extent, (std::array<size_t, 3>{8, 2, 1}));
   EXPECT_EQ(from.row(1).data(), start + 64 + 4);
   EXPECT_EQ(static_cast<void*>(to.row(1).data()), &host[2]);
+  EXPECT_EQ(command_of<BarrierCommand>(events[3]).barriers.at(0).after, Barrier::full().after);
 
   gate.setStatus(CL_COMPLETE);
   queue.finish();

@@ -54,9 +54,16 @@ void flush(cl_command_queue queue) { Queue::find(queue); }
 
 void finish(cl_command_queue queue) { scheduler().finish(*Queue::find(queue)); }
 
-template <cl_command_type kType>
-void enqueue_order(cl_command_queue queue, cl_uint count, const cl_event* wait_list, cl_event* event) {
-  Submission(queue, count, wait_list, event).submit(kType, {});
+void enqueue_marker_after(cl_command_queue queue, cl_uint count, const cl_event* wait_list, cl_event* event) {
+  Submission(queue, count, wait_list, event).submit(CL_COMMAND_MARKER, {});
+}
+
+// In an out-of-order queue, a barrier that has a wait list follows only those events, and not all earlier commands.
+void enqueue_barrier_after(cl_command_queue queue, cl_uint count, const cl_event* wait_list, cl_event* event) {
+  const Submission submission(queue, count, wait_list, event);
+  BarrierCommand command;
+  if (count == 0 || Queue::find(queue)->is_in_order()) command.barriers = {Barrier::full()};
+  submission.submit(CL_COMMAND_BARRIER, Work{std::move(command)});
 }
 
 void enqueue_marker(cl_command_queue queue, cl_event* event) {
@@ -65,13 +72,13 @@ void enqueue_marker(cl_command_queue queue, cl_event* event) {
   submission.submit(CL_COMMAND_MARKER, {});
 }
 
-void enqueue_barrier(cl_command_queue queue) { enqueue_order<CL_COMMAND_BARRIER>(queue, 0, nullptr, nullptr); }
+void enqueue_barrier(cl_command_queue queue) { enqueue_barrier_after(queue, 0, nullptr, nullptr); }
 
 void enqueue_wait(cl_command_queue queue, cl_uint count, const cl_event* events) {
   Queue::find(queue);
   require(count != 0, CL_INVALID_VALUE);
   for (cl_event event : list_of(events, count)) Event::find(event);
-  enqueue_order<CL_COMMAND_BARRIER>(queue, count, events, nullptr);
+  enqueue_barrier_after(queue, count, events, nullptr);
 }
 
 }  // namespace
@@ -104,8 +111,8 @@ void add_queue_functions(Table& table) {
   table.clGetCommandQueueInfo = kGuarded<queue_info>;
   table.clFlush = kGuarded<flush>;
   table.clFinish = kGuarded<finish>;
-  table.clEnqueueMarkerWithWaitList = kGuarded<enqueue_order<CL_COMMAND_MARKER>>;
-  table.clEnqueueBarrierWithWaitList = kGuarded<enqueue_order<CL_COMMAND_BARRIER>>;
+  table.clEnqueueMarkerWithWaitList = kGuarded<enqueue_marker_after>;
+  table.clEnqueueBarrierWithWaitList = kGuarded<enqueue_barrier_after>;
   table.clEnqueueMarker = kGuarded<enqueue_marker>;
   table.clEnqueueBarrier = kGuarded<enqueue_barrier>;
   table.clEnqueueWaitForEvents = kGuarded<enqueue_wait>;

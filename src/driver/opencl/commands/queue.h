@@ -4,6 +4,7 @@
 #include <atomic>
 
 #include "driver/opencl/device/context.h"
+#include "runtime/barriers.h"
 #include "runtime/commands.h"
 
 namespace lanewise::opencl {
@@ -20,12 +21,13 @@ struct Queue : Object<Queue, cl_command_queue, CL_INVALID_COMMAND_QUEUE> {
   // These are the commands of an out-of-order queue that no barrier or marker waits for yet.
   std::unordered_set<Event*> unordered;
 
+  bool is_in_order() const { return (flags & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) == 0; }
   bool is_profiled() const { return (flags & CL_QUEUE_PROFILING_ENABLE) != 0; }
 };
 
 // Holds what a command does to memory, and the objects that must stay alive until it has run.
 struct Work {
-  std::variant<DispatchCommand, CopyCommand, FillCommand> command;
+  std::variant<DispatchCommand, CopyCommand, FillCommand, BarrierCommand> command;
   std::array<Ref<const void>, 2> kept_alive;
 };
 
@@ -40,7 +42,7 @@ struct Event : Object<Event, cl_event, CL_INVALID_EVENT> {
   Ref<Context> context;
   Ref<Queue> queue;
   cl_command_type type = CL_COMMAND_USER;
-  std::optional<Work> work;  // A command that only waits for others has no work.
+  std::optional<Work> work;  // Markers, maps and migrations have no work.
   std::atomic<cl_int> status = CL_SUBMITTED;
   cl_ulong queued_at = 0;
   cl_ulong started_at = 0;

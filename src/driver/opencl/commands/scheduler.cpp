@@ -13,13 +13,14 @@ constexpr std::chrono::microseconds kSpinTime{20};
 
 cl_ulong time_for(const Queue& queue) { return queue.is_profiled() ? device_timestamp() : 0; }
 
+// A barrier has nothing left to do by the time it runs, since the scheduler has already ordered the commands around it.
 void execute(const Work& work) {
   const Settings& settings = the_device().settings;
   const auto watch_and_run = [&]<class Kind>(const Kind& command) {
     if (CommandWatcher* watcher = command_watcher_for(settings)) watcher->will_run(command);
     if constexpr (std::is_same_v<Kind, DispatchCommand>) {
       run_command(command, settings.threads);
-    } else {
+    } else if constexpr (!std::is_same_v<Kind, BarrierCommand>) {
       run_command(command);
     }
   };
@@ -66,7 +67,7 @@ void Scheduler::submit(const Ref<Event>& command, std::span<const Ref<Event>> wa
   if (wait_list.empty() && (is_barrier || command->type == CL_COMMAND_MARKER)) {
     for (Event* earlier : std::exchange(queue.unordered, {})) make_wait(*command, *earlier);
   }
-  if (is_barrier || (queue.flags & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) == 0) {
+  if (is_barrier || queue.is_in_order()) {
     queue.barrier = command.get();
   } else {
     queue.unordered.insert(command.get());
