@@ -81,7 +81,7 @@ lanewise_library(spirv/read lanewise_passes Khronos::headers)
 lanewise_library(spirv/write lanewise_passes lanewise_spirv_common spirv-cross-glsl)
 lanewise_library(frontend/glsl FLAT lanewise_ir)
 add_subdirectory(src/frontend/glsl/plugin)
-lanewise_library(frontend/slang lanewise_frontend_glsl lanewise_spirv_read nlohmann_json::nlohmann_json)
+lanewise_library(frontend/slang lanewise_frontend_glsl lanewise_spirv_read lanewise_spirv_common nlohmann_json::nlohmann_json)
 lanewise_library(frontend/clang lanewise_spirv_common LLVM)
 lanewise_library(frontend/latte lanewise_maths nlohmann_json::nlohmann_json)
 lanewise_library(frontend FLAT lanewise_frontend_slang lanewise_frontend_clang lanewise_frontend_latte)
@@ -121,9 +121,9 @@ target_include_directories(lanewise_frontend_clang SYSTEM PRIVATE ${LLVM_INCLUDE
 find_program(CLANG clang PATHS ${LLVM_TOOLS_BINARY_DIR} NO_DEFAULT_PATH REQUIRED)
 set_property(SOURCE src/frontend/clang/clang.cpp PROPERTY COMPILE_DEFINITIONS LANEWISE_CLANG="${CLANG}")
 
-include(cmake/SpirvNames.cmake)
-lanewise_spirv_names(${Khronos_PREFIX}/include/spirv/unified1/spirv.hpp ${PROJECT_BINARY_DIR}/generated)
-target_include_directories(lanewise_spirv_read PRIVATE ${PROJECT_BINARY_DIR}/generated)
+include(cmake/OpenClNames.cmake)
+lanewise_opencl_names(${Khronos_PREFIX}/include/spirv/unified1/OpenCL.std.h
+                      ${PROJECT_BINARY_DIR}/generated/spirv_names/OpenCLLIB.inc)
 find_file(LIBCLC spirv64-mesa3d-.spv PATH_SUFFIXES lib/clc share/clc REQUIRED)
 set_property(SOURCE src/spirv/read/extended/library.cpp PROPERTY COMPILE_DEFINITIONS LANEWISE_LIBCLC="${LIBCLC}")
 

@@ -1,5 +1,7 @@
 #include "analysis/objects.h"
 
+#include "analysis/joins.h"
+
 namespace lanewise {
 
 ObjectStarts::ObjectStarts(const Function& function) : function_(function), may_be_inside_(function, false) {
@@ -26,9 +28,9 @@ void ObjectStarts::visit(const Instruction& instruction) {
     case Op::buffer:
     case Op::block:
     case Op::if_: break;
-    case Op::loop: pass(instruction.operands, instruction.parameters); break;
-    case Op::continue_: pass(instruction.operands, function_[instruction.parent].parameters); break;
-    case Op::break_: pass(instruction.operands, function_[instruction.target].results); break;
+    case Op::loop:
+    case Op::continue_:
+    case Op::break_: pass(instruction.operands, receivers_of(function_, instruction)); break;
     case Op::select:
       for (const size_t arm : {1, 2}) pass(instruction.operands.subspan(arm), instruction.results);
       break;
@@ -39,6 +41,20 @@ void ObjectStarts::visit(const Instruction& instruction) {
 
 const Instruction* advance_of_base(const Function& function, const Instruction& instruction) {
   return has(instruction.op, Property::access) ? function.producer(instruction.base(), Op::advance) : nullptr;
+}
+
+std::optional<uint32_t> accessed_variable(const Function& function, const Instruction& instruction) {
+  return has(instruction.op, Property::access) ? function.variable(instruction.base()) : std::nullopt;
+}
+
+std::set<uint32_t> variables_used_as_values(const Function& function) {
+  std::set<uint32_t> variables;
+  for (const Instruction& instruction : function) {
+    for (const Value operand : instruction.operands.subspan(has(instruction.op, Property::access) ? 1 : 0)) {
+      if (const std::optional<uint32_t> variable = function.variable(operand)) variables.insert(*variable);
+    }
+  }
+  return variables;
 }
 
 std::set<uint32_t> escaping_variables(const Function& function) {

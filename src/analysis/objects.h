@@ -1,4 +1,4 @@
-// What is known about the objects, which are variables and buffers, that a function's pointers point into.
+// Finds out which objects a function's pointers point into. An object is a variable or a buffer.
 #pragma once
 
 #include <set>
@@ -28,6 +28,12 @@ class ObjectStarts {
 
 // Returns null unless the instruction is an access whose base is the result of an `advance`.
 const Instruction* advance_of_base(const Function& function, const Instruction& instruction);
+
+// Returns nothing unless the instruction is an access whose base is a variable's address.
+std::optional<uint32_t> accessed_variable(const Function& function, const Instruction& instruction);
+
+// Returns the variables whose address is used as anything but the base of an access, even if it is only advanced.
+std::set<uint32_t> variables_used_as_values(const Function& function);
 
 // Returns the variables that an access may reach without naming them, because their address is chosen, stored or cast.
 std::set<uint32_t> escaping_variables(const Function& function);

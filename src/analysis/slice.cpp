@@ -1,5 +1,7 @@
 #include "analysis/slice.h"
 
+#include "analysis/joins.h"
+
 namespace lanewise {
 
 void Slice::mark(const Instruction& instruction) {
@@ -16,19 +18,10 @@ void Slice::mark(Value value) {
 
 // A jump's operand is needed only if the result or parameter that it becomes is needed.
 void Slice::follow(Value value) {
-  const ValueInfo& about = function_.info(value);
-  if (about.definition == kNowhere) return;
-  const Instruction& definition = function_[about.definition];
-  mark(definition);
-  if (about.kind == ValueInfo::Kind::result) {
-    const size_t index = definition.results.position_of(value);
-    for (const Instruction* jump : function_.breaks_to(definition)) mark(jump->operands[index]);
-  } else if (definition.op == Op::loop) {
-    const size_t index = definition.parameters.position_of(value);
-    const Instruction& last = function_.terminator(definition.body());
-    mark(definition.operands[index]);
-    if (last.op == Op::continue_) mark(last.operands[index]);
-  }
+  const Position definition = function_.info(value).definition;
+  if (definition == kNowhere) return;
+  mark(function_[definition]);
+  for (const Value incoming : incoming_values(function_, value)) mark(incoming);
 }
 
 void Slice::add(const Instruction& instruction) {

@@ -9,6 +9,7 @@
 #include "cli/data/array.h"
 #include "frontend/latte/container.h"
 #include "support/error.h"
+#include "support/error_place.h"
 
 namespace lanewise::cli {
 namespace {
@@ -36,11 +37,9 @@ Triple parse_triple(const std::string& text, std::string_view option) {
   const std::vector<std::string_view> fields = split(text, ',');
   Triple triple = {1, 1, 1};
   if (fields.empty() || fields.size() > triple.size()) fail("{} is '{}'; it must be X, X,Y or X,Y,Z", option, text);
-  try {
+  with_place(option, [&] {
     for (size_t i = 0; i < fields.size(); ++i) triple[i] = static_cast<uint32_t>(parse_value({Type::i32}, fields[i]));
-  } catch (const InputError& error) {
-    fail("{}: {}", option, error.what());
-  }
+  });
   return triple;
 }
 

@@ -6,6 +6,7 @@
 #include "frontend/latte/listing.h"
 #include "runtime/registry.h"
 #include "support/error.h"
+#include "support/error_place.h"
 #include "support/files.h"
 #include "target/machine/object/elf.h"
 
@@ -65,15 +66,12 @@ std::string list_latte(std::string_view bytes, const DisasmOptions& options) {
 
 Exit disasm(const DisasmOptions& options) {
   const std::string bytes = read_file(options.input);
-  std::string listing;
-  try {
+  const std::string listing = with_place(options.input, [&] {
     if (bytes.empty()) fail("byte 0: the file is empty");
     const bool is_latte =
         latte::is_container(bytes) || extension_of(options.input) == ".gsh" || asks_for_latte(options);
-    listing = (is_latte ? list_latte : (elf::is_elf(bytes) ? list_object_file : list_raw_code))(bytes, options);
-  } catch (const InputError& error) {
-    fail("{}: {}", options.input, error.what());
-  }
+    return (is_latte ? list_latte : (elf::is_elf(bytes) ? list_object_file : list_raw_code))(bytes, options);
+  });
   write_standard_output(listing);
   return Exit::success;
 }

@@ -12,6 +12,7 @@
 #include "frontend/latte/container.h"
 #include "runtime/variants.h"
 #include "support/error.h"
+#include "support/error_place.h"
 #include "support/files.h"
 #include "tools/load_settings.h"
 
@@ -140,12 +141,10 @@ std::vector<Shader> load_stages(const RunOptions& options, const Settings& setti
 void fill_attributes(std::span<Ports> stages, const RunOptions& options, bool needs_all) {
   for (const std::string& text : options.attributes) {
     const Assignment assignment(text, "--attribute");
-    try {
+    with_place(fmt::format("{}: attribute '{}'", options.shader, assignment.name), [&] {
       const auto takes_it = [&](Ports& ports) { return ports.fill(assignment); };
       if (std::ranges::count_if(stages, takes_it) == 0 && needs_all) fail("there is no input of that name");
-    } catch (const InputError& error) {
-      fail("{}: attribute '{}': {}", options.shader, assignment.name, error.what());
-    }
+    });
   }
 }
 

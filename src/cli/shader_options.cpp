@@ -7,6 +7,7 @@
 #include "cli/commands.h"
 #include "cli/data/array.h"
 #include "support/error.h"
+#include "support/error_place.h"
 #include "support/text.h"
 
 namespace lanewise::cli {
@@ -74,11 +75,8 @@ Shader ShaderOptions::load(const std::string& path, const Settings& settings, Bo
   const auto specialize = [&](const SpecializationConstant& constant) {
     std::optional<Bits> bits;
     for (const Assignment& assignment : assignments) {
-      try {
-        if (names(assignment, constant)) bits = parse_value(constant.type, assignment.value);
-      } catch (const InputError& error) {
-        fail("--spec {}: {}", assignment.name, error.what());
-      }
+      if (names(assignment, constant))
+        bits = with_place("--spec " + assignment.name, [&] { return parse_value(constant.type, assignment.value); });
     }
     return bits;
   };

@@ -1,25 +1,12 @@
 #include "image/reader.h"
 
 namespace lanewise::image {
-namespace {
-
-std::vector<Value> values_of(const Exprs& exprs) { return {exprs.begin(), exprs.end()}; }
-
-Exprs exprs_of(Builder& out, ValueRange values) {
-  Exprs exprs;
-  for (const Value value : values) exprs.emplace_back(out, value);
-  return exprs;
-}
-
-}  // namespace
 
 Expr StateReader::field(size_t offset, Expr beyond, Type type) const {
   if (offset < known_.size_bytes()) return number(known_[offset / sizeof(uint32_t)]);
   const Attributes attributes{.displacement = static_cast<uint32_t>(offset), .space = Space::constant};
   return address_.with(address_.builder().load(type, address_, beyond, attributes));
 }
-
-std::optional<Bits> known(Expr value) { return value.builder().function().constant(value); }
 
 Exprs when(Expr condition, const Exprs& values, const std::function<Exprs()>& change) {
   if (const std::optional<Bits> holds = known(condition)) return *holds != 0 ? change() : values;

@@ -25,8 +25,6 @@ class StateReader {
   std::span<const uint32_t> known_;
 };
 
-std::optional<Bits> known(Expr value);
-
 // Gives what `change` computes if the condition holds, and otherwise `values`. A constant condition emits no branch.
 Exprs when(Expr condition, const Exprs& values, const std::function<Exprs()>& change);
 Expr when(Expr condition, Expr value, const std::function<Expr()>& change);

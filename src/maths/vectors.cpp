@@ -4,6 +4,14 @@
 
 namespace lanewise {
 
+std::vector<Value> values_of(const Exprs& exprs) { return {exprs.begin(), exprs.end()}; }
+
+Exprs exprs_of(Builder& out, ValueRange values) {
+  Exprs exprs;
+  for (const Value value : values) exprs.emplace_back(out, value);
+  return exprs;
+}
+
 Expr choose(std::span<const Expr> values, Expr index) {
   if (values.empty()) fail("its operand is empty");
   Expr chosen = values.back();

@@ -10,6 +10,12 @@ namespace lanewise {
 
 using Exprs = std::vector<Expr>;
 
+std::vector<Value> values_of(const Exprs& exprs);
+Exprs exprs_of(Builder& out, ValueRange values);
+
+// Returns the bits of a constant, and nothing for any other expression.
+inline std::optional<Bits> known(Expr value) { return value.builder().function().constant(value); }
+
 // Selects `values[index]`, or the last value if the index is out of range.
 Expr choose(std::span<const Expr> values, Expr index);
 // Regroups the same bits as values of another type. The first value is the least significant.

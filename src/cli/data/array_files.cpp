@@ -4,6 +4,7 @@
 #include <random>
 #include <set>
 
+#include "support/error_place.h"
 #include "support/files.h"
 
 namespace lanewise::cli {
@@ -31,15 +32,6 @@ bool looks_like_text_of_numbers(std::string_view contents) {
   return contents.find_first_not_of("0123456789+-.eE,; \t\r\n") == std::string_view::npos &&
          contents.find_first_of("0123456789") < contents.find_last_of(", \t\n") &&
          contents.find_first_of(", \t\n") != std::string_view::npos;
-}
-
-template <class Action>
-Array naming(const std::string& file, const Action& action) {
-  try {
-    return action();
-  } catch (const InputError& error) {
-    fail("{}: {}", file, error.what());
-  }
 }
 
 ScalarType parse_type(std::string_view name) {
@@ -106,7 +98,7 @@ std::optional<Array> read_numpy(const std::string& source, std::span<const std::
   const std::string& file = location.first;
   if (extension_of(file) != ".npy" && extension_of(file) != ".npz") return std::nullopt;
   std::string contents = read_file(file);
-  return naming(file, [&] { return from_numpy(std::move(contents), location.second, names); });
+  return with_place(file, [&] { return from_numpy(std::move(contents), location.second, names); });
 }
 
 Array make_array(const std::string& source, const BindingInfo& declared) {
@@ -116,7 +108,7 @@ Array make_array(const std::string& source, const BindingInfo& declared) {
   }
   if (source.starts_with(kRawPrefix)) return {read_file(source.substr(kRawPrefix.size())), declared.element};
   if (std::optional<Array> array = read_numpy(source, declared.names)) {
-    return naming(source, [&] { return converted_for_shader(std::move(*array), declared); });
+    return with_place(source, [&] { return converted_for_shader(std::move(*array), declared); });
   }
   const std::string extension = extension_of(source);
   if (is_table(extension) || extension == ".txt")
@@ -127,7 +119,7 @@ Array make_array(const std::string& source, const BindingInfo& declared) {
   }
   std::string contents = read_file(source);
   if (is_npy(contents) || is_npz(contents)) {
-    return naming(source, [&] {
+    return with_place(source, [&] {
       return converted_for_shader(from_numpy(std::move(contents), std::nullopt, declared.names), declared);
     });
   }

@@ -8,6 +8,7 @@
 #include "cli/data/array_files.h"
 #include "cli/inputs/uniforms.h"
 #include "support/error.h"
+#include "support/error_place.h"
 #include "support/files.h"
 
 namespace lanewise::cli {
@@ -62,7 +63,7 @@ Array& Bindings::uniforms_of(const BindingInfo& block) {
 
 void Bindings::add_uniform(const std::string& text) {
   const Assignment assignment(text, "--uniform");
-  try {
+  with_place(fmt::format("{}: uniform '{}'", shader_name_, assignment.name), [&] {
     const std::vector<Uniform> uniforms = find_uniforms(declared_, assignment.name);
     for (const auto [block, member] : uniforms) set_uniform(uniforms_of(*block), *member, assignment);
     if (!uniforms.empty()) return;
@@ -72,9 +73,7 @@ void Bindings::add_uniform(const std::string& text) {
     }
     if (known.empty()) known = {"none"};
     fail("there is none of that name; it has: {}", fmt::join(known, ", "));
-  } catch (const InputError& error) {
-    fail("{}: uniform '{}': {}", shader_name_, assignment.name, error.what());
-  }
+  });
 }
 
 const Descriptor* Bindings::bind(Resource& resource) {
@@ -132,14 +131,12 @@ Bindings::Bound Bindings::make(const std::string& source, const BindingInfo& bin
 // Handles `--image NAME:LEVEL=SOURCE`, which adds a mip level to an image that was given earlier.
 void Bindings::add_level(const Assignment& assignment, size_t colon) {
   const auto [slot, binding] = find(assignment.name.substr(0, colon), "image");
-  try {
+  with_place(fmt::format("{}: image '{}'", shader_name_, assignment.name), [&] {
     if (!bound_.contains(slot) || !binding->image) fail("its first level must be given before it");
     std::get<Image>(bound_.at(slot))
         .add_level(parse_value({Type::i32}, assignment.name.substr(colon + 1)),
                    Image::make(assignment.value, *binding->image, binding->names, blitter_), blitter_);
-  } catch (const InputError& error) {
-    fail("{}: image '{}': {}", shader_name_, assignment.name, error.what());
-  }
+  });
 }
 
 void Bindings::add(const std::string& text, Kind kind) {
@@ -150,13 +147,11 @@ void Bindings::add(const std::string& text, Kind kind) {
   }
   auto [slot, binding] = find(assignment.name, name_of(kind));
   slot.kind = kind;
-  try {
+  with_place(fmt::format("{}: {} '{}'", shader_name_, name_of(kind), assignment.name), [&] {
     if (bound_.contains(slot)) fail("it is given twice");
     const Bound& bound = bound_.emplace(slot, make(assignment.value, *binding, kind)).first->second;
     if (kind == Kind::image && !first_extent_) first_extent_ = std::get<Image>(bound).extent();
-  } catch (const InputError& error) {
-    fail("{}: {} '{}': {}", shader_name_, name_of(kind), assignment.name, error.what());
-  }
+  });
 }
 
 Descriptor Bindings::descriptor_for(const Resource& resource, uint32_t element) {

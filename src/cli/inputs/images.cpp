@@ -9,6 +9,7 @@
 
 #include "cli/data/array_files.h"
 #include "support/error.h"
+#include "support/error_place.h"
 #include "support/files.h"
 #include "support/text.h"
 
@@ -74,15 +75,13 @@ Array with_texel_type(Array array, const ImageInfo& declared) {
 
 Array read_png(const std::string& path, const ImageInfo& declared) {
   const std::string contents = read_file(path);
-  try {
+  return with_place(path, [&] {
     Array array = from_png(contents);
     const size_t dimensions = axes_of(declared).size();
     if (dimensions == 3) array.shape.insert(array.shape.begin(), 1);
     if (dimensions == 1 && array.shape[0] == 1) array.shape.erase(array.shape.begin());
     return array;
-  } catch (const InputError& error) {
-    fail("{}: {}", path, error.what());
-  }
+  });
 }
 
 }  // namespace

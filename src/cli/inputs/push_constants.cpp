@@ -7,6 +7,7 @@
 #include "cli/data/array.h"
 #include "ir/limits.h"
 #include "support/error.h"
+#include "support/error_place.h"
 
 namespace lanewise::cli {
 namespace {
@@ -55,13 +56,11 @@ std::vector<std::byte> make_push_constants(std::span<const Shader> stages, std::
     const auto found = std::ranges::find_if(constants, [&](const PushConstant& constant) {
       return assignment.name == constant.name || assignment.name == name_of(PushConstant{"", constant.scalars});
     });
-    try {
+    with_place(fmt::format("{}: push constant '{}'", shader_name, assignment.name), [&] {
       if (found == constants.end()) fail("there is none of that name or offset");
       if (!given.insert(&*found).second) fail("it is given twice");
       set_push_constant(bytes, *found, assignment.value);
-    } catch (const InputError& error) {
-      fail("{}: push constant '{}': {}", shader_name, assignment.name, error.what());
-    }
+    });
   }
   for (const PushConstant& constant : constants) {
     if (given.contains(&constant) || std::ranges::none_of(stages, reads_push_constants)) continue;

@@ -38,6 +38,14 @@ std::optional<uint64_t> Call::constant(size_t i) const {
   return known != nullptr ? std::optional(known->getZExtValue()) : std::nullopt;
 }
 
+const spirv::Combiner& Call::combiner(const std::string& name) const {
+  if (name == "add") return spirv::combiner_for(choose(0, Op::iadd, Op::iadd, Op::fadd));
+  if (name == "mul") return spirv::combiner_for(choose(0, Op::imul, Op::imul, Op::fmul));
+  if (name == "min") return spirv::combiner_for(choose(0, Op::smin, Op::umin, Op::fmin));
+  if (name == "max") return spirv::combiner_for(choose(0, Op::smax, Op::umax, Op::fmax));
+  return spirv::combiner_for(name == "and" ? Op::iand : (name == "or" ? Op::ior : Op::ixor));
+}
+
 Id Call::perform(spv::Op op, const Operands& operands) const {
   writer.perform(op, operands);
   return 0;

@@ -5,6 +5,7 @@
 #include <regex>
 
 #include "frontend/clang/writer.h"
+#include "spirv/common/combiners.h"
 
 namespace lanewise::clang {
 
@@ -29,6 +30,9 @@ struct Call {
     if (name.starts_with("float") || name.starts_with("double") || name.starts_with("half")) return if_float;
     return name.starts_with("unsigned") ? if_unsigned : if_signed;
   }
+
+  // Finds the instructions for an operation such as `add` or `min`, as OpenCL C names it, on the first argument's type.
+  const spirv::Combiner& combiner(const std::string& name) const;
 
   Id emit(spv::Op op, const Operands& operands) const { return writer.emit(op, result(), operands); }
   // Emits an instruction that has no result, and returns 0.

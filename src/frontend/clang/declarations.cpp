@@ -1,5 +1,7 @@
 // Writes types, constants and global variables.
 
+#include <llvm/Support/SaveAndRestore.h>
+
 #include <regex>
 
 #include "frontend/clang/writer.h"
@@ -120,10 +122,8 @@ llvm::Type* Writer::type_named(std::string_view name) const {
 }
 
 Id Writer::constant(const llvm::Constant* constant) {
-  const bool was_in_constant = std::exchange(is_in_constant_, true);
-  const Id id = value(constant);
-  is_in_constant_ = was_in_constant;
-  return id;
+  const llvm::SaveAndRestore within(is_in_constant_, true);
+  return value(constant);
 }
 
 Id Writer::make_array(const llvm::Constant* array, uint64_t length) {
@@ -148,10 +148,8 @@ Id Writer::make_constant(const llvm::Constant* source) {
   llvm::Type* of = source->getType();
   if (const auto* variable = llvm::dyn_cast<llvm::GlobalVariable>(source)) return make_variable(*variable);
   if (llvm::isa<llvm::ConstantExpr>(source)) {
-    const bool was_in_constant = std::exchange(is_in_constant_, true);
-    const Id id = compute(*source);
-    is_in_constant_ = was_in_constant;
-    return id;
+    const llvm::SaveAndRestore within(is_in_constant_, true);
+    return compute(*source);
   }
   if (llvm::isa<llvm::UndefValue>(source) && of->isTargetExtTy()) return out.constant(OpUndef, type(of));
   if (of->isIntegerTy(1)) return out.constant(source->isOneValue() ? OpConstantTrue : OpConstantFalse, type(of));

@@ -60,40 +60,22 @@ spv::GroupOperation operation_of(const std::string& word) {
   return word.find("inclusive") != std::string::npos ? InclusiveScan : ExclusiveScan;
 }
 
-// Lists the instructions for signed integers, unsigned integers and floats.
-using Overloads = std::array<spv::Op, 3>;
-
-spv::Op overload(C call, const std::map<std::string, Overloads>& table) {
-  return table.at(call.parts[2])[call.choose<size_t>(0, 0, 1, 2)];
-}
-
 Id combine_all(C call) {
-  static const std::map<std::string, Overloads> kByName = {{"add", {OpGroupIAdd, OpGroupIAdd, OpGroupFAdd}},
-                                                           {"min", {OpGroupSMin, OpGroupUMin, OpGroupFMin}},
-                                                           {"max", {OpGroupSMax, OpGroupUMax, OpGroupFMax}}};
-  return call.emit(overload(call, kByName), {scope_of(call, Capability::Groups), operation_of(call.parts[1]), call[0]});
+  return call.emit(call.combiner(call.parts[2]).uniform,
+                   {scope_of(call, Capability::Groups), operation_of(call.parts[1]), call[0]});
 }
 
 Id combine_active(C call) {
-  static const std::map<std::string, Overloads> kByName = {
-      {"add", {OpGroupNonUniformIAdd, OpGroupNonUniformIAdd, OpGroupNonUniformFAdd}},
-      {"mul", {OpGroupNonUniformIMul, OpGroupNonUniformIMul, OpGroupNonUniformFMul}},
-      {"min", {OpGroupNonUniformSMin, OpGroupNonUniformUMin, OpGroupNonUniformFMin}},
-      {"max", {OpGroupNonUniformSMax, OpGroupNonUniformUMax, OpGroupNonUniformFMax}},
-      {"and", {OpGroupNonUniformBitwiseAnd, OpGroupNonUniformBitwiseAnd}},
-      {"or", {OpGroupNonUniformBitwiseOr, OpGroupNonUniformBitwiseOr}},
-      {"xor", {OpGroupNonUniformBitwiseXor, OpGroupNonUniformBitwiseXor}},
-      {"logical_and", {OpGroupNonUniformLogicalAnd}},
-      {"logical_or", {OpGroupNonUniformLogicalOr}},
-      {"logical_xor", {OpGroupNonUniformLogicalXor}}};
   const spv::GroupOperation operation = operation_of(call.parts[1]);
   const bool is_clustered = operation == spv::GroupOperation::ClusteredReduce;
   const Operands head{
       scope_of(call, is_clustered ? Capability::GroupNonUniformClustered : Capability::GroupNonUniformArithmetic),
       operation};
-  const spv::Op op = overload(call, kByName);
-  if (!call.parts.str(2).starts_with("logical")) return call.emit(op, {head, call.arguments_from(0)});
-  return call.from_boolean(call.writer.emit(op, call.boolean(), {head, call.boolean_of(0), call.arguments_from(1)}));
+  const spirv::Combiner& combiner = call.combiner(call.parts[3]);
+  const bool is_logical = call.parts[2].matched;
+  if (!is_logical) return call.emit(combiner.non_uniform, {head, call.arguments_from(0)});
+  return call.from_boolean(call.writer.emit(combiner.non_uniform_on_booleans, call.boolean(),
+                                            {head, call.boolean_of(0), call.arguments_from(1)}));
 }
 
 Id broadcast(C call) {
@@ -159,8 +141,8 @@ std::vector<BuiltIn> group_built_ins() {
       {"(?:sub|work)_group_broadcast", broadcast},
       {"(?:sub|work)_group_(reduce|scan_..clusive)_(add|min|max)", combine_all},
 
-      {"sub_group_(non_uniform_reduce|non_uniform_scan_..clusive|clustered_reduce)_(add|mul|min|max|(?:logical_)?(?:"
-       "and|or|xor))",
+      {"sub_group_(non_uniform_reduce|non_uniform_scan_..clusive|clustered_reduce)_(logical_(?=and|or|xor))?"
+       "(add|mul|min|max|and|or|xor)",
        combine_active},
       asking("sub_group_elect", OpGroupNonUniformElect, GroupNonUniform),
       voting("sub_group_non_uniform_all", OpGroupNonUniformAll, GroupNonUniformVote),

@@ -16,8 +16,8 @@ using Formula = std::function<Outcome(const Sources&)>;
 
 constexpr double kLargest = std::numeric_limits<float>::max();
 
-std::optional<double> known(Expr value) {
-  const std::optional<Bits> bits = value.builder().function().constant(value);
+std::optional<double> known_float(Expr value) {
+  const std::optional<Bits> bits = known(value);
   return bits ? std::optional(to_double(Type::f32, *bits)) : std::nullopt;
 }
 
@@ -25,8 +25,8 @@ std::optional<double> known(Expr value) {
 Expr product(const Sources& s, bool is_ieee) {
   const Expr a = s.real(0);
   const Expr b = s.real(1);
-  const auto is_ordinary = [](Expr factor) { return std::isnormal(known(factor).value_or(0)); };
-  if (!is_ieee && (known(a) == 0 || known(b) == 0)) return s.zero;
+  const auto is_ordinary = [](Expr factor) { return std::isnormal(known_float(factor).value_or(0)); };
+  if (!is_ieee && (known_float(a) == 0 || known_float(b) == 0)) return s.zero;
   return is_ieee || s.has_plain_products || is_ordinary(a) || is_ordinary(b) ? a * b : a.apply(Op::fmul_zero, b);
 }
 
@@ -233,7 +233,7 @@ Expr dot_product(std::span<const Sources> slots, bool is_ieee) {
   std::optional<Expr> sum;
   for (const Sources& slot : slots) {
     const Expr term = product(slot, is_ieee);
-    if (known(term) != 0) sum = sum ? *sum + term : term;
+    if (known_float(term) != 0) sum = sum ? *sum + term : term;
   }
   return sum.value_or(slots[0].zero);
 }

@@ -3,18 +3,11 @@
 #include "frontend/latte/lifter.h"
 #include "ir/validate.h"
 #include "support/error.h"
+#include "support/error_place.h"
 #include "support/files.h"
 
 namespace lanewise::latte {
 namespace {
-
-auto naming_errors(const std::string& name, const std::invocable auto& action) {
-  try {
-    return action();
-  } catch (const InputError& error) {
-    fail("{}: {}", name, error.what());
-  }
-}
 
 // Variables are cleared because the interpreter runs a module as it is, and fresh memory may hold anything.
 void clear_variables(Lifter& lifter) {
@@ -43,17 +36,17 @@ Shader lift(const Binary& binary, const Unpacked& main, const Unpacked* fetcher,
 }  // namespace
 
 Shader read(std::string_view file, const std::string& name, const Options& options) {
-  const Binary binary = naming_errors(name, [&] { return choose_program(read_programs(file, name), options); });
+  const Binary binary = with_place(name, [&] { return choose_program(read_programs(file, name), options); });
   if (binary.kind != ProgramKind::vertex && binary.kind != ProgramKind::pixel)
     fail("{}: only vertex and pixel programs can be translated; `disasm --linear` lists the others", name);
-  const Unpacked main = naming_errors(name, [&] { return Unpacked(binary); });
+  const Unpacked main = with_place(name, [&] { return Unpacked(binary); });
   std::optional<Unpacked> fetcher;
   if (!options.fetch_shader.empty()) {
     if (binary.kind != ProgramKind::vertex) fail("{}: only a vertex program has a fetch shader", name);
     const std::string code = read_file(options.fetch_shader);
-    naming_errors(options.fetch_shader.string(), [&] { fetcher.emplace(Binary{.code = code}); });
+    with_place(options.fetch_shader.string(), [&] { fetcher.emplace(Binary{.code = code}); });
   }
-  Shader shader = naming_errors(name, [&] { return lift(binary, main, fetcher ? &*fetcher : nullptr, options); });
+  Shader shader = with_place(name, [&] { return lift(binary, main, fetcher ? &*fetcher : nullptr, options); });
   shader.module.name = name;
   if (const std::optional<Violation> violation = validate(shader.module))
     internal_error("{}: {}", shader.module.describe(violation->location), violation->cause);

@@ -107,7 +107,7 @@ Exprs fetch_words(Lifter& lifter, const Fetch& fetch, uint32_t bytes, Type type)
   return load_unaligned(resources.attributes(lifter.out, number), start + fetch.start, bytes);
 }
 
-// The base, the last element and the index all count vectors.
+// Describes an array in scratch memory. Its base, its last element and the index are all counted in vectors.
 struct ScratchArray {
   uint32_t base;
   uint32_t last;
@@ -127,11 +127,9 @@ std::array<Value, 2> scratch_address(Lifter& lifter, const ScratchArray& array, 
 
 void read_scratch(Lifter& lifter, const ScratchArray& array, Gpr gpr, const Swizzle& swizzle, uint32_t burst) {
   for (uint32_t step = 0; step < burst; ++step, ++gpr.number) {
-    Exprs values;
-    for (const Value value : lifter.out.append(Op::load, scratch_address(lifter, array, step),
-                                               std::vector(kChannels, Type::i32), {.space = Space::private_}))
-      values.emplace_back(lifter.out, value);
-    lifter.scatter(gpr, swizzle, values, lifter.real(1));
+    const ValueRange loaded =
+        lifter.out.append(Op::load, scratch_address(lifter, array, step), std::vector(kChannels, Type::i32), kPrivate);
+    lifter.scatter(gpr, swizzle, exprs_of(lifter.out, loaded), lifter.real(1));
   }
 }
 

@@ -73,11 +73,7 @@ class TextureLifter {
   }
 
   Exprs emit(Op op, const Exprs& operands, std::span<const Type> results, uint32_t index = 0) const {
-    Exprs values;
-    for (const Value value :
-         lifter_.out.append(op, std::vector<Value>(operands.begin(), operands.end()), results, {.index = index}))
-      values.push_back(zero_.with(value));
-    return values;
+    return exprs_of(lifter_.out, lifter_.out.append(op, values_of(operands), results, {.index = index}));
   }
 
   Expr size(const Texture& texture, ImageSize what, Expr level) const {

@@ -20,7 +20,8 @@ struct Texture {
 
 class Resources {
  public:
-  // With `are_samplers_shared`, each sampler has a binding of its own.
+  // A sampler usually has its texture's binding. If some texture is read with another's sampler, `are_samplers_shared`
+  // must be set, and each sampler then gets a binding of its own.
   Resources(Shader& shader, const Header* header, bool are_samplers_shared)
       : shader_(shader), header_(header), are_samplers_shared_(are_samplers_shared) {}
 

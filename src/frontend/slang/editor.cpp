@@ -3,37 +3,29 @@
 namespace lanewise::slang {
 namespace {
 
-constexpr size_t kHeaderWords = 5;
 constexpr size_t kBoundWord = 3;
-
-void append(std::vector<uint32_t>& words, spv::Op op, std::span<const uint32_t> operands) {
-  words.push_back(static_cast<uint32_t>((operands.size() + 1) << spv::WordCountShift) | static_cast<uint32_t>(op));
-  words.insert(words.end(), operands.begin(), operands.end());
-}
 
 }  // namespace
 
-Editor::Editor(std::span<const uint32_t> words) : binary_(std::as_bytes(words)) {
-  header_.assign(words.begin(), words.begin() + kHeaderWords);
+spirv::Id Editor::new_id() { return words_[kBoundWord]++; }
+
+void Editor::insert(const spirv::Words& before, spv::Op op, const spirv::Operands& operands) {
+  spirv::append(edits_[before.offset].added, op, operands);
 }
 
-spirv::Id Editor::new_id() { return header_[kBoundWord]++; }
-
-void Editor::insert(const spirv::Words& before, spv::Op op, const std::vector<uint32_t>& operands) {
-  append(edits_[before.offset].added, op, operands);
-}
-
-void Editor::replace(const spirv::Words& instruction, const std::vector<uint32_t>& operands) {
+void Editor::replace(const spirv::Words& instruction, const spirv::Operands& operands) {
   insert(instruction, instruction.op, operands);
   edits_[instruction.offset].removes = true;
 }
 
 std::vector<uint32_t> Editor::finish() const {
-  std::vector<uint32_t> words = header_;
+  std::vector<uint32_t> words(words_.begin(), words_.begin() + spirv::kHeaderWords);
   for (const spirv::Words& instruction : instructions()) {
     const auto edit = edits_.find(instruction.offset);
     if (edit != edits_.end()) words.insert(words.end(), edit->second.added.begin(), edit->second.added.end());
-    if (edit == edits_.end() || !edit->second.removes) append(words, instruction.op, instruction.operands);
+    if (edit != edits_.end() && edit->second.removes) continue;
+    words.push_back(words_[instruction.offset / sizeof(uint32_t)]);
+    words.insert(words.end(), instruction.operands.begin(), instruction.operands.end());
   }
   return words;
 }

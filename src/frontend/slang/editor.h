@@ -3,6 +3,7 @@
 
 #include <map>
 
+#include "spirv/common/assembler.h"
 #include "spirv/read/binary.h"
 
 namespace lanewise::slang {
@@ -10,12 +11,12 @@ namespace lanewise::slang {
 // Collects edits to a module. `instructions` keeps showing the original module, and `finish` returns the edited one.
 class Editor {
  public:
-  explicit Editor(std::span<const uint32_t> words);
+  explicit Editor(std::vector<uint32_t> words) : words_(std::move(words)), binary_(std::as_bytes(std::span(words_))) {}
 
   std::span<const spirv::Words> instructions() const { return binary_.instructions(); }
   spirv::Id new_id();
-  void insert(const spirv::Words& before, spv::Op op, const std::vector<uint32_t>& operands);
-  void replace(const spirv::Words& instruction, const std::vector<uint32_t>& operands);
+  void insert(const spirv::Words& before, spv::Op op, const spirv::Operands& operands);
+  void replace(const spirv::Words& instruction, const spirv::Operands& operands);
   std::vector<uint32_t> finish() const;
 
  private:
@@ -24,7 +25,7 @@ class Editor {
     bool removes = false;
   };
 
-  std::vector<uint32_t> header_;
+  std::vector<uint32_t> words_;
   spirv::Binary binary_;
   std::map<uint32_t, Edit> edits_;  // The key is the offset of the original instruction.
 };

@@ -30,22 +30,16 @@ SpirvModule::SpirvModule(std::vector<uint32_t>& words) : binary_(std::as_bytes(s
   using enum spv::Op;
   for (const spirv::Words& it : instructions()) {
     uint32_t* last_word = &words[(it.offset / sizeof(uint32_t)) + it.size()];
-    if (it.op == OpName) names_[{it[0], kWhole}] = it.text(1);
-    if (it.op == OpMemberName) names_[{it[0], it[1]}] = it.text(2);
-    if (it.op == OpDecorate) decorations_[{it.as<spv::Decoration>(1), it[0], kWhole}] = last_word;
-    if (it.op == OpMemberDecorate) decorations_[{it.as<spv::Decoration>(2), it[0], it[1]}] = last_word;
+    annotations_.read(it);
+    if (it.op == OpDecorate) decorations_[{it.as<spv::Decoration>(1), {it[0]}}] = last_word;
+    if (it.op == OpMemberDecorate) decorations_[{it.as<spv::Decoration>(2), {it[0], it[1]}}] = last_word;
     if (it.op >= OpTypeVoid && it.op <= OpTypePointer) definitions_[it[0]] = &it;
     if (it.op >= OpConstantTrue && it.op <= OpSpecConstantOp) definitions_[it.result()] = &it;
   }
 }
 
-std::string SpirvModule::name(spirv::Id id, uint32_t member) const {
-  const auto found = names_.find({id, member});
-  return found != names_.end() ? found->second : "";
-}
-
-uint32_t* SpirvModule::decoration(spv::Decoration kind, spirv::Id id, uint32_t member) const {
-  const auto found = decorations_.find({kind, id, member});
+uint32_t* SpirvModule::decoration(spv::Decoration kind, spirv::Subject subject) const {
+  const auto found = decorations_.find({kind, subject});
   return found != decorations_.end() ? found->second : nullptr;
 }
 

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "frontend/slang/compiler.h"
+#include "spirv/read/annotations.h"
 #include "spirv/read/binary.h"
 #include "support/tokens.h"
 
@@ -25,23 +26,21 @@ struct Placements {
 // Indexes the names, types and decorations of a module, and lets the decorations be changed in place.
 class SpirvModule {
  public:
-  static constexpr uint32_t kWhole = UINT32_MAX;  // As a member's index, this means the object itself.
-
   explicit SpirvModule(std::vector<uint32_t>& words);
 
   std::span<const spirv::Words> instructions() const { return binary_.instructions(); }
   // Returns the instruction that defines a type or a constant.
   const spirv::Words& definition(spirv::Id id) const { return *definitions_.at(id); }
-  std::string name(spirv::Id id, uint32_t member = kWhole) const;
+  std::string name(spirv::Subject subject) const { return annotations_.name(subject); }
   // Returns the address of a decoration's last word, which the caller may change, or null if there is no such
   // decoration.
-  uint32_t* decoration(spv::Decoration kind, spirv::Id id, uint32_t member = kWhole) const;
+  uint32_t* decoration(spv::Decoration kind, spirv::Subject subject) const;
 
  private:
   spirv::Binary binary_;
   std::map<spirv::Id, const spirv::Words*> definitions_;
-  std::map<std::pair<spirv::Id, uint32_t>, std::string> names_;
-  std::map<std::tuple<spv::Decoration, spirv::Id, uint32_t>, uint32_t*> decorations_;
+  spirv::Annotations annotations_;
+  std::map<std::pair<spv::Decoration, spirv::Subject>, uint32_t*> decorations_;
 };
 
 // Each of these is defined in a file of the same name, whose opening comment gives its rules.

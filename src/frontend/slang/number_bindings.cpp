@@ -64,10 +64,10 @@ void number_bindings(const SpirvModule& module, const Json& parameters, const Pl
   std::map<Resource, std::vector<uint32_t*>> resources;
   for (const spirv::Words& it : module.instructions()) {
     uint32_t* binding =
-        it.op == spv::Op::OpVariable ? module.decoration(spv::Decoration::Binding, it.result()) : nullptr;
+        it.op == spv::Op::OpVariable ? module.decoration(spv::Decoration::Binding, {it.result()}) : nullptr;
     if (binding == nullptr) continue;
-    const uint32_t* set = module.decoration(spv::Decoration::DescriptorSet, it.result());
-    const std::string name = module.name(it.result());
+    const uint32_t* set = module.decoration(spv::Decoration::DescriptorSet, {it.result()});
+    const std::string name = module.name({it.result()});
     // An append buffer's register is for its elements, so its counter has none.
     const Claim claim = language == Language::hlsl && name.ends_with(".counter")
                             ? Claim::none

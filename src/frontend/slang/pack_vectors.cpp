@@ -26,8 +26,7 @@ struct Extent {
 
 // Identifies a struct's member, because a matrix's stride and order are decorations of the member and not of the type.
 struct Member {
-  Id parent = 0;
-  uint32_t index = 0;
+  spirv::Subject subject;
   uint64_t least_alignment = 1;  // An array in this member is aligned at least to this.
 };
 
@@ -43,7 +42,7 @@ class Packer {
   // Moves the members of one struct. Any structs among them come earlier in the module, so their extents are known.
   void pack(const spirv::Words& type) {
     const Id id = type[0];
-    const std::string name = module_.name(id);
+    const std::string name = module_.name({id});
     const bool is_std140 = name.find("_std140") != std::string::npos;
     // Plain global variables and push constants are not in a buffer that the source declares, so they keep Slang's
     // layout.
@@ -52,12 +51,12 @@ class Packer {
     Extent whole{0, is_std140 ? kRowBytes : 1};
     uint64_t end = 0;
     for (uint32_t index = 0; index + 1 < type.size(); ++index) {
-      uint32_t* offset = module_.decoration(Decoration::Offset, id, index);
+      uint32_t* offset = module_.decoration(Decoration::Offset, {id, index});
       if (offset == nullptr) return;
       const Id member = type[index + 1];
-      const Extent extent = extent_of(member, {id, index, is_std140 ? kRowBytes : 1});
+      const Extent extent = extent_of(member, {{id, index}, is_std140 ? kRowBytes : 1});
       whole = {std::max(whole.size, *offset + extent.size), std::max(whole.alignment, extent.alignment)};
-      if (may_move && !placements_.offsets.contains(module_.name(id, index))) {
+      if (may_move && !placements_.offsets.contains(module_.name({id, index}))) {
         *offset = static_cast<uint32_t>(std::min<uint64_t>(*offset, first_offset(member, extent, end)));
       }
       end = std::max(end, *offset + extent.size);
@@ -76,8 +75,8 @@ class Packer {
     return align_up(end, extent.alignment);
   }
 
-  uint64_t number(Decoration kind, Id id, uint32_t member = SpirvModule::kWhole) const {
-    const uint32_t* word = module_.decoration(kind, id, member);
+  uint64_t number(Decoration kind, spirv::Subject subject) const {
+    const uint32_t* word = module_.decoration(kind, subject);
     return word != nullptr ? *word : kRowBytes;
   }
 
@@ -91,14 +90,14 @@ class Packer {
         return {component * type[2], component * std::bit_ceil(type[2])};
       }
       case OpTypeMatrix: {
-        const uint64_t stride = number(Decoration::MatrixStride, member.parent, member.index);
-        const bool is_row_major = module_.decoration(Decoration::RowMajor, member.parent, member.index) != nullptr;
+        const uint64_t stride = number(Decoration::MatrixStride, member.subject);
+        const bool is_row_major = module_.decoration(Decoration::RowMajor, member.subject) != nullptr;
         return {stride * (is_row_major ? module_.definition(type[1])[2] : type[2]), stride};
       }
       case OpTypeArray:
       case OpTypeRuntimeArray: {
         const uint64_t count = type.op == OpTypeArray ? module_.definition(type[2])[2] : 0;
-        return {count * number(Decoration::ArrayStride, id),
+        return {count * number(Decoration::ArrayStride, {id}),
                 std::max(extent_of(type[1], member).alignment, member.least_alignment)};
       }
       case OpTypeStruct: return structs_.contains(id) ? structs_.at(id) : Extent();

@@ -97,7 +97,7 @@ class ArgumentCopier {
       // If the parameter points to Private memory, the copy must be a global variable. That is safe, because shaders do
       // not recurse.
       editor_.insert(pointer.storage() == StorageClass::Private ? *first_function_ : first_in_function, OpVariable,
-                     {(*pointer.type)[0], argument, static_cast<uint32_t>(pointer.storage())});
+                     {(*pointer.type)[0], argument, pointer.storage()});
       copy(call, pointer, original, argument);
       copy(next, pointer, argument, original);
     }
@@ -129,7 +129,7 @@ void forbid_contraction(Editor& editor) {
   for (const Words& it : editor.instructions()) {
     if (first_type == nullptr && it.op >= OpTypeVoid && it.op <= OpTypeForwardPointer) first_type = &it;
     if (first_type == nullptr || std::ranges::count(kArithmetic, it.op) == 0) continue;
-    editor.insert(*first_type, OpDecorate, {it.result(), static_cast<uint32_t>(spv::Decoration::NoContraction)});
+    editor.insert(*first_type, OpDecorate, {it.result(), spv::Decoration::NoContraction});
   }
 }
 

@@ -40,7 +40,7 @@ class Block {
   uint32_t quads_in_row() const { return width / 2; }
   Expr quad() const { return lane_ >> 2U; }
   Expr moved(Expr value, Expr source) const {
-    return has_quads_ && !image::known(value) ? value.apply(Op::shuffle, source) : value;
+    return has_quads_ && !known(value) ? value.apply(Op::shuffle, source) : value;
   }
 
   bool has_quads_;

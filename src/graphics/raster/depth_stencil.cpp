@@ -71,7 +71,7 @@ Expr DepthStencil::test_live(const Sample& sample, Updates updates) const {
   const Expr depth = select(raised < limits_[1], raised, limits_[1]);
   const Exprs words = texels->encode({&depth, 1});
   const image::Texels::ChannelState channel = texels->channel(0);
-  const bool is_float = image::known(image::is(channel.encoding, Encoding::sfloat)) == 1;
+  const bool is_float = known(image::is(channel.encoding, Encoding::sfloat)) == 1;
   const Expr is_in_bounds = state_.tests_depth_bounds ? (bounds_[0] <= stored) & (stored <= bounds_[1]) : always;
   return when(is_in_bounds, ~always, [&] {
     Expr passes = always;

@@ -156,8 +156,8 @@ class FragmentStage {
       if (port.sample_point == SamplePoint::centroid) return centroid(fragments);
       return {fragments.corner[0] + 0.5, fragments.corner[1] + 0.5};
     }
-    if (image::known(operands[0]) == kAtCentroid) return centroid(fragments);
-    if (image::known(operands[0]) != kAtCenter) return at_sample(fragments.corner, operands[0]);
+    if (known(operands[0]) == kAtCentroid) return centroid(fragments);
+    if (known(operands[0]) != kAtCenter) return at_sample(fragments.corner, operands[0]);
     return {fragments.corner[0] + 0.5 + operands[1], fragments.corner[1] + 0.5 + operands[2]};
   }
 

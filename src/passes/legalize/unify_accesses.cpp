@@ -6,6 +6,7 @@
 
 #include "ir/expression.h"
 #include "ir/rewriter.h"
+#include "maths/integers.h"
 #include "passes/passes.h"
 #include "passes/private_accesses.h"
 #include "support/bits.h"
@@ -77,10 +78,8 @@ class Unifier final : public Rewriter {
     Value base;
     Expr offset;
 
-    Expr load(Type type = Type::i32) const {
-      return offset.with(offset.builder().load(type, base, offset, {.space = Space::private_}));
-    }
-    void store(Value value) const { offset.builder().store(base, offset, {&value, 1}, {.space = Space::private_}); }
+    Expr load(Type type = Type::i32) const { return offset.with(offset.builder().load(type, base, offset, kPrivate)); }
+    void store(Value value) const { offset.builder().store(base, offset, {&value, 1}, kPrivate); }
     Place next_word() const { return {base, offset + kWord}; }
     Place word() const { return {base, offset & -4}; }
     Expr first_bit() const { return (offset & (kWord - 1)) * 8; }
@@ -98,8 +97,8 @@ class Unifier final : public Rewriter {
   static void store_by_words(const Place& place, Expr value) {
     const Expr bits = value.as_integer();
     if (byte_size(value.type()) > kWord) {
-      place.store(bits.resize_unsigned(Type::i32));
-      place.next_word().store((bits >> 32U).resize_unsigned(Type::i32));
+      place.store(maths::low_word(bits));
+      place.next_word().store(maths::high_word(bits));
       return;
     }
     const Expr field = place.offset.bits((Bits{1} << (8 * byte_size(value.type()))) - 1) << place.first_bit();

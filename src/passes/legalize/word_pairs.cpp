@@ -4,12 +4,12 @@
 #include <bit>
 
 #include "ir/evaluate.h"
+#include "maths/vectors.h"
 #include "support/bits.h"
 
 namespace lanewise {
 namespace {
 
-std::optional<Bits> known(Expr value) { return value.builder().function().constant(value); }
 bool is_zero(Expr value) { return known(value) == 0; }
 bool is_same(Value a, Value b) { return a == b; }
 Expr as_word(Expr boolean) { return boolean.convert(Op::zext, Type::i32); }

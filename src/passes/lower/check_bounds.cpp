@@ -33,7 +33,7 @@ class BoundsChecker final : public Guarder {
     Value size;
   };
 
-  // What a finding says after "a read of 4 bytes", with the operands of its conversions.
+  // Holds what a finding says after "a read of 4 bytes", with the operands of its conversions.
   struct Complaint {
     std::string format;
     std::vector<Value> operands;

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <set>
 
+#include "analysis/objects.h"
 #include "ir/expression.h"
 #include "ir/rewriter.h"
 #include "passes/passes.h"
@@ -22,12 +23,7 @@ bool is_generic_access(const Instruction& instruction) {
 std::vector<Space> escaping_spaces(const Module& module) {
   std::set<Space> spaces;
   for (const Function& function : module.functions) {
-    for (const Instruction& instruction : function) {
-      for (const Value operand : instruction.operands.subspan(has(instruction.op, Property::access) ? 1 : 0)) {
-        if (const std::optional<uint32_t> index = function.variable(operand))
-          spaces.insert(module.variables[*index].space);
-      }
-    }
+    for (const uint32_t index : variables_used_as_values(function)) spaces.insert(module.variables[index].space);
   }
   spaces.erase(Space::constant);
   return {spaces.begin(), spaces.end()};

@@ -94,7 +94,7 @@ class ImageLowerer final : public Rewriter {
     if (instruction.op == Op::image_gather) return image::gather(image, sampler, request);
     if (instruction.op == Op::image_sample) return image::sample(image, sampler, request);
     const image::Gradients gradients = gradients_of(instruction, operands);
-    if (request.type == Type::f32 && image::known(1 < sampler.field(offsetof(SamplerState, minifies_linearly))) != 0)
+    if (request.type == Type::f32 && known(1 < sampler.field(offsetof(SamplerState, minifies_linearly))) != 0)
       return sample_anisotropically(image, sampler, request, gradients);
     request.lod = lod_from(image, shape, request.coordinates, gradients) + request.lod;
     return image::sample(image, sampler, request);

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "analysis/joins.h"
 #include "ir/expression.h"
 #include "ir/rewriter.h"
 #include "passes/passes.h"
@@ -57,12 +58,7 @@ class Origins {
 
   void close(const Instruction& construct) {
     for (const Value result : construct.results) {
-      if (function_.type(result) != Type::ptr) continue;
-      std::vector<Value> incoming;
-      for (const Instruction* jump : function_.breaks_to(construct)) {
-        incoming.push_back(jump->operands[construct.results.position_of(result)]);
-      }
-      merge(result, incoming, construct);
+      if (function_.type(result) == Type::ptr) merge(result, incoming_values(function_, result), construct);
     }
   }
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "analysis/objects.h"
 #include "ir/rewriter.h"
 #include "passes/passes.h"
 #include "passes/private_accesses.h"
@@ -41,7 +42,7 @@ class TableReader final : public Rewriter {
 
  protected:
   void visit(const Instruction& instruction) override {
-    const auto variable = has(instruction.op, Property::access) ? source().variable(instruction.base()) : std::nullopt;
+    const auto variable = accessed_variable(source(), instruction);
     if (!variable || module_.variables[*variable].space != Space::constant) {
       copy(instruction);
     } else if (instruction.op == Op::load) {

@@ -1,6 +1,7 @@
 // Before: floats may travel as i32 through selects and constructs, as they do in code from untyped registers.
 // After: where more bit casts would vanish than appear, they travel as f32. `fold` then removes the casts.
 
+#include "analysis/joins.h"
 #include "ir/rewriter.h"
 #include "passes/passes.h"
 #include "support/partition.h"
@@ -45,13 +46,9 @@ class Webs {
       }
       return true;
     };
-    switch (it.op) {
-      case Op::select: return pass(it.operands.subspan(1), std::array{it.result(), it.result()});
-      case Op::break_: return pass(it.operands, function_[it.target].results);
-      case Op::continue_: return pass(it.operands, function_[it.parent].parameters);
-      case Op::loop: return pass(it.operands, it.parameters);
-      default: return false;
-    }
+    if (it.op == Op::select) return pass(it.operands.subspan(1), std::array{it.result(), it.result()});
+    const ValueRange receivers = receivers_of(function_, it);
+    return !receivers.empty() && pass(it.operands, receivers);
   }
 
   void vote(const Instruction& instruction) {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "analysis/joins.h"
 #include "analysis/ranges.h"
 #include "ir/rewriter.h"
 #include "passes/passes.h"
@@ -108,21 +109,11 @@ class Narrower final : public Expander {
   }
 
   std::vector<Value> sources_of(Value value) const {
-    const ValueInfo& about = source().info(value);
-    if (about.definition == kNowhere || about.definition == source().root().position) return {};
-    const Instruction& definition = source()[about.definition];
+    const Position position = source().info(value).definition;
+    if (position == kNowhere) return {};
+    const Instruction& definition = source()[position];
     if (is_modular(definition)) return {definition.operands.begin(), definition.operands.end()};
-    std::vector<Value> sources;
-    if (about.kind == ValueInfo::Kind::parameter) {
-      const Instruction& last = source().terminator(definition.body());
-      sources = {definition.operands[definition.parameters.position_of(value)]};
-      if (last.op == Op::continue_) sources.push_back(last.operands[definition.parameters.position_of(value)]);
-    } else {
-      for (const Instruction* jump : source().breaks_to(definition)) {
-        sources.push_back(jump->operands[definition.results.position_of(value)]);
-      }
-    }
-    return sources;
+    return incoming_values(source(), value);
   }
 
   Value low_word(Value value) {

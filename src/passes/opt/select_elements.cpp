@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "analysis/objects.h"
 #include "analysis/uniformity.h"
 #include "ir/expression.h"
 #include "ir/rewriter.h"
@@ -37,8 +38,7 @@ class ElementSelector final : public Rewriter {
 
  protected:
   void visit(const Instruction& instruction) override {
-    const std::optional<uint32_t> index =
-        has(instruction.op, Property::access) ? source().variable(instruction.base()) : std::nullopt;
+    const std::optional<uint32_t> index = accessed_variable(source(), instruction);
     if (!index || !arrays_.contains(*index) || fixed_offset(source(), instruction, module_.variables[*index])) {
       copy(instruction);
       return;
@@ -53,16 +53,15 @@ class ElementSelector final : public Rewriter {
     const uint32_t size = byte_size(type);
     const Expr offset(out(), map(access.offset()));
     const double added = access.attributes.displacement + (part * size);
-    const Attributes attributes{.space = Space::private_};
     Expr loaded(out(), out().constant(type, 0));
     for (uint32_t place = 0; place + size <= array_size; place += size) {
       const Expr is_here = equal(offset, place - added);
-      const Expr element(out(), out().load(type, map(access.base()), out().i32(place), attributes));
+      const Expr element(out(), out().load(type, map(access.base()), out().i32(place), kPrivate));
       if (access.op == Op::load) {
         loaded = place == 0 ? element : select(is_here, element, loaded);
       } else {
         const Value stored = select(is_here, element.with(map(access.data()[part])), element);
-        out().store(map(access.base()), out().i32(place), {&stored, 1}, attributes);
+        out().store(map(access.base()), out().i32(place), {&stored, 1}, kPrivate);
       }
     }
     if (access.op == Op::load) bind(access.results[part], loaded);

@@ -3,7 +3,6 @@
 #include "support/error.h"
 
 namespace lanewise::spirv {
-namespace {
 
 constexpr uint32_t kVersion = 0x10300;  // the first with non-uniform subgroup operations
 
@@ -13,8 +12,6 @@ void append(std::vector<uint32_t>& words, spv::Op op, const Operands& operands) 
   words.push_back(static_cast<uint32_t>(count << spv::WordCountShift) | static_cast<uint32_t>(op));
   words.insert(words.end(), operands.words().begin(), operands.words().end());
 }
-
-}  // namespace
 
 void Operands::add(std::string_view text) {
   const size_t start = words_.size();

@@ -29,13 +29,17 @@ class Operands {
   void add(std::string_view text);
   void add(const std::string& text) { add(std::string_view(text)); }
   void add(const char* text) { add(std::string_view(text)); }
-  void add(const Operands& more) { words_.insert(words_.end(), more.words_.begin(), more.words_.end()); }
+  void add(const std::vector<uint32_t>& more) { words_.insert(words_.end(), more.begin(), more.end()); }
+  void add(const Operands& more) { add(more.words_); }
 
   const std::vector<uint32_t>& words() const { return words_; }
 
  private:
   std::vector<uint32_t> words_;
 };
+
+// Encodes one instruction at the end of `words`.
+void append(std::vector<uint32_t>& words, spv::Op op, const Operands& operands);
 
 // Collects the instructions of a SPIR-V module, which may come in any order of sections.
 class Assembler {
@@ -57,6 +61,9 @@ class Assembler {
   void require(spv::Capability capability) { capabilities_.insert(capability); }
   void add(Section section, spv::Op op, const Operands& operands);
   void decorate(Id id, const Operands& decoration) { add(Section::decorations, spv::Op::OpDecorate, {id, decoration}); }
+  void decorate_member(Id structure, uint32_t member, const Operands& decoration) {
+    add(Section::decorations, spv::Op::OpMemberDecorate, {structure, member, decoration});
+  }
 
   // These two reuse an equal type or constant if the module already has one.
   Id type(spv::Op op, const Operands& operands = {});

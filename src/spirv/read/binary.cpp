@@ -10,7 +10,6 @@
 namespace lanewise::spirv {
 namespace {
 
-constexpr size_t kHeaderWords = 5;
 constexpr uint32_t kOldestVersion = 0x10000;
 constexpr uint32_t kNewestVersion = 0x10600;
 

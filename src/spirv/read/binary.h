@@ -13,6 +13,8 @@ namespace lanewise::spirv {
 
 using Id = uint32_t;
 
+inline constexpr size_t kHeaderWords = 5;
+
 // Holds one instruction of the binary. Asking for an operand that it lacks throws an InputError.
 struct Words {
   spv::Op op = spv::Op::OpNop;

@@ -72,7 +72,7 @@ class BlockTranslator final : public cfg::BlockEmitter {
     const Words& words = *contents_.at(label).terminator;
     if (words.op == OpReturn || words.op == OpReturnValue) {
       const Leaves leaves = words.op == OpReturn ? Leaves() : translator_.operand(words[0]);
-      out_.emit_break(out_.function().root(), std::vector<Value>(leaves.begin(), leaves.end()));
+      out_.emit_break(out_.function().root(), values_of(leaves));
       return;
     }
     if (words.op != OpUnreachable) {

@@ -207,9 +207,6 @@ std::vector<Bits> composite_constant(Context& context, const Words& words) {
 }
 
 std::optional<std::vector<Bits>> read_constant(Context& context, const Words& words) {
-  if (words.op == OpConstantCompositeReplicateEXT || words.op == OpSpecConstantCompositeReplicateEXT) {
-    return fold_instruction(context, {OpCompositeConstructReplicateEXT, words.operands, words.offset});
-  }
   switch (words.op) {
     case OpConstantTrue:
     case OpConstantFalse:
@@ -219,6 +216,9 @@ std::optional<std::vector<Bits>> read_constant(Context& context, const Words& wo
     case OpSpecConstant: return std::vector{scalar_constant(context, words)};
     case OpConstantComposite:
     case OpSpecConstantComposite: return composite_constant(context, words);
+    case OpConstantCompositeReplicateEXT:
+    case OpSpecConstantCompositeReplicateEXT:
+      return fold_instruction(context, {OpCompositeConstructReplicateEXT, words.operands, words.offset});
     case OpConstantNull:
     case OpUndef: return fold_instruction(context, {OpUndef, words.operands, words.offset});
     case OpSpecConstantOp:

@@ -1,5 +1,6 @@
 // Reads a module's declarations from top to bottom. Function bodies wait until an entry point needs them.
 
+#include <spirv/unified1/NonSemanticShaderDebugInfo100.h>
 #include <algorithm>
 
 #include "spirv/read/context.h"
@@ -9,8 +10,6 @@ namespace lanewise::spirv {
 namespace {
 
 using enum spv::Op;
-
-constexpr uint32_t kDebugSource = 35;
 
 bool is_supported(spv::Capability capability) {
   using enum spv::Capability;
@@ -102,14 +101,15 @@ class Reader {
       case OpModuleProcessed:
       case OpLine:
       case OpNoLine:
+      case OpExtInstWithForwardRefsKHR:
       case OpNop: break;
-      default:
-        if (words.op != OpExtInstWithForwardRefsKHR) fail("this instruction is not supported here");
+      default: fail("this instruction is not supported here");
     }
   }
 
   void read_debug_source(const Words& words) {
-    if (context_.get<InstructionSet>(words[2]) == InstructionSet::debug_info && words[3] == kDebugSource) {
+    if (context_.get<InstructionSet>(words[2]) == InstructionSet::debug_info &&
+        words[3] == NonSemanticShaderDebugInfo100DebugSource) {
       context_.declare(words.result(), context_.get<std::string>(words[4]));
     }
   }

@@ -62,6 +62,20 @@ void add_members(std::vector<BlockMember>& members, const std::string& name, con
   }
 }
 
+// Lists the scalars of a value that starts at `offset`. Returns nothing if one of them reaches past `limit`.
+std::optional<std::vector<ScalarField>> scalars_of(const Layout& layout, uint64_t offset, uint64_t limit) {
+  std::vector<ScalarField> scalars;
+  bool is_within = true;
+  const auto add = [&](const Layout::Run& run) {
+    const uint64_t size = byte_size(run.scalar.type);
+    is_within &= run.offset + (run.count * size) <= limit;
+    for (uint64_t i = 0; i < run.count; ++i)
+      scalars.push_back({run.scalar, static_cast<uint32_t>(run.offset + (i * size))});
+  };
+  layout.for_each_run(add, offset);
+  return is_within ? std::optional(scalars) : std::nullopt;
+}
+
 // If the block holds only an array, this describes one element. Otherwise it describes the whole block.
 std::optional<Record> record_of_block(const SpvType& block) {
   Layout layout{&block, true};
@@ -119,31 +133,17 @@ std::optional<Record> record_of(const Layout& layout, uint64_t stride) {
   const SpvType& type = *layout.type;
   if (!type.is_sized || type.leaves == 0 || type.leaves > kMostScalars) return std::nullopt;
   if (layout.extent() > stride || stride > kMaxBufferBytes) return std::nullopt;
-  Record record{.stride = static_cast<uint32_t>(stride)};
-  bool is_within = true;
-  layout.for_each_run([&](const Layout::Run& run) {
-    const uint64_t size = byte_size(run.scalar.type);
-    is_within &= run.offset + (run.count * size) <= stride;
-    for (uint64_t i = 0; i < run.count; ++i) {
-      record.scalars.push_back({run.scalar, static_cast<uint32_t>(run.offset + (i * size))});
-    }
-  });
-  std::ranges::sort(record.scalars, {}, &ScalarField::offset);
-  return is_within ? std::optional(record) : std::nullopt;
+  std::optional<std::vector<ScalarField>> scalars = scalars_of(layout, 0, stride);
+  if (!scalars) return std::nullopt;
+  std::ranges::sort(*scalars, {}, &ScalarField::offset);
+  return Record{std::move(*scalars), static_cast<uint32_t>(stride)};
 }
 
 PushConstant reflect_push_constant(std::string name, const Layout& layout, uint64_t offset) {
   const uint32_t limit = layout.type->is_of_kernel ? kMaxArgumentBytes : kMaxPushConstantBytes;
-  PushConstant constant{std::move(name)};
-  const auto add = [&](const Layout::Run& run) {
-    for (uint64_t k = 0; k < run.count; ++k) {
-      const uint64_t start = run.offset + (k * byte_size(run.scalar.type));
-      if (start + byte_size(run.scalar.type) > limit) fail("push constants overlap");
-      constant.scalars.push_back({run.scalar, static_cast<uint32_t>(start)});
-    }
-  };
-  layout.for_each_run(add, offset);
-  return constant;
+  std::optional<std::vector<ScalarField>> scalars = scalars_of(layout, offset, limit);
+  if (!scalars) fail("push constants overlap");
+  return {std::move(name), std::move(*scalars)};
 }
 
 const SpvType& block_of(const GlobalVariable& variable) {

@@ -1,14 +1,13 @@
-#define SPV_ENABLE_UTILITY_CODE
-
 #include "spirv/read/sources.h"
 
 #include <fmt/format.h>
 
-#include <cstring>
+#include <spirv/unified1/NonSemanticShaderDebugInfo100.h>
 #include <fstream>
-#include <spirv/unified1/spirv.hpp11>
 #include <sstream>
 
+#include "spirv/read/binary.h"
+#include "support/error.h"
 #include "support/files.h"
 #include "support/text.h"
 #include "support/tokens.h"
@@ -18,8 +17,6 @@ namespace {
 
 using enum spv::Op;
 
-constexpr size_t kHeaderWords = 5;
-constexpr uint32_t kDebugSource = 35;  // in NonSemantic.Shader.DebugInfo.100
 constexpr uintmax_t kLargestSource = 64 << 20;
 
 std::string text_in(std::span<const uint32_t> words) {
@@ -43,7 +40,8 @@ std::string without_preamble(const std::string& text) {
   return end != std::string::npos ? text.substr(end + kEnd.size()) : text;
 }
 
-// Each line goes where `#line` says that it is. Those that it gives to another file are left out.
+// Puts each line at the number that the `#line` directives give it, and leaves out the lines that they assign to
+// another file.
 std::vector<std::string> renumbered(std::span<const std::string> lines, const std::string& file) {
   constexpr std::string_view kDirective = "#line ";
   constexpr uint32_t kLastLine = 1 << 20;
@@ -76,25 +74,26 @@ std::string Place::label() const {
 }
 
 void Sources::add_spirv(std::span<const std::byte> module) {
-  std::vector<uint32_t> words(module.size() / sizeof(uint32_t));
-  std::memcpy(words.data(), module.data(), std::span(words).size_bytes());
-  if (words.empty() || words[0] != spv::MagicNumber) return;
+  std::optional<spirv::Binary> binary;
+  try {
+    binary.emplace(module);
+  } catch (const InputError&) {
+    return;  // The reader reports a damaged module, and a file in another language has nothing to note.
+  }
   std::map<uint32_t, std::string> strings;
   std::string file;
   uint32_t debug_set = 0;
-  for (size_t at = kHeaderWords, count = 0; at < words.size(); at += count) {
-    count = words[at] >> spv::WordCountShift;
-    if (count == 0 || count > words.size() - at) return;
-    const auto op = static_cast<spv::Op>(words[at] & spv::OpCodeMask);
-    const std::span<const uint32_t> operands = std::span(words).subspan(at + 1, count - 1);
-    ids_[static_cast<uint32_t>(at * sizeof(uint32_t))] = id_of(op, operands);
-    if (op == OpString && count > 2) strings[operands[0]] = text_in(operands.subspan(1));
-    if (op == OpSource && count > 4)
+  for (const auto& [op, operands, offset] : binary->instructions()) {
+    ids_[offset] = id_of(op, operands);
+    if (op == OpString && operands.size() > 1) strings[operands[0]] = text_in(operands.subspan(1));
+    if (op == OpSource && operands.size() > 3)
       texts_[file = strings[operands[2]]] = without_preamble(text_in(operands.subspan(3)));
     if (op == OpSourceContinued) texts_[file] += text_in(operands);
-    if (op == OpExtInstImport && count > 2 && text_in(operands.subspan(1)).starts_with("NonSemantic.Shader.DebugInfo"))
+    if (op == OpExtInstImport && operands.size() > 1 &&
+        text_in(operands.subspan(1)).starts_with("NonSemantic.Shader.DebugInfo"))
       debug_set = operands[0];
-    if (op == OpExtInst && count > 6 && operands[2] == debug_set && operands[3] == kDebugSource)
+    if (op == OpExtInst && operands.size() > 5 && operands[2] == debug_set &&
+        operands[3] == NonSemanticShaderDebugInfo100DebugSource)
       texts_[strings[operands[4]]] = without_preamble(strings[operands[5]]);
   }
 }

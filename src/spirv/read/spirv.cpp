@@ -1,22 +1,13 @@
 #include "spirv/read/spirv.h"
 
-#include <algorithm>
 #include <cstdint>
-#include <initializer_list>
 
 namespace lanewise::spirv {
 namespace {
 
-struct Name {
-  uint32_t number;
-  const char* text;
-};
-
-template <class Enum>
-std::string find_name(Enum value, std::initializer_list<Name> names, const std::string& prefix = "") {
-  const auto number = static_cast<uint32_t>(value);
-  const Name* found = std::ranges::find(names, number, &Name::number);
-  return found != names.end() ? prefix + found->text : "number " + std::to_string(number);
+// Khronos's header gives the name "Unknown" to a value that it lacks.
+std::string name_or_number(const std::string& name, auto value) {
+  return name != "Unknown" ? name : "number " + std::to_string(static_cast<uint32_t>(value));
 }
 
 }  // namespace
@@ -28,44 +19,11 @@ bool has_typed_result(spv::Op op) {
   return has_type;
 }
 
-#define NAME(number, text) {number, text},
-// clang-format off
-std::string name_of(spv::Op op) {
-  return find_name(op, {
-#include "spirv_names/Op.inc"
-  }, "Op");
-}
-
-std::string name_of(spv::Capability capability) {
-  return find_name(capability, {
-#include "spirv_names/Capability.inc"
-  });
-}
-
-std::string name_of(spv::StorageClass storage) {
-  return find_name(storage, {
-#include "spirv_names/StorageClass.inc"
-  });
-}
-
-std::string name_of(spv::BuiltIn built_in) {
-  return find_name(built_in, {
-#include "spirv_names/BuiltIn.inc"
-  });
-}
-
-std::string name_of(spv::ExecutionMode mode) {
-  return find_name(mode, {
-#include "spirv_names/ExecutionMode.inc"
-  });
-}
-
-std::string name_of(spv::ExecutionModel model) {
-  return find_name(model, {
-#include "spirv_names/ExecutionModel.inc"
-  });
-}
-// clang-format on
-#undef NAME
+std::string name_of(spv::Op op) { return name_or_number(OpToString(op), op); }
+std::string name_of(spv::Capability capability) { return name_or_number(CapabilityToString(capability), capability); }
+std::string name_of(spv::StorageClass storage) { return name_or_number(StorageClassToString(storage), storage); }
+std::string name_of(spv::BuiltIn built_in) { return name_or_number(BuiltInToString(built_in), built_in); }
+std::string name_of(spv::ExecutionMode mode) { return name_or_number(ExecutionModeToString(mode), mode); }
+std::string name_of(spv::ExecutionModel model) { return name_or_number(ExecutionModelToString(model), model); }
 
 }  // namespace lanewise::spirv

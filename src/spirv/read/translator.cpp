@@ -1,5 +1,6 @@
 #include "spirv/read/translator.h"
 
+#include <spirv/unified1/NonSemanticShaderDebugInfo100.h>
 #include <algorithm>
 
 #include "spirv/read/extended/extended.h"
@@ -9,8 +10,6 @@ namespace lanewise::spirv {
 namespace {
 
 using enum spv::Op;
-
-constexpr uint32_t kDebugLine = 103;
 
 void set_line(Translator& translator, uint32_t file, uint32_t line) {
   translator.out.set_location({file, line, translator.out.location().offset});
@@ -26,7 +25,8 @@ void extended_instruction(Translator& translator, const Words& words) {
       translate_print(translator, words, kFirst + 1, {.format = context.get<std::string>(words[kFirst])});
       break;
     case InstructionSet::debug_info:
-      if (words[3] == kDebugLine) set_line(translator, context.file(words[kFirst]), context.number(words[kFirst + 1]));
+      if (words[3] == NonSemanticShaderDebugInfo100DebugLine)
+        set_line(translator, context.file(words[kFirst]), context.number(words[kFirst + 1]));
       break;
     case InstructionSet::ignored: break;
   }
@@ -92,11 +92,7 @@ Translator Translator::evaluate(const AddressConstant& constant) {
 }
 
 Leaves Translator::append(Op op, const Leaves& inputs, std::span<const Type> results, const Attributes& attributes) {
-  Leaves leaves;
-  for (const Value result : out.append(op, std::vector<Value>(inputs.begin(), inputs.end()), results, attributes)) {
-    leaves.push_back(expr(result));
-  }
-  return leaves;
+  return exprs_of(out, out.append(op, values_of(inputs), results, attributes));
 }
 
 Leaves Translator::call(Op op, uint32_t function, const Leaves& arguments) {

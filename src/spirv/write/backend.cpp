@@ -15,7 +15,7 @@ constexpr Pass kFlattenBreaks = {"flatten_breaks", Pass::Need::required, flatten
 // The budgets are large because most of an unrolled loop folds away.
 constexpr UnrollingBudgets kUnrolling = {.wanted = 65536, .indexing = 16384};
 
-// Such loops are unrolled only for people. A driver gets the hint instead.
+// A loop that asks to be unrolled is unrolled only if people will read the output. A driver gets the hint instead.
 bool asks_for_unrolling(const Instruction& it) {
   return it.op == Op::loop && it.attributes.unrolling == Unrolling::wanted;
 }

@@ -19,7 +19,7 @@ Id block_of_array(Writer& w, Id array, std::string_view name, std::string_view m
   const Id block = w.out.new_id();
   w.out.add(Section::globals, spv::Op::OpTypeStruct, {block, array});
   w.out.decorate(block, {spv::Decoration::Block});
-  w.out.add(Section::decorations, spv::Op::OpMemberDecorate, {block, 0, spv::Decoration::Offset, 0});
+  w.out.decorate_member(block, 0, {spv::Decoration::Offset, 0});
   w.name(block, name);
   w.name_member(block, 0, member);
   return block;

@@ -6,6 +6,7 @@
 
 #include <map>
 
+#include "analysis/objects.h"
 #include "ir/expression.h"
 #include "ir/rewriter.h"
 #include "spirv/write/memory.h"
@@ -69,8 +70,7 @@ class Indexer final : public Rewriter {
  public:
   explicit Indexer(const Shader& shader) : Rewriter(shader.module.entry()), shader_(shader) {
     for (const Instruction& it : source()) {
-      const std::optional<uint32_t> variable =
-          has(it.op, Property::access) ? source().variable(it.base()) : std::nullopt;
+      const std::optional<uint32_t> variable = accessed_variable(source(), it);
       if (variable) note(units_.try_emplace(*variable, source().access_type(it)).first->second, it);
     }
   }

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "analysis/joins.h"
 #include "ir/sampling.h"
 #include "spirv/write/memory.h"
 
@@ -14,27 +15,6 @@ namespace {
 constexpr size_t kMostLanes = 4;
 constexpr size_t kMostUsers = 32;  // the most users of one value that are tried
 constexpr uint32_t kLikeEnough = 4;
-
-// Returns the lists of values that are passed into a construct's results, or into its parameters.
-std::vector<std::span<const Value>> passages_into(const Function& function, Value phi) {
-  const ValueInfo& about = function.info(phi);
-  const Instruction& construct = function[about.definition];
-  std::vector<std::span<const Value>> passages;
-  if (about.kind == ValueInfo::Kind::result) {
-    for (const Instruction* jump : function.breaks_to(construct)) passages.push_back(jump->operands);
-    return passages;
-  }
-  const Instruction& last = function.terminator(construct.body());
-  passages.push_back(construct.operands);
-  if (last.op == Op::continue_) passages.push_back(last.operands);
-  return passages;
-}
-
-size_t place_of(const Function& function, Value phi) {
-  const ValueInfo& about = function.info(phi);
-  const Instruction& construct = function[about.definition];
-  return (about.kind == ValueInfo::Kind::result ? construct.results : construct.parameters).position_of(phi);
-}
 
 bool is_phi(const Function& function, Value value) {
   const Position definition = function.info(value).definition;
@@ -63,8 +43,7 @@ Vectors::Vectors(const Shader& shader, Formulas& formulas)
         if (formula != nullptr && is_live_[it.position] && formula->width == 1) {
           for (const Value operand : formula->operands) users_[operand].push_back(value);
         } else if (is_phi(function_, value)) {
-          for (const auto passage : passages_into(function_, value))
-            users_[passage[place_of(function_, value)]].push_back(value);
+          for (const Value incoming : incoming_values(function_, value)) users_[incoming].push_back(value);
         }
       }
     }
@@ -99,9 +78,12 @@ bool Vectors::join(const Pack& pack) {
   for (const Value value : pack) pack_indices_[value] = static_cast<uint32_t>(packs_.size());
   packs_.push_back(pack);
   if (are_phis) {
-    for (const auto passage : passages_into(function_, pack[0])) {
-      Pack& incoming = wanted_.emplace_back();
-      for (const Value value : pack) incoming.push_back(passage[place_of(function_, value)]);
+    // Each way into the construct gives one pack of incoming values.
+    const size_t first = wanted_.size();
+    for (const Value value : pack) {
+      const std::vector<Value> incoming = incoming_values(function_, value);
+      wanted_.resize(first + incoming.size());
+      for (size_t i = 0; i < incoming.size(); ++i) wanted_[first + i].push_back(incoming[i]);
     }
     return true;
   }

@@ -273,7 +273,7 @@ class FunctionWriter {
     } else {
       const Id body = w_.out.new_id();
       w_.emit(OpSelectionMerge, {end.label, spv::SelectionControlMask::MaskNone});
-      w_.emit(OpSwitch, {w_.constant({Type::i32, false}, 0).id, body});
+      w_.emit(OpSwitch, {w_.word(0), body});
       begin_block(body);
       write_region(construct.body());
     }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "spirv/common/combiners.h"
 #include "spirv/write/families.h"
 #include "spirv/write/memory.h"
 #include "support/bits.h"
@@ -13,22 +14,6 @@ namespace {
 using enum spv::Op;
 using Capability = spv::Capability;
 using Decoration = spv::Decoration;
-
-const std::map<Op, spv::Op> kAtomics = {
-    {Op::iadd, OpAtomicIAdd},
-    {Op::isub, OpAtomicISub},
-    {Op::iand, OpAtomicAnd},
-    {Op::ior, OpAtomicOr},
-    {Op::ixor, OpAtomicXor},
-    {Op::smin, OpAtomicSMin},
-    {Op::smax, OpAtomicSMax},
-    {Op::umin, OpAtomicUMin},
-    {Op::umax, OpAtomicUMax},
-    {Op::fadd, OpAtomicFAddEXT},
-    {Op::fmin, OpAtomicFMinEXT},
-    {Op::fmax, OpAtomicFMaxEXT},
-    {Op::atomic_swap, OpAtomicExchange},
-};
 
 void require_storage_of(Writer& w, Type type) {
   if (byte_size(type) == 1) w.require(Capability::StorageBuffer8BitAccess, "SPV_KHR_8bit_storage");
@@ -46,21 +31,19 @@ void require_atomic(Writer& w, spv::Op op, Type type) {
               "SPV_EXT_shader_atomic_float_min_max");
 }
 
-Id word(Writer& w, auto enumerant) { return w.constant({Type::i32, false}, static_cast<uint32_t>(enumerant)).id; }
-
 Id scope_of(Writer& w, Scope scope) {
   if (scope <= Scope::subgroup) w.require(Capability::GroupNonUniform);
   if (scope == Scope::workgroup && w.module.interface.is_graphics()) scope = Scope::device;
-  return word(w, scope <= Scope::subgroup ? spv::Scope::Subgroup
-                                          : (scope == Scope::workgroup ? spv::Scope::Workgroup : spv::Scope::Device));
+  return w.word(scope <= Scope::subgroup ? spv::Scope::Subgroup
+                                         : (scope == Scope::workgroup ? spv::Scope::Workgroup : spv::Scope::Device));
 }
 
 // The IR does not say which memory an ordering applies to, so the semantics name every kind that the stage has.
 Id semantics_of(Writer& w, Ordering ordering) {
   using enum spv::MemorySemanticsMask;
-  if (ordering == Ordering::relaxed) return word(w, MaskNone);
+  if (ordering == Ordering::relaxed) return w.word(MaskNone);
   const auto memory = UniformMemory | ImageMemory | (w.module.interface.is_graphics() ? MaskNone : WorkgroupMemory);
-  return word(w, memory | AcquireRelease);
+  return w.word(memory | AcquireRelease);
 }
 
 std::string suffix_of(Shape shape) {
@@ -103,7 +86,7 @@ Path MemoryWriter::view_of(uint32_t resource, Value element, Shape shape) {
     const Id block = block_of_array(w_, w_.array_type(w_.type(shape), 0, byte_size(shape.type)),
                                     fmt::format("Buffer{}", views_.size()), "at");
     const auto decorate = [&](bool applies, Decoration decoration) {
-      if (applies) w_.out.add(Section::decorations, OpMemberDecorate, {block, 0, decoration});
+      if (applies) w_.out.decorate_member(block, 0, {decoration});
     };
     const bool is_constant = !use.is_written && (!use.may_change || w_.module.interface.is_graphics());
     decorate(is_constant, Decoration::NonWritable);
@@ -184,15 +167,14 @@ void MemoryWriter::write_fence(const Attributes& attributes, Ordering ordering) 
 void MemoryWriter::write_atomic(const Instruction& atomic, Id pointer, Shape shape) {
   const Ordering ordering = atomic.attributes.ordering;
   if (ordering != Ordering::acquire) write_fence(atomic.attributes, ordering);
-  Operands operands = {pointer, scope_of(w_, std::max(atomic.attributes.scope, Scope::workgroup)), word(w_, 0)};
+  Operands operands = {pointer, scope_of(w_, std::max(atomic.attributes.scope, Scope::workgroup)), w_.word(0)};
   spv::Op op = atomic.op == Op::atomic_load ? OpAtomicLoad : OpAtomicStore;
   if (atomic.op == Op::atomic_swap_if) {
     op = OpAtomicCompareExchange;
-    operands.add(word(w_, 0));
+    operands.add(w_.word(0));
   } else if (atomic.op == Op::atomic_swap || atomic.op == Op::atomic_update) {
-    const auto found = kAtomics.find(atomic.op == Op::atomic_swap ? atomic.op : atomic.attributes.combiner);
-    if (found == kAtomics.end()) fail("SPIR-V has no atomic {}", name_of(atomic.attributes.combiner));
-    op = found->second;
+    op = atomic.op == Op::atomic_swap ? OpAtomicExchange : spirv::combiner_for(atomic.attributes.combiner).atomic;
+    if (op == OpNop) fail("SPIR-V has no atomic {}", name_of(atomic.attributes.combiner));
   }
   for (const Value& value : std::views::reverse(atomic.data())) operands.add(w_.gather({&value, 1}, sign_of(shape)).id);
   require_atomic(w_, op, shape.type);

@@ -1,39 +1,12 @@
 #include "spirv/write/families.h"
 
+#include "spirv/common/combiners.h"
+
 namespace lanewise::to_spirv {
 namespace {
 
 using enum spv::Op;
 using Capability = spv::Capability;
-
-struct Combiner {
-  spv::Op on_numbers;
-  Sign sign = Sign::either;
-  spv::Op on_booleans = OpNop;
-};
-
-const std::map<Op, Combiner> kCombiners = {
-    {Op::iadd, {OpGroupNonUniformIAdd}},
-    {Op::imul, {OpGroupNonUniformIMul}},
-    {Op::fadd, {OpGroupNonUniformFAdd}},
-    {Op::fmul, {OpGroupNonUniformFMul}},
-    {Op::fmin, {OpGroupNonUniformFMin}},
-    {Op::fmax, {OpGroupNonUniformFMax}},
-    {Op::smin, {OpGroupNonUniformSMin, Sign::signed_}},
-    {Op::smax, {OpGroupNonUniformSMax, Sign::signed_}},
-    {Op::umin, {OpGroupNonUniformUMin, Sign::unsigned_}},
-    {Op::umax, {OpGroupNonUniformUMax, Sign::unsigned_}},
-    {Op::iand, {OpGroupNonUniformBitwiseAnd, Sign::either, OpGroupNonUniformLogicalAnd}},
-    {Op::ior, {OpGroupNonUniformBitwiseOr, Sign::either, OpGroupNonUniformLogicalOr}},
-    {Op::ixor, {OpGroupNonUniformBitwiseXor, Sign::either, OpGroupNonUniformLogicalXor}},
-};
-
-const std::map<Op, spv::GroupOperation> kCombinations = {
-    {Op::reduce, spv::GroupOperation::Reduce},
-    {Op::reduce_cluster, spv::GroupOperation::ClusteredReduce},
-    {Op::inclusive_scan, spv::GroupOperation::InclusiveScan},
-    {Op::exclusive_scan, spv::GroupOperation::ExclusiveScan},
-};
 
 const std::map<Op, std::pair<spv::Op, Capability>> kExchanges = {
     {Op::elect, {OpGroupNonUniformElect, Capability::GroupNonUniform}},
@@ -45,16 +18,19 @@ const std::map<Op, std::pair<spv::Op, Capability>> kExchanges = {
     {Op::shuffle_xor, {OpGroupNonUniformShuffleXor, Capability::GroupNonUniformShuffle}},
 };
 
-Id unsigned_number(Writer& w, uint32_t number) { return w.constant({Type::i32, false}, number).id; }
+Sign sign_for(Op combiner) {
+  if (combiner == Op::smin || combiner == Op::smax) return Sign::signed_;
+  return combiner == Op::umin || combiner == Op::umax ? Sign::unsigned_ : Sign::either;
+}
 
 Object combine(Writer& w, const Instruction& it, Id scope) {
-  const Combiner& combiner = kCombiners.at(it.attributes.combiner);
-  const Object value = w.gather(it.operands, combiner.sign);
+  const spirv::Combiner& combiner = spirv::combiner_for(it.attributes.combiner);
+  const auto operation = std::ranges::find(spirv::kByGroupOperation, it.op) - spirv::kByGroupOperation.begin();
+  const Object value = w.gather(it.operands, sign_for(combiner.op));
   const bool has_clusters = it.op == Op::reduce_cluster;
   w.require(has_clusters ? Capability::GroupNonUniformClustered : Capability::GroupNonUniformArithmetic);
-  return w.emit(value.shape.type == Type::i1 ? combiner.on_booleans : combiner.on_numbers, value.shape,
-                {scope, kCombinations.at(it.op), value.id,
-                 has_clusters ? Operands{unsigned_number(w, it.attributes.index)} : Operands{}});
+  return w.emit(value.shape.type == Type::i1 ? combiner.non_uniform_on_booleans : combiner.non_uniform, value.shape,
+                {scope, operation, value.id, has_clusters ? Operands{w.word(it.attributes.index)} : Operands{}});
 }
 
 Object exchange(Writer& w, const Instruction& it, Id scope) {
@@ -72,7 +48,7 @@ Object exchange(Writer& w, const Instruction& it, Id scope) {
 
 void write_across_lanes(Writer& w, const Instruction& instruction) {
   w.require(Capability::GroupNonUniform);
-  const Id scope = unsigned_number(w, static_cast<uint32_t>(spv::Scope::Subgroup));
+  const Id scope = w.word(spv::Scope::Subgroup);
   w.define(instruction.result(), (has(instruction.op, Property::combines) ? combine : exchange)(w, instruction, scope));
 }
 

@@ -62,15 +62,12 @@ Id UniformWriter::declare_members(uint32_t resource, const Block& block) {
   Operands types = {structure};
   for (uint32_t i = 0; i < block.members.size(); ++i) {
     const BlockMember& member = block.members[i];
-    const auto decorate = [&](const Operands& decoration) {
-      w_.out.add(Section::decorations, OpMemberDecorate, {structure, i, decoration});
-    };
     Id type = w_.type(column_of(member));
-    decorate({Decoration::Offset, member.offset});
+    w_.out.decorate_member(structure, i, {Decoration::Offset, member.offset});
     if (member.columns > 1) {
       type = w_.out.type(OpTypeMatrix, {type, member.columns});
-      decorate({member.is_row_major ? Decoration::RowMajor : Decoration::ColMajor});
-      decorate({Decoration::MatrixStride, member.matrix_stride});
+      w_.out.decorate_member(structure, i, {member.is_row_major ? Decoration::RowMajor : Decoration::ColMajor});
+      w_.out.decorate_member(structure, i, {Decoration::MatrixStride, member.matrix_stride});
     }
     types.add(member.count != 0 ? w_.array_type(type, member.count, member.array_stride) : type);
     w_.name_member(structure, i, member.name.substr(instance.size()));

@@ -76,8 +76,10 @@ class Writer {
   Id variable(Storage storage, Id pointee, std::string_view name, const Operands& initializer = {});
   void name(Id id, std::string_view name);
   void name_member(Id structure, uint32_t member, std::string_view name);
-  Object constant(Shape shape, Bits bits);  // has these bits in each lane
+  Object constant(Shape shape, Bits bits);  // Each lane gets these bits.
   Id number(uint32_t value) { return constant({}, value).id; }
+  // Returns an unsigned constant, which is how a scope, a mask or a cluster's size is passed.
+  Id word(auto value) { return constant({Type::i32, false}, static_cast<uint32_t>(value)).id; }
 
   // Instructions.
   void emit(spv::Op op, const Operands& operands);

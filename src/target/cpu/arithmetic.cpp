@@ -50,10 +50,7 @@ class ArithmeticEmitter {
     return compute(gang_, operation_, operands);
   }
 
-  void require(Lanes& result, Code condition) {
-    if (condition != nullptr)
-      result.holds = result.holds != nullptr ? gang_.ir.CreateAnd(result.holds, condition) : condition;
-  }
+  void require(Lanes& result, Code condition) { result.holds = gang_.both(result.holds, condition); }
 
   // Tests that the run stays within one period of the divisor. Dividing the run's first lane gives its remainder too,
   // so the test needs no further division.

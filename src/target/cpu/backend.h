@@ -18,7 +18,7 @@ inline constexpr uint32_t kScratchAlignment = 64;
 
 enum class Output : uint8_t { object, assembly, llvm };
 
-// What is known of a compiled kernel, apart from its code. The caches store these bytes as they are.
+// Describes a compiled kernel, apart from its code. The caches store these bytes as they are.
 struct Properties {
   uint64_t scratch_size = 0;
   uint64_t stack_size = 0;

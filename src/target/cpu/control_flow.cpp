@@ -216,8 +216,7 @@ class ControlFlow {
       Code lanes = gang_.active_lanes();
       ir_.CreateStore(others_wait ? ir_.CreateOr(lanes, gang_.read(target.arrived)) : lanes, target.arrived);
     }
-    const bool is_direct = !emitter_.uniformity.is_divergent(target.construct);
-    ir_.CreateBr(is_direct ? target.end : frames_.back()->drain);
+    ir_.CreateBr(target.is_divergent ? frames_.back()->drain : target.end);
   }
 
   const Emitter& emitter_;

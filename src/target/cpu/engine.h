@@ -1,4 +1,4 @@
-// The engine that compiles to this processor's vector instructions.
+// Provides the engine that compiles to this processor's vector instructions.
 #pragma once
 
 #include "engine/engine.h"

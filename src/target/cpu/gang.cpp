@@ -84,6 +84,11 @@ Code Gang::concatenate(Codes parts) {
   return parts[0];
 }
 
+Code Gang::both(Code a, Code b) {
+  if (a == nullptr || b == nullptr) return a != nullptr ? a : b;
+  return ir.CreateAnd(a, b);
+}
+
 Code Gang::of_first_active_lane(Code vector) {
   if (mask == nullptr) return ir.CreateExtractElement(vector, uint64_t{0});
   return ir.CreateExtractElement(vector, ir.CreateBinaryIntrinsic(llvm::Intrinsic::cttz, to_bits(mask), ir.getTrue()));

@@ -41,7 +41,9 @@ class Gang {
   Code concatenate(Codes parts);
 
   Code active_lanes() { return mask != nullptr ? mask : llvm::Constant::getAllOnesValue(vector_type(Type::i1)); }
-  Code among_active(Code booleans) { return mask != nullptr ? ir.CreateAnd(mask, booleans) : booleans; }
+  // Returns the AND of two conditions, either of which may be null to mean that it is true.
+  Code both(Code a, Code b);
+  Code among_active(Code booleans) { return both(mask, booleans); }
   Code any(Code booleans) { return ir.CreateIsNotNull(to_bits(booleans)); }
   Code of_first_active_lane(Code vector);
   // These two look at the `count` lanes from `first` on, such as a run or a subgroup.

@@ -2,7 +2,7 @@
 
 #include "target/cpu/llvm_faults.h"
 
-#include <llvm/CodeGen/MachineFunctionPass.h>
+#include <llvm/CodeGen/MachineFunction.h>
 #include <llvm/CodeGen/TargetInstrInfo.h>
 #include <llvm/CodeGen/TargetSubtargetInfo.h>
 
@@ -13,7 +13,7 @@
 namespace lanewise::cpu {
 namespace {
 
-// For each move between mask registers, the `kand` of the same width.
+// Maps each move between mask registers to the `kand` of the same width.
 std::map<unsigned, unsigned> ands_for_mask_moves(const llvm::TargetInstrInfo& instructions) {
   std::map<llvm::StringRef, unsigned> opcodes;
   for (unsigned opcode = 0; opcode < instructions.getNumOpcodes(); ++opcode) {
@@ -38,8 +38,8 @@ void keep_zero_extension(llvm::MachineInstr& instruction, const llvm::TargetInst
 }
 
 // A conditional `(x & k) | (y & ~k)`, where k is a constant, becomes a masked `vpternlog`. When selection reorders the
-// operands to take one from memory, it confuses two of the orders. Since k is the only
-// constant, the kind of the memory operand tells which order it really is.
+// operands to take one from memory, it confuses two of the orders. Since k is the only constant, the kind of the memory
+// operand tells which order it really is.
 void mend_truth_table(llvm::MachineInstr& instruction, const llvm::TargetInstrInfo& instructions) {
   constexpr uint8_t kThirdSelects = 0xe4;   // c ? a : b
   constexpr uint8_t kSecondSelects = 0xb8;  // b ? c : a
@@ -52,32 +52,16 @@ void mend_truth_table(llvm::MachineInstr& instruction, const llvm::TargetInstrIn
   table.setImm(static_cast<int8_t>(loads_constant ? kThirdSelects : kSecondSelects));
 }
 
-class FaultMender final : public llvm::MachineFunctionPass {
- public:
-  FaultMender() : MachineFunctionPass(id) {}
-
-  void getAnalysisUsage(llvm::AnalysisUsage& usage) const override {
-    usage.setPreservesAll();
-    MachineFunctionPass::getAnalysisUsage(usage);
-  }
-
-  bool runOnMachineFunction(llvm::MachineFunction& function) override {
-    const llvm::TargetInstrInfo& instructions = *function.getSubtarget().getInstrInfo();
-    for (llvm::MachineBasicBlock& block : function) {
-      for (llvm::MachineInstr& instruction : block) {
-        keep_zero_extension(instruction, instructions);
-        mend_truth_table(instruction, instructions);
-      }
-    }
-    return true;
-  }
-
- private:
-  static inline char id = 0;  // LLVM identifies a pass by its address
-};
-
 }  // namespace
 
-llvm::Pass* create_fault_mender() { return new FaultMender; }
+void mend_faults(llvm::MachineFunction& function) {
+  const llvm::TargetInstrInfo& instructions = *function.getSubtarget().getInstrInfo();
+  for (llvm::MachineBasicBlock& block : function) {
+    for (llvm::MachineInstr& instruction : block) {
+      keep_zero_extension(instruction, instructions);
+      mend_truth_table(instruction, instructions);
+    }
+  }
+}
 
 }  // namespace lanewise::cpu

@@ -1,13 +1,13 @@
 #pragma once
 
 namespace llvm {
-class Pass;
+class MachineFunction;
 }  // namespace llvm
 
 namespace lanewise::cpu {
 
-// A pass that mends what LLVM 22 gets wrong with AVX-512. It must run straight after instruction selection, and it
+// Mends what LLVM 22 gets wrong with AVX-512. It must run straight after instruction selection. It
 // leaves right code right, so it does no harm with a later LLVM.
-llvm::Pass* create_fault_mender();
+void mend_faults(llvm::MachineFunction& function);
 
 }  // namespace lanewise::cpu

@@ -28,6 +28,13 @@ constexpr const char* kTriple = "x86_64-unknown-linux-gnu";
 // reused. Only one thread at a time may use each, and the idle ones wait here.
 class IdleMachines {
  public:
+  IdleMachines() {
+    LLVMInitializeX86TargetInfo();
+    LLVMInitializeX86Target();
+    LLVMInitializeX86TargetMC();
+    LLVMInitializeX86AsmPrinter();
+  }
+
   std::unique_ptr<llvm::TargetMachine> take(Isa isa) {
     const std::scoped_lock lock(mutex_);
     auto& idle = by_isa_[isa.bits()];
@@ -41,7 +48,6 @@ class IdleMachines {
 
  private:
   static std::unique_ptr<llvm::TargetMachine> create(Isa isa) {
-    initialize_llvm();
     const llvm::Triple triple(kTriple);
     std::string problem;
     const llvm::Target* target = llvm::TargetRegistry::lookupTarget(triple, problem);
@@ -73,9 +79,12 @@ class WithoutSlowPasses final : public llvm::OptPassGate {
   }
 };
 
-class Statistics final : public llvm::MachineFunctionPass {
+// Shows each function's machine code to an action, which may change instructions but not the blocks.
+class MachinePass final : public llvm::MachineFunctionPass {
  public:
-  explicit Statistics(Program& program) : MachineFunctionPass(id), program_(program) {}
+  using Action = std::function<void(llvm::MachineFunction&)>;
+
+  explicit MachinePass(Action action) : MachineFunctionPass(id), action_(std::move(action)) {}
 
   void getAnalysisUsage(llvm::AnalysisUsage& usage) const override {
     usage.setPreservesAll();
@@ -83,33 +92,27 @@ class Statistics final : public llvm::MachineFunctionPass {
   }
 
   bool runOnMachineFunction(llvm::MachineFunction& function) override {
-    const llvm::TargetInstrInfo* instructions = function.getSubtarget().getInstrInfo();
-    program_.stack_size += function.getFrameInfo().getStackSize();
-    for (const llvm::MachineBasicBlock& block : function) {
-      for (const llvm::MachineInstr& instruction : block) {
-        program_.instructions += instruction.isMetaInstruction() ? 0 : 1;
-        program_.spills += instruction.getSpillSize(instructions) ? 1 : 0;
-      }
-    }
-    return false;
+    action_(function);
+    return true;
   }
 
  private:
   static inline char id = 0;  // LLVM identifies a pass by its address
-  Program& program_;
+  Action action_;
 };
 
-}  // namespace
-
-void initialize_llvm() {
-  static std::once_flag once;
-  std::call_once(once, [] {
-    LLVMInitializeX86TargetInfo();
-    LLVMInitializeX86Target();
-    LLVMInitializeX86TargetMC();
-    LLVMInitializeX86AsmPrinter();
-  });
+void add_statistics(Program& program, const llvm::MachineFunction& function) {
+  const llvm::TargetInstrInfo* instructions = function.getSubtarget().getInstrInfo();
+  program.stack_size += function.getFrameInfo().getStackSize();
+  for (const llvm::MachineBasicBlock& block : function) {
+    for (const llvm::MachineInstr& instruction : block) {
+      program.instructions += instruction.isMetaInstruction() ? 0 : 1;
+      program.spills += instruction.getSpillSize(instructions) ? 1 : 0;
+    }
+  }
 }
+
+}  // namespace
 
 CodeGenerator::CodeGenerator(llvm::Module& code, Isa isa)
     : code_(code), isa_(isa), machine_(idle_machines().take(isa)) {
@@ -134,10 +137,10 @@ void CodeGenerator::run(Output output, Program& program) {
     passes.add(configuration);
     passes.add(machine_code);
     configuration->addISelPasses();
-    passes.add(create_fault_mender());
+    passes.add(new MachinePass(mend_faults));
     configuration->addMachinePasses();
     configuration->setInitialized();
-    passes.add(new Statistics(program));
+    passes.add(new MachinePass([&](const llvm::MachineFunction& function) { add_statistics(program, function); }));
     const auto kind =
         output == Output::object ? llvm::CodeGenFileType::ObjectFile : llvm::CodeGenFileType::AssemblyFile;
     if (machine_->addAsmPrinter(passes, stream, nullptr, kind, machine_code->getMMI().getContext())) {

@@ -27,7 +27,4 @@ class CodeGenerator {
   std::unique_ptr<llvm::TargetMachine> machine_;
 };
 
-// This may be called more than once.
-void initialize_llvm();
-
 }  // namespace lanewise::cpu

@@ -8,6 +8,8 @@
 
 #include <bit>
 
+#include <llvm/Support/SaveAndRestore.h>
+
 #include "target/cpu/backend.h"
 
 namespace lanewise::cpu {
@@ -28,7 +30,7 @@ class Accessor {
         runs_(static_cast<uint32_t>(std::max(access.base.firsts.size(), access.offset.firsts.size()))),
         span_(gang_.width / std::max(runs_, 1U)),
         stride_(access.base.stride + access.offset.stride),
-        holds_(both(access.base.holds, access.offset.holds)) {}
+        holds_(gang_.both(access.base.holds, access.offset.holds)) {}
 
   std::vector<Lanes> load() {
     std::vector<Lanes> results(access_.count);
@@ -76,19 +78,11 @@ class Accessor {
                         stride_ / size_ <= kLongestStep);
   }
 
-  // A null condition is true.
-  Code both(Code a, Code b) {
-    if (a == nullptr || b == nullptr) return a != nullptr ? a : b;
-    return ir_.CreateAnd(a, b);
-  }
-
   Code all_active() { return ir_.CreateNot(gang_.any(ir_.CreateNot(gang_.mask))); }
 
   Codes without_mask(llvm::function_ref<Codes()> emit) {
-    Code mask = std::exchange(gang_.mask, nullptr);
-    const Codes results = emit();
-    gang_.mask = mask;
-    return results;
+    const llvm::SaveAndRestore<Code> for_all_lanes(gang_.mask, nullptr);
+    return emit();
   }
 
   // AVX2's masked stores are microcoded on AMD's processors, and most masks are full.
@@ -104,7 +98,7 @@ class Accessor {
     if (!suits_runs()) return by_lanes();
     Code condition = holds_;
     const bool needs_all = !access_.is_private && stride_ != 0 && !has_masked_moves();
-    if (needs_all && gang_.mask != nullptr) condition = both(condition, all_active());
+    if (needs_all && gang_.mask != nullptr) condition = gang_.both(condition, all_active());
     const auto likely = [&] { return needs_all ? without_mask(by_runs) : by_runs(); };
     return condition != nullptr ? gang_.either(condition, likely, by_lanes) : likely();
   }

@@ -4,6 +4,8 @@
 
 #include "target/cpu/memory.h"
 
+#include "analysis/joins.h"
+
 namespace lanewise::cpu {
 namespace {
 
@@ -33,10 +35,8 @@ class Growth {
       case Op::shl: return scaled(llvm::Instruction::Shl, it.operands[0], it.operands[1]);
       case Op::lshr: return scaled(llvm::Instruction::LShr, it.operands[0], it.operands[1]);
       case Op::loop:
-        for (size_t i = 0; i < it.parameters.size(); ++i) {
-          if (it.parameters[i] == value) return of(it.operands[i]);
-        }
-        return nullptr;
+        return function_.info(value).kind == ValueInfo::Kind::parameter ? of(incoming_values(function_, value)[0])
+                                                                        : nullptr;
       default: return nullptr;
     }
   }

@@ -4,6 +4,7 @@
 #include <cstring>
 #include <list>
 
+#include "ir/constants.h"
 #include "target/interp/subgroup.h"
 
 namespace lanewise {
@@ -17,7 +18,14 @@ class InterpretedKernel final : public Kernel {
         layout_(std::move(layout)),
         constants_(layout_.size(Space::constant)),
         subgroup_size_(subgroup_size) {
-    for (const uint32_t index : layout_.used()) place_contents(index);
+    const Constants initial(module_, layout_);
+    std::ranges::copy(initial.bytes, constants_.data());
+    for (const uint32_t place : initial.relocations) {
+      Bits distance = 0;
+      std::memcpy(&distance, &initial.bytes[place], sizeof(distance));
+      const Bits address = std::bit_cast<Bits>(constants_.data()) + distance;
+      std::memcpy(constants_.data() + place, &address, sizeof(address));
+    }
   }
 
  protected:
@@ -28,18 +36,6 @@ class InterpretedKernel final : public Kernel {
   }
 
  private:
-  void place_contents(uint32_t index) {
-    const Variable& variable = module_.variables[index];
-    if (variable.contents.empty()) return;
-    std::byte* start = constants_.data() + layout_.offset(index);
-    std::memcpy(start, variable.contents.data(), variable.contents.size());
-    for (const auto& [offset, other] : variable.references) {
-      const Bits address =
-          std::bit_cast<Bits>(constants_.data() + layout_.offset(other)) + variable.read(offset, Type::ptr);
-      std::memcpy(start + offset, &address, sizeof(address));
-    }
-  }
-
   // Subgroups take turns. A barrier opens when every unfinished subgroup has reached one.
   void run_workgroup(const interp::Workgroup& workgroup) const {
     std::list<interp::Subgroup> running;

@@ -63,7 +63,7 @@ class Marker final : public Rewriter {
     const uint32_t marker = module_.add_variable({module_.variables[variable].name, Space::shared, kMarkerBytes});
     for (const auto& [offset, type] : slots) {
       const Value unwritten = out().load(type, out().address(marker), out().i32(0), {.space = Space::shared});
-      out().store(out().address(variable), out().i32(offset), {&unwritten, 1}, {.space = Space::private_});
+      out().store(out().address(variable), out().i32(offset), {&unwritten, 1}, kPrivate);
     }
   }
 

@@ -1,6 +1,8 @@
 #include "tools/sanitizer/instrument.h"
 
+#include "analysis/joins.h"
 #include "ir/image.h"
+#include "maths/integers.h"
 #include "passes/guard.h"
 #include "tools/sanitizer/marks.h"
 #include "tools/sanitizer/races.h"
@@ -88,11 +90,8 @@ class Instrumenter final : public Guarder {
   }
 
   void visit_terminator(const Instruction& it) {
-    if (it.op == Op::break_) undefined_.send(it.operands, source()[it.target].results);
-    if (it.op == Op::continue_) {
-      if (p_.request.has_time_limit) check_time(source()[it.parent]);
-      undefined_.send(it.operands, source()[it.parent].parameters);
-    }
+    if (it.op == Op::continue_ && p_.request.has_time_limit) check_time(source()[it.parent]);
+    undefined_.send(it.operands, receivers_of(source(), it));
     copy(it);
   }
 
@@ -143,8 +142,7 @@ class Instrumenter final : public Guarder {
                       .is_checked = needs_address_check(access),
                       .bytes = bytes,
                       .index = cache};
-      p_.emit_event(p_.add_site(site),
-                    {address.resize_unsigned(Type::i32), (address >> 32U).resize_unsigned(Type::i32)});
+      p_.emit_event(p_.add_site(site), {maths::low_word(address), maths::high_word(address)});
       return p_.load(p_.thread(), p_.query(Op::local_index) * sizeof(uint64_t), p_.plan.verdicts, Type::i64);
     };
     return choose((offset < size) & (offset + bytes <= size), [&] { return distance; }, ask_host);
@@ -233,10 +231,9 @@ class Instrumenter final : public Guarder {
   // The offset is sent as two words, because it has 64 bits in an OpenCL kernel.
   void report_bounds(const Instruction& finding) {
     const Expr place = p_.map(finding.operands[0]).resize_unsigned(Type::i64);
-    p_.emit_event(
-        p_.add_site({.kind = Site::Kind::bounds, .index = finding.attributes.index}),
-        {place.resize_unsigned(Type::i32), (place >> 32U).resize_unsigned(Type::i32), map(finding.operands[1])},
-        is_defined_overrun(finding));
+    p_.emit_event(p_.add_site({.kind = Site::Kind::bounds, .index = finding.attributes.index}),
+                  {maths::low_word(place), maths::high_word(place), map(finding.operands[1])},
+                  is_defined_overrun(finding));
   }
 
   void visit_other(const Instruction& it) {

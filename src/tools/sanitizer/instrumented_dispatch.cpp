@@ -17,7 +17,7 @@ Watchdog::Watchdog(double limit) {
   });
 }
 
-// Holds the context that hear() needs when the shader prints, which is also how the shader sends an event.
+// Holds the context that on_print() needs when the shader prints, which is also how the shader sends an event.
 struct InstrumentedDispatch::Listener {
   const InstrumentedDispatch& instrumented;
   const Arguments& given;

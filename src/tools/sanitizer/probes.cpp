@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "analysis/objects.h"
 #include "support/bits.h"
 #include "tools/finding.h"
 
@@ -105,19 +106,17 @@ void Probes::store(Value base, Expr offset, uint32_t displacement, Value value) 
   out.store(base, offset, {&value, 1}, {.displacement = displacement});
 }
 
-Expr Probes::get(uint32_t local) const {
-  return {out, out.load(Type::i32, out.address(local), out.i32(0), {.space = Space::private_})};
-}
+Expr Probes::get(uint32_t local) const { return {out, out.load(Type::i32, out.address(local), out.i32(0), kPrivate)}; }
 
 void Probes::set(uint32_t local, Value value) const {
-  out.store(out.address(local), out.i32(0), {&value, 1}, {.space = Space::private_});
+  out.store(out.address(local), out.i32(0), {&value, 1}, kPrivate);
 }
 
 std::vector<uint32_t> granules_of_variables(const Module& module) {
   const Function& function = module.entry();
   std::vector<uint32_t> granules(module.variables.size());
   for (const Instruction& it : function) {
-    const std::optional<uint32_t> variable = has(it.op, Property::access) ? function.variable(it.base()) : std::nullopt;
+    const std::optional<uint32_t> variable = accessed_variable(function, it);
     if (!variable) continue;
     uint32_t& granule = granules[*variable];
     granule = std::min(granule != 0 ? granule : kCellBytes, byte_size(function.access_type(it)));

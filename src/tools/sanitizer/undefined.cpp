@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "analysis/joins.h"
+#include "analysis/objects.h"
 #include "ir/limits.h"
 #include "support/bits.h"
 
@@ -14,19 +16,6 @@ constexpr uint32_t kMostUnrolledCells = 256;
 bool is_shift(Op op) { return op == Op::shl || op == Op::lshr || op == Op::ashr; }
 bool is_shuffle(Op op) { return op == Op::shuffle || op == Op::shuffle_xor; }
 
-// Finds the variables whose address is used for anything but a direct access. They cannot be tracked, since a write
-// through such a pointer would be missed.
-std::vector<bool> escaping_variables(const Module& module) {
-  const Function& function = module.entry();
-  std::vector<bool> escapes(module.variables.size());
-  for (const Instruction& it : function) {
-    for (const Value operand : it.operands.subspan(has(it.op, Property::access) ? 1 : 0)) {
-      if (const std::optional<uint32_t> variable = function.variable(operand)) escapes[*variable] = true;
-    }
-  }
-  return escapes;
-}
-
 }  // namespace
 
 UndefinedValueTracker::UndefinedValueTracker(Probes& probes)
@@ -37,10 +26,11 @@ UndefinedValueTracker::UndefinedValueTracker(Probes& probes)
 
 void UndefinedValueTracker::add_shadows(uint32_t first_marker) {
   const std::vector<uint32_t> granules = granules_of_variables(p_.module);
-  const std::vector<bool> escapes = escaping_variables(p_.module);
+  // These variables cannot be tracked, since a write through a pointer to one would be missed.
+  const std::set<uint32_t> escaping = variables_used_as_values(p_.source);
   uint64_t private_bytes = VariableLayout(p_.module).size(Space::private_);
   for (uint32_t index = 0; index < first_marker; ++index) {
-    if (granules[index] == 0 || escapes[index]) continue;
+    if (granules[index] == 0 || escaping.contains(index)) continue;
     const Space space = p_.module.variables[index].space;
     Shadow shadow{granules[index], divide_up(p_.module.variables[index].size, granules[index]) * kCellBytes};
     if (space == Space::shared) {
@@ -65,7 +55,7 @@ bool UndefinedValueTracker::loads_marker(const Instruction& it) const {
 }
 
 const UndefinedValueTracker::Shadow* UndefinedValueTracker::shadow_of(const Instruction& it) const {
-  const std::optional<uint32_t> variable = has(it.op, Property::access) ? p_.source.variable(it.base()) : std::nullopt;
+  const std::optional<uint32_t> variable = accessed_variable(p_.source, it);
   return variable && shadows_.contains(*variable) ? &shadows_.at(*variable) : nullptr;
 }
 
@@ -80,13 +70,9 @@ bool UndefinedValueTracker::makes_undefined(const Instruction& it) const {
 void UndefinedValueTracker::find_maybe_undefined() {
   ValueMap<std::vector<Value>> dependents(p_.source);
   std::vector<Value> pending;
-  const auto pass = [&](std::span<const Value> values, ValueRange receivers) {
-    for (size_t i = 0; i < values.size(); ++i) dependents[values[i]].push_back(receivers[i]);
-  };
   for (const Instruction& it : p_.source) {
-    if (it.op == Op::break_) pass(it.operands, p_.source[it.target].results);
-    if (it.op == Op::continue_) pass(it.operands, p_.source[it.parent].parameters);
-    if (it.op == Op::loop) pass(it.operands, it.parameters);
+    const ValueRange receivers = receivers_of(p_.source, it);
+    for (size_t i = 0; i < receivers.size(); ++i) dependents[it.operands[i]].push_back(receivers[i]);
     if (makes_undefined(it)) std::ranges::copy(it.results, std::back_inserter(pending));
     if (!has(it.op, Property::arithmetic | Property::convergent) && it.op != Op::call_pure) continue;
     for (const Value operand : it.operands) std::ranges::copy(it.results, std::back_inserter(dependents[operand]));

@@ -7,8 +7,7 @@ namespace lanewise::spirv {
 using C = const Components&;
 
 void translate_print(Translator& translator, const Words& words, size_t first, Message message) {
-  const Leaves leaves = translator.operands(words.from(first));
-  const std::vector<Value> operands(leaves.begin(), leaves.end());
+  const std::vector<Value> operands = values_of(translator.operands(words.from(first)));
   std::vector<Message>& messages = translator.context.shader.module.interface.messages;
   translator.out.append(Op::print, operands, {}, {.index = static_cast<uint32_t>(messages.size())});
   message.operands = translator.out.function().types(operands);

@@ -60,10 +60,7 @@ class Library {
     if (overload.second_result) results.push_back(*overload.second_result);
     Builder out(std::string(overload.name), overload.parameters, results);
     Translator translator(context_, out);
-    Leaves arguments;
-    for (const Value parameter : out.function().root().parameters) arguments.push_back(translator.expr(parameter));
-    const Leaves values = call_export(translator, overload, arguments);
-    out.emit_yield(std::vector<Value>(values.begin(), values.end()));
+    out.emit_yield(values_of(call_export(translator, overload, exprs_of(out, out.function().root().parameters))));
     module.functions.push_back(out.finish());
     repair_scopes(module, {});
     optimize(module, {});

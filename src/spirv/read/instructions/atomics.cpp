@@ -1,5 +1,6 @@
 // Translates atomics and barriers.
 
+#include "spirv/common/combiners.h"
 #include "spirv/read/instructions/memory.h"
 #include "spirv/read/instructions/workgroups.h"
 
@@ -99,7 +100,7 @@ void control_barrier(Translator& translator, const Words& words) {
 
 std::vector<Handler> atomic_handlers() {
   using W = const Words&;
-  return {
+  std::vector<Handler> handlers = {
       {OpControlBarrier, control_barrier},
       {OpGroupWaitEvents, [](Translator& t, W) { emit_workgroup_barrier(t.out); }},
       {OpMemoryBarrier, [](Translator& t, W w) { fence(t, w[0], w[1]); }},
@@ -113,18 +114,11 @@ std::vector<Handler> atomic_handlers() {
       {OpAtomicISub, [](Translator& t, W w) { emit_atomic(t, w, Op::atomic_update, {-t.scalar(w[5])}); }},
       count_by(OpAtomicIIncrement, 1),
       count_by(OpAtomicIDecrement, -1),
-      update(OpAtomicIAdd, Op::iadd),
-      update(OpAtomicSMin, Op::smin),
-      update(OpAtomicUMin, Op::umin),
-      update(OpAtomicSMax, Op::smax),
-      update(OpAtomicUMax, Op::umax),
-      update(OpAtomicAnd, Op::iand),
-      update(OpAtomicOr, Op::ior),
-      update(OpAtomicXor, Op::ixor),
-      update(OpAtomicFAddEXT, Op::fadd),
-      update(OpAtomicFMinEXT, Op::fmin),
-      update(OpAtomicFMaxEXT, Op::fmax),
   };
+  for (const Combiner& row : kCombiners) {
+    if (row.atomic != OpNop) handlers.push_back(update(row.atomic, row.op));
+  }
+  return handlers;
 }
 
 }  // namespace lanewise::spirv

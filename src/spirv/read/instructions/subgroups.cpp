@@ -5,6 +5,7 @@
 #include <bit>
 
 #include "ir/limits.h"
+#include "spirv/common/combiners.h"
 #include "spirv/read/instructions/built_ins.h"
 #include "spirv/read/instructions/workgroups.h"
 
@@ -15,12 +16,11 @@ using enum spv::Op;
 
 constexpr uint32_t kBallotWords = kMaxSubgroupSize / 32;
 constexpr uint32_t kQuad = 4;
-constexpr std::array kByGroupOperation = {Op::reduce, Op::inclusive_scan, Op::exclusive_scan, Op::reduce_cluster};
 
 // An operation is given the operands that follow the result and the scope.
 using Operation = std::function<Leaves(Translator&, const Words& operands)>;
 
-// The forms from before SPIR-V 1.3 have no scope.
+// Handles an instruction that has no operand for its scope, as those from before SPIR-V 1.3 do not.
 Handler unscoped(spv::Op op, Operation operation, size_t first = 2) {
   return {op, [operation = std::move(operation), first](Translator& translator, const Words& words) {
             Leaves results = operation(translator, {words.op, words.from(first), words.offset});
@@ -111,12 +111,10 @@ Leaves in_each_part(Translator& t, std::span<const Type> types, const std::funct
   t.out.begin_if(joins | t.query(Op::elect));
   const Leaves computed = compute();
   if (!std::ranges::equal(computed, types, {}, &Expr::type)) fail("its result and operand types disagree");
-  t.out.emit_break(loop, std::vector<Value>(computed.begin(), computed.end()));
+  t.out.emit_break(loop, values_of(computed));
   t.out.end();
   t.out.emit_continue();
-  Leaves results;
-  for (const Value result : t.out.end()) results.push_back(t.expr(result));
-  return results;
+  return exprs_of(t.out, t.out.end());
 }
 
 Leaves partition(Translator& t, const Words& w) {
@@ -215,7 +213,7 @@ Leaves broadcast_to_workgroup(Translator& t, const Words& w) {
 
 std::vector<Handler> subgroup_handlers() {
   using W = const Words&;
-  return {
+  std::vector<Handler> handlers = {
       scoped(OpGroupNonUniformElect, [](Translator& t, W) { return Leaves{t.query(Op::elect)}; }),
       scoped(OpGroupNonUniformAll, unary(Op::vote_all)),
       scoped(OpGroupNonUniformAny, unary(Op::vote_any)),
@@ -244,42 +242,9 @@ std::vector<Handler> subgroup_handlers() {
       unscoped(OpGroupNonUniformQuadAllKHR, in_clusters_of_four(Op::iand)),
       unscoped(OpGroupNonUniformQuadAnyKHR, in_clusters_of_four(Op::ior)),
 
-      scoped(OpGroupNonUniformIAdd, combine(Op::iadd)),
-      scoped(OpGroupNonUniformFAdd, combine(Op::fadd)),
-      scoped(OpGroupNonUniformIMul, combine(Op::imul)),
-      scoped(OpGroupNonUniformFMul, combine(Op::fmul)),
-      scoped(OpGroupNonUniformSMin, combine(Op::smin)),
-      scoped(OpGroupNonUniformUMin, combine(Op::umin)),
-      scoped(OpGroupNonUniformFMin, combine(Op::fmin)),
-      scoped(OpGroupNonUniformSMax, combine(Op::smax)),
-      scoped(OpGroupNonUniformUMax, combine(Op::umax)),
-      scoped(OpGroupNonUniformFMax, combine(Op::fmax)),
-      scoped(OpGroupNonUniformBitwiseAnd, combine(Op::iand)),
-      scoped(OpGroupNonUniformBitwiseOr, combine(Op::ior)),
-      scoped(OpGroupNonUniformBitwiseXor, combine(Op::ixor)),
-      scoped(OpGroupNonUniformLogicalAnd, combine(Op::iand)),
-      scoped(OpGroupNonUniformLogicalOr, combine(Op::ior)),
-      scoped(OpGroupNonUniformLogicalXor, combine(Op::ixor)),
-
       vote_in_group(OpGroupAll, Op::vote_all, Op::iand),
       vote_in_group(OpGroupAny, Op::vote_any, Op::ior),
       in_group(OpGroupBroadcast, shuffle_from(as_given), broadcast_to_workgroup),
-      combine_in_group(OpGroupIAdd, Op::iadd),
-      combine_in_group(OpGroupFAdd, Op::fadd),
-      combine_in_group(OpGroupFMin, Op::fmin),
-      combine_in_group(OpGroupUMin, Op::umin),
-      combine_in_group(OpGroupSMin, Op::smin),
-      combine_in_group(OpGroupFMax, Op::fmax),
-      combine_in_group(OpGroupUMax, Op::umax),
-      combine_in_group(OpGroupSMax, Op::smax),
-      combine_in_group(OpGroupIMulKHR, Op::imul),
-      combine_in_group(OpGroupFMulKHR, Op::fmul),
-      combine_in_group(OpGroupBitwiseAndKHR, Op::iand),
-      combine_in_group(OpGroupBitwiseOrKHR, Op::ior),
-      combine_in_group(OpGroupBitwiseXorKHR, Op::ixor),
-      combine_in_group(OpGroupLogicalAndKHR, Op::iand),
-      combine_in_group(OpGroupLogicalOrKHR, Op::ior),
-      combine_in_group(OpGroupLogicalXorKHR, Op::ixor),
 
       unscoped(OpSubgroupBallotKHR, ballot),
       unscoped(OpSubgroupFirstInvocationKHR, unary(Op::broadcast_first)),
@@ -288,6 +253,14 @@ std::vector<Handler> subgroup_handlers() {
       unscoped(OpSubgroupAnyKHR, unary(Op::vote_any)),
       unscoped(OpSubgroupAllEqualKHR, all_equal),
   };
+  for (const Combiner& row : kCombiners) {
+    handlers.push_back(scoped(row.non_uniform, combine(row.op)));
+    handlers.push_back(combine_in_group(row.uniform, row.op));
+    if (row.non_uniform_on_booleans == OpNop) continue;
+    handlers.push_back(scoped(row.non_uniform_on_booleans, combine(row.op)));
+    handlers.push_back(combine_in_group(row.uniform_on_booleans, row.op));
+  }
+  return handlers;
 }
 
 }  // namespace lanewise::spirv
