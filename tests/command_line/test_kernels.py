@@ -55,6 +55,16 @@ class Kernels(CommandTest):
         self.refused("run k/a.CL -e shape -D EXTRA -l 4", "requires 1,2,1")
         self.refused("run k/a.CL -e shape -D EXTRA --subgroup-size 64", "requires subgroups of 8")
 
+    def test_an_address_that_a_constant_holds_is_within_bounds(self):
+        self.write(
+            "k.cl",
+            """constant int table[2] = {1, 2};
+            constant int* constant places[2] = {table, table + 1};
+            kernel void k(global int* out, int past) { out[get_global_id(0)] = places[get_global_id(0)][past]; }""",
+        )
+        self.assertEqual(self.call("run k.cl -l 2 -b out=zeros:2 -p past=0 -o out"), "out: 1 2\n")
+        self.refused("run k.cl -l 2 -b out=zeros:2 -p past=100", "outside every buffer and variable", status=1)
+
     def test_an_overrun_has_its_line(self):
         self.refused(REVERSE + " -g 3 --local scratch=8", "a.CL:4", "'data'", status=1)
         self.refused(REVERSE + " --local scratch=4", "a.CL:4", "'scratch'", status=1)

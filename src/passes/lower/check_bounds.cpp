@@ -14,7 +14,12 @@ namespace {
 class BoundsChecker final : public Guarder {
  public:
   BoundsChecker(const Function& source, Module& module, const Target& target)
-      : Guarder(source), module_(module), target_(target), starts_(source), escaping_(escaping_variables(source)) {}
+      : Guarder(source), module_(module), target_(target), starts_(source), escaping_(escaping_variables(source)) {
+    // An address also escapes if a constant's initial contents hold it.
+    for (const Variable& variable : module.variables) {
+      for (const Variable::Reference& reference : variable.references) escaping_.insert(reference.variable);
+    }
+  }
 
  protected:
   void visit(const Instruction& instruction) override {
