@@ -11,9 +11,10 @@
 
 namespace lanewise {
 
+// Tells a kernel where the memory of one bound resource is.
 struct Descriptor {
   std::byte* address = nullptr;
-  uint32_t size = 0;
+  uint32_t size = 0;  // in bytes
 };
 
 // The descriptor of an image or a sampler points to its state, which abi/image_state.h defines.
@@ -22,6 +23,7 @@ Descriptor descriptor_of(State& state) {
   return {reinterpret_cast<std::byte*>(&state), sizeof(State)};
 }
 
+// Holds what a running kernel receives from its dispatch, which is the same for every workgroup.
 struct Arguments {
   using Print = void (*)(const Arguments& arguments, uint32_t message, const Bits* operands) noexcept;
 

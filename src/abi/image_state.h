@@ -15,6 +15,7 @@ inline constexpr uint32_t kMaxAnisotropy = 16;
 inline constexpr uint32_t kMaxImageLevels = 15;
 inline constexpr uint32_t kMaxImageExtent = 1 << (kMaxImageLevels - 1);
 
+// Says how a channel's bits stand for a number. `zero` and `one` are constants, for a channel that is not stored.
 enum class Encoding : uint8_t { zero, one, unorm, snorm, uint, sint, sfloat, ufloat, srgb, shared_exponent };
 
 // Says where in a texel one component of a colour is stored, and how it is encoded.
@@ -48,6 +49,7 @@ struct TexelFormat {
   bool is_integer() const { return channels[0].encoding == Encoding::uint || channels[0].encoding == Encoding::sint; }
 };
 
+// Describes an image's format, memory and mipmap levels to the code that reads or writes it.
 struct ImageState {
   // A slice is a layer of an array, a face of a cube, or a plane of a volume. A texel's samples lie side by side.
   struct Level {
@@ -72,12 +74,14 @@ struct ImageState {
 
 // These enumerations use Vulkan's numbers.
 enum class Wrap : uint8_t { repeat, mirror, clamp_to_edge, clamp_to_border, mirror_once };
+// Names the outcomes for which a comparison passes.
 enum class Comparison : uint8_t { never = 0, less = 1, equal = 2, greater = 4 };  // bits, to be combined
 
 // This is indexed by OpenCL's addressing mode, in the order that its API and SPIR-V share.
 inline constexpr std::array kWrapsOfOpenCl = {Wrap::clamp_to_edge, Wrap::clamp_to_edge, Wrap::clamp_to_border,
                                               Wrap::repeat, Wrap::mirror};
 
+// Holds a sampler's filtering, wrapping and comparison settings in the form that generated code reads.
 struct SamplerState {
   uint32_t magnifies_linearly = 0;
   uint32_t minifies_linearly = 0;  // a value above 1 is the most samples that anisotropic filtering takes

@@ -39,6 +39,7 @@ enum class Guess : uint8_t {
   low_bits_clear,  // the uniform operand has none of the bits that change within a run
 };
 
+// Says how a value changes from lane to lane, and whether that is proved or only guessed.
 struct Stride {
   LanePattern pattern;
   Guess guess = Guess::none;

@@ -10,6 +10,7 @@
 
 namespace lanewise {
 
+// Computes which lanes agree on each value of a function, and stores the answers in a Uniformity.
 class Uniformity::Solver {
  public:
   Solver(Uniformity& facts, const Function& function, uint32_t subgroup_size)

@@ -25,9 +25,10 @@ class Uniformity {
  private:
   class Solver;
 
+  // Records how the lanes leave one construct, such as an `if` or a loop.
   struct Construct {
     uint32_t exit_span = kDispatchSpan;  // runs of this many lanes leave together
-    bool leaks = false;
+    bool leaks = false;                  // a divergent jump passes through it to an outer construct
   };
 
   uint32_t width_;

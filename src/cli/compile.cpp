@@ -69,6 +69,7 @@ Writer writer_for(const Engine& engine) {
           }};
 }
 
+// Holds what `lanewise compile` produced for one input file.
 struct Compiled {
   Json statistics;
   std::string code;

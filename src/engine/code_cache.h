@@ -29,6 +29,7 @@ class CodeCache {
   virtual void write(const CacheKey& key, std::string entry) = 0;
 };
 
+// Keeps compiled code in memory, and can save and restore it as the data of a pipeline cache.
 class MemoryCache final : public CodeCache {
  public:
   // Returns as many whole entries as fit in `limit` bytes.

@@ -21,6 +21,7 @@ struct OutputForm {
   std::string_view extension;
 };
 
+// Describes an engine: its name, its limits, and what it can do beyond running kernels.
 struct EngineInfo {
   std::string_view name;    // as --target takes it
   std::string description;  // for the device's name
@@ -34,6 +35,7 @@ struct EngineInfo {
   uint16_t elf_machine = 0;                          // of the object files that it can list; 0 if it lists none
 };
 
+// Holds everything besides the module that an engine needs to compile it.
 struct CompileRequest {
   Target target;
   PassOptions passes;

@@ -16,6 +16,7 @@ constexpr uint64_t kLargestShare = 1024;
 // The host's thread may not have more stack left than this.
 constexpr uint64_t kHostStackBudget = 32 << 10;
 
+// Formats the messages that a running kernel prints, and passes them to the dispatch's sink.
 class Printer {
  public:
   Printer(const Interface& interface, Sink* sink)

@@ -20,6 +20,7 @@ class Sink {
   virtual void diagnose(std::string_view finding) { report(finding); }
 };
 
+// Describes one run of a kernel: the resources that it gets and the workgroups to run.
 struct Dispatch {
   // This has one array of descriptors for each of the kernel's resources.
   std::span<const Descriptor* const> resources;
@@ -37,6 +38,7 @@ class Kernel {
   virtual ~Kernel() = default;
 
   const Interface& interface() const { return interface_; }
+  // Holds one named figure about compiled code, such as its number of instructions.
   struct Statistic {
     std::string_view name;
     std::string_view description;
@@ -53,6 +55,7 @@ class Kernel {
   virtual void run(const Dispatch& dispatch) const;
 
  protected:
+  // Says what a thread must provide to run this kernel's workgroups. The sizes are in bytes.
   struct Needs {
     uint64_t scratch_size = 0;
     uint64_t stack_size = 0;

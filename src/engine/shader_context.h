@@ -15,6 +15,7 @@ struct Robustness {
   bool defines_null = false;
 };
 
+// Holds what the checking tools need to know about a shader beyond its IR, such as its source text.
 struct ShaderContext {
   Sources sources;
   std::string code_hash;               // of the SPIR-V, if several modules may have one name

@@ -11,6 +11,7 @@ namespace lanewise {
 // so the data that it touched last time may still be in its cache. Then it helps with the other parts.
 class Shares {
  public:
+  // Holds the half-open range of work items that one thread takes at a time.
   struct Share {
     uint64_t begin;
     uint64_t end;

@@ -23,6 +23,7 @@ constexpr std::chrono::microseconds kSpinTime{100};
 thread_local bool is_worker = false;
 thread_local uint32_t number_in_pool = 0;
 
+// Owns the worker threads, which it starts when a job first needs them.
 class Pool {
  public:
   void run(const Job& job) {
@@ -42,10 +43,11 @@ class Pool {
   }
 
  private:
+  // Tracks a job while the pool's threads work on it.
   struct Running {
     const Job& job;
-    uint32_t vacancies;
-    std::atomic<uint32_t> busy = 0;
+    uint32_t vacancies;              // how many more of the pool's threads may join
+    std::atomic<uint32_t> busy = 0;  // how many threads are in its `work` now
     std::atomic<bool> is_exhausted = false;
     std::exception_ptr failure;
   };

@@ -38,6 +38,7 @@ T& one_for_each_process() {
   return *kObject;
 }
 
+// Describes work that up to `threads` threads do together, each by calling the same function.
 struct Job {
   // This takes work until none is left, so once one call has returned, no more calls need to start.
   std::function<void()> work;

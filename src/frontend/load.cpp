@@ -53,6 +53,7 @@ bool is_latte(std::string_view contents, const std::string& extension, const lat
 // A file with an unknown extension is taken for GLSL. For these languages glslang's errors would be no help, so they
 // get advice instead.
 void refuse_other_languages(const std::filesystem::path& path, const std::string& extension) {
+  // Describes a shading language that Lanewise does not read, and what to tell a user who gives a file in it.
   struct Language {
     std::set<std::string_view> extensions;
     std::string_view name;

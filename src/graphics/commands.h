@@ -13,6 +13,7 @@ namespace lanewise {
 
 // A subpass is a stretch of drawing that has one set of attachments.
 struct Subpass {
+  // Describes the reduction of a multisampled image to one sample for each texel.
   struct Resolve {
     const ImageState* from;
     const ImageState* to;
@@ -115,6 +116,7 @@ struct BlitCommand {
 
 // Updates the decoded copies of a compressed image, which shaders read, after some of its blocks were written.
 struct DecodeCommand {
+  // Pairs some compressed blocks with the texels that they are decoded into.
   struct Copy {
     const image::BlockFormat* format;
     ImageState blocks;
@@ -137,6 +139,7 @@ struct BeginOcclusionCommand {};
 
 // Makes the first of the queries available. With multiview, it also sets one more query to 0 for each further view.
 struct WriteQueryCommand {
+  // Says what the query measures.
   enum class Source : uint8_t { occlusion, timestamp };
 
   Source source;

@@ -28,9 +28,10 @@ class BlockReader {
 // Holds a block's texels row by row, each in the low bytes of its element.
 using BlockTexels = std::array<uint64_t, size_t{kBlockSide} * kBlockSide>;
 
+// Describes a block-compressed format and how to decode it.
 struct BlockFormat {
-  std::string_view name;  // as in Vulkan
-  uint32_t bytes;
+  std::string_view name;     // as in Vulkan
+  uint32_t bytes;            // of one block
   std::string_view decoded;  // the name of a TexelFormat
   BlockTexels (*decode)(BlockReader);
 };

@@ -13,7 +13,8 @@ namespace {
 // Says how a block's texels are divided among subsets, each of which has two endpoints.
 struct Partition {
   uint32_t subsets = 0;  // two bits for each texel
-  // The index of a subset's anchor texel is stored without its top bit. The first subset's anchor is texel 0.
+  // These are texel numbers. Each subset has one anchor texel, whose interpolation weight is stored without its top
+  // bit. The first subset's anchor is texel 0.
   uint8_t second_anchor = 0;
   uint8_t third_anchor = 0;
 
@@ -134,7 +135,9 @@ constexpr auto kBc6Layouts = std::to_array<Bc6Layout>({
 });
 // clang-format on
 
+// Describes how one mode of BC6H lays out the bits of its endpoints.
 struct Bc6Mode {
+  // Says which bit of which endpoint's channel a bit of the block supplies.
   struct Bit {
     size_t endpoint;
     size_t channel;

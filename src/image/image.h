@@ -9,6 +9,7 @@ class Image : public Texels {
  public:
   using Texels::Texels;
 
+  // Holds the IR values that give the size and memory layout of one mipmap level.
   struct Level {
     std::array<Expr, 3> extent;  // width, height and slices; 0 if the image has no such level
     Expr offset;
@@ -16,6 +17,7 @@ class Image : public Texels {
     Expr slice_pitch;
   };
 
+  // Holds the IR values that say where a texel is, and whether it lies within the image.
   struct Place {
     Expr is_inside;
     Expr offset;  // in bytes from memory()

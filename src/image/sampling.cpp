@@ -32,6 +32,7 @@ Exprs mix(Exprs from, const Exprs& to, Expr fraction) {
   return from;
 }
 
+// Emits the IR for one sampling operation, from the choice of level to the filtering.
 class Sampler {
  public:
   Sampler(const Image& image, const StateReader& state, const SampleRequest& request)
@@ -79,6 +80,7 @@ class Sampler {
   }
 
  private:
+  // Describes the texels of one mipmap level that a filter blends.
   struct Footprint {
     Image::Level level;
     Exprs first;      // on each axis, the first texel

@@ -7,6 +7,7 @@
 
 namespace lanewise {
 
+// Pairs a value with its builder, so that C++ operators on it emit IR instructions.
 class Expr {
  public:
   Expr(Builder& builder, Value value) : builder_(&builder), value_(value) {}

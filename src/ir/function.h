@@ -11,6 +11,7 @@
 
 namespace lanewise {
 
+// Holds what a function records about each value: its type and where it comes from.
 struct ValueInfo {
   enum class Kind : uint8_t { constant, address, result, parameter };
   Type type = Type::i32;

@@ -10,6 +10,7 @@ enum class ImageSize : uint8_t { width, height, slices, levels, samples, channel
 
 // The sampling operations, image_gather included, have this packed into their index.
 struct SampleMode {
+  // Gives an image's dimensions: `line` is 1D, `plane` is 2D and `volume` is 3D.
   enum class Shape : uint8_t { line, plane, volume, cube };
   Shape shape = Shape::plane;
   bool compares = false;

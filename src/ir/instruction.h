@@ -52,6 +52,7 @@ class ValueRange {
 using Position = uint32_t;
 inline constexpr Position kNowhere = ~Position{0};
 
+// Refers to a half-open range of a function's instructions, such as a loop's body or one arm of an `if`.
 struct Region {
   Position begin = 0;
   Position end = 0;
@@ -62,8 +63,10 @@ struct Region {
 
 // A generic access may be to a buffer, to shared memory or to private memory.
 enum class Space : uint8_t { buffer, constant, shared, private_, generic };
+// Says which invocations an atomic or a barrier synchronises with.
 enum class Scope : uint8_t { invocation, subgroup, workgroup, device };
 enum class Ordering : uint8_t { relaxed, acquire, release, acq_rel, seq_cst };
+// Holds the shader's own hint about whether to unroll a loop.
 enum class Unrolling : uint8_t { unspecified, wanted, unwanted };
 
 inline constexpr std::array<std::string_view, 5> kSpaceNames = {"buffer", "constant", "shared", "private", "generic"};
@@ -92,6 +95,7 @@ struct Attributes {
 // These are the attributes of a plain access to private memory.
 inline constexpr Attributes kPrivate = {.space = Space::private_};
 
+// Says where in the source, or in the binary that was read, an instruction came from.
 struct Location {
   uint32_t file = 0;    // an index into the module's files; meaningful only if there is a line
   uint32_t line = 0;    // 0 if unknown
@@ -100,6 +104,7 @@ struct Location {
   bool operator==(const Location&) const = default;
 };
 
+// Holds one IR operation. A construct, such as an `if` or a loop, is followed by the instructions that it holds.
 struct Instruction {
   Op op = Op::unreachable;
   Attributes attributes;

@@ -11,6 +11,7 @@ namespace lanewise {
 
 namespace {
 
+// Copies the entry function of one module into another.
 class Importer final : public Rewriter {
  public:
   Importer(const Module& other, Module& module) : Rewriter(other.entry()), other_(other), module_(module) {}

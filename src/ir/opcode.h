@@ -17,6 +17,7 @@ enum class Op : uint8_t {
 #undef OP
 };
 
+// Names the flags that opcodes.def gives an opcode, which tell passes how they may treat it.
 enum class Property : uint16_t {
   construct = 1 << 0,   // holds regions
   terminator = 1 << 1,  // ends a region
@@ -39,6 +40,7 @@ constexpr Property operator|(Property a, Property b) {
   return static_cast<Property>(static_cast<uint16_t>(a) | static_cast<uint16_t>(b));
 }
 
+// Says what can make an operation's result differ between invocations.
 enum class VariesWith : uint8_t { operands, memory, control, source_lane, workgroup, subgroup, lane };
 
 // A rule is one word of a signature in opcodes.def.
@@ -50,6 +52,7 @@ struct TypeRule {
   bool repeats = false;
 };
 
+// Holds the types that an opcode takes and returns, parsed from their text in opcodes.def.
 struct Signature {
   std::string_view text;
   std::array<TypeRule, 4> operands{};

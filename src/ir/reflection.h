@@ -19,6 +19,7 @@ struct ScalarType {
   bool operator==(const ScalarType&) const = default;
 };
 
+// Describes the type of an image that a shader declares, and how the shader may use it.
 struct ImageInfo {
   SampleMode::Shape shape{};
   bool is_array = false;
@@ -128,6 +129,7 @@ struct KernelInfo {
   std::string hinted_type;
 };
 
+// Holds what a shader declares to its host, such as the names and types of its bindings and constants.
 struct Reflection {
   std::vector<BindingInfo> bindings;  // all that are declared, used or not
   std::vector<PushConstant> push_constants;

@@ -16,6 +16,7 @@ namespace {
 
 using Problem = std::optional<std::string>;
 
+// Refers to the instruction that a validation rule checks, and to its surroundings.
 struct Subject {
   const Module& module;
   size_t function_index;

@@ -7,6 +7,7 @@
 
 namespace lanewise {
 
+// Says where a module breaks a rule of the IR, and how.
 struct Violation {
   Location location;
   std::string cause;

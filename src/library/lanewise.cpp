@@ -71,6 +71,7 @@ void check_is_plain(const Shader& shader) {
 
 }  // namespace
 
+// Holds the loaded and compiled shader behind the public class.
 struct ComputeShader::Compiled {
   Compiled(const std::filesystem::path& path, std::string_view contents, const ComputeOptions& options)
       : name(path.string()), settings(settings_for(options)) {

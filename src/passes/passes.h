@@ -8,7 +8,9 @@
 
 namespace lanewise {
 
+// Describes one transformation of a module, under the name by which it is dumped or skipped.
 struct Pass {
+  // Says whether a pass only optimises, and so may be skipped.
   enum class Need : uint8_t { optional, required };
 
   std::string_view name;

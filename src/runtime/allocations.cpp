@@ -5,6 +5,7 @@
 
 namespace lanewise {
 
+// Holds every allocation of the process, ordered by address.
 struct LockedAllocations::Table {
   // Several entries may start at one address, so the entry itself is part of the key.
   using ByAddress = std::set<std::pair<const std::byte*, const Allocation*>>;

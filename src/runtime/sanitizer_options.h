@@ -10,6 +10,7 @@ namespace lanewise::sanitizer {
 // theirs with those.
 enum class Sweep : uint8_t { none, only, first, later };
 
+// Holds the user's settings for checking shaders.
 struct Options {
   std::filesystem::path suppressions;
   double time_limit = 0;   // for each dispatch, in seconds; 0 for none

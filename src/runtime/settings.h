@@ -26,6 +26,7 @@ struct Overrides {
   SettingText subgroup_size;
 };
 
+// Holds the user's choices of how to compile and run shaders, which the drivers and the command line share.
 struct Settings {
   std::shared_ptr<const Engine> engine;
   std::optional<uint32_t> subgroup_size;

@@ -17,6 +17,7 @@ class ClearedBlock {
   std::byte* data() const { return data_; }
 
  private:
+  // Frees a block in the way that matches how it was allocated.
   struct Release {
     size_t mapped_bytes;  // This is 0 if the block came from calloc.
     void operator()(void* block) const;

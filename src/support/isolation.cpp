@@ -70,6 +70,7 @@ void detach_from_host() {
 
 // Tells the parent how the forked copy ended. It lies in memory that both processes share.
 struct Isolation::Report {
+  // Says how the isolated work ended. It stays `none` if the child died before it could say.
   enum class Ending : uint8_t { none, returned, threw, out_of_memory };
 
   Ending ending;

@@ -10,6 +10,7 @@ namespace lanewise {
 // Describes a program to run. Its input, its output and its extra files are all kept in memory, and it inherits no
 // other open file from this process.
 struct Process {
+  // Holds what a child program wrote to its standard output and error, and how it ended.
   struct Ending {
     std::string output;
     std::string errors;

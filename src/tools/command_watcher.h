@@ -5,6 +5,7 @@
 
 namespace lanewise {
 
+// Lets a tool see each command that a driver runs.
 class CommandWatcher {
  public:
   virtual ~CommandWatcher() = default;

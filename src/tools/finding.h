@@ -8,6 +8,7 @@
 
 namespace lanewise::sanitizer {
 
+// Names the kinds of fault that the sanitizer reports in a shader.
 enum class Bug : uint8_t {
   data_race,
   out_of_bounds,
@@ -28,6 +29,7 @@ struct Diagnostic {
   std::string text;
 };
 
+// Describes one bug that was found in a shader, with its message and the number of times that it occurred.
 struct Finding {
   Bug bug{};
   Diagnostic error;
@@ -60,6 +62,7 @@ class Suppressions {
   bool cover(const Finding& finding) const;
 
  private:
+  // Holds one line of the suppressions file. Without a `bug`, it applies to every kind.
   struct Rule {
     std::optional<Bug> bug;
     std::string pattern;

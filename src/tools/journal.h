@@ -8,6 +8,7 @@ namespace lanewise::sanitizer {
 
 // Records the outcome of checking one dispatch, or all the draws of a process.
 struct DispatchOutcome {
+  // Says what came of checking one dispatch, or of comparing it with its first run.
   enum class Verdict : uint8_t {
     recorded,
     same,
@@ -23,6 +24,7 @@ struct DispatchOutcome {
   std::string file;  // This is the shader's source file.
 };
 
+// Holds what a checked process reported to `check` or `exec`: its findings and the outcome of each dispatch.
 struct Journal {
   std::vector<Finding> findings;
   std::vector<DispatchOutcome> comparisons;

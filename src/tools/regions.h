@@ -12,6 +12,7 @@ namespace lanewise::sanitizer {
 inline uint64_t start_of(std::span<const std::byte> bytes) { return std::bit_cast<uint64_t>(bytes.data()); }
 inline uint64_t end_of(std::span<const std::byte> bytes) { return start_of(bytes) + bytes.size(); }
 
+// Describes one buffer or image that a dispatch can reach.
 struct MemoryRegion {
   // A descriptor that the dispatch does not use may be stale, so these may have been freed.
   std::span<std::byte> bytes;

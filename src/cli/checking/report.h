@@ -18,6 +18,7 @@ struct Problem {
   bool is_warning = false;
 };
 
+// Holds all that a check found: the bugs in shaders, and the problems with the run as a whole.
 struct Report {
   std::vector<sanitizer::Finding> findings;
   std::vector<Problem> problems;

@@ -8,6 +8,7 @@
 
 namespace lanewise::cli {
 
+// Runs the program under check in child processes, and collects what each run reports.
 class Supervisor {
  public:
   // Describes how one child's run ended, and what it reported.

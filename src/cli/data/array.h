@@ -12,6 +12,7 @@
 
 namespace lanewise::cli {
 
+// Holds the data of a buffer or an image on the command line, with its element type and shape.
 struct Array {
   // A field is a named part of a NumPy record. Its shape says how many scalars it has.
   struct Field {

@@ -6,6 +6,7 @@
 
 namespace lanewise::cli {
 
+// Owns an image that the command line binds to a shader.
 class Image {
  public:
   // The source is a .png, .npy or .npz file, or `zeros:`. The image is converted to the format that the shader

@@ -9,6 +9,7 @@ namespace lanewise::cli {
 // Returns a block's default contents, which are zeros except where a member has an initial value.
 Array initial_uniforms(const BindingInfo& block);
 
+// Identifies one member of a uniform block that a name on the command line matched.
 struct Uniform {
   const BindingInfo* block;
   const BlockMember* member;

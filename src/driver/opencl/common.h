@@ -43,6 +43,7 @@ cl_int attempt(const std::invocable auto& action) noexcept {
 template <auto kFunction>
 struct Guard;
 
+// Wraps an API function that returns an error code, so that an exception becomes that code.
 template <class... Parameters, void (*kFunction)(Parameters...)>
 struct Guard<kFunction> {
   static cl_int call(Parameters... arguments) noexcept {
@@ -50,6 +51,7 @@ struct Guard<kFunction> {
   }
 };
 
+// Wraps an API function that returns a pointer, and reports its error code through a last parameter.
 template <class Result, class... Parameters, Result* (*kFunction)(Parameters...)>
 struct Guard<kFunction> {
   static Result* call(Parameters... arguments, cl_int* code_out) noexcept {

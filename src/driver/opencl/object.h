@@ -67,6 +67,7 @@ class Object {
  private:
   friend Derived;
 
+  // Lists the live objects of one type whose handles the program has been given, so that a handle can be validated.
   struct Registry {
     std::mutex mutex;
     std::unordered_set<const Object*> published;

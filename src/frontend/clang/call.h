@@ -9,6 +9,7 @@
 
 namespace lanewise::clang {
 
+// Describes one call to an OpenCL C built-in function while it is being written as SPIR-V.
 struct Call {
   Writer& writer;
   const llvm::CallInst& site;
@@ -43,6 +44,7 @@ struct Call {
   Id from_boolean(Id boolean) const;
 };
 
+// Pairs the names of some OpenCL C built-in functions with the code that writes them as SPIR-V.
 struct BuiltIn {
   std::string_view name;  // a regular expression
   std::function<Id(const Call&)> write;

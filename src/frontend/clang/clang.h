@@ -25,12 +25,14 @@ struct Options {
   static Options parse(std::string_view text);
 };
 
+// Holds an OpenCL C program to compile, with any headers that are given in memory.
 struct Source {
   std::string name;  // for messages
   std::string_view text;
   std::map<std::string, std::string> headers;  // the text for each name that an #include may use
 };
 
+// Holds the result of compiling OpenCL C, with the compiler's messages.
 struct Compiled {
   std::vector<uint32_t> words;  // the SPIR-V module, or empty if the build failed
   std::string log;

@@ -17,6 +17,7 @@ using spirv::Operands;
 
 std::vector<uint32_t> write_spirv(llvm::Module& module, bool may_contract);
 
+// Translates the LLVM module that clang made into SPIR-V.
 class Writer {
  public:
   explicit Writer(llvm::Module& source);

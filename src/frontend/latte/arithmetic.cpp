@@ -33,8 +33,10 @@ Expr product(const Sources& s, bool is_ieee) {
 // Comparisons.
 
 enum class Relation : uint8_t { equal, unequal, greater, at_least, less, at_most };
+// Says whether a comparison treats its operands' bits as floats, signed integers or unsigned integers.
 enum class Reading : uint8_t { real, signed_, unsigned_ };
 
+// Emits the IR that compares two operands of an ALU instruction.
 struct Comparison {
   Relation relation;
   Reading reading = Reading::real;

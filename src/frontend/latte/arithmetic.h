@@ -15,6 +15,7 @@ struct Sources {
   Expr integer(size_t index) const { return bits[index].as(Type::i32); }
 };
 
+// Holds the value that an ALU operation computes, and any effect that it has besides writing that value.
 struct Outcome {
   enum class Effect : uint8_t { none, tests, kills, sets_address };
 

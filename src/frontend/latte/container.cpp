@@ -45,6 +45,7 @@ class Bytes {
   std::string_view name_;
 };
 
+// Says which blocks of a container hold one kind of program, and how that kind's header is laid out.
 struct StageLayout {
   ProgramKind kind;
   uint32_t header_block;

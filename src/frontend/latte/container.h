@@ -17,26 +17,30 @@ constexpr std::string_view name_of(ProgramKind kind) { return kProgramKindNames[
 
 // A header describes one program's inputs. Its `type` fields hold GX2's numbers.
 struct Header {
+  // Describes a uniform block that the shader's header declares.
   struct Block {
     std::string name;
     uint32_t binding;
     uint32_t size;
   };
+  // Describes a uniform variable that the shader's header declares.
   struct Uniform {
     std::string name;
-    uint32_t type;
+    uint32_t type;  // GX2's number for it
     uint32_t count;
     uint32_t first_word;
     std::optional<uint32_t> binding;  // its block's; without one, it is in the uniform registers
   };
+  // Describes a sampler that the shader's header declares.
   struct Sampler {
     std::string name;
-    uint32_t type;
+    uint32_t type;  // GX2's number for it
     uint32_t location;
   };
+  // Describes a vertex attribute that the shader's header declares.
   struct Attribute {
     std::string name;
-    uint32_t type;
+    uint32_t type;  // GX2's number for it
     uint32_t count;
     uint32_t location;
   };
@@ -50,6 +54,7 @@ struct Header {
   std::vector<Attribute> attributes;
 };
 
+// Refers to the machine code of one Latte program in a file, with its GX2 header if it has one.
 struct Binary {
   std::optional<ProgramKind> kind;  // a bare program does not say
   std::string_view code;

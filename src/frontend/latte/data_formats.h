@@ -8,6 +8,7 @@
 
 namespace lanewise::latte {
 
+// Describes the channel widths of one of the hardware's data formats.
 struct DataLayout {
   uint32_t number;
   std::string_view name;

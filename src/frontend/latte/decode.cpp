@@ -13,6 +13,7 @@ namespace {
 constexpr uint64_t kUnitBytes = 8;
 constexpr uint32_t kMemoryFetchCode = 2;
 
+// Extracts bit fields from one 32-bit word of an instruction.
 struct Word {
   uint32_t bits = 0;
 

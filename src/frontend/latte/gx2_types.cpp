@@ -7,6 +7,7 @@ constexpr ScalarType kFloat = {Type::f32};
 constexpr ScalarType kInt = {Type::i32, true};
 constexpr ScalarType kUint = {Type::i32};  // also for booleans
 
+// Describes the kind of texture that a GX2 sampler type reads.
 struct Geometry {
   SampleMode::Shape shape;
   bool is_array = false;

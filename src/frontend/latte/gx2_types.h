@@ -5,6 +5,7 @@
 
 namespace lanewise::latte {
 
+// Describes the type of a GX2 uniform or attribute as a scalar, a vector or a matrix.
 struct VariableType {
   ScalarType scalar;
   uint32_t rows;

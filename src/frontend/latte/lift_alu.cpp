@@ -8,6 +8,7 @@ namespace {
 
 using Effect = Outcome::Effect;
 
+// Translates one ALU group to IR. It evaluates all the operations before it writes any result.
 class GroupLifter {
  public:
   GroupLifter(Lifter& lifter, const Step& step) : lifter_(lifter), step_(step) {}
@@ -19,6 +20,7 @@ class GroupLifter {
   }
 
  private:
+  // Holds the result of an operation until the rest of its group has read its sources.
   struct Pending {
     const Alu& alu;
     Outcome outcome;

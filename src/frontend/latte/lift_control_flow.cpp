@@ -18,8 +18,9 @@ using Kind = Step::Kind;
 
 // Maps the place of each push that has an ELSE to whether it has just one, after just one test.
 std::map<size_t, bool> find_plain_elses(std::span<const Step> steps) {
+  // Counts the tests since a push or a loop that has not yet ended.
   struct Open {
-    size_t place;
+    size_t place;  // that step's index
     uint32_t tests = 0;
   };
   std::map<size_t, bool> is_plain;
@@ -37,6 +38,7 @@ std::map<size_t, bool> find_plain_elses(std::span<const Step> steps) {
 
 bool takes_derivatives(const Step& step) { return step.fetch != nullptr && takes_derivatives(step.fetch->opcode); }
 
+// Remembers which IR function each Latte subroutine became.
 class Routines {
  public:
   explicit Routines(Machine& machine) : machine_(machine) {}
@@ -77,8 +79,9 @@ class RoutineLifter {
   }
 
  private:
+  // Holds the state of a push or a loop that has begun and not yet ended.
   struct Frame {
-    uint32_t open_ifs = 0;
+    uint32_t open_ifs = 0;            // the IR `if`s that its tests have opened
     std::optional<uint32_t> reached;  // a variable that says which lanes came to the ELSE
     // The remaining fields are set only for a loop.
     const Instruction* loop = nullptr;

@@ -10,6 +10,7 @@ using Shape = SampleMode::Shape;
 
 // Decodes the low bits of a sampling opcode's code.
 struct SampleKind {
+  // Says where the level of detail comes from. The order is that of the opcode's low two bits.
   enum class Level : uint8_t { computed, given, biased, zero };
 
   Level level;

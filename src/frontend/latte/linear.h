@@ -6,6 +6,7 @@
 
 namespace lanewise::latte {
 
+// Holds one action of a routine whose clauses and stack operations have been spelled out in order.
 struct Step {
   enum class Kind : uint8_t {
     group,
@@ -32,6 +33,7 @@ struct Step {
   const Fetch* fetch = nullptr;
 };
 
+// Holds a program in which each routine is a flat list of steps, keyed by the routine's start address.
 struct Linear {
   std::map<uint32_t, std::vector<Step>> routines;
 };

@@ -5,6 +5,7 @@
 
 namespace lanewise::latte {
 
+// Chooses the form in which a Latte program is disassembled.
 enum class Listing : uint8_t {
   clauses,
   linear,   // with its summary

@@ -18,18 +18,22 @@ inline constexpr uint32_t kTranscendentalSlot = 4;  // after the slots of the fo
 inline constexpr std::string_view kSlotNames = "xyzwt";
 inline constexpr uint32_t kMaxInstructions = 1'000'000;
 
+// Says what one position of a swizzle takes: a channel, a constant, or nothing.
 enum class Selector : uint8_t { x, y, z, w, zero, one, reserved, masked };
 using Swizzle = std::array<Selector, kChannels>;
 
 // Says what a relative operand adds: a channel of the address register, or the loop's index.
 enum class Index : uint8_t { x, y, z, w, loop, none };
 
+// Names a general-purpose register, and the index that is added to its number, if any.
 struct Gpr {
   uint32_t number = 0;
   Index index = Index::none;
 };
 
+// Describes one source operand of an ALU instruction.
 struct Source {
+  // Says where the operand is read from. A window is a range of a uniform block that the clause has locked.
   enum class File : uint8_t { gpr, window, uniform, constant, literal, previous_vector, previous_scalar };
 
   File file = File::gpr;
@@ -41,7 +45,9 @@ struct Source {
   bool is_absolute = false;
 };
 
+// Holds one decoded ALU instruction, which fills one slot of a group.
 struct Alu {
+  // Names the output modifier, which multiplies the result.
   enum class Scale : uint8_t { none, twice, four_times, half };
   enum class Predicate : uint8_t { none, reserved, is_false, is_true };
 
@@ -68,8 +74,11 @@ struct Group {
   std::vector<Alu> slots;  // in the order of their slots
 };
 
+// Says how a fetch interprets the bytes that it reads.
 struct DataFormat {
+  // Says whether an integer is read as a fraction, as itself, or as the float of the same value.
   enum class Number : uint8_t { normalized, integer, scaled };
+  // Gives the width in bits of the units whose bytes are reversed.
   enum class Swap : uint8_t { none, in_16, in_32, in_64 };
 
   uint32_t layout = 0;  // the hardware's number
@@ -97,6 +106,7 @@ struct Fetch {
   std::array<int32_t, 3> half_texels{};
   std::array<bool, kChannels> is_normalized{};
 
+  // Says whether a buffer fetch is indexed by vertex, by instance, or with no base added to its index.
   enum class Rate : uint8_t { vertex, instance, unshifted };
   Rate rate{};
   uint32_t semantic = 0;
@@ -113,6 +123,7 @@ struct Fetch {
 
 // A transfer is an export, or a move to or from memory.
 struct Transfer {
+  // Says what an export writes. A parameter is a value that is interpolated for the pixel shader.
   enum class Target : uint8_t { pixel, position, parameter };
   static constexpr uint32_t kFirstPosition = 60;  // the `base` of the first position export
 
@@ -129,6 +140,7 @@ struct Transfer {
 
 // A window is the part of a uniform block that a clause locks.
 struct Window {
+  // Says how many lines of the constant cache the window locks, and whether the loop index moves it.
   enum class Mode : uint8_t { unused, one_line, two_lines, by_loop_index };
   static constexpr uint32_t kLine = 16;  // the vectors in a line
 
@@ -137,6 +149,7 @@ struct Window {
   uint32_t first = 0;
 };
 
+// Holds one decoded control-flow instruction, with the clause that it runs, if it has one.
 struct ControlFlow {
   enum class Condition : uint8_t { active, never, constant_is_true, constant_is_false };
 
@@ -160,6 +173,7 @@ struct ControlFlow {
   bool is_export() const { return opcode == Opcode::exp || opcode == Opcode::exp_done; }
 };
 
+// Holds a decoded Latte program as lists of control-flow instructions.
 struct Program {
   // The routines are keyed by their start address. The main one is at 0, and the others are those that are called.
   std::map<uint32_t, std::vector<ControlFlow>> routines;

@@ -23,6 +23,7 @@ constexpr uint32_t kRegisterBytes = 256 * kVectorBytes;
 constexpr uint32_t kMostBlockBytes = 4096 * kVectorBytes;
 constexpr uint32_t kCubeTextureType = 4;
 
+// Gives a Setting's name, and where its values start in the buffer of settings.
 struct SettingRow {
   std::string_view name;
   uint32_t first_word;

@@ -13,6 +13,7 @@ namespace lanewise::latte {
 // Names the settings that the GPU keeps in its own registers, which a Vulkan program must therefore supply.
 enum class Setting : uint8_t { loop, boolean, attribute_stride, divisor, stream_stride };
 
+// Holds the IR value that refers to a declared texture, and the texture's type.
 struct Texture {
   Expr handle;
   ImageInfo type;
@@ -42,6 +43,7 @@ class Resources {
   void finish();
 
  private:
+  // Refers to a declared binding: its index among the module's resources, and its entry in the reflection.
   struct Declared {
     uint32_t resource;
     BindingInfo& info;

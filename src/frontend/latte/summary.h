@@ -17,7 +17,9 @@ inline constexpr uint32_t kBuffersOfEachKind = 16;
 // of from kFirstBlockBuffer, so both are accepted.
 std::optional<uint32_t> block_of(const Fetch& fetch);
 
+// Lists the registers, uniforms, textures and buffers that a program uses.
 struct Summary {
+  // Lists the four-channel registers that are named by number, and says whether any is reached through an index.
   struct Vectors {
     std::set<uint32_t> direct;
     bool is_indexed = false;

@@ -64,6 +64,7 @@ class Writer final : public Uncounted<ISlangWriter> {
 // code, a severity, a file, a line, three more numbers and a message. A line whose severity is `span` adds details to
 // the line before it.
 [[noreturn]] void fail_with_first_error(std::string_view log, const std::string& name) {
+  // Gives the positions of the fields in a line of the compiler's diagnostics.
   enum Field : uint8_t { severity = 1, file, line, message = 7 };
   std::string error;
   for (const std::string_view row : split(log, '\n')) {

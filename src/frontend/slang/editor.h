@@ -20,6 +20,7 @@ class Editor {
   std::vector<uint32_t> finish() const;
 
  private:
+  // Holds the words to insert before one instruction, and says whether to remove that instruction.
   struct Edit {
     std::vector<uint32_t> added;
     bool removes = false;

@@ -18,6 +18,7 @@ using Slot = std::pair<uint32_t, uint32_t>;  // These are a set and a binding.
 // Says how a resource asks for its number. The values are in the order of the four rounds above.
 enum class Claim : uint8_t { binding, register_, none, displaced };
 
+// Describes a shader resource that needs a binding, and the slot that it has so far.
 struct Resource {
   size_t position = 0;  // This orders resources as the source declares them.
   Slot slot;

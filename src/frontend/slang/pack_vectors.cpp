@@ -19,6 +19,7 @@ using spv::Decoration;
 
 constexpr uint64_t kRowBytes = 16;
 
+// Gives the size and alignment of a type, in bytes.
 struct Extent {
   uint64_t size = 0;
   uint64_t alignment = 1;

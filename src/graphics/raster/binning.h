@@ -25,6 +25,7 @@ void for_each_tile(const Box& box, const std::invocable<uint32_t> auto& visit) {
 
 // Holds a chunk's primitives, grouped by tile. Within a tile they keep their order.
 struct Bins {
+  // Lists the primitives of one chunk that may touch one tile.
   struct Bin {
     uint32_t tile;
     std::span<uint32_t> primitives;  // byte offsets into the chunk's primitives
@@ -41,6 +42,7 @@ class Binner {
   void sort(std::span<const Primitive> primitives, Bins& out);
 
  private:
+  // Records that a primitive may touch a tile, before the records are sorted into bins.
   struct Entry {
     uint32_t tile;
     uint32_t primitive;

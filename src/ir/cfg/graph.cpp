@@ -15,9 +15,10 @@ Block* common_dominator(Block* a, Block* b) {
 
 // Merge blocks and continue targets are searched first, so they come after their constructs.
 std::vector<Block*> reverse_post_order(Block& root, const std::function<bool(const Block&)>& is_included) {
+  // Holds an entry of the depth-first search's stack.
   struct Visit {
     Block* block;
-    bool is_finished;
+    bool is_finished;  // its successors have been visited
   };
   std::vector<Block*> order;
   std::unordered_set<Block*> seen;

@@ -19,6 +19,7 @@ enum class Terminator : uint8_t {
   switch_,  // the first successor is the default, and each of the others has a case value
 };
 
+// Holds one basic block of a front end's unstructured control-flow graph.
 struct Block {
   // The front end sets the fields in this group.
   uint32_t label = 0;  // the front end's own number for the block

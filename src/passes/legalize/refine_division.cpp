@@ -34,6 +34,7 @@ Expr moderate_quotient(Expr dividend, Expr divisor) {
   return select(abs(remainder_of(dividend, divisor, other)) < abs(remainder), other, near);
 }
 
+// Holds a float split into its significand and its exponent.
 struct Normalized {
   Expr significand;  // from 1 up to 2
   Expr exponent;     // biased

@@ -74,6 +74,7 @@ class Unifier final : public Rewriter {
   }
 
  private:
+  // Holds an address in private memory, as a base and a byte offset.
   struct Place {
     Value base;
     Expr offset;

@@ -10,6 +10,7 @@
 namespace lanewise {
 namespace {
 
+// Says what must fill the bits above a narrow integer once it is held in a wider one.
 enum class Extension : uint8_t { any, zero, sign };
 
 bool is_narrow(Type type) { return type == Type::i8 || type == Type::i16; }

@@ -33,6 +33,7 @@ class BoundsChecker final : public Guarder {
   }
 
  private:
+  // Holds the size in bytes that an access is checked against, and the name of that memory for messages.
   struct Extent {
     std::string name;
     Value size;

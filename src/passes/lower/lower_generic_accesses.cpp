@@ -56,6 +56,7 @@ class GenericLowering final : public Rewriter {
   }
 
  private:
+  // Holds a copy of a memory instruction, so that it can be emitted once for each space that it may reach.
   struct Access {
     Op op;
     std::vector<Value> operands;

@@ -122,6 +122,7 @@ class PointerSplitter final : public Expander {
   }
 
  private:
+  // Holds the two parts into which a pointer is split.
   struct Address {
     Value base;
     Value offset;

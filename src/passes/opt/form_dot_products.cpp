@@ -20,6 +20,7 @@ struct PackedBytes {
   bool operator==(const PackedBytes&) const = default;
 };
 
+// Identifies a value as one of the bytes that are packed in a word.
 struct Byte {
   PackedBytes of;
   Bits index = 0;
@@ -57,6 +58,7 @@ bool match(const Function& function, Value product, Bits index, std::optional<st
   return *words == std::array{a->of, b->of};
 }
 
+// Describes a dot product of the bytes of two words.
 struct DotProduct {
   Op op;
   Value a;

@@ -93,6 +93,7 @@ Kept choose_kept(const Module& module, const Target& target) {
 // The size is checked first, because a chain of functions that each call the next twice would take long to reach the
 // builder's limit.
 void refuse_if_too_large(const Module& module, const Kept& kept) {
+  // Gives a function's number of instructions once all its calls are inlined, and how deeply those calls nest.
   struct Inlined {
     uint64_t size = 0;
     uint32_t depth = 1;

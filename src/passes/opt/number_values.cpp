@@ -15,6 +15,7 @@ namespace {
 // Holding a value for more than this many instructions costs more in registers than computing it again.
 constexpr uint32_t kLongestRest = 4096;
 
+// Holds all that decides an instruction's result, so that instructions with equal keys compute the same value.
 struct Key {
   Op op;
   Type type;
@@ -36,6 +37,7 @@ struct Key {
   }
 };
 
+// Holds the earlier instruction that computes a key, and the last position that asked for its value.
 struct Known {
   const Instruction* instruction = nullptr;
   Position last_wanted = 0;
@@ -59,6 +61,7 @@ class Table {
   }
 
  private:
+  // Holds one bucket of the hash table, which refers to an entry by its index.
   struct Slot {
     uint32_t hash = 0;
     uint32_t entry = kNowhere;

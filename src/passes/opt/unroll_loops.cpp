@@ -34,9 +34,10 @@ uint32_t budget_for(const Function& function, const Instruction& loop, const Unr
   return budget;
 }
 
+// Describes what a loop would become if it were fully unrolled.
 struct Unrolled {
   uint32_t trips = 0;  // the trips that reach the `continue`
-  uint32_t size = 0;
+  uint32_t size = 0;   // in instructions
 };
 
 // Evaluates the constant arithmetic of a loop and its inner loops, to count their trips and their unrolled size.

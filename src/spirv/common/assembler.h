@@ -44,6 +44,7 @@ void append(std::vector<uint32_t>& words, spv::Op op, const Operands& operands);
 // Collects the instructions of a SPIR-V module, which may come in any order of sections.
 class Assembler {
  public:
+  // Names the parts of a SPIR-V module, in the order in which they are written out.
   enum class Section : uint8_t {
     preamble,
     entry_points,

@@ -30,6 +30,7 @@ class Annotations {
 
   bool has(Id parameter, spv::FunctionParameterAttribute attribute) const;
 
+  // Holds the name under which an id is imported or exported.
   struct Linkage {
     std::string name;
     spv::LinkageType type;

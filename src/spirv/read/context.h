@@ -13,6 +13,7 @@
 
 namespace lanewise::spirv {
 
+// Holds the value of a SPIR-V constant as a flat list of its scalars, which are called leaves.
 struct Constant {
   const SpvType* type = nullptr;
   std::vector<Bits> leaves;
@@ -41,6 +42,7 @@ struct FunctionBody {
   std::span<const Words> instructions;  // after OpFunction, before OpFunctionEnd
 };
 
+// Names the extended instruction sets that OpExtInst may refer to.
 enum class InstructionSet : uint8_t { glsl, opencl, debug_printf, debug_info, ignored };
 
 template <class T>
@@ -58,6 +60,7 @@ inline constexpr std::string_view kNoun<InstructionSet> = "an instruction set";
 
 class Context;
 
+// Identifies the module and the id that define a symbol, which another module may have imported.
 struct Definition {
   Context* context = nullptr;
   Id id = 0;
@@ -86,6 +89,7 @@ struct Workspace {
   } progress;
 };
 
+// Holds what each id of one SPIR-V module has been declared as.
 class Context {
  public:
   explicit Context(Workspace& shared)

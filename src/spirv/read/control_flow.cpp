@@ -91,6 +91,7 @@ class BlockTranslator final : public cfg::BlockEmitter {
     const Words* terminator = nullptr;
   };
 
+  // Pairs an OpPhi with the value that it takes from one predecessor.
   struct PhiInput {
     const Words* phi;
     Id value;

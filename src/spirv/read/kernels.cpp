@@ -20,6 +20,7 @@ using Storage = spv::StorageClass;
 
 constexpr uint32_t kLargestTypeAlignment = 128;
 
+// Describes one parameter of an OpenCL kernel.
 struct Parameter {
   Id id;
   const SpvType& type;

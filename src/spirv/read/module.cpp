@@ -55,6 +55,7 @@ InstructionSet instruction_set(const std::string& name) {
   fail("the instruction set '{}' is not supported", name);
 }
 
+// Walks a SPIR-V module's top-level instructions, and records what they declare in the Context.
 class Reader {
  public:
   Reader(const Binary& binary, Context& context) : all_(binary.instructions()), rest_(all_), context_(context) {}

@@ -18,6 +18,7 @@ namespace {
 using Model = spv::ExecutionModel;
 using Size = std::array<uint32_t, 3>;
 
+// Refers to an OpEntryPoint and the module that holds it.
 struct EntryPoint {
   Context* context;
   const Words* words;
@@ -93,6 +94,7 @@ void check_supported(const EntryPoint& entry_point) {
 
 }  // namespace
 
+// Holds the modules of a program and all that has been read from them.
 struct Program::State {
   Workspace workspace;
   std::deque<Binary> binaries;

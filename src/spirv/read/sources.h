@@ -7,6 +7,7 @@
 
 namespace lanewise {
 
+// Says where an instruction came from: a source line if known, else a SPIR-V id, else a byte offset in the SPIR-V.
 struct Place {
   std::string file;  // or the module's name, if there is no line
   uint32_t line = 0;
@@ -18,6 +19,7 @@ struct Place {
   std::string label() const;
 };
 
+// Holds the source texts and SPIR-V ids that are needed to turn a Location into a Place.
 class Sources {
  public:
   // Notes the module's ids, and the text of any source files that it embeds.

@@ -33,6 +33,7 @@ class TableFinder {
   }
 
  private:
+  // Tracks a variable that may turn out to be a table of constants.
   struct Candidate {
     std::optional<Id> contents;
     std::optional<Id> filled_in;  // the block of the last store; empty if every later block sees the contents

@@ -31,6 +31,7 @@ struct Pointer {
   uint64_t stride() const { return layout.is_explicit ? array_stride : layout.type->packed_size; }
 };
 
+// Turns the SPIR-V instructions of one function into IR, and remembers the IR values of each id.
 class Translator {
  public:
   Translator(Context& module_context, Builder& builder) : context(module_context), out(builder) {}
@@ -67,6 +68,7 @@ class Translator {
   Builder& out;
 
  private:
+  // Holds a translated SPIR-V value as its type and one IR value for each of its scalars.
   struct Object {
     const SpvType* type;
     Leaves leaves;
@@ -81,6 +83,7 @@ class Translator {
 
 using Translation = std::function<void(Translator&, const Words&)>;
 
+// Pairs a SPIR-V opcode with the function that translates it.
 struct Handler {
   spv::Op op;
   Translation translate;

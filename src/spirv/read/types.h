@@ -39,6 +39,7 @@ struct SpvType {
     function
   };
 
+  // Describes one member of a struct type, and where it lies in memory and among the struct's scalars.
   struct Member {
     const SpvType* type = nullptr;
     std::string name;

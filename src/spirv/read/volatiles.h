@@ -8,6 +8,7 @@
 
 namespace lanewise::spirv {
 
+// Remembers which types occur in memory that is decorated Coherent or Volatile.
 class Volatiles {
  public:
   // Records the type of a variable or a parameter. `is_decorated` says whether that has either decoration itself.

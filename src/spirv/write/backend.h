@@ -10,6 +10,7 @@ namespace lanewise::to_spirv {
 // expressions are written as their authors would have written them. Such a module is only for SPIRV-Cross to read.
 enum class Audience : uint8_t { driver, people };
 
+// Holds the SPIR-V module that was written for a shader.
 struct Compiled {
   std::vector<uint32_t> words;
   uint32_t instructions = 0;  // in its functions

@@ -71,12 +71,14 @@ class ImageWriter {
   std::pair<Id, Shape> pointer_to_texel(Value base);
 
  private:
+  // Holds the SPIR-V type and variable that were declared for an image resource.
   struct Declared {
     ImageInfo info;
     Id type = 0;
     Id variable = 0;
     bool is_combined = false;
   };
+  // Refers to one image: its declaration, and the way to it from the declared variable.
   struct Handle {
     const Declared& declared;
     Path path;
@@ -108,10 +110,12 @@ class UniformWriter {
   void write(const Instruction& load);
 
  private:
+  // Identifies one scalar of a uniform block by its member and its index within that member.
   struct Cell {
     uint32_t member;
     uint32_t scalar;
   };
+  // Holds the layout of one uniform block, and the SPIR-V variables that declare it.
   struct Block {
     std::vector<BlockMember> members;  // those that std140 can place
     std::map<uint32_t, Cell> cells;    // by byte

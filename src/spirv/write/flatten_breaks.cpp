@@ -40,6 +40,7 @@ class Flattener final : public Rewriter {
   }
 
  private:
+  // Pairs an enclosing construct's position in the source with its copy that is being built.
   struct Open {
     Position position;
     const Instruction* built;

@@ -13,6 +13,7 @@
 namespace lanewise::to_spirv {
 namespace {
 
+// Describes a value that a condition selects from two constants.
 struct Choice {
   Value condition;
   Bits yes;

@@ -15,6 +15,7 @@ namespace lanewise::to_spirv {
 // Says whether an instruction reads its integers as signed or as unsigned.
 enum class Sign : uint8_t { either, signed_, unsigned_ };
 
+// Says which SPIR-V instruction, or GLSL.std.450 function, an operation is written as.
 struct Spelling {
   spv::Op code = spv::Op::OpExtInst;
   GLSLstd450 extended = GLSLstd450Bad;
@@ -26,6 +27,7 @@ struct Spelling {
   bool operator==(const Spelling&) const = default;
 };
 
+// Describes how one arithmetic value is written: the SPIR-V operation and the values that it takes.
 struct Formula {
   Spelling spelling;
   std::vector<Value> operands;
@@ -42,6 +44,7 @@ struct Origin {
   bool is_direct = false;  // the value is that component, rather than computed from it
 };
 
+// Holds the Formula that was chosen for each arithmetic value of a shader.
 class Formulas {
  public:
   Formulas(const Shader& shader, Audience audience);
@@ -59,6 +62,7 @@ class Formulas {
   void align(Value value, Value with);
 
  private:
+  // Scores how well the operands of two formulas match, both in order (`straight`) and reversed (`crossed`).
   struct Likeness {
     uint32_t straight = 0;
     uint32_t crossed = 0;

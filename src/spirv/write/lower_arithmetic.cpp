@@ -42,6 +42,7 @@ Expr high_product(Expr a, Expr b, maths::Signedness sign) {
   return ((resize(a, Type::i32, sign) * resize(b, Type::i32, sign)) >> bit_width(type)).resize_unsigned(type);
 }
 
+// Rewrites one arithmetic operation whose meaning in the IR differs from that of its SPIR-V instruction.
 class Lowering {
  public:
   Lowering(const Module& module, Audience audience)

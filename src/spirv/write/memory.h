@@ -5,6 +5,7 @@
 
 namespace lanewise::to_spirv {
 
+// Names the kinds of memory that the written SPIR-V reaches in different ways.
 enum class Memory : uint8_t { variable, push_constants, uniform, storage, texel, address };
 
 inline constexpr uint32_t kUniformVectorBytes = 16;

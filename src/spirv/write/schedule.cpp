@@ -95,6 +95,7 @@ bool Vectors::would_make_a_cycle(const Pack& pack) {
 
 // Each instruction comes just before the first that needs it, which is where a person would have put it.
 std::vector<Position> Vectors::order_of(Region run) const {
+  // Says how far the depth-first ordering has got with an instruction.
   enum class State : uint8_t { unseen, waiting, placed };
   std::vector<State> states(run.size());
   std::vector<Position> order;

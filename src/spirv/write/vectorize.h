@@ -10,6 +10,7 @@ namespace lanewise::to_spirv {
 // of one construct.
 using Pack = std::vector<Value>;
 
+// Groups a shader's scalar values into packs, each of which is written as one SPIR-V value.
 class Vectors {
  public:
   Vectors(const Shader& shader, Formulas& formulas);

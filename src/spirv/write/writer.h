@@ -27,6 +27,7 @@ struct Shape {
   auto operator<=>(const Shape&) const = default;
 };
 
+// Refers to a SPIR-V value that has been written, with its scalar or vector type.
 struct Object {
   Id id = 0;
   Shape shape;
@@ -54,6 +55,7 @@ struct Home {
   bool is_beside(const Home& other) const { return vector == other.vector && path == other.path; }
 };
 
+// Holds the SPIR-V module that is being written, and the state that all families of instructions share.
 class Writer {
  public:
   Writer(const Shader& for_shader, Audience for_audience);

@@ -16,6 +16,7 @@ using EntryPoint = void (*)(const Arguments* arguments, std::byte* scratch, uint
 inline constexpr const char* kEntryName = "lanewise_kernel";
 inline constexpr uint32_t kScratchAlignment = 64;
 
+// Chooses whether the CPU back end produces an object file, assembly text or LLVM IR.
 enum class Output : uint8_t { object, assembly, llvm };
 
 // Describes a compiled kernel, apart from its code. The caches store these bytes as they are.
@@ -28,6 +29,7 @@ struct Properties {
   uint32_t polls = 0;  // 1 if it may wait for another workgroup
 };
 
+// Holds a compiled kernel in the requested Output form, with the facts that are needed to run it.
 struct Program : Properties {
   std::string code;
 };

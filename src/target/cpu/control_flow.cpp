@@ -12,6 +12,7 @@
 namespace lanewise::cpu {
 namespace {
 
+// Emits a function's `if`s, loops and jumps as LLVM blocks, and keeps track of the mask of active lanes.
 class ControlFlow {
  public:
   explicit ControlFlow(const Emitter& emitter)
@@ -41,10 +42,11 @@ class ControlFlow {
   };
   using Variables = std::vector<Variable>;
 
+  // Holds the LLVM blocks and variables of a construct that is being emitted.
   struct Frame {
     const Instruction& construct;
     llvm::BasicBlock* end = nullptr;
-    llvm::BasicBlock* drain = nullptr;
+    llvm::BasicBlock* drain = nullptr;  // where to go once no lane is active
     bool is_divergent = false;
     bool has_arrivals = false;
     Variables results;

@@ -10,6 +10,7 @@ namespace lanewise::cpu {
 // Adds the entry point to `code`, and returns the bytes of scratch memory that it needs.
 uint64_t emit_kernel(llvm::Module& code, const Module& module, const Plan& plan);
 
+// Bundles the analyses and the state that are needed to emit one function as LLVM IR.
 struct Emitter {
   const Module& module;
   const Function& function;

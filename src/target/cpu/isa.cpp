@@ -9,6 +9,7 @@
 namespace lanewise::cpu {
 namespace {
 
+// Says how LLVM spells one processor feature, and how to detect it.
 struct FeatureInfo {
   Feature feature;
   std::string_view llvm_features;

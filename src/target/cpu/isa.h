@@ -18,6 +18,7 @@ enum class Feature : uint8_t {
 
 struct Level;
 
+// Holds the set of processor features that generated code may use.
 class Isa {
  public:
   constexpr Isa() = default;

@@ -30,6 +30,7 @@ _Float16 narrow_to_half(float single) { return static_cast<_Float16>(single); }
 float fuse_singles(float a, float b, float c) { return std::fma(a, b, c); }
 double fuse_doubles(double a, double b, double c) { return std::fma(a, b, c); }
 
+// Holds the LLVM JIT session that links every compiled kernel into this process.
 struct Linker {
   orc::ExecutionSession session{checked(orc::SelfExecutorProcessControl::Create())};
   orc::ObjectLinkingLayer layer{session};
@@ -58,6 +59,7 @@ Linker& linker() {
 
 }  // namespace
 
+// Owns the linked code and the symbols of one loaded program.
 class LoadedProgram::Library {
  public:
   Library() : linker_(linker()), symbols_(linker_.session.createBareJITDylib(std::to_string(linker_.libraries++))) {

@@ -18,6 +18,7 @@ namespace {
 // If lanes are more than this many elements apart, picking them out of whole vectors costs more than a gather.
 constexpr int64_t kLongestStep = 4;
 
+// Emits one load or store for all the lanes of a gang.
 class Accessor {
  public:
   Accessor(const Emitter& emitter, const Access& access)

@@ -17,6 +17,7 @@ using Binary = llvm::Instruction::BinaryOps;
 using Cast = llvm::Instruction::CastOps;
 namespace intrinsic = llvm::Intrinsic;
 
+// Holds one arithmetic operation and its LLVM operands, with helpers for the code that emits it.
 struct Site {
   Gang& gang;
   llvm::IRBuilder<>& ir;

@@ -10,6 +10,7 @@ namespace lanewise::cpu {
 // takes its turn; rounds go on until all have finished.
 class Schedule {
  public:
+  // Says when a suspended gang resumes: once all gangs reach the barrier, or once the others have had a turn.
   enum class Until : uint8_t { all_arrive, next_turn };
 
   // The constructor leaves the builder where a gang's code starts.
@@ -27,6 +28,7 @@ class Schedule {
   llvm::Instruction* end_of_prologue() const { return end_of_prologue_; }
 
  private:
+  // Records a point at which a gang stops, and the number by which it is resumed there.
   struct Suspension {
     llvm::BranchInst* branch;  // goes straight to the resume block until cut_at_suspensions()
     uint32_t state;

@@ -8,6 +8,7 @@
 
 namespace lanewise::interp {
 
+// Holds what all the subgroups of one interpreted workgroup share.
 struct Workgroup {
   const Module& module;
   const VariableLayout& layout;
@@ -18,6 +19,7 @@ struct Workgroup {
   uint32_t subgroup_size;
 };
 
+// Says why a subgroup has stopped running.
 enum class Stop : uint8_t { finished, paused, at_barrier };
 
 // Interprets one subgroup, whose lanes run in lock step. Lanes that take the same path run each instruction together,

@@ -15,6 +15,7 @@ class Affinities {
 
   std::optional<Register> home(Temp temp) { return webs_[sets_[temp]].home; }
 
+  // Says where a web lies in a tuple of operands that need consecutive registers.
   struct Membership {
     std::span<const Operand> tuple;  // the largest tuple that uses a member of the web; empty if there is none
     uint32_t offset = 0;
@@ -29,10 +30,11 @@ class Affinities {
   void define(const Operand& result);
 
  private:
+  // Holds the register preferences of a set of temporaries that phis connect.
   struct Web {
     std::optional<Register> home;
     Membership membership;
-    uint32_t undefined = 0;
+    uint32_t undefined = 0;  // how many members have yet to be defined
   };
 
   void book(const Operand& operand, Register reg);

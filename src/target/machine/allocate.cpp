@@ -20,6 +20,7 @@ namespace {
 using Registers = std::bitset<kMostRegisters>;
 constexpr Temp kVacant = ~Temp{0};
 
+// Pairs a temporary with the first register that it occupies.
 struct Placed {
   Temp temp;
   Register reg;
@@ -29,6 +30,7 @@ uint32_t size_of(std::span<const Operand> tuple) { return static_cast<uint32_t>(
 
 Registers window(uint32_t first, uint32_t size) { return Registers(low_bits(size)) << first; }
 
+// Assigns registers to the temporaries of one bank.
 class Allocator {
  public:
   Allocator(Program& program, const Liveness& liveness, Affinities& affinities, Bank bank, const RegisterFile& file)

@@ -17,6 +17,7 @@ namespace {
 
 using Kind = Instruction::Kind;
 
+// Identifies what a register holds: one register-sized part of a temporary or a constant.
 struct Name {
   Operand::Kind kind = Operand::Kind::none;
   uint8_t part = 0;
@@ -30,6 +31,7 @@ Name name_of(const Operand& operand, uint32_t part) { return {operand.kind, stat
 // The state has an entry for each register, and then one for each spill slot.
 using State = std::vector<Name>;
 
+// Follows the contents of one bank's registers through the program, to verify that each operand is where it is read.
 class Checker {
  public:
   Checker(const Program& program, Bank bank, const RegisterFile& file)

@@ -38,6 +38,7 @@ class Extent {
   std::map<uint32_t, uint32_t> last_by_first_;
 };
 
+// Records a copy that was inserted to isolate a phi.
 struct Copy {
   Temp result;
   Temp source;

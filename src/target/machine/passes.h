@@ -18,12 +18,14 @@ void schedule(Program& program, const Pressure& budget);
 // Returns the sets of temporaries that phis tie together.
 Partition make_conventional(Program& program, Bank bank);
 
+// Counts what spilling one bank has cost.
 struct Spills {
   uint32_t slots = 0;
   uint32_t stores = 0;  // the number of registers that the added spill instructions store
 };
 Spills spill(Program& program, Bank bank, uint32_t limit);
 
+// Tells the allocator which registers of one bank it may use, and how to choose among them.
 struct RegisterFile {
   std::bitset<kMostRegisters> usable;
   // A tuple starts at a multiple of its size rounded up to a power of two, or of this if it is less.

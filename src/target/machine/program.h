@@ -31,6 +31,7 @@ struct PerBank {
 
 using Pressure = PerBank<uint32_t>;
 
+// Says which bank a temporary lives in, and how many consecutive registers it takes.
 struct RegisterClass {
   Bank bank = Bank::scalar;
   uint8_t size = 1;
@@ -46,6 +47,7 @@ inline constexpr uint32_t kLargestTuple = 64;  // in registers
 struct Operand {
   // A physical register is one that the allocator does not manage.
   enum class Kind : uint8_t { none, temp, constant, physical };
+  // Says whether the allocator is free to choose an operand's register, is given a hint, or has no choice.
   enum class Placement : uint8_t { anywhere, preferred, fixed };
 
   uint64_t bits = 0;  // a constant's value, or a temporary's number
@@ -90,6 +92,7 @@ void for_each_tuple(std::span<Operand> operands, const std::invocable<Tuple> aut
   }
 }
 
+// Describes what an instruction does besides computing its results, which limits how it may be moved.
 struct Effects {
   // These masks have a bit for each kind of memory or other state, as the target numbers them. Reading state that never
   // changes needs no bit.
@@ -102,6 +105,7 @@ struct Effects {
   bool has_distinct_sources = false;  // no two of its sources may share a register
 };
 
+// Holds one machine instruction in the form that scheduling, spilling and allocation use for every GPU.
 struct Instruction {
   enum class Kind : uint8_t {
     native,
@@ -125,6 +129,7 @@ struct Instruction {
   Operand& result() const { return results[0]; }
 };
 
+// Holds a block's neighbours in one control-flow graph.
 struct Edges {
   std::vector<BlockIndex> predecessors;
   std::vector<BlockIndex> successors;
@@ -140,6 +145,7 @@ struct Block {
   std::optional<BlockIndex> latch;  // if this is a loop's header, the loop's last block
 };
 
+// Holds a GPU kernel as blocks of machine instructions, with the register class of each temporary.
 class Program {
  public:
   std::vector<Block> blocks;

@@ -34,11 +34,12 @@ class Scheduler {
   }
 
  private:
+  // Holds what the scheduler knows about one temporary in the current block.
   struct TempState {
     uint32_t definition = kElsewhere;  // the index of its definition in this block, until that is issued
     uint32_t uses_left = 0;
     std::optional<uint32_t> death;  // the index of its last use, if that is in this block
-    uint64_t arrival = 0;
+    uint64_t arrival = 0;           // the cycle at which its value is ready
   };
 
   static bool is_load(const Instruction& instruction) { return instruction.effects.latency != 0; }

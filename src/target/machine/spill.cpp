@@ -47,6 +47,7 @@ class Spiller {
   }
 
  private:
+  // Holds what the spiller knows about one temporary.
   struct TempState {
     NextUses::Time next_use = 0;
     std::optional<Operand> constant;  // set for a constant, which is rematerialised instead of reloaded

@@ -12,6 +12,7 @@ namespace lanewise::profiler {
 enum class Pattern : uint8_t { uniform, contiguous, scattered };
 inline constexpr auto kPatternNames = std::to_array<std::string_view>({"uniform", "contiguous", "scattered"});
 
+// Holds what the profiler counted for one line of source.
 struct LineProfile {
   uint64_t executions = 0;  // A subgroup counts once, however many of its lanes are active.
   double active_share = 0;

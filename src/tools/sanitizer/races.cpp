@@ -268,8 +268,9 @@ void RaceChecks::barrier(const Instruction& barrier, const std::function<void()>
   });
 }
 
-// The memory models before Vulkan's have no acquire, so a coherent or volatile access after an atomic counts as one.
-// OpenCL 1.2 has no release either, so in a kernel with such accesses every atomic write counts as one.
+// The memory models before Vulkan's have no acquire, so in any shader a coherent or volatile access after an atomic
+// read is treated as an acquire. OpenCL 1.2 has no release either, so in an OpenCL kernel with such accesses every
+// atomic write is treated as a release.
 void RaceChecks::synchronize(const Instruction& it) {
   if (!synchronizes_) return;
   const Expr scope = p_.number(number_of(it.attributes.scope));

@@ -7,6 +7,7 @@
 
 namespace lanewise::sanitizer {
 
+// Emits the instrumentation that detects data races and divergent barriers.
 class RaceChecks {
  public:
   explicit RaceChecks(Probes& probes);

@@ -202,6 +202,7 @@ class SanitizedKernel final : public Kernel {
   mutable VariantCache<std::pair<std::vector<uint32_t>, bool>, const Variant> variants_;
 };
 
+// Wraps another engine, and instruments each module before that engine compiles it.
 class SanitizingEngine final : public Engine {
  public:
   explicit SanitizingEngine(Setup setup)

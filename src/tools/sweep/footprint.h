@@ -52,6 +52,7 @@ class Footprint {
   std::span<std::byte> write_marks(size_t region);
 
  private:
+  // Chooses between the marks of the bytes that were read and those of the bytes that were written.
   enum class Plane : uint8_t { reads, writes };
 
   std::span<std::byte> plane(Plane which, size_t region) const;

@@ -6,6 +6,7 @@
 
 namespace lanewise::sanitizer {
 
+// Identifies all that a dispatch read by one hash, so that two runs can tell whether they had the same inputs.
 struct Inputs {
   std::string hash;
   // These are the regions that the caller gave, followed by the addressable buffers in the order in which their

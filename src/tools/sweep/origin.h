@@ -10,6 +10,7 @@ class CommandWatcher;
 
 namespace lanewise::sanitizer {
 
+// Says where a dispatch came from.
 struct DispatchOrigin {
   // Returns words such as ", in 'frame' > 'blur'" for a message, or nothing if there is no label.
   std::string label_text() const;

@@ -7,6 +7,7 @@
 
 namespace lanewise::sanitizer {
 
+// Holds what a dispatch read and wrote in its first run, for comparison with runs at other subgroup sizes.
 struct Record {
   // A part describes one of the regions that the dispatch used.
   struct Part {

@@ -33,6 +33,7 @@ struct Work {
 
 // An event stands for a command in a queue, or is a user event.
 struct Event : Object<Event, cl_event, CL_INVALID_EVENT> {
+  // Holds a function that the program wants called once the event reaches `status`.
   struct Callback {
     cl_int status;
     void (*function)(cl_event, cl_int, void*);

@@ -9,6 +9,7 @@ namespace {
 constexpr std::array kMagic = {'L', 'a', 'n', 'e', 'w', 'i', 's', 'e'};
 constexpr uint32_t kVersion = 1;
 
+// Takes fields from the front of a program binary, and fails with CL_INVALID_BINARY if it is too short.
 class Reader {
  public:
   explicit Reader(std::span<const std::byte> bytes) : rest_(bytes) {}

@@ -14,6 +14,7 @@ inline constexpr std::string_view kProgramName = "<program>";  // Messages use t
 // A linked program. Its kernels become machine code when they are launched, once for each shape.
 class Executable {
  public:
+  // Describes one kernel of the built program, with the facts that are known once it has been compiled.
   struct Entry : KernelInfo {
     uint32_t subgroup_size = 0;
     uint32_t local_bytes = 0;  // This does not count the local memory that arguments point to.

@@ -7,6 +7,7 @@
 namespace lanewise::opencl {
 
 struct Program : Object<Program, cl_program, CL_INVALID_PROGRAM> {
+  // Says how the program was created.
   enum class Origin : uint8_t { source, il, binary, link };
 
   // Holds the result of the last build, compilation or link.

@@ -16,6 +16,7 @@ struct ResourcePlace {
 
 // Holds the descriptor sets of one bind point.
 struct BoundSets {
+  // Holds a descriptor set as it was bound to a command buffer, with the offsets of its dynamic buffers.
   struct BoundSet {
     const DescriptorSet* set = nullptr;
     std::vector<uint32_t> dynamic_offsets;

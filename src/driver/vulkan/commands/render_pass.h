@@ -11,6 +11,7 @@ namespace lanewise::vulkan {
 raster::Box box_of(const VkRect2D& rectangle);
 
 struct RenderPass {
+  // Says which parts of an attachment are cleared when it is first used.
   struct Attachment {
     bool clears;  // This applies to the colour or the depth.
     bool clears_stencil;

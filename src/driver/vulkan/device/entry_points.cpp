@@ -44,6 +44,7 @@ struct Guard<Result(Parameters...)> {
   }
 };
 
+// Describes one Vulkan command that the loader or the program can look up by name.
 struct EntryPoint {
   std::string_view name;
   Level level;

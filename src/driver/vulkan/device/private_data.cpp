@@ -12,6 +12,7 @@ struct PrivateDataSlot {};
 
 namespace {
 
+// Holds the values of all private data slots, by slot and then by object handle.
 struct Registry {
   std::mutex mutex;
   std::map<VkPrivateDataSlot, std::map<uint64_t, uint64_t>> slots;

@@ -8,6 +8,7 @@
 namespace lanewise::vulkan {
 namespace {
 
+// Says which kinds of attachment a pipeline draws to.
 struct AttachmentsInUse {
   bool colour = false;
   bool depth_or_stencil = false;

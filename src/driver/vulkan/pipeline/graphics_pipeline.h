@@ -9,6 +9,7 @@
 namespace lanewise::vulkan {
 
 struct GraphicsPipeline final : Pipeline {
+  // Says where in a vertex buffer one vertex input is found.
   struct Attribute {
     uint32_t location;
     uint32_t binding;

@@ -20,6 +20,7 @@ constexpr Features kWithoutFormat =
 constexpr Features kAttachments =
     VK_FORMAT_FEATURE_2_COLOR_ATTACHMENT_BIT | VK_FORMAT_FEATURE_2_DEPTH_STENCIL_ATTACHMENT_BIT;
 
+// Describes how the driver stores a VkFormat, and which features it supports for it.
 struct Format {
   std::vector<TexelFormat> planes;
   Features of_images = 0;

@@ -13,6 +13,7 @@ inline constexpr uint32_t kMaxInlineBlockBytes = 4096;
 
 // A set's descriptors lie in one array, in order of their bindings. An inline uniform block takes one descriptor.
 struct SetLayout {
+  // Describes one binding of a descriptor set layout.
   struct Binding {
     VkDescriptorType type{};
     uint32_t count = 0;

@@ -15,6 +15,7 @@
 namespace lanewise::vulkan {
 
 struct SwapchainKHR {
+  // Holds one of the swapchain's images and the memory behind it.
   struct Slot {
     Image image;
     std::unique_ptr<DeviceMemory> memory;

@@ -186,6 +186,7 @@ void query_level(Translator& translator, const Words& words) {
                                    {.index = SampleMode{image.shape()}.index()}));
 }
 
+// Translates one of the SPIR-V instructions that sample or gather from an image.
 struct Sampling {
   Op op = Op::image_sample;
   bool compares = false;

@@ -40,6 +40,7 @@ class Reader {
   }
 
  private:
+  // Gives the index in the resulting File, and the address, of a section that the reader did not drop.
   struct Kept {
     uint32_t index;
     uint64_t address;

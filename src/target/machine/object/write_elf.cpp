@@ -64,6 +64,7 @@ class Writer {
   }
 
  private:
+  // Holds one section as it will be written.
   struct Entry {
     Elf64_Shdr header;
     std::string contents;

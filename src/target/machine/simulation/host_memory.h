@@ -15,6 +15,7 @@ namespace lanewise {
 // Fresh registers and memory hold this value. Two of them together make an address that no host has.
 inline constexpr uint32_t kJunk = 0xdeadbeef;
 
+// Owns simulated memory that starts filled with a junk pattern, so that code cannot rely on zeros.
 class JunkMemory {
  public:
   explicit JunkMemory(size_t bytes)

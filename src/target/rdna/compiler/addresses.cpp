@@ -13,6 +13,7 @@ namespace {
 
 constexpr unsigned kWidestAlignmentBits = 4;
 
+// Chooses the kind of memory instruction for one access, and splits its address into that instruction's operands.
 class Addressing {
  public:
   Addressing(Selection& s, const Operation& access)

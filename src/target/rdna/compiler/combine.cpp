@@ -19,6 +19,7 @@ enum class From : uint8_t { inner_first, inner_second, outer };
 constexpr std::array kInOrder = {From::inner_first, From::inner_second, From::outer};
 constexpr std::array kShiftFirst = {From::inner_second, From::inner_first, From::outer};
 
+// Describes a pair of instructions, one feeding the other, that a single instruction can replace.
 struct Fusion {
   Opcode outer;
   Opcode inner;
@@ -54,6 +55,7 @@ constexpr std::array kFusions = std::to_array<Fusion>({
     {v_or_b32, s_lshl_b32, v_lshl_or_b32},
 });
 
+// Merges selected instructions into fewer ones, as a peephole optimiser.
 class Combiner {
  public:
   explicit Combiner(Selected& selected)
@@ -82,6 +84,7 @@ class Combiner {
   }
 
  private:
+  // Refers to the instruction that defines a temporary, and to its block.
   struct Definition {
     const Node* node = nullptr;
     const machine::Block* block = nullptr;
@@ -163,6 +166,7 @@ class Combiner {
            replace(node, opcode_of(node), std::array{shift->sources[1], constant(first), node.sources[2]});
   }
 
+  // Identifies a value as one byte of a dword, counted from the lowest.
   struct Byte {
     Virtual word;
     uint64_t index;

@@ -21,6 +21,7 @@ constexpr uint8_t kHighHalf = 0xc;
 
 Operand number(uint64_t bits) { return Operand::constant(bits); }
 
+// Gives the instruction with which a reduction or a scan combines two lanes.
 struct Combiner {
   Op op;
   Type type;
@@ -40,6 +41,7 @@ constexpr std::array kCombiners = std::to_array<Combiner>({
     {Op::fmul, Type::f64, v_mul_f64},    {Op::fmin, Type::f64, v_min_f64},    {Op::fmax, Type::f64, v_max_f64},
 });
 
+// Expands the macro for a reduction or a scan into cross-lane instructions.
 class LaneCombiner {
  public:
   LaneCombiner(const Selected& selected, const Frame& frame, const machine::Instruction& macro,

@@ -39,6 +39,7 @@ bool is_harmless_without_lanes(const Instruction& instruction) {
   return format != Format::smem && format != Format::sopp && format != Format::sopk;
 }
 
+// Turns lowered blocks into final code, and drops the branches and writes to EXEC that are not needed.
 class Layout {
  public:
   Layout(std::vector<LoweredBlock> blocks, const Gpu& gpu) : blocks_(std::move(blocks)), gpu_(gpu) {}

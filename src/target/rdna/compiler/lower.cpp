@@ -35,6 +35,7 @@ Instruction physical_form(const Selected& selected, const machine::Instruction& 
   return instruction;
 }
 
+// Turns allocated machine instructions, including moves, spills and macros, into RDNA instructions.
 class Lowering {
  public:
   Lowering(const Selected& selected, const Frame& frame, const Binary& binary)

@@ -41,9 +41,10 @@ constexpr std::array<BySize, 7> kStores = {{
      scratch_store_dwordx4},
 }};
 
+// Gives the opcodes of one atomic operation for each kind of memory.
 struct Atomic {
   Op op;
-  unsigned width;
+  unsigned width;  // in bits
   Opcode global;
   Opcode flat;
   Opcode lds;

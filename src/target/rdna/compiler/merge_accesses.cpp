@@ -18,6 +18,7 @@ using Node = machine::Instruction;
 constexpr size_t kFurthest = 96;
 constexpr uint32_t kLargestPairedOffset = 255;
 
+// Identifies one access of a group that may be merged, by its index in the block and its immediate byte offset.
 struct Member {
   size_t position;
   uint32_t offset;
@@ -86,6 +87,7 @@ class Merger {
     if (can_merge && !has_joined) open_.push_back({&node, {member}});
   }
 
+  // Refers to accesses at consecutive offsets that one wider access can replace.
   struct Run {
     std::span<const Member> members;
     uint32_t dwords;

@@ -10,6 +10,7 @@ namespace {
 
 using enum Opcode;
 
+// Gives the opcodes for one IR comparison on one type.
 struct Comparison {
   Op op;
   Type type;

@@ -14,12 +14,14 @@ namespace {
 // Lane masks that change as the wave goes on. Each merge in the linear graph has phis for them.
 using Masks = std::vector<Virtual>;
 
+// Holds a jump whose target block is yet to be made, with the lane masks and values that it carries there.
 struct Edge {
   BlockIndex from;
   Masks masks;
   std::vector<Words> values;
 };
 
+// Holds the state of an `if` or a loop whose contents are being selected.
 struct Frame {
   const Operation& construct;
   bool is_divergent = false;
@@ -31,6 +33,7 @@ struct Frame {
   std::vector<Edge> parked;      // the linear edges to the next place where it has lanes waiting
 };
 
+// Turns the IR's structured control flow into blocks, branches and changes to EXEC.
 class ControlFlow {
  public:
   explicit ControlFlow(Selection& selection) : s_(selection), out_(selection.out), function_(selection.function) {}

@@ -8,6 +8,7 @@ namespace {
 
 using enum Opcode;
 
+// Gives the opcode of one IR operation for each width of float.
 struct Forms {
   Op op;
   Opcode f16;

@@ -8,6 +8,7 @@ namespace {
 
 using enum Opcode;
 
+// Gives the scalar and the vector opcode of one IR operation.
 struct Forms {
   Op op;
   Opcode scalar;

@@ -12,6 +12,7 @@ namespace {
 
 using enum Opcode;
 
+// Gives the scheduler's view of one path to memory: its bits in machine::Effects, and its latency in cycles.
 struct PathTraits {
   uint8_t memory;
   uint16_t latency;
@@ -30,6 +31,7 @@ constexpr std::array<PathTraits, 7> kPaths = {{
 
 const PathTraits& traits_of(Path path) { return kPaths[static_cast<size_t>(path)]; }
 
+// Selects the instructions for one IR load, store or atomic.
 class Access {
  public:
   Access(Selection& s, const Operation& access)

@@ -49,6 +49,7 @@ inline constexpr uint8_t kLds = 2;
 inline constexpr uint8_t kScratch = 4;
 inline constexpr uint8_t kAllMemory = kGlobalMemory | kLds | kScratch;
 
+// Describes the reduction or scan that a macro stands for.
 struct LaneCombination {
   Op op = Op::reduce;
   Op combiner = Op::iadd;
@@ -56,6 +57,7 @@ struct LaneCombination {
   uint32_t cluster = 0;
 };
 
+// Holds the RDNA-specific part of a machine instruction, which refers to it by the index in its `detail`.
 struct Detail {
   Modifiers modifiers;
   LaneCombination combination;
@@ -65,6 +67,7 @@ struct Detail {
   uint8_t address_alignment = 1;  // of the address before the immediate is added, in bytes
 };
 
+// Holds the output of instruction selection, on which the later steps of the RDNA back end work.
 struct Selected {
   Gpu gpu;
   machine::Program program;

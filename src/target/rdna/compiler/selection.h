@@ -41,6 +41,7 @@ class Selection : public machine::LoweredKernel {
   void note_argument_use(uint32_t end) { binary.argument_bytes = std::max(binary.argument_bytes, end); }
 
  private:
+  // Holds the machine operands that stand for an IR value, and the block that defines them.
   struct Definition {
     Words words;
     BlockIndex block = 0;

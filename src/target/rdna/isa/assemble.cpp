@@ -24,17 +24,19 @@ constexpr uint32_t kIslandSpacing = 12 * 1024;
 constexpr uint32_t kConstantAlignment = 256 / sizeof(uint32_t);
 constexpr uint32_t kBuggyOffset = 0x3f;
 
+// Holds a run of encoded words and the branch that may end it, whose offset is not yet known.
 struct Piece {
   uint32_t begin = 0;  // in the encoded words
   uint32_t end = 0;
   std::optional<Opcode> branch;
-  uint32_t target = 0;  // the index of the piece that the branch goes to
-  bool has_nop = false;
+  uint32_t target = 0;   // the index of the piece that the branch goes to
+  bool has_nop = false;  // a nop follows, to avoid a branch offset that the hardware gets wrong
   uint32_t address = 0;
 
   uint32_t size() const { return end - begin + (branch ? 1 : 0) + (has_nop ? 1 : 0); }
 };
 
+// Holds branches that are inserted between two pieces to relay jumps that are too long for one branch.
 struct Island {
   uint32_t next_piece;
   std::map<uint32_t, uint32_t> hops;  // for each final target, the piece that passes branches on to it
@@ -81,10 +83,12 @@ class Assembler {
   }
 
  private:
+  // Identifies one word of the code in a way that stays valid while pieces move.
   struct Place {
     uint32_t piece = 0;
     uint32_t word = 0;  // in the encoded words
   };
+  // Pairs an s_getpc with the literal to which its distance from the end of the padded code must be added.
   struct Reference {
     Place getpc;
     Place literal;

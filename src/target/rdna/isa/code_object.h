@@ -12,6 +12,7 @@ std::string write_code_object(const Binary& binary);
 // Returns the bytes of `binary.words`, with no ELF file around them.
 std::string raw_code(const Binary& binary);
 
+// Holds the functions that were read from an AMDGPU ELF file.
 struct CodeObject {
   struct Function {
     std::string name;

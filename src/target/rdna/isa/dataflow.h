@@ -22,6 +22,7 @@ class Edits {
   void apply_to(std::vector<Instruction>& block) const;
 
  private:
+  // Records an instruction to insert before a position or, if there is none, that the one there is removed.
   struct Edit {
     uint32_t position;
     std::optional<Instruction> inserted;

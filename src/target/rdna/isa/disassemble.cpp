@@ -15,6 +15,7 @@ namespace lanewise::rdna {
 
 namespace {
 
+// Builds the text of a disassembly.
 class Listing {
  public:
   template <class... Args>

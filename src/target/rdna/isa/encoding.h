@@ -10,6 +10,7 @@ namespace lanewise::rdna {
 // Appends the shortest encoding. An instruction that has none is an internal error.
 void encode(const Instruction& instruction, const Gpu& gpu, std::vector<uint32_t>& words);
 
+// Holds the instruction that was read from some machine code, and its length.
 struct Decoded {
   Instruction instruction;            // a branch's immediate is the encoded offset, not a block's index
   std::optional<Instruction> second;  // the other half of a VOPD pair

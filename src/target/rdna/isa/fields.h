@@ -116,10 +116,12 @@ inline constexpr struct {
   std::array<Field, 3> sources{{{32, 8}, {40, 8}, {48, 8}}};
 } kDs;
 
+// Says where an instruction's cache policy bits lie.
 struct Cache {
   Field glc, slc, dlc;
 };
 
+// Says where the fields of a scalar memory instruction lie.
 struct Smem {
   Cache cache;
   Field base{0, 6}, result{6, 7}, offset{32, 21}, scalar_offset{57, 7};
@@ -129,6 +131,7 @@ inline Smem smem(const Gpu& gpu) {
   return {.cache = {.glc = {16, 1}, .dlc = {14, 1}}};
 }
 
+// Says where the fields of an untyped buffer instruction lie.
 struct Mubuf {
   Cache cache;
   Field offen, idxen, lds, tfe;
@@ -139,6 +142,7 @@ inline Mubuf mubuf(const Gpu& gpu) {
   return {.cache = {{14, 1}, {54, 1}, {15, 1}}, .offen = {12, 1}, .idxen = {13, 1}, .lds = {16, 1}, .tfe = {55, 1}};
 }
 
+// Says where the fields of a flat, global or scratch instruction lie.
 struct Flat {
   Cache cache;
   Field offset, segment, lds, scratch_has_address;

@@ -1,4 +1,4 @@
-// The RDNA chips. Code asks for a chip's generation or for a field of its row, and never for one chip by name.
+// The RDNA chips. Code should ask for a chip's generation or for a field of its row, and never for one chip by name.
 #pragma once
 
 #include <array>

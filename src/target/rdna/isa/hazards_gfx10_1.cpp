@@ -8,6 +8,7 @@ namespace lanewise::rdna {
 
 namespace {
 
+// Tracks the GFX10.1 hazards that earlier instructions have begun, and inserts a fix before one would complete.
 class Hazards {
  public:
   explicit Hazards(const Gpu& gpu) : gpu_(gpu) {}
@@ -39,6 +40,7 @@ class Hazards {
   }
 
  private:
+  // Holds an instruction with the scalar registers that it reads and writes.
   struct Step {
     const Instruction& instruction;
     Format format;

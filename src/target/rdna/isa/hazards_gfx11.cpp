@@ -48,9 +48,10 @@ class TransUse {
   bool merge(const TransUse& other) { return unite(results_, other.results_); }
 
  private:
+  // Records a recent result of a transcendental instruction.
   struct Result {
     RegisterRange registers;
-    uint8_t distance = 0;
+    uint8_t distance = 0;  // in VALU instructions since then
     uint8_t transcendentals = 0;
     bool operator==(const Result&) const = default;
   };
@@ -98,12 +99,14 @@ class PartialForwarding {
   }
 
  private:
+  // Records a recent write of VGPRs, which may become the first of a Pair.
   struct Write {
     RegisterRange registers;
-    uint8_t distance = 0;
+    uint8_t distance = 0;  // in VALU instructions since then
     bool precedes_exec_write = false;
     bool operator==(const Write&) const = default;
   };
+  // Records VGPRs that were written before and after a write to EXEC. One instruction must not read both too soon.
   struct Pair {
     RegisterRange before;
     RegisterRange after;
@@ -164,6 +167,7 @@ class MaskWrite {
   ScalarSet by_vector_;
 };
 
+// Tracks the GFX11 hazards that earlier instructions have begun, and inserts a fix before one would complete.
 class Hazards {
  public:
   explicit Hazards(const Gpu& gpu) : gpu_(gpu) {}

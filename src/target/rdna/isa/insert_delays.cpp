@@ -46,15 +46,17 @@ class Unit {
   }
 
  private:
+  // Records a recent ALU instruction whose result a later one may have to wait for.
   struct Operation {
     RegisterRanges writes;
-    uint32_t done = 0;
+    uint32_t done = 0;  // the cycle at which its result is ready
   };
   uint32_t first_hint_;
   size_t depth_;
   std::array<Operation, 4> recent_{};  // the latest first
 };
 
+// Collects a block's instructions, with the s_delay_alu hints between them.
 class HintedBlock {
  public:
   void add(const Instruction& instruction) { instructions_.push_back(instruction); }

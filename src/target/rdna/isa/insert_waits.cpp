@@ -76,6 +76,7 @@ class Counter {
   bool has_flat_ = false;
 };
 
+// Tracks the memory operations that may be unfinished, and inserts the waits that an instruction needs.
 class Outstanding {
  public:
   explicit Outstanding(const Gpu& gpu) : gpu_(gpu) {}

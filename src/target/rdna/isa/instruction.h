@@ -40,7 +40,9 @@ struct Dpp {
 
 // Sub-dword addressing (SDWA) lets a GFX10 instruction select bytes and halves of its operands.
 struct Sdwa {
+  // Names the part of a register that an SDWA instruction reads or writes.
   enum class Part : uint8_t { byte0, byte1, byte2, byte3, word0, word1, dword };
+  // Says what an SDWA instruction does with the bits of its result register that are outside the selected part.
   enum class Unused : uint8_t { pad, sign_extend, preserve };
 
   Part result = Part::dword;
@@ -54,6 +56,7 @@ struct Sdwa {
 // What MUBUF's address holds, unless it is `off`.
 enum class BufferAddress : uint8_t { offset, index, index_and_offset };
 
+// Holds all of an instruction's fields other than its opcode and operands.
 struct Modifiers {
   // These masks have one bit for each source. Bit 3 of op_sel is for the result. In VOP3P, `abs` holds neg_hi, except
   // for v_fma_mix.

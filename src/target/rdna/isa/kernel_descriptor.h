@@ -6,7 +6,9 @@
 namespace lanewise::rdna {
 
 struct KernelDescriptor {
+  // Names the descriptor's words that hold bit fields.
   enum class Word : uint8_t { rsrc1, rsrc2, rsrc3, properties };
+  // Says where a bit field lies in the descriptor.
   struct Field {
     Word word;
     uint8_t shift;

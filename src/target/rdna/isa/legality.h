@@ -16,6 +16,7 @@ bool has_only_short_encoding(Opcode opcode);
 std::optional<uint32_t> fixed_literal_source(Opcode opcode);
 bool is_literal(const Instruction& instruction, uint32_t source, const Gpu& gpu);
 
+// Gives the inclusive limits of a memory instruction's immediate offset.
 struct OffsetRange {
   int32_t least = 0;
   int32_t most = 0;

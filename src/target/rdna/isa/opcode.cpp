@@ -17,6 +17,7 @@ constexpr Trait combine(std::initializer_list<Trait> traits) {
   return static_cast<Trait>(bits);
 }
 
+// Holds an opcode's mnemonic in each generation.
 struct Names {
   std::string_view gfx10;
   std::string_view gfx11;

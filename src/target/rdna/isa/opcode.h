@@ -44,6 +44,7 @@ enum class Format : uint8_t {
 // `mask` is a lane mask. Only memory operations have the types b96 to b512. Two packed integers are a b32.
 enum class DataType : uint8_t { none, b16, b32, b64, b96, b128, b256, b512, f16, f32, f64, mask, f16x2 };
 
+// Names the flags that describe how an opcode behaves.
 enum class Trait : uint16_t {
   commutative = 1 << 0,  // in its first two sources
   writes_scc = 1 << 1,

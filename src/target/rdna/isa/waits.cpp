@@ -9,6 +9,7 @@ namespace lanewise::rdna {
 
 namespace {
 
+// Says where each counter lies in the immediate of s_waitcnt.
 struct WaitFields {
   fields::Field vm_low, vm_high, lgkm, exports;
 };

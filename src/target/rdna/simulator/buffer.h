@@ -18,6 +18,7 @@ class Buffer {
   Place locate_scalar(uint64_t offset, uint32_t bytes) const;
 
  private:
+  // Names the ways of checking bounds that a buffer descriptor's OOB_SELECT field chooses from.
   enum class RangeCheck : uint8_t { index_and_offset, index, emptiness, raw };
 
   uint64_t room(uint64_t index, uint64_t offset, uint32_t scalar_offset) const;

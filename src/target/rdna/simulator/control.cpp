@@ -44,6 +44,7 @@ void set_field(T& bits, uint32_t first, uint32_t count, uint64_t value) {
 
 // The immediate of s_getreg and s_setreg.
 struct HardwareField {
+  // Gives the numbers by which s_getreg and s_setreg name the simulated hardware registers.
   enum class Id : uint8_t { mode = 1, memory_bases = 15, flat_scratch_low = 20, flat_scratch_high = 21 };
 
   explicit HardwareField(const Step& step)

@@ -13,6 +13,7 @@ using enum Opcode;
 
 constexpr uint32_t kNoLane = UINT32_MAX;
 
+// Says what a cross-lane move does when its source lane is inactive or out of range.
 struct Bounds {
   bool fetch_inactive;
   bool reads_zero;  // a lane with no source reads 0; otherwise it is disabled

@@ -13,6 +13,7 @@ namespace {
 
 using enum Opcode;
 
+// Holds the exponent thresholds at which the division helper instructions scale or fix up a float of type T.
 template <class T>
 struct Range {
   using Limits = std::numeric_limits<T>;

@@ -168,6 +168,7 @@ class ValuTransUse : public HazardRule {
  private:
   static constexpr uint64_t kSafeValus = 6;
 
+  // Records a recent transcendental instruction, and the count of VALU instructions at that time.
   struct Result {
     const Step* step = nullptr;
     uint64_t valus = 0;
@@ -211,6 +212,7 @@ class ValuPartialForwarding : public HazardRule {
                  history_[a].step->address, history_[b].step->address);
   }
 
+  // Records a recent VALU instruction.
   struct Valu {
     const Step* step = nullptr;
     uint64_t exec_writes = 0;  // how many scalar writes of EXEC came before it

@@ -12,6 +12,7 @@ namespace lanewise::rdna::sim {
 // Returns why the instruction is unsafe on this chip wherever it stands, or an empty string if it is not.
 std::string forbidden_form(const Instruction& instruction, const Gpu& gpu);
 
+// Detects one sequence of instructions that the hardware would run wrongly. Each subclass is one such hazard.
 class HazardRule {
  public:
   virtual ~HazardRule() = default;

@@ -24,6 +24,7 @@ struct Rows {
 
 // One instruction's work on one half of a wave. Inactive lanes are computed too, so a lambda must accept any bits.
 struct Pass {
+  // Points to the lanes' values of one source operand. Only a 64-bit operand uses `high`.
   struct Source {
     const Row* low = nullptr;
     const Row* high = nullptr;
@@ -56,12 +57,14 @@ struct Exact {
   std::conditional_t<sizeof(T) == 8, __int128, int64_t> value;
 };
 
+// Holds one lane's result together with its bit of a mask result, such as a carry.
 template <class T>
 struct Flagged {
   T value;
   bool flag;
 };
 
+// Converts between one lane's register bits and the C++ type in which an operation is written.
 template <class T>
 struct Codec {
   using Bits = std::conditional_t<sizeof(T) == 8, uint64_t, std::conditional_t<sizeof(T) == 4, uint32_t, uint16_t>>;

@@ -13,6 +13,7 @@
 namespace lanewise::rdna::sim {
 namespace {
 
+// Splits an opcode's mnemonic into the words between its underscores.
 class Name {
  public:
   explicit Name(std::string_view text) : words_(split(text, '_')) {}

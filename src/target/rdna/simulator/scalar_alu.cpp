@@ -56,6 +56,7 @@ Semantics choosing(F) {
   });
 }
 
+// Says which value of EXEC an instruction that changes EXEC writes to its result.
 enum class Saved : uint8_t { old_exec, new_exec };
 
 template <Saved Which, class F>
@@ -89,6 +90,7 @@ uint64_t double_bits(uint64_t bits) {
 }
 
 void add_bitwise(SemanticsTable& table) {
+  // Gives the 32-bit and the 64-bit opcode that share one behaviour.
   struct Widths {
     Opcode narrow, wide;
     Semantics semantics;

@@ -6,6 +6,7 @@
 
 namespace lanewise::rdna::sim {
 
+// Holds the inputs of a scalar ALU operation.
 struct Scalars {
   uint64_t a;
   uint64_t b;

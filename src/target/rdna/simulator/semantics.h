@@ -13,8 +13,10 @@ class Wave;
 struct Pass;
 struct Scalars;
 
+// Names the type of one lane's operand or result.
 enum class Scalar : uint8_t { none, flag, i16, i32, i64, f16, f32, f64 };
 
+// Says whether an operation flushes denormal floats, or leaves that to the MODE register.
 enum class Denormals : uint8_t { by_mode, flushed, inputs_kept };
 
 // A function of each lane's own sources. `lanes.h` makes these from lambdas.
@@ -26,6 +28,7 @@ struct VectorOperation {
   bool applies_modifiers = false;  // the operation itself interprets neg, abs and op_sel
 };
 
+// Describes what a load, store or atomic opcode does to each lane's data.
 struct MemoryOperation {
   enum class Half : uint8_t { neither, low, high };
 
@@ -42,6 +45,7 @@ struct MemoryOperation {
 // The outcomes for which a comparison holds.
 enum Outcome : uint8_t { less = 1, equal = 2, greater = 4, unordered = 8 };
 
+// Says how the simulator executes one opcode.
 struct Semantics {
   void (*execute)(Wave&, const Step&) = nullptr;
   // These are the parameters of `execute`, where one function serves a whole family of opcodes.

@@ -32,6 +32,7 @@ struct alignas(64) DispatchPacket {
   uint32_t lds_bytes = 0;
 };
 
+// Owns the waves and the LDS of one simulated workgroup, and runs the waves in turn.
 class Workgroup {
  public:
   Workgroup(const Program& program, const WorkgroupLaunch& launch)

@@ -24,6 +24,7 @@ std::string name_of_first(const RegisterSet& registers);
 
 struct Semantics;
 
+// Holds a decoded instruction with all that the simulator can work out about it before it runs.
 struct Step {
   // An ALU instruction's implicit inputs are appended to its sources: the old result, VCC, or SOPK's immediate.
   Instruction instruction;

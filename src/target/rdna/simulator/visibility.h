@@ -30,6 +30,7 @@ class Footprint {
   uintptr_t highest_ = 0;
 };
 
+// Records which memory an instruction of one wave touched.
 struct Access {
   const Step* step;
   uint32_t wave;
@@ -37,6 +38,7 @@ struct Access {
   Footprint footprint;
 };
 
+// Detects accesses by different waves that a barrier fails to order, because one of them was not waited for.
 class Visibility {
  public:
   explicit Visibility(uint32_t waves) : unfinished_(waves) {}
@@ -48,6 +50,7 @@ class Visibility {
   void release();
 
  private:
+  // Records an access that was still unfinished when its wave reached a barrier.
   struct Exposed {
     Access access;
     std::vector<Footprint> signals;  // what its wave has written since the access finished

@@ -29,6 +29,7 @@ struct Ticket {
   uint64_t scalar = 0;
 };
 
+// Tracks which of a wave's memory operations it has waited for, and objects if a result is used too early.
 class Waits {
  public:
   Waits(const Gpu& gpu, uint32_t private_vgprs);
@@ -46,6 +47,7 @@ class Waits {
   }
 
  private:
+  // Records a load that the wave has not yet waited for.
   struct Load {
     const Step* step;
     Ticket ticket;

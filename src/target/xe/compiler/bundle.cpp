@@ -25,6 +25,7 @@ uint64_t lanes_of(const View& view, const Draft& draft) {
   return low_bits(view.is_uniform() ? 1 : draft.control.size * view.byte_stride() / 4) << (view.offset / 4);
 }
 
+// Groups a block's drafts into bundles, each of which the register allocator sees as one instruction.
 class Bundler {
  public:
   explicit Bundler(Selected& selected)
@@ -43,6 +44,7 @@ class Bundler {
   }
 
  private:
+  // Holds what the bundler knows about the writes to one temporary.
   struct TempState {
     size_t end = 0;  // just past the last draft that writes it
     bool is_defined = false;

@@ -17,6 +17,7 @@ class ConstantPool {
   View in_register(View constant, BlockIndex block);
 
  private:
+  // Records a constant that has been loaded into a temporary, so that it can be used again.
   struct Entry {
     uint64_t bits;
     Temp temp;

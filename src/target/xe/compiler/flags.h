@@ -27,6 +27,7 @@ class Flags {
   DataType mask_type() const { return out_.width() == 32 ? DataType::ud : DataType::uw; }
 
  private:
+  // Records which boolean temporary a flag register now holds.
   struct Entry {
     Temp temp = kNoTemp;
     bool is_inverted = false;

@@ -29,7 +29,8 @@ class Inputs {
   void finish();
 
  private:
-  // Adds these words to the payload side by side, unless they are there already, and returns the index of the first.
+  // Adds these words to the payload side by side, and returns the index of the first. Only the first word is looked
+  // up: if an earlier call began with it, nothing is added.
   size_t place_of(std::initializer_list<PayloadWord> words);
   void load_payload();
 

@@ -20,6 +20,7 @@ constexpr int32_t exit_of(BlockIndex block) { return entry_of(block) + 2; }
 
 constexpr BlockIndex kNone = ~BlockIndex{0};
 
+// Turns the jumps between lowered blocks into Xe's branch instructions, and the places where lanes rejoin.
 class Layout {
  public:
   Layout(std::vector<LoweredBlock> blocks, const Gpu& gpu)
@@ -37,6 +38,7 @@ class Layout {
   }
 
  private:
+  // Describes the part that one block plays in the control flow: its loop, its branch, and the lanes that rejoin at it.
   struct Role {
     BlockIndex loop = kNone;        // the latch of the innermost loop that it is in
     BlockIndex outer_loop = kNone;  // for a latch, the latch of the enclosing loop

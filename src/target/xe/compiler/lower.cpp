@@ -54,6 +54,7 @@ Operand source_of(const View& view, uint32_t channels) {
   return operand;
 }
 
+// Turns allocated bundles, moves and spills into Xe instructions.
 class Lowering {
  public:
   Lowering(const Selected& selected, const Frame& frame, Binary& binary)

@@ -23,6 +23,7 @@ struct Frame {
 std::optional<Frame> assign_registers(Selected& selected, Binary& binary, uint32_t most_scalars,
                                       const PassOptions& options);
 
+// Describes the branch that ends a block. Without a condition, every active lane takes it.
 struct Jump {
   BlockIndex target = 0;
   std::optional<Flag> condition;

@@ -8,8 +8,10 @@
 namespace lanewise::xe {
 namespace {
 
+// Says whether a comparison keeps its operands' type, or treats them as signed or unsigned integers.
 enum class Reading : uint8_t { as_it_is, as_signed, as_unsigned };
 
+// Gives the condition modifier for one IR comparison.
 struct Comparison {
   Op op;
   Condition condition;

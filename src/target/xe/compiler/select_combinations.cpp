@@ -9,6 +9,7 @@
 namespace lanewise::xe {
 namespace {
 
+// Gives the instruction with which a reduction or a scan combines two lanes.
 struct Combiner {
   Op op;
   Opcode opcode;
@@ -32,6 +33,7 @@ constexpr std::array kCombiners = std::to_array<Combiner>({
     {Op::fmax, Opcode::sel, Condition::ge},
 });
 
+// Selects the instructions for one subgroup reduction or scan.
 class Combination {
  public:
   Combination(Selection& s, const Operation& operation) : s_(s), out_(s.out), width_(s.out.width()) {

@@ -18,6 +18,7 @@ struct Edge {
   std::vector<machine::Operand> sources;
 };
 
+// Holds the state of an `if` or a loop whose contents are being selected.
 struct Frame {
   const Operation& construct;
   std::vector<Edge> jumps;  // the edges that go to the construct's end
@@ -52,6 +53,7 @@ ValueMap<bool> find_vectors(const Selection& s) {
   return is_vector;
 }
 
+// Turns the IR's structured control flow into blocks, edges and phis.
 class ControlFlow {
  public:
   explicit ControlFlow(Selection& selection)

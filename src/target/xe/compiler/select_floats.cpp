@@ -7,6 +7,7 @@
 namespace lanewise::xe {
 namespace {
 
+// Gives the Xe instruction that does one IR operation on floats.
 struct Form {
   Op op;
   Opcode opcode;

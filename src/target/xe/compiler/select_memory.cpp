@@ -12,6 +12,7 @@ namespace {
 
 using enum DataType;
 
+// Gives the scheduler's view of one kind of memory: its bits in machine::Effects, and its latency in cycles.
 struct MemoryTraits {
   uint8_t effect;
   uint16_t latency;

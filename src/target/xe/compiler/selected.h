@@ -64,6 +64,7 @@ inline constexpr uint8_t kAllMemory = 7;
 inline constexpr uint8_t kFlags = 8;
 inline constexpr uint8_t kRewrittenScalars = 16;
 
+// Holds what a draft of a `send` instruction needs besides its operands.
 struct Send {
   Message message;
   machine::Effects effects;
@@ -72,6 +73,7 @@ struct Send {
   std::vector<Temp> more_data;
 };
 
+// Names a flag register, or its inverse, as the condition of an instruction.
 struct Flag {
   uint8_t number = 0;
   bool is_inverted = false;
@@ -84,6 +86,7 @@ struct Flag {
   }
 };
 
+// Holds one block's selected instructions before they are bundled.
 struct DraftBlock {
   std::vector<Draft> drafts;
   Flag exit;                     // if there are two logical successors, selects the lanes that go to the second
@@ -91,6 +94,7 @@ struct DraftBlock {
   BlockIndex outside_loops = 0;  // the block before the outermost loop around it, or itself if it is in no loop
 };
 
+// Holds the output of instruction selection, on which the later steps of the Xe back end work.
 struct Selected {
   Gpu gpu;
   machine::Program program;

@@ -17,6 +17,7 @@ std::vector<BlockIndex> find_destinations(std::span<const LoweredBlock> blocks) 
   return destinations;
 }
 
+// Redirects jumps past the blocks that do nothing, and drops those blocks.
 class Threader {
  public:
   explicit Threader(std::vector<LoweredBlock>& given)

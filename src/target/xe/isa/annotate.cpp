@@ -99,6 +99,7 @@ Waits moved_after(std::span<const Slot> slots, Waits distances) {
   return moved;
 }
 
+// Gives each instruction its software scoreboard annotation, which says what it must wait for.
 class Annotator {
  public:
   Annotator(Code& code, Chip chip) : code_(code), chip_(chip), blocks_(code.blocks.size()) {
@@ -131,6 +132,7 @@ class Annotator {
   }
 
  private:
+  // Holds the annotator's bookkeeping for one block of the code.
   struct Block {
     bool is_target = false;
     size_t first_step = 0;

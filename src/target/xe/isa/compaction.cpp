@@ -10,6 +10,7 @@ namespace {
 
 using namespace fields;
 
+// Lists the combinations of some instruction bits that a compacted instruction can name by an index.
 struct Table {
   Field index;
   Bits mask = 0;  // the instruction's bits that an entry stands for
@@ -108,11 +109,13 @@ constexpr Table kTernaryOffsets =
            0xe0000, 0x6000,  0x80,    0x4000,  0x3000,  0x5000,  0x7000,  0x100,   0x200,   0x300,   0x280,
            0x380,   0xc0380, 0x20100, 0x20180, 0x40180, 0x80300, 0x80280, 0x60080, 0xa0380, 0x40080});
 
+// Pairs a field of the full encoding with the field that holds it unchanged in the compacted one.
 struct Copy {
   Field full;
   Field compacted;
 };
 
+// Says how one form of instruction is compacted: which fields are copied and which are looked up in tables.
 struct Layout {
   std::span<const Copy> copies;
   std::span<const Table* const> tables;

@@ -38,6 +38,7 @@ class Lister {
   }
 
  private:
+  // Records where a branch is and how many bytes it jumps, so that its target can be checked.
   struct Jump {
     size_t position;
     int32_t distance;

@@ -17,6 +17,7 @@ constexpr uint32_t ternary_result_alignment(Chip chip) { return is_xe_lp(chip) ?
 // <4;1,0>.
 void encode(const Instruction& instruction, Chip chip, bool may_compact, std::vector<std::byte>& bytes);
 
+// Holds the instruction that was read from some machine code, and its length.
 struct Decoded {
   Instruction instruction;
   uint32_t size = 0;  // in bytes: 8 or 16

@@ -38,6 +38,7 @@ struct Registers {
   bool operator==(const Registers&) const = default;
 };
 
+// Describes the registers that an instruction reads and writes, and the pipe that runs it.
 struct Footprint {
   Footprint(const Instruction& instruction, Chip chip);
 

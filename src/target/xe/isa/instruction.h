@@ -10,6 +10,7 @@
 
 namespace lanewise::xe {
 
+// Names the register files, and the other places where an operand can be.
 enum class File : uint8_t {
   null,
   immediate,
@@ -66,6 +67,7 @@ enum class Predicate : uint8_t {
   any32h,
   all32h,
 };
+// Names the condition modifiers, which set a flag from a result. `ov` is overflow and `un` is unordered.
 enum class Condition : uint8_t { none, eq, ne, gt, ge, lt, le, ov = 8, un = 9 };
 
 // Which channels run, and what happens to flags.
@@ -86,7 +88,9 @@ struct Control {
 
 // The software scoreboard's field of an instruction, which says what the instruction waits for and which token it sets.
 struct Annotation {
+  // Says in which in-order pipe the annotation's distance is counted.
   enum class Pipe : uint8_t { implied, all, floating, integer, wide };  // Tiger Lake has only `implied`
+  // Says what the instruction does with its scoreboard token.
   enum class Token : uint8_t { none, set, wait_for_sources, wait_for_result };
 
   uint8_t distance = 0;  // how many instructions back the awaited one is; 0 for none
@@ -112,6 +116,7 @@ enum class Unit : uint8_t {
   ugm = 15
 };
 
+// Holds the fields of a `send` instruction, which asks a shared unit such as memory to do something.
 struct Message {
   Unit unit = Unit::null;
   uint32_t descriptor = 0;

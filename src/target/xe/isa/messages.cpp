@@ -10,6 +10,7 @@ namespace {
 
 using Kind = Access::Kind;
 
+// Gives an atomic operation's number in each kind of message, and how many operands it takes.
 struct AtomicInfo {
   uint8_t hdc;  // 0 if HDC lacks the operation; it numbers the float operations separately
   uint8_t lsc;
@@ -59,6 +60,7 @@ constexpr uint32_t kGlobalSurface = 0xfd;
 constexpr uint32_t kSharedSurface = 0xfe;
 constexpr uint32_t kScratchSurface = 0xff;
 
+// Holds the unit, the message type and the control bits that select an HDC operation.
 struct Function {
   Unit unit;
   uint32_t type;

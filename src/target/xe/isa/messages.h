@@ -66,6 +66,7 @@ bool has_atomic(Atomic atomic, uint32_t bytes, Memory memory, Chip chip);
 uint32_t most_lanes(const Access& access, Chip chip);
 Message message_for(const Access& access, Chip chip);
 
+// Describes the memory ordering that a fence message must provide.
 struct Fence {
   bool is_shared = false;  // it orders shared memory if set, and all other memory if not
   bool spans_device = false;

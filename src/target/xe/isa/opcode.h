@@ -14,9 +14,11 @@ enum class Opcode : uint8_t {
 #undef OPCODE
 };
 
+// Says which layout of fields an opcode is encoded with.
 enum class Form : uint8_t { bare, sync, branch, send, basic, ternary };
 
 struct OpcodeInfo {
+  // Says which chips have the opcode.
   enum class Chips : uint8_t { both, xe_hpg };
 
   std::string_view name;

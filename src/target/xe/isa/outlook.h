@@ -20,6 +20,7 @@ struct Need {
   }
 };
 
+// Holds the scoreboards at one place in the code: one for a working thread, and more for threads that may be idling.
 class Outlook {
  public:
   explicit Outlook(std::deque<Footprint>& unions) : busy_(unions) {}

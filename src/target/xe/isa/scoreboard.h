@@ -27,6 +27,7 @@ class Scoreboard {
   bool merge(const Scoreboard& other);
 
  private:
+  // Holds the most recent instructions of one in-order pipe.
   struct Queue {
     std::array<const Footprint*, 16> ring{};
     uint32_t newest = 0;

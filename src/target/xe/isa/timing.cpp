@@ -40,6 +40,7 @@ Timing timing_of(const Instruction& instruction) {
   return {.next_issue = passes, .finished = 9 + passes};
 }
 
+// Counts the cycles of one thread as its instructions issue.
 class Clock {
  public:
   explicit Clock(Chip chip) : chip_(chip) {}

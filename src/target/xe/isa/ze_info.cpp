@@ -9,6 +9,7 @@
 namespace lanewise::xe {
 namespace {
 
+// Identifies one kernel argument that the metadata lists.
 struct Argument {
   enum class Kind : uint8_t { buffer, size, push_constants };
   Kind kind = Kind::buffer;
@@ -43,6 +44,7 @@ class List {
 
 constexpr size_t kKernelIndent = 4;
 
+// Writes the YAML text of a kernel's .ze_info section.
 class Describer {
  public:
   explicit Describer(const Binary& binary) : binary_(binary) {

@@ -9,6 +9,7 @@ std::string write_zebin(const Binary& binary);
 // Returns the instructions' bytes, with no ELF file around them.
 std::string raw_code(const Binary& binary);
 
+// Holds the kernels that were read from a zebin, Intel's ELF format for GPU programs.
 struct Zebin {
   struct Kernel {
     std::string name;

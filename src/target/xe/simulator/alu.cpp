@@ -41,6 +41,7 @@ void add_indirect(const Thread& thread, const Step& step, const Operand& operand
   }
 }
 
+// Executes one ALU instruction for all its channels.
 template <class T>
 class Evaluation {
  public:

@@ -65,6 +65,7 @@ void run_jump(Thread& thread, const Step& step) {
   if (bit(thread.predicate(step), 0)) thread.jump(step.jip);
 }
 
+// Turns a branch's byte offsets into indices of steps, and checks that they are legal.
 class Targets {
  public:
   Targets(const Step& step, std::span<const Step> steps) : step_(step), steps_(steps) {}

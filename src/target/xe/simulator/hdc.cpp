@@ -22,6 +22,7 @@ constexpr std::array<AtomicOperation, 16> kIntegerAtomics = {
 constexpr std::array<AtomicOperation, 16> kFloatAtomics = {AtomicOperation(), kFloatMax, kFloatMin, kFloatSwapIf,
                                                            kFloatAdd};
 
+// Turns the descriptor of a message to the HDC data port into a Request.
 class Decoder {
  public:
   Decoder(const Message& message, uint32_t channels, Chip chip) : message_(message), channels_(channels), chip_(chip) {

@@ -29,6 +29,7 @@ constexpr std::array kAtomics = {kIncrement, kDecrement,   kLoad,        kSwap, 
 constexpr std::array<uint32_t, 8> kElementBytes = {0, 0, 4, 8, 1, 2};
 constexpr std::array<uint32_t, 8> kVectorLengths = {1, 2, 3, 4, 8, 16, 32, 64};
 
+// Turns the descriptor of a message to the load/store cache (LSC) into a Request.
 class Decoder {
  public:
   Decoder(const Message& message, uint32_t channels, Chip chip) : message_(message), channels_(channels), chip_(chip) {}
@@ -65,6 +66,7 @@ class Decoder {
   }
 
   void decode_addresses() {
+    // Names the address models, in the order of their numbers in the descriptor.
     enum Model : uint8_t { flat, bindless, surface_state, binding_table };
     const uint32_t model = bits(29, 2);
     require_known(bits(7, 2) >= 2 && model != bindless);

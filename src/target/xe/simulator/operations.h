@@ -20,6 +20,7 @@ struct Work {
   Lanes<T> result;
 };
 
+// Says how the simulator computes one ALU opcode, on integers and on floats.
 struct Operation {
   enum Trait : uint8_t {
     is_logical = 1,  // negation inverts a source

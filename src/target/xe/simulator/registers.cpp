@@ -5,6 +5,7 @@
 namespace lanewise::xe::sim {
 namespace {
 
+// Says where one register file lies among the bytes of a simulated thread's registers.
 struct Layout {
   File file;
   uint32_t first;

@@ -31,6 +31,7 @@ void require(bool holds, fmt::format_string<Args...> format, Args&&... args) {
 
 // The elements of an operand, one for each channel.
 struct Region {
+  // Says whether a region is one element, consecutive elements, or any other pattern.
   enum class Shape : uint8_t { scalar, packed, other };
 
   uint16_t first = 0;
@@ -63,6 +64,7 @@ class Footprint {
   Rows overlap(const Footprint& other) const;
 
  private:
+  // Says which bytes of one register-sized row are covered.
   struct Part {
     uint32_t row;
     uint32_t bytes;  // a bit for each byte of the row

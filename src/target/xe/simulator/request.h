@@ -6,6 +6,7 @@
 
 namespace lanewise::xe::sim {
 
+// Says which memory a message reaches, and how it is addressed.
 enum class Space : uint8_t {
   surface,
   shared,

@@ -6,6 +6,7 @@
 
 namespace lanewise::xe::sim {
 
+// Tracks a thread's unfinished instructions, to detect a register that is used without the wait that it needs.
 class Scoreboard {
  public:
   explicit Scoreboard(Rules rules) : rules_(rules) {}
@@ -30,11 +31,13 @@ class Scoreboard {
   static constexpr uint32_t kPipeDepth = 10;
   static constexpr uint32_t kHistory = std::bit_ceil(kPipeDepth);
 
+  // Records an instruction that has started, and the registers that it uses.
   struct Issued {
     const Step* step = nullptr;
     const Effects* effects = nullptr;
   };
 
+  // Holds the most recent instructions of one pipe, and says which of them may be unfinished.
   struct InOrderPipe {
     std::array<Issued, kHistory> history;
     uint32_t count = 0;

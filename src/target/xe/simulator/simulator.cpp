@@ -21,6 +21,7 @@ constexpr uint32_t kTurnInstructions = 2048;
 // A workgroup whose threads use up their turns may be waiting for another workgroup, so it yields now and then.
 constexpr uint32_t kTurnsBeforeYielding = 16;
 
+// Owns the threads and the memory of one simulated workgroup, and runs the threads in turn.
 class Workgroup {
  public:
   Workgroup(const Program& program, const WorkgroupLaunch& launch)

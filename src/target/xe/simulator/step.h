@@ -14,11 +14,13 @@ struct Operation;
 enum class Pipe : uint8_t { floating, integer, unordered, none };
 inline constexpr size_t kInOrderPipes = 2;
 
+// Holds the register bytes that an instruction reads and writes.
 struct Effects {
   Footprint reads;
   Footprint writes;
 };
 
+// Holds a decoded instruction with all that the simulator can work out about it before it runs.
 struct Step {
   Instruction instruction;
   uint32_t address = 0;  // in bytes

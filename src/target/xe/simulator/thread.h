@@ -35,6 +35,7 @@ struct SharedState {
   }
 };
 
+// Simulates one hardware thread, whose channels run the invocations of a subgroup.
 class Thread {
  public:
   enum class State : uint8_t { running, at_barrier, ended };
@@ -96,6 +97,7 @@ class Thread {
   std::array<int32_t, kAccumulatorBytes / 4> accumulator_highs;
 
  private:
+  // Holds a mask of the channels that a branch has switched off until the thread reaches `step`.
   struct Waiting {
     uint32_t step;
     uint32_t channels;

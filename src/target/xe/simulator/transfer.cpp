@@ -7,6 +7,7 @@ using Kind = Request::Kind;
 
 constexpr uint32_t kMaxPayloadBytes = (15 + 31) * kRegisterBytes;
 
+// Carries out one load, store or atomic message between a thread's registers and memory.
 class Transfer {
  public:
   // The result may overwrite the payloads, so they are copied.

@@ -18,6 +18,7 @@ namespace lanewise::xe::sim {
 // Checks one kind of memory: either shared memory, or all the rest.
 class Visibility {
  public:
+  // Records which memory an instruction of one thread touched.
   struct Access {
     std::span<const std::byte> bytes;
     uint32_t thread;
@@ -37,11 +38,13 @@ class Visibility {
   void release();
 
  private:
+  // Records a fence that has been sent, and the scoreboard token that says when it has finished.
   struct Fence {
     uint32_t token;
     size_t stores;  // how many of the unfenced stores came before it
   };
 
+  // Tracks the accesses of one thread that no finished fence has yet ordered.
   struct ThreadState {
     std::vector<Access> unfenced;
     std::vector<Fence> fences;
