@@ -37,7 +37,7 @@ Simulator Snippet::assemble() {
   return {words, gpu, std::as_bytes(std::span<const KernelDescriptor, 1>(&descriptor, 1))};
 }
 
-InstructionCounts Snippet::run(const Simulator& simulator, uint32_t workgroup) {
+uint64_t Snippet::run(const Simulator& simulator, uint32_t workgroup) {
   const std::array arguments = {memory.data()};
   return simulator.run_workgroup(
       {.arguments = std::as_bytes(std::span(arguments)), .id = {workgroup, 0, 0}, .size = {items, 1, 1}});

@@ -19,8 +19,8 @@ struct Snippet {
 
   // In the source, a semicolon also ends a line. If a line starts with `!`, its address is put in `marked_address`.
   Simulator assemble();
-  InstructionCounts run() { return run(assemble(), 0); }
-  InstructionCounts run(const Simulator& simulator, uint32_t workgroup);
+  uint64_t run() { return run(assemble(), 0); }
+  uint64_t run(const Simulator& simulator, uint32_t workgroup);
   std::optional<Fault> fault();
 
   std::string source;

@@ -280,9 +280,8 @@ TEST(Simulator, LetsWorkgroupsPollEachOther) {
 TEST(Simulator, CountsInstructionsForEachWave) {
   Snippet snippet("ds_write_b32 v1, v0; global_store_dword v1, v0, s[0:1]; v_nop", kGfx1030);
   snippet.items = 65;
-  const InstructionCounts counts = snippet.run();
-  EXPECT_EQ((std::array{counts.scalar, counts.vector, counts.scalar_memory, counts.vector_memory, counts.lds}),
-            (std::array<uint64_t, 5>{6, 6, 3, 3, 3}));
+  // Each of the three waves also runs the snippet's four instructions of set-up and ending.
+  EXPECT_EQ(snippet.run(), 3 * (3 + 4));
 }
 
 TEST(Simulator, RefusesWhatCannotLaunch) {

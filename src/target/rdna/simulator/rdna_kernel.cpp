@@ -35,7 +35,7 @@ class RdnaKernel final : public SimulatedKernel {
     const std::vector<std::byte> marshalled = marshal(arguments, scratch);
     const std::array<uint32_t, 3> size = {interface().invocations(), 1, 1};
     run_each(row, arguments, scratch, [&](const std::array<uint32_t, 3>& id) {
-      return simulator_.run_workgroup({marshalled, id, size, arguments.workgroup_count}).total();
+      return simulator_.run_workgroup({marshalled, id, size, arguments.workgroup_count});
     });
   }
 

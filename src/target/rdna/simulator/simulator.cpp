@@ -63,14 +63,14 @@ class Workgroup {
     }
   }
 
-  InstructionCounts run() {
-    InstructionCounts counts;
+  uint64_t run() {
+    uint64_t executed = 0;
     while (true) {
-      for (Wave& wave : waves_) wave.run(kTurnInstructions, counts);
+      for (Wave& wave : waves_) wave.run(kTurnInstructions, executed);
       // A sleeping wave is probably waiting for another workgroup.
       if (wake(Wave::State::sleeping)) std::this_thread::yield();
       if (std::ranges::any_of(waves_, [](const Wave& wave) { return wave.state == Wave::State::running; })) continue;
-      if (!wake(Wave::State::at_barrier)) return counts;
+      if (!wake(Wave::State::at_barrier)) return executed;
       if (shared_.visibility) shared_.visibility->release();
     }
   }
@@ -176,7 +176,7 @@ void Simulator::relocate(size_t first_byte, std::span<const uint32_t> places) {
   lanewise::relocate(program_->bytes() + first_byte, places);
 }
 
-InstructionCounts Simulator::run_workgroup(const WorkgroupLaunch& launch) const {
+uint64_t Simulator::run_workgroup(const WorkgroupLaunch& launch) const {
   sim::check_launch(program_->descriptor, launch);
   const DefaultFloatMode float_mode;
   return sim::Workgroup(*program_, launch).run();

@@ -14,17 +14,6 @@ namespace sim {
 struct Program;
 }
 
-// An instruction counts once for each wave that runs it, however many lanes are active. A VOPD pair is one instruction.
-struct InstructionCounts {
-  uint64_t scalar = 0;  // including branches and waits
-  uint64_t vector = 0;
-  uint64_t scalar_memory = 0;
-  uint64_t vector_memory = 0;
-  uint64_t lds = 0;
-
-  uint64_t total() const { return scalar + vector + scalar_memory + vector_memory + lds; }
-};
-
 struct WorkgroupLaunch {
   std::span<const std::byte> arguments;  // a device address is a host pointer
   std::array<uint32_t, 3> id = {0, 0, 0};
@@ -43,8 +32,9 @@ class Simulator {
   // Relocates the constants that start `first_byte` bytes into the words. Call it before anything runs.
   void relocate(size_t first_byte, std::span<const uint32_t> places);
 
-  // Several threads may call this at once. It throws a Fault if the kernel breaks a rule.
-  InstructionCounts run_workgroup(const WorkgroupLaunch& launch) const;
+  // Several threads may call this at once. It throws a Fault if the kernel breaks a rule. It returns how many
+  // instructions ran, counting each once for a wave.
+  uint64_t run_workgroup(const WorkgroupLaunch& launch) const;
 
  private:
   std::shared_ptr<sim::Program> program_;

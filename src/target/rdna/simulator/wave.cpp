@@ -3,16 +3,6 @@
 #include "target/rdna/simulator/semantics.h"
 
 namespace lanewise::rdna::sim {
-namespace {
-
-uint64_t& count_for(Format format, InstructionCounts& counts) {
-  if (is_valu(format)) return counts.vector;
-  if (is_vmem(format)) return counts.vector_memory;
-  if (format == Format::ds) return counts.lds;
-  return format == Format::smem ? counts.scalar_memory : counts.scalar;
-}
-
-}  // namespace
 
 Wave::Wave(const Program& kernel, SharedState& workgroup, uint32_t wave_index, std::span<std::byte> wave_scratch)
     : program(kernel),
@@ -66,7 +56,7 @@ uint64_t Wave::touched_lanes(const Step& step) const {
   }
 }
 
-void Wave::run(uint32_t limit, InstructionCounts& counts) {
+void Wave::run(uint32_t limit, uint64_t& executed) {
   const Step* step = program.step_at(pc);
   try {
     for (; limit != 0 && state == State::running; --limit) {
@@ -75,7 +65,7 @@ void Wave::run(uint32_t limit, InstructionCounts& counts) {
       for (const std::unique_ptr<HazardRule>& rule : hazards_) rule->check(*step);
       pc += step->size;
       step->semantics->execute(*this, *step);
-      ++count_for(step->format, counts);
+      ++executed;
 
       const Step* next = program.step_at(pc);
       if (next == nullptr && state != State::ended) object("control goes to {:#x}, where no instruction starts", pc);

@@ -41,8 +41,9 @@ class Wave {
 
   Wave(const Program& kernel, SharedState& workgroup, uint32_t wave_index, std::span<std::byte> wave_scratch);
 
-  // Runs at most `limit` instructions, and stops sooner if the wave leaves the running state.
-  void run(uint32_t limit, InstructionCounts& counts);
+  // Runs at most `limit` instructions, and stops sooner if the wave leaves the running state. It counts them in
+  // `executed`.
+  void run(uint32_t limit, uint64_t& executed);
 
   const Gpu& gpu() const { return program.gpu; }
   uint32_t halves() const { return gpu().wave_size / kHalfLanes; }
