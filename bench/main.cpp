@@ -6,6 +6,7 @@
 
 #include "opencl.h"
 #include "scenes.h"
+#include "status.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "table.h"
@@ -161,11 +162,4 @@ int run(int count, const char* const* arguments) {
 }  // namespace
 }  // namespace lanewise::bench
 
-int main(int count, char** arguments) {
-  try {
-    return lanewise::bench::run(count, arguments);
-  } catch (const std::exception& error) {
-    std::fprintf(stderr, "%s\n", error.what());
-    return 2;
-  }
-}
+int main(int count, char** arguments) { return lanewise::bench::status_of(lanewise::bench::run, count, arguments); }

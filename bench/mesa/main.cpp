@@ -8,6 +8,7 @@
 #include "host/host.h"
 #include "mesa/intel_device.h"
 #include "spirv/read/reader.h"
+#include "status.h"
 #include "stopwatch.h"
 #include "support/error.h"
 #include "support/files.h"
@@ -137,11 +138,4 @@ int run(int count, const char* const* arguments) {
 }  // namespace
 }  // namespace lanewise::bench
 
-int main(int count, char** arguments) {
-  try {
-    return lanewise::bench::run(count, arguments);
-  } catch (const std::exception& error) {
-    std::fprintf(stderr, "%s\n", error.what());
-    return 2;
-  }
-}
+int main(int count, char** arguments) { return lanewise::bench::status_of(lanewise::bench::run, count, arguments); }
