@@ -22,8 +22,8 @@ class Error : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-// If the subgroup size is 0 or the target is empty, it comes from the same LANEWISE_* environment variable as in the
-// drivers, or else has its default.
+// Says how to compile a ComputeShader. A subgroup size of 0 is taken from the environment variable
+// LANEWISE_SUBGROUP_SIZE, and an empty target from LANEWISE_TARGET. If the variable is not set, the default is used.
 struct ComputeOptions {
   uint32_t subgroup_size = 0;
   std::string target{};
@@ -49,7 +49,9 @@ struct RunResult {
 // Several threads may run it at once.
 class ComputeShader {
  public:
-  // The file is read as GLSL unless its extension is .hlsl, .slang, .spvasm or .spv.
+  // Reads and compiles a shader. SPIR-V is recognised by its contents or by the extension .spv. The extensions .hlsl,
+  // .slang, .spvasm and .lw (Lanewise's IR) choose those languages, and an unknown extension means GLSL. OpenCL C, and
+  // languages that Lanewise cannot read such as .wgsl, are refused.
   explicit ComputeShader(const std::filesystem::path& file, const ComputeOptions& options = {});
   // Compiles a shader that is already in memory. `name` appears in messages, and its extension gives the language.
   ComputeShader(const std::filesystem::path& name, std::string_view contents, const ComputeOptions& options = {});

@@ -24,7 +24,8 @@ struct Writer {
   std::function<CompiledCode(Shader& shader, const CompileRequest& request, std::string_view form)> compile;
 };
 
-// A file has no descriptor set to take the length of an unsized array from, so it allows for the longest.
+// Gives each unsized array of descriptors the greatest length allowed. Its real length depends on what is bound, and
+// `lanewise compile` binds nothing.
 void size_descriptor_arrays(Module& module) {
   for (Resource& resource : module.interface.resources) {
     if (resource.count == 0) resource.count = kMaxDescriptorsPerBinding;

@@ -90,14 +90,16 @@ Exit exec(const ExecOptions& options) {
     return with_report(options, options.command[0], [&](Report& report) { return exec_sanitized(options, report); });
   if (!options.report.empty() || !options.suppressions.empty() || !options.time_limit.empty() || options.is_strict)
     fail("--report, --suppress, --strict and --timeout need --sanitize");
-  // If this runs under another `exec`, the outer watcher is satisfied here, so that only one of them warns.
+  // If this command runs under another `lanewise exec`, tell the outer one that Lanewise was used. Otherwise both would
+  // warn about a program that never uses it.
   note_use(Settings::from_environment());
   watch_for_use(options.command[0]);
   try {
     // The program takes this process's place, so its exit status and signals need no passing on.
     exec_program(options.command);
   } catch (const InputError&) {
-    // The error already says that the program did not run, so the watcher should stay silent.
+    // The error already says that the program did not run. Reporting Lanewise as used stops the process that
+    // watch_for_use() started from adding its own warning.
     note_use(Settings::from_environment());
     throw;
   }

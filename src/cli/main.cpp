@@ -36,7 +36,8 @@ void add_engine_option(CLI::App& command, std::string& target) {
       ->type_name("TARGET");
 }
 
-// An OpenCL kernel counts as `compute`. A Latte file can hold a geometry program, which is refused with a reason.
+// Returns the values that --stage accepts. There is none for OpenCL kernels. `geometry` is accepted only so that
+// loading a Latte geometry program can fail with a clear message.
 std::vector<std::string> stage_choices() {
   std::vector<std::string> names;
   for (const Stage stage : kStages) {

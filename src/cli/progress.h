@@ -14,7 +14,7 @@ class Progress {
   Progress& operator=(const Progress&) = delete;
   ~Progress();
 
-  // Any thread may call this.
+  // Counts one more file as done and redraws the bar. Any thread may call this.
   void advance();
 
  private:

@@ -59,7 +59,7 @@ std::string printable(std::string_view text) {
   return plain;
 }
 
-// A race is one bug whichever of its two accesses came second, so its places are sorted.
+// The places go in a sorted set, so that a race has the same identity whichever of its two accesses came second.
 std::string Finding::identity() const {
   std::set places = {error.place.label()};
   if (bug == Bug::data_race && !notes.empty()) places.insert(notes[0].place.label());
@@ -67,7 +67,7 @@ std::string Finding::identity() const {
 }
 
 std::string Finding::text() const {
-  // An over-wide shift is filed under "inactive lane", as both bugs come from assuming a subgroup's size.
+  // The message for an over-wide shift also says "inactive lane", because both bugs come from assuming a subgroup size.
   const std::string kind = bug == Bug::wide_shift ? "inactive lane: over-wide shift" : std::string(name_of(bug));
   const std::string repeats = count > 1 ? fmt::format(" [{} times]", count) : "";
   std::string text = text_of({error.place, fmt::format("{}: {}{}", kind, error.text, repeats)}, level());

@@ -23,7 +23,7 @@ inline constexpr auto kBugNames =
                                      "divergent barrier", "timeout"});
 constexpr std::string_view name_of(Bug bug) { return kBugNames[static_cast<size_t>(bug)]; }
 
-// A remark is one message of a finding, with the place in the source that it is about.
+// Holds one message of a finding, with the place in the source that it is about.
 struct Diagnostic {
   Place place;
   std::string text;
@@ -36,7 +36,8 @@ struct Finding {
   std::vector<Diagnostic> notes;
   uint64_t count = 1;
   bool is_warning = false;
-  // This tells apart shaders whose files have the same name.
+  // This identifies the shader by a hash of its source or its code, to tell apart shaders whose files have the same
+  // name.
   std::string origin;
 
   std::string_view level() const { return is_warning ? "warning" : "error"; }

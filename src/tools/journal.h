@@ -8,7 +8,7 @@ namespace lanewise::sanitizer {
 
 // Records the outcome of checking one dispatch, or all the draws of a process.
 struct DispatchOutcome {
-  // Says what came of checking one dispatch, or of comparing it with its first run.
+  // Says what came of checking one dispatch, or of comparing its results with those at the first subgroup size.
   enum class Verdict : uint8_t {
     recorded,
     same,

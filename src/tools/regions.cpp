@@ -24,7 +24,8 @@ bool holds(const MemoryRegion& region, uint64_t address, uint32_t bytes) {
   return offset <= region.bytes.size() && bytes <= region.bytes.size() - offset;
 }
 
-// Buffers that overlap are joined into a region that has no name. A buffer that has no name takes that of its memory.
+// Returns a region for each buffer that has a device address. Overlapping buffers are merged into one region, which
+// loses its name if the merge extends it. A buffer with no debug name takes the name of the allocation that holds it.
 std::vector<MemoryRegion> addressable_regions() {
   const LockedAllocations allocations;
   std::vector<MemoryRegion> regions;

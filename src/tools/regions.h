@@ -12,9 +12,9 @@ namespace lanewise::sanitizer {
 inline uint64_t start_of(std::span<const std::byte> bytes) { return std::bit_cast<uint64_t>(bytes.data()); }
 inline uint64_t end_of(std::span<const std::byte> bytes) { return start_of(bytes) + bytes.size(); }
 
-// Describes one buffer or image that a dispatch can reach.
+// Describes one piece of memory that a dispatch can reach, such as a buffer, an image or the push constants.
 struct MemoryRegion {
-  // A descriptor that the dispatch does not use may be stale, so these may have been freed.
+  // These bytes may have been freed already, if they belong to a descriptor that the dispatch does not use.
   std::span<std::byte> bytes;
   const Resource* resource = nullptr;
   const ImageState* image = nullptr;
@@ -23,8 +23,8 @@ struct MemoryRegion {
   std::string label() const;
 };
 
-// The descriptors come first, in the order of the resources and their elements. The push constants follow, and then the
-// addressable buffers in order of address.
+// Lists the regions of memory that one dispatch can reach. The descriptors come first, in the order of the resources
+// and their elements. The push constants follow, and then the buffers that have device addresses, in order of address.
 class Regions {
  public:
   Regions(const Interface& interface, const Dispatch& dispatch);
@@ -38,7 +38,8 @@ class Regions {
   bool is_addressable(size_t index) const { return index >= first_addressable_; }
   bool has_addressables() const { return size() > first_addressable_; }
 
-  // These find a buffer that holds all of the bytes. With no bytes, the address may be that of its end.
+  // These two return the index of a buffer that contains the `bytes` bytes at `address`. If `bytes` is 0, an address
+  // just past the buffer's last byte matches too.
   std::optional<size_t> find_addressable(uint64_t address, uint32_t bytes) const;
   std::optional<size_t> find_descriptor(uint64_t address, uint32_t bytes,
                                         const std::function<bool(size_t)>& is_candidate) const;
@@ -49,7 +50,7 @@ class Regions {
   size_t first_addressable_ = 0;
 };
 
-// The bytes that one row of a level has.
+// Returns the size in bytes of one row of a mip level, without any padding after it.
 size_t row_bytes(const ImageState& image, const ImageState::Level& level);
 
 }  // namespace lanewise::sanitizer

@@ -101,7 +101,8 @@ class Sweep {
     redirect(STDERR_FILENO, errors());
     if (options_.command.empty()) return cli::run(options_.run);
     use_lanewise_drivers();
-    // Programs upload the padding of their arrays too. This makes malloc clear it, so that it is the same in each run.
+    // A program may copy uninitialised padding into its buffers. This setting makes glibc's malloc return zeroed
+    // memory, so that the padding is the same in every run.
     if (sizes_.size() > 1) setenv("MALLOC_PERTURB_", "255", 0);  // NOLINT(concurrency-mt-unsafe): there is one thread
     exec_program(options_.command);
   }

@@ -11,7 +11,7 @@
 namespace lanewise::cli {
 namespace {
 
-// The run may be long, so a report that could not be written is refused before it starts.
+// Fails if the report's file cannot be written. This is checked before the run starts, because the run may be long.
 void check_can_write(const std::filesystem::path& report) {
   const std::filesystem::path folder = std::filesystem::absolute(report).parent_path();
   if (!std::filesystem::is_directory(folder)) fail("{}: its folder does not exist", report.string());

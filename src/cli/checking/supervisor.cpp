@@ -15,7 +15,8 @@ namespace {
 
 constexpr int kFirstSignalStatus = 128;
 
-// Blocks SIGCHLD and the signals that would end this process for as long as it lives, so that take() can wait for them.
+// While this object exists, SIGCHLD and the signals that ask the process to end are blocked, so that take() can wait
+// for them.
 class HeldSignals {
  public:
   HeldSignals() {
@@ -110,7 +111,8 @@ Supervisor::ChildResult Supervisor::run(const std::function<Exit()>& child,
     if (!signal && meanwhile) meanwhile();
     if (!signal || signal->si_signo == SIGCHLD) continue;
     result.was_interrupted = true;
-    // A signal from the terminal has reached the child already, so only the others are passed on.
+    // The terminal sends its signals, such as Ctrl-C, to the child as well, so only a signal from another process is
+    // passed on.
     if (!status && signal->si_code != SI_KERNEL) kill(process, signal->si_signo);
   }
   result.status = status.value_or(0);

@@ -1,6 +1,6 @@
-// A program may choose OpenGL or its own code instead of Lanewise, and then no part of Lanewise runs in it to say so.
-// So a separate process waits for the program to end, and then looks for an empty folder that the drivers remove when
-// they are used.
+// A program may use OpenGL or its own CPU code and never load Lanewise, so the drivers cannot warn that they went
+// unused. Instead, an empty temporary folder is made, which a driver removes when it is used. A separate process waits
+// for the program to end, and warns if the folder is still there.
 
 #include "cli/checking/watcher.h"
 

@@ -5,7 +5,8 @@
 
 namespace lanewise::cli {
 
-// Call this just before the process is replaced by `program`. If the watcher cannot be started, the program still runs.
+// Starts a background process that waits for this one to end, and then warns if no Lanewise driver was used. Call it
+// just before this process is replaced by `program`. If the background process cannot be started, it does nothing.
 void watch_for_use(const std::string& program);
 
 }  // namespace lanewise::cli

@@ -16,7 +16,8 @@ Record single(ScalarType type) { return {{{type, 0}}, byte_size(type.type)}; }
 
 bool has_64_bits(const ScalarField& scalar) { return bit_width(scalar.type.type) == 64; }
 
-// NumPy makes 64-bit numbers and bools by default, so those types say nothing about what the user meant.
+// Tests whether numbers of this type may be converted to the shader's type. Only 64-bit numbers and bools may, because
+// NumPy makes those by default. The user chose any other type on purpose, so a mismatch there is an error.
 bool is_convertible(ScalarType type) { return bit_width(type.type) == 64 || type.type == Type::i1; }
 
 // A long double is used because it holds every 64-bit integer and every double exactly.
@@ -42,7 +43,8 @@ std::optional<Bits> convert(ScalarType from, Bits bits, ScalarType to) {
   return number < 0 ? static_cast<Bits>(static_cast<int64_t>(number)) : static_cast<Bits>(number);
 }
 
-// Tests whether some number of the last axes together hold exactly `count` scalars.
+// Tests whether the product of the shape's last few extents is `count`. For the shape (5, 2, 3), that holds for 3, 6
+// and 30.
 bool has_rows_of(std::span<const uint64_t> shape, uint64_t count) {
   uint64_t product = 1;
   for (const uint64_t extent : std::views::reverse(shape)) {

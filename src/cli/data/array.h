@@ -29,7 +29,8 @@ struct Array {
   std::vector<Field> fields;
 };
 
-// An array of no known type counts as u32, or as u8 if its size calls for that.
+// Returns the type of the array's elements, which is u32 if no type is known. If the bytes do not divide into whole
+// elements of that type, it returns u8.
 ScalarType element_of(const Array& array);
 // Returns the layout of one item of the array, which is a single scalar if the array has no records.
 Record record_of(const Array& array);

@@ -41,8 +41,8 @@ ScalarType parse_type(std::string_view name) {
   fail("'{}' is not a type: use u8 to u64, i8 to i64, or f16 to f64", name);
 }
 
-// A float lies in [0, 1). It is scaled by hand because the C++ standard fixes the generator's output but not that of
-// its distributions, and a seed must give the same numbers everywhere.
+// Returns random bits for an integer type, or a random float in [0, 1). It does not use the standard distributions,
+// whose output differs between C++ libraries, because a seed must give the same numbers everywhere.
 Bits random_value(std::mt19937_64& generator, Type type) {
   if (!is_float(type)) return generator();
   const int digits = type == Type::f16 ? 11 : (type == Type::f32 ? 24 : 53);

@@ -27,7 +27,7 @@ std::string npz_of(const std::string& name, std::string_view npy);
 Array from_text(std::string_view text, const std::string& file, bool is_table, const BindingInfo& declared);
 std::string to_text(const Array& array, char separator, uint64_t row_length = UINT64_MAX);
 
-// For these two, the array's shape is height, width and four channels, and its type is u8 or u16.
+// These two decode and encode a PNG file. The array's shape is (height, width, 4), and its type is u8 or u16.
 Array from_png(std::string_view contents);
 std::string to_png(Array array);
 

@@ -49,7 +49,8 @@ std::string read_member(const Archive& archive, const std::string& name) {
 
 }  // namespace
 
-// A ZIP file starts with the header of its first member, whose name follows.
+// Tests whether the contents are a ZIP file whose first member is named *.npy. A ZIP file starts with that member's
+// header, and the name comes right after the header.
 bool is_npz(std::string_view contents) {
   constexpr size_t kNameLengthOffset = 26;
   constexpr size_t kNameOffset = 30;

@@ -10,7 +10,8 @@ namespace {
 constexpr size_t kEnd = std::string_view::npos;
 using Cells = std::vector<std::string_view>;
 
-// A comma is tried last, because in a line with semicolons or tabs it is probably part of a number.
+// Guesses the character that separates a line's cells. A comma is tried last, because in a line with semicolons or tabs
+// a comma is probably part of a number.
 char separator_of(std::string_view line) {
   for (const char separator : {';', '\t', ','}) {
     if (line.find(separator) != kEnd && (separator != '\t' || line.find(",\t") == kEnd)) return separator;

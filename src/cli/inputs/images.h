@@ -30,7 +30,8 @@ class Image {
   static Image zeros(std::span<const std::string_view> fields, const ImageInfo& declared);
   static Image from_array(Array array, const ImageInfo& declared);
   Image converted(const TexelFormat& format, Blitter& blitter);
-  // The bytes move with the image, so the state is pointed at them before each use.
+  // Points `state_` at `bytes_` and returns it. This is done before each use, because copying or moving an Image can
+  // change the address of its bytes.
   ImageState& located_state();
 
   ImageInfo declared_;

@@ -36,7 +36,8 @@ Array zeros_for(const Port& port, std::vector<uint64_t> shape) {
   return {std::string(bytes, '\0'), ScalarType{port.type, port.is_signed}, std::move(shape)};
 }
 
-// Returns an input's default value. Only its name can tell whether a vertex attribute is a position or a colour.
+// Returns an input's default value at one of the picture's four corners. A vertex attribute with "pos" in its name gets
+// the corner's position, and one with "col" gets white. Any other input gets the corner's texture coordinates.
 std::array<double, kPortComponents> value_at_corner(const Port& port, bool is_attribute, uint32_t corner) {
   const std::string name = is_attribute ? lower_case(port.name) : "";
   const double u = corner & 1;

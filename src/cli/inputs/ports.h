@@ -12,17 +12,18 @@ using Extent = std::array<uint32_t, 2>;
 // Parses the value of --size, which has the form WxH.
 Extent parse_extent(const std::string& text);
 
-// Owns a buffer for each port of one stage, in the layout that lower_ports expects.
+// Owns a buffer for each port (an input or an output) of one graphics stage, in the layout that lower_ports expects.
 class Ports {
  public:
-  // Lowers the module to a compute shader that runs once for each cell of `extent`.
+  // Lowers the module to a compute shader that runs once for each pixel of `extent`, or for each vertex of each
+  // instance.
   Ports(Module& module, const Extent& extent);
 
   Triple workgroups() const;
   // These buffers are to be bound after the shader's own resources.
   std::vector<Array>& buffers() { return buffers_; }
 
-  // Gives each input of floats its default value, which depends on a corner of the picture.
+  // Fills each float input with default values, chosen so that four vertices make a rectangle that covers the picture.
   void fill_from_corners();
   // Overwrites the inputs that the earlier stage has an output for.
   void fill_from(const Ports& earlier_stage);

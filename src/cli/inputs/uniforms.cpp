@@ -29,8 +29,9 @@ Array initial_uniforms(const BindingInfo& block) {
   return array;
 }
 
-// Each stage may declare the uniform, in a block with or without a name. So a match with one extra prefix is as good as
-// an exact one. A member that is nested more deeply counts only if there is no better match.
+// One stage may declare the uniform as `colour`, and another inside a named block, as `block.colour`. Both must be set,
+// so a name with one extra prefix ranks the same as an exact match. A name with more prefixes, such as
+// `block.light.colour`, is returned only if no name with fewer matches.
 std::vector<Uniform> find_uniforms(std::span<const BindingInfo> blocks, std::string_view name) {
   std::map<std::ptrdiff_t, std::vector<Uniform>> by_depth;
   for (const BindingInfo& block : blocks) {

@@ -8,7 +8,7 @@
 namespace lanewise::profiler {
 namespace {
 
-// A point that is not a memory access uses its first two counters for these totals.
+// A Profiler::Point that counts a line's executions, and not a memory access, keeps its two totals at these indices.
 constexpr uint32_t kExecutions = 0;
 constexpr uint32_t kActiveLanes = 1;
 

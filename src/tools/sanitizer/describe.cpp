@@ -42,8 +42,9 @@ std::string EventCollector::who(const EventGroup& group) const {
   return fmt::format("{} of kernel '{}'", invocation, checked_.module.entry().name());
 }
 
-// Modules that were built from one text share their findings. The text is hashed because a file's name is not enough:
-// every OpenCL program has the same one.
+// Returns the value for Finding::origin, a hash that identifies the shader. It hashes the source text if there is any,
+// so that modules built from the same text have their findings merged. The file's name would not do, because every
+// OpenCL program has the same file name.
 std::string EventCollector::origin_of(const Place& place) const {
   const ShaderContext& context = checked_.context;
   const std::vector<std::string> lines =

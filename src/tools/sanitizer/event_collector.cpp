@@ -31,14 +31,14 @@ EventCollector::Record EventCollector::record_for(const Event& event, const Work
   };
   const bool is_with_read = static_cast<Conflict>(conflict) == Conflict::with_read;
   const uint32_t key = read(is_with_read ? Plane::read_key : Plane::write_key);
-  // Another thread may be halfway through writing the record, so the key may be left over from another shader and name
-  // a site that this one lacks.
+  // Another thread may be halfway through updating this shadow memory. The key may then be left over from another
+  // shader, and hold a site index that is out of range for this shader.
   const uint32_t other = key::kSite.of(key) < checked_.plan.sites.size() ? key::kSite.of(key) : event.site;
   return {other, key, read(is_with_read ? Plane::read_stamp : Plane::write_stamp)};
 }
 
-// A race is excused if one side has released and the other has acquired. Nothing checks that both used the same atomic,
-// so this may miss a race.
+// Tests whether the earlier access's side has made a release and this side an acquire, in which case no race is
+// reported. Nothing checks that both used the same atomic, so this may miss a race.
 bool EventCollector::is_synchronized(const Event& event, const Record& other, const Workgroup& workgroup) const {
   const bool has_other_readers = key::kReaderScope.of(other.key) == static_cast<uint32_t>(Scope::device);
   if (other.stamp == workgroup.stamp && !has_other_readers)
@@ -57,8 +57,9 @@ std::optional<size_t> EventCollector::region_at(uint64_t address, const Site& si
   return checked_.regions->find_descriptor(address, site.bytes, is_in_use);
 }
 
-// Looks up the buffer that holds an address, and writes the answer where the shader will read it. Returns false if the
-// address is a finding. The footprint needs no lock, since a dispatch that has one runs on a single thread.
+// Looks up the buffer that holds the event's address, and writes the answer where the shader will read it. Returns
+// false if the address is in no buffer and must be reported. `checked_.footprint` is used without a lock, because a
+// dispatch that has a footprint runs on a single thread.
 bool EventCollector::admits_address(const Event& event, const Workgroup& workgroup) const {
   const Site& site = checked_.plan.sites[event.site];
   const std::optional<size_t> region = region_at(event.operands[0] | (uint64_t{event.operands[1]} << 32), site);

@@ -1,4 +1,5 @@
-// Turns the events of one dispatch into findings.
+// Turns the events of one dispatch into findings. An event is a call that the instrumented shader makes to the host
+// when a check fails or needs help. plan.h defines events and the sites that send them.
 #pragma once
 
 #include <bitset>
@@ -38,15 +39,17 @@ class EventCollector {
     uint32_t subgroup_size;
     uint32_t first_stamp;
     double time_limit;
-    const Regions* regions;  // This is null unless the plan has marks or accesses through raw addresses.
-    Footprint* footprint;    // This is null unless the plan has marks.
+    // This is null unless the dispatch is compared across subgroup sizes or accesses memory through raw addresses.
+    const Regions* regions;
+    Footprint* footprint;  // This is null unless the dispatch is compared across subgroup sizes.
   };
 
   explicit EventCollector(const CheckedDispatch& checked) : checked_(checked) {}
 
   // Handles one event. Any thread may call this.
   void note(const Event& event, Workgroup& workgroup);
-  // Call this once the dispatch has ended. `was_cut_short` says that the time limit stopped it between workgroups.
+  // Returns the findings of a dispatch that has ended, in the order of their first occurrence. `was_cut_short` says
+  // that the time limit stopped the dispatch between workgroups.
   std::vector<Finding> findings(bool was_cut_short) const;
   bool is_stuck() const { return is_stuck_; }
 
@@ -57,7 +60,7 @@ class EventCollector {
     uint32_t key = 0;
     uint32_t stamp = 0;
   };
-  // A group is the first event that involved a pair of sites, with a count of how often that happened.
+  // Stands for all the events that report the same bug at the same sites. It keeps the first of them, and their count.
   struct EventGroup {
     Event event;
     std::array<uint32_t, 3> workgroup;
@@ -83,7 +86,8 @@ class EventCollector {
 
   CheckedDispatch checked_;
   std::mutex mutex_;
-  // The key is the two sites, and whether robustness defines the outcome.
+  // The key holds the event's site, the other site involved (the earlier access of a race, or the source of an
+  // undefined value), and Event::is_defined.
   std::map<std::tuple<uint32_t, uint32_t, bool>, EventGroup> groups_;
   // This says for each workgroup whether it has made a release of device scope.
   std::vector<bool> releasers_;

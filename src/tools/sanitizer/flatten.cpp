@@ -38,14 +38,16 @@ class Marker final : public Rewriter {
   }
 
  private:
-  // A load at an unknown offset stops the variable from being promoted. It is removed as dead code afterwards.
+  // Emits a dummy load at an offset that is not constant, which stops the variable from being promoted to SSA values.
+  // The load is later removed as dead code.
   void keep_in_memory(uint32_t variable) {
     out().load(Type::i8, out().address(variable), out().emit(Op::local_index),
                {.space = Space::private_, .is_trusted = true});
   }
 
-  // A variable is left unmarked if accesses of different sizes overlap in it. It is then promoted in whole words, which
-  // would spread the marker to parts that were written.
+  // Fills the variable with loads from a new marker variable, which stand for undefined values. It does nothing if an
+  // access has no fixed offset, or if accesses of different sizes overlap. In the latter case the variable is promoted
+  // in whole words, so written bytes would seem undefined too.
   void mark(uint32_t variable, std::span<const Instruction* const> accesses) {
     std::map<uint32_t, Type> slots;
     for (const Instruction* access : accesses) {
@@ -71,8 +73,9 @@ class Marker final : public Rewriter {
   bool keeps_reads_;
 };
 
-// The variable that says whether a fragment is live or a helper is about to be promoted to SSA values. This rewriter
-// follows each store to it with a message, so that the instrumentation can still see the changes.
+// A fragment shader has a variable that says whether the invocation is live or only a helper, and promotion to SSA
+// values will remove it. This rewriter adds a `print` of the new helper status after each store to it, so that
+// instrument() can still find where the status changes.
 class HelperAnnouncer final : public Rewriter {
  public:
   HelperAnnouncer(const Function& source, uint32_t live, uint32_t message)
@@ -167,8 +170,9 @@ FlattenResult flatten(Module& module, const Target& target, const PassOptions& o
     module.functions.back() = HelperAnnouncer(module.entry(), *live, *flattening.helper_message).run();
   }
   flattening.first_marker = static_cast<uint32_t>(module.variables.size());
-  // A stage's outputs are copied out after its last line, where a finding would have no line to name. So the stage's
-  // variables stay in memory, and their loads can give the line.
+  // When `lanewise run` runs a graphics stage, generated code with no source line copies out its outputs. The stage's
+  // variables are then kept in memory, so that a finding about an undefined value can name the line of a load or a
+  // store.
   module.functions.back() = Marker(module, module.interface.lowered_from && !is_drawn).run();
   run({pass::promote_variables, pass::resolve_pointers});
   module.functions.back() = ElementChecker(module).run();

@@ -76,8 +76,8 @@ class Instrumenter final : public Guarder {
     return loop.location;
   }
 
-  // Once the time limit has passed, a loop that has run for at least half of it is reported, and the shader returns. An
-  // inner loop of the stuck one keeps starting afresh, so it is not blamed.
+  // Emits code that reports the loop and ends the shader, if the time limit has passed and this loop has run for at
+  // least half of the limit. The second condition avoids blaming a short loop that is nested in the endless one.
   void check_time(const Instruction& loop) {
     const Expr now = clock();
     p_.when(kTicksInLimit <= now, [&] {
@@ -178,8 +178,8 @@ class Instrumenter final : public Guarder {
   Robustness robustness_of(uint32_t resource) const {
     return resource < p_.request.robustness.size() ? p_.request.robustness[resource] : Robustness();
   }
-  // Robustness drops an atomic that is out of bounds, but does not define its result. So such an atomic is still an
-  // error if the result is used.
+  // Tests whether the access is an atomic whose result is used. Vulkan's robustness features drop an atomic that is out
+  // of bounds but leave its result undefined, so using the result is an error even with those features.
   bool needs_old_value(const Instruction& access) const {
     return has(access.op, Property::access) && has(access.op, Property::writes) && !access.results.empty() &&
            !uses_.of(access.result()).empty();
@@ -219,7 +219,8 @@ class Instrumenter final : public Guarder {
     return select(equal(size, 0), boolean(robustness.defines_null), boolean(robustness.defines_overruns));
   }
 
-  // A pointer that is chosen at run time points to some storage buffer, and all of those have the same robustness.
+  // Tests whether robustness defines out-of-bounds accesses for any buffer. This decides for an access whose buffer is
+  // chosen at run time, since that is always a storage buffer, and all storage buffers have the same robustness.
   bool has_robust_storage() const {
     for (size_t i = 0; i < p_.request.robustness.size(); ++i) {
       if (p_.module.interface.resources[i].kind == Resource::Kind::buffer && p_.request.robustness[i].defines_overruns)

@@ -6,11 +6,13 @@
 
 namespace lanewise::sanitizer {
 
-// Reduces the module to one function in SSA form with guarded accesses, and runs no optimisation that could hide a bug.
+// Inlines all calls, promotes variables to SSA values and adds bounds checks. It first fills private variables with
+// marker values, so that a read before any write can still be detected. It runs no optimisation that could hide a bug.
 // `is_drawn` says that the module is a graphics stage with which a driver draws.
 FlattenResult flatten(Module& module, const Target& target, const PassOptions& options, bool is_drawn);
 
-// Adds the requested checks to a module that flatten() has prepared. The plan tells the host how to run it.
+// Adds the requested checks to a module that flatten() has prepared. The result tells the host what to bind and how to
+// interpret the events that the checks send.
 InstrumentedLayout instrument(Module& module, const FlattenResult& flattening, const InstrumentOptions& request);
 
 }  // namespace lanewise::sanitizer

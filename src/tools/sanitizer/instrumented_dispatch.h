@@ -22,8 +22,8 @@ class Watchdog {
   std::jthread thread_;
 };
 
-// Wraps the instrumented kernel for one dispatch. It binds the shadow memory, gives each workgroup its stamp and
-// cleared cells, and passes the shader's events to an EventCollector.
+// Wraps the instrumented kernel for one dispatch. It binds the shadow memory, gives each workgroup a unique number (its
+// stamp) and zeroed working memory for the checks, and passes the shader's events to an EventCollector.
 class InstrumentedDispatch final : public Kernel {
  public:
   InstrumentedDispatch(const Kernel& instrumented, const EventCollector::CheckedDispatch& checked,

@@ -81,8 +81,8 @@ void AccessMarker::access(const Instruction& access) {
   const std::optional<Place> place = p_.request.marks ? place_of(access.base()) : std::nullopt;
   if (!place) return;
   Expr offset = p_.offset_of(access);
-  // Nothing has checked the bounds of a kernel's push constants, so the offset is clamped to keep the mark in its
-  // plane.
+  // Accesses to a kernel's push constants have no bounds checks, so the offset is clamped to keep the store of the mark
+  // inside the array of marks.
   if (p_.source.producer(access.base(), Op::push_constants) != nullptr)
     offset = offset.apply(Op::umin, kMaxArgumentBytes - p_.source.access_bytes(access));
   if (has(access.op, Property::writes)) announce_write(*place);

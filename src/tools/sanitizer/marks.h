@@ -7,7 +7,8 @@
 
 namespace lanewise::sanitizer {
 
-// Each function must be called before its instruction is emitted. None does anything unless the request asks for marks.
+// Emits the stores that mark which bytes an instruction reads or writes. Call each function before emitting the
+// instruction itself. They do nothing unless InstrumentOptions::marks is set.
 class AccessMarker {
  public:
   AccessMarker(Probes& probes, const Uses& uses) : p_(probes), uses_(uses) {}

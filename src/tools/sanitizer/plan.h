@@ -11,8 +11,9 @@ namespace lanewise::sanitizer {
 
 // A site is a place in the shader that can send an event to the host, or that can make an undefined value.
 struct Site {
-  // Each comment says what an event from such a site means, and what its operands are. The last three kinds send no
-  // events, and only name the origin of an undefined value.
+  // The comment beside each kind says what an event from such a site means, and what its operands are. The last three
+  // kinds send no events. They are the places that make a value undefined: a read of unwritten memory, a shuffle from
+  // an inactive lane, and a shift by too many bits.
   enum class Kind : uint8_t {
     none,
     access,       // The access races. The operands are the granule's offset, the descriptor's index and a Conflict.
@@ -40,8 +41,9 @@ struct Site {
   uint32_t bytes = 0;
   std::optional<uint32_t> resource;
   uint32_t granule = 0;
-  // For a bounds check, this is the index of its message. Otherwise it is the offset in the thread's memory of a shared
-  // variable's cells, or of a RangeCache.
+  // For a `bounds` site, this is the index of its message. For an `address` site, it is the offset of its RangeCache in
+  // the host thread's memory. For an `access` to a shared variable, it is the offset there of the variable's shadow
+  // cells.
   uint32_t index = 0;
   uint32_t plane_bytes = 0;
 };
@@ -63,9 +65,10 @@ inline constexpr uint32_t kDefinedFlag = 1U << 30;
 // Says what an access races with: an earlier write, an earlier read, or another lane of the same store.
 enum class Conflict : uint8_t { with_write, with_read, within_instruction };
 
-// Each granule of watched memory has one word, called a cell, in each of these arrays. Together its cells record the
-// last write and one read. The arrays are separate so that neighbouring lanes touch neighbouring words. Shared memory
-// has no stamps, as only one workgroup sees it.
+// Names the arrays of the race detector's shadow memory. Each granule (up to 4 bytes) of the shader's memory has one
+// word, called a cell, in each array. Together its cells describe the last write and one read. The arrays are separate
+// so that neighbouring lanes touch neighbouring words. Shared memory lacks the two arrays of stamps, which identify a
+// workgroup, because only one workgroup sees it.
 enum class Plane : uint8_t { write_key, write_time, read_key, read_time, write_stamp, read_stamp };
 inline constexpr uint32_t kPlanes = 6;
 inline constexpr uint32_t kSharedPlanes = 4;
@@ -84,13 +87,15 @@ struct BitField {
 // A key is a word that records which invocation made an access, and at which site. These are its fields.
 namespace key {
 inline constexpr BitField kInvocation = {0, 10};
-inline constexpr BitField kScope = {10, 2};        // This is an atomic's scope, or 0 for a plain access.
-inline constexpr BitField kReaderScope = {12, 2};  // This scope holds the later readers as well.
+inline constexpr BitField kScope = {10, 2};  // This is an atomic's scope, or 0 for a plain access.
+// For a read, this is the smallest scope that holds both the recorded invocation and those that read after it.
+inline constexpr BitField kReaderScope = {12, 2};
 inline constexpr BitField kSite = {14, 18};
 }  // namespace key
 
-// A mark in the plane of writes holds the type of the stored value. Its other bits number the store, which is enough to
-// tell most stores apart.
+// When runs at several subgroup sizes are compared, each byte that a shader writes gets a one-byte mark. Its low bits
+// hold the type of the stored value. The other bits hold a number for the store, which wraps around but tells most
+// stores apart.
 namespace mark {
 inline constexpr unsigned kTypeBits = 3;
 static_assert(Type::i8 == Type{1} && Type::f64 < Type{1 << kTypeBits}, "a mark is never 0");
@@ -142,8 +147,9 @@ struct InstrumentOptions {
   std::vector<Robustness> robustness;  // by resource
   bool has_time_limit = false;
   bool marks = false;            // The shader must mark the bytes that it reads and writes, for the sweep.
-  bool has_wide_planes = false;  // An offset in a plane of cells may need more than 31 bits.
-  // This holds the granule size of each resource, or 0 if nothing in the dispatch writes the resource's memory.
+  bool has_wide_planes = false;  // An offset in the race detector's shadow memory may need more than 31 bits.
+  // For each resource, this is how many bytes the race detector tracks as one unit (a granule), or 0 if nothing in the
+  // dispatch writes the resource's memory.
   std::vector<uint32_t> granules;
 };
 
@@ -160,9 +166,11 @@ struct InstrumentedLayout {
   std::vector<uint32_t> first_regions;  // by resource, with the push constants last
   bool has_untraced_images = false;
 
-  // These three describe the thread's memory. Everything after the first `kept_bytes` is cleared for each workgroup.
+  // The next three fields describe the block of memory that each host thread has to itself. Everything after its first
+  // `kept_bytes` is cleared for each workgroup.
   uint32_t kept_bytes = sizeof(ThreadHeader);
-  // At this offset, the host answers each invocation's `address` event with the RangeCache's distance, or with 0.
+  // This is the offset of an array with one 64-bit entry for each invocation. The host answers an `address` event by
+  // writing RangeCache::distance there, or 0 if the address is in no buffer.
   uint32_t verdicts = 0;
   uint32_t thread_bytes = 0;
 };

@@ -40,7 +40,8 @@ class Probes {
   // Emits code that gives the texel's base address, its offset, and whether it is inside the image.
   ValueRange find_texel(std::span<const Value> texel) const;
 
-  // Nothing that a helper invocation does is a finding, so these track whether a fragment is one.
+  // A fragment shader's helper invocations must cause no findings. set_helper() emits code that notes whether the
+  // invocation is a helper, and unless_helper() makes the code that `action` emits run only if it is not.
   void set_helper(Expr is_helper) const;
   void unless_helper(const std::function<void()>& action) const;
 
@@ -63,7 +64,8 @@ class Probes {
 // Returns each variable's granule, which is the size of the smallest value that is loaded from it or stored to it, but
 // at most a word. A variable that is never accessed gets 0.
 std::vector<uint32_t> granules_of_variables(const Module& module);
-// Converts a byte offset in the shader's memory to the offset of that granule's cell in a plane.
+// Converts a byte offset in the shader's memory to an offset in shadow memory, which has one 4-byte cell for every
+// `granule` bytes.
 Expr cell_at(Expr offset, uint32_t granule);
 
 }  // namespace lanewise::sanitizer

@@ -120,8 +120,8 @@ Expr RaceChecks::stamp(uint32_t field) const {
   return {p_.out, p_.out.load(Type::i32, p_.thread(), p_.number(field), {.read_only = true})};
 }
 
-// Tests that no barrier of this scope has been passed since this workgroup made the recorded access. An empty cell is
-// all zeros, and fails the test.
+// Emits a test that no barrier covering `scope` has been passed since the earlier access that the shadow cells
+// describe. The test is false if the cells are still zero, which means that there was no earlier access.
 Expr RaceChecks::is_unordered(const Cells& cells, Plane keys, uint32_t granule, Expr key, Expr scope) const {
   if (!has_barriers_) return differs(key, 0);
   const Expr then = cells.load(p_, keys == Plane::read_key ? Plane::read_time : Plane::write_time, granule);
@@ -130,8 +130,8 @@ Expr RaceChecks::is_unordered(const Cells& cells, Plane keys, uint32_t granule, 
   return (p_.get(epoch_start_) <= then) & (is_now | (number_of(Scope::subgroup) < scope));
 }
 
-// Returns the smallest scope that holds both this invocation and those in the record. The result is 0 if a barrier
-// orders them, or if they are the same invocation.
+// Returns the smallest scope that holds both this invocation and those whose earlier access the shadow cells describe.
+// The result is 0 if a barrier orders the accesses, or if the same invocation made both.
 Expr RaceChecks::distance(const Cells& cells, Plane keys, uint32_t granule, Expr key) const {
   const Expr other = field_of(key, key::kInvocation) ^ p_.query(Op::local_index);
   Expr scope = select(other < p_.request.subgroup_size, other.apply(Op::umin, number_of(Scope::subgroup)),
@@ -181,13 +181,16 @@ std::vector<Expr> RaceChecks::check(const Instruction& access, const Cells& cell
   return distances;
 }
 
-// The stamp is stored last, so that another thread never mistakes an older key for this workgroup's.
+// Emits the stores that describe this access in the shadow cells. The stamp, which identifies the workgroup, is stored
+// last, so that another thread never sees the new stamp beside the key of an older access.
 void RaceChecks::record(const Instruction& access, const Cells& cells, std::span<const Expr> reader_scopes) const {
   const bool writes = has(access.op, Property::writes);
   const Expr key =
       p_.query(Op::local_index) | ((scope_of(access) << key::kScope.first) | (cells.site << key::kSite.first));
   for (uint32_t granule = 0; granule < cells.count; ++granule) {
-    // An earlier reader stays in the record if no barrier has ordered it before this one.
+    // A write always replaces the cell's value. A read replaces it only if its reader scope is 0, which means that it
+    // is ordered after the earlier read. Otherwise the cell gets `kept(old value)`, so the earlier reader is
+    // remembered.
     const auto put = [&](Plane of_writes, Plane of_reads, Expr own, const auto& kept) {
       const Expr value =
           writes ? own : select(equal(reader_scopes[granule], 0), own, kept(cells.load(p_, of_reads, granule)));
@@ -208,8 +211,8 @@ void RaceChecks::access(const Instruction& access, const std::function<void()>& 
     perform();
     return;
   }
-  // A store is made after its record, and a load before its check. So a load that sees another thread's store also
-  // finds the record of it.
+  // The shader's store comes after the update of the shadow cells, and its load comes before the cells are checked. So
+  // a load that sees another thread's store also finds that store in the cells.
   if (!has(access.op, Property::writes)) perform();
   p_.unless_helper([&] {
     check(access, *cells, Conflict::with_write);
@@ -217,16 +220,17 @@ void RaceChecks::access(const Instruction& access, const std::function<void()>& 
   });
   if (has(access.op, Property::writes)) perform();
   if (access.op != Op::store) return;
-  // Lanes that store to one place together all find the old record, and so miss each other. But only one lane's value
-  // stays in memory, so the others see the race by reading it back.
+  // Lanes that store to one address in the same instruction all checked the shadow cells before any updated them, so
+  // they missed each other. Only one lane's value stays in memory, so a lane that reads back another value has raced.
   p_.when(differs_from_memory(access), [&] {
     p_.emit_event(cells->site,
                   {cells->start, cells->element, p_.number(static_cast<uint32_t>(Conflict::within_instruction))});
   });
 }
 
-// Subgroup barriers let the subgroups' times drift apart, so all go on from the latest time. One subgroup may reach the
-// next barrier before another has read that time, so barriers alternate between two places for it.
+// Emits a workgroup barrier, and advances the logical clock `time_`. Subgroup barriers advance each subgroup's clock
+// separately, so the subgroups gather their maximum in memory and all continue from it. One subgroup may reach the next
+// barrier before another has read that maximum, so successive barriers alternate between two words for it.
 void RaceChecks::pass_workgroup_barrier(const std::function<void()>& perform) {
   const Expr epoch = p_.get(epoch_);
   const Expr place = (epoch & 1) * kCellBytes;

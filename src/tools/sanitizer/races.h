@@ -40,7 +40,7 @@ class RaceChecks {
   bool synchronizes_;
   // The next four are private variables of the instrumented shader.
   uint32_t epoch_;        // This counts the workgroup barriers.
-  uint32_t time_;         // This grows at every barrier.
+  uint32_t time_;         // This is a logical clock, which advances at every barrier.
   uint32_t epoch_start_;  // This is the time just after the last workgroup barrier.
   uint32_t read_scope_;   // This is the widest scope of the atomic reads so far.
   uint32_t arrivals_;

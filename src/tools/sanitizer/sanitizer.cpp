@@ -26,7 +26,8 @@ struct Process {
   std::set<std::string> reported;
   std::set<Verdict> noted;
   uint64_t dispatches = 0;
-  std::map<std::string, uint64_t> occurrences;  // This counts the dispatches so far that had each hash.
+  // For each Occurrence::hash, this counts the dispatches so far that had it.
+  std::map<std::string, uint64_t> occurrences;
 };
 
 Process& this_process() {
@@ -172,8 +173,8 @@ class SanitizedKernel final : public Kernel {
     if (is_new && sink != nullptr && options_.sweep == Sweep::none) sink->diagnose(finding.text());
   }
 
-  // Only a sweep counts dispatches. Otherwise the journal needs each verdict just once, to show that something was
-  // checked.
+  // Appends a dispatch's outcome to the journal. `lanewise check` counts the outcomes, so under it every dispatch gets
+  // an entry. For draws and for other commands, each verdict is written only once, to show that something was checked.
   void note(DispatchOutcome comparison) const {
     const bool is_counted = options_.sweep != Sweep::none && !is_drawn();
     if (options_.journal.empty() || (!is_counted && !this_process().noted.insert(comparison.verdict).second)) return;

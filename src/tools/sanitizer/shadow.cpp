@@ -61,7 +61,8 @@ std::vector<uint32_t> smallest_writes_of(const Module& module) {
   return all;
 }
 
-// All watched buffers get the same granule size, since a chain of overlaps may join any two of them.
+// Every buffer that is checked for races is tracked in units (granules) of the same size, because overlapping buffers
+// share shadow memory and a chain of overlaps may join any two of them.
 ShadowLayout::ShadowLayout(const Interface& interface, std::span<const uint32_t> smallest_writes,
                            std::span<const Descriptor* const> resources)
     : granules_(resources.size()), starts_(resources.size()) {

@@ -12,8 +12,9 @@ namespace lanewise::sanitizer {
 // resource that is never written gets 0.
 std::vector<uint32_t> smallest_writes_of(const Module& module);
 
-// Says where each buffer of one dispatch has its cells. Descriptors that overlap share their cells, so a race between
-// two bindings of one buffer is seen.
+// Says where each buffer of one dispatch has its cells, the words of shadow memory that describe its latest accesses
+// (see Plane in plan.h). Descriptors that overlap share their cells, so a race between two bindings of one buffer is
+// seen.
 class ShadowLayout {
  public:
   ShadowLayout(const Interface& interface, std::span<const uint32_t> smallest_writes,
@@ -50,8 +51,9 @@ class ReservedMemory {
   std::unique_ptr<std::byte, Unmap> pages_;
 };
 
-// Owns the planes of cells. A workgroup's stamp is higher than all earlier ones, so the cells serve one dispatch after
-// another without being cleared.
+// Owns the shadow memory for buffers. Each access is noted there with its workgroup's stamp, a number that is higher
+// than those of all earlier dispatches. Old entries can be recognised by their stamps, so the memory is reused without
+// being cleared.
 class ShadowMemory {
  public:
   // Makes room for a dispatch and reserves a stamp for each of its workgroups. Returns the first of those stamps.

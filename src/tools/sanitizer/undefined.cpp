@@ -10,7 +10,8 @@
 namespace lanewise::sanitizer {
 namespace {
 
-// Up to this many cells are cleared one by one, so that a small array can still become SSA values.
+// A shadow variable of up to this many words is cleared by separate stores and not by a loop, so that it can still be
+// promoted to SSA values.
 constexpr uint32_t kMostUnrolledCells = 256;
 
 bool is_shift(Op op) { return op == Op::shl || op == Op::lshr || op == Op::ashr; }
@@ -118,7 +119,8 @@ void UndefinedValueTracker::start() {
 
 Expr UndefinedValueTracker::origin(Value value) const { return {p_.out, origins_[value].value_or(p_.out.i32(0))}; }
 
-// Returns the origin of one of the undefined values, or 0 if there is none. Any would do, so it takes the highest.
+// Emits code that gives the index of the site that made one of the values undefined, or 0 if all are defined. If
+// several are undefined, any of their sites would do, so it takes the highest index.
 Expr UndefinedValueTracker::latest(std::span<const Value> values) const {
   std::optional<Expr> found;
   for (const Value value : values) {
@@ -151,8 +153,8 @@ void UndefinedValueTracker::receive(ValueRange receivers) {
   }
 }
 
-// An undefined operand does not count if a select does not choose it, or if the other operand alone decides the result,
-// as in `x & 0`.
+// Returns the site that made an arithmetic result undefined, or 0 if it is defined. An undefined operand is ignored if
+// a select does not choose it, or if the other operand alone decides the result, as in `x & 0`.
 Expr UndefinedValueTracker::of_arithmetic(const Instruction& it) {
   const std::span<const Value> operands = it.operands;
   if (it.op == Op::select) {
@@ -187,7 +189,8 @@ Expr UndefinedValueTracker::of_shuffle(const Instruction& shuffle) {
                 theirs.apply(Op::umax, origin(shuffle.operands[1])));
 }
 
-// A subgroup operation moves the origins between lanes just as it moves the values.
+// Returns the site that made a subgroup operation's result undefined, or 0. The result is undefined if an operand is
+// undefined in any lane that contributes to it, so the operands' sites go through a matching subgroup operation.
 Expr UndefinedValueTracker::across_lanes(const Instruction& it) {
   if (is_shuffle(it.op)) return of_shuffle(it);
   const Expr own = latest(it.operands);

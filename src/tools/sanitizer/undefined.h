@@ -19,13 +19,15 @@ class UndefinedValueTracker {
   // Computes the origins of an instruction's results. It must already have been emitted, and must not be a construct.
   void follow(const Instruction& instruction);
 
-  // These carry origins into and out of an `if` or a loop, by way of private variables.
+  // These two carry the origins of values to the parameters or results (`receivers`) of an `if` or a loop. send()
+  // stores them in private variables before the jump, and receive() loads them where the jump lands.
   void send(std::span<const Value> values, ValueRange receivers);
   void receive(ValueRange receivers);
 
  private:
-  // Locates a variable's cells, one for each granule. A cell holds 0 if nothing wrote the granule, and otherwise the
-  // origin of the written value plus 1.
+  // Locates a variable's shadow memory, which has one word (a cell) for every `granule` bytes of the variable. A cell
+  // holds 0 if nothing wrote those bytes, 1 if they hold a defined value, and otherwise 1 plus the index of the site
+  // that made the value undefined.
   struct Shadow {
     uint32_t granule;
     uint32_t bytes;

@@ -16,7 +16,8 @@
 namespace lanewise::sanitizer {
 namespace {
 
-// A difference can be put down to rounding if it lies between these multiples of a typical value's last place.
+// A difference between two floats is taken for a rounding error if it is between these multiples of one ULP (unit in
+// the last place) of a typical value in the results.
 constexpr double kLeastRounding = 1.0 / 1024;
 constexpr double kMostRounding = 64;
 
@@ -120,7 +121,8 @@ class Comparer {
     return kLeastRounding * last_place <= gap && gap <= std::min(kMostRounding * last_place, tolerance_ * usual);
   }
 
-  // Returns the median magnitude of the values that have the same source as this one and differ between the runs.
+  // Returns the median magnitude of the values that differ between the runs and have the same type and Element::source
+  // as `like`.
   double size_of_changed(const Element& like) {
     const auto [entry, is_new] = changed_.try_emplace({like.type, like.source});
     if (!is_new) return entry->second;

@@ -73,7 +73,8 @@ Footprint::~Footprint() {
   }
 }
 
-// The result is empty if the region's usage shows that none of these marks can be set.
+// Returns the region's read marks or write marks. The span is empty if the region's Usage flags show that no such mark
+// can be set, which saves scanning them.
 std::span<std::byte> Footprint::plane(Plane which, size_t region) const {
   const uint32_t may_have_marks = which == Plane::reads ? usages_[region].is_named : usages_[region].is_written;
   return {marks_of(region) + (which == Plane::reads ? 0 : plane_bytes_),

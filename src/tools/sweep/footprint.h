@@ -21,8 +21,9 @@ struct ByteRange {
 };
 using ByteRanges = std::vector<ByteRange>;
 
-// Each byte of a region has two marks, one in a plane for reads and one in a plane for writes. The instrumented code
-// sets them as it accesses the byte.
+// Tracks which bytes of each region (see tools/regions.h) a dispatch reads and writes. Each byte has two marks, one in
+// an array for reads and one in an array for writes, and each array is called a plane. The instrumented shader sets a
+// mark as it accesses the byte.
 class Footprint {
  public:
   // The marks are kept in `memory`, which must hold only zeros. The destructor clears them again.
@@ -31,7 +32,7 @@ class Footprint {
   Footprint& operator=(const Footprint&) = delete;
   ~Footprint();
 
-  // These are used while the dispatch runs.
+  // The next five functions are for use while the dispatch runs.
   std::byte* marks_of(size_t region) const { return marks_ + starts_[region]; }
   uint64_t plane_bytes() const { return plane_bytes_; }
   std::span<Usage> usages() { return usages_; }
@@ -39,7 +40,8 @@ class Footprint {
   // Notes that the dispatch uses the region. Before the first write, it also saves a copy of the region.
   void will_access(size_t region, bool writes);
 
-  // The rest are used once the dispatch has ended, and this one must be called first.
+  // Extends the marks to whole texels, and to regions that were read as a whole. Call it once the dispatch has ended,
+  // and before any of the functions below.
   void complete_marks();
   ByteRanges reads_of(size_t region) const;
   ByteRanges writes_of(size_t region) const;
@@ -47,7 +49,8 @@ class Footprint {
   bool has_touched(size_t region) const { return is_touched_[region]; }
   // Returns what the region held before the dispatch.
   std::span<const std::byte> before(size_t region);
-  // The caller may change the results of these two, to build up what the dispatch should have written.
+  // These two return a copy of what the region held before the dispatch, and the region's write marks. The caller may
+  // write to both, to build up the contents that it expects the dispatch to have left.
   std::span<std::byte> copy_of_before(size_t region);
   std::span<std::byte> write_marks(size_t region);
 

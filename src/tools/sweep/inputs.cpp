@@ -24,8 +24,8 @@ class InputHasher {
     if (region.resource != nullptr && region.resource->kind == Resource::Kind::sampler) add(region.bytes);
   }
 
-  // Adds some bytes. An address among them is replaced by its buffer's index in the order and its offset in that
-  // buffer.
+  // Hashes a range of bytes. Addresses differ between runs, so a buffer address among the bytes is hashed as the
+  // buffer's index in `order_` and the offset in that buffer.
   void add_range(std::span<const std::byte> memory, ByteRange range) {
     add_values(range);
     const uint64_t end = range.offset + range.size;

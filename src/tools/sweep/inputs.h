@@ -14,8 +14,8 @@ struct Inputs {
   std::vector<size_t> regions;
 };
 
-// Returns the bytes to hash in a region, whose index in Inputs::regions is `place`. If it returns nothing, so does
-// inputs_of().
+// This callback returns the byte ranges to hash in a region. `region` is its index in Regions, and `place` is its
+// position in Inputs::regions. If the callback returns std::nullopt, inputs_of() gives up and returns std::nullopt too.
 using ReadsOf = std::function<std::optional<ByteRanges>(size_t place, size_t region)>;
 
 std::optional<Inputs> inputs_of(const Regions& regions, Footprint& footprint, std::vector<size_t> given,

@@ -1,4 +1,5 @@
-// The sweep sees a dispatch as a call of a kernel. It watches the commands to learn where that call came from.
+// The sanitizer is called only to run a kernel, so it cannot see the commands around a dispatch. This file watches the
+// driver's commands to learn whether a dispatch came from a driver, and which debug labels enclose it.
 #pragma once
 
 #include <string>
@@ -15,14 +16,14 @@ struct DispatchOrigin {
   // Returns words such as ", in 'frame' > 'blur'" for a message, or nothing if there is no label.
   std::string label_text() const;
 
-  // A driver has all its memory in the table of allocations, and its descriptors may point to memory that has been
-  // freed. Neither is true of the command line or the library, which call kernels directly.
+  // This is false when the command line or the library calls a kernel directly. Only a driver's descriptors can point
+  // to freed memory, and only a driver registers its memory so that this can be checked (see LockedAllocations).
   bool is_from_driver = false;
   // These are the program's debug labels around the dispatch, from the outermost to the innermost.
   std::vector<std::string> labels;
 };
 
-// Returns the origin of the dispatch that this thread is running.
+// Returns where the dispatch that this thread is running came from.
 const DispatchOrigin& current_origin();
 CommandWatcher& origin_watcher();
 

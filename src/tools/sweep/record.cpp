@@ -10,7 +10,8 @@
 namespace lanewise::sanitizer {
 namespace {
 
-// Reading and writing take the same steps, so `transfer` is given each field's bytes and may fill them.
+// Calls `transfer` with the address and size of each field, in the file's order. It serves both Record::read(), whose
+// `transfer` fills the bytes, and Record::write(), whose `transfer` writes them out.
 template <class AnyRecord>
 void transfer_fields(AnyRecord& record, const auto& transfer) {
   const auto transfer_size = [&](auto& items) {

@@ -30,7 +30,7 @@ struct Record {
   std::vector<Part> parts;
 
   static Record read(const std::filesystem::path& path);
-  // Another process may be writing the same record, so the file appears only when it is whole.
+  // Writes a temporary file and renames it to `path`, because another process may be writing to the same path.
   void write(const std::filesystem::path& path) const;
 };
 

@@ -17,13 +17,14 @@ namespace {
 
 using Verdict = DispatchOutcome::Verdict;
 
-// The search for a matching record is limited, as a test suite may start thousands of processes that make the same
-// call.
+// At most this many saved dispatches from each list of the first run are tried as a match. A test suite may start
+// thousands of processes that all make the same dispatch, and each adds a line to the list.
 constexpr size_t kMostCandidates = 64;
 constexpr const char* kOtherCall = "the program chose another shader, other constants or another size";
 constexpr const char* kHiddenAddress = "it reaches a buffer whose address is not among its inputs as 64 bits";
 
-// Holds a record of the first run, and for each of its parts the corresponding region of this run.
+// Holds what the first run saved about a dispatch, and for each saved part the index of the matching region in this
+// run.
 struct Match {
   Record record;
   std::vector<size_t> regions;
@@ -42,7 +43,8 @@ class Relocation {
     }
   }
 
-  // An address that the dispatch stored is right if it points to the same place in the same buffer.
+  // Rewrites the first run's addresses in `expected` to this run's, wherever `actual` holds the translated address. Two
+  // stored addresses then compare equal if they point to the same place in corresponding buffers.
   void apply(std::span<std::byte> expected, std::span<const std::byte> actual, ByteRange range) const {
     if (is_equal(expected, actual, range)) return;
     constexpr uint64_t kStep = sizeof(uint32_t);
@@ -66,7 +68,8 @@ class Relocation {
   std::map<uint64_t, std::span<const std::byte>> by_old_start_;
 };
 
-// Saves or compares one dispatch. No memory can be freed while it exists.
+// Saves one dispatch in the first run, or compares it in a later run. It locks the table of allocations, so the program
+// cannot free memory while a Sweeper exists.
 class Sweeper {
  public:
   Sweeper(const SweptDispatch& dispatch, const Options& options)
@@ -97,8 +100,8 @@ class Sweeper {
     if (match->record.subgroup_size == dispatch_.subgroup_size)
       return {Verdict::not_compared, fmt::format("it had subgroups of {} both times", dispatch_.subgroup_size)};
     DispatchOutcome comparison = compare_with(*match);
-    // Programs fit their shaders and workgroups to the subgroup size. If two versions of a call agree, that
-    // counts. If they differ, that may be what the program intends.
+    // A program may choose another shader or workgroup count at another subgroup size. Equal results are then still
+    // reported as the same, but different ones are reported as not compared, since the program may intend them.
     if (!match->is_same_call && comparison.verdict != Verdict::same)
       return {Verdict::not_compared, cause_of_no_match()};
     return comparison;
@@ -109,7 +112,8 @@ class Sweeper {
     return options_.journal.parent_path() / hash_of(call + inputs);
   }
   std::filesystem::path own_record_path() const { return record_path(dispatch_.of_call.hash, own_.hash); }
-  // This file lists the call and the inputs that each process of the first run had at this occurrence.
+  // Returns the path of the file that lists the first run's dispatches with this Occurrence. Each process adds a line
+  // with two hashes, which record_path() turns into the path of the saved dispatch.
   std::filesystem::path list_path(const Occurrence& occurrence) const {
     return options_.journal.parent_path() / fmt::format("{}-{}", occurrence.hash, occurrence.number);
   }
@@ -146,8 +150,8 @@ class Sweeper {
     return part;
   }
 
-  // A shader with a bug may read other bytes at another size. The first run's results still hold if the bytes that it
-  // read are the same.
+  // Returns a match with the saved dispatch if this run's memory held the same values at the places that the saved
+  // dispatch read. This finds a match even when a bug makes the shader read other places at this subgroup size.
   std::optional<Match> try_candidate(const std::string& call, const std::string& hash) const {
     Record record = Record::read(record_path(call, hash));
     std::vector<size_t> named;
@@ -167,7 +171,8 @@ class Sweeper {
     return Match{std::move(record), std::move(inputs->regions), call == dispatch_.of_call.hash};
   }
 
-  // A descriptor that the dispatch did not use may point to memory that has been freed.
+  // Tests whether the region's memory is safe to read. A descriptor that the dispatch did not use may point to memory
+  // that has been freed.
   bool still_exists(size_t region) const {
     return !current_origin().is_from_driver || region == regions_.of_push_constants() ||
            footprint_.has_touched(region) || allocations_.find(regions_[region].bytes) != nullptr;

@@ -16,9 +16,10 @@ struct Occurrence {
 
 // Describes a dispatch that has just run.
 struct SweptDispatch {
-  // A call is a module with its constants and its workgroup counts, but without its subgroup size.
+  // This numbers the dispatch among those that make the same call. A call is a module with its constants and its
+  // workgroup counts, whatever the subgroup size.
   Occurrence of_call;
-  // This counts the dispatches whose shaders declare the same bindings.
+  // This numbers the dispatch among those whose shaders declare the same bindings.
   Occurrence of_bindings;
   uint32_t subgroup_size = 0;
   bool has_printed = false;
