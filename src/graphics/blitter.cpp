@@ -88,7 +88,7 @@ Module blit_module(const std::function<Colour(const Source&)>& read) {
     };
     Expr index = zero.with(out.emit(Op::workgroup_id, {}, {.index = axis}));
     if (axis == 0) index = (index * kRowLength) + zero.with(out.emit(Op::local_index));
-    // A store outside the image does nothing.
+    // An invocation past the end of the box gets the coordinate -1, because a store outside the image does nothing.
     stored.push_back(
         select(index < field(offsetof(Axis, count), Type::i32), index + field(offsetof(Axis, first), Type::i32), -1));
     const Expr origin = field(offsetof(Axis, origin), Type::f32);

@@ -10,7 +10,8 @@ class Blitter {
  public:
   using Corners = std::array<std::array<int32_t, 3>, 2>;
 
-  // Only the first level of each image is used.
+  // Describes a copy from the box `from` of the source to the box `to` of the destination. Only the first level of each
+  // image is used.
   struct Request {
     ImageState source;
     ImageState destination;

@@ -20,7 +20,7 @@ struct Subpass {
     bool averages;  // If this is false, it takes the first sample.
   };
 
-  // Returns the layers that a command acts on if it names these. With multiview, it acts on the views instead.
+  // Returns the `count` layers from `first` on. With multiview it ignores both, and returns the layers in `view_mask`.
   std::vector<uint32_t> layers_or_views(uint32_t first, uint32_t count) const;
 
   raster::Box area;
@@ -137,7 +137,8 @@ struct ResetQueriesCommand {
 // Starts to count the samples that pass the depth and stencil tests.
 struct BeginOcclusionCommand {};
 
-// Makes the first of the queries available. With multiview, it also sets one more query to 0 for each further view.
+// Writes a timestamp or an occlusion count to the first of the queries. With multiview, a query takes one entry for
+// each view, and the entries after the first are set to 0.
 struct WriteQueryCommand {
   // Says what the query measures.
   enum class Source : uint8_t { occlusion, timestamp };

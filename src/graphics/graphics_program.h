@@ -23,7 +23,8 @@ class GraphicsProgram {
                   CodeCache* cache = nullptr);
 
   const raster::Linkage& linkage() const { return linkage_; }
-  // To choose among these variants, pass only the shader's own resources, without the buffers of the draw.
+  // Returns the variants of the vertex kernel. Their kernel_for() takes only the shader's own resources, without the
+  // buffers that the rasteriser adds (see raster::DrawBuffer).
   Variants& vertex_kernels() { return *vertex_; }
   std::shared_ptr<Variants> fragment_kernels(const raster::FragmentState& state, raster::PrimitiveSize size);
 

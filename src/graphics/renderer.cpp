@@ -26,8 +26,8 @@ raster::Elements elements_of(const DrawState& state, const DrawRange& range) {
   return elements;
 }
 
-// Adds the formats of the attachments. The tests of a missing attachment get their defaults, so that they do not cause
-// further variants of the kernel.
+// Returns the state with the formats of the subpass's attachments added. If there is no depth or no stencil attachment,
+// the state of that test is reset, so that it does not cause needless variants of the kernel.
 raster::FragmentState fitted_to(const Subpass& subpass, raster::FragmentState state) {
   for (size_t i = 0; i < subpass.attachments.size(); ++i) {
     const ImageState* image = subpass.attachments[i];

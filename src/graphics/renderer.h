@@ -15,7 +15,7 @@ class Renderer {
  public:
   Renderer(const Settings& settings, Blitter& blitter, const std::atomic<bool>& cancelled);
 
-  // The command must exist until its last subpass has ended.
+  // Begins a render pass. The renderer points into the command, which must exist until the last subpass has ended.
   void run(const BeginRenderPassCommand& command) { begin(command.subpasses); }
   void run(const EndSubpassCommand& command);
   void run(const ClearAttachmentCommand& command);
@@ -24,11 +24,11 @@ class Renderer {
   void run(const BlitCommand& command);
   void run(const BeginOcclusionCommand& command);
 
-  // Draws and clears may be held back until this is called or their subpass ends.
+  // Carries out the pending draws and clears, which may otherwise wait until their subpass ends.
   void flush() { scene_.flush(); }
   // Ends the occlusion query, and returns the number of samples that passed.
   uint64_t end_occlusion();
-  // Returns 1 outside a subpass, or if the subpass does not use multiview.
+  // Returns the number of views in the current subpass. That is 1 without multiview, or outside a subpass.
   uint32_t view_count() const;
 
  private:

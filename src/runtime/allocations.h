@@ -19,10 +19,10 @@ class Allocation {
   Allocation& operator=(const Allocation&) = delete;
   ~Allocation();
 
-  // Enters memory that belongs to the owner.
+  // Adds this entry to the table, for memory that belongs to the owner.
   void enter(std::span<std::byte> bytes);
-  // Enters a buffer that lies within another allocation, and that shaders can reach through its address. It leaves the
-  // table when that allocation does.
+  // Adds this entry to the table, for a buffer that lies within another allocation and that shaders can reach through
+  // its address. The entry is also removed when the enclosing allocation is destroyed.
   void enter_as_addressable(std::span<std::byte> bytes);
   void rename(std::string name);
 

@@ -1,5 +1,6 @@
-// The commands that order other commands. A queue runs one command at a time, so it needs little of what these say.
-// They are kept whole so that a tool can judge whether a GPU would have run the commands in the same order.
+// The commands that order other commands. A queue runs one command at a time, so it ignores the stages and accesses
+// that a barrier names. They are recorded anyway, so that a tool can judge whether a GPU would have run the commands in
+// the same order.
 #pragma once
 
 #include <atomic>

@@ -44,7 +44,7 @@ struct CopyCommand {
   ByteBox to;
 };
 
-// Repeats the pattern along each row. A pattern that is as long as the box writes data that the command carries.
+// Repeats the pattern along each row. vkCmdUpdateBuffer uses this too, with all of its data as the pattern.
 struct FillCommand {
   ByteBox to;
   std::vector<std::byte> pattern;

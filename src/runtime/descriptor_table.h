@@ -23,13 +23,14 @@ struct DescriptorSnapshot {
   std::vector<std::shared_ptr<void>> states;
 };
 
-// An array of descriptors in the form that kernels read. It keeps alive the states that they point to, because the
-// choice of a kernel's variant looks at descriptors that no invocation uses, whose views and samplers may have been
-// destroyed. Several threads may set descriptors at once, even while a queue takes a snapshot.
+// An array of descriptors in the form that kernels read. It keeps alive the ImageState or SamplerState that each one
+// points to. Variants::kernel_for() reads those even for descriptors that no invocation uses, whose views and samplers
+// the program may have destroyed. Several threads may set descriptors at once, even while a queue takes a snapshot.
 class DescriptorTable {
  public:
-  // Makes room for `size` descriptors. A kernel is compiled for the layout's upper bound, and may fetch a descriptor
-  // before it knows whether it will use it, so zeros follow up to `bound`. Those take address space but no memory.
+  // Makes room for `size` descriptors. A kernel is compiled for `bound`, the most that the set's layout allows, and may
+  // fetch a descriptor before it knows whether it will use it. So zeroed descriptors follow, up to `bound`. If they
+  // fill whole pages, those take address space but no memory.
   void allocate(uint32_t size, uint32_t bound);
 
   uint32_t size() const { return static_cast<uint32_t>(states_.size()); }
@@ -52,7 +53,7 @@ class DescriptorTable {
 };
 
 // The descriptors that a command gives to one shader. A program may update descriptors after it has recorded the
-// command, so the command holds only their places.
+// command, so the command points to them and does not copy them.
 struct BoundResources {
   // Describes a resource whose descriptors cannot be read in place, and are copied each time the command runs.
   struct Copied {

@@ -7,8 +7,8 @@ namespace lanewise {
 
 std::string device_name(const Settings& settings);
 size_t device_memory_size();
-// These two are the limits on one workgroup. A GPU limits the number of subgroups, so with small subgroups it may not
-// reach the usual number of invocations.
+// These return the most invocations and the most subgroups in one workgroup. A GPU target limits the number of
+// subgroups, so small subgroups may allow fewer than kMaxInvocations.
 uint32_t max_invocations(const Settings& settings, uint32_t subgroup_size);
 uint32_t max_subgroups(const Settings& settings);
 

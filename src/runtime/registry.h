@@ -6,9 +6,9 @@
 
 namespace lanewise {
 
-// Returns an engine for each target, with the default first. Only that one depends on the instruction set.
+// Returns an engine for each target, with the default first. Only the default, which is the CPU's, depends on `isa`.
 Engines make_engines(cpu::Isa isa = {});
-// Returns their names, in the same order.
+// Returns the names of the targets, in the order of make_engines().
 std::vector<std::string> engine_names();
 
 }  // namespace lanewise

@@ -6,8 +6,8 @@
 
 namespace lanewise::sanitizer {
 
-// Says which of `check`'s runs this is. The first keeps its results beside the journal, and the later ones compare
-// theirs with those.
+// `lanewise check` may run a program several times, which is called a sweep, and this says which run is under way. The
+// first run saves its results beside the file Options::journal, and each later run compares its own with them.
 enum class Sweep : uint8_t { none, only, first, later };
 
 // Holds the user's settings for checking shaders.
@@ -16,7 +16,8 @@ struct Options {
   double time_limit = 0;   // for each dispatch, in seconds; 0 for none
   bool is_strict = false;  // warnings count as failures too
 
-  // Only `exec` and `check` set the rest. In a sweep, the command prints the findings, and the driver does not.
+  // Only `lanewise exec` and `lanewise check` set the members below. In a sweep, `lanewise check` prints the findings,
+  // and the driver does not.
   std::filesystem::path journal;
   Sweep sweep = Sweep::none;
   double tolerance = 0;

@@ -20,7 +20,7 @@ struct SettingText {
   std::string_view origin;  // names the variable or option, for the message if the text is wrong
 };
 
-// These take the place of their variables.
+// Holds the settings that were given as options, which take precedence over LANEWISE_TARGET and LANEWISE_SUBGROUP_SIZE.
 struct Overrides {
   SettingText target;
   SettingText subgroup_size;
@@ -47,11 +47,11 @@ struct Settings {
   uint32_t max_subgroup_size() const { return capabilities().max_subgroup_size; }
   uint32_t default_subgroup_size() const { return subgroup_size.value_or(kDefaultSubgroupSize); }
   bool offers_subgroup_size(uint32_t size) const;
-  // Adds the folder of the cache, and the switches for testing the compiler.
+  // Returns the request with these settings' cache folder, stress switches and skipped passes added to it.
   CompileRequest complete(CompileRequest request) const;
 
-  // Fails on a bad value. The engine is not yet wrapped in any tool, so code that runs shaders must call
-  // load_settings() in tools/load_settings.h instead.
+  // Reads the LANEWISE_* variables, and fails on a bad value. It does not wrap the engine in tools such as the
+  // sanitizer, so code that runs shaders must call load_settings() in tools/load_settings.h instead.
   static Settings from_environment(const Overrides& overrides = {});
 };
 
@@ -62,10 +62,12 @@ double parse_amount(std::string_view text, std::string_view origin);
 bool is_subgroup_size(uint32_t size);
 // Returns a text such as "8, 16 or 32".
 std::string list_subgroup_sizes(const Capabilities& capabilities);
-// Fails if the kernel requires a size that the device does not offer.
+// Returns the subgroup size that the kernel requires, or else the default. It fails if the device does not offer that
+// size.
 uint32_t subgroup_size_for(const KernelInfo& kernel, const Settings& settings);
 
-// Tells `exec` that its program has chosen Lanewise.
+// Removes the folder Settings::sign_of_no_use, which tells `lanewise exec` that the program it started has used
+// Lanewise.
 void note_use(const Settings& settings);
 
 // Compiles a compute shader with the chosen engine.

@@ -9,7 +9,8 @@
 
 namespace lanewise {
 
-// Any thread may use the cache. A key needs only ==, as there are few, and the one that is wanted is usually the first.
+// Any thread may use the cache. Keys are compared one by one with ==, because there are few entries and the wanted one
+// is usually the first.
 template <class Key, class Variant>
 class VariantCache {
  public:

@@ -34,8 +34,8 @@ Variants::Variants(Module module, Settings settings, Target target, CodeCache* c
       target_(std::move(target)),
       context_(std::move(context)) {
   if (module_.interface.has_images()) {
-    // Inlining now refuses a shader that exceeds a limit, and saves each variant that work. The sanitizer must see the
-    // variables before they are promoted.
+    // Calls are inlined here, so that a shader that exceeds a limit is refused at once, and so that no variant has to
+    // inline them again. With the sanitizer, the variables are left in memory, where it can check them.
     run_passes(module_, {settings_.sanitizer ? PipelineStep(pass::inline_calls) : kInlining}, target_);
     if (const auto unmet = unmet_requirement(module_, settings_.capabilities())) fail("{}", *unmet);
     return;

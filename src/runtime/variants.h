@@ -7,16 +7,19 @@
 
 namespace lanewise {
 
-// Returns the part of each image's or sampler's state that code can be specialised on.
+// Returns, for each resource, the words of its image's or sampler's state that code can be specialised on. An entry is
+// empty for a buffer, and for an array whose elements differ in those words or that is longer than
+// Variants::kLargestCompared. The whole result is empty if the shader has no images.
 KnownStates known_states(const Interface& interface, std::span<const Descriptor* const> resources);
 
 // Holds a shader's kernels. A shader without images has a single kernel, which is made at once. Otherwise there is one
-// for each combination of formats and samplers, made on first use. Beyond a few of those, a slower kernel that handles
-// any combination serves the rest.
+// for each combination of formats and samplers, made on first use. Once there are kMost kernels, any new combination
+// gets a slower kernel that handles them all.
 class Variants {
  public:
   static constexpr size_t kMost = 8;
-  // A kernel is not specialised on a larger array, as comparing its descriptors at every dispatch would cost too much.
+  // A kernel is not specialised on an array of more images or samplers than this, as comparing their descriptors at
+  // every dispatch would cost too much.
   static constexpr uint32_t kLargestCompared = 64;
 
   // The cache is used only during this call.

@@ -1,4 +1,5 @@
-// Primitive assembly turns a draw's elements into primitives whose corners refer to a list of vertices.
+// Primitive assembly turns a draw's elements (its indices, or else its vertices) into primitives whose corners refer to
+// a list of vertices. It works on chunks, which are batches of consecutive primitives that one thread handles.
 #pragma once
 
 #include <functional>

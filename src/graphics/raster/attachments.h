@@ -44,15 +44,15 @@ class Attachment {
 };
 
 // Emits the depth bounds, stencil and depth tests. The constructor loads the values that all of a draw's fragments
-// share, so that loops over pixels need not.
+// share, so that those loads stay outside the loops over pixels.
 class DepthStencil {
  public:
   DepthStencil(KernelWriter& writer, const FragmentState& state, Expr is_back);
 
   bool is_in_use() const { return depth_ || stencil_; }
   enum class Updates : bool { no, yes };
-  // Returns whether the sample survives the tests. With a stencil and no updates nothing is tested, because a sample
-  // that fails must still change the stencil later.
+  // Returns whether the sample survives the tests. If there is a stencil test and `updates` is `no`, it drops no
+  // sample, because a sample that fails must still reach the later call that updates the stencil.
   Expr test(const Sample& sample, Updates updates) const;
 
  private:

@@ -31,7 +31,7 @@ void Binner::sort(std::span<const Primitive> primitives, Bins& out) {
     offset += sizeof(Primitive);
   }
 
-  // Each count becomes the place for its tile's next primitive.
+  // From here on, counts_[tile] is the index in `out.storage` at which the tile's next primitive goes.
   out.storage.resize(entries_.size());
   uint32_t start = 0;
   for (Bins::Bin& bin : out.bins) {

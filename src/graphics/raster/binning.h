@@ -1,4 +1,5 @@
-// Binning sorts a chunk's primitives into the tiles of the framebuffer that they may touch.
+// Binning sorts primitives into the tiles of the framebuffer that they may touch. It works on one chunk at a time,
+// which is a batch of one draw's primitives (see scene.h).
 #pragma once
 
 #include <span>

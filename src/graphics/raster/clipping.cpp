@@ -21,8 +21,8 @@ constexpr double kLeastW = 1e-30;
 
 double dot(const auto& a, const auto& b) { return std::inner_product(a.begin(), a.end(), b.begin(), 0.0); }
 
-// Returns the point at which the segment between two points crosses the plane that the vertices have these distances
-// from.
+// Returns the point at which the segment from `inside` to `outside` crosses a clipping plane. `distances` holds each
+// vertex's signed distance from that plane.
 PerVertex crossing(const PerVertex& inside, const PerVertex& outside, const PerVertex& distances) {
   const double fraction = dot(inside, distances) / (dot(inside, distances) - dot(outside, distances));
   PerVertex between{};
@@ -62,7 +62,7 @@ class Clipper {
     return all;
   }
 
-  // Returns no corners if any position is not finite.
+  // Projects the points onto the screen. It returns no corners at all if any position is not finite.
   std::vector<Corner> corners(std::span<const PerVertex> points) const {
     std::vector<Corner> all;
     for (const PerVertex& point : points) {

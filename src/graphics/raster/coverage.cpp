@@ -21,8 +21,8 @@ Coverage::Coverage(KernelWriter& writer, const Block& block, const FragmentState
 }
 
 // From pixel to pixel the edge function moves by whole multiples of kSubpixels, so its lower bits never change its sign
-// and are dropped. It is then clamped to 2^30, whose sign the steps across one tile cannot change. The result fits in
-// 32 bits.
+// and are dropped. Its first value is then clamped to between -2^30 and 2^30. The function changes by less than 2^30
+// across a tile, so clamping alters no sign there, and every value fits in 32 bits.
 Coverage::EdgeFunction Coverage::function_of(size_t edge) const {
   const auto field = [&](size_t offset, Type type) {
     return w_.read(DrawBuffer::primitives, primitive_, offsetof(Primitive, edges) + (edge * sizeof(Edge)) + offset,

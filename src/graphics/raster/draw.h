@@ -21,7 +21,7 @@ struct Elements {
   const std::byte* indices = nullptr;
 };
 
-// Classifies a chunk's primitives by their average size, to choose a fragment kernel. Wider vectors hide more latency,
+// Classifies a batch of primitives by their average size, to choose a fragment kernel. Wider vectors hide more latency,
 // but waste their lanes on small primitives.
 enum class PrimitiveSize : uint8_t { small, large };
 

@@ -10,8 +10,8 @@ namespace lanewise::raster {
 // A point is a position on the screen, in pixels.
 using Point = std::array<Expr, 2>;
 
-// Emits the code that finds a primitive's values at any point. The constructor loads all that they depend on, so that
-// loops over pixels need not.
+// Emits the code that finds a primitive's values at any point. The constructor emits all the loads from the primitive's
+// record and vertices, so that they stay outside the loops over pixels.
 class Interpolator {
  public:
   // `primitive` is the byte offset of the primitive's record.

@@ -117,7 +117,7 @@ struct Linkage {
   std::vector<PortPlace> places;
 
   uint32_t slots() const { return kFixedSlots + static_cast<uint32_t>(places.size()); }
-  // Returns slots() if the place has no slot.
+  // Returns the slot that holds this output, or slots() if the output is not kept.
   uint32_t slot_of(PortPlace place) const {
     return kFixedSlots + static_cast<uint32_t>(std::ranges::find(places, place) - places.begin());
   }
@@ -137,8 +137,8 @@ struct Plane {
   float along_y;
 };
 
-// A primitive is a triangle or a rectangle. If it was clipped from a larger one, it still refers to that one's
-// vertices.
+// A primitive is a triangle or a rectangle. A piece that clipping has left still refers to the vertices of the
+// unclipped primitive.
 struct Primitive {
   std::array<Edge, 4> edges;
   Box box;

@@ -8,7 +8,8 @@
 namespace lanewise::raster {
 namespace {
 
-// If more primitives than this were pending for each thread, they would leave the caches before they are drawn.
+// A scene is flushed once it holds this many primitives for each thread. With more, their records would be evicted from
+// the processor's caches before they are drawn.
 constexpr size_t kPendingPrimitives = size_t{8} * kMostPrimitivesInChunk;
 constexpr size_t kPendingSteps = 1024;
 

@@ -27,8 +27,8 @@ int64_t cross(ScreenPoint a, ScreenPoint b, ScreenPoint c) {
   return (int64_t{b.x - a.x} * (c.y - a.y)) - (int64_t{c.x - a.x} * (b.y - a.y));
 }
 
-// The primitive lies to the right of the edge. A sample right on an edge belongs to the primitive only if that is a
-// left or a top edge.
+// Returns the edge between two points, which has the primitive on its right-hand side. A sample exactly on an edge
+// belongs to the primitive only if that is a left or a top edge.
 Edge edge_between(ScreenPoint from, ScreenPoint to) {
   const int32_t a = from.y - to.y;
   const int32_t b = to.x - from.x;
@@ -57,7 +57,8 @@ class PlaneFitter {
   Plane third_;
 };
 
-// Primitives reach past the viewport into the guard band, so the viewport must limit them as a scissor does.
+// Primitives reach past the viewport into the guard band, so they must also be scissored to the viewport. This returns
+// the pixels whose centres are inside it.
 Box pixels_in(const Viewport& viewport) {
   const auto first_beyond = [](float edge) { return static_cast<int32_t>(std::ceil(edge - 0.5F)); };
   const auto [top, bottom] = std::minmax({viewport.y, viewport.y + viewport.height});
@@ -137,7 +138,8 @@ class Setup {
     const Plane depth = PlaneFitter(basis).through(a, b, c);
     const Channel& stored = draw_.depth_format->channels[0];
     const float largest = std::max({std::abs(a), std::abs(b), std::abs(c)});
-    // For a normalised format the unit is two steps, which Vulkan allows, because one could be lost to rounding.
+    // For a normalised format, the unit of the constant bias is twice the gap between two stored depths. Vulkan allows
+    // that, and a bias of a single gap could be lost to rounding.
     const float unit = stored.encoding == Encoding::sfloat ? std::nextafter(largest, INFINITY) - largest
                                                            : std::ldexp(2.0F, -stored.bits);
     const auto [constant, limit, slope] = geometry_.bias;

@@ -5,8 +5,8 @@
 
 namespace lanewise::raster {
 
-// Clips and culls a chunk's primitives, and computes the edges and planes of those that are left. `corners` comes from
-// Assembler::corners().
+// Clips and culls a batch of one draw's primitives, and computes the edges and planes of those that are left. `corners`
+// comes from Assembler::corners().
 void set_up(const Draw& draw, ShadedVertices shaded, std::span<const uint16_t> corners, std::vector<Primitive>& out);
 
 }  // namespace lanewise::raster

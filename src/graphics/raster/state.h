@@ -88,7 +88,8 @@ struct StencilOps {
   bool operator==(const StencilOps&) const = default;
 };
 
-// The number after each factor, except saturated_alpha, stands for one minus that factor.
+// Vulkan's ONE and ONE_MINUS factors have no names here. For each factor f but saturated_alpha, the enumerator's value
+// plus 1 stands for 1 - f.
 enum class BlendFactor : uint8_t {
   zero = 0,
   source = 2,

@@ -42,7 +42,7 @@ class VertexStage {
     return instances_for_each == 0 ? first : first + ((id(true) - first) / instances_for_each);
   }
 
-  // Past the end of its buffer, an attribute's bits are zeros.
+  // Loads and decodes the attribute at this location. An element past the end of its buffer reads as all zero bits.
   void fetch(uint32_t location) {
     const auto& [format, instances_for_each] = attributes_[location];
     if (!format) return;
@@ -95,7 +95,8 @@ class VertexStage {
     return code;
   }
 
-  // The arithmetic is exact, so that equal positions meet on the screen whichever pipelines they come from.
+  // Stores the vertex's position on the screen, its outcode and its point size. The optimiser may not fuse or reorder
+  // this arithmetic, so that equal positions land on the same point in every pipeline.
   void project(const Exprs& position) const {
     w_.out.set_exact(true);
     const Expr inverse_w = 1 / position[3];

@@ -3,7 +3,7 @@
 namespace lanewise::opencl {
 namespace {
 
-// This fails if the result overflows.
+// Returns count * pitch + rest, and fails with CL_INVALID_VALUE if that overflows.
 size_t multiply_add(size_t count, size_t pitch, size_t rest) {
   require(count == 0 || pitch <= (SIZE_MAX - rest) / count, CL_INVALID_VALUE);
   return (count * pitch) + rest;

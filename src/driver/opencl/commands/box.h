@@ -23,7 +23,8 @@ void submit_copy(const Submission& submission, cl_command_type type, const Box& 
 void submit_fill(const Submission& submission, cl_command_type type, const Box& box,
                  std::span<const std::byte> pattern);
 
-// These two fail if the memory's flags forbid the host's access. The type of a transfer gives its direction.
+// These two fail if the memory's flags forbid the host's access. For submit_transfer(), `type` says whether the host
+// reads or writes.
 void submit_transfer(const Submission& submission, cl_command_type type, const Box& device, const Box& host,
                      cl_bool blocks);
 void* submit_map(const Submission& submission, cl_command_type type, const Box& box, cl_map_flags flags,

@@ -12,8 +12,8 @@ namespace lanewise::opencl {
 // Runs the program's callbacks on threads of their own. A callback may wait for a lock that the program holds during a
 // call of the API, so neither the scheduler nor that call may run the callback or wait for it.
 //
-// Callbacks run one at a time and in order. But one that takes long may be waiting for a later one, so after a while
-// another thread goes on with the rest.
+// Callbacks run one at a time and in order. But a slow callback may be waiting for a later one, so once it has run for
+// kStuckAfter, another thread goes on with the rest.
 class CallbackThreads {
  public:
   void post(std::function<void()> callback);

@@ -29,7 +29,8 @@ Box texels_of(const Submission& submission, cl_mem handle, const size_t* given_o
   return Box::in(std::move(image), origin, region, level.row_pitch, level.slice_pitch);
 }
 
-// The layers of a 1D array can be copied to the rows of a 2D image.
+// Makes the layers of a 1D array the rows of its box, because OpenCL lets them be copied to and from the rows of a 2D
+// image.
 Box with_layers_as_rows(Box box) {
   if (box.owner->type == CL_MEM_OBJECT_IMAGE1D_ARRAY) {
     std::swap(box.extent[1], box.extent[2]);

@@ -59,8 +59,8 @@ Size padded_size(const NdRange& range) {
   return size;
 }
 
-// Chooses a work-group size that divides the range. It prefers a power of two if one fills a subgroup, as there are few
-// of those to compile for.
+// Chooses a work-group size that divides the range. Each size needs its own code, so it prefers powers of two, of which
+// there are few, unless they give less than one full subgroup.
 Size dividing_size(const NdRange& range, uint32_t subgroup_size) {
   const auto fill = [&](const auto& next_smaller) {
     Size size{};

@@ -16,7 +16,8 @@ struct Queue : Object<Queue, cl_command_queue, CL_INVALID_COMMAND_QUEUE> {
   cl_command_queue_properties flags = 0;
   std::vector<cl_queue_properties> properties;
 
-  // The scheduler's mutex guards these two. Each unfinished command is either in them or awaited by one that is.
+  // The scheduler's mutex guards `barrier` and `unordered`. Every unfinished command of the queue is either named by
+  // them or must end before one that is, so clFinish waits only for these.
   Event* barrier = nullptr;  // All later commands must wait for this one.
   // These are the commands of an out-of-order queue that no barrier or marker waits for yet.
   std::unordered_set<Event*> unordered;

@@ -112,7 +112,7 @@ Answers memory() {
   return {
       {CL_DEVICE_GLOBAL_MEM_SIZE, cl_ulong{device_memory_size()}},
       {CL_DEVICE_MAX_MEM_ALLOC_SIZE, cl_ulong{largest_allocation()}},
-      // A __constant argument may in fact be larger.
+      // The driver also accepts __constant arguments that are larger than the size that it reports here.
       {CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE, cl_ulong{kMaxConstantBytes}},
       {CL_DEVICE_MAX_CONSTANT_ARGS, cl_uint{128}},
       {CL_DEVICE_GLOBAL_MEM_CACHE_TYPE, cl_device_mem_cache_type{CL_READ_WRITE_CACHE}},

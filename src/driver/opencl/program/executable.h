@@ -11,7 +11,8 @@ namespace lanewise::opencl {
 
 inline constexpr std::string_view kProgramName = "<program>";  // Messages use this in place of a file name.
 
-// A linked program. Its kernels become machine code when they are launched, once for each shape.
+// A linked program. Its kernels become machine code when they are launched, once for each spirv::KernelShape, which
+// holds such things as the work-group size.
 class Executable {
  public:
   // Describes one kernel of the built program, with the facts that are known once it has been compiled.
@@ -23,7 +24,7 @@ class Executable {
     bool cooperates = false;  // Work-items cooperate if they use local memory, barriers or subgroups.
   };
 
-  // If this throws, the error's message belongs in the build log.
+  // Links the binary's modules and checks each kernel. If that throws, the caller puts the message in the build log.
   Executable(const Binary& binary, const std::string& source);
 
   std::span<const Entry> entries() const { return entries_; }

@@ -31,7 +31,7 @@ struct Program : Object<Program, cl_program, CL_INVALID_PROGRAM> {
   Build build;
 
   static Ref<Program> create(cl_context context, Origin origin);
-  // This fails if the program has not been built or linked successfully.
+  // Returns the last build's executable. It fails if the program has not been built or linked successfully.
   Ref<Executable> executable();
 };
 

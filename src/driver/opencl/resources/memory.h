@@ -45,7 +45,7 @@ void check_memory_flags(cl_mem_flags flags);
 // Checks the arguments that buffers and images share, and returns an object that has no size or address yet.
 Ref<Memory> make_memory(cl_context context, const cl_mem_properties* properties, cl_mem_flags flags, const void* host);
 
-// These fail unless the object belongs to the submission's context.
+// These look up a handle, and fail unless its object belongs to the submission's context.
 Ref<Memory> find_memory(const Submission& submission, cl_mem handle);
 Ref<Memory> find_buffer(const Submission& submission, cl_mem handle);
 

@@ -40,7 +40,8 @@ Barriers barriers_of(const VkDependencyInfo& info) {
   return barriers;
 }
 
-// In Vulkan 1.0, all barriers of a call share its stages, and those are ordered even if the call has no barrier.
+// In Vulkan 1.0, all barriers of a call share the stages `before` and `after`. A call with no barriers still makes
+// `after` wait for `before`, so it gets one Barrier with no accesses.
 Barriers barriers_of(VkPipelineStageFlags before, VkPipelineStageFlags after, std::span<const VkMemoryBarrier> global,
                      std::span<const VkBufferMemoryBarrier> buffers, std::span<const VkImageMemoryBarrier> images) {
   Barriers barriers;

@@ -23,8 +23,10 @@ void push_descriptors(VkCommandBuffer buffer, VkPipelineBindPoint point, VkPipel
   bound.sets.at(index) = {bound.last_pushed};
 }
 
-// A kernel follows only the descriptors that it uses. But the choice of a variant follows all those in a small array of
-// images or samplers, and the sanitizer follows all those in any array, so for them none may change or be missing.
+// Returns whether a command must copy the descriptors of a dynamic, variable or volatile binding each time it runs.
+// Dynamic offsets are added to the copy. Otherwise a copy is needed where unused descriptors are read too, since those
+// may be missing or change meanwhile. Variants::kernel_for() reads all of a small array of images or samplers, and the
+// sanitizer reads all of any array.
 bool needs_snapshot(const SetLayout::Binding& binding, const ResourcePlace& place, const Settings& settings) {
   if (binding.is_dynamic() || settings.sanitizer) return true;
   return (binding.has_images() || binding.has_samplers()) && place.count <= Variants::kLargestCompared;

@@ -8,7 +8,7 @@
 namespace lanewise::vulkan {
 namespace {
 
-// Returns a dispatch of no workgroups, with everything that is bound.
+// Returns a dispatch that has the bound pipeline, descriptors and push constants. The caller sets its workgroup counts.
 DispatchCommand bound_dispatch(const CommandBuffer& buffer) {
   const BoundState& bound = buffer.bound;
   if (bound.compute == nullptr) fail("a dispatch has no pipeline");

@@ -27,7 +27,8 @@ class Executor {
       image::decode_blocks(*format, blocks, texels, decode.box);
   }
 
-  // Only the draws and clears of a subpass can still be unfinished when the next command starts.
+  // A barrier only has to flush the renderer's pending draws and clears. Every other command has finished before the
+  // next one starts.
   void operator()(const BarrierCommand&) const { renderer_.flush(); }
 
   void operator()(const SetEventCommand& set) const {

@@ -22,7 +22,8 @@ QueryResults queries_in(VkQueryPool pool, uint32_t first, uint32_t count) {
   return all.subspan(first, count);
 }
 
-// The number of views is not known until the command runs, so it gets all queries up to the end of the pool.
+// With multiview, the command writes one query for each view. The number of views is not known until it runs, so the
+// command is given every query from `query` to the end of the pool.
 void record_write(VkCommandBuffer buffer, WriteQueryCommand::Source source, VkQueryPool pool, uint32_t query) {
   const QueryResults first = queries_in(pool, query, 1);
   record(buffer, WriteQueryCommand{source, {first.data(), unwrap(pool)->results.size() - query}});

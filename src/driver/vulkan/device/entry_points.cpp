@@ -74,7 +74,8 @@ PFN_vkVoidFunction function_if(std::string_view name, const std::predicate<const
   return found != kEntryPoints.end() ? found->function() : nullptr;
 }
 
-// Returns whether the command is there without any extension of the driver's. debug_utils.cpp explains the second case.
+// Returns whether the command is available even if the program enables none of the driver's extensions. That holds for
+// core commands, and for the device commands of VK_EXT_debug_utils, which is the loader's extension.
 bool needs_no_extension(const EntryPoint& command) {
   return command.extension.empty() ||
          (command.extension == VK_EXT_DEBUG_UTILS_EXTENSION_NAME && command.level == Level::device);

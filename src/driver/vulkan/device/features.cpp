@@ -81,8 +81,8 @@ bool has_feature(const Capabilities& capabilities, std::string_view name) {
   return std::ranges::find(kFeatures, name) != kFeatures.end();
 }
 
-// Calls `visit` with the name, the support and the flag of each feature in a structure. It ignores a structure that
-// does not hold features.
+// Calls `visit` for each feature in a structure, with its name, whether the device supports it, and its VkBool32
+// member. It ignores a structure that does not hold features.
 template <class Header>
 void for_each_feature(const PhysicalDevice& device, Header& header, const auto& visit) {
   const auto* structure = std::ranges::find(kStructures, header.sType, &FeatureStructure::type);

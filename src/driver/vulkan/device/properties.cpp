@@ -187,7 +187,8 @@ Properties properties_of(const Settings& settings) {
   return p;
 }
 
-// This is a template so that it can skip any member that `from` lacks.
+// Fills one structure of a pNext chain from the members of `from` that have the same names. It is a template so that it
+// can skip any member that `from` lacks.
 // NOLINTNEXTLINE(readability-function-size): a generated table
 void fill(VkBaseOutStructure& link, const auto& from) {
 #define MEMBER(name)                     \

@@ -20,7 +20,8 @@ struct Semaphore {
 
 // Names a value of a semaphore that a queue waits for or signals.
 struct SemaphorePoint {
-  // These ignore the value if the semaphore is binary.
+  // These return the point that a newly submitted wait or signal refers to. They ignore `timeline_value` if the
+  // semaphore is binary.
   static SemaphorePoint for_wait(VkSemaphore handle, uint64_t timeline_value = 0);
   static SemaphorePoint for_signal(VkSemaphore handle, uint64_t timeline_value = 0);
 

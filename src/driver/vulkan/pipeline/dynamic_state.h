@@ -38,7 +38,8 @@ struct DynamicState {
 };
 
 using CopyState = void (*)(DynamicState& to, const DynamicState& from);
-// Returns a function that copies each member that is not in the list. Binding a pipeline calls them to set its state.
+// Returns one function for each member of DynamicState that `dynamic` does not name, which copies that member. Binding
+// a pipeline calls these functions to set the state that the pipeline fixes.
 std::vector<CopyState> copiers_except(std::span<const VkDynamicState> dynamic);
 
 raster::StencilOps stencil_ops_of(const VkStencilOpState& state);

@@ -39,7 +39,8 @@ struct GraphicsPipeline final : Pipeline {
   void read_after_rasterizer(const VkGraphicsPipelineCreateInfo& info, std::span<const VkDynamicState> dynamic);
   void compile(const Device& device, CodeCache* cache, const VkGraphicsPipelineCreateInfo& info);
 
-  // Binding the pipeline copies these members of `fixed_` into the command buffer's state.
+  // Binding the pipeline calls each of `fixed_members_`, which copies one member of `fixed_` into the command buffer's
+  // state.
   DynamicState fixed_;
   std::vector<CopyState> fixed_members_;
 };

@@ -14,7 +14,8 @@ struct PipelineCache {
 };
 
 struct Pipeline {
-  // Describes the stage whose statistics the pipeline reports. Its code must not depend on the state of a draw.
+  // Describes the stage whose statistics the pipeline reports. It must be a stage that can be compiled without knowing
+  // the state of a draw.
   struct Executable {
     VkShaderStageFlags stage;
     std::string_view description;

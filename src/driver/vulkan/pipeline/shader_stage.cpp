@@ -50,9 +50,9 @@ ResourcePlace place_of(Resource& resource, const PipelineLayout& layout) {
        resource.name, resource.set, resource.binding, resource.count);
 }
 
-// Returns which stray accesses through a binding have a defined result. Plain robustBufferAccess defines none, as a
-// stray write may still land anywhere in the buffer's memory. robustImageAccess does not cover texel buffers, or levels
-// that the view lacks. No feature covers an inline uniform block.
+// Returns which out-of-bounds or null accesses through a binding have a defined result. Plain robustBufferAccess
+// defines none, as an out-of-bounds write may still land anywhere in the buffer's memory. robustImageAccess does not
+// cover texel buffers, or levels that the view lacks. No feature covers an inline uniform block.
 Robustness robustness_of(const Device& device, const SetLayout::Binding& binding) {
   if (binding.is_inline()) return {};
   const auto has = [&](std::string_view feature) { return device.features.contains(feature); };

@@ -23,7 +23,7 @@ struct DescriptorSet {
   void write(const VkWriteDescriptorSet& update);
   void write(const DescriptorUpdateTemplate& updates, const void* data);
   void copy(const VkCopyDescriptorSet& update);
-  // The source must have an equal layout that has no inline uniform block.
+  // Copies every descriptor of `source`. Both sets must have the same layout, with no inline uniform block in it.
   void copy_all(const DescriptorSet& source);
 
   const DescriptorTable& table(bool of_samplers) const { return of_samplers ? samplers_ : descriptors_; }

@@ -45,7 +45,8 @@ void allow_storage(Format& format, std::string_view name) {
 Format describe_colour(std::string_view name, const TexelFormat& texel) {
   Format format{{texel}, kCopies};
   const Encoding encoding = texel.channels[0].encoding;
-  // Storage in these formats is optional, and Khronos's test of it expects other values than its shader writes.
+  // The signed 10-bit integer formats are not offered for storage. Vulkan makes that optional, and Khronos's
+  // conformance test for it expects other values than the test's own shader writes.
   const bool is_untestable = name.ends_with("10_SINT_PACK32");
   if (encoding != Encoding::srgb && !is_untestable) allow_storage(format, name);
   if (name.starts_with("R64_")) return format;

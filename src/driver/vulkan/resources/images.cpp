@@ -47,8 +47,8 @@ ImageState lay_out(const VkImageCreateInfo& info, const TexelFormat& format, uin
   return plane;
 }
 
-// Returns the other BC format that may view the same blocks. Such formats come in pairs of which the first has an odd
-// number.
+// Returns the other BC format that may view the same blocks. In VkFormat the two are neighbours, such as UNORM and
+// SRGB, and the first of them has an odd value.
 VkFormat paired_format(VkFormat compressed) {
   return static_cast<VkFormat>(compressed % 2 != 0 ? compressed + 1 : compressed - 1);
 }

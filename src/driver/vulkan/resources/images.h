@@ -41,8 +41,8 @@ struct Image {
   VkDeviceSize size = 0;
 };
 
-// Descriptors share ownership of the state of a view or a sampler. A dispatch looks at descriptors that its shader may
-// never use, and the program is free to destroy what those refer to.
+// Descriptors share ownership of the `state` of a view or a sampler. To choose a kernel, a dispatch reads that state
+// even for descriptors that its shader never uses, whose views and samplers the program may have destroyed.
 struct ImageView {
   // Returns null if the format lacks the aspect. An attachment has all aspects of its format, whichever the view names.
   const ImageState* attachment(VkImageAspectFlags aspect) const;

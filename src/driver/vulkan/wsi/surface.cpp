@@ -7,7 +7,8 @@
 namespace lanewise::vulkan {
 
 // If a driver lacks a window system's extension, the loader passes it null or a surface of the loader's own, whose
-// first word names the window system. To tell them apart, this driver's surfaces start with a number that names none.
+// first word names the window system. So that they can be told from the loader's, this driver's surfaces start with a
+// number that is no window system's.
 struct SurfaceKHR {
   static constexpr uint32_t kOwnPlatform = 0x4c414e45;
 

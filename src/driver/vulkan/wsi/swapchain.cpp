@@ -21,8 +21,8 @@ struct SwapchainKHR {
     std::unique_ptr<DeviceMemory> memory;
   };
 
-  // A present that was left to a queue reaches its swapchain through this, as it may outlast the swapchain and the
-  // window.
+  // A present that is deferred to a queue's thread may run after the swapchain and the window are destroyed. So it
+  // finds the swapchain through this shared link.
   struct Link {
     std::mutex mutex;
     SwapchainKHR* swapchain;  // This becomes null when the swapchain is destroyed.
@@ -139,7 +139,8 @@ VkResult GetSwapchainImagesKHR(VkDevice, VkSwapchainKHR swapchain, uint32_t* cou
 VkResult AcquireNextImageKHR(VkDevice device, VkSwapchainKHR swapchain, uint64_t timeout, VkSemaphore semaphore,
                              VkFence fence, uint32_t* index) {
   std::deque<uint32_t>& free = unwrap(swapchain)->free;
-  // Only a present that was left to a queue can free an image in the meantime.
+  // Only a present that was deferred to a queue's thread can free an image during this call, so with none of those
+  // there is nothing to wait for.
   bool has_image = false;
   const auto is_decided = [&] {
     has_image = !free.empty();
