@@ -44,7 +44,8 @@ std::optional<Header> header_of(std::string_view bytes) {
                                                                                                : std::nullopt;
 }
 
-// Another user could have put a folder, or a link to one of ours, where a shard belongs.
+// Returns whether the shard (one of the cache's subfolders) is a real folder that this user owns. Another user could
+// have put their own folder in its place, or a link to some other folder of ours.
 bool is_ours(const fs::path& shard) {
   struct stat status{};
   return lstat(shard.c_str(), &status) == 0 && S_ISDIR(status.st_mode) && status.st_uid == geteuid();
@@ -147,7 +148,7 @@ void DiskCache::write(const CacheKey& key, std::string entry) {
 void DiskCache::evict(const fs::path& shard) const {
   std::multimap<fs::file_time_type, fs::directory_entry, std::greater<>> newest_first;
   for (const fs::directory_entry& file : fs::directory_iterator(shard)) {
-    // A process that was killed while it wrote leaves a temporary file.
+    // Temporary files count too, because a process that is killed while it writes leaves one behind.
     const fs::path extension = file.path().extension();
     if (extension == kExtension || extension == ".tmp") newest_first.emplace(file.last_write_time(), file);
   }

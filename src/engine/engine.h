@@ -54,7 +54,8 @@ struct CompiledCode {
   std::function<std::string()> contents;
 };
 
-// What the user says about a binary that is to be listed. An object file must agree.
+// Holds the chip and the subgroup size that the user gave for a binary that is to be disassembled. If an object file
+// states one of them itself, the two must agree.
 struct ListingHints {
   std::optional<std::string_view> chip;
   std::optional<uint32_t> subgroup_size;
@@ -67,15 +68,17 @@ class Engine {
 
   const EngineInfo& info() const { return info_; }
 
-  // The module must be as a front end leaves it.
+  // Makes a kernel that runs the module. The module must come straight from a front end, since the engine runs its own
+  // passes.
   virtual std::unique_ptr<Kernel> make_kernel(Module module, const CompileRequest& request) const = 0;
   // Returns whether make_kernel() would find the code in the request's `cache`.
   virtual bool is_cached(const Module& /*module*/, const CompileRequest& /*request*/) const { return false; }
 
-  // `form` must name one of the engine's output forms.
+  // Compiles the module without running it. `form` must name one of the engine's output forms.
   virtual CompiledCode compile(Module& module, const CompileRequest& request, std::string_view form) const;
 
-  // Only an engine with an `elf_machine` has these. The object file may be for any chip of the engine's family.
+  // These two disassemble machine code, and only an engine with an `elf_machine` implements them. The object file may
+  // be for any chip of the engine's family.
   virtual std::string list_object_file(std::string_view bytes, const ListingHints& hints) const;
   virtual std::string list_raw_code(std::string_view bytes, uint32_t subgroup_size) const;
 

@@ -13,7 +13,7 @@ namespace lanewise {
 namespace {
 
 constexpr uint64_t kLargestShare = 1024;
-// The host's thread may not have more stack left than this.
+// A kernel that needs more bytes of stack than this never runs on the application's thread, whose stack may be small.
 constexpr uint64_t kHostStackBudget = 32 << 10;
 
 // Formats the messages that a running kernel prints, and passes them to the dispatch's sink.

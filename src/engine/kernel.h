@@ -14,7 +14,8 @@ class Sink {
  public:
   virtual ~Sink() = default;
   virtual void print(std::string_view text) = 0;
-  // Each of the module's findings is reported at most once in a dispatch.
+  // Receives a finding, which is the message of a failed run-time check. Each of the module's findings is reported at
+  // most once in a dispatch.
   virtual void report(std::string_view finding) = 0;
   // Receives a finding of the sanitizer, which has several lines in the form of a compiler's diagnostic.
   virtual void diagnose(std::string_view finding) { report(finding); }

@@ -9,7 +9,7 @@
 namespace lanewise {
 namespace {
 
-// Holds the parts of a conversion, which follow a `%`.
+// Holds the parts of a printf conversion specification, such as `%8.3v4f`.
 struct Conversion {
   std::string flags;  // with the width and the precision
   size_t count = 1;   // of a vector's components

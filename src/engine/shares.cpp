@@ -7,8 +7,8 @@
 namespace lanewise {
 namespace {
 
-// A share is what is left of a part, divided by this. Small shares even out the threads' finishing times; large ones
-// cost less to hand out.
+// A thread takes the numbers that are left in a part, divided by this, as its next share. Small shares even out the
+// threads' finishing times; large ones cost less to hand out.
 constexpr uint64_t kSharesOfRest = 8;
 
 }  // namespace

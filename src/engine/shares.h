@@ -17,7 +17,8 @@ class Shares {
     uint64_t end;
   };
 
-  // With only one part, the numbers are handed out in order.
+  // Splits the numbers below `total` into `parts` ranges. No share has more than `largest` numbers. With only one part,
+  // the numbers are handed out in order.
   Shares(uint64_t total, uint32_t parts, uint64_t largest);
 
   // Returns nothing once all the numbers are taken.

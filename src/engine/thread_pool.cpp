@@ -17,7 +17,8 @@
 namespace lanewise {
 namespace {
 
-// Dispatches come in bursts, and waking a thread takes about this long.
+// A thread spins for this long before it sleeps, because dispatches come in bursts and waking a thread takes about as
+// long.
 constexpr std::chrono::microseconds kSpinTime{100};
 
 thread_local bool is_worker = false;
@@ -123,7 +124,8 @@ void start_thread(std::function<void()> body) {
   pthread_attr_init(&attributes);
   pthread_attr_setstacksize(&attributes, kWorkerStackSize);
   pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
-  // The host's signals are for its own threads, but faults go to whoever caused them.
+  // The new thread blocks signals, so that they go to the application's own threads. Faults and the profiler's signal
+  // stay unblocked, since they concern the thread that is running.
   sigset_t blocked;
   sigfillset(&blocked);
   for (const int fault : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGPROF}) sigdelset(&blocked, fault);

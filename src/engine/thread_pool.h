@@ -40,7 +40,8 @@ T& one_for_each_process() {
 
 // Describes work that up to `threads` threads do together, each by calling the same function.
 struct Job {
-  // This takes work until none is left, so once one call has returned, no more calls need to start.
+  // Each call of this function must keep taking work until none is left. So once one call has returned, no more calls
+  // need to start.
   std::function<void()> work;
   uint32_t threads = 1;
   bool may_use_caller = true;

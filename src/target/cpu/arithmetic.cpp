@@ -1,5 +1,6 @@
-// An arithmetic instruction is computed on vectors, and on the first lane of each run if its result has a pattern.
-// A pattern that is only likely comes with a scalar test.
+// Emits arithmetic. Each instruction is computed on whole vectors. If its result is uniform or steps evenly within runs
+// of lanes (see LanePattern in analysis/strides.h), the first lane of each run is also computed as a scalar. If that
+// pattern is only a guess, a scalar test is emitted that tells at run time whether it holds.
 
 #include "support/bits.h"
 #include "target/cpu/emit.h"
@@ -52,8 +53,8 @@ class ArithmeticEmitter {
 
   void require(Lanes& result, Code condition) { result.holds = gang_.both(result.holds, condition); }
 
-  // Tests that the run stays within one period of the divisor. Dividing the run's first lane gives its remainder too,
-  // so the test needs no further division.
+  // Emits a test that all the lanes of the run have the same quotient, so that their remainders step evenly. The test
+  // uses the remainder of the run's first lane, which comes from the same division as that lane's result.
   void require_one_period(Lanes& result, const Lanes& stepping, uint32_t first, uint32_t span) {
     llvm::IRBuilder<>& ir = gang_.ir;
     Code dividend = values_.lane(stepping, first);

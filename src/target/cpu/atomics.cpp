@@ -29,7 +29,7 @@ Rmw::BinOp binary_op_of(const Instruction& atomic) {
   fail("there is no atomic {}", name_of(atomic.attributes.combiner));
 }
 
-// This and on_buffer() return what memory held before.
+// Emits one atomic operation on shared memory. Like on_buffer(), it returns the value that memory held before.
 Code on_shared(Gang& gang, const Instruction& atomic, Type type, Code address, llvm::ArrayRef<Code> data) {
   llvm::IRBuilder<>& ir = gang.ir;
   Code old = ir.CreateLoad(gang.scalar_type(type), address);

@@ -9,8 +9,8 @@
 
 namespace lanewise::cpu {
 
-// Runs the workgroups of a row from `x_begin` up to, but not including, `x_end`. There must be at least one. `scratch`
-// is the calling thread's own.
+// A compiled kernel's entry point runs the workgroups at (x, y, z) for each x from `x_begin` up to, but not including,
+// `x_end`. There must be at least one. `scratch` is working memory that belongs to the calling thread.
 using EntryPoint = void (*)(const Arguments* arguments, std::byte* scratch, uint32_t x_begin, uint32_t x_end,
                             uint32_t y, uint32_t z);
 inline constexpr const char* kEntryName = "lanewise_kernel";

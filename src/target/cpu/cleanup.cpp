@@ -50,14 +50,15 @@ void merge_repeats(llvm::Function& function) {
   llvm::EarlyCSEPass().run(function, analyses);
 }
 
-// Returns whether this is the `otherwise` block of a Gang::either.
+// Returns whether the block is a slow path, which Gang::either (see gang.h) makes for its `otherwise` code.
 bool is_unlikely(const llvm::BasicBlock& block) {
   const llvm::BasicBlock* before = block.getSinglePredecessor();
   return before != nullptr && before->getTerminator()->hasMetadata(llvm::LLVMContext::MD_prof) &&
          before->getTerminator()->getSuccessor(1) == &block;
 }
 
-// An instruction that only a few unlikely blocks need is copied into each of them.
+// If only a few slow-path blocks use the instruction, replaces it by a copy in each, so that the fast path does not
+// compute it. Returns whether it did so.
 bool copy_into_unlikely_users(llvm::Instruction& instruction) {
   llvm::SmallMapVector<llvm::BasicBlock*, llvm::SmallVector<llvm::Use*, 2>, kMostCopies> users;
   for (llvm::Use& use : instruction.uses()) {
@@ -215,7 +216,7 @@ void cut_long_blocks(llvm::Function& function, uint32_t register_bytes) {
       length = 0;
     }
   }
-  // LLVM would join the pieces again, unless their addresses are taken.
+  // Taking the address of each new block stops LLVM from merging it back into the block before it.
   for (llvm::Instruction* cut : llvm::reverse(cuts)) llvm::BlockAddress::get(cut->getParent()->splitBasicBlock(cut));
 }
 

@@ -1,4 +1,5 @@
-// Where all of a gang's lanes go the same way, control flow is branches. Elsewhere it is masks.
+// Emits control flow for a gang, the invocations that run in lock step (see plan.h). Where all its lanes go the same
+// way, the code branches. Elsewhere it runs each path under a mask of the lanes that take that path.
 //
 // Lanes that break to a divergent construct record their results and wait at its end. The gang then goes to the
 // "drain" of the innermost divergent construct: its else arm if that is yet to run, or its end. If no lane is waiting
@@ -35,7 +36,8 @@ class ControlFlow {
   }
 
  private:
-  // Holds a result or a parameter, as a scalar for each run, a vector, or both.
+  // Holds the stack slots for a construct's result or a loop's parameter: a scalar for each run of lanes (see
+  // values.h), a vector, or both.
   struct Variable {
     Value value;
     llvm::SmallVector<llvm::AllocaInst*, 2> parts;
@@ -75,7 +77,7 @@ class ControlFlow {
     return variables;
   }
 
-  // A value with just one run keeps no vector, since that is cheap to make again from its scalar.
+  // A value whose pattern spans the whole gang keeps no vector, since the vector is cheap to rebuild from one scalar.
   bool needs_vector(const Variable& variable) const { return values_.runs_of(variable.value) != 1; }
 
   void assign(const Variables& variables, std::span<const Value> incoming, bool keeps_other_lanes = false) {
@@ -123,7 +125,8 @@ class ControlFlow {
     }
   }
 
-  // A value that is computed once for each workgroup is shared by its gangs, and none has to save it at a barrier.
+  // Returns whether the instruction can run once for each workgroup, before any gang starts. All the gangs then share
+  // its result, and none has to save it at a barrier.
   bool can_be_per_workgroup(const Instruction& instruction) const {
     const auto is_ready = [&](Value value) { return is_per_workgroup_[value] || function_.constant(value); };
     return emitter_.schedule != nullptr && instruction.op != Op::local_index &&
@@ -184,7 +187,8 @@ class ControlFlow {
   void emit_masked_arm(Frame& frame, Region arm, Code lanes, llvm::BasicBlock* next) {
     frame.drain = next;
     gang_.mask = gang_.among_active(lanes);
-    // A lone break does nothing under an empty mask, and costs less than the test.
+    // The arm is skipped if no lane takes it, unless it is just a break. A break does nothing under an empty mask, and
+    // costs less than the test.
     if (arm.size() > 1) skip_unless(gang_.any(gang_.mask), next);
     emit_region(arm);
   }

@@ -9,10 +9,12 @@ namespace lanewise::cpu {
 using Code = llvm::Value*;
 using Codes = llvm::SmallVector<Code, 4>;
 
-// Writes LLVM IR for a gang: vectors with an element for each lane, and the mask of the active lanes.
+// Writes LLVM IR for a gang, which is the invocations that run in lock step. Each value is a vector with an element for
+// each lane, and a mask says which lanes are active.
 //
-// An f16 is held as an i16. Without mask registers, a vector of booleans is held as 0 or -1 in 32 bits, which is what
-// the processor's comparisons give; LLVM would pack and unpack it between blocks.
+// An f16 is held as an i16. Without mask registers, each element of a vector of booleans is 32 bits that hold 0 or -1,
+// which is what the processor's comparisons give. With a vector of i1, LLVM would pack and unpack the bits between
+// blocks.
 class Gang {
  public:
   Gang(llvm::Function& function, const Plan& gang_plan);
@@ -27,7 +29,7 @@ class Gang {
   // Returns a vector in which lane k holds k * step.
   static llvm::Constant* steps(llvm::Type* element, int64_t step, uint32_t count);
 
-  // These convert between booleans as they are held and LLVM's i1.
+  // These convert between the form in which Gang holds booleans, which may be 0 or -1 in 32 bits, and LLVM's i1.
   Code to_condition(Code booleans);
   Code from_condition(Code condition);
   // These convert between a vector of booleans and an integer with a bit for each lane.
@@ -67,7 +69,8 @@ class Gang {
   using LaneAction = llvm::function_ref<Codes(const Codes& elements)>;
   // Emits a loop over the active lanes, in order. Inputs that are scalars are passed as they are.
   Codes for_each_lane(const Codes& inputs, llvm::ArrayRef<llvm::Type*> results, LaneAction action);
-  // Returns stack memory for one vector. The code of every instruction shares it, so it keeps nothing between them.
+  // Returns the stack slot with this index, which has room for one vector. All IR instructions share the slots, so a
+  // slot's contents last only while one instruction runs.
   Code temporary(size_t index);
 
   llvm::IRBuilder<> ir;

@@ -33,7 +33,8 @@ Lanes read_descriptor(const Emitter& emitter, const Instruction& instruction) {
   return emit_load(emitter, {table, offset, field, emitter.function.type(instruction.result())})[0];
 }
 
-// The callee runs in all lanes. Zeros keep the inactive ones out of its long loops.
+// Emits a call to a pure function, which takes no mask and so runs in all lanes. Inactive lanes are given zeros as
+// arguments, since their garbage could keep the callee's loops running for a long time.
 void call_pure(const Emitter& emitter, const Instruction& instruction) {
   Gang& gang = emitter.gang;
   Codes arguments;

@@ -9,7 +9,7 @@
 
 namespace lanewise::cpu {
 
-// The table in isa.cpp has a row for each.
+// Names the processor features that generated code may use. kFeatures in isa.cpp has a row for each.
 enum class Feature : uint8_t {
   sse42,
   avx2,    // with gathers, masked moves, permutes across a register, FMA and F16C

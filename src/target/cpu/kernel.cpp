@@ -28,7 +28,8 @@ class ModuleEmitter {
   }
 
  private:
-  // The contents are runs of bytes, with a pointer between each run and the next.
+  // Returns a constant variable's initial value as a packed struct, in which arrays of plain bytes alternate with the
+  // pointers that it holds to other variables.
   llvm::Constant* contents_of(const Variable& variable, llvm::function_ref<llvm::Constant*(uint32_t)> address_of) {
     std::vector<llvm::Constant*> parts;
     size_t done = 0;
@@ -48,7 +49,8 @@ class ModuleEmitter {
     return llvm::ConstantStruct::getAnon(context_, parts, true);
   }
 
-  // All tables are declared before their pointers are filled in, since they may refer to one another.
+  // Makes an LLVM global for each constant variable that is used. All the globals are declared before their pointers
+  // are filled in, since they may refer to one another.
   void emit_tables() {
     llvm::Constant* null = llvm::ConstantPointerNull::get(llvm::PointerType::getUnqual(context_));
     for (size_t i = 0; i < tables_.size(); ++i) {

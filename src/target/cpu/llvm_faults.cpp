@@ -1,4 +1,5 @@
-// LLVM does not install the header that numbers x86's instructions, so they are known by their names here.
+// Works around two of LLVM's miscompilations. The x86 instructions are matched by name, because LLVM does not install
+// the header that numbers them.
 
 #include "target/cpu/llvm_faults.h"
 

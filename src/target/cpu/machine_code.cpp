@@ -24,8 +24,8 @@ namespace {
 
 constexpr const char* kTriple = "x86_64-unknown-linux-gnu";
 
-// A target machine builds its tables on first use, which takes longer than compiling a small shader, so machines are
-// reused. Only one thread at a time may use each, and the idle ones wait here.
+// Keeps the llvm::TargetMachines that no thread is using, since only one thread at a time may use each. They are reused
+// because a machine builds its tables on first use, which takes longer than compiling a small shader.
 class IdleMachines {
  public:
   IdleMachines() {

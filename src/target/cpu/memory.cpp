@@ -1,5 +1,6 @@
-// Loads and stores take the cheapest form that the address's pattern allows: one scalar for each run of lanes, one
-// vector for each, or a gather or scatter. An inactive lane's address is never touched.
+// Emits loads and stores. Where the address is uniform or steps evenly within runs of lanes (see values.h), each run
+// takes one scalar or one vector access. Other addresses need a gather or a scatter. An inactive lane's address is
+// never touched.
 //
 // Private memory is interleaved: the scalar at offset k lies at k * width, one for each lane. So a uniform index into a
 // private array reads a vector.
@@ -86,7 +87,8 @@ class Accessor {
     return emit();
   }
 
-  // AVX2's masked stores are microcoded on AMD's processors, and most masks are full.
+  // Stores each run of lanes as a vector. With AVX2, it branches to plain stores when all lanes are active, because
+  // that is the usual case and masked stores are slow on AMD's processors.
   Codes store_runs_quickly(const Codes& vectors) {
     const auto store = [&] { return store_runs(vectors); };
     if (gang_.mask == nullptr || !gang_.plan.isa.has(Feature::avx2) || gang_.plan.isa.has(Feature::avx512) ||
@@ -123,7 +125,8 @@ class Accessor {
                       access_.displacement * gang_.width);
   }
 
-  // Returns a mask of the elements that a run spans which belong to its active lanes, or null if all do.
+  // Returns the mask for one run's vector access, which selects the elements in memory that the run's active lanes use.
+  // Returns null if every element is known to be used.
   Code run_mask(uint32_t run) {
     if (gang_.mask == nullptr && step() == access_.count) return nullptr;
     Code lanes = gang_.active_lanes();
@@ -235,10 +238,11 @@ class Accessor {
     return gang_.either(ir_.CreateNot(gang_.any(gang_.among_active(differs))), one_entry, [&] { return gather(); });
   }
 
-  // One access takes all of a lane's values, where gathers or scatters would take one for each.
+  // Returns whether to move each lane's three or four words with one small vector access, and transpose them in
+  // registers. Otherwise each of the words would need its own gather or scatter.
   bool suits_transposing() const { return size_ == 4 && access_.count > 2 && !access_.is_private; }
 
-  // An inactive lane gets the address of an active one.
+  // Returns a scalar address for each lane. An inactive lane gets the address of an active one, so it is safe to load.
   Codes lane_addresses(Code base, Code offsets) {
     Codes addresses;
     if (gang_.mask == nullptr && has_runs() && holds_ == nullptr) {
@@ -289,7 +293,7 @@ class Accessor {
     return components;
   }
 
-  // All lanes must be active.
+  // Stores each lane's values with one small vector store. The stores have no mask, so all lanes must be active.
   Codes transpose_and_store(Code base, Code offsets, Codes vectors) {
     vectors.resize(4, vectors[0]);
     const Codes rows = transpose(vectors);

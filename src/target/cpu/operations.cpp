@@ -1,5 +1,5 @@
-// Emits in LLVM IR what evaluate() defines. No operand causes a trap or gives poison, since inactive lanes may hold
-// anything.
+// Emits each arithmetic operation as LLVM IR, with the meaning that the IR's evaluate() gives it. No operand causes a
+// trap or gives poison, since inactive lanes may hold anything.
 
 #include <llvm/IR/IntrinsicsX86.h>
 
@@ -49,7 +49,8 @@ Rule call(intrinsic::ID id) {
   return [id](S s) { return s.ir.CreateIntrinsic(id, {s.a()->getType()}, s.operands); };
 }
 
-// These intrinsics take a flag that would make one input give poison, so it is passed as false.
+// Returns the rule for abs, ctlz or cttz. Their second argument says whether one special input (the least integer, or
+// 0) gives poison, so it is passed as false.
 Rule call_defined(intrinsic::ID id) {
   return [id](S s) { return s.ir.CreateBinaryIntrinsic(id, s.a(), s.ir.getFalse()); };
 }

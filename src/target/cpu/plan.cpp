@@ -11,11 +11,12 @@
 namespace lanewise::cpu {
 namespace {
 
-// Several registers for each value hide latency and share the scalar work, but take longer to compile. A function with
-// more instructions than this gets one.
+// A function with more instructions than this gets a gang that is only one register wide. A wider gang hides latency
+// and shares the scalar work among more lanes, but takes longer to compile.
 constexpr uint32_t kLongestInterleaved = 1500;
 
-// An exchange between pieces of a subgroup costs about as much as this many instructions that spill.
+// When a subgroup is run in pieces, each operation across its lanes becomes an exchange through shared memory. One
+// exchange costs about as much as this many instructions that spill.
 constexpr double kExchangeCost = 50;
 constexpr double kGuessedIterations = 8;
 
@@ -44,8 +45,8 @@ uint32_t register_pressure(const Function& function, const Uniformity& uniformit
   return static_cast<uint32_t>(most);
 }
 
-// Looks for a uniform loop of plain arithmetic. Each trip of such a loop waits for the one before, so using more
-// registers costs it nothing.
+// Looks for a uniform loop of plain arithmetic. Each iteration of such a loop waits for the results of the one before,
+// so a wider gang can do its extra work during that wait.
 bool has_loop_of_arithmetic(const Function& function, const Uniformity& uniformity) {
   const auto only_computes = [](const Instruction& inner) {
     return has(inner.op, Property::arithmetic | Property::terminator) || inner.op == Op::if_;
@@ -64,7 +65,7 @@ uint32_t best_width(const Function& function, uint32_t subgroup_size, Isa isa) {
   return native * std::clamp(std::bit_floor(room), 1U, has_loop_of_arithmetic(function, uniformity) ? 4U : 2U);
 }
 
-// Estimates how many instructions run for each one that reaches beyond `width` lanes.
+// Estimates the ratio of all executed instructions to those that communicate across more than `width` lanes.
 double work_for_each_exchange(const Function& function, uint32_t subgroup_size, uint32_t width) {
   std::vector<double> repeats(function.size(), 1);
   double work = 0;

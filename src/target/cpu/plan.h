@@ -5,7 +5,8 @@
 
 namespace lanewise::cpu {
 
-// A value that has a pattern within runs of lanes gets a scalar for each run, if a gang has at most this many runs.
+// A run is a group of neighbouring lanes in which a value is uniform or steps evenly (see analysis/strides.h). The
+// value gets a scalar for each run only if a gang has at most this many runs.
 inline constexpr uint32_t kMaxRuns = 8;
 
 // Says how a workgroup is cut into gangs. A gang is the invocations that run in lock step, one in each element of a

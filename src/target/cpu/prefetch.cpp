@@ -12,7 +12,8 @@ namespace {
 constexpr uint32_t kCacheLine = 64;
 constexpr uint32_t kMostLines = 4;
 constexpr uint32_t kWorkgroupsAheadOfShortOnes = 4;
-// In a longer function, the work between loads hides the wait.
+// A load outside a loop is prefetched only in a function of at most this many instructions. In a longer function, the
+// work between loads hides the wait.
 constexpr uint32_t kLongestShortFunction = 100;
 
 // Estimates how much an integer grows from one workgroup to the next. A wrong answer costs only time.

@@ -1,4 +1,4 @@
-// A print calls the host for each active lane.
+// Emits the `print` instruction, which calls the host's print function for each active lane.
 
 #include <llvm/IR/Module.h>
 
@@ -57,7 +57,8 @@ void emit_print(const Emitter& emitter, const Instruction& print) {
     gang.for_each_lane(operands, {}, print_lane);
     return;
   }
-  // Only one lane reports a finding, because the host would ignore the others.
+  // A finding is the message of a failed check. Only the first active lane reports it, because the host ignores
+  // repeats.
   for (Code& operand : operands) {
     if (operand->getType()->isVectorTy()) operand = gang.of_first_active_lane(operand);
   }

@@ -8,7 +8,8 @@
 namespace lanewise::cpu {
 namespace {
 
-// A gang's state is one of these, or the number of a suspension shifted past the flags.
+// Each gang has a state word that says where it resumes. The word is kFinished, or kUnfinished for a gang that has yet
+// to start. A suspended gang's word has kUnfinished, perhaps kPaused, and the suspension's number above these flags.
 constexpr uint32_t kFinished = 0;
 constexpr uint32_t kUnfinished = 1;  // by itself, it means that the gang has not started
 constexpr uint32_t kPaused = 2;
@@ -62,13 +63,14 @@ void Schedule::begin_turn() {
   frame_ = ir_.CreatePtrAdd(scratch(), ir_.getInt64(frames_offset_));
   llvm::BasicBlock* start = gang_.new_block("start");
   if (gang_.plan.suspends) {
-    // The size of a frame is known only at the end. Until then, an argument stands in for it, so that the product is
-    // not folded.
+    // Each gang has a frame in scratch memory, at its index times the frame size. cut_at_suspensions() fills in that
+    // size later. Until then, an argument stands in for it, so that the product is not folded.
     frame_offset_ = ir_.Insert(llvm::BinaryOperator::CreateNSWMul(index, function_.getArg(2)));
     frame_ = ir_.CreatePtrAdd(frame_, frame_offset_);
     Code state = ir_.CreateLoad(ir_.getInt32Ty(), state_of(index));
     if (gang_.plan.polls) {
-      // While any gang polls, those at a barrier go on waiting.
+      // If any gang paused in the last round, it has yet to reach the barrier, so the gangs at the barrier skip their
+      // turn.
       Code waits = ir_.CreateAnd(ir_.CreateAnd(states_seen_before_, ir_.CreateNot(state)), kPaused);
       state = ir_.CreateSelect(ir_.CreateIsNull(waits), state, ir_.getInt32(kFinished));
     }

@@ -15,7 +15,8 @@ class Schedule {
 
   // The constructor leaves the builder where a gang's code starts.
   Schedule(Gang& gang, const Module& module);
-  // Call this where a gang's code ends. It returns the bytes of scratch memory that the kernel needs.
+  // Closes the loops at the place where a gang's code ends, and cleans up the function. Returns the bytes of scratch
+  // memory that the kernel needs.
   uint64_t finish();
 
   void suspend(Until until);

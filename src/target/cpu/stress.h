@@ -8,8 +8,8 @@ namespace lanewise::cpu {
 
 Code spoil_inactive_lanes(Gang& gang, Code vector);
 
-// Puts garbage in the inactive lanes and in the scalars of runs that have no active lane. It also makes a guess fail,
-// and puts garbage in all its scalars.
+// Puts garbage in the inactive lanes and in the scalars of runs that have no active lane. If the value's pattern
+// depends on a run-time test (Lanes::holds in values.h), it makes that test fail and puts garbage in all the scalars.
 void spoil(Gang& gang, Lanes& lanes);
 
 }  // namespace lanewise::cpu

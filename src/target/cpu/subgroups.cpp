@@ -8,7 +8,8 @@
 namespace lanewise::cpu {
 namespace {
 
-// Beyond this many source registers for each result, a gather from the stack is faster.
+// A shuffle uses the processor's permutes if a subgroup fills at most this many registers. For a larger subgroup, a
+// gather from the stack is faster.
 constexpr uint32_t kMostPermutedRegisters = 4;
 
 class CrossLaneEmitter {
@@ -96,7 +97,8 @@ class CrossLaneEmitter {
     return {.vector = permute(ir_.CreateOr(ir_.CreateAnd(lane_numbers(), ~(size_ - 1)), source_in_subgroup()))};
   }
 
-  // Each source is a lane of the gang, in the reader's own subgroup.
+  // Gives lane k the operand's value in lane `sources[k]`. The sources number the lanes of the whole gang, and each
+  // must lie in the same subgroup as the lane that reads it.
   Code permute(Code sources) {
     Code vector = operand();
     if (auto* known = llvm::dyn_cast<llvm::Constant>(sources)) return ir_.CreateShuffleVector(vector, vector, known);

@@ -72,8 +72,9 @@ void Values::define(Value value, Lanes lanes) {
   const uint32_t runs = runs_of(value);
   if (gang_.plan.stresses_lanes) spoil(gang_, lanes);
   if (lanes.firsts.empty()) {
-    // Arithmetic supplies its own scalars, so a value that comes here is uniform in each run. The scalar is read from
-    // an active lane, because an inactive one may not hold it.
+    // Only the vector was given, so each run's scalar is extracted from it. Such a value is uniform in each run,
+    // because arithmetic, which can step from lane to lane, supplies its own scalars. The scalar is read from an active
+    // lane, because an inactive one may hold garbage.
     for (uint32_t run = 0; run < runs; ++run) {
       const uint32_t span = gang_.width / runs;
       Code first = gang_.ir.CreateExtractElement(lanes.vector, gang_.first_active_lane(run * span, span));

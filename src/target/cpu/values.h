@@ -8,8 +8,9 @@ namespace lanewise::cpu {
 // Represents one value in all the lanes of a gang, as scalars, a vector or both. Where both forms exist both are
 // emitted, and the one that goes unused is dead code.
 struct Lanes {
-  // If the value has a pattern within runs of lanes, this has what each run's first lane would hold if it were active.
-  // That may differ from what the vector has there, and it means nothing for a run with no active lane.
+  // A run is a group of neighbouring lanes in which the value is uniform or steps evenly. If the value has runs, this
+  // holds what each run's first lane would hold if it were active. That may differ from what the vector has there, and
+  // it means nothing for a run with no active lane.
   Codes firsts;
   int64_t stride = 0;     // from lane to lane in a run
   Code holds = nullptr;   // if not null, `firsts` and `stride` are right only when this is true

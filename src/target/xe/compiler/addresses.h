@@ -16,15 +16,16 @@ uint32_t private_bytes(const VariableLayout& layout);
 // Tiger Lake's 64-bit atomics need a 64-bit address, so they cannot go through the binding table.
 bool can_use_surface(const Selection& s, const Operation& access);
 
-// The addresses of one access. No message adds a displacement, so each message needs addresses of its own.
+// Computes the addresses for one load, store or atomic. The hardware adds no displacement to a message's addresses, so
+// an access that takes several messages needs new addresses for each.
 class Addresses {
  public:
   Addresses(Selection& s, const Operation& access);
 
   Memory memory() const { return memory_; }
   uint8_t surface() const { return surface_; }
-  // Tells whether one lane can load for all. That is never so with 64-bit addresses: a stray one could fault, so only
-  // active lanes may use them.
+  // Tells whether a single lane can do the load for all the lanes. That is never so with 64-bit addresses: such a load
+  // runs even if no lane is active, and a stray 64-bit address could then fault.
   bool is_uniform() const;
   // Tells whether the addresses are known to be aligned to a dword.
   bool is_aligned() const;

@@ -1,4 +1,5 @@
-// The two banks share one file. The scalars are allocated first, from its start, and the vectors get what they leave.
+// Allocates registers. Scalars, which belong to the whole thread, and vectors, which have a dword for each lane, share
+// one register file. The scalars are allocated first, from its start, and the vectors get the rest.
 
 #include "target/machine/compiler/backend.h"
 #include "target/xe/compiler/passes.h"
@@ -20,7 +21,7 @@ std::optional<Frame> assign_registers(Selected& selected, Binary& binary, uint32
   const Gpu& gpu = selected.gpu;
   const uint32_t scalar_budget = machine::Liveness(program).peak().scalar + kScalarSlack;
   if (scalar_budget > most_scalars) return std::nullopt;
-  // One register is the header, and one is lost to rounding.
+  // Two registers are not available to vectors: r0 holds the thread's header, and one is allowed for rounding.
   machine::schedule(program,
                     {scalar_budget, vectors_in(kRegisterCount - 2 - divide_up(scalar_budget, kDwordsInRegister), gpu)});
 

@@ -1,8 +1,9 @@
-// Before: drafts, several of which may write parts of one temporary, or pass a value through a0 or the accumulator.
+// Before: drafts, which are selected instructions (see selected.h). Several may write parts of one temporary, or pass a
+// value through a0 or the accumulator.
 // After: machine SSA. Each instruction is a bundle of drafts that stay together.
 //
-// A scalar never moves, so a later bundle may also write it in place. Such a bundle lists the scalar as a source, and
-// keeps its order with the scalar's other users.
+// The allocator never moves a scalar to another register, so a later bundle may overwrite it in place. Such a bundle
+// lists the scalar as a source, and keeps its order with the scalar's other users.
 
 #include <algorithm>
 

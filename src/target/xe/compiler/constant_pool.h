@@ -12,8 +12,8 @@ class ConstantPool {
  public:
   explicit ConstantPool(Selected& selected) : selected_(selected) {}
 
-  // Returns a scalar that holds the constant, for a draft that is about to be appended to `block`. Blocks must be
-  // visited in order.
+  // Returns a scalar that holds the constant, for an instruction that is about to be appended to `block`. Blocks must
+  // be visited in order.
   View in_register(View constant, BlockIndex block);
 
  private:

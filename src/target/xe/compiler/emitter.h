@@ -15,7 +15,8 @@ class Emitter {
   uint32_t width() const { return selected_.gpu.width; }
 
   BlockIndex block() const { return block_; }
-  // Adds a block, which follows the previously added one in the linear graph.
+  // Adds a block at the end. In the linear graph, which is the control flow that scalars follow, it comes after the
+  // block that was added before it.
   BlockIndex add_block();
   void move_to(BlockIndex block) { block_ = block; }
   // Runs `action` at the end of the first block, which comes before all control flow. The action must not use flags.
@@ -40,7 +41,8 @@ class Emitter {
   View plain(View view);
   // Returns a view of the same value that has no modifiers, and elements of at least `size` bytes.
   View widened(View view, uint32_t size);
-  // Returns a whole temporary of this bank that has the value's low `size` bytes at the bottom of its dwords.
+  // Returns a temporary of this bank that holds nothing but the value, copying the value if necessary. The value's low
+  // `size` bytes are at the bottom of each dword.
   View whole(View view, Bank bank, uint32_t size = 4);
 
  private:

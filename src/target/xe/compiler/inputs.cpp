@@ -43,7 +43,8 @@ std::optional<View> Inputs::push_constant(uint32_t byte) {
 }
 
 std::optional<uint8_t> Inputs::surface(HostBuffer buffer) {
-  // The last two surfaces are kept for the constants and the push constants.
+  // Resources may not take the last two entries of the binding table, which are kept for the constants and the push
+  // constants.
   const bool is_full = buffer.kind == HostBuffer::Kind::resource && surfaces_.size() + 2 >= kSurfaceCount;
   if (is_full && !surfaces_.contains(buffer)) return std::nullopt;
   const auto [known, is_new] = surfaces_.try_emplace(buffer, surfaces_.size());

@@ -128,7 +128,8 @@ class Layout {
     roles_[target_of(last)].gathers = Opcode::endif;
   }
 
-  // Lanes that have left a loop wait throughout its later iterations.
+  // Records the first block from which lanes may be waiting because of this block's branch. If the branch leaves or
+  // repeats a loop, that is the loop's start, since lanes that have left wait throughout its later iterations.
   void note_waiting_place(BlockIndex index) {
     if (roles_[index].waits_at == 0) return;
     BlockIndex from = goes_back(index) ? target_of(index) : index;

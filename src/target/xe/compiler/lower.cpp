@@ -20,7 +20,8 @@ View general(uint32_t byte, DataType type = ud, uint8_t stride = 1) {
   return View::fixed(File::general, byte, type, stride);
 }
 
-// A row may not cross from one register into the next.
+// Returns the <vertical; width, horizontal> region with which an instruction reads this source. The hardware does not
+// let a row of the region cross from one register into the next.
 Strides strides_of(const View& source, uint32_t channels) {
   constexpr uint32_t kMostHorizontal = 4;
   constexpr uint32_t kMostWidth = 16;
@@ -32,7 +33,7 @@ Strides strides_of(const View& source, uint32_t channels) {
   return {static_cast<uint8_t>(width * source.stride), static_cast<uint8_t>(width), source.stride};
 }
 
-// The view must have no temporary.
+// Converts a view to an operand. Its temporary, if it had one, must already have been replaced by a real register.
 Operand operand_of(const View& view) {
   return {.bits = view.is_immediate() ? view.bits : 0,
           .byte = view.offset,
@@ -83,13 +84,13 @@ class Lowering {
     return successors.empty() ? std::nullopt : std::optional(Jump{successors[0]});
   }
 
-  // The draft's views must have no temporaries.
+  // Appends the draft as an Xe instruction. Its temporaries must already have been replaced by real registers.
   Instruction& emit(const Draft& draft) {
     Instruction instruction{.opcode = draft.opcode,
                             .function = draft.function,
                             .control = draft.control,
                             .result = operand_of(draft.result)};
-    // Even one narrow result is spaced like its execution type.
+    // A result that is narrower than the execution type needs that type's stride, even if it has only one channel.
     const uint32_t spacing = std::max(size_of(draft.execution_type()) / draft.result.size(), 1U);
     instruction.result.strides.horizontal =
         static_cast<uint8_t>(draft.control.size == 1 ? spacing : draft.result.stride);
@@ -172,8 +173,8 @@ class Lowering {
     }
   }
 
-  // These functions spill to scratch space. A block message would be shorter, but would overwrite inactive lanes'
-  // slots.
+  // These functions spill to scratch space, with messages that have an address for each lane. A block message would
+  // need less code, but would overwrite the slots of inactive lanes.
 
   void point_at_scratch() {
     const View surface = View::fixed(File::address, 8);

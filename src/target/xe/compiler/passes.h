@@ -1,4 +1,5 @@
-// The steps that follow regioning, in the order that they run. Each is in a file of the same name.
+// Declares the steps that follow legalize_regions (see regioning.h), in the order that they run. Each is in a file of
+// the same name.
 #pragma once
 
 #include "passes/pipeline.h"
@@ -9,7 +10,7 @@ namespace lanewise::xe {
 
 void bundle(Selected& selected);
 
-// Where the banks lie in the register file, in bytes. The scalars start at 0.
+// Says where the scalars and the vectors lie in the register file, in bytes. The scalars start at 0.
 struct Frame {
   uint32_t vectors = 0;
   uint32_t second_halves = 0;  // where the upper 16 lanes of 32-lane vectors start

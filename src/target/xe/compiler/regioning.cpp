@@ -1,7 +1,8 @@
-// Before: drafts of any width, on any views, of any types. After: each is one instruction that the chip can run.
+// Before: drafts (selected instructions; see selected.h) of any width, with any operands and types.
+// After: each draft is one instruction that the chip can run.
 //
-// Whatever a step makes goes through all the steps in turn, so each step fixes one fault and may cause others. This
-// file has the list of steps and the helpers that they share.
+// Each step fixes one kind of illegality, and may introduce another, so every instruction that a step makes goes
+// through all the steps again. This file has the list of steps and the helpers that they share.
 
 #include "target/xe/compiler/regioning.h"
 
@@ -60,7 +61,8 @@ void Regioning::run(BlockIndex block) {
 View Regioning::temp_for(const Draft& draft, DataType type, uint32_t byte_stride, uint32_t offset) {
   const Control& control = draft.control;
   if (control.size == 1) return selected_.scalar(type, draft.result_alignment());
-  // Only a lane's own dword of a vector is sure to be free: an inactive lane may have another value in that register.
+  // A vector can be used only if each active lane writes just its own dword, because an inactive lane may keep another
+  // value in the same register. Any other layout gets whole registers in the scalar bank.
   const bool is_by_lane = !control.is_unmasked && control.size == selected_.gpu.width && byte_stride == 4 && offset < 4;
   const uint32_t bytes = offset + ((control.size - 1U) * byte_stride) + size_of(type);
   View temp = is_by_lane ? selected_.vector(type) : selected_.scalar(type, align_up(bytes, kRegisterBytes));
@@ -101,7 +103,8 @@ void Regioning::copy_result(const Draft& draft, View result, View written) {
 
 void Regioning::compute_elsewhere(Draft draft, DataType type, uint32_t byte_stride) {
   const View result = std::exchange(draft.result, temp_for(draft, type, byte_stride));
-  // The instruction may change its own predicate, so the other channels get their old values another way.
+  // This instruction overwrites the flag that predicates it, so the copy back could not use that predicate. The
+  // temporary is therefore filled with the old result first, and then copied back for every channel.
   if (draft.reads_flag() && draft.writes_flag()) {
     emit_like(draft, Opcode::mov, draft.result, {result});
     legalize(draft);

@@ -64,7 +64,8 @@ bool fits_two_registers(const View& view, uint32_t channels) {
   return span.end - (span.begin / kRegisterBytes * kRegisterBytes) <= kMostOperandBytes;
 }
 
-// Two registers are written one after the other, whether by one instruction or by its halves.
+// Returns whether the first half of the channels would overwrite a source that the second half has yet to read. A
+// result of two registers is written in halves, whether or not the instruction is split.
 bool overwrites_a_source(const Draft& draft) {
   const uint32_t half = draft.control.size / 2U;
   const Span all = span_of(draft.result, draft.control.size);
@@ -93,7 +94,8 @@ bool Regioning::place_immediates(Draft& draft) {
   return false;
 }
 
-// Only `mov` converts between integers and floats, or sizes of float. A select converts nothing.
+// Moves conversions into separate `mov`s, because no other instruction may convert between integers and floats, or
+// between sizes of float. A `sel` may not even change the size of an integer.
 bool Regioning::separate_conversions(Draft& draft) {
   if (draft.opcode == Opcode::mov) return false;
   const DataType type = draft.execution_type();

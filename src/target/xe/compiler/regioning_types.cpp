@@ -36,10 +36,12 @@ bool only_moves_bits(const Draft& draft) {
 
 }  // namespace
 
-// (f0.0) mov r:uq s:uq  ->  (f0.0) mov t<2>:ud s<2>:ud, and the same for the high words; then both are copied to r.
+// Splits a move, select or shuffle of a type that the chip lacks into pieces of a type that it has. For example, a
+// 64-bit move becomes one move of the low dwords and one of the high dwords.
 //
-// The first piece's result could be what the second has yet to read, hence the temporary. A piece has no way to
-// saturate or to compare the whole value, so an instruction that does is never split.
+// The pieces write a temporary that is then copied to the result, because the first piece could otherwise overwrite
+// what the second has yet to read. A piece has no way to saturate or to compare the whole value, so an instruction that
+// does is never split.
 bool Regioning::split_execution_type(Draft& draft) {
   const DataType whole = draft.execution_type();
   const DataType part = supported_type(draft, rules_);
@@ -64,7 +66,8 @@ bool Regioning::split_execution_type(Draft& draft) {
   return true;
 }
 
-// The addresses are worked out unmasked, as the hardware follows those of inactive channels too.
+// Turns a shuffle into an indirect move, through addresses in a0. The addresses are computed for inactive channels too,
+// because the hardware follows them all.
 bool Regioning::expand_shuffle(Draft& draft) {
   if (draft.kind != Draft::Kind::shuffle) return false;
   const auto [value, lane, unused] = draft.sources;
@@ -97,7 +100,8 @@ bool Regioning::expand_shuffle(Draft& draft) {
   return true;
 }
 
-// `mach` finishes the product that `mul` began in the accumulator.
+// Computes the high half of a product with two instructions: `mul` starts the product in the accumulator, and `mach`
+// finishes it.
 bool Regioning::expand_high_product(Draft& draft) {
   if (draft.kind != Draft::Kind::high_product) return false;
   const View& result = draft.result;

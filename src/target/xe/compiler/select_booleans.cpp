@@ -36,14 +36,15 @@ const Comparison* comparison_of(const Selection& s, const Operation& operation) 
   return found != kComparisons.end() && s.function.type(operation.operands[0]) != Type::i1 ? found : nullptr;
 }
 
-// An instruction that is yet to be given a flag to write.
+// Describes an instruction that tests a condition, before the flag that it will write has been chosen.
 struct Test {
   Opcode opcode;
   Condition condition;
   View a;
   View b;
 
-  // A comparison of f16 values does not count, because its result would be too narrow for a lane mask.
+  // Tells whether the test can run once for the whole thread, with its result serving as the lane mask. A comparison of
+  // f16 values cannot, because its result would be too narrow.
   bool is_scalar() const { return opcode == Opcode::cmp && a.is_uniform() && b.is_uniform() && a.type != DataType::hf; }
 };
 
@@ -82,8 +83,8 @@ void define_test(Selection& s, Value boolean, const Test& test) {
   s.define(boolean, emit_boolean(s, test));
 }
 
-// A predicated comparison leaves the flag's other bits as they are. So a comparison that is the last operand of an
-// `and` or `or` can be put off until that operation, and do its work too.
+// Returns whether to put off this comparison until the `and` or `or` that follows it and is its only user. There it is
+// predicated on the other operand's flag and writes that same flag, so no logical instruction is needed.
 bool waits_for_junction(Selection& s, const Operation& comparison) {
   const std::span<const Position> uses = s.uses.of(comparison.result());
   if (uses.size() != 1 || uses[0] != comparison.position + 1) return false;

@@ -91,8 +91,8 @@ class Combination {
     out_.emit_unmasked(size, combiner_.opcode, result, {a, b}).control.condition = combiner_.condition;
   }
 
-  // Scans within runs of `limit` lanes. Each round adds the total of a run's first half to all of its second
-  // (Sklansky).
+  // Computes an inclusive scan within each group of `limit` lanes, by Sklansky's method. Each round doubles the length
+  // of the runs that are finished, by combining the last lane of a run's first half into every lane of its second half.
   void scan(uint32_t limit) {
     for (uint32_t half = 1; half < limit; half *= 2) {
       const uint32_t runs = width_ / (2 * half);

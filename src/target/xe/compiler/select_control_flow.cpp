@@ -1,9 +1,9 @@
 // Turns the IR's nested regions into blocks. The logical graph follows the program's control flow, and lay_out.cpp
 // later chooses the branches for it.
 //
-// A thread skips a block that has no active lanes, unless the thread that it is fused with has some. So a scalar may or
-// may not be written there. The linear graph therefore runs through every block, and only a loop's parameter can be a
-// scalar phi.
+// The hardware runs threads in fused pairs, and a thread skips a block with no active lanes only if its partner does
+// too. So a scalar may or may not be written there. The linear graph, which is the control flow that scalars follow,
+// therefore runs through every block, and only a loop's parameter can be a scalar phi.
 
 #include <deque>
 
@@ -18,13 +18,14 @@ struct Edge {
   std::vector<machine::Operand> sources;
 };
 
-// Holds the state of an `if` or a loop whose contents are being selected.
+// Holds the state of a construct (a block, an `if` or a loop) whose contents are being selected.
 struct Frame {
   const Operation& construct;
   std::vector<Edge> jumps;  // the edges that go to the construct's end
 };
 
-// Finds the values that will probably be in vectors, although they may be uniform.
+// Finds the uniform values that will probably be held in vectors all the same: the results of constructs, which are
+// always vector phis, and whatever is computed from them.
 ValueMap<bool> find_vectors(const Selection& s) {
   ValueMap<bool> is_vector(s.function);
   std::vector<Value> found;
@@ -82,7 +83,8 @@ class ControlFlow {
     return block;
   }
 
-  // Closes all but the first `outer` of the open blocks.
+  // Ends a region. It removes all but the first `outer` blocks from `open_blocks_`, and records in each that the newest
+  // block is the last of its region.
   void end_region(size_t outer) {
     for (; open_blocks_.size() > outer; open_blocks_.pop_back())
       s_.selected.blocks[open_blocks_.back()].last_inside = static_cast<BlockIndex>(s_.selected.blocks.size() - 1);
@@ -110,7 +112,8 @@ class ControlFlow {
     }
   }
 
-  // Adds the results of phis, whose sources come later.
+  // Defines the value as new temporaries, one for each of its words, and appends them to `results`. add_phis() later
+  // makes the phis that write them.
   void receive(Value value, Bank bank, std::vector<machine::Operand>& results) {
     const Type type = function_.type(value);
     std::array<View, 2> words;
@@ -139,6 +142,9 @@ class ControlFlow {
   }
 
   // The remaining functions handle constructs.
+
+  // Ends the innermost construct with a block that joins the jumps to its end. Returns false if there are no such
+  // jumps.
 
   // Returns whether any lane can reach the construct's end.
   bool close() {
@@ -185,7 +191,8 @@ class ControlFlow {
   void visit_if(const Operation& branch) {
     std::array arms = {branch.body(), branch.else_body()};
     Flag takes_second = !flag_of(s_, branch.operands[0]);
-    // An arm that only yields values is best run last.
+    // If the first arm does nothing but give the `if` its results, the arms are swapped. Such an arm often needs no
+    // instructions, and when the second arm is empty, no `else` instruction is needed.
     if (s_.only_yields(branch, arms[0])) {
       std::swap(arms[0], arms[1]);
       takes_second = !takes_second;

@@ -12,7 +12,8 @@ namespace {
 
 using enum DataType;
 
-// The multiplier takes only 16 bits of its second source.
+// Returns a view of the value with at most 16 bits, if the value is known to fit. A multiplication by it is then one
+// instruction, since the multiplier takes only 16 bits of its second source.
 std::optional<View> as_word(Selection& s, Value value) {
   const View view = s[value];
   if (view.is_constant() && view.fits_signed_word()) return view.as(w);
@@ -85,7 +86,8 @@ View select_sum(Selection& s, const Operation& sum) {
   return s.out.compute(Opcode::add, d, {a, b});
 }
 
-// A byte can be only the first source, so it gets a register if that could save several copies.
+// Returns the view that will stand for an extracted byte or word. A byte with several users is widened once here,
+// because the hardware takes a byte only as a first source, and each user might otherwise need its own copy.
 View settle(Selection& s, const Operation& operation, View part) {
   if (part.is_constant()) return s.out.widened(part, 4);
   return part.size() == 1 && s.uses.of(operation.result()).size() > 1 ? s.out.compute(Opcode::mov, d, {part}) : part;
@@ -103,7 +105,7 @@ std::optional<View> select_field(Selection& s, const Operation& operation, View 
   const Operation* shift = s.function.producer(operation.operands[0], Op::lshr);
   const std::optional<Bits> first = shift != nullptr ? s.function.constant(shift->operands[1]) : std::nullopt;
   const auto count = static_cast<Bits>(std::popcount(mask.bits));
-  // A shift by whole words is a view already.
+  // A shift that only picks the upper byte or word has already become a narrow view, so it needs no handling here.
   if (!first || *first + count >= 32 || s[shift->result()].size() < 4) return std::nullopt;
   const View whole = s[shift->operands[0]];
   if (const std::optional<View> part = as_part(whole, *first, count, false)) return settle(s, operation, *part);
@@ -133,7 +135,8 @@ View select_right_shift(Selection& s, const Operation& shift) {
     const bool extends_alike = is_signed_integer(value.type) == is_signed;
     const std::optional<View> part = as_part(value, first, (Bits{8} * value.size()) - first, is_signed);
     if (part && extends_alike) return settle(s, shift, *part);
-    // All lanes of a thread agree on these bits of their index.
+    // The shift drops the bits of the local index that differ between a thread's lanes, so the first lane serves for
+    // all.
     if (value == s.inputs.local_index() && (Bits{1} << first) >= s.out.width()) value = value.from(0, 0);
   }
   const bool is_arithmetic = is_signed_integer(value.type);
@@ -148,7 +151,7 @@ View select_extension(Selection& s, const Operation& operation) {
     return s.out.compute(Opcode::and_, ud, {value, View::immediate(1)});
   }
   if (from == Type::i32) return value;
-  // The low byte of a shifted word is another byte of that word.
+  // If the operand is a truncated right shift that picks a whole byte or word, that part is read in place.
   const Operation* cut = s.function.producer(operation.operands[0], Op::itrunc);
   const Operation* shift = cut != nullptr ? s.function.producer(cut->operands[0], Op::lshr) : nullptr;
   const bool is_signed = operation.op == Op::sext;

@@ -143,7 +143,8 @@ class Transfer {
     return array.from(0, 0);
   }
 
-  // A 64-bit load is atomic only as an update that changes nothing, and a store only as a swap.
+  // Chooses the hardware's atomic operation, and returns its operands. No plain 64-bit access is atomic, so an atomic
+  // load becomes an `or` with 0, and an atomic store becomes a swap.
   std::vector<Words> choose_atomic() {
     std::vector<Words> operands;
     for (const Value value : operation_.data()) operands.push_back(s_.words(value));

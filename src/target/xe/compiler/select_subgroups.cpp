@@ -5,7 +5,8 @@
 namespace lanewise::xe {
 namespace {
 
-// An indirect address needs all lanes side by side, which they are not in the vectors of the widest threads.
+// Returns the value with all its lanes contiguous, as indirect addressing needs. A vector of 32 lanes is stored as two
+// separate halves, so it is copied to an array.
 View side_by_side(Selection& s, View value) {
   if (!value.is_vector || s.out.width() <= kLanesSideBySide) return value;
   const View copy = s.selected.array(value.type, s.out.width(), value.stride);

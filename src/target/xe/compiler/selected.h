@@ -1,4 +1,5 @@
-// A kernel from selection to allocation. The README explains drafts, bundles and the two banks.
+// Defines the form that a kernel has from instruction selection until register allocation. ../README.md explains
+// drafts, bundles, and the two banks of registers: scalars and vectors.
 #pragma once
 
 #include <string>
@@ -7,7 +8,8 @@
 
 namespace lanewise::xe {
 
-// An instruction whose operands are views. Until regioning, it need not be one that the chip can run.
+// A draft is a selected instruction whose operands are views (see view.h). It need not be one that the chip can run
+// until legalize_regions() has rewritten it.
 struct Draft {
   enum class Kind : uint8_t {
     native,

@@ -115,7 +115,7 @@ void Selection::define(Value value, Words words) {
 const Operation* Selection::absorbable(Value value, Op op) const {
   const Operation* source = function.producer(value, op);
   if (source == nullptr || uses.of(value).size() != 1) return nullptr;
-  // An operation that was absorbed into a user in an inner construct could run more often.
+  // The user must be in the same construct, because inside a nested loop the absorbed operation would run more often.
   return function[uses.of(value)[0]].parent == source->parent ? source : nullptr;
 }
 
@@ -127,7 +127,8 @@ View pack(Selection& s, const Words& words) {
   return packed;
 }
 
-// An array would cost the scalar bank its registers for the whole kernel, so the words are copied out to vectors.
+// Words that differ between lanes are copied out to vectors. The packed value is an array in the scalar bank, which
+// cannot be spilled, so it should be live as briefly as possible.
 Words unpack(Selection& s, View packed) {
   const auto word = [&](uint32_t part) {
     const View view = packed.as(DataType::ud, part);

@@ -20,9 +20,9 @@ Accesses accesses_to(const machine::LoweredKernel& kernel, bool is_shared);
 
 // The state of instruction selection for one kernel.
 //
-// Each value is held as a view, so many operations need no code. An integer's view may be of a smaller type, which
-// extends to the value, or of a larger one, with garbage in the upper bits. A constant i32 is always a whole dword, as
-// negating it keeps its type. A float's view may have modifiers, and a boolean's may be inverted.
+// Each value is held as a view (see view.h), so many operations need no code. An integer's view may be of a smaller
+// type, which extends to the value, or of a larger one, with garbage in the upper bits. A constant i32 is always a
+// whole dword, as negating it keeps its type. A float's view may have modifiers, and a boolean's may be inverted.
 class Selection : public machine::LoweredKernel {
  public:
   Selection(const Module& for_module, const VariableLayout& with_layout, Selected& into, Binary& about,
@@ -61,7 +61,7 @@ class Selection : public machine::LoweredKernel {
 
 DataType data_type(Type type);
 
-// Also fills in the fields of `binary` that describe the kernel's inputs.
+// Selects instructions for the whole kernel, and fills in the fields of `binary` that describe the kernel's inputs.
 Selected select_instructions(const Module& module, const VariableLayout& layout, Binary& binary, bool keeps_scalars);
 
 void select_control_flow(Selection& s);

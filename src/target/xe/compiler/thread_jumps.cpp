@@ -1,5 +1,6 @@
-// Before: every edge of the logical graph has a block for its moves, though most need none.
-// After: no jump leads to another jump or to the next block, and none only skips another.
+// Before: every edge of the control flow has a block for the moves of its phis, though most such blocks are empty.
+// After: no jump leads to another jump or to the next block. A conditional jump over an unconditional one has become a
+// single jump with the opposite condition.
 
 #include "target/xe/compiler/passes.h"
 

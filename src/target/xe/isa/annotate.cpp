@@ -17,7 +17,7 @@ namespace {
 // A wait may be moved up by at most this many instructions to save a `sync`.
 constexpr size_t kLongestHoist = 6;
 
-// An instruction of the input.
+// Holds one instruction of the code that is being annotated, with the registers that it uses.
 struct Step {
   const Instruction* instruction;
   Footprint footprint;
@@ -25,7 +25,7 @@ struct Step {
   std::optional<uint8_t> token;  // kept from the first reading, so that a loop's header sees no stale tokens
 };
 
-// An instruction of the output.
+// Holds one instruction of the annotated code, which is a Step or a new `sync`, with the waits that it has been given.
 struct Slot {
   const Step* step;  // null for a new `sync`
   Field field;
@@ -57,8 +57,9 @@ size_t after_loop(const Code& code, size_t end) {
   return end + 1;
 }
 
-// Returns the block where the channels that a branch turns off come back on. A thread that has left a loop idles round
-// it for as long as its fused partner stays.
+// Returns the block where the channels that a branch turns off come back on. For a branch that leaves a loop, that is
+// the block after the loop. Until then the thread may go on with no channel on, to follow the thread that it is fused
+// with (see outlook.h).
 std::optional<size_t> waking_of(const Instruction& branch, size_t block, const Code& code) {
   switch (branch.opcode) {
     case Opcode::if_:
@@ -70,15 +71,17 @@ std::optional<size_t> waking_of(const Instruction& branch, size_t block, const C
   }
 }
 
-// Calls `visit` with each token and then with the distances.
+// Splits the waits into parts that can be placed separately, and calls `visit` with each: one part for each token, and
+// then one for all the distances.
 void for_each_part(Waits waits, const auto& visit) {
   for (Tokens rest = waits.only_sources(); rest != 0; rest &= rest - 1) visit(Waits::for_sources(rest & -rest));
   for (Tokens rest = waits.results(); rest != 0; rest &= rest - 1) visit(Waits::for_results(rest & -rest));
   if (waits.distances()) visit(waits.distances());
 }
 
-// Adjusts waits for a move to before `step`, or returns nothing if they cannot move. A wait cannot pass what it waits
-// for. Nor should a wait for a result hold up a send, as their latencies would add up.
+// Returns the waits as they must be written if they are moved up to `step`, or nothing if they cannot move there. A
+// wait cannot come before the instruction that it waits for. Nor is a wait for a result put on a send, as the two
+// latencies would add up.
 std::optional<Waits> moved_before(const Step& step, Waits waits) {
   if (step.token && (waits.tokens() & token_bit(*step.token)) != 0) return std::nullopt;
   if (waits.results() != 0 && is_send(*step.instruction)) return std::nullopt;
@@ -161,7 +164,7 @@ class Annotator {
     if (!branch) return;
     if (const std::optional<size_t> waking = waking_of(*branch, block, code_)) outlook_->may_idle_until(*waking);
     if (branch->opcode == Opcode::else_) {
-      // A thread that idled through the first arm has channels on for the second.
+      // If a thread had no channel on in the first arm, all its channels take the second, so it cannot skip that arm.
       Outlook skipping = *outlook_;
       skipping.cannot_idle_until(block + 1);
       flow_to(branch->jip, skipping);
@@ -237,7 +240,8 @@ class Annotator {
     push(slot);
   }
 
-  // Gives a part of the need to the nearest earlier instruction with room for it, if there is one.
+  // Moves the waits in `part` to the nearest earlier instruction whose annotation has room for them, if there is one,
+  // and removes them from `need`.
   void hoist(Waits part, Need& need) {
     const bool must_be_unmasked = need.when_idle.without(part) != need.when_idle;
     const std::span earlier = std::span(slots_).last(std::min(slots_.size() - block_->first_slot, kLongestHoist));

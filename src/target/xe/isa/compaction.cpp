@@ -155,7 +155,8 @@ std::optional<DataType> immediate_type(Bits bits, Form form) {
   return std::nullopt;
 }
 
-// A float keeps its top bits, and an integer its bottom ones.
+// Cuts an immediate down to the 12 bits of the compacted form: the top bits of a float, or the bottom bits of an
+// integer.
 uint32_t shorten(uint32_t immediate, DataType type) {
   return (is_float(type) ? immediate >> 20 : immediate) & low_bits(kShortImmediate.width);
 }

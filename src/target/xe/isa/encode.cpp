@@ -274,7 +274,7 @@ class Encoder {
   Bits bits_ = 0;
 };
 
-// Intel's own tools compact no other instructions.
+// Returns whether the encoder tries to compact this opcode. These are the opcodes that Intel's own tools compact.
 bool has_compacted_form(Opcode opcode) {
   const Form form = info(opcode).form;
   return (form == Form::basic && opcode != Opcode::math) || form == Form::ternary || form == Form::sync;

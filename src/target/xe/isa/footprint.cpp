@@ -87,7 +87,8 @@ void add_implicit_operands(const Instruction& instruction, Footprint& footprint)
     footprint.writes.special |= Registers::kAccumulators;
 }
 
-// Tiger Lake keeps a copy of a register that it has just read, and may use it again when other bytes have changed.
+// Widens the footprint to whole registers where two sources share a register. Tiger Lake may reuse its copy of a
+// register that it has just read, even though other bytes of that register have since changed.
 void allow_for_read_suppression(const Instruction& instruction, Footprint& footprint) {
   const auto widened = [](const Span& span) { return whole_registers(span.first, span.count); };
   if (instruction.opcode == Opcode::math) footprint.result = widened(footprint.result);

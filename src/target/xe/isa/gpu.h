@@ -1,4 +1,4 @@
-// The Xe chips. Code asks for a chip's generation or for a field of its row, and never for one chip by name.
+// Describes the Xe chips. Other code tests a chip's generation or a field of its ChipInfo, never which chip it is.
 #pragma once
 
 #include <array>

@@ -6,7 +6,8 @@ namespace lanewise::xe {
 
 namespace {
 
-// This limit keeps the time linear however deeply branches nest.
+// An Outlook keeps at most this many scoreboards for idle threads, and merges any further ones into the last. That
+// keeps the time linear however deeply branches nest.
 constexpr size_t kMostIdlers = 6;
 
 }  // namespace

@@ -1,8 +1,9 @@
 // Tracks which instructions may be unfinished at a place in the code, whether or not any channel is on there.
 //
-// Fused EUs may run code with no channel on (Wa_1407528679). Unmasked instructions then work as usual, while masked
-// ones neither work nor wait. So each branch starts another scoreboard, for a thread that idles from there until its
-// channels come back. An unmasked instruction must satisfy those scoreboards too.
+// Execution units (EUs) are fused in pairs, so a thread may follow its partner through code with no channel on. In such
+// an idle thread, unmasked instructions work as usual, while masked ones neither work nor wait (erratum Wa_1407528679).
+// So each branch starts another scoreboard, for a thread that idles from there until its channels come back. An
+// unmasked instruction must satisfy those scoreboards too.
 #pragma once
 
 #include "target/xe/isa/scoreboard.h"

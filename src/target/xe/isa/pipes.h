@@ -1,5 +1,6 @@
-// Which execution pipe an instruction runs in. An instruction that runs in order is awaited by its distance in its
-// pipe, and any other by a token.
+// Says which execution pipe an instruction runs in, which decides how a later instruction waits for it. The wait for an
+// in-order instruction gives a distance: how many instructions back it is in its pipe. A send or `math` finishes out of
+// order, so it takes a numbered token, which the wait names.
 #pragma once
 
 #include "target/xe/isa/instruction.h"
@@ -27,9 +28,9 @@ inline bool takes_token(const Instruction& instruction) {
 // Returns nothing for a send, `math`, `sync` or `nop`, which distances do not count.
 std::optional<Pipe> pipe_of(const Instruction& instruction, Chip chip);
 
-// Returns the pipe that a distance refers to when the annotation names none, as is always so beside a token. On DG2 the
-// sources' types decide. So there is no such pipe for an instruction without sources, nor for a send, whose distance
-// then counts in every pipe.
+// Returns the pipe in which the instruction's wait distance is counted when its annotation names no pipe. An annotation
+// that also has a token never names one. On DG2 the sources' types decide, so this returns nothing for an instruction
+// without sources, and for a send, whose distance then counts in every pipe.
 std::optional<Pipe> implied_pipe_of(const Instruction& instruction, Chip chip);
 
 }  // namespace lanewise::xe

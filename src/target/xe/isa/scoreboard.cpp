@@ -23,7 +23,8 @@ inline bool overwrites_source(const Footprint& next, const Footprint& earlier) {
   return earlier.reads.shares_general(next.writes) && (!earlier.is_exact || earlier.reads_any_of(next.result));
 }
 
-// A pipe reads and writes in order, so within one only a read must wait.
+// Returns whether `next` must wait for `earlier`. A pipe reads and writes in order, so if both run in the same pipe,
+// `next` waits only if it reads the result of `earlier`.
 bool must_follow(const Footprint& next, const Footprint& earlier) {
   if (reads_result(next, earlier)) return true;
   if (next.pipe == earlier.pipe) return false;

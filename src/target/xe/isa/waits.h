@@ -1,4 +1,5 @@
-// What an instruction must wait for, and how much of that its annotation can express.
+// Describes what an instruction must wait for, and how much of that its annotation can express. pipes.h explains the
+// two kinds of wait, distances and tokens.
 #pragma once
 
 #include <bit>

@@ -49,7 +49,8 @@ bool may_outlive_the_thread(const Instruction& instruction) {
   return operation >= 0x08 && operation <= 0x1a && message.result_length() == 0;
 }
 
-// The fence spans the tile and flushes nothing. No register is live but the last message's payload, in r112 or above.
+// Returns a fence and a wait for it, which make earlier writes finish before the thread ends. The fence has tile scope
+// and flushes no cache. Its reply may overwrite r1, since only the last message's payload, in r112 or above, is live.
 std::array<Instruction, 2> last_fence() {
   const Instruction fence = {.opcode = Opcode::send,
                              .control = {.is_unmasked = true},
@@ -59,8 +60,8 @@ std::array<Instruction, 2> last_fence() {
   return {fence, {.opcode = Opcode::sync, .control = {.is_unmasked = true}, .sources = {fence.result}}};
 }
 
-// If a copy of r0 makes the last message's payload, the instructions go before that copy, which has room for their
-// waits.
+// Inserts the instructions before each send that ends the thread. If a copy of r0 makes that send's payload, they go
+// before the copy, whose annotation can then hold a wait for them.
 void insert_at_ends(Code& code, std::span<const Instruction> instructions) {
   for (Block& block : code.blocks) {
     if (block.empty() || !block.back().message.ends_thread) continue;
@@ -76,10 +77,10 @@ void insert_at_ends(Code& code, std::span<const Instruction> instructions) {
 
 void apply_workarounds(Code& code, const Gpu& gpu) {
   start_with_a_channel(code, gpu.width);
-  // Wa_14010017096
+  // Wa_14010017096: on Tiger Lake, a thread that has written the accumulator must clear it before it ends.
   if (is_xe_lp(gpu.chip) && any_instruction(code, writes_accumulator))
     insert_at_ends(code, std::array{clear(File::accumulator, DataType::f, 16)});
-  // Wa_22013689345
+  // Wa_22013689345: on DG2, a write that may still be in flight needs a fence before the thread ends.
   if (is_xe_hpg(gpu.chip) && any_instruction(code, may_outlive_the_thread)) insert_at_ends(code, last_fence());
 }
 

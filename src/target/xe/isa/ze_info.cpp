@@ -148,7 +148,8 @@ class Describer {
     return buffer.kind == HostBuffer::Kind::constants ? "constants" : "push_constant_buffer";
   }
 
-  // A type's name ends with its size.
+  // Lists the name and type of each argument. In this format, a `type_name` ends with a semicolon and the size in
+  // bytes.
   std::string argument_names() const {
     List list("args_info", kKernelIndent);
     for (size_t i = 0; i < arguments_.size(); ++i) {

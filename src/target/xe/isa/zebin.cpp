@@ -25,7 +25,8 @@ constexpr std::string_view kNoteOwner = "IntelGT";
 constexpr uint32_t kProductFamilyNote = 1;
 constexpr uint32_t kVersionNote = 4;
 
-// Instructions are fetched by cache lines, and ahead of need.
+// The code is padded to a whole cache line and then by kPrefetchBytes, because the hardware fetches instructions by
+// cache lines and ahead of need.
 constexpr size_t kCacheLine = 64;
 constexpr size_t kPrefetchBytes = 128;
 

@@ -25,7 +25,8 @@ uint32_t indirect_byte(const Thread& thread, const Operand& operand, const Regio
   return static_cast<uint32_t>(byte);
 }
 
-// A broadcast from the first channel that is on has no address when none is, and Mesa lets it read anything.
+// Returns whether an indirect source with a single address is read while no channel is on. A broadcast from the first
+// active channel then has no valid address, as in Mesa's code too, so the read gives junk instead of a fault.
 bool is_idle_read(const Thread& thread, const Operand& source) {
   return thread.active == 0 && !source.has_address_for_each_row;
 }
@@ -45,7 +46,7 @@ void add_indirect(const Thread& thread, const Step& step, const Operand& operand
 template <class T>
 class Evaluation {
  public:
-  // The lanes are scratch space, and this is the simulator's hottest path, so they start unset.
+  // The arrays in `work_` are left uninitialised, because this is the simulator's hottest path.
   Evaluation(Thread& thread, const Step& step) : thread_(thread), step_(step), mode_{thread.read<uint32_t>(kControl)} {
     work_.step = &step;
     work_.predicate = thread.predicate(step);
@@ -155,7 +156,7 @@ class Evaluation {
     store_result(masks);
   }
 
-  // A condition tests what is stored.
+  // Tests the condition modifier on the value as it is stored, after conversion to the result's type.
   bool meets_condition(int64_t bits) const {
     const Condition condition = step_.control().condition;
     const DataType type = step_.result.type;
@@ -233,7 +234,7 @@ void place_operands(Step& step) {
         source.file == File::immediate ? place_immediate(step, i) : source_region(source, step.channels());
   }
   step.result = result_region(instruction.result, step.channels());
-  // An implied accumulator lies as the result does within its register.
+  // An implicit accumulator operand has the same stride as the result, and the same offset within its register.
   step.accumulator = step.result;
   step.accumulator.first = static_cast<uint16_t>(kAccumulators + step.result.first % kRegisterBytes);
 }

@@ -1,5 +1,6 @@
-// Each channel has its own instruction pointer: a branch makes some of them wait at a later instruction. The thread
-// goes on with the others, and jumps to the JIP only when there are none.
+// Simulates branches. Each channel has its own instruction pointer, and a branch makes some channels wait at a later
+// instruction. The thread goes on with the others. Only when none is left does it jump to the branch's JIP, which is
+// the next place where channels may be waiting.
 
 #include <algorithm>
 
@@ -17,7 +18,8 @@ uint32_t taking(const Thread& thread, const Step& step) {
   return thread.active & thread.predicate(step) << first;
 }
 
-// A thread that its partner drags along falls through, but the jump is checked all the same.
+// Jumps to the branch's JIP if no channel is on. A thread that must follow its fused partner (see Partner in
+// simulator.h) falls through instead, but the jump is checked all the same.
 void skip_if_idle(Thread& thread, const Step& step) {
   if (thread.active != 0 || thread.has_channels_waiting_at(thread.next)) return;
   const uint32_t next = thread.next;
@@ -35,7 +37,8 @@ void run_forward(Thread& thread, const Step& step) {
   skip_if_idle(thread, step);
 }
 
-// A trip that only the partner needs has no extra trips inside it, which keeps the time linear.
+// Returns whether a thread whose channels have all left a loop goes round once more, to follow its fused partner. Loops
+// nested inside that extra iteration get no extra one of their own, which keeps the time linear.
 bool is_dragged_round(Thread& thread, const Step& step) {
   if (thread.shared.launch.partner != Partner::diverges) return false;
   if (thread.extra_trip == nullptr) {

@@ -100,7 +100,7 @@ class Decoder {
     result_rows_ = bits(13, 1);
   }
 
-  // The data follows what is in the payload so far.
+  // Adds `rows` registers of data to the message: to its result for a load, and otherwise to the end of its payload.
   void lay_out_data(Kind kind, uint32_t rows) {
     request_.kind = kind;
     request_.data_offset = payload_rows_ * kRegisterBytes;

@@ -1,4 +1,5 @@
-// The rules of Intel's manuals, as Mesa's validator (gen_validate.cpp) and its regioning pass list them.
+// Checks that the chip allows an ALU instruction. The rules are those of Intel's manuals, as Mesa's validator
+// (gen_validate.cpp) and its regioning pass list them.
 
 #include "target/xe/simulator/legality.h"
 
@@ -12,7 +13,7 @@ namespace {
 
 using enum DataType;
 
-// An instruction, with the terms that the rules are written in.
+// Holds the instruction that is being checked, with the facts about it that several rules use.
 struct Subject {
   const Step& step;
   Chip chip;
@@ -33,7 +34,7 @@ struct Subject {
   bool has_condition() const { return control.condition != Condition::none; }
   bool has_predicate() const { return control.predicate != Predicate::none; }
 
-  // Bytes are computed as words.
+  // Returns the size in bytes of the widest source. It is at least 2, because the hardware computes bytes as words.
   uint32_t execution_size() const {
     uint32_t size = 2;
     for (const Operand& source : sources) size = std::max(size, size_of(source.type));
@@ -183,7 +184,8 @@ void check_float_pipe(const Subject& s) {
   }
 }
 
-// An instruction that writes two registers runs as two halves.
+// An instruction that writes two registers runs as two halves, so its first half must not overwrite a source of its
+// second.
 void check_overlap(const Subject& s) {
   const Region& result = s.step.result;
   if (s.result.file != File::general || s.channels * s.result_stride <= kRegisterBytes) return;

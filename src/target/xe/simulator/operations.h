@@ -10,7 +10,8 @@ namespace lanewise::xe::sim {
 template <class T>
 using Lanes = std::array<T, kMaxChannels>;
 
-// Channels that are off are computed too, so an operation must accept any values.
+// Holds the inputs and outputs of one ALU instruction, for all its channels. Channels that are off are computed too, so
+// an operation must accept any values.
 template <class T>
 struct Work {
   const Step* step;

@@ -10,7 +10,7 @@
 namespace lanewise::xe::sim {
 namespace {
 
-// An instruction that does not decode still says whether it is compacted.
+// Returns the size of an instruction that does not decode, from the bit that says whether it is compacted.
 uint32_t size_of_undecodable(std::span<const std::byte> bytes) {
   constexpr uint32_t kCompactedBit = 29;
   return bytes.size() > kCompactedBit / 8 && bit(static_cast<uint8_t>(bytes[kCompactedBit / 8]), kCompactedBit % 8)

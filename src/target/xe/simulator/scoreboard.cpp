@@ -6,7 +6,7 @@ namespace {
 using Rows = Footprint::Rows;
 using Token = Annotation::Token;
 
-// The rows on which each kind of dependency needs an annotation.
+// Says, for each kind of dependency, on which registers it needs an explicit wait. Rows has a bit for each register.
 struct Hazards {
   Rows read_after_write;
   Rows write_after_write;
@@ -18,8 +18,9 @@ const Rows kAddressRows = rows_between(kAddress, kAccumulators);
 const Rows kSpecialRows = rows_between(kChannelEnable, kAllBytes);
 const Rows kAllRows = ~Rows();
 
-// The hardware makes a reader of a0, the accumulators or the flags wait for their writer. A pipe reads and writes in
-// order, but its instructions follow cr0 all the way down it.
+// The hardware itself makes a reader of a0, the accumulators or the flags wait for their writer. Within one pipe, reads
+// and writes stay in order, so overwriting a register needs no wait. The exceptions are ce, sr0 and cr0, which an
+// instruction may read at any stage of the pipe.
 const Hazards kWithinPipe = {kGeneralRows | kSpecialRows, {}, kSpecialRows};
 const Hazards kAcrossPipes = {kWithinPipe.read_after_write, kAllRows, kAllRows};
 const Hazards kOutOfOrder = {kWithinPipe.read_after_write, kGeneralRows, kGeneralRows};
@@ -49,8 +50,8 @@ void Scoreboard::finish_tokens(uint32_t tokens, bool with_results) {
   if (with_results) writing_ &= ~tokens;
 }
 
-// A dropped wait still counts against masked instructions: whatever follows them in such a thread is dropped too, or
-// makes nothing that lasts.
+// Even a dropped instruction's wait marks earlier masked instructions as finished. In a thread with no channel on,
+// whatever depends on those is dropped too, or has no lasting effect.
 void Scoreboard::wait(const Step& step, bool is_dropped) {
   const Annotation& annotation = step.instruction.annotation;
   for_each_lane(step.awaited_pipes, [&](uint32_t index) {
@@ -79,7 +80,8 @@ void Scoreboard::jump() {
 }
 
 void Scoreboard::check_pipes(const Step& step, const Effects& effects) const {
-  // An address or a descriptor is needed sooner than an operand is.
+  // The hardware waits for a0 by itself only when a0 is a plain operand. It reads an indirect address or a send's
+  // descriptor sooner, so under the strict rules those need an explicit wait.
   const bool awaits_address = rules_ == Rules::strict && (step.has_more_effects || step.form() == Form::send);
   for (size_t index = 0; index < kInOrderPipes; ++index) {
     const Hazards& hazards = step.pipe == Pipe::unordered            ? kOutOfOrder

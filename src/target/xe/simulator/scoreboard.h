@@ -11,16 +11,19 @@ class Scoreboard {
  public:
   explicit Scoreboard(Rules rules) : rules_(rules) {}
 
-  // A masked instruction in a thread with no channel on is dropped, and its waits may be dropped with it
-  // (Wa_1407528679).
+  // Marks as finished the instructions that this step waits for. `is_dropped` says that the step is masked and no
+  // channel is on. The hardware may then skip its waits (Wa_1407528679), so earlier unmasked instructions stay
+  // unfinished.
   void wait(const Step& step, bool is_dropped);
   void skip(const Step& step);
+  // Throws an Objection if the step depends on an unfinished instruction, and otherwise records that it has started.
   // `effects` must live as long as the scoreboard.
   void issue(const Step& step, const Effects& effects);
   // This overload keeps the effects itself. It is for effects that depend on what a0 holds.
   void issue(const Step& step, Effects&& effects);
 
-  // Call this after a branch that was taken.
+  // Records that a branch was taken. Under Rules::igc, that marks every instruction in the in-order pipes as finished,
+  // because Intel's compiler relies on a taken branch draining them. Under the strict rules it does nothing.
   void jump();
 
   bool has_finished(uint32_t token) const { return !bit(writing_, token); }

@@ -1,4 +1,4 @@
-// Sends, and the `sync` that waits for a barrier.
+// Simulates `send` instructions, and the `sync` that waits for a barrier.
 
 #include "target/xe/simulator/semantics.h"
 #include "target/xe/simulator/transfer.h"
@@ -40,7 +40,8 @@ void add_payloads(const Instruction& instruction, const Message& message, Effect
 }
 
 void signal_barrier(Thread& thread, const Step& step) {
-  // A partner in the same workgroup cannot really bring a thread to a barrier that it would skip.
+  // A thread with no channel on, which is here only to follow its simulated partner, ignores the barrier. On the chip,
+  // all the threads of a workgroup would skip that barrier together.
   if (thread.is_dragged()) return;
   const auto given = thread.read<uint32_t>(step.source(0).byte + 8);
   const uint32_t count = thread.shared.thread_count;

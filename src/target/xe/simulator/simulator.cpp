@@ -16,7 +16,8 @@ namespace {
 
 constexpr uint32_t kMaxSharedBytes = 64 << 10;
 constexpr uint32_t kMaxScratchBytes = 2 << 20;
-// A thread that spins on a flag must let the others set it.
+// A thread runs at most this many instructions in one turn, so that one that spins on a value in memory lets the others
+// set it.
 constexpr uint32_t kTurnInstructions = 2048;
 // A workgroup whose threads use up their turns may be waiting for another workgroup, so it yields now and then.
 constexpr uint32_t kTurnsBeforeYielding = 16;

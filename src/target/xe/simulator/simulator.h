@@ -21,7 +21,8 @@ enum class Partner : uint8_t {
   diverges,
 };
 
-// Intel's compiler takes a few liberties that Mesa's does not. The README lists them.
+// Chooses which rules the simulator enforces. `igc` allows a few things that Intel's compiler relies on and Mesa's does
+// not. The README lists them.
 enum class Rules : uint8_t { strict, igc };
 
 struct WorkgroupLaunch {

@@ -22,7 +22,7 @@ Thread::Thread(const Program& kernel, SharedState& workgroup, uint32_t thread_in
   set_payload();
 }
 
-// The fields that a kernel must mask away hold junk.
+// Fills in r0, the thread's header. The bits that a kernel must mask away hold junk, so that a missing mask shows.
 void Thread::set_header() {
   const auto set = [&](uint32_t dword, uint32_t value, uint32_t mask = ~0U) {
     write(4 * dword, value | (kJunk & ~mask));

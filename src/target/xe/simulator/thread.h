@@ -67,7 +67,8 @@ class Thread {
   }
   uint32_t enabled(const Step& step) const { return execution_mask(step) & predicate(step); }
 
-  // Returns the value of `ce`, in which channels that were never dispatched appear to be on outside control flow.
+  // Returns the value of `ce`, the channel enable register. While no channel is waiting after a branch, the channels
+  // that were never dispatched also read as on.
   uint32_t channel_enables(const Step& step) const {
     const uint32_t undispatched = field(~read<uint32_t>(kState + 8), 0, program.gpu.width);
     return (active | (has_waiting_channels() ? 0 : undispatched)) >> step.control().first_channel;

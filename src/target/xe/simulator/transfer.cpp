@@ -64,7 +64,8 @@ class Transfer {
     }
   }
 
-  // Nothing that an unmasked load fetches while no channel is on can matter.
+  // Returns whether this is a load that runs, unmasked, while no channel is on. Its result cannot matter, so it is not
+  // checked for alignment or for races.
   bool is_idle_load() const { return request_.kind == Kind::load && thread_.active == 0; }
 
   uint64_t address_of(uint32_t lane) const {

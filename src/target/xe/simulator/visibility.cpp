@@ -5,7 +5,8 @@
 namespace lanewise::xe::sim {
 namespace {
 
-// A thread's further stores before a fence are forgotten, so that memory stays small.
+// At most this many unfenced stores are recorded for each thread, to bound the memory used. Further ones are not
+// checked.
 constexpr size_t kMaxUnfenced = 1 << 14;
 constexpr size_t kMaxElementBytes = 8;
 
@@ -30,7 +31,7 @@ void Visibility::record(const Access& access, bool has_result) {
   if (access.kind == Request::Kind::load) return;
   ThreadState& thread = threads_[access.thread];
   thread.has_signalled |= thread.has_fenced;
-  // An atomic's result shows that it has happened.
+  // An atomic that returns a result needs no fence, since the result shows that it has happened.
   if (!has_result && thread.unfenced.size() < kMaxUnfenced) thread.unfenced.push_back(access);
 }
 

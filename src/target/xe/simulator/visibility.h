@@ -34,7 +34,8 @@ class Visibility {
   // arrives at a barrier.
   void notice_fences(uint32_t thread, const Scoreboard& scoreboard);
   void arrive(uint32_t thread);
-  // Call this when every thread has arrived at the barrier.
+  // Starts the interval after a barrier, once every thread has arrived. Until the next barrier, accesses are checked
+  // against the stores that were unfenced when their threads arrived.
   void release();
 
  private:

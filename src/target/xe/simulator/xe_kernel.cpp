@@ -22,7 +22,7 @@ Pages load_constants(const xe::Compiled& compiled) {
   return constants;
 }
 
-// The simulator cannot tell which surfaces are only read.
+// Casts away const, because the simulator takes every surface as writable, even one that the kernel only reads.
 template <class T>
 std::span<std::byte> as_surface(const T* first, size_t count) {
   return std::as_writable_bytes(std::span(const_cast<T*>(first), count));
