@@ -27,7 +27,7 @@ std::optional<TexelFormat> TexelFormat::named(std::string_view name) {
     const auto bits = static_cast<uint8_t>(std::stoi(field[2]));
     const char letter = *field[1].first;
     const size_t component = letter == 'D' || letter == 'S' ? 0 : std::string_view("RGBA").find(letter);
-    // Padding is only for depth, and a channel fits in a word.
+    // A channel wider than 32 bits is not supported. Nor are unused bits (X), except in the X8_D24 depth format.
     if (bits > 32 || (letter == 'X' && !name.starts_with("X8_D"))) return std::nullopt;
     if (component < format.channels.size()) {
       format.channels[component] = {encoding == Encoding::srgb && letter == 'A' ? Encoding::unorm : encoding,

@@ -1,6 +1,7 @@
 // Defines the state that the descriptor of an image or a sampler points to. Generated code reads it directly.
 //
-// Each state starts with its deciding words, which determine what code is needed. A kernel may be specialised on them.
+// The first kDecidingWords 32-bit words of each state are called its deciding words, because they decide what code is
+// needed to access it. A kernel may be compiled for particular values of those words.
 #pragma once
 
 #include <array>
@@ -66,7 +67,8 @@ struct ImageState {
   uint32_t level_count = 0;
   std::byte* memory = nullptr;
   std::array<Level, kMaxImageLevels> levels{};
-  uint32_t channel_order = 0;  // these two have SPIR-V's numbers, for OpenCL kernels that ask
+  // An OpenCL kernel can query the channel order and the channel type. Both use SPIR-V's numbers.
+  uint32_t channel_order = 0;
   uint32_t channel_type = 0;
 
   static constexpr uint32_t kDecidingWords = 6;
@@ -77,7 +79,7 @@ enum class Wrap : uint8_t { repeat, mirror, clamp_to_edge, clamp_to_border, mirr
 // Names the outcomes for which a comparison passes.
 enum class Comparison : uint8_t { never = 0, less = 1, equal = 2, greater = 4 };  // bits, to be combined
 
-// This is indexed by OpenCL's addressing mode, in the order that its API and SPIR-V share.
+// Gives the Wrap for each of OpenCL's addressing modes, in the order in which both its API and SPIR-V list them.
 inline constexpr std::array kWrapsOfOpenCl = {Wrap::clamp_to_edge, Wrap::clamp_to_edge, Wrap::clamp_to_border,
                                               Wrap::repeat, Wrap::mirror};
 
@@ -96,7 +98,7 @@ struct SamplerState {
 
   static constexpr uint32_t kDecidingWords = 8;
 
-  // OpenCL's samplers have only these choices.
+  // Makes a sampler from the only three settings that an OpenCL sampler has.
   static SamplerState simple(Wrap wrap, bool is_linear, bool is_normalized) {
     SamplerState state{.magnifies_linearly = is_linear ? 1U : 0U,
                        .minifies_linearly = is_linear ? 1U : 0U,

@@ -21,7 +21,8 @@ Ranges::Ranges(const Function& function, const Interface& interface)
     const std::optional<Range> found = !has(instruction.op, Property::arithmetic) ? of_query(instruction)
                                        : is_boolean                               ? of_comparison(instruction)
                                                                                   : of_arithmetic(instruction);
-    if (found && found->max <= range.max) range = *found;  // a larger bound means that it may wrap
+    // A bound above the type's maximum means that the result may wrap around, so the full range is kept.
+    if (found && found->max <= range.max) range = *found;
   }
 }
 

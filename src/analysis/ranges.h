@@ -4,7 +4,7 @@
 
 namespace lanewise {
 
-// Both bounds are unsigned and inclusive.
+// Holds the least and the greatest value that an integer may have, when it is read as unsigned.
 struct Range {
   Bits min = 0;
   Bits max = ~Bits{0};

@@ -8,7 +8,8 @@
 
 namespace lanewise {
 
-// Moving a double or changing its sign needs only its bits, so neither counts as computing.
+// Returns whether the instruction needs double-precision arithmetic. Moving a double or changing its sign does not,
+// because integer operations on its bits can do that.
 bool computes_with_doubles(const Function& function, const Instruction& instruction);
 
 // Finds the first feature that the module needs and an engine lacks, and returns a message that says where it is used.

@@ -15,7 +15,8 @@ uint8_t zeros_of(uint64_t bits) { return static_cast<uint8_t>(trailing_zeros(bit
 
 bool can_step(Type type) { return is_integer(type) || type == Type::ptr; }
 
-// Derives one instruction's pattern from its operands' patterns, which are first cut to a common span.
+// Derives the LanePattern (see strides.h) of an instruction's result from those of its operands. The operands' patterns
+// are first restated for the shortest span among them.
 class Rules {
  public:
   Rules(const Function& function, const Instruction& instruction, std::span<const LanePattern> operands, uint32_t width)
@@ -28,7 +29,7 @@ class Rules {
     if (common_.guesses >= kMaxGuesses || (!common_.is_certain() && !can_step(type_))) common_ = {};
     a_ = operands[0].within(common_.span);
     b_ = operands[std::min<size_t>(1, operands.size() - 1)].within(common_.span);
-    // The rules below look for the stepping operand on the left.
+    // The other methods expect the operand with a non-zero stride to be `a_`, so commutative operands are swapped.
     if (has(instruction.op, Property::commutative) && a_.stride == 0 && !constant(1)) {
       std::swap(a_, b_);
       right_ = 0;
@@ -52,7 +53,8 @@ class Rules {
     return result;
   }
 
-  // Handles the operations that distribute over wrapping addition.
+  // Handles the operations, such as sums and products with a constant, whose result has an exact stride even if it
+  // wraps around. Returns nothing for any other operation.
   std::optional<LanePattern> linear() const {
     const auto a_stride = static_cast<uint64_t>(a_.stride);
     const auto b_stride = static_cast<uint64_t>(b_.stride);
@@ -79,7 +81,8 @@ class Rules {
     }
   }
 
-  // Handles the operations that are linear only within intervals. The left operand steps upwards; the right is uniform.
+  // Handles the operations, such as masks and divisions, whose result has a fixed stride only while the left operand
+  // stays within some interval. The left operand must have a positive stride, and the right one a stride of 0.
   Stride piecewise() const {
     const std::optional<Bits> right = instruction_.operands.size() == 2 ? constant(right_) : std::nullopt;
     switch (instruction_.op) {
@@ -103,10 +106,12 @@ class Rules {
     }
   }
 
-  // Counts only the bits below the sign bit, so that the answer serves both signed and unsigned operations.
+  // Returns the first operand's width without its sign bit. Values that cross no multiple of 2 to this power wrap
+  // around neither as signed nor as unsigned numbers.
   uint8_t source_bits() const { return static_cast<uint8_t>(bit_width(function_.type(instruction_.operands[0])) - 1); }
 
-  // Shortens the runs until none crosses a multiple of 2^bits.
+  // Returns a pattern with this stride, for runs of lanes so short that the left operand cannot cross a multiple of
+  // 2^bits within one. Returns nothing if such runs would be too short to be useful.
   std::optional<Stride> proven(uint8_t bits, int64_t stride, uint8_t alignment) const {
     const unsigned free_bits = std::min({bits, a_.alignment, source_bits()});
     const auto step = static_cast<uint64_t>(a_.stride);
@@ -120,7 +125,7 @@ class Rules {
   }
 
   Stride periodic(uint8_t bits, std::optional<Bits> period, int64_t stride) const {
-    // A divisor that is not a constant may be 0, which counts as 1.
+    // Only a constant divisor allows a proof. Any other may be 0 at run time, and the IR then divides by 1.
     if (period.value_or(0) != 0) {
       if (const std::optional<Stride> result = proven(bits, stride, 0)) return *result;
     }

@@ -12,7 +12,8 @@ namespace lanewise {
 inline constexpr uint32_t kWorkgroupSpan = kMaxInvocations;
 inline constexpr uint32_t kDispatchSpan = 2 * kWorkgroupSpan;
 
-// Cut the invocations into aligned runs of `span`. In each run, lane k holds the first lane's value + k * stride.
+// Describes how a value varies across lanes. The invocations are divided into runs of `span` consecutive lanes, each
+// starting at a multiple of `span`. In each run, lane k holds the first lane's value + k * stride.
 // A uniform value has stride 0, and a value about which nothing is known has span 1.
 struct LanePattern {
   uint32_t span = 1;      // a power of two
@@ -31,7 +32,8 @@ struct LanePattern {
   LanePattern meet(const LanePattern& other) const;
 };
 
-// Names the condition that a likely pattern depends on, given that its operands' patterns hold.
+// Names the condition that must be tested at run time before a guessed pattern is relied on. The test assumes that the
+// operands' own patterns hold.
 enum class Guess : uint8_t {
   none,
   unsigned_ends,  // the stepping operand does not wrap within a run, and the run's last result is as predicted

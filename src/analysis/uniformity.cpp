@@ -1,4 +1,5 @@
-// Finds an optimistic fixed point: facts only weaken, and an instruction is revisited when a fact that it used changes.
+// The solver starts by assuming that lanes never diverge, and only ever weakens what it knows. It visits an instruction
+// again whenever a fact that the instruction used changes, until nothing changes.
 
 #include "analysis/uniformity.h"
 
@@ -10,7 +11,8 @@
 
 namespace lanewise {
 
-// Computes which lanes agree on each value of a function, and stores the answers in a Uniformity.
+// Fills in a Uniformity. It finds how each value varies across lanes (equal, or stepping by a stride), and for each
+// construct whether the lanes leave it together and whether some of them break past it.
 class Uniformity::Solver {
  public:
   Solver(Uniformity& facts, const Function& function, uint32_t subgroup_size)
@@ -45,7 +47,7 @@ class Uniformity::Solver {
   }
 
  private:
-  // Visits the constructs from the innermost outwards, ending with the jump's target.
+  // Calls `action` for each construct that the jump leaves, from the innermost outwards, ending with its target.
   void for_each_construct_left(const Instruction& jump, const std::invocable<Position> auto& action) const {
     for (Position at = jump.parent; at != function_[jump.target].parent; at = function_[at].parent) action(at);
   }

@@ -6,7 +6,8 @@ namespace lanewise {
 
 // Finds which values are the same, or step evenly, across lanes, and where lanes diverge.
 //
-// `width` lanes run in lock step. On a GPU that is the subgroup size; the CPU packs or ignores subgroups as it likes.
+// `width` is the number of lanes that run in lock step. On a GPU that is the subgroup size. On the CPU it may be larger
+// or smaller than a subgroup.
 // Patterns describe the lanes that execute an instruction together. So a loop's counter is uniform even if lanes leave
 // at different times, but the results of such a loop are not.
 class Uniformity {

@@ -120,7 +120,7 @@ std::byte* address_in(const ImageState& image, size_t x, size_t y, size_t slice)
   return image.memory + level.offset + (slice * level.slice_pitch) + (y * level.row_pitch) + (x * image.format.bytes);
 }
 
-// A block may hang over the image's edges.
+// Writes a decoded block into the image, leaving out any texels that lie past its right or bottom edge.
 void store_block(const BlockTexels& block, const ImageState& image, uint32_t left, uint32_t top, uint32_t slice) {
   for (uint32_t i = 0; i < block.size(); ++i) {
     const uint32_t x = left + (i % kBlockSide);

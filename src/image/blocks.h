@@ -38,7 +38,7 @@ struct BlockFormat {
 
 std::span<const BlockFormat> block_formats();
 
-// The box is measured in blocks, and lies in the first level of each image.
+// Says which blocks decode_blocks() decodes, along x, y and the slices. It refers to mipmap level 0 of both images.
 struct BlockBox {
   std::array<uint32_t, 3> first;
   std::array<uint32_t, 3> count;

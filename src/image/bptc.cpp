@@ -64,7 +64,8 @@ Weights read_weights(BlockReader& block, uint32_t bits, const Partition& partiti
 
 int32_t mix(int32_t from, int32_t to, int32_t weight) { return ((from * (64 - weight)) + (to * weight) + 32) >> 6; }
 
-// Every field but `subsets` is a number of bits.
+// Describes how one mode of BC7 lays out a block. `subsets` is the number of subsets, and each other member gives the
+// width in bits of the field that it names.
 struct Bc7Mode {
   size_t subsets;
   uint32_t partition;
@@ -109,8 +110,8 @@ std::array<Colour, 6> read_endpoints(BlockReader& block, const Bc7Mode& mode) {
   return all;
 }
 
-// A layout lists the bits that follow the mode's number. Each item names a channel, an endpoint from w to z, and a bit
-// or a range of bits.
+// Lists the fields that follow the mode's number in a BC6H block. Each item names a channel, one of the endpoints w, x,
+// y and z, and a bit or a range of bits. So "rw0-9" is bits 0 to 9 of the first endpoint's red.
 struct Bc6Layout {
   uint32_t number;
   std::string_view fields;
@@ -184,7 +185,7 @@ std::array<Colour, 4> read_endpoints(BlockReader& block, const Bc6Mode& mode, bo
   std::array<Colour, 4> ends{};
   for (size_t i = 0; i < ends.size() && mode.widths[i][0] != 0; ++i) {
     for (size_t channel = 0; channel < 3; ++channel) {
-      // An endpoint with fewer bits than the first is a difference from it.
+      // An endpoint with fewer bits than the first endpoint is stored as a signed difference from that first one.
       const int32_t own_width = mode.widths[i][channel];
       const uint64_t bits = sign_extend(stored[i][channel], own_width) + (own_width < width ? stored[0][channel] : 0);
       const auto value = static_cast<int32_t>(is_signed ? sign_extend(bits, width) : bits & low_bits(width));

@@ -48,7 +48,8 @@ Exprs sample_anisotropically(const Image& image, const StateReader& sampler, Sam
   const std::span<const Expr> centre = request.coordinates;
   const Exprs lengths = squared_lengths(image, SampleMode::from(request.mode).shape, centre, gradients);
   const Expr longer = lengths[0].apply(Op::fmax, lengths[1]);
-  // Points less than a texel apart would add nothing.
+  // The shorter gradient is taken to be at least one texel long, which limits the number of samples. Samples that are
+  // closer together than a texel would not improve the result.
   const Expr shorter = lengths[0].apply(Op::fmin, lengths[1]).apply(Op::fmax, 1);
   const Expr most = to_float(sampler.field(offsetof(SamplerState, minifies_linearly)));
   const Expr ratio = (longer / shorter).apply(Op::sqrt).apply(Op::fmin, most).apply(Op::fmax, 1);

@@ -13,7 +13,8 @@ Gradients gradients_across_quad(std::span<const Expr> coordinates);
 Expr lod_from(const Image& image, SampleMode::Shape shape, std::span<const Expr> coordinates,
               const Gradients& gradients);
 
-// Averages samples along the longer gradient. The request's level of detail is a bias.
+// Filters anisotropically, by averaging several samples along the longer gradient. `request.lod` is added as a bias to
+// the level of detail that the gradients give.
 Exprs sample_anisotropically(const Image& image, const StateReader& sampler, SampleRequest request,
                              const Gradients& gradients);
 

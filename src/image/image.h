@@ -29,7 +29,7 @@ class Image : public Texels {
   Expr memory() const;
   Place place(const Level& level, std::span<const Expr> position, Expr sample) const;
 
-  // Loads a texel's words. Outside the image they are zeros, so the channels that the format has read as 0.
+  // Loads a texel's undecoded words. Outside the image they are all zero, so each stored channel then decodes to 0.
   Exprs words_at(const Place& place, const Attributes& attributes = {}) const;
   Exprs read(const Place& place, Type type, const Attributes& attributes = {}) const {
     return decode(words_at(place, attributes), type);

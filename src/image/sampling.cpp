@@ -21,7 +21,8 @@ Expr modulo(Expr index, Expr period) {
 
 Expr mirrored(Expr index) { return index ^ shift_right_signed(index, 31); }
 
-// This is right for an index less than one period outside the range. Any other index still ends up somewhere inside.
+// Computes index modulo period without a division. The result is right if the index is less than one period outside the
+// range from 0 to period - 1. For any other index it is wrong, but still within that range.
 Expr near_modulo(Expr index, Expr period) {
   const Expr raised = index.apply(Op::umin, index + period);
   return raised.apply(Op::umin, raised - period).apply(Op::umin, period - 1);
@@ -91,7 +92,7 @@ class Sampler {
   Expr flag(size_t offset) const { return differs(state_.field(offset), 0); }
   Exprs zeros() const { return Exprs(4, image_.number(0).as(request_.type)); }
 
-  // A texel whose weight is 0 is skipped, so that its infinity or NaN does not reach the sum.
+  // Adds weight * colour to the sum. A colour of weight 0 is skipped, so that an infinity or NaN in it has no effect.
   static Exprs accumulate(Exprs sum, Expr weight, const Exprs& colour) {
     for (size_t i = 0; i < sum.size(); ++i) {
       const Expr part = weight * colour[i];
@@ -110,7 +111,8 @@ class Sampler {
 
   bool is_known_to(uint32_t axis, Wrap wrap) const { return known(is(wrap_mode(axis), wrap)) == 1; }
 
-  // Returns whether whole periods are subtracted before the index becomes an integer, which avoids a division.
+  // Returns whether a repeating coordinate on this axis has its whole repeats subtracted while it is still a float.
+  // Wrapping the texel's index then needs no integer division.
   bool drops_periods(uint32_t axis) const {
     return mode_.shape != Shape::cube && known(request_.offsets[axis]) == 0 &&
            known(flag(offsetof(SamplerState, is_unnormalized))) == 0 &&
@@ -126,7 +128,7 @@ class Sampler {
     return to_integer(clamp(whole, -0x1p30, 0x1p30));
   }
 
-  // A cube has no border, because each face has neighbours.
+  // Returns whether any axis clamps to the border colour. A cube never does, because each face has neighbours.
   Expr has_border() const {
     Expr any = no_;
     if (mode_.shape == Shape::cube) return any;
@@ -136,7 +138,8 @@ class Sampler {
 
   bool scales_last() const { return known(has_border()) == 0 && !mode_.compares; }
 
-  // Loads the footprint's texels, which must be one word each. One load takes two, unless a row wraps between them.
+  // Loads the footprint's texels, which must be 32 bits each. The two texels of a row come from one load if they are
+  // adjacent in memory, and from separate loads if wrapping or clamping has moved one of them.
   Exprs words_of_corners(const Footprint& footprint) const {
     Exprs offsets;
     for (uint32_t corner = 0; corner < 1U << axes_; ++corner)
@@ -170,7 +173,8 @@ class Sampler {
     return weight;
   }
 
-  // Crossing a cube's edge is rare and its code is long, so that case loops over the corners.
+  // Blends the footprint's texels. A footprint that crosses a cube's edge is rare and needs long code for each texel,
+  // so that case is emitted as a loop over the four texels instead of four copies.
   Exprs mix_corners(const Footprint& footprint) const {
     if (mode_.shape != Shape::cube) return mix_in_line(footprint);
     const Expr last = footprint.level.extent[0] - 1;
@@ -192,7 +196,8 @@ class Sampler {
     });
   }
 
-  // Mixes the corners that differ from `corner` only on the first `axes` axes.
+  // Interpolates between the footprint's texels along the first `axes` axes. A corner's number has one bit for each
+  // axis, which picks the first or the second texel. `corner` gives those bits for the remaining axes.
   static Exprs mix_along(const Footprint& footprint, uint32_t corner, uint32_t axes,
                          const std::function<Exprs(uint32_t)>& colour_of) {
     if (axes == 0) return colour_of(corner);
@@ -248,7 +253,8 @@ class Sampler {
     }
     if (mode_.shape != Shape::cube) return position;
     position[2] = point_[2];
-    // Without filtering, only a point right on the far edge can be outside, and it belongs to the face.
+    // Only linear filtering reads from a neighbouring face. Without it, a position is outside only if the point lies
+    // exactly on the face's far edge, and it is then clamped to the same face.
     const Expr is_filtered = 0 < footprint.fractions[0] + footprint.fractions[1];
     const Expr is_outside = (width <= position[0]) | (width <= position[1]);
     position = when(footprint.is_within_face ? no_ : is_outside & is_filtered, position,
@@ -257,7 +263,8 @@ class Sampler {
             position[2] + (clamp_index(layer, slices / kFaces) * kFaces)};
   }
 
-  // Without a border, wrapping keeps the place inside any image but the null image, which has no samples.
+  // Finds where one of the footprint's texels is. Wrapping keeps it inside the image unless the sampler has a border or
+  // the image is null, so the bounds test is dropped if neither can be so. A null image has a sample count of 0.
   Image::Place place_of(const Footprint& footprint, Expr corner) const {
     Image::Place place = image_.place(footprint.level, position_of(footprint, corner), image_.number(0));
     if (known(has_border()) == 0 && known(image_.samples()) == 1) place.is_inside = ~no_;

@@ -97,7 +97,8 @@ Expr encode_shared_exponent(std::span<const Expr> colour) {
   Exprs limited;
   for (const Expr component : colour.first(3)) limited.push_back(clamp(component, 0, kLargest));
   const Expr largest = limited[0].apply(Op::fmax, limited[1]).apply(Op::fmax, limited[2]).as_integer();
-  // Adding half of the mantissa's last place finds where rounding would carry.
+  // Half of the 9-bit mantissa's last place is added first, so that the exponent is one higher if rounding the largest
+  // component would overflow its mantissa.
   const Expr exponent = ((largest + (1 << 14)) >> 23U).apply(Op::umax, kSmallestExponent);
   const Expr scale = (((2 * 127) + 8 - exponent) << 23U).as(Type::f32);
   Expr word = (exponent - kSmallestExponent) << 27U;

@@ -30,8 +30,9 @@ class Texels : public StateReader {
   Exprs decode(const Exprs& words, Type type) const;
   Exprs encode(std::span<const Expr> colour) const;
 
-  // These two decode in two steps, so that texels can be mixed in between. The result may differ from decode() in the
-  // last place.
+  // These two split decode() into steps, so that a filter can blend texels first and scale only once. The first leaves
+  // channels that are known to be UNORM as whole numbers, and the second scales them to the range from 0 to 1. The
+  // result may differ from decode()'s in its last bit.
   Exprs decode_unscaled(const Exprs& words) const;
   Exprs scale(Exprs colour) const;
 };

@@ -20,7 +20,8 @@ class Builder {
   // Sets the source location of the instructions that are added from now on.
   void set_location(const Location& location) { location_ = location; }
   const Location& location() const { return location_; }
-  // While this is set, the float arithmetic from the short form of emit() is marked as exact.
+  // While this is set, the overload of emit() that takes no result type marks float arithmetic as exact, which forbids
+  // fusing it with other operations.
   void set_exact(bool exact) { exact_ = exact; }
   bool is_exact() const { return exact_; }
 
@@ -56,7 +57,7 @@ class Builder {
   void emit_continue(std::span<const Value> values = {});
   void emit_unreachable();
 
-  // This is false from a terminator to the end of its region, where nothing may be added.
+  // Returns whether instructions may be added. They may not between a terminator and the end of its region.
   bool is_reachable() const { return reachable_; }
   const Instruction& innermost() const { return function_[open_.back()]; }
 

@@ -77,7 +77,8 @@ Bits evaluate_integer(Op op, Type type, Bits a, Bits b) {
   }
 }
 
-// A double has over twice the digits of a narrower float, so rounding twice is harmless, except for fma.
+// Computes in doubles, and the caller rounds the result to `type`. A double has over twice the digits of an f32, so
+// rounding twice gives the same result as rounding once. The exception is fma, so an f32 fma is computed as a float.
 double evaluate_float(Op op, Type type, double a, double b, double c) {
   switch (op) {
     case Op::fadd: return a + b;
@@ -108,7 +109,7 @@ double evaluate_float(Op op, Type type, double a, double b, double c) {
 
 template <class Integer>
 Bits integer_to_float(Type type, Integer number) {
-  // Through a double, a 64-bit integer would round twice.
+  // An f32 is converted directly, because converting a 64-bit integer to a double first would round it twice.
   return from_double(type, type == Type::f32 ? static_cast<float>(number) : static_cast<double>(number));
 }
 

@@ -7,7 +7,7 @@
 
 namespace lanewise {
 
-// `source` is the type of the first operand.
+// Computes an arithmetic operation's result from its operands' bits. `source` is the type of the first operand.
 Bits evaluate(Op op, Type result, Type source, const std::array<Bits, 3>& operands);
 
 // Returns the value that leaves any other unchanged under a combiner, or nothing if `op` cannot combine this type.

@@ -45,7 +45,7 @@ class Expr {
   Value value_;
 };
 
-// An operator is the float operation on floats, and the unsigned one on integers.
+// Each C++ operator emits the IR's float operation if its operands are floats, and otherwise the unsigned integer one.
 // NOLINTBEGIN(bugprone-macro-parentheses, bugprone-branch-clone)
 #define LANEWISE_OPERATOR(symbol, on_integers, on_floats)                                                          \
   inline Expr operator symbol(Expr a, Expr b) { return a.apply(is_float(a.type()) ? on_floats : on_integers, b); } \
@@ -108,7 +108,7 @@ inline Expr double_to_half(Expr wide) {
   return odd.as(Type::f32).convert(Op::fconvert, Type::f16);
 }
 
-// Coefficients run from the constant term up.
+// Evaluates a polynomial by Horner's rule. The first coefficient is the constant term.
 inline Expr polynomial(Expr x, std::span<const double> coefficients) {
   Expr sum = x.number(coefficients.back());
   for (size_t i = coefficients.size() - 1; i-- > 0;) sum = fma(sum, x, x.number(coefficients[i]));

@@ -5,10 +5,10 @@
 
 namespace lanewise {
 
-// An image_size has one of these as its index, to say which property it returns.
+// Says which property of an image an image_size instruction returns. It is that instruction's index attribute.
 enum class ImageSize : uint8_t { width, height, slices, levels, samples, channel_order, channel_type };
 
-// The sampling operations, image_gather included, have this packed into their index.
+// Says how an image is sampled. The sampling operations and image_gather hold it, packed, in their index attribute.
 struct SampleMode {
   // Gives an image's dimensions: `line` is 1D, `plane` is 2D and `volume` is 3D.
   enum class Shape : uint8_t { line, plane, volume, cube };

@@ -61,7 +61,8 @@ struct Region {
   bool contains(Position position) const { return position >= begin && position < end; }
 };
 
-// A generic access may be to a buffer, to shared memory or to private memory.
+// Says which kind of memory an access or a variable is in. A generic access may reach a buffer, shared memory or
+// private memory, depending on its address at run time.
 enum class Space : uint8_t { buffer, constant, shared, private_, generic };
 // Says which invocations an atomic or a barrier synchronises with.
 enum class Scope : uint8_t { invocation, subgroup, workgroup, device };
@@ -75,7 +76,8 @@ inline constexpr std::array<std::string_view, 5> kOrderingNames = {"relaxed", "a
                                                                    "seq_cst"};
 inline constexpr std::array<std::string_view, 3> kUnrollingNames = {"", "unroll", "no_unroll"};
 
-// An operation's properties say which of these fields it uses; the rest keep their defaults.
+// Holds an instruction's settings that are fixed while compiling. The operation's properties (see opcode.h) say which
+// fields it uses, and the rest keep their defaults.
 struct Attributes {
   uint32_t index = 0;
   uint32_t displacement = 0;

@@ -13,8 +13,8 @@ namespace lanewise {
 
 inline constexpr uint32_t kVariableAlignment = 8;
 
-// A variable is shared, private or constant memory that the shader declares. A generic variable holds the copies of a
-// private one for a whole workgroup.
+// A variable is shared, private or constant memory that the shader declares. A variable in the generic space is an
+// array with one copy of a private variable for each invocation of the workgroup (see flatten_variables).
 struct Variable {
   // Marks a pointer stored in a constant. The contents at `offset` hold the pointer's distance from the start of
   // `variable`, which is a constant too.
@@ -71,7 +71,7 @@ struct Interface {
   bool is_graphics() const { return kStageInfo[stage].is_graphics; }
   bool is_rasterized() const { return kStageInfo[stage].is_rasterized; }
 
-  // Returns the index of the input that has this port's place, and adds the port first if there is none.
+  // Returns the index of the input with the same built-in and location as `port`. If there is none, adds `port` first.
   uint32_t find_or_add_input(const Port& port) {
     auto found = std::ranges::find(inputs, port.place(), &Port::place);
     if (found == inputs.end()) found = inputs.insert(found, port);
@@ -97,7 +97,7 @@ struct Module {
   Module clone() const;
   // Copies in the only function of another module, with its variables, and returns the index of the copy.
   uint32_t import(const Module& other);
-  // Returns a flag for each variable. One counts as used if an instruction or another used variable refers to it.
+  // Returns, for each variable, whether it is used: that is, whether an instruction or a used variable refers to it.
   std::vector<bool> used_variables() const;
 
   uint32_t add_variable(Variable variable) {

@@ -43,7 +43,8 @@ constexpr Property operator|(Property a, Property b) {
 // Says what can make an operation's result differ between invocations.
 enum class VariesWith : uint8_t { operands, memory, control, source_lane, workgroup, subgroup, lane };
 
-// A rule is one word of a signature in opcodes.def.
+// Says which types one operand or result may have. It is parsed from one word of a signature in opcodes.def, such as
+// `int`, `float'` or `any...`.
 struct TypeRule {
   enum class Kind : uint8_t { fixed, integer, bits, floating, any };
   Kind kind = Kind::fixed;

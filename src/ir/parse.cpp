@@ -162,7 +162,7 @@ class FunctionParser {
     define_all(parameters, builder_.function().root().parameters);
   }
 
-  // Returns the function once the line is its closing brace.
+  // Parses one line of the body. Returns the finished function if that line closes it, and otherwise nothing.
   std::optional<Function> parse_line(Tokens& tokens, uint32_t line) {
     if (!tokens.accept("}")) {
       parse_instruction(tokens, line);
@@ -177,7 +177,8 @@ class FunctionParser {
       builder_.begin_else();
     } else {
       builder_.end();
-      // The builder has added the `unreachable` that the next line spells out.
+      // If nothing breaks out of the construct, the builder has just added an `unreachable` after it. The printed text
+      // has that instruction on its next line too, and it must not be added twice.
       expects_unreachable_ = !builder_.is_reachable();
     }
     return std::nullopt;

@@ -64,14 +64,16 @@ inline constexpr auto kInterpolationNames = std::to_array<std::string_view>({"pe
 enum class SamplePoint : uint8_t { center, centroid, sample };
 inline constexpr auto kSamplePointNames = std::to_array<std::string_view>({"center", "centroid", "sample"});
 
-// The first operand of an `input_at` is one of these, or the number of a sample.
+// The first operand of an `input_at` says where in the pixel to interpolate. It is either the number of a sample, or
+// one of the next two constants.
 inline constexpr uint32_t kAtCenter = ~0U;
 inline constexpr uint32_t kAtCentroid = ~1U;
 
 inline constexpr uint32_t kPortComponents = 4;
 inline constexpr uint32_t kComponentBytes = 4;
 
-// An output of one stage feeds the input of the next stage that has the same place.
+// Identifies a port by its built-in and its location, which together are called its place. An output of one stage feeds
+// the input of the next stage that has the same place.
 struct PortPlace {
   BuiltIn built_in = BuiltIn::none;
   uint32_t location = 0;
@@ -115,8 +117,8 @@ inline std::optional<PortComponent> find_component(std::span<const Port> ports, 
   return std::nullopt;
 }
 
-// A `derivative` has one of these as its index. A coarse derivative is the same throughout a quad. For plain x and y, a
-// target may choose fine or coarse.
+// A `derivative` instruction's index attribute holds this enumeration. A coarse derivative is the same throughout a
+// quad. For plain x and y, a target may choose fine or coarse.
 enum class Derivative : uint8_t { x, y, fine_x, fine_y, coarse_x, coarse_y };
 
 }  // namespace lanewise

@@ -81,7 +81,8 @@ class Expander : public Rewriter {
   // Returns the values to pass to `receiver` in place of `incoming`.
   virtual std::vector<Value> parts_of(Value incoming, Value receiver) = 0;
   virtual void bind_parts(Value receiver, ValueRange parts) = 0;
-  // This is called for every instruction but constructs and the jumps to them. A return does come here.
+  // Handles each instruction other than a construct, a break or a `continue`. It also handles a break that returns from
+  // the function, because a function's results are never split.
   virtual void visit_operation(const Instruction& instruction) = 0;
 
  private:

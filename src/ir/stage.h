@@ -1,8 +1,8 @@
 // Lists the shader stages, and holds the table of what the IR knows about each of them.
 //
-// A layer that knows more about stages, such as their names in SPIR-V or Vulkan, keeps its own PerStage table. The
-// compiler rejects a constant table that lacks a row, so a new stage cannot be forgotten there. A table that is filled
-// at run time starts with a default value for every stage, and is not checked.
+// Code that knows more about stages, such as their names in SPIR-V or Vulkan, keeps its own PerStage table. A constant
+// table that lacks a row does not compile, so a new stage cannot be forgotten there. A table that is filled at run time
+// starts with a default value for every stage, and is not checked.
 #pragma once
 
 #include <algorithm>

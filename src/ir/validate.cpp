@@ -1,4 +1,5 @@
-// Builder guarantees the shape of regions. These rules check the rest, one function each.
+// Checks the rules of the IR, with one function for each rule. Builder already guarantees that regions nest properly
+// and end in terminators, so that is not checked here.
 
 #include "ir/validate.h"
 
@@ -150,7 +151,8 @@ Problem access_suits_its_space(const Subject& s) {
 Problem suits_the_stage(const Subject& s) {
   const Instruction& it = s.instruction;
   const Interface& interface = s.module.interface;
-  // A fragment shader that has become a compute shader still samples by the quad.
+  // Operations that take gradients across a quad are allowed in compute shaders too, because they remain when a
+  // fragment shader is lowered to one.
   const bool samples_by_quad = it.op == Op::image_sample_quad || it.op == Op::image_level;
   const bool needs_fragments =
       it.op == Op::derivative || it.op == Op::demote || it.op == Op::is_helper || it.op == Op::input_at;
@@ -182,7 +184,7 @@ bool widths_suit_conversion(Op op, Type from, Type to) {
   }
 }
 
-// Later rules rely on earlier ones.
+// The order matters, because each rule assumes that the instruction has passed the rules before it.
 constexpr std::array kRules = {operands_are_in_scope, index_is_in_range,      break_leaves_an_enclosing_construct,
                                types_match,           access_suits_its_space, suits_the_stage};
 

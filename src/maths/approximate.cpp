@@ -13,7 +13,8 @@ namespace {
 
 using std::numbers::pi;
 
-// Below this, the textbook formulas of the hyperbolic functions cancel, and three terms of their series suffice.
+// For smaller arguments, the usual formulas of the hyperbolic functions lose precision by subtracting nearly equal
+// numbers, so the first few terms of their Taylor series are used instead.
 constexpr double kSmall = 0.125;
 // Above this, x * x + 1 rounds to x * x.
 constexpr double kLarge = 0x1p12;
@@ -24,7 +25,8 @@ Expr odd_series(Expr x, std::initializer_list<double> coefficients) {
   return fma(x * square, polynomial(square, coefficients), x);
 }
 
-// Vulkan defines sinh and cosh by exp, so they overflow where it does: a little before their true values would.
+// Computes e^x / 2 for sinh and cosh. It overflows as soon as e^x does, slightly before the true result would. Vulkan
+// allows that, because it defines the precision of both by their formulas in exp.
 Expr half_exp(Expr x) { return 0.5 * exp(x); }
 
 // Computes log(x + sqrt(x * x + sign)).
@@ -42,7 +44,8 @@ Expr limit(Expr x, double low, double high) {
 
 // Computes sin(x - turns * pi), negated if `parity` is odd.
 Expr reduced_sine(Expr x, Expr turns, Expr parity) {
-  // Products with the first parts are exact, so this needs no fused multiplication.
+  // Pi is split into three parts. The first two have so few digits that their products with `turns` are exact, so the
+  // result is accurate even if the target splits an fma into a product and a sum.
   constexpr std::array kPartsOfPi = {3.140625, 9.67502593994140625e-4, 1.509957990978376432e-7};
   constexpr std::array kOverSquares = {-0.166666601, 0.00833307878, -0.000198103513, 2.60710683e-06};
   Expr angle = x;

@@ -42,7 +42,8 @@ Expr smallest_normal(Expr like) {
 Expr ldexp(Expr x, Expr exponent) {
   const Type type = x.type();
   if (type == Type::f16) return ldexp(x.convert(Op::fconvert, Type::f32), exponent).convert(Op::fconvert, type);
-  // Three normal powers of two span the whole range. The odd part comes first, so that only the last step rounds.
+  // 2^exponent may not fit in a float, so x is multiplied by three normal powers of two in turn. The one nearest to 1
+  // is applied first and the most extreme last, so that a subnormal result is rounded only by the last product.
   const int limit = bias(type) - 1;
   const Expr whole = clamp(exponent, -3 * limit, 3 * limit);
   const Expr last = clamp(whole, -limit, limit);

@@ -39,7 +39,7 @@ struct Remainders {
   Expr to_nearest;   // C's remainder
   Expr quotient;     // the low seven bits of the nearest quotient, with its sign
 };
-// The operands must be f32.
+// Computes the exact remainders of x / y. Both operands must be f32.
 Remainders remainders(Expr x, Expr y);
 
 }  // namespace lanewise::maths

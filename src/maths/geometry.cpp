@@ -12,7 +12,7 @@ Exprs tabulate(const Exprs& like, const std::invocable<size_t> auto& component) 
   return vector;
 }
 
-// Returns a power of two that brings the squares of the components into range.
+// Returns a power of two to scale the vector by, so that its largest square neither overflows nor underflows.
 Expr scale_for(const Exprs& vector) {
   Expr largest = abs(vector[0]);
   for (const Expr component : vector) largest = largest.apply(Op::fmax, abs(component));
@@ -42,7 +42,7 @@ Exprs difference(const Exprs& a, const Exprs& b) {
 
 Expr length(const Exprs& vector) {
   if (vector.size() == 1) return abs(vector[0]);
-  // The squares of small halves are subnormal, and keep only a few bits.
+  // An f16 vector is measured in f32, because the square of a small f16 is subnormal and keeps only a few bits.
   if (vector[0].type() == Type::f16) return length(convert_all(vector, Type::f32)).convert(Op::fconvert, Type::f16);
   return sqrt(dot(vector, vector));
 }

@@ -18,7 +18,7 @@ Exprs normalize_unless_zero(const Exprs& vector);
 Expr precise_length(const Exprs& vector);
 Exprs precise_normalize(const Exprs& vector);
 
-// If the operands have a fourth component, the result's is 0.
+// Computes the cross product of the first three components. If the operands have a fourth, it is 0 in the result.
 Exprs cross(const Exprs& a, const Exprs& b);
 Exprs face_forward(const Exprs& normal, const Exprs& incident, const Exprs& reference);
 Exprs reflect(const Exprs& incident, const Exprs& normal);

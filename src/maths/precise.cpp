@@ -16,7 +16,8 @@ using std::numbers::log2e;
 constexpr double kLn2High = 0.693359375;
 constexpr double kLn2Low = ln2 - kLn2High;
 
-// libclc's odd functions lose the sign of a zero only for doubles.
+// Returns x if it is a zero of type f64, and otherwise `result`. For doubles, libclc's odd functions, such as sin, lose
+// the sign of a zero argument.
 Expr keep_zero(Expr x, Expr result) { return x.type() == Type::f64 ? select(equal(x, 0), x, result) : result; }
 
 // Uses the formula for floats and halves, and libclc for doubles.
@@ -26,13 +27,14 @@ Expr single_or_library(const Library& library, Expr x, Expr (*formula)(Expr), st
   return formula(x.convert(Op::fconvert, Type::f32)).convert(Op::fconvert, x.type());
 }
 
-// Computes e^rest * 2^whole. It takes two powers of two to span the exponents, and only the second product rounds.
+// Computes e^rest * 2^whole. 2^whole may not fit in an f32, so it is applied as two factors with half the exponent
+// each. Only the product with the second factor can round.
 Expr scaled_exponential(Expr rest, Expr whole, Expr underflows) {
   constexpr std::array kAroundZero = {1.0, 1.0, 0.5, 0.166665734, 0.0416665501, 0.00836377387, 0.00139269266};
   const Expr biased = (whole + (kShifter + 254)).as_integer();
   const Expr half = (biased >> 1U) << kMantissaBits;
   const Expr other_half = (biased << kMantissaBits) - half;
-  // A product that underflows is slow on some processors, and one with 0 is not.
+  // Where the result would underflow to 0, the last factor is 0 instead, because some processors are slow to underflow.
   return polynomial(rest, kAroundZero) * half.as(Type::f32) * select(underflows, 0, other_half.as(Type::f32));
 }
 

@@ -40,7 +40,7 @@ Expr fmod(const Library& library, Expr x, Expr y);
 Expr remainder(const Library& library, Expr x, Expr y);
 Expr rootn(const Library& library, Expr x, Expr n);
 Expr tgamma(const Library& library, Expr x);
-// The second result of these two is an i32: the sign of gamma, or the low bits of the quotient.
+// Each of these also returns an i32: the sign of gamma(x) for lgamma_r, and the quotient's low bits for remquo.
 Exprs lgamma_r(const Library& library, Expr x);
 Exprs remquo(const Library& library, Expr x, Expr y);
 

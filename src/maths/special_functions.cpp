@@ -36,7 +36,8 @@ Expr single_erfc(const Library& library, Expr x) {
   return select(equal(a, 0), 1, select(x < 0, 2 - result, result));
 }
 
-// The whole part of the exponent's quotient stays out of the exponential, where its size would cost digits.
+// Computes the nth root of an f32 as 2^(log2(|x|) / n). The whole part of that power is applied by ldexp, and only the
+// small remainder goes through exp2, where a large argument would lose precision.
 Expr single_rootn(const Library& library, Expr x, Expr degree) {
   const Expr n = degree.convert(Op::s_to_f, Type::f32);
   const auto [fraction, whole_exponent] = frexp(abs(x));
@@ -98,7 +99,7 @@ Factorial large_factorial(const Library& library, Expr a) {
 
 // Computes gamma as x! / x, or by the reflection formula if x is negative.
 Expr gamma(const Library& library, Expr x) {
-  // Past this, the result has overflowed or underflowed.
+  // The magnitude of x is clamped to a limit at which gamma has already overflowed, or underflowed if x is negative.
   const Expr a = abs(limit(x, x.type() == Type::f64 ? 200 : 44));
   const Expr is_small = a < kLeastForStirling;
   const Factorial large = large_factorial(library, a);
@@ -115,7 +116,8 @@ Exprs single_log_gamma(const Library& library, Expr x) {
   const Expr sine = sinpi(library, x);
   const Expr is_reflected = x < -0x1p-30;
   const Expr is_moderate = (0x1p-30 < a) & (a < kLeastForStirling);
-  // Near the zeros of the result, two logarithms would cancel, so there is only one.
+  // For moderate x, this takes one logarithm of a quotient. A difference of two logarithms would lose precision where
+  // the result is near 0.
   const Expr factorial = select(is_moderate, small_factorial(a), 1);
   const Expr inverse = select(is_reflected, abs(sine) * (1 / pi) * factorial, a / factorial);
   const Expr log_a = log(library, a);

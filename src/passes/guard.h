@@ -1,11 +1,11 @@
-// What the bounds checks and the sanitizer share to skip an access and report it.
+// The bounds checks and the sanitizer share this code for skipping a faulty access and reporting it.
 #pragma once
 
 #include "ir/rewriter.h"
 
 namespace lanewise {
 
-// Keeps a path or a name from being read as conversions when it is part of a message's format.
+// Doubles each `%`, so that a path or a name prints unchanged when it is part of a printf format.
 inline std::string escape_for_printf(std::string_view text) {
   std::string escaped;
   for (const char character : text) escaped.append(character == '%' ? 2 : 1, character);

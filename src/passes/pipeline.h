@@ -19,7 +19,8 @@ struct PassOptions {
   std::vector<std::string> dump_after;
   std::ostream* log = nullptr;    // receives times and dumps
   bool stress_registers = false;  // gives a GPU so few registers that nearly anything spills
-  bool stress_lanes = false;      // on the CPU, inactive lanes hold garbage and every guess fails
+  // On the CPU, this fills inactive lanes with garbage, and fails every run-time test of a guessed stride.
+  bool stress_lanes = false;
 
   bool dumps_after(std::string_view name) const;
   void run_timed(std::string_view name, const std::function<void()>& action) const;
@@ -51,7 +52,7 @@ extern const std::span<const Pass> kOptimization;
 void run_passes(Module& module, std::initializer_list<PipelineStep> pipeline, const Target& target,
                 const PassOptions& options = {});
 
-// Runs the pipeline that suits no target in particular, which `lanewise compile --target ir` shows.
+// Runs the general passes, and none that belong to one back end. `lanewise compile --target ir` shows the result.
 void optimize(Module& module, const Target& target, const PassOptions& options = {});
 
 // Throws an InputError if no pass has this name.

@@ -16,8 +16,8 @@ enum class BoundsChecks : uint8_t {
   reported,  // like silent, and a finding is reported
 };
 
-// For each resource, this holds the deciding words that all its images or samplers share (see abi/image_state.h). The
-// list is empty if they are not known.
+// For each resource, this holds the leading words of the ImageState or SamplerState that all its descriptors share (see
+// kDecidingWords in abi/image_state.h). A resource's list is empty if those words are not known.
 using KnownStates = std::vector<std::vector<uint32_t>>;
 
 // Limits how many instructions an unrolled loop may have.
@@ -40,8 +40,9 @@ struct Target {
   // Returns whether the target can do this atomic_update natively. If the function is empty, it can do them all.
   std::function<bool(const Attributes& attributes, Type type)> has_atomic;
   std::vector<Op> dot_products;  // the target has an instruction for each of these, such as Op::sdot4
-  // The bounds checks assume that a kernel's pointer of unknown origin must point into one of its own buffers or
-  // variables. The sanitizer knows every allocation, and checks such pointers itself.
+  // If this is set, check_bounds requires a kernel's pointer that it cannot trace to one object to point into some
+  // buffer or variable of that kernel. The sanitizer clears it, because it knows every allocation and checks such
+  // pointers itself.
   bool checks_untraced_pointers = true;
 };
 

@@ -37,7 +37,7 @@ class ArenaAllocator {
   // NOLINTEND(readability-identifier-naming)
 
   ArenaAllocator() = default;
-  // Moving copies too, because a container may still use an allocator that it has moved from.
+  // Declaring these makes a move act as a copy, because a container may still use an allocator that it has moved from.
   ArenaAllocator(const ArenaAllocator&) = default;
   ArenaAllocator& operator=(const ArenaAllocator&) = default;
   template <class Other>

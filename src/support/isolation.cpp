@@ -20,7 +20,7 @@
 namespace lanewise {
 namespace {
 
-// These sizes are address space. Only the pages that are touched take memory.
+// These sizes only reserve address space. A page takes physical memory once it is touched.
 constexpr size_t kStackBytes = size_t{256} << 20;
 constexpr size_t kMaxResultBytes = size_t{256} << 20;
 

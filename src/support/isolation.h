@@ -1,5 +1,6 @@
 // Runs another project's compiler in a copy of this process. Such compilers recurse without limit and take exponential
-// time over some short inputs. In a copy, that ends in a message, and the program that called Lanewise lives on.
+// time over some short inputs. In a forked copy, a crash or a timeout becomes an error message, and the program that
+// called Lanewise lives on.
 #pragma once
 
 #include <chrono>

@@ -9,7 +9,7 @@
 
 namespace lanewise {
 
-// Its size is rounded up to a whole number of pages.
+// Owns zeroed bytes that start on a page boundary. The size is rounded up to a whole number of pages.
 class Pages {
  public:
   static constexpr size_t kPageSize = 4096;

@@ -11,7 +11,8 @@ class SharedLibrary {
   // Says whose definition the library uses if the process already has one of the same name.
   enum class Prefer : bool { process, library };
 
-  // The run path of the binary that holds this code says where the file is. The error message names `needed_for`.
+  // Loads the library, searching the run path (RUNPATH) of the binary that this code is linked into. If that fails, the
+  // error message says that the library is needed for `needed_for`.
   SharedLibrary(const char* file_name, std::string_view needed_for, Prefer prefer = Prefer::process);
 
   // Returns the address of a function or variable, and fails if there is none of that name.

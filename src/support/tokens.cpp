@@ -16,7 +16,7 @@ constexpr std::string_view kOperatorCharacters = "+-*/%<>=!~&|^?.";
 bool is_in_word(char character) { return std::isalnum(static_cast<unsigned char>(character)) != 0 || character == '_'; }
 bool is_digit(char character) { return std::isdigit(static_cast<unsigned char>(character)) != 0; }
 
-// A line that ends in a backslash continues on the next one.
+// Returns the length of the first line, or kEnd if no newline ends it. A backslash before a newline continues the line.
 size_t length_of_line(std::string_view text) {
   size_t end = text.find('\n');
   while (end != kEnd && (text.substr(0, end).ends_with('\\') || text.substr(0, end).ends_with("\\\r"))) {
@@ -69,7 +69,7 @@ struct Level {
 };
 
 // Adds a token to the counts. The operators before an opening bracket count toward each item inside it, but one item's
-// operators do not count toward the next item, so a table may have any length.
+// operators do not count toward the next item, so a list of initialisers may have any length.
 void count(std::vector<Level>& levels, const Token& token, bool is_before_else) {
   constexpr auto kControls = std::to_array<std::string_view>({"if", "for", "while", "do", "switch"});
   if (token == "(" || token == "[" || token == "{") {

@@ -13,7 +13,8 @@ Block* common_dominator(Block* a, Block* b) {
   return a;
 }
 
-// Merge blocks and continue targets are searched first, so they come after their constructs.
+// The search visits a header's merge block and continue target before its successors. In the reversed order, they
+// therefore come after the body of the selection or loop.
 std::vector<Block*> reverse_post_order(Block& root, const std::function<bool(const Block&)>& is_included) {
   // Holds an entry of the depth-first search's stack.
   struct Visit {

@@ -36,11 +36,11 @@ struct Block {
   const Block* loop_end = nullptr;  // for a loop's header, the first block that the source has after the loop
   bool needs_all_lanes = false;     // it has a barrier or the like, which may wait for lanes still in a loop
 
-  // Those two functions set the remaining fields, and only for reachable blocks.
+  // follow_declared_structure() or recover_structure() sets the remaining fields, and only for reachable blocks.
   uint32_t order = 0;  // in reverse post-order, counting from 1
   Block* dominator = nullptr;
-  // Lists, in order, the blocks that this one immediately dominates and where paths meet, although none is declared as
-  // a merge block.
+  // Lists the blocks that this one immediately dominates, that several forward branches lead to, and that are not
+  // declared as merge blocks. They are in reverse post-order.
   std::vector<Block*> joins;
 
   // Only follow_declared_structure() sets these.
@@ -54,8 +54,9 @@ struct Block {
   Block* outer_loop = nullptr;  // for a header, the header of the enclosing loop
   std::vector<Block*> exits;    // for a header, the blocks that follow its loop, in order
   uint32_t weight = 0;          // how many blocks it dominates
-  // This is set in the blocks that are added to give a loop a single entry. Such a block stores the number if it ends
-  // in a jump, and tests for the number if it ends in a branch.
+  // A loop with several entries is given a single one by adding blocks, and only those blocks have this number. It
+  // names one of the original entries. A block that ends in a jump stores it in a variable, and a block that ends in a
+  // branch tests whether the variable holds it.
   std::optional<uint32_t> entry_number;
 
   bool is_loop_header() const { return loop == this; }

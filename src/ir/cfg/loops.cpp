@@ -1,7 +1,7 @@
 // Finds the structure of a function that declares none: its loops, and where paths meet. No block is duplicated.
 //
-// A loop is a strongly connected set of blocks; its inner loops are found without its header. One with several entries
-// gets a new header, which goes on to the entry that a variable names.
+// A loop is a strongly connected set of blocks. Its inner loops are the cycles that remain when its header is left out.
+// A loop with several entries gets a new header, which reads a variable to choose the entry to branch to.
 //
 // A block that ends in `break` is on no cycle, yet it runs inside its loop, with only the lanes of that iteration.
 // Block::loop_end says where a loop ends, if the front end knows. Otherwise looks_like_break() decides, by the rule
@@ -89,7 +89,8 @@ class LoopFinder {
   Graph& blocks_;
 };
 
-// In unoptimised code, a `break` jumps to a block of its own after the loop, which the loop's test may jump to as well.
+// Guesses whether a block that leaves this header's loop was a `break` in the source. In unoptimised code, a `break`
+// jumps to a block that either has no other predecessor, or is also a successor of the loop's header.
 bool looks_like_break(const Block& block, const Block& header) {
   if (block.successors.size() != 1 || block.predecessors.size() != 1) return false;
   const Block& target = *block.successors[0];

@@ -6,8 +6,9 @@
 //   loop        loop { block { block { header ... }  continue target ... }  continue }  merge
 //   switch      block { if case1 { ... }  if case2 or fell through { ... } ... }  merge
 //
-// In a graph without merge blocks, a block where paths meet follows a `block` that starts in its dominator, and the
-// blocks that a loop leaves to follow that loop (Ramsey, "Beyond Relooper", 2022).
+// A graph without merge blocks is handled as in Ramsey, "Beyond Relooper", 2022. A basic block where paths meet is
+// emitted right after a `block` construct that opens in its dominator, so that each path reaches it by a break. The
+// targets of a loop's exits are emitted after that loop.
 
 #include "ir/cfg/structurizer.h"
 
@@ -61,7 +62,8 @@ class Structurizer {
     return *chosen_entry_;
   }
 
-  // Branches to `target`, and returns it if it belongs to the current region.
+  // If `target` is reached by leaving a construct, emits that break and returns null. Otherwise emits nothing and
+  // returns `target`, which the caller must emit next.
   const Block* branch_to(const Block& target) {
     if (const auto exit = exits_.find(&target); exit != exits_.end()) {
       out_.emit_break(*exit->second);
@@ -76,7 +78,8 @@ class Structurizer {
 
   bool is_exit(const Block& target) const { return exits_.contains(&target) || cases_.contains(&target); }
 
-  // Fills `construct`, with branches to `follower` leaving it; then goes on to that block.
+  // Calls `contents` to emit the inside of the open `construct`, in which a branch to `follower` becomes a break, and
+  // then closes it. Returns the block to emit next, or null if there is none in the current region.
   const Block* fill(const Instruction& construct, const Block& follower, const std::invocable auto& contents) {
     const bool is_new = exits_.emplace(&follower, &construct).second;
     contents();
@@ -117,7 +120,7 @@ class Structurizer {
     });
   }
 
-  // Returns the block that follows this one in the current region, if any.
+  // Emits a block and its terminator. Returns the block to emit next, or null if there is none in the current region.
   const Block* emit_block(const Block& block, const Block* merge) {
     if (!block.entry_number) emitter_.emit_body(block.label);
     if (merge == nullptr) return emit_joined(block, block.joins);
@@ -127,7 +130,8 @@ class Structurizer {
     return fill(out_.begin_block(), *merge, [&] { emit_from(emit_joined(block, block.joins)); });
   }
 
-  // Emits the terminator inside one nested `block` for each undeclared join.
+  // Emits the terminator inside one `block` construct for each of `joins` (see Block::joins). Each join is emitted
+  // right after its construct, so that a break reaches it.
   const Block* emit_joined(const Block& block, std::span<Block* const> joins) {
     if (joins.empty()) return emit_terminator(block);
     return fill(out_.begin_block(), *joins.back(),
@@ -157,8 +161,8 @@ class Structurizer {
     return nullptr;
   }
 
-  // Emits a conditional branch that has no merge block. Both sides end by breaking, so only the smaller one need be
-  // nested.
+  // Emits a conditional branch that has no merge block. Neither side runs on into the other, so the side with fewer
+  // blocks goes inside an `if` and the other follows it. That keeps the nesting shallow.
   const Block* emit_conditional(const Block& block) {
     const auto weight = [&](const Block* side) { return is_exit(*side) ? 0 : 1 + side->weight; };
     const bool nests_true = weight(block.successors[0]) <= weight(block.successors[1]);
@@ -168,7 +172,7 @@ class Structurizer {
     return branch_to(*block.successors[nests_true ? 1 : 0]);
   }
 
-  // The cases are keyed by block order, in which a case that falls through comes before its target.
+  // Returns a switch's cases, sorted by Block::order, so that a case comes before the one that it falls through to.
   static std::map<uint32_t, Case> cases_of(const Block& block) {
     const Block* fallback = block.successors[0];
     std::map<uint32_t, Case> cases = {{fallback->order, {fallback, true}}};

@@ -1,7 +1,7 @@
 // Before: pointers are resolved, but the address of a kernel's private variable may still escape.
-// After: such a variable is generic: each invocation's copy is plain bytes with a real address. Other private variables
-// have one size of scalar at each place, so a back end may lay them out as it likes. No points_into remains. A target
-// with flat addresses needs none of this.
+// After: a private variable whose address escapes is in the generic space, with one copy for each invocation, so that
+// it has a real address. In other private variables, all accesses to one place have the same size, so a back end may
+// lay them out as it likes. No points_into remains. The pass does nothing if Target::has_flat_addresses is set.
 
 #include <map>
 

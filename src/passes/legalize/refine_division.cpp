@@ -17,7 +17,8 @@ constexpr double kImplicitBit = 0x00800000;
 constexpr double kBitsOfOne = 0x3f800000;
 constexpr double kBitsOfInfinity = 0x7f800000;
 constexpr double kSignBit = 0x80000000;
-// With operands between this and its inverse, no quotient or remainder leaves the normal range.
+// If both operands' magnitudes lie between 1 / kModerate and kModerate, no quotient or remainder overflows or becomes
+// subnormal.
 constexpr double kModerate = 0x1p62;
 
 Expr remainder_of(Expr dividend, Expr divisor, Expr quotient) { return fma(-quotient, divisor, dividend); }
@@ -54,14 +55,14 @@ Expr scaled_quotient(Expr dividend, Expr divisor) {
   const Expr quotient = moderate_quotient(a.significand, b.significand);
   const Expr bits = quotient.as_integer();
   const Expr exponent = (bits >> kFractionBits) + a.exponent - b.exponent;
-  // A subnormal result is rounded again. Two more bits tell on which side of the first rounding the exact quotient
-  // lies.
+  // A subnormal result has fewer digits, so the quotient must be rounded a second time. Two low bits are appended to
+  // say whether the exact quotient is above or below the rounded one, so that this second rounding is correct.
   const Expr side = clamp(remainder_of(a.significand, b.significand, quotient).as_integer(), -1, 1);
   const Expr digits = (((bits & kFractionMask) | kImplicitBit) << 2U) + side;
   const Expr dropped = clamp(3 - exponent, 2, 28);
   const Expr under_half = (bits.number(1) << (dropped - 1)) - 1;
   const Expr rounded = (digits + under_half + ((digits >> dropped) & 1)) >> dropped;
-  // The implicit bit adds one to the exponent.
+  // `rounded` still has its leading 1, which carries into the exponent field, so 1 is taken from the exponent first.
   return ((clamp(exponent - 1, 0, 254) << kFractionBits) + rounded).apply(Op::umin, kBitsOfInfinity);
 }
 

@@ -1,6 +1,6 @@
 // Before: calls are inlined, and invocations know only their local_index.
-// After: no operation needs more lanes in lock step than the target's piece_size. The pieces of a subgroup exchange
-// values through shared memory:
+// After: no operation needs more lanes in lock step than the target's piece_size. A wider subgroup is divided into
+// pieces of that many lanes, which exchange values through shared memory:
 //
 //   reduce(x)  ->  slots[local_index] = reduce_cluster(x); barrier; combine one slot of each piece
 //
@@ -52,7 +52,8 @@ bool can_split(const Module& module, const Target& target) {
   const std::vector<bool> meets = find_meetings(function, target.subgroup_size, invocations);
   uint64_t shared_bytes = VariableLayout(module).size(Space::shared);
   for (const Instruction& instruction : function) {
-    // Pieces run at different times, so they could read different values from polled memory, and go different ways.
+    // A shader that polls memory is not split. The pieces of a subgroup run at different times, so they could read
+    // different values and take different branches, where the whole subgroup would have agreed.
     if (instruction.op == Op::pause || instruction.attributes.is_volatile) return false;
     if (!is_too_wide(function, instruction, target)) continue;
     const bool has_rule =
@@ -121,7 +122,8 @@ class Splitter final : public Rewriter {
     const uint32_t size = byte_size(out().type(own));
     const Value slots =
         out().address(module_.add_variable({"exchange", Space::shared, module_.interface.invocations() * size}));
-    // Some pieces may not have read the last iteration's values yet.
+    // In a loop, an extra barrier keeps this store from overwriting values that another piece of the subgroup has yet
+    // to read from the previous iteration.
     if (source().is_in_loop(instruction)) out().append(Op::barrier, {}, {}, kWorkgroupBarrier);
     out().store(slots, Expr(out(), out().emit(Op::local_index)) * size, {&own, 1}, kShared);
     out().append(Op::barrier, {}, {}, kWorkgroupBarrier);

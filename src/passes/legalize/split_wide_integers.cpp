@@ -23,7 +23,8 @@ namespace {
 
 bool is_wide(Type type) { return bit_width(type) == 64; }
 
-// Most shaders have nothing wide but the bases of their accesses.
+// Returns whether the instruction has a 64-bit operand or result. The pointers to buffers and push constants, and the
+// bases of accesses, do not count, because they stay whole. This lets most shaders skip the pass.
 bool needs_splitting(const Function& function, const Instruction& instruction) {
   const auto is_wide_value = [&](Value value) { return is_wide(function.type(value)); };
   if (instruction.op == Op::buffer || instruction.op == Op::push_constants) return false;

@@ -27,8 +27,8 @@ std::vector<uint8_t> find_conflicts(const Module& module, const Function& functi
     const bool is_indexed =
         !std::ranges::all_of(accesses, [&](const auto* access) { return start_of(access).has_value(); });
     if (is_indexed && !includes_indexed) continue;
-    // Scalars are aligned, so only those in one 8-byte granule can overlap. A dynamic index may reach any granule, so
-    // then the whole variable counts as one.
+    // Scalars are aligned, so only those in one 8-byte granule can overlap. An index that is not constant may reach any
+    // granule, so a variable with such an index is treated as a single granule.
     std::map<uint32_t, uint32_t> sizes_by_granule;
     const auto for_each_value = [&](const std::invocable<const Instruction&, uint32_t, uint32_t&> auto& action) {
       for (const Instruction* access : accesses) {

@@ -12,7 +12,8 @@
 namespace lanewise {
 namespace {
 
-// A tiny number is scaled up first, so that the residuals stay normal.
+// Computes a square root by refining the estimate from rsqrt. A tiny x is scaled up first, so that the error terms do
+// not become subnormal.
 Expr refined_root(Expr x) {
   const bool is_double = x.type() == Type::f64;
   const double root_of_scale = is_double ? 0x1p128 : 0x1p16;
@@ -29,7 +30,8 @@ Expr refined_root(Expr x) {
   return select(is_own_root, x, select(is_tiny, root * (1 / root_of_scale), root));
 }
 
-// Normalised data is unpacked by dividing an integer by a constant. In that case one correction makes the quotient
+// Divides by multiplying by the estimated reciprocal. If the dividend was converted from an integer and the divisor is
+// a constant, as when UNORM data is unpacked, one correction step is added. In that case the step makes the quotient
 // exact, and cannot overflow.
 Expr estimated_quotient(Expr dividend, Expr divisor) {
   const Function& function = dividend.builder().function();
@@ -42,7 +44,8 @@ Expr estimated_quotient(Expr dividend, Expr divisor) {
                                                    : estimate;
 }
 
-// An f16 is never subnormal as an f32, and has so few digits that the estimates round correctly or nearly so.
+// Computes an f16 division or root in f32. An f16 is never subnormal as an f32, and has so few digits that the f32
+// estimates round to the correct f16 or nearly so.
 Expr in_single(Op op, Expr a, Expr b, bool may_estimate) {
   const Expr wide = a.convert(Op::fconvert, Type::f32);
   if (op != Op::fdiv) return wide.apply(op).convert(Op::fconvert, Type::f16);

@@ -40,7 +40,8 @@ Extension extension_for(Op op) {
   }
 }
 
-// If the value was truncated from an i32, this uses that i32, masked if need be, which later passes can simplify.
+// Widens a boolean, an i8 or an i16 to an i32. If the value was truncated from an i32 and needs no sign extension, this
+// reuses that i32, masked if need be, because later passes can simplify a mask.
 Expr extend(Expr value, Extension extension) {
   const Type type = value.type();
   if (type != Type::i1 && !is_narrow(type)) return value;
@@ -53,7 +54,7 @@ Expr extend(Expr value, Extension extension) {
 
 Expr narrow_to(Expr word, Type type) { return type == Type::i1 ? differs(word & 1, 0) : word.resize_unsigned(type); }
 
-// `a` and `b` are extended from `width` bits.
+// Emits the 32-bit form of an instruction on integers of `width` bits. `a` and `b` are its operands, already widened.
 Expr compute(const Instruction& instruction, Type result, Expr a, Expr b, unsigned width) {
   const double top = static_cast<double>(Bits{1} << (width - 1));
   const Op op = instruction.op;
@@ -78,7 +79,8 @@ Expr compute(const Instruction& instruction, Type result, Expr a, Expr b, unsign
   const Expr wide =
       a.with(a.builder().emit(op, stays_narrow ? Type::i32 : result,
                               std::span(operands).first(instruction.operands.size()), instruction.attributes));
-  // The first lane gets the 32-bit identity, which must be clamped to become the narrow type's.
+  // An exclusive scan gives its first lane the combiner's identity. For smin and smax that is the largest or smallest
+  // i32, so it is clamped to the largest or smallest value of the narrow type.
   const bool has_signed_identity =
       op == Op::exclusive_scan && extension_for(instruction.attributes.combiner) == Extension::sign;
   return has_signed_identity ? clamp(wide, -top, top - 1) : wide;

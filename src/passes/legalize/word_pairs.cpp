@@ -21,7 +21,8 @@ bool is_sign_extended(WordPair pair) {
   return sign != nullptr && is_same(sign->operands[0], pair.low) && known(pair.low.with(sign->operands[1])) == 31;
 }
 
-// Emits a commutative operation. Zeros are folded here rather than later, since they decide what else is needed.
+// Emits a commutative operation, simplified if an operand is a constant such as 0. This cannot wait for the fold pass,
+// because callers leave out carries and partial products when they see that a word is 0.
 Expr apply(Op op, Expr a, Expr b) {
   if (known(a)) std::swap(a, b);
   const std::optional<Bits> right = known(b);
@@ -89,7 +90,8 @@ class AcrossLanes {
   Attributes attributes_;
 };
 
-// The low word is summed as two 16-bit halves, which leaves room for their carries.
+// Sums 64-bit values across lanes. The low word is summed as two 16-bit halves, so that the carries out of each half
+// are kept in the upper bits of its 32-bit sum.
 WordPair sum_in_pieces(const AcrossLanes& across, WordPair value) {
   const Expr first = across(Op::iadd, value.low & 0xffff);
   const Expr second = across(Op::iadd, value.low >> 16U);
@@ -97,7 +99,8 @@ WordPair sum_in_pieces(const AcrossLanes& across, WordPair value) {
   return {first + (second << 16U), plus(across(Op::iadd, value.high), carries)};
 }
 
-// Only the lanes whose high word wins offer their low one.
+// Finds a 64-bit minimum or maximum across lanes in two reductions. The first finds the result's high word. The second
+// finds its low word, among only the lanes that have that high word.
 WordPair extremum_in_rounds(const AcrossLanes& across, Op combiner, WordPair value) {
   const Expr high = across(combiner, value.high);
   const Expr offered = select(equal(value.high, high), value.low, is_minimum(combiner) ? -1 : 0);
@@ -106,8 +109,9 @@ WordPair extremum_in_rounds(const AcrossLanes& across, Op combiner, WordPair val
 
 WordPair shuffle(WordPair value, Expr lane) { return WordPair::split(value.join().apply(Op::shuffle, lane)); }
 
-// This is Wyllie's pointer jumping, over the list of a cluster's active lanes. A lane with no partner left points to
-// itself.
+// Emits a scan by Wyllie's pointer jumping. Each lane's partner starts as the previous active lane of its cluster. In
+// each round a lane combines its partner's value with its own, and takes over its partner's partner. A lane that has
+// finished is its own partner.
 WordPair scan_by_shuffles(Op combiner, WordPair value, Expr lane, uint32_t cluster, bool is_exclusive) {
   Builder& out = lane.builder();
   const Expr previous = AcrossLanes(Op::exclusive_scan, {})(Op::umax, lane + 1) - 1;
@@ -149,7 +153,7 @@ WordPair combine(Op op, WordPair a, WordPair b) {
 
 WordPair shift(Op op, WordPair a, Expr count) {
   const bool is_left = op == Op::shl;
-  // Bits move from one word to the other.
+  // The shift moves bits out of the word `from` and into the word `to`.
   const Expr from = is_left ? a.low : a.high;
   const Expr to = is_left ? a.high : a.low;
   const Expr within = known(count) ? count & 31 : count;

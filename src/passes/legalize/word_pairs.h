@@ -9,12 +9,12 @@ struct WordPair {
   Expr low;
   Expr high;
 
-  // The value may have any 64-bit type.
+  // Splits a value of any 64-bit type into its two words.
   static WordPair split(Expr whole);
   static WordPair zero_extended(Expr word) { return {word, word.number(0)}; }
   static WordPair sign_extended(Expr word) { return {word, sign_mask(word)}; }
 
-  // The result is an i64.
+  // Joins the two words into an i64.
   Expr join() const;
 };
 

@@ -51,7 +51,9 @@ class BoundsChecker final : public Guarder {
     const Instruction* advance = advance_of_base(source(), access);
     const Value origin = advance != nullptr ? advance->operands[0] : access.base();
     const auto comes_from = [&](Op op) { return source().producer(origin, op) != nullptr; };
-    // A texel has been checked already, a device address has no bounds, and Lanewise itself reads a kernel's arguments.
+    // Three kinds of access need no check. image_texel has tested its own bounds. A Vulkan device address, which is
+    // cast from an integer, has no known bounds. A kernel's push constants are read only by code that Lanewise
+    // generates.
     const bool is_exempt = comes_from(Op::image_texel) || comes_from(is_kernel() ? Op::push_constants : Op::bitcast);
     const bool is_traced = !is_kernel() || starts_.contains(origin);
     if (is_exempt || !(is_traced || target_.checks_untraced_pointers)) {
@@ -63,8 +65,8 @@ class BoundsChecker final : public Guarder {
     }
   }
 
-  // Offers the address and size of each object that an access may reach if its base does not name one. A kernel may
-  // cast a pointer to another space.
+  // Calls `consider` with the address and size of each buffer or variable that a pointer chosen at run time may point
+  // into. For an OpenCL kernel this ignores `space`, because a kernel may cast a pointer to another space.
   void for_each_candidate(Space space, const std::invocable<Expr, Expr> auto& consider) {
     const auto offer = [&](Value start, Value size) { consider(Expr(out(), start).as(Type::i64), Expr(out(), size)); };
     for (const uint32_t index : escaping_) {
@@ -82,7 +84,8 @@ class BoundsChecker final : public Guarder {
     }
   }
 
-  // A pointer that was chosen at run time has the size of whatever starts at its base.
+  // Emits code that finds the size of the buffer or variable that starts at `base`, for a pointer that is chosen at run
+  // time. The size is 0 if none starts there.
   Value size_at(Value base, Space space) {
     const Expr address = Expr(out(), map(base)).as(Type::i64);
     Expr size(out(), out().i32(0));
@@ -91,7 +94,8 @@ class BoundsChecker final : public Guarder {
     return size;
   }
 
-  // An element past the end of an array of buffers is an empty buffer.
+  // Emits a `buffer` or a `buffer_size` that is safe for any array index. An index past the end of the array of buffers
+  // gives the last buffer's address with a size of 0, so every access to it fails its check.
   Value ask_descriptor(Op op, const Instruction& like) {
     const uint32_t count = module_.interface.resources[like.attributes.index].count;
     const Expr element(out(), map(like.operands[0]));
@@ -126,7 +130,8 @@ class BoundsChecker final : public Guarder {
     if (const Instruction* advance = advance_of_base(source(), access)) {
       const Expr distance(out(), map(advance->operands[1]));
       start = distance + start.resize_signed(Type::i64);
-      // Later passes look for the object in the base, and within its bounds the low word is the whole distance.
+      // The access gets the object itself as its base, so that later passes can tell which object it reaches. The
+      // distance moves into the 32-bit offset, where it fits whenever the check passes.
       operands[0] = map(object);
       operands[1] = distance.resize_unsigned(Type::i32) + distance.with(operands[1]);
     }

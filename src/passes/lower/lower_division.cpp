@@ -25,7 +25,8 @@ Expr quotient_by_constant(Expr dividend, Bits divisor, Bits largest_dividend) {
   if (std::has_single_bit(divisor)) return dividend >> trailing_zeros(divisor);
   const unsigned width = bit_width(dividend.type());
   const auto log = static_cast<unsigned>(std::bit_width(divisor));
-  // The factor is rounded up, so its error times the largest dividend must stay below one step of the quotient.
+  // This looks for a shift at which multiplying by 2^(width + shift) / divisor, rounded up, gives the exact quotient.
+  // It does if the rounding error, times the largest dividend, is too small to change the quotient.
   for (unsigned shift = 0; shift < log; ++shift) {
     const Wide power = Wide{1} << (width + shift);
     const Wide factor = (power / divisor) + 1;

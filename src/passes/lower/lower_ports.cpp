@@ -105,9 +105,9 @@ class StandaloneKernel {
   std::vector<Expr> extents_;      // the grid's width and height
 };
 
-// The helpers around the rectangle have coordinates outside it, so even a correct shader may compute an index that is
-// out of bounds there. This sends a helper's stray access to the start of its memory, so that no bounds check reports
-// it.
+// Helper invocations fill up the quads at the rectangle's edges. Their coordinates lie outside it, so even a correct
+// shader may compute an index that is out of bounds in them. This rewriter gives such an access an offset of 0 in
+// helpers, so that no bounds check reports it.
 class HelperConfiner final : public Rewriter {
  public:
   HelperConfiner(const Function& source, const Module& module) : Rewriter(source), module_(module) {}

@@ -31,7 +31,8 @@ Expr signed_to_float(Expr number, Type type) {
   return select(is_negative(number), -magnitude, magnitude);
 }
 
-// Each word's conversion saturates by itself.
+// Converts a float to an unsigned i64, one word at a time. A negative number or a NaN gives 0, and a number that is too
+// large gives all ones.
 Expr float_to_unsigned(Expr number) {
   const Expr positive = number.apply(Op::fmax, 0);
   const Expr upper = (positive * (1 / kWord)).apply(Op::trunc).apply(Op::fmin, kWord);
@@ -72,7 +73,7 @@ std::optional<Expr> lower_conversion(Op op, Expr a, Type result) {
   }
   if (op == Op::u_to_f || op == Op::s_to_f) {
     if (source == Type::i64) return op == Op::u_to_f ? unsigned_to_float(a, result) : signed_to_float(a, result);
-    // An integer that an f32 cannot hold exactly is too large for an f16 anyway.
+    // Going to f16 by way of f32 is safe from double rounding, since any integer that the f32 rounds overflows an f16.
     return result == Type::f16 ? std::optional(a.convert(op, Type::f32).convert(Op::fconvert, result)) : std::nullopt;
   }
   if (op != Op::f_to_u && op != Op::f_to_s) return std::nullopt;

@@ -10,7 +10,8 @@
 namespace lanewise {
 namespace {
 
-// Real code has only a few levels of pointers. Variables that lie deeper than this stay in memory.
+// Each round resolves one level of pointers to pointers, and real code has only a few levels. A variable that is
+// reached through more levels than this stays in memory.
 constexpr int kMostRounds = 16;
 
 ptrdiff_t count_candidates(const Function& function) {

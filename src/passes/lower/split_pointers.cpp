@@ -25,7 +25,8 @@ class Origins {
   Value operator[](Value pointer) const { return origins_[pointer]; }
 
  private:
-  // A sweep assumes that each loop parameter keeps its initial origin, and returns whether that held.
+  // Goes through the function once, assuming that each loop parameter has the same origin in every iteration unless it
+  // is already known not to. Returns false if that assumption failed, in which case another sweep is needed.
   bool sweep() {
     std::vector<const Instruction*> open;
     bool has_held = true;
@@ -172,7 +173,8 @@ class PointerSplitter final : public Expander {
       operands.push_back(map(stored));
     }
     Attributes attributes = access.attributes;
-    // A pointer that was cast to the wrong space still points where it did.
+    // An access to a known variable takes that variable's space, even if the pointer was cast to a different one. A
+    // generic access takes the space of its base, if that is known.
     const bool is_known = attributes.space == Space::generic || out().function().variable(base);
     if (is_known) attributes.space = space_of(base).value_or(Space::generic);
     const bool is_refused = attributes.space == Space::private_

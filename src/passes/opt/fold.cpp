@@ -15,8 +15,10 @@
 namespace lanewise {
 namespace {
 
-// With this limit, the rest of an offset is never near the 32-bit limit, even when the CPU multiplies it by a gang's
-// width or steps back to an inactive lane. So a back end may extend its sign, and add the displacement in 64 bits.
+// This limits the constant that is moved from an offset into the displacement. What remains of the offset may be
+// negative, but stays far from overflowing 32 bits, even when the CPU back end multiplies it by the number of lanes
+// that run together or computes it for an inactive lane. So a back end may sign-extend the offset, and add the
+// displacement in 64 bits.
 constexpr Bits kLargestFoldedDisplacement = 1 << 23;
 
 // A candidate is an instruction that is about to be emitted. Its operands are in the new function.
@@ -252,7 +254,8 @@ class Folder final : public Rewriter {
     return distribute(it, factor);
   }
 
-  // (x + c) * k is x * k + c * k, so neighbouring elements share one offset.
+  // Rewrites (x + c) * k as x * k + c * k. Accesses to neighbouring array elements then share the product x * k, and
+  // differ only by a constant.
   Simpler distribute(const Candidate& it, Bits factor) {
     const std::optional<Split> sum = split(it.a, Op::iadd);
     if (!sum) return std::nullopt;

@@ -9,9 +9,10 @@
 namespace lanewise {
 namespace {
 
-// A web is a set of values that pass into each other unchanged. At its edge, each bit cast votes for f32 and any other
-// operation votes against. A value that integer arithmetic reads joins no web; otherwise one choice among all the
-// registers would turn counters into floats too.
+// Groups i32 values into webs, and decides which webs become f32. A web is a set of values that selects and jumps pass
+// into each other unchanged. It becomes f32 if more bit casts than other operations produce or use its values. A value
+// that integer arithmetic reads joins no web. Otherwise a select among many registers would put counters in the same
+// web as floats.
 class Webs {
  public:
   explicit Webs(const Function& function)
@@ -37,8 +38,8 @@ class Webs {
     return function_[definition].op == Op::select || has(function_[definition].op, Property::construct);
   }
 
-  // Calls `action` for each value that the instruction passes into a web. Returns whether it is a kind of instruction
-  // that passes values on.
+  // Calls `action(from, to)` for each operand that the instruction passes unchanged to a member of a web (see the
+  // class's comment). Returns whether the instruction passes values on at all, as a select, a loop or a jump can.
   bool for_each_passage(const Instruction& it, const std::invocable<Value, Value> auto& action) const {
     const auto pass = [&](std::span<const Value> from, const auto& to) {
       for (size_t i = 0; i < from.size(); ++i) {
@@ -93,7 +94,8 @@ class Retyper final : public Expander {
  private:
   Type type_of(Value value) { return webs_.becomes_float(value) ? Type::f32 : source().type(value); }
 
-  // No cast can be added after a construct that no lane leaves.
+  // Binds `old_value` to `new_value`, cast back to the old type. This does nothing after a construct that no lane
+  // leaves, because no instruction may be added there.
   void bind_cast(Value old_value, Value new_value) {
     if (out().is_reachable()) bind(old_value, out().convert(Op::bitcast, new_value, source().type(old_value)));
   }

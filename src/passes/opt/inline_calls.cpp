@@ -13,7 +13,7 @@ namespace {
 
 // A call spills every vector register, so a function stays a call only if it has at least this many instructions.
 constexpr uint64_t kSmallestCalled = 40;
-// Its inlined copies must also add up to more than this many instructions.
+// A function stays a call only if inlining it everywhere would also take more than this many instructions in all.
 constexpr uint64_t kMostRepeated = 400;
 
 // Holds the new index of each function that is kept, and nothing for those that are inlined.
@@ -90,8 +90,8 @@ Kept choose_kept(const Module& module, const Target& target) {
   return kept;
 }
 
-// The size is checked first, because a chain of functions that each call the next twice would take long to reach the
-// builder's limit.
+// Fails if inlining would exceed the limit on instructions or on call depth. This is worked out beforehand, because
+// inlining can grow a module exponentially, and would take a long time to reach the builder's own limit.
 void refuse_if_too_large(const Module& module, const Kept& kept) {
   // Gives a function's number of instructions once all its calls are inlined, and how deeply those calls nest.
   struct Inlined {

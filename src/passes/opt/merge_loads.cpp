@@ -1,7 +1,7 @@
 // Before: folding has moved constants into displacements.
 // After: outside private memory, a load that starts where an earlier load of its type ends is merged into the earlier
-// one, if only arithmetic and other loads stand between them. Where neighbouring lanes would overlap, as in a stencil,
-// each load is a plain vector load already and stays separate.
+// one, if only arithmetic and other loads stand between them. Loads stay separate if neighbouring lanes' merged loads
+// would overlap, as in a stencil, because each of them is already one contiguous vector load across the lanes.
 
 #include <map>
 
@@ -67,7 +67,9 @@ class Merger final : public Rewriter {
 
   Uniformity uniformity_;
   std::map<Place, Position> by_end_;
-  std::vector<std::vector<Value>> parts_;  // each load's results; empty if an earlier load fetches them
+  // For each load, by position, this lists its own results followed by those of the later loads that are merged into
+  // it. The list is empty for a load that is itself merged into an earlier one.
+  std::vector<std::vector<Value>> parts_;
 };
 
 }  // namespace

@@ -1,8 +1,9 @@
 // Before: calls are inlined, loops that poll have their pauses, and invocations know only their local_index.
 // After: if a workgroup would fill at most half of the target's vector, and its invocations never communicate, several
-// workgroups that are neighbours in x have become one. It has the id of the first of them.
+// workgroups that are neighbours in x have become one. The merged workgroup runs with the id of the first of them.
 //
-// The back end must step through the workgroups by that many, and mask the invocations that lie past the last one.
+// The back end must advance the x id by the number of workgroups that were merged, and disable the invocations whose
+// original workgroup lies past the end of the dispatch.
 
 #include <algorithm>
 

@@ -12,7 +12,7 @@
 namespace lanewise {
 namespace {
 
-// If its operands are below 2^32, the first operation of each pair equals the second on their low words.
+// Each pair holds a 64-bit operation, and the 32-bit one that gives the same result if all operands are below 2^32.
 constexpr auto kOnSmallOperands = std::to_array<std::pair<Op, Op>>({
     {Op::udiv, Op::udiv},
     {Op::sdiv, Op::udiv},

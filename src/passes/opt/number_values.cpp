@@ -12,7 +12,8 @@
 namespace lanewise {
 namespace {
 
-// Holding a value for more than this many instructions costs more in registers than computing it again.
+// A value is computed again if this many instructions have passed since it was last computed or reused, because keeping
+// it in a register for so long would cost more.
 constexpr uint32_t kLongestRest = 4096;
 
 // Holds all that decides an instruction's result, so that instructions with equal keys compute the same value.
@@ -43,7 +44,8 @@ struct Known {
   Position last_wanted = 0;
 };
 
-// This hash table is flat because most keys are new, and it can find that out without following a pointer.
+// Maps each Key to the instruction that computes it. It uses open addressing because most lookups are for new keys, and
+// those then end without following a pointer.
 class Table {
  public:
   explicit Table(size_t most) : slots_(std::bit_ceil(2 * most)) { entries_.reserve(most); }

@@ -62,7 +62,8 @@ class Slots {
         Slot& slot = by_offset[*start + (i * byte_size(type))];
         if (slot.first == kNowhere) slot = {.type = type, .first = access->position, .starts_with_store = is_store};
         if (bit_width(slot.type) != bit_width(type)) return;
-        // A float or pointer type wins, because an integer access may well be a copy of raw memory.
+        // If a scalar is accessed both as an integer and as a float or pointer, it takes the latter type, because the
+        // integer access may only be copying raw memory.
         if (is_integer(slot.type)) slot.type = type;
         slot.last = access->position;
         if (is_store) slot.stores.push_back(access->position);
@@ -80,8 +81,8 @@ class Slots {
     for (size_t i = 0; i < accesses.size(); ++i) first_slot_[accesses[i]->position] = indices[starts[i]];
   }
 
-  // Finds the constructs that a slot must pass through. Its life is kept short, because a value that passes through a
-  // divergent construct is no longer known to be uniform.
+  // Records which constructs store to a slot (one scalar of a variable), and how far its value must stay alive. That
+  // range is kept short, because a value that is passed out of a divergent construct is no longer known to be uniform.
   void place(SlotIndex index) {
     Slot& slot = slots_[index];
     const Instruction& home = function_[function_[slot.first].parent];
@@ -125,7 +126,7 @@ class Promoter final : public Rewriter {
   }
 
  private:
-  // Lists the slots that are appended to a construct's own results and parameters.
+  // Lists the slots (scalars of promoted variables) that become extra results and parameters of one construct.
   struct Passed {
     std::vector<SlotIndex> results;
     std::vector<SlotIndex> parameters;

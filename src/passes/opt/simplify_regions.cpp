@@ -48,7 +48,8 @@ class RegionSimplifier final : public Rewriter {
     return {condition, {branch.body(), branch.else_body()}};
   }
 
-  // If the `if` has only one break to it, and that break ends one of its arms, returns that arm.
+  // Returns the arm through which every lane that reaches the end of the `if` must come. There is one if the only break
+  // to the `if` is the last instruction of an arm. The other arm then always jumps further out, or ends its lanes.
   std::optional<size_t> only_staying_arm(const Instruction& construct, const Branch& branch) const {
     const Position last = construct.previous_break;
     if (last == kNowhere || source()[last].previous_break != kNowhere) return std::nullopt;

@@ -14,12 +14,15 @@
 namespace lanewise {
 namespace {
 
-// A budget counts the instructions that remain after unrolling and folding. Unrolling costs compile time, so more is
-// spent only where it may take an array out of memory, or where the shader asks.
+// A loop's budget is the most instructions that it may have after unrolling and folding. Unrolling costs compile time,
+// so a loop gets this small budget unless the shader asks for unrolling, or unrolling may make a private array's
+// indices constant.
 constexpr uint32_t kUsualBudget = 256;
-// All of a function's loops together may add this many times the budget of a loop that asks to be unrolled.
+// A function's loops are no longer unrolled once they have added this many times UnrollingBudgets::wanted instructions,
+// plus the function's original size.
 constexpr uint32_t kMostGrowth = 8;
-// Instructions that fold away still take time to evaluate, so the steps are limited to this many times the budget.
+// Estimating a loop's size evaluates at most this many instructions for each one in its budget. The limit is needed
+// because instructions that fold away take time to evaluate but use none of the budget.
 constexpr uint32_t kStepsPerInstruction = 16;
 
 uint32_t budget_for(const Function& function, const Instruction& loop, const UnrollingBudgets& budgets) {

@@ -83,8 +83,8 @@ class Widener final : public Rewriter {
            b.attributes.space == Space::generic;
   }
 
-  // Returns whether `other` ends the group. Later loads of a group would move up past `other`, so any store with the
-  // same base and offset ends it, whatever its displacement.
+  // Returns whether `other` stops later accesses from joining the group. A later load would have to move up past
+  // `other`, and its displacement is not known yet, so any store with the same base and offset stops a group of loads.
   bool conflicts(const Run& group, const Instruction& other) const {
     const Instruction& first = *group.front();
     if (has(other.op, Property::construct | Property::terminator)) return true;
