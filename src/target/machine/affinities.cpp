@@ -4,7 +4,8 @@ namespace lanewise::machine {
 
 Affinities::Affinities(Program& program)
     : sets_(program.temp_count()), webs_(program.temp_count()), is_defined_(program.temp_count()) {
-  // A source that outlives the edge, or feeds an earlier phi of the block, interferes with the result.
+  // A phi's source is not given the same register as its result if it is still live after the edge, or if it also feeds
+  // an earlier phi of the block, because both values would then be needed at once.
   std::vector<const Block*> last_fed(program.temp_count());
   for (const Block& block : program.blocks) {
     for (const Instruction& phi : block.phis) {

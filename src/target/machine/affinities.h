@@ -7,7 +7,8 @@ namespace lanewise::machine {
 // Tells the allocator where to put temporaries so that no move is needed later.
 //
 // Temporaries that phis connect form a web, whose members should all get one register, the web's home. The home is
-// booked from the first member's definition to the last's. Temporaries that meet in a tuple should be neighbours.
+// booked, which asks other temporaries to keep out of it, until the web's last member has been defined. Temporaries
+// that meet in a tuple (operands that need consecutive registers) should be neighbours.
 class Affinities {
  public:
   // The program's last uses must already have been marked by Liveness.

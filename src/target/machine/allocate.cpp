@@ -87,7 +87,8 @@ class Allocator {
     return true;
   }
 
-  // Tells whether a result can go in these registers, which may hold sources that are read for the last time.
+  // Tells whether a result can go in these registers. A register counts as free if it is vacant, or if it holds a
+  // source that the current instruction reads for the last time.
   bool is_free(uint32_t first, uint32_t size) const {
     if (!is_legal(first, size)) return false;
     for (uint32_t reg = first; reg < first + size; ++reg) {
@@ -213,7 +214,8 @@ class Allocator {
       };
       if (const std::optional<uint32_t> first = search(size_of(larger), suits)) return *first + offset;
     }
-    // The last source's register suits instructions that accumulate, and makes a copy vanish.
+    // Failing that, reuse the last source's register if that source dies here. A copy then has nothing to do, and an
+    // instruction that accumulates into its last source can work in place.
     if (!instruction.sources.empty() && instruction.sources.back().is_in(bank_)) {
       const Register reg = places_[instruction.sources.back().temp()];
       if (dying_[reg] && is_unbooked(reg, size)) return reg;
@@ -364,7 +366,7 @@ class Allocator {
   Bank bank_;
   const RegisterFile& file_;
   uint32_t end_ = kMostRegisters;
-  uint32_t next_ = 0;  // where a search starts
+  uint32_t next_ = 0;  // the register at which search() starts looking
 
   std::array<Temp, kMostRegisters> occupants_{};
   std::vector<Register> places_;

@@ -8,7 +8,7 @@ namespace lanewise::machine {
 template <class Bits>
 struct BitField {
   uint8_t shift = 0;
-  uint8_t width = 0;  // 0 where a generation or an operand lacks the field
+  uint8_t width = 0;  // 0 if the field does not exist for this GPU generation or operand
 
   constexpr Bits mask() const { return Bits{low_bits(width)} << shift; }
   constexpr Bits of(uint64_t value) const { return Bits{value & low_bits(width)} << shift; }

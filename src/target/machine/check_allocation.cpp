@@ -1,4 +1,5 @@
-// Runs the allocated program on names in place of values, with none of the allocator's or the spiller's analyses.
+// Checks a register allocation by running the program symbolically: a register holds the name of a temporary instead of
+// a value. The check uses none of the allocator's or the spiller's analyses.
 //
 // The state says what each register and slot certainly holds. A definition writes its name and erases older copies of
 // that name; moves, spills and reloads carry names about; where paths meet, only what they agree on is kept. If, at
@@ -168,7 +169,7 @@ class Checker {
   Bank bank_;
   const RegisterFile& file_;
   std::vector<State> at_start_;
-  std::vector<bool> is_remade_;  // constants, whose every definition gives the same value
+  std::vector<bool> is_remade_;  // true for a temporary that holds a constant, which may be defined again
   BlockIndex block_ = 0;
   State state_;
   std::optional<std::string> fault_;

@@ -1,6 +1,7 @@
-// Before: an instruction may need one temporary at two places in its source tuples.
-// After: the second place has a copy of the temporary. Two identical tuples need no copies, unless the instruction's
-// sources must be distinct.
+// Before: one temporary may appear twice in an instruction's source tuples (runs of operands that need consecutive
+// registers), though it can be in only one register.
+// After: the second appearance is a copy of the temporary. Two identical tuples need no copies, unless the
+// instruction's sources must be distinct.
 
 #include <algorithm>
 

@@ -10,7 +10,8 @@ void raise_to(Pressure& peak, const Pressure& pressure) {
   for (const Bank bank : kBanks) peak[bank] = std::max(peak[bank], pressure[bank]);
 }
 
-// Turns the set that is live after the instruction into the set that is live before it, and marks last uses and demand.
+// Turns the set that is live after the instruction into the set that is live before it. It also sets each operand's
+// `is_last`, and the instruction's `demand` for registers.
 void undo(Instruction& instruction, TempSet& live) {
   for (Operand& result : instruction.results) {
     if (result.is_temp()) result.is_last = !live.erase(result.temp());

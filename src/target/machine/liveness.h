@@ -29,7 +29,8 @@ class Liveness {
 uint32_t growth(const Instruction& instruction, Bank bank);
 
 // A range of positions over which a temporary is live, with the blocks in program order. Instruction i reads at
-// position 2i and writes at 2i + 1. The start and the end of a block each count as an instruction.
+// position 2i and writes at 2i + 1. The start and the end of each block also take two positions, as if they were
+// instructions.
 struct Interval {
   uint32_t first = 0;
   uint32_t last = 0;

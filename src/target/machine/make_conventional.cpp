@@ -44,7 +44,9 @@ struct Copy {
   Temp source;
 };
 
-// The copies of results come first in the list, since removing one of those helps on every edge.
+// Gives each phi of the bank fresh temporaries, joined to its old result and sources by copies, and returns those
+// copies in the order in which to try removing them. Copies of results come first, because they run whichever edge is
+// taken.
 std::vector<Copy> isolate_phis(Program& program, Bank bank) {
   std::vector<Copy> copies;
   for (Block& block : program.blocks) {
@@ -57,7 +59,8 @@ std::vector<Copy> isolate_phis(Program& program, Bank bank) {
     }
     block.instructions.insert(block.instructions.begin(), at_start.begin(), at_start.end());
   }
-  // Later edges are listed first, so that the copy on a loop's back edge is removed in preference to that on its entry.
+  // Later edges are listed first, so that the copy on a loop's back edge, which runs in every iteration, has a better
+  // chance of being removed than the copy on the loop's entry.
   for (size_t index = program.blocks.size(); index-- > 0;) {
     const Block& block = program.blocks[index];
     for (size_t edge = block.edges[bank].predecessors.size(); edge-- > 0;) {

@@ -24,8 +24,8 @@ NextUses::NextUses(const Program& program, Bank bank)
   find_loops(program);
 }
 
-// A phi can stay in memory, so its source counts as used only when its result is first used. On a loop's back edge, the
-// source counts as used at the end of the iteration.
+// Records a use for each source of a phi. A spilled phi needs no register, so the use is placed at the first use of the
+// phi's result, or at the end of the source's predecessor block if that is later, as it is on a loop's back edge.
 void NextUses::add_phi_uses(const Program& program, Bank bank) {
   for (auto index = static_cast<BlockIndex>(program.blocks.size()); index-- > 0;) {
     const Block& block = program.blocks[index];

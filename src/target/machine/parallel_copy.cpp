@@ -32,7 +32,8 @@ std::vector<CopyStep> sequence(const Instruction& move) {
       --readers[*from];
     }
   }
-  // Only cycles are left. Each swap finishes one register, and passes the first one's value on.
+  // The remaining moves form cycles. Each swap gives one register its final value, and carries the old value of the
+  // cycle's first register one step further, until it reaches the register that wants it.
   for (const Register first : targets) {
     Register to = first;
     for (auto from = wanted_from[to]; from; to = *from, from = wanted_from[to]) {

@@ -58,7 +58,7 @@ void Program::rename_sources(Partition& names) {
 }
 
 size_t source_index(const Block& block, Bank bank, BlockIndex predecessor) {
-  // The predecessors are sorted, because the back edge comes last.
+  // A binary search works because predecessors are linked in block order, with a loop's back edge last.
   const std::vector<BlockIndex>& all = block.edges[bank].predecessors;
   return static_cast<size_t>(std::ranges::lower_bound(all, predecessor) - all.begin());
 }

@@ -15,8 +15,9 @@
 
 namespace lanewise::machine {
 
-// A scalar register belongs to the whole wave, and its values flow along the linear graph. A vector register has a
-// part for each lane, and its values flow along the logical graph.
+// A scalar register belongs to the whole wave, and its values flow along the linear graph, which has the paths that the
+// wave takes. A vector register has a part for each lane, and its values flow along the logical graph, which has the
+// paths that one lane takes.
 enum class Bank : uint8_t { scalar, vector };
 inline constexpr std::array kBanks = {Bank::scalar, Bank::vector};
 
@@ -71,7 +72,8 @@ struct Operand {
     moved.reg = static_cast<Register>(place);
     return moved;
   }
-  // Returns the same temporary with a wish, or a need, to be in this register.
+  // Returns a copy of this operand that asks the allocator for register `place`, as a hint or a requirement according
+  // to `how`.
   Operand placed(Placement how, uint32_t place) const {
     Operand moved = at(place);
     moved.placement = how;
@@ -84,7 +86,8 @@ struct Operand {
 
 using Tuple = std::span<Operand>;
 
-// Calls `action` with each run of joined temporaries, and with each lone one.
+// Calls `action` with each tuple, which is a run of temporaries that `is_joined` links. A temporary that is joined to
+// no other is a tuple of one.
 void for_each_tuple(std::span<Operand> operands, const std::invocable<Tuple> auto& action) {
   for (size_t begin = 0, end = 0; begin < operands.size(); begin = end) {
     for (end = begin + 1; end < operands.size() && operands[end].is_joined;) ++end;
@@ -98,10 +101,12 @@ struct Effects {
   // changes needs no bit.
   uint8_t reads = 0;
   uint8_t writes = 0;
-  uint16_t latency = 0;         // the cycles until a load's result arrives; 0 for other instructions
-  bool is_pinned = false;       // it is never removed, and nothing moves past it
-  bool is_glued = false;        // it reads a flag that the previous instruction set; moves and spills preserve the flag
-  bool clobbers_early = false;  // it writes a result before it has read all its sources
+  uint16_t latency = 0;    // the cycles until a load's result arrives; 0 for other instructions
+  bool is_pinned = false;  // it is never removed, and nothing moves past it
+  // A glued instruction reads a flag that the previous instruction set, so the two must stay together. Only moves and
+  // spills, which preserve the flag, may come between them.
+  bool is_glued = false;
+  bool clobbers_early = false;        // it writes a result before it has read all its sources
   bool has_distinct_sources = false;  // no two of its sources may share a register
 };
 
@@ -110,7 +115,7 @@ struct Instruction {
   enum class Kind : uint8_t {
     native,
     macro,   // the target expands it once registers are known
-    start,   // its results are what the hardware provides
+    start,   // defines the values that the hardware puts in registers at launch
     phi,     // has a source for each predecessor in its bank's graph
     copy,    // copies one temporary or constant to a new temporary
     move,    // a parallel copy between registers, which the allocator inserts
@@ -163,10 +168,11 @@ class Program {
     return make(Instruction::Kind::copy, {&result, 1}, {&source, 1});
   }
   void add_phi(BlockIndex block, Operand result, std::span<const Operand> sources);
-  // Adds the instruction that defines what the hardware provides. Each input must be fixed in its register.
+  // Adds the instruction that defines the values that the hardware puts in registers at launch. Each input must have a
+  // fixed placement.
   void add_start(std::span<const Operand> inputs);
   void link(Bank bank, BlockIndex from, BlockIndex to);
-  // Replaces each temporary that is read by the one that represents its set.
+  // Replaces each source temporary by the representative of its set in `names`.
   void rename_sources(Partition& names);
 
   // This visits each block's phis too, before its other instructions.

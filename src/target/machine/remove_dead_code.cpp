@@ -41,7 +41,7 @@ void bypass_trivial_phis(Program& program) {
 void remove_dead_code(Program& program) {
   bypass_trivial_phis(program);
 
-  // Instructions are numbered in the order of the walk.
+  // An instruction's number is its index in `all`. The loop at the end visits the instructions in the same order.
   std::vector<const Instruction*> all;
   std::vector<size_t> definitions(program.temp_count());
   std::vector<size_t> wanted;

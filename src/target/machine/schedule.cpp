@@ -1,6 +1,7 @@
-// Before: SSA, with liveness marked.
-// After: where an instruction would wait for a load, later loads and their addresses come before it, so that the waits
-// overlap. Nothing else moves: the source's order tends to need few registers, and other waves hide short delays.
+// Before: SSA, in which Liveness has marked the last uses and the demand for registers.
+// After: where an instruction would wait for a load, later loads and the code for their addresses come before it, so
+// that the waits overlap. Nothing else moves, because the original order tends to need few registers, and other waves
+// hide short delays.
 
 #include <algorithm>
 
@@ -26,8 +27,7 @@ class Scheduler {
     for (uint32_t index = 0; index < given_.size(); ++index) {
       if (is_issued_[index]) continue;
       if (!given_[index].effects.is_glued && must_wait(given_[index])) hoist_loads_above(index);
-      // If this instruction's sources arrived during the hoisting, it may have been hoisted as part of a later load's
-      // address.
+      // hoist_loads_above() may have issued this very instruction, if a hoisted load needed its result.
       if (!is_issued_[index]) issue(index);
     }
     block.instructions = std::exchange(issued_, {});
@@ -95,8 +95,9 @@ class Scheduler {
     }
   }
 
-  // Adds an instruction to the slice that is to be hoisted, after those that it depends on. Fails if any of them would
-  // have to wait too, or cannot move.
+  // Adds an instruction to `slice_`, the list of instructions to hoist, after the unissued ones that it depends on.
+  // Returns false if any of them would itself wait for a load, or cannot move. `written` has the kinds of memory that
+  // are written by the instructions that they would pass.
   bool gather(uint32_t index, uint8_t written) {
     if (std::ranges::find(slice_, index) != slice_.end()) return true;
     const Instruction& instruction = given_[index];

@@ -53,7 +53,7 @@ class Spiller {
     std::optional<Operand> constant;  // set for a constant, which is rematerialised instead of reloaded
     bool is_stored = false;
     bool is_spilled_phi = false;
-    uint32_t slot = 0;  // the slot of the set that this temporary represents in `sets_`
+    uint32_t slot = 0;  // the spill slot; it is set only for the representative of each set in `sets_`
   };
 
   uint32_t size_of(Temp temp) const { return program_.class_of(temp).size; }
@@ -98,8 +98,8 @@ class Spiller {
     return candidates;
   }
 
-  // Returns how many registers' worth of values must stay in memory throughout the loop, so that nothing is reloaded in
-  // each iteration.
+  // Returns by how many registers the peak pressure in the loop exceeds the limit. Values of that total size are left
+  // in memory at the loop's header, to avoid evicting and reloading others in each iteration.
   uint32_t excess_in_loop(BlockIndex header, BlockIndex latch) const {
     uint32_t peak = limit_;
     for (BlockIndex index = header; index <= latch; ++index) peak = std::max(peak, liveness_.peak(index)[bank_]);
@@ -117,7 +117,9 @@ class Spiller {
         return it.missing != 0 && NextUses::is_after_loop(temps_[it.temp].next_use);
       });
     } else {
-      // A reload on one edge is never worse than one after the merge, but it is wasted unless the value stays.
+      // A value starts the block in a register only if at least half of the predecessors end with it in one, because
+      // the others must reload it. Values that need the fewest reloads get registers first, and then those that are
+      // used soonest.
       std::erase_if(candidates, [&](const Candidate& it) { return 2 * it.missing > predecessors(index).size(); });
       std::ranges::sort(candidates, {},
                         [&](const Candidate& it) { return std::tuple(it.missing, temps_[it.temp].next_use, it.temp); });
@@ -200,7 +202,8 @@ class Spiller {
     }
   }
 
-  // Gives each set of stored temporaries a slot, by a linear scan over their live ranges, and returns the slot count.
+  // Gives a slot to each stored temporary, by a linear scan over the live ranges, and returns the slot count.
+  // Temporaries that phis tie together share one slot.
   uint32_t assign_slots() {
     std::map<Temp, Interval> spans;
     for (Temp temp = 0; temp < temps_.size(); ++temp) {
@@ -211,7 +214,7 @@ class Spiller {
     }
     std::vector<std::pair<Temp, Interval>> in_order(spans.begin(), spans.end());
     std::ranges::sort(in_order, {}, [](const auto& entry) { return std::pair(entry.second.first, entry.first); });
-    // The slots are kept by size, and then by the position at which their last use ends.
+    // For each size, this maps the position at which a slot's current value dies to that slot's number.
     std::map<uint32_t, std::multimap<uint32_t, uint32_t>> slots_by_size;
     uint32_t count = 0;
     for (const auto& [set, span] : in_order) {

@@ -10,8 +10,8 @@
 
 namespace lanewise::machine {
 
-// The budgets are large because an array that stays in memory costs far more than on a CPU, and an instruction costs
-// far less to compile.
+// GPUs get large budgets for loop unrolling. An array that stays in memory because its loop was not unrolled costs far
+// more than on a CPU, and each extra instruction takes far less time to compile.
 inline constexpr UnrollingBudgets kUnrolling = {.wanted = 4096, .indexing = 16384};
 
 // A compiled kernel, both as a family's binary and as the instructions that the binary was assembled from.
@@ -20,9 +20,11 @@ struct Compiled {
   Binary binary;
   Code code;
   // These are the offsets of 64-bit values in `binary.constants` to which a loader must add the address of the
-  // constants. No output format carries them.
+  // constants. The output files have no place for these offsets.
   std::vector<uint32_t> relocations;
-  bool has_message_log = false;  // the log is passed as one more resource; see passes/lower/lower_prints.cpp
+  // This is set if the kernel prints. It then takes a buffer for its messages as one extra resource; see
+  // passes/lower/lower_prints.cpp.
+  bool has_message_log = false;
 
   void take_constants(Constants constants) {
     binary.constants = std::move(constants.bytes);

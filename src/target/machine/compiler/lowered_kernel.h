@@ -26,11 +26,12 @@ class LoweredKernel {
   // Returns null if the value is not the result of an operation.
   const Operation* producer(Value value) const;
   Space space_of(const Operation& access) const;
-  // Returns the access's displacement, plus the offset of its variable if it goes to one.
+  // Returns the access's constant displacement. If its base is a variable, the variable's offset in `layout` is added.
   uint32_t displacement_of(const Operation& access) const;
-  // Returns the index of the resource that the pointer is the start of, unless that is an array of buffers.
+  // If the pointer is the start of a buffer resource, returns that resource's index. Returns nothing for any other
+  // pointer, and for an element of an array of buffers.
   std::optional<uint32_t> single_buffer_at(Value pointer) const;
-  // Tells whether an arm of the `if` does nothing but give it its results.
+  // Tells whether an arm of the `if` is empty apart from the final break that supplies the results of the `if`.
   bool only_yields(const Operation& branch, Region arm) const;
   bool has_other_subgroups(Scope scope) const;
 

@@ -40,7 +40,7 @@ class Reader {
   }
 
  private:
-  // Gives the index in the resulting File, and the address, of a section that the reader did not drop.
+  // Describes a section that the reader keeps: its index in File::sections, and its address.
   struct Kept {
     uint32_t index;
     uint64_t address;
@@ -90,7 +90,7 @@ class Reader {
   std::string_view bytes_;
   Object object_;
   File file_;
-  std::map<size_t, Kept> kept_;  // by the file's own section numbers
+  std::map<size_t, Kept> kept_;  // the key is the section's number in the input file
   size_t copied_ = 0;
 };
 

@@ -131,7 +131,8 @@ class Writer {
     sections_.back().header.sh_size = section_names_.size();
   }
 
-  // How many segments there are depends only on the sections' kinds, so the first round counts them for the second.
+  // Gives each section its file offset. The offsets depend on the number of segment headers before them, which is known
+  // only after make_segments(), so this takes two rounds.
   void lay_out() {
     for (int round = 0; round < 2; ++round) {
       uint64_t offset = sizeof(Elf64_Ehdr) + segments_.size() * sizeof(Elf64_Phdr);
@@ -143,8 +144,8 @@ class Writer {
     }
   }
 
-  // Each change of permissions starts a segment, whose address exceeds its file offset by one page more than the
-  // last's.
+  // Starts a new loadable segment wherever the sections' permissions change. Each segment's addresses are shifted up by
+  // one more page than the previous segment's, so that no two segments share a page.
   void make_segments() {
     segments_ = {{.p_type = PT_LOAD, .p_flags = PF_R, .p_align = kPageSize}};
     std::vector<Elf64_Phdr> others;

@@ -1,4 +1,4 @@
-// What the engines of all GPU families do alike.
+// The engine for one simulated GPU chip. It compiles kernels, runs them in the simulator and disassembles code.
 #pragma once
 
 #include "engine/engine.h"

@@ -12,7 +12,8 @@
 
 namespace lanewise {
 
-// Fresh registers and memory hold this value. Two of them together make an address that no host has.
+// Uninitialised registers and memory hold this value. A 64-bit pointer with it in both halves is not a valid host
+// address, so host_pointer() catches its use.
 inline constexpr uint32_t kJunk = 0xdeadbeef;
 
 // Owns simulated memory that starts filled with a junk pattern, so that code cannot rely on zeros.
@@ -61,7 +62,8 @@ void copy_words(std::span<std::byte> memory, std::byte* value, Direction directi
   }
 }
 
-// No aligned word is torn, so other workgroups may poll it with ordinary loads, as they would on the chip.
+// Loads `value` from `memory`, or stores it there, by atomic accesses of the widest size that the alignment allows.
+// Another workgroup that polls the memory with ordinary loads therefore never sees a half-written word.
 inline void copy_untorn(std::span<std::byte> memory, std::byte* value, Direction direction) {
   const uintptr_t ends = reinterpret_cast<uintptr_t>(memory.data()) | memory.size();
   if (ends % 8 == 0) return copy_words<uint64_t>(memory, value, direction);

@@ -12,7 +12,8 @@ SimulatedKernel::SimulatedKernel(Interface interface, bool has_message_log, std:
 void SimulatedKernel::run_each(const Row& row, const Arguments& arguments, std::byte* log,
                                const RunWorkgroup& run_workgroup) const {
   for (uint32_t x = row.x_begin; x < row.x_end; ++x) {
-    if (has_message_log_) *reinterpret_cast<Bits*>(log) = 0;  // the count of bytes that have been asked for
+    // The log's first word counts the bytes that the workgroup has tried to print, so clearing it empties the log.
+    if (has_message_log_) *reinterpret_cast<Bits*>(log) = 0;
     executed_ += run_workgroup({x, row.y, row.z});
     if (has_message_log_) print_message_log(log, arguments);
   }

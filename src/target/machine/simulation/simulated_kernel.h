@@ -14,7 +14,7 @@ class SimulatedKernel : public Kernel {
   std::optional<uint64_t> executed_instructions() const override { return executed_; }
 
  protected:
-  // This is the room for one workgroup's messages.
+  // This is the size of the log that collects one workgroup's printed messages.
   static constexpr uint32_t kMessageLogBytes = 64 << 20;
 
   // Runs the workgroup with this id, and returns how many instructions that took.

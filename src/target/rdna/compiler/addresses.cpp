@@ -1,6 +1,7 @@
 // The IR adds an offset and a displacement in 32 bits, so an offset may be negative where the sum is not. Only LDS
-// instructions add a register and their immediate in that way. Every other sum in the hardware is wider, a buffer's
-// too, so there the register must also hold the access's anchor (see anchors.h).
+// instructions add a register and their immediate in that way. All other memory instructions add them without wrapping
+// at 32 bits, so enough of the displacement must first be added to the register to keep it from being negative. That
+// amount is called the access's anchor (see anchors.h).
 
 #include "target/rdna/compiler/addresses.h"
 
@@ -66,8 +67,9 @@ class Addressing {
            !offset_.is_in(Bank::vector);
   }
 
-  // Returns the immediate, and adds to the offset the part of the displacement that the immediate cannot hold. That
-  // part is made a round number, so that neighbouring accesses can share the sum.
+  // Splits the displacement in two. It returns the part that goes in the instruction's immediate field, and adds the
+  // remainder to `offset_`. The remainder is the anchor (0 for LDS), plus a multiple of a power of two if the field is
+  // too small, so that neighbouring accesses can share the addition.
   uint32_t take_immediate(Path path) {
     const auto most = static_cast<uint32_t>(immediate_range(load_opcode(path, 4).value_or(Opcode{}), out_.gpu()).most);
     const uint32_t rest = displacement_ - (path == Path::lds ? 0 : anchor_);
@@ -76,7 +78,9 @@ class Addressing {
     return immediate;
   }
 
-  // The base alone may lie before the start of the memory, so only the whole sum is known not to be negative.
+  // Adds the base pointer to the offset, unless the base is a variable. Base + offset may be negative until the
+  // displacement is added, so the whole displacement becomes the anchor and none of it stays in the immediate, except
+  // in LDS, where the sum wraps.
   void add_low_word_of_base() {
     if (variable_) return;
     offset_ = emit_word(out_, Op::iadd, offset_, s_.word(access_.base()));
@@ -115,7 +119,8 @@ class Addressing {
   }
 
   Address through_vector_pointer(Path path) {
-    // FLAT chooses the address space before it adds its immediate, and GFX10.1 may drop the immediate.
+    // The whole displacement goes into the pointer, because FLAT chooses the address space before it adds its
+    // immediate, and GFX10.1 may drop the immediate.
     if (path == Path::flat) anchor_ = displacement_;
     const uint32_t immediate = take_immediate(path);
     const Words distance(offset_, constant(0));

@@ -6,7 +6,8 @@
 
 namespace lanewise::rdna {
 
-// The operands that address an access's first byte. The immediate leaves room to add the offsets of its other bytes.
+// The operands that address an access's first byte. The immediate is small enough that the offset of any other byte of
+// the access can be added to it.
 struct Address {
   Path path = Path::global;
   std::array<Words, 3> sources;

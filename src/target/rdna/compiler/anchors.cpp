@@ -38,7 +38,8 @@ class AnchorFinder {
   const Function& function_;
   const Ranges& ranges_;
   std::vector<uint32_t> anchors_;
-  ValueMap<const Instruction*> proofs_;  // for each offset, the access whose displacement was last its anchor
+  // For each offset, this holds the access whose displacement was most recently chosen as the anchor (see anchors.h).
+  ValueMap<const Instruction*> proofs_;
   // These are the accesses since the last control flow, grouped by offset.
   std::map<Value, std::vector<const Instruction*>> in_stretch_;
 };

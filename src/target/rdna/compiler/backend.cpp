@@ -14,8 +14,8 @@ namespace {
 // A merged load of the arguments may read this many bytes past the last argument.
 constexpr uint32_t kArgumentPadding = 32;
 constexpr uint32_t kWidestLdsAccess = 16;
-// This is the limit for each wave: GFX10's COMPUTE_TMPRING_SIZE counts kibibytes in 13 bits, and GFX11's reaches as
-// far.
+// This is the most scratch memory that one wave can have. GFX10's COMPUTE_TMPRING_SIZE register holds the size in KiB
+// in 13 bits, and GFX11 allows at least as much.
 constexpr uint32_t kMostScratchBytes = 8191 << 10;
 
 Path path_for_atomic(Space space) {

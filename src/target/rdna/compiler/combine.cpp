@@ -14,7 +14,8 @@ namespace {
 using enum Opcode;
 using Node = machine::Instruction;
 
-// Where each source of the fused instruction comes from.
+// Says where a source of the fused instruction comes from. The inner instruction is the one whose result the outer
+// instruction reads.
 enum class From : uint8_t { inner_first, inner_second, outer };
 constexpr std::array kInOrder = {From::inner_first, From::inner_second, From::outer};
 constexpr std::array kShiftFirst = {From::inner_second, From::inner_first, From::outer};
@@ -49,7 +50,8 @@ constexpr std::array kFusions = std::to_array<Fusion>({
     {v_max_u32, v_min_u32, v_minmax_u32},
     {v_min_i32, v_max_i32, v_maxmin_i32},
     {v_max_i32, v_min_i32, v_minmax_i32},
-    // Fusing a scalar instruction into a vector one saves the vector unit nothing, but saves the scalar unit a slot.
+    // These rows fold a scalar instruction into a vector one. The number of vector instructions stays the same, but
+    // there is one scalar instruction fewer.
     {v_add_nc_u32, s_lshl_b32, v_lshl_add_u32},
     {v_add_nc_u32, s_add_i32, v_add3_u32},
     {v_or_b32, s_lshl_b32, v_lshl_or_b32},
@@ -270,7 +272,8 @@ class Combiner {
       sources[i] = high->sources[1];
       modifiers.op_sel |= 1 << i;
     }
-    // LLVM's syntax has no 32-bit literal for v_fma_mix.
+    // The rewrite is skipped if it needs a literal, because LLVM's assembly syntax cannot express a 32-bit literal for
+    // v_fma_mix.
     const bool has_literal = std::ranges::any_of(sources, [&](const Virtual& source) {
       return source.is_constant() && !is_inline_constant(source.bits, DataType::f32, selected_.gpu);
     });

@@ -18,7 +18,8 @@ constexpr uint32_t resource_offset(uint32_t resource) { return kFirstResourceOff
 struct BufferDescriptor {
   uint64_t address = 0;
   uint32_t size = 0;
-  // Each component selects itself, the format is 32-bit float, and only the offset is checked against the size.
+  // This is the descriptor's last dword. It asks for no swizzling of x, y, z and w, the 32-bit float format, and a
+  // bounds check that compares only the byte offset with `size`.
   uint32_t configuration = 0x31016fac;
 };
 static_assert(sizeof(BufferDescriptor) == kResourceBytes);

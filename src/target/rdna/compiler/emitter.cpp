@@ -95,8 +95,8 @@ Virtual Emitter::in_bank(Bank bank, Virtual word) {
 
 Words Emitter::in_bank(Bank bank, const Words& words) {
   if (words.size() == 1) return in_bank(bank, words[0]);
-  // Each tuple gets its own copies of constants, because a shared copy could not lie next to the members of every
-  // tuple.
+  // The words of a wide value need consecutive registers. A constant word therefore gets a fresh copy each time, since
+  // one shared copy could not lie next to the other words of every value that uses it.
   Words moved;
   for (const Virtual& word : words) moved.push_back(word.is_constant() ? copy({bank, 1}, word) : in_bank(bank, word));
   return moved;
@@ -131,8 +131,9 @@ void Emitter::add_source(Opcode opcode, size_t index, const Words& words) {
   }
 }
 
-// Copies sources to other registers until the instruction fits the constant bus. It works from the last source
-// backwards, since the short encodings take a scalar only as their first.
+// Copies sources to other registers until the instruction is within the constant bus limit, which is the number of
+// SGPRs and literals that it may read. It works from the last source backwards, since the short encodings accept a
+// scalar only as their first source.
 void Emitter::relieve_constant_bus(Opcode opcode) {
   const bool is_vector = is_valu(info(opcode).format);
   auto index = static_cast<size_t>(std::ranges::count(sources_, false, &Virtual::is_joined));

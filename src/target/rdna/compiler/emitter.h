@@ -61,7 +61,7 @@ class Emitter {
   Virtual emit(Opcode opcode, Sources sources, const Modifiers& modifiers);
   Virtual emit(MaskOp op, Sources sources);
   std::pair<Words, Virtual> emit_with_carry(Opcode opcode, Sources sources);
-  // These take their results from the caller, for when those are not simply new temporaries.
+  // These write to results that the caller supplies, whereas the emit functions create new temporaries.
   machine::Instruction& append(Opcode opcode, std::span<const Virtual> results, std::span<const Words> sources,
                                const Detail* detail = nullptr);
   machine::Instruction& append_macro(Macro macro, std::span<const Virtual> results, std::span<const Virtual> sources,
@@ -73,7 +73,7 @@ class Emitter {
   // uniform.
   Virtual in_bank(Bank bank, Virtual word);
   Words in_bank(Bank bank, const Words& words);
-  // The sum is reused within the block, since several accesses may need the same one.
+  // Returns word + addend. The addition is emitted only once in a block, since several accesses may need the same sum.
   Virtual add_constant(Virtual word, uint32_t addend);
 
  private:

@@ -1,5 +1,6 @@
-// Expands the macros, which run with every lane active. An inactive lane of an allocated VGPR may hold another path's
-// value, so they write no VGPRs but the whole-wave ones until EXEC is restored.
+// Expands the macros (see Macro in selected.h), which run with every lane active. An inactive lane of an allocated VGPR
+// may hold a value of another control-flow path, so until EXEC is restored the expansions write only the VGPRs that are
+// reserved for them (see Frame in passes.h).
 
 #include <algorithm>
 
@@ -12,7 +13,7 @@ namespace {
 
 using enum Opcode;
 
-// DPP controls.
+// These are control codes, the row size and row masks for DPP, which lets an instruction read another lane's value.
 constexpr uint16_t kSameLane = 0xe4;
 constexpr uint16_t kRowShiftRight = 0x110;
 constexpr uint32_t kRowLanes = 16;
@@ -86,7 +87,7 @@ class LaneCombiner {
     return number((identity_of(what_.combiner, what_.type).value_or(0) >> (32 * word)) & low_bits(32));
   }
   void set_exec(Operand lanes) { out_.push_back({opcode_for(MaskOp::s_mov, gpu_), {Register::exec}, {lanes}}); }
-  // EXEC is written a half at a time, since a literal has 32 bits.
+  // Makes exactly these lanes active. EXEC is written 32 bits at a time, since a literal has only 32 bits.
   void enable(uint64_t lanes) {
     for (uint32_t half = 0; half < gpu_.mask_size(); ++half)
       out_.push_back({s_mov_b32, {Register::exec + half}, {number((lanes >> (32 * half)) & low_bits(32))}});
@@ -141,7 +142,8 @@ class LaneCombiner {
     combine(other_);
   }
 
-  // Each lane gets the last lane of the other row in its half.
+  // Lanes form rows of 16, and rows form pairs. This gives each lane, in `other_`, the total from the last lane of the
+  // other row of its pair.
   void fetch_other_row() {
     const Operand last = number(low_bits(32));
     for_words([&](uint32_t i) { return Instruction{v_permlanex16_b32, {other_ + i}, {total_ + i, last, last}}; });
@@ -151,7 +153,8 @@ class LaneCombiner {
     for_words([&](uint32_t i) { return Instruction{v_readlane_b32, {one_lane_ + i}, {total_ + i, number(lane)}}; });
   }
 
-  // In a reduction over a whole wave64, only the low 32 lanes get the total.
+  // Combines the totals of each cluster of lanes. If the cluster is a whole wave64, only the low 32 lanes get the right
+  // result, which is enough because it is then read from lane 0.
   void reduce() {
     for (uint32_t distance = 1; distance < std::min(what_.cluster, kRowLanes); distance *= 2)
       combine_by_dpp(static_cast<uint16_t>(kRowXorMask + distance), true);
@@ -177,7 +180,8 @@ class LaneCombiner {
     combine(one_lane_);
   }
 
-  // DPP shifts only within a row, so the first lane of each later row is filled in separately.
+  // Gives each lane, in `other_`, the total of the lane below it, which turns an inclusive scan into an exclusive one.
+  // DPP shifts only within a row of 16 lanes, so the first lane of each later row is filled in separately.
   void shift_total_into_other() {
     set_exec(all_lanes());
     move_by_dpp(kRowShiftRight + 1, false);
@@ -200,7 +204,8 @@ class LaneCombiner {
   Register one_lane_;
 };
 
-// On GFX10, lanes 32 apart have the same storage in a shared VGPR.
+// Copies `value` to `frame.whole_wave` with the two halves of the wave64 exchanged. GFX10 has no instruction for that,
+// so it goes through shared VGPRs, in which lanes i and i + 32 have the same storage.
 void swap_halves(const Gpu& gpu, const Frame& frame, Register value, std::vector<Instruction>& out) {
   if (gpu.is_gfx11()) {
     out.push_back({v_permlane64_b32, {frame.whole_wave}, {value}});

@@ -11,7 +11,8 @@ namespace {
 
 using enum Opcode;
 
-// A branch costs about as much as this many instructions.
+// A branch that skips code when no lane is active is dropped if it skips at most this many instructions, since the
+// branch costs about as much as running them.
 constexpr size_t kMostUnskipped = 10;
 // The search for a reader of EXEC gives up after this many blocks, and takes EXEC to be live.
 constexpr size_t kMostBlocksAhead = 10;
@@ -33,7 +34,8 @@ bool reads_exec(const Instruction& instruction) {
          has(instruction.opcode, Trait::writes_exec) || std::ranges::any_of(instruction.sources, names_exec);
 }
 
-// A scalar load is not harmless, because its address may be garbage when no lane is active.
+// Tells whether the instruction may safely run when no lane is active. A scalar load may not, because its address may
+// then be garbage.
 bool is_harmless_without_lanes(const Instruction& instruction) {
   const Format format = info(instruction.opcode).format;
   return format != Format::smem && format != Format::sopp && format != Format::sopk;
@@ -60,7 +62,8 @@ class Layout {
 
  private:
   void bypass_empty_blocks() {
-    // An empty block leads forwards, or to a loop's header, which stays.
+    // For each block, this finds the block that a jump to it should go to instead, by skipping empty blocks. One
+    // backward sweep is enough, because an empty block leads either to a later block or to a loop's header.
     std::vector<BlockIndex> stand_ins(blocks_.size());
     for (auto index = static_cast<BlockIndex>(blocks_.size()); index-- > 0;) {
       const LoweredBlock& block = blocks_[index];
@@ -135,8 +138,8 @@ class Layout {
     if (!list.empty() && sets_all_of_exec(list.back()) && !is_exec_live_after(block)) list.pop_back();
   }
 
-  // A mask that is copied back into EXEC is not needed again, so if the previous instruction computed it, that
-  // instruction can write EXEC directly.
+  // Appends the instruction to the list. If it only copies to EXEC a mask that the previous instruction computed, that
+  // instruction is changed to write EXEC directly instead. This is safe because such a mask is not needed again.
   void append(std::vector<Instruction>& list, const Instruction& instruction) const {
     const bool restores = instruction.opcode == opcode_for(MaskOp::s_mov, gpu_) && sets_all_of_exec(instruction);
     const auto computes_it = [&](const Instruction& last) {

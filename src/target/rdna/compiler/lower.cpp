@@ -67,7 +67,8 @@ class Lowering {
     }
   }
 
-  // GFX10 has to be told where scratch is. The workgroup's ids are then moved to where they would be without scratch.
+  // Emits the prologue for a GFX10 kernel that uses scratch memory. It points FLAT_SCRATCH at the wave's scratch, and
+  // then moves the workgroup's ids down to s2 onwards, where instruction selection assumed that they are.
   void start() {
     constexpr int32_t kWholeRegister = 31 << 11;
     constexpr int32_t kFlatScratchLow = 20;

@@ -24,7 +24,8 @@ struct Member {
   uint32_t offset;
 };
 
-// Accesses with one address, and nothing between them that could notice a change of order.
+// Collects accesses that differ only in their immediate offsets, and that can be moved together because no conflicting
+// access lies between them.
 struct Group {
   const Node* first;
   std::vector<Member> members;
@@ -162,11 +163,12 @@ class Merger {
     return nodes_[a.members[0].position].sources[0].has_value_of(nodes_[b.members[0].position].sources[0]);
   }
 
-  // LDS can move two separate dwords, or two separate pairs, at once.
+  // Tries to replace two LDS accesses, of one or two dwords each, by one ds_read2 or ds_write2, which takes two
+  // independent offsets. Returns whether it did.
   bool pair(const Run& a, const Run& b) {
     using enum Opcode;
-    // The index has three bits: whether it stores, whether it moves 64-bit values, and whether its offsets count in
-    // 64s.
+    // The index into this table adds 4 for a store, 2 for 64-bit values, and 1 if the offsets are in units of 64
+    // elements.
     constexpr std::array kOpcodes = {ds_read2_b32,  ds_read2st64_b32,  ds_read2_b64,  ds_read2st64_b64,
                                      ds_write2_b32, ds_write2st64_b32, ds_write2_b64, ds_write2st64_b64};
     if (a.dwords != b.dwords || a.dwords > 2 || !are_close(std::array{a.members[0], b.members[0]}) ||
@@ -184,8 +186,8 @@ class Merger {
     return false;
   }
 
-  // A paired access has only 8 bits for each offset. If that alone keeps several pairs from forming, a constant is
-  // added to the address so that the offsets fit.
+  // A ds_read2 or ds_write2 has only 8 bits for each offset. If several accesses are close together but their offsets
+  // are too large for that, this adds a constant to their address register and subtracts it from their offsets.
   void bring_within_reach(std::span<Run> runs, std::span<Member> members) {
     constexpr size_t kFewestRuns = 4;
     if (runs.size() < kFewestRuns || runs[0].dwords > 2) return;

@@ -12,10 +12,10 @@ void merge_accesses(Selected& selected);
 
 // Registers and memory that lie beyond what the allocator handed out.
 struct Frame {
-  Register spare_sgpr{};      // for swaps, and for far offsets into scratch
+  Register spare_sgpr{};      // used to swap SGPRs, and to hold scratch offsets too large for an immediate
   Register whole_wave{};      // the first of the VGPRs that macros use with all lanes active
   Register spill_lanes{};     // the first VGPR that holds spilled scalars
-  Register shared{};          // the first shared VGPR
+  Register shared{};          // the first shared VGPR, whose storage both halves of a wave64 share
   uint32_t spill_offset = 0;  // where the vector spill slots start in scratch
 };
 

@@ -13,11 +13,13 @@ namespace {
 
 // The last pair of SGPRs is held back, so that there is always room for Frame::spare_sgpr.
 constexpr uint32_t kAllocatedSgprs = kSgprCount - 2;
-// Scalar tuples are aligned, so a full file may have no room for one. This slack and VCC leave four registers free.
+// The scalar pressure is kept this far below the limit, because a group of consecutive SGPRs must be aligned and might
+// not fit in a full register file. With VCC's two registers, that leaves four free.
 constexpr uint32_t kScalarSlack = 2;
-constexpr uint32_t kSystemSgprs = 4;  // at most: three ids and the offset into scratch
+constexpr uint32_t kSystemSgprs = 4;  // the most that the hardware adds: three ids and the offset into scratch
 constexpr uint32_t kSharedVgprBlock = 8;
-// Fewer waves than this hide too little latency for any scheduling to make up for it.
+// The scheduler may use as many VGPRs as still let this many waves run on a SIMD. With fewer waves, more latency would
+// be exposed than scheduling can make up for.
 constexpr uint32_t kWantedWaves = 10;
 constexpr machine::Pressure kStressedFile = {.scalar = 22, .vector = 12};
 
@@ -30,7 +32,8 @@ bool shuffles_across_halves(Selected& selected) {
   return does;
 }
 
-// All of a workgroup's waves must fit on the two SIMDs of a compute unit.
+// Returns the most VGPRs that a wave may use, given that all of a workgroup's waves must fit on the two SIMDs of a
+// compute unit.
 uint32_t most_vgprs(const Binary& binary) {
   const uint32_t waves = divide_up(binary.workgroup_size[0], binary.gpu.wave_size);
   return vgprs_for_waves(divide_up(waves, 2U), binary.gpu) - binary.shared_vgprs;
@@ -87,7 +90,8 @@ Frame assign_registers(Selected& selected, Binary& binary, const PassOptions& op
   machine::review_allocation(selected, files, options);
 
   const machine::Pressure used = {count_used(program, Bank::scalar, kSgprCount), count_used(program, Bank::vector)};
-  // Shared VGPRs follow the others, which GFX10.3 hands out in eights.
+  // If the kernel has shared VGPRs, they come after the ordinary ones. GFX10.3 hands those out in blocks of eight, so
+  // their count is rounded up to where the shared ones start.
   binary.vgprs = align_up(used.vector + reserved, std::max(binary.shared_vgprs, 1U));
   binary.spilled_sgprs = spills.scalar.stores;
   binary.spilled_vgprs = spills.vector.stores;

@@ -120,7 +120,8 @@ void set_scc(Selection& s, Value boolean) {
 }
 
 Virtual active_lanes_where(Selection& s, Value boolean) {
-  // A vector comparison clears the bits of the lanes that it does not run for.
+  // A vector comparison writes 0 for inactive lanes. If it ran in this block, the same lanes were active, so its result
+  // needs no AND with EXEC.
   const bool is_clean = s.is_from_this_block(boolean) && is_comparison(s, boolean) && !s.uniformity.is_uniform(boolean);
   return is_clean ? s.word(boolean) : s.out.emit(MaskOp::s_and, {s[boolean], kActiveLanes});
 }

@@ -1,8 +1,10 @@
-// Turns the IR's nested regions into blocks with a logical and a linear graph.
+// Turns the IR's nested regions into blocks with two control-flow graphs: the logical one has the paths that a lane
+// takes, and the linear one has the paths that the wave takes (see machine/README.md).
 //
-// A uniform construct is plain branches. In a divergent one, a jump only parks the active lanes: the wave goes on at
-// the next place where others wait, which is the else arm or the end of the innermost divergent construct. So EXEC is
-// never empty while a block runs, and scalar loads and uniform loops need no guard.
+// A uniform construct becomes plain branches. In a divergent one, a jump only parks the active lanes, which means that
+// they wait while the wave goes on at the next place where other lanes wait: the else arm, or the end of the innermost
+// divergent construct. So EXEC is never empty while a block runs, and scalar loads and uniform loops need no test for
+// an empty EXEC.
 
 #include <deque>
 
@@ -11,7 +13,8 @@
 namespace lanewise::rdna {
 namespace {
 
-// Lane masks that change as the wave goes on. Each merge in the linear graph has phis for them.
+// The lane masks of the divergent constructs that are open, outermost first. Wherever the wave's paths merge, a mask
+// that differs between them gets a phi.
 using Masks = std::vector<Virtual>;
 
 // Holds a jump whose target block is yet to be made, with the lane masks and values that it carries there.
@@ -21,16 +24,18 @@ struct Edge {
   std::vector<Words> values;
 };
 
-// Holds the state of an `if` or a loop whose contents are being selected.
+// Holds the state of an `if`, a loop or a block whose contents are being selected.
 struct Frame {
   const Operation& construct;
   bool is_divergent = false;
-  // A divergent construct owns the masks from this index on: first the lanes that will reach its end, then one mask for
-  // each boolean result.
+  // This is the index in Masks of a divergent construct's own masks. The first has the lanes that will reach the
+  // construct's end, and one follows for each boolean result.
   size_t first_mask = 0;
-  bool knows_survivors = false;  // the lanes that reach its end are known, so jumps past it need not update their mask
-  std::vector<Edge> jumps;       // the edges that go to its end
-  std::vector<Edge> parked;      // the linear edges to the next place where it has lanes waiting
+  // If this is set, the mask of the lanes that reach the construct's end is already final, so a break to an outer
+  // construct need not remove its lanes from it.
+  bool knows_survivors = false;
+  std::vector<Edge> jumps;   // the edges that go to its end
+  std::vector<Edge> parked;  // the wave's edges to the next place in this construct where lanes wait
 };
 
 // Turns the IR's structured control flow into blocks, branches and changes to EXEC.
@@ -40,7 +45,8 @@ class ControlFlow {
 
   void run() {
     continue_in_new_block();
-    // The function's end needs no lanes, so lanes that return are simply parked.
+    // The function is treated as a divergent construct. Nothing runs after its end, so it keeps no mask of the lanes
+    // that have returned.
     Frame& root = frames_.emplace_back(Frame{function_.root(), true, 0, true});
     visit(function_.root().body());
     const BlockIndex end = out_.add_block();
@@ -68,8 +74,8 @@ class ControlFlow {
     return *std::ranges::find(frames_.rbegin(), frames_.rend(), true, &Frame::is_divergent);
   }
 
-  // Continues in a new block, which is skipped if EXEC is empty. The skip has a block too, as its edge would be
-  // critical.
+  // Continues in a new block, which the wave skips if EXEC is empty by going to the next place where lanes wait. The
+  // skipping path gets an empty block of its own, because the machine IR allows no critical edges.
   void skip_if_no_lanes(std::optional<BlockIndex> logical_predecessor) {
     const BlockIndex test = out_.block();
     set_branch(Opcode::s_cbranch_execnz);
@@ -90,7 +96,8 @@ class ControlFlow {
     }
   }
 
-  // Starts a block, in the linear graph only, where the wave takes up the lanes that are waiting.
+  // Starts the block that the edges in `frame.parked` lead to, where the wave takes up the lanes that are waiting. The
+  // block is only in the linear graph, the one that has the wave's paths.
   void resume(Frame& frame, size_t mask_count) {
     out_.move_to(out_.add_block());
     for (const Edge& edge : frame.parked) link(Bank::scalar, edge.from, out_.block());
@@ -258,8 +265,8 @@ class ControlFlow {
     return close();
   }
 
-  // The arms of an `if` in the order that they run, with the condition for the first. An arm that only yields values is
-  // best run last.
+  // Holds the arms of an `if` in the order that they run, with the condition for the first. An arm that does nothing
+  // but supply the results is put second, because visit_divergent_if() looks for it there to recognise an early exit.
   struct Arms {
     Condition condition;
     Region first;
@@ -290,7 +297,8 @@ class ControlFlow {
     return close();
   }
 
-  // Handles `if (c) { ...; break; }`, where the lanes that stay are known at once.
+  // Handles a divergent `if (c) { ...; break; }`, whose first arm never reaches the end of the `if`. The lanes that
+  // continue after it are exactly those for which `c` is false, so their mask is computed before the arm runs.
   bool visit_divergent_exit(const Operation& branch, const Arms& arms) {
     const auto [condition, is_inverted] = arms.condition;
     const std::vector<Words> results = words_of(function_.terminator(arms.second).operands);
@@ -325,7 +333,8 @@ class ControlFlow {
     visit(arms.first);
 
     resume(frame, mask_count);
-    // If the first arm's lanes all arrive together, EXEC still identifies them, so the condition need not stay live.
+    // The second arm runs for the lanes that did not take the first. If all the first arm's lanes reach its end
+    // together, EXEC still holds them and can be subtracted, so the condition need not stay live through that arm.
     if (from_first == 1 && function_.terminator(arms.first).breaks_to(branch) && !s_.uniformity.leaks(branch)) {
       out_.set_exec(MaskOp::s_andn2, {masks_[frame.first_mask], kActiveLanes});
     } else {

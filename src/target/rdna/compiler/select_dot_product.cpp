@@ -22,7 +22,7 @@ std::vector<Op> dot_products_of(Chip chip) {
 Virtual select_dot_product(Selection& s, const Operation& dot) {
   const Opcode opcode = opcode_for(dot.op, s.out.gpu().chip);
   Modifiers modifiers{.op_sel_hi = 7};
-  // The `neg` bits say which sources are signed.
+  // For this opcode, the `neg` bits do not negate: they say which sources are signed.
   if (opcode == Opcode::v_dot4_i32_iu8) modifiers.neg = dot.op == Op::sdot4 ? 0b11 : 0b01;
   return s.out.emit(opcode, {s.word(dot.operands[0]), s.word(dot.operands[1]), constant(0)}, modifiers);
 }

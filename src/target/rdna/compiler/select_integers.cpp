@@ -95,7 +95,9 @@ Words select_wide_product(Selection& s, Value left, Value right) {
     product.push_back(emit_word(s.out, is_signed ? Op::smul_high : Op::umul_high, a[0], b[0]));
   } else {
     product = s.out.emit_wide(is_signed ? v_mad_i64_i32 : v_mad_u64_u32, {a[0], b[0], constant(0)});
-    s.out.last().effects.clobbers_early = true;  // GFX11 forwards the low word to a source that it overlaps
+    // The result must not share a register with a source, because GFX11 could then read the new low word in place of
+    // that source.
+    s.out.last().effects.clobbers_early = true;
   }
   if (is_signed) return product;
   const Virtual first = emit_word(s.out, Op::iadd, product[1], emit_word(s.out, Op::imul, a[0], b[1]));

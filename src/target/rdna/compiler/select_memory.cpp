@@ -12,7 +12,8 @@ namespace {
 
 using enum Opcode;
 
-// Gives the scheduler's view of one path to memory: its bits in machine::Effects, and its latency in cycles.
+// Tells the scheduler about one Path, or family of memory instructions: the kinds of memory that it may touch, as bits
+// for machine::Effects, and its latency in cycles.
 struct PathTraits {
   uint8_t memory;
   uint16_t latency;
@@ -135,7 +136,8 @@ class Access {
   Address address_;
 };
 
-// Push constants at known offsets are loaded once, with the other arguments. Returns false for any other load.
+// Handles a load of push constants at a constant, aligned offset by reusing the kernel's arguments, which are loaded
+// once at its start. Returns false, having emitted nothing, for any other load.
 bool select_push_constants(Selection& s, const Operation& load) {
   if (s.function.producer(load.base(), Op::push_constants) == nullptr) return false;
   const uint32_t limit = s.module.interface.stage == Stage::kernel ? kMaxArgumentBytes : kMaxPushConstantBytes;

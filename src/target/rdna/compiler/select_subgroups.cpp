@@ -23,7 +23,8 @@ Virtual permute(Emitter& out, Opcode opcode, Emitter::Sources sources, const Mod
   return result;
 }
 
-// ds_bpermute reaches only within each half of a wave64.
+// Gives each lane the value that `lane` names. ds_bpermute reads only within a lane's own half of a wave64, so if the
+// source may be in the other half, a macro also permutes a copy with the halves exchanged, and chooses between the two.
 Words shuffle(Selection& s, const Words& value, Virtual lane, bool may_cross_halves) {
   Emitter& out = s.out;
   const Virtual address = out.in_bank(Bank::vector, emit_word(out, Op::shl, lane, constant(2)));
@@ -57,7 +58,8 @@ Words select_shuffle_xor(Selection& s, const Operation& operation) {
     return shuffle(s, value, emit_word(s.out, Op::ixor, lane_id(s), mask), may_cross_halves);
   }
   return map_words(value, [&](Virtual word) {
-    // The swizzle's fields are five bits each: and, or, xor.
+    // ds_swizzle's immediate has three 5-bit masks, which are ANDed, ORed and XORed with the lane's number to give the
+    // source lane. Only the XOR is wanted here.
     if (mask.bits >= 16)
       return permute(s.out, ds_swizzle_b32, {word}, {.immediate = static_cast<int32_t>(0x1f | (mask.bits << 10))});
     const Dpp dpp{.control = static_cast<uint16_t>(kRowXorMask + mask.bits), .bound_control = true};
@@ -71,7 +73,8 @@ Words select_combination(Selection& s, const Operation& operation) {
   if (cluster == 1) return s[operation.operands[0]];
   std::vector<Virtual> sources;
   for (const Virtual& word : s[operation.operands[0]]) sources.push_back(out.in_bank(Bank::vector, word));
-  // The macro's results are the value, and then what its expansion needs: two masks, and scalars for one lane's value.
+  // The macro's first results are the combined value. The others are scratch registers for its expansion: two lane
+  // masks, and SGPRs to hold one lane's value.
   Words value;
   for (size_t i = 0; i < sources.size(); ++i)
     value.push_back(out.temp(operation.op == Op::reduce ? Bank::scalar : Bank::vector));

@@ -44,7 +44,8 @@ void select_synchronization(Selection& s, const Operation& operation) {
   } else if (has_other_waves && attributes.ordering != Ordering::relaxed) {
     attributes.ordering == Ordering::release ? release(s, attributes) : acquire(s, attributes);
   } else {
-    // The hardware keeps a wave's own accesses in order. This wait for nothing makes the compiler do so too.
+    // The hardware keeps a wave's own accesses in order, so no real wait is needed. This s_waitcnt waits for nothing,
+    // and only stops the compiler from moving accesses across the fence.
     emit_in_order(s.out, s_waitcnt, {}, wait_for({}, s.out.gpu()).modifiers);
   }
 }

@@ -37,7 +37,7 @@ Opcode opcode_for(MaskOp op, const Gpu& gpu);
 // after allocation.
 enum class Macro : uint8_t {
   combine_lanes,   // a reduction or a scan
-  shuffle_halves,  // in wave64, for the lanes that read from the other half
+  shuffle_halves,  // the part of a wave64 shuffle that reads from the other 32 lanes
 };
 
 // Adding a mask to this gives the DPP control that reads from the lane whose number is XORed with the mask.

@@ -45,7 +45,8 @@ Words select_value(Selection& s, const Operation& operation) {
   return involves_float ? select_float(s, operation) : select_integer(s, operation);
 }
 
-// An integer that has just become uniform, or come from a float, is likely to go on to scalar work.
+// Tells whether to move the result to an SGPR. That is done for a uniform integer that was computed from a divergent or
+// a float operand, because its users can then probably run on the scalar unit.
 bool is_worth_making_scalar(const Selection& s, const Operation& operation) {
   const Value result = operation.result();
   if (!is_integer(s.function.type(result)) || !s.uniformity.is_uniform(result) || operation.op == Op::bitcast)
@@ -79,7 +80,8 @@ void Selection::start() {
   for (const Operation& operation : function) {
     if (operation.op == Op::workgroup_id) binary.uses_workgroup_id[operation.attributes.index] = true;
   }
-  // Whether the kernel has scratch is not known yet. If it does, lower.cpp moves the ids to these registers.
+  // The registers in which the workgroup's ids arrive depend on whether the kernel has scratch memory, which is not
+  // known until spilling. This assumes that it has none; otherwise lower.cpp moves the ids to these registers.
   Binary without_scratch = binary;
   without_scratch.scratch_bytes = 0;
   for (size_t axis = 0, reg = user_sgpr_count(without_scratch); axis < 3; ++axis) {

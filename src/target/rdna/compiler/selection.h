@@ -59,7 +59,8 @@ class Selection : public machine::LoweredKernel {
   Virtual local_index_;
 };
 
-// Also fills in the fields of `binary` that describe the kernel's inputs.
+// Translates the module's entry function to machine SSA, and fills in the fields of `binary` that describe the kernel's
+// inputs.
 Selected select_instructions(const Module& module, const VariableLayout& layout, Binary& binary);
 
 void select_control_flow(Selection& s);

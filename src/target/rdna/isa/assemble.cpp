@@ -1,8 +1,8 @@
 // Turns Code into words. Everything but the branches is encoded first, in pieces that each end with at most one branch,
 // and the pieces are then given their addresses.
 //
-// A branch reaches 32K words either way. One that must go further hops along islands of s_branch instructions, which
-// needs no registers and leaves SCC alone.
+// A branch reaches 32K words either way. One that must go further is relayed by islands, which are groups of s_branch
+// instructions inserted at intervals in the code. That needs no registers and leaves SCC alone.
 
 #include <cstring>
 #include <map>
@@ -17,7 +17,8 @@ namespace lanewise::rdna {
 
 namespace {
 
-// These distances are in words, before branches, islands and padding are added. The rest of the 32K is left for those.
+// These are the longest distance that a branch may cover without being relayed, and the distance between islands. Both
+// are in words, and do not count the branches, islands and padding that are added later, so they are well below 32K.
 constexpr uint32_t kDirectReach = 16 * 1024;
 constexpr uint32_t kIslandSpacing = 12 * 1024;
 
@@ -65,7 +66,7 @@ class Assembler {
       pieces_[piece].address = size;
       size += pieces_[piece].size();
     }
-    // The instruction cache fetches three lines ahead.
+    // The instruction cache prefetches up to three lines ahead, so the code is followed by three lines of padding.
     const uint32_t line = gpu_.is_gfx11() ? 32 : 16;
     const uint32_t padded = align_up(align_up(size, line) + 3 * line, constants.empty() ? line : kConstantAlignment);
     for (const auto& [getpc, literal] : references_)
@@ -88,7 +89,8 @@ class Assembler {
     uint32_t piece = 0;
     uint32_t word = 0;  // in the encoded words
   };
-  // Pairs an s_getpc with the literal to which its distance from the end of the padded code must be added.
+  // Pairs an s_getpc_b64 with the literal that is added to its result to address the constants. The distance from the
+  // s_getpc_b64 to the constants is added to that literal once it is known.
   struct Reference {
     Place getpc;
     Place literal;
@@ -140,7 +142,8 @@ class Assembler {
   uint32_t route(uint32_t from, uint32_t target) {
     const uint32_t to = pieces_[target].begin;
     if (std::max(from, to) - std::min(from, to) <= kDirectReach) return target;
-    // Hops are made from the target outwards, so that each one's destination already exists.
+    // The branch is relayed by an s_branch in each island between it and its target. These are made starting from the
+    // target's end, so that each one's destination already exists.
     const int step = from < to ? -1 : 1;
     const auto position_of = [&](int island) { return pieces_[islands_[island].next_piece].begin; };
     const auto is_between = [&](uint32_t place) { return place > std::min(from, to) && place < std::max(from, to); };
@@ -173,15 +176,15 @@ class Assembler {
   void place(const Island& island) {
     if (island.hops.empty()) return;
     order_.push_back(add_jump(island.next_piece));
-    if (gpu_.is_gfx10_1()) {  // the jump over the island could make an LdsBranchVmemWARHazard
+    if (gpu_.is_gfx10_1()) {  // this wait keeps the jump over the island from causing LdsBranchVmemWARHazard
       encode(wait_for({.vs = 0}, gpu_), gpu_, encoded_);
       pieces_.back().end = position();
     }
     for (const auto& [target, hop] : island.hops) order_.push_back(hop);
   }
 
-  // Adds the s_nops that avoid Offset3fBug. A forward offset depends only on what follows the branch, so one backward
-  // sweep settles them all.
+  // GFX10.1 gets a branch wrong if its offset is 0x3f (Offset3fBug), so an s_nop is put after each such branch. A
+  // forward offset depends only on the code that follows the branch, so one backward sweep finds them all.
   void avoid_buggy_offsets() {
     std::vector<std::optional<uint32_t>> to_end(pieces_.size());
     uint32_t following = 0;

@@ -11,7 +11,7 @@
 
 namespace lanewise::rdna {
 
-// Every argument is passed by value.
+// Describes one of a kernel's arguments for the code object's metadata. Every argument is passed by value.
 struct KernelArgument {
   std::string name;
   uint32_t offset = 0;

@@ -21,7 +21,7 @@ constexpr Floats kDoubles = {0x3fe0000000000000, 0xbfe0000000000000, 0x3ff000000
 
 std::span<const uint64_t> floats_of(DataType type) {
   switch (type) {
-    case DataType::b16: return {};  // the hardware would supply the low half of an f32
+    case DataType::b16: return {};  // no inline floats, as the hardware would supply the low half of an f32
     case DataType::f16:
     case DataType::f16x2: return kHalves;
     case DataType::b64:

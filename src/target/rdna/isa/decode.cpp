@@ -43,7 +43,8 @@ class OpcodeIndex {
 
 std::optional<Format> format_of(uint64_t bits, const Gpu& gpu) {
   using enum Format;
-  // A longer prefix comes before the shorter one that it starts with.
+  // The order matters: where one format's identifying bits begin with another's, the format with more bits is tried
+  // first.
   for (const Format format : {vop1, vopc, vop2, sop1, sopc, sopp, sopk, sop2, vop3, vop3p, smem, ds, mubuf})
     if (header_of(format).matches(bits)) return format;
   const uint32_t segment = fields::flat(gpu).segment.in(bits);
@@ -51,7 +52,7 @@ std::optional<Format> format_of(uint64_t bits, const Gpu& gpu) {
   return std::nullopt;
 }
 
-// The table is indexed by VOPD's opcode numbers.
+// Maps the opcode numbers of VOPD, GFX11's encoding of two vector operations in one instruction, to ordinary opcodes.
 constexpr std::array<std::optional<Opcode>, 32> kDualOpcodes = {
     Opcode::v_fmac_f32,      Opcode::v_fmaak_f32,   Opcode::v_fmamk_f32,  Opcode::v_mul_f32,
     Opcode::v_add_f32,       Opcode::v_sub_f32,     Opcode::v_subrev_f32, std::nullopt,

@@ -8,7 +8,8 @@ namespace lanewise::rdna::fields {
 
 using Field = machine::BitField<uint64_t>;
 
-// A format is known by the top bits of its first word.
+// Describes an encoding format: the top bits of the first word that identify it, where its opcode lies, and how many
+// words it takes.
 struct Header {
   uint32_t prefix;
   uint8_t prefix_width;
@@ -51,7 +52,7 @@ inline uint32_t renumber(uint32_t number, const Gpu& gpu) {
   return gpu.is_gfx11() && (number | 1) == number_of(Register::null) ? number ^ 1 : number;
 }
 
-// In the first source's field, these announce an extra word that holds the source.
+// One of these codes in the first source's field means that a DPP or SDWA word follows, which holds the real source.
 inline constexpr uint32_t kDpp8Code = 233;
 inline constexpr uint32_t kDpp8FetchInactiveCode = 234;
 inline constexpr uint32_t kSdwaCode = 249;

@@ -300,7 +300,8 @@ bool has_unspeakable_literal(const Instruction& instruction, const Gpu& gpu) {
     const uint64_t bits = instruction.sources[i].bits();
     if (is_mixed_precision(instruction.opcode) && (bits > UINT16_MAX || inline_code(bits, DataType::f16))) return true;
     if (is_valu(info(instruction.opcode).format) && modifiers.force_literal != 0) return true;
-    // On GFX11, LLVM treats the shift count as a 16-bit operand.
+    // On GFX11, LLVM treats the shift count of these opcodes as a 16-bit operand, so its syntax cannot give them a
+    // 32-bit literal there.
     const bool aligns = instruction.opcode == Opcode::v_alignbit_b32 || instruction.opcode == Opcode::v_alignbyte_b32;
     if (aligns && i == 2 && gpu.is_gfx11()) return true;
   }

@@ -23,8 +23,8 @@ struct ChipInfo {
   std::string_view name;
   Generation generation;
   uint8_t elf_number;  // identifies the chip in the ELF header's e_flags
-  // XNACK retries a faulting load, which needs its address intact. Our loads may overwrite theirs, so code objects say
-  // that it must be off.
+  // Tells whether the chip has XNACK, which retries a load after a page fault and so needs the load's address registers
+  // intact. Our loads may overwrite those, so our code objects say that XNACK must be off.
   bool has_xnack = false;
   Simd simd;
 };

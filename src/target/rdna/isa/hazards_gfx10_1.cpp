@@ -64,17 +64,17 @@ class Hazards {
   std::optional<Instruction> fix_for(const Step& step) const {
     if (is_valu(step.format)) {
       if (open_.after_cmpx && spacer_for_permlane(step.instruction)) return spacer_for_permlane(step.instruction);
-      // SMEMtoVectorWriteHazard
+      // SMEMtoVectorWriteHazard: a vector operation overwrites an SGPR that a scalar load may not have read yet.
       if ((step.writes & open_.read_by_scalar_load).any())
         return Instruction{Opcode::s_mov_b32, {Register::null}, {Operand::constant(0)}};
-      // VcmpxExecWARHazard
+      // VcmpxExecWARHazard: a vector operation writes EXEC after another kind of instruction has read it.
       if (open_.exec_was_read && (step.writes & scalars_in(kExec)).any()) return wait_on(Dependency::sa_sdst);
       return std::nullopt;
     }
-    // VMEMtoScalarWriteHazard
+    // VMEMtoScalarWriteHazard: scalar code overwrites a register that a memory access may not have read yet.
     if ((step.writes & (open_.read_by_load | open_.read_by_store | open_.read_by_lds)).any())
       return wait_on(Dependency::vm_vsrc);
-    // LdsBranchVmemWARHazard
+    // LdsBranchVmemWARHazard: a branch lies between an LDS access and a vector memory access, in either order.
     if (const uint32_t kind = memory_kind(step.format); kind != 0 && (open_.access_before_branch & ~kind) != 0)
       return wait_for({.vs = 0}, gpu_);
     return std::nullopt;
@@ -111,7 +111,9 @@ class Hazards {
     open_.exec_was_read = true;
     const uint32_t kind = memory_kind(step.format);
     if (info(step.instruction.opcode).sources[0] == DataType::none) {
-      open_.last_access |= kind;  // a cache invalidation is not known to end the hazard
+      // This is a cache invalidation. It may start LdsBranchVmemWARHazard but is not known to end it, so the earlier
+      // access is still remembered.
+      open_.last_access |= kind;
     } else if (kind != 0) {
       open_.last_access = kind;
       open_.access_before_branch = 0;

@@ -117,8 +117,8 @@ class PartialForwarding {
   std::vector<Pair> pairs_;
 };
 
-// VALUMaskWriteHazard: the last SGPRs that a vector operation read were its lane mask, and they are rewritten and then
-// read.
+// VALUMaskWriteHazard: a vector operation reads SGPRs as its lane mask, and they are overwritten before any vector
+// operation has read another SGPR. An instruction that then reads them needs a wait to see the new value.
 class MaskWrite {
  public:
   void add_waits(const ScalarSet& reads, Instruction& wait) const {
@@ -193,7 +193,8 @@ class Hazards {
   void step(const Instruction& instruction, Edits& edits) {
     const Format format = info(instruction.opcode).format;
     if (instruction.opcode == Opcode::s_waitcnt_depctr) return note_wait(instruction);
-    // A memory access waits by itself for all writes to the kinds of register that it can read.
+    // The hardware makes a memory access wait for all earlier writes to the kinds of register that it can read, which
+    // ends the hazards on those registers.
     if (info(instruction.opcode).sources[0] != DataType::none) {
       if (format == Format::smem || is_vmem(format)) mask_write_.drain_sgpr_writes();
       if (format == Format::ds || is_vmem(format)) drain_vector_unit();

@@ -27,8 +27,8 @@ class Unit {
  public:
   Unit(uint32_t first_hint, size_t depth) : first_hint_(first_hint), depth_(depth) {}
 
-  // Returns the hint for an instruction that reads these registers, or 0 if it needs none. Advances `now` to when the
-  // instruction can start.
+  // Returns the s_delay_alu code that names the latest unfinished operation whose result is among `reads`, or 0 if
+  // there is none. Advances the cycle count `now` to when that result is ready.
   uint32_t wait_for(const RegisterRanges& reads, uint32_t& now) const {
     for (size_t age = 0; age < depth_; ++age) {
       const Operation& operation = recent_[age];

@@ -36,7 +36,8 @@ class Counter {
   }
 
   void issue_in_order(const RegisterRanges& results) {
-    // Only the counts of VGPRs grow, since SGPRs wait for scalar loads, which finish out of order.
+    // Each pending VGPR now has one more operation behind its load, so it is ready at a count that is one higher. SGPRs
+    // are left alone, because scalar loads finish out of order and always need a count of zero.
     if (is_busy_ && keeps_order())
       for (uint32_t reg = kFirstVgpr; reg < kRegisterNumbers; ++reg) counts_[reg] += counts_[reg] < kAny - 1 ? 1 : 0;
     issue(results);
@@ -94,7 +95,8 @@ class Outstanding {
 
     const Accesses accesses(instruction, gpu_);
     require({.vm = vm_.count_for(accesses.reads), .lgkm = lgkm_.count_for(accesses.reads)});
-    // A load may overwrite the result of one that is sure to finish first.
+    // An instruction must also wait before it overwrites the result of a pending load, unless it is itself a load that
+    // is sure to finish after that one.
     if (!is_vmem(format) || format == Format::flat || !vm_.keeps_order())
       require({.vm = vm_.count_for(accesses.writes)});
     if (format != Format::ds || !lgkm_.keeps_order()) require({.lgkm = lgkm_.count_for(accesses.writes)});

@@ -10,7 +10,7 @@ DataType source_type(const Instruction& instruction, uint32_t index, const Gpu& 
       return DataType::b64;
   }
   if (is_mixed_precision(instruction.opcode) && (instruction.modifiers.op_sel_hi >> index & 1) != 0)
-    return DataType::f16x2;  // op_sel takes either half, of a literal too
+    return DataType::f16x2;  // op_sel picks either half of the 32 bits, even if they are a literal
   return resolve_mask(opcode.sources[index], gpu);
 }
 

@@ -8,10 +8,10 @@
 //   MUBUF                   address, descriptor, scalar offset, data
 //   FLAT, GLOBAL, SCRATCH   address, scalar address, data
 //
-// An atomic that returns a value has it as its result. MUBUF has one field for both, so there they must be equal.
-// The encoder sets GLC on it. MUBUF's and FLAT's compare-and-swap take the new value and then the expected one in a
-// single operand. ds_cmpst takes the expected value and then the new one, on GFX11 too, whose hardware and syntax have
-// them the other way round.
+// An atomic that returns a value has it as its result, and the encoder then sets GLC. MUBUF has one field for the
+// result and the data, so there they must be the same register. MUBUF's and FLAT's compare-and-swap take the new value
+// and then the expected one in a single operand. ds_cmpst takes the expected value and then the new one, on GFX11 too,
+// whose hardware and syntax have them the other way round.
 //
 // v_cmpx has no result. v_swap_b32 writes its source too. The constant of v_fmaak, v_fmamk and s_setreg_imm32_b32 is a
 // source. The register of s_cmpk, s_setreg and s_waitcnt_vscnt is a source. v_permlane16 has FI and BOUND_CTRL in

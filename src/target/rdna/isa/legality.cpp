@@ -80,7 +80,8 @@ Fault check_operand(Operand operand, unsigned allowed, uint32_t size, const Gpu&
   if (operand.is_off()) return (allowed & off) != 0 ? Fault() : "an operand is missing";
   if (operand.is_constant()) return (allowed & constant) != 0 ? Fault() : "a constant cannot stand there";
   if ((allowed & (operand.is_vgpr() ? vector : scalar)) == 0) return "a register of that kind cannot stand there";
-  // Where no constant can stand, the field is too narrow for the read-only registers.
+  // A field that cannot hold a constant is also too narrow for the numbers of the read-only registers, such as SCC, so
+  // there the register must be a writable one.
   if (!exists(operand.reg(), size, (allowed & constant) == 0, gpu)) return "a register is misaligned or does not exist";
   return std::nullopt;
 }
@@ -118,7 +119,8 @@ Fault check_literals(const Instruction& instruction, const Gpu& gpu) {
   return std::nullopt;
 }
 
-// Sources share a read if they have the same number and the same size.
+// Counts the SGPRs and literals that a vector instruction reads. Two sources count as a single read if they have the
+// same register number and size, or are literals of the same size.
 uint32_t constant_bus_reads(const Instruction& instruction, const Gpu& gpu) {
   constexpr uint32_t kImplicitVcc = UINT32_MAX;
   std::array<uint32_t, 5> reads{};
@@ -331,7 +333,8 @@ OffsetRange immediate_range(Opcode opcode, const Gpu& gpu) {
     case Format::smem: return {row.sources[0] == DataType::b64 ? -(1 << 20) : 0, (1 << 20) - 1};
     case Format::ds: return {0, UINT16_MAX};
     case Format::mubuf: return {0, 4095};
-    case Format::flat: return {0, gpu.is_gfx10_1() ? 0 : flat_limit - 1};  // FlatSegmentOffsetBug
+    // GFX10.1 may ignore a FLAT instruction's offset (FlatSegmentOffsetBug), so only 0 is allowed there.
+    case Format::flat: return {0, gpu.is_gfx10_1() ? 0 : flat_limit - 1};
     case Format::global:
     case Format::scratch: return {-flat_limit, flat_limit - 1};
     default: return {};

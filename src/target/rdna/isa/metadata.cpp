@@ -43,9 +43,9 @@ json metadata(const Binary& binary) {
           {"amdhsa.kernels", json::array({kernel})}};
 }
 
-// `indent` is for every line but the first.
+// Returns the value as YAML, with `indent` before every line but the first.
 std::string yaml(const json& value, const std::string& indent) {
-  // Without the tag, LLVM would take a name such as `n` or `y` for a Boolean, quoted or not.
+  // Without the `!str` tag, LLVM would take a name such as `n` or `y` for a Boolean, quoted or not.
   if (value.is_string()) return "!str " + value.dump();
   if (value.is_primitive() || (value.is_array() && value.front().is_primitive())) return value.dump();
   std::string text;

@@ -36,7 +36,7 @@ uint32_t occupancy(const Binary& binary) {
   const Gpu& gpu = binary.gpu;
   const auto [x, y, z] = binary.workgroup_size;
   const uint32_t group_waves = std::max(divide_up(x * y * z, gpu.wave_size), 1U);
-  // A shared VGPR has 32 lanes, half of what the others have in wave64.
+  // A shared VGPR counts as half a register, because it stores 32 lanes where an ordinary VGPR of a wave64 stores 64.
   const uint32_t simd_waves = waves_for_vgprs(binary.vgprs + binary.shared_vgprs / 2, gpu);
 
   uint32_t groups = simd_waves * kSimdsPerUnit / group_waves;

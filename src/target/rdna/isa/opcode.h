@@ -49,13 +49,13 @@ enum class Trait : uint16_t {
   commutative = 1 << 0,  // in its first two sources
   writes_scc = 1 << 1,
   reads_scc = 1 << 2,
-  writes_exec = 1 << 3,  // implicitly
+  writes_exec = 1 << 3,  // writes EXEC without naming it as a result
   accumulates = 1 << 4,  // reads its first result's register, as v_fmac_f32 and v_writelane_b32 do
   transcendental = 1 << 5,
   loads = 1 << 6,  // an atomic both loads and stores
   stores = 1 << 7,
   branches = 1 << 8,
-  reads_vcc = 1 << 9,   // implicitly
+  reads_vcc = 1 << 9,   // reads VCC without naming it as a source
   paired = 1 << 10,     // a DS access with two offsets
   indexed = 1 << 11,    // M0 is added to a register's number
   jumps = 1 << 12,      // to an address in registers

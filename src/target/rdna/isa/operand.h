@@ -4,7 +4,7 @@
 
 namespace lanewise::rdna {
 
-// Numbered as GFX10's source fields number them. An operand of several registers is named by its first.
+// A register, numbered as in GFX10's source operand fields. An operand of several registers is named by its first.
 // NOLINTNEXTLINE(performance-enum-size): the VGPRs have numbers too
 enum class Register : uint16_t {
   vcc = 106,

@@ -31,7 +31,7 @@ Timing timing_of(Opcode opcode, const Gpu& gpu) {
   if (format == Format::smem) return {1, 20};
   Timing timing = {1, format == Format::ds ? 20U : 320U};
   if (is_valu(format)) timing = vector_timing(opcode);
-  // Wave64 issues each half in turn.
+  // A wave64 runs as two halves of 32 lanes, one after the other, so it takes twice as long to issue.
   return gpu.is_wave64() ? Timing{2 * timing.issue, timing.latency + timing.issue} : timing;
 }
 

@@ -50,7 +50,8 @@ std::optional<WaitCounts> counts_of(const Instruction& instruction, const Gpu& g
 }
 
 Instruction dependency_wait(const Gpu& gpu) {
-  // Every field that the chip has is set to all ones. GFX10.3 added the field hold_cnt.
+  // A field of all ones waits for nothing, so every field is set that way. GFX10.1's value differs because it lacks the
+  // field hold_cnt, in bit 7.
   return {.opcode = Opcode::s_waitcnt_depctr, .modifiers = {.immediate = gpu.is_gfx10_1() ? 0xff1f : 0xff9f}};
 }
 

@@ -22,7 +22,8 @@ Instruction wait_for(WaitCounts counts, const Gpu& gpu);
 // Returns nothing if the instruction is not a wait with constant counts.
 std::optional<WaitCounts> counts_of(const Instruction& instruction, const Gpu& gpu);
 
-// What s_waitcnt_depctr can wait for. Each value is the mask of a field, which is zero to wait until nothing is left.
+// What s_waitcnt_depctr can wait for. Each value is the mask of a field in the instruction's immediate. Clearing that
+// field makes it wait until all operations of that kind have finished.
 enum class Dependency : uint16_t {
   sa_sdst = 0x0001,  // scalar operations' writes to SGPRs
   va_vcc = 0x0002,   // vector operations' writes to VCC

@@ -15,7 +15,7 @@ uint64_t pointer_of(Wave& wave, const Operand& operand, uint32_t lane) {
   return word_of(wave, operand, lane) | uint64_t{word_of(wave, operand, lane, 1)} << 32;
 }
 
-// Every address is read before any result is written.
+// Computes the address of every active lane up front, because a load's result may overwrite its address registers.
 template <class Locate>
 Places locate_lanes(const Wave& wave, Locate locate) {
   Places places;
@@ -66,7 +66,8 @@ void execute_ds(Wave& wave, const Step& step) {
 
   const Places first_places = places_at(field(offsets, 0, 8) * operation.pair_stride);
   const Places second_places = places_at(field(offsets, 8, 8) * operation.pair_stride);
-  // With equal offsets, only the first data is stored.
+  // The second access is done first, so that if a paired store's offsets are equal, memory ends up with its first
+  // value.
   transfer(wave, step, second_places, second);
   transfer(wave, step, first_places, first);
 }
@@ -87,7 +88,8 @@ void execute_flat(Wave& wave, const Step& step) {
   const uint32_t bytes = bytes_of(step);
   const bool needs_alignment = wave.gpu().is_gfx10_1() && wave.program.descriptor.spans_two_cus && bytes > 4;
   access(wave, step, 2, [&](uint32_t lane) {
-    // The aperture is chosen before the offset is added.
+    // The pointer alone, without the immediate offset, decides whether the access goes to LDS, scratch or global
+    // memory.
     const uint64_t pointer = pointer_of(wave, step.source(0), lane);
     const uint64_t aperture = pointer & ~low_bits(32);
     const uint64_t address = pointer + step.modifiers().immediate;

@@ -5,7 +5,8 @@
 namespace lanewise::rdna::sim {
 namespace {
 
-// The range check applies to each word separately, or to the whole access if that is smaller than a word.
+// Returns how many bytes of an access are in bounds when `room` bytes of the buffer remain. Each 4-byte word is in or
+// out as a whole, and so is an access that is smaller than a word.
 uint32_t bytes_within(uint64_t room, uint32_t bytes) { return room >= bytes ? bytes : room / 4 * 4; }
 
 uint64_t room_after(uint64_t offset, uint64_t size) { return size - std::min(offset, size); }
@@ -55,7 +56,8 @@ Place Buffer::locate(uint32_t lane, uint32_t index, uint64_t offset, uint32_t sc
   if (swizzled_bytes_ != 4 || stride_ != 0 || !adds_lane_ || index != 0)
     object("the only swizzled buffers that are modelled are those for scratch");
   if (index_stride_ != wave_.gpu().wave_size) object("the scratch descriptor's index stride is not the wave size");
-  // The scalar offset is not swizzled, so it counts bytes for the whole wave. A lane's offset wraps.
+  // Scratch interleaves the lanes' words. The scalar offset counts bytes of that whole interleaved memory, so it is
+  // divided by the wave size to give an offset within one lane. The sum with the lane's own offset wraps at 32 bits.
   const uint64_t start = base_ + scalar_offset - reinterpret_cast<uintptr_t>(wave_.scratch.data());
   if (start % (uint64_t{4} * index_stride_) != 0 || start > wave_.scratch.size())
     object("the descriptor and the scalar offset do not point into this wave's scratch");

@@ -19,7 +19,8 @@ Semantics vector_comparison() {
       [](auto a, auto b, Context at) { return holds(a, b, at.pass.step->semantics->outcomes); });
 }
 
-// The test takes the float's bits, because it must see denormals in every mode.
+// Implements v_cmp_class, which tests whether a float is in one of the classes that a mask selects. It takes the float
+// as an integer, so that denormals are not flushed before it sees them.
 template <class Bits, uint32_t FractionBits>
 Semantics class_test() {
   return each([](Bits value, uint32_t classes) {

@@ -28,7 +28,8 @@ void arrive_at_barrier(Wave& wave, const Step&) {
   if (wave.shared.visibility) wave.shared.visibility->arrive(wave.index, wave.waits);
 }
 
-// Other workgroups run on other threads, and the host too may let a load overtake a store.
+// Runs a real fence on the host, because other workgroups run on other threads and the host's CPU could otherwise let a
+// load overtake a store.
 void fence(Wave&, const Step&) { std::atomic_thread_fence(std::memory_order_seq_cst); }
 
 void wait_for_counter(Wave& wave, const Step& step) {
@@ -42,7 +43,7 @@ void set_field(T& bits, uint32_t first, uint32_t count, uint64_t value) {
   bits = static_cast<T>((bits & ~mask) | (value << first & mask));
 }
 
-// The immediate of s_getreg and s_setreg.
+// Decodes the immediate of s_getreg and s_setreg, which names a hardware register and a range of its bits.
 struct HardwareField {
   // Gives the numbers by which s_getreg and s_setreg name the simulated hardware registers.
   enum class Id : uint8_t { mode = 1, memory_bases = 15, flat_scratch_low = 20, flat_scratch_high = 21 };
@@ -115,7 +116,8 @@ void add_control(SemanticsTable& table) {
       {buffer_gl0_inv, {fence}},
       {buffer_gl1_inv, {fence}},
   });
-  // These matter only to the checkers, to caches or to speed.
+  // These opcodes do nothing when they are executed. They affect only the checks for waits and hazards, or the caches
+  // and timing, which are not simulated.
   for (const Opcode opcode : {s_nop, v_nop, s_waitcnt, s_waitcnt_depctr, s_sendmsg, s_setprio, s_clause, s_delay_alu,
                               s_inst_prefetch, s_icache_inv, s_dcache_inv, s_gl1_inv})
     table[opcode] = {[](Wave&, const Step&) {}};

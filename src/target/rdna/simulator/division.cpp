@@ -2,7 +2,7 @@
 // last Newton step, and patch up special values.
 //
 // This follows AMD's pseudocode but for three places where it cannot be what the hardware does, since the documented
-// sequence would give wrong quotients. Each is marked.
+// sequence would give wrong quotients. Each place has a comment that starts with "Correction".
 
 #include <cmath>
 
@@ -42,14 +42,16 @@ Flagged<T> scale(T value, T denominator, T numerator) {
   if (R::exponent_field(numerator) - R::exponent_field(denominator) >= R::kHugeQuotient)
     return {value == denominator ? up : value, true};
   if (R::is_denormal(denominator)) return {up, false};
-  // Correction: the pseudocode scales this huge denominator up, to infinity.
+  // Correction: AMD's pseudocode scales this huge denominator up, which would overflow, so it is scaled down instead.
   if (has_tiny_reciprocal && has_tiny_quotient) return {value == denominator ? down : value, true};
   if (has_tiny_reciprocal) return {down, false};
   if (has_tiny_quotient) return {value == numerator ? up : value, true};
   return {R::exponent_field(numerator) <= R::kTinyNumerator ? up : value, false};
 }
 
-// Correction: the pseudocode always multiplies, and by the wrong power. The quotient's size says which way to go.
+// Implements v_div_fmas: a fused multiply-add that then undoes v_div_scale's scaling.
+// Correction: AMD's pseudocode always scales up, and by the wrong power of two. Here a quotient of magnitude 1 or more
+// is scaled up, and a smaller one down.
 template <class T>
 T fma_and_unscale(T a, T b, T quotient, bool is_scaled) {
   const T sum = std::fma(a, b, quotient);
@@ -73,7 +75,8 @@ T fix_up(T quotient, T denominator, T numerator) {
   if (denominator == 0 || std::isinf(numerator)) return sign * R::Limits::infinity();
   if (std::isinf(denominator) || numerator == 0) return sign * 0;
   if (R::exponent_field(numerator) - R::exponent_field(denominator) < R::kZeroQuotient) return sign * 0;
-  // Correction: the pseudocode tests the denominator here, which is finite by now.
+  // Correction: AMD's pseudocode tests the denominator here, but that is known to be finite by now, so the quotient is
+  // tested instead.
   if (!std::isfinite(quotient)) return sign * R::Limits::infinity();
   return std::copysign(quotient, sign);
 }

@@ -1,4 +1,5 @@
-// Vector float arithmetic. Transcendentals are more accurate than the hardware's, but have its domains and denormals.
+// Vector float arithmetic. The transcendental functions are more accurate than the hardware's, but they take their
+// arguments in the same units and flush denormals in the same cases.
 
 #include <numbers>
 
@@ -99,7 +100,7 @@ void add_parts(SemanticsTable& table) {
       {v_frexp_exp_i16_f16, each<int16_t(Half)>([](double a) { return exponent_of(a); })},
       {v_frexp_exp_i32_f32, each([](float a) { return exponent_of(a); })},
       {v_frexp_exp_i32_f64, each([](double a) { return exponent_of(a); })},
-      // The double must not overflow or underflow before it is rounded to a half.
+      // The exponent is clamped so that the double neither overflows nor underflows before it is rounded to a half.
       {v_ldexp_f16, each<Half(Half, int16_t)>([](double a, int by) { return std::ldexp(a, std::clamp(by, -99, 99)); })},
       {v_ldexp_f32, each([](float a, int32_t by) { return std::ldexp(a, by); })},
       {v_ldexp_f64, each([](double a, int32_t by) { return std::ldexp(a, by); })},
@@ -108,13 +109,14 @@ void add_parts(SemanticsTable& table) {
 
 double sine_of_turns(double turns) {
   if (turns == 0) return turns;
-  // The reduction is exact, and so are the zeros.
+  // The angle is reduced to within a quarter turn of 0 without rounding, so a multiple of half a turn gives exactly 0.
   const double reduced = std::remainder(turns, 1.0);
   const double folded = std::abs(reduced) > 0.25 ? std::copysign(0.5, reduced) - reduced : reduced;
   return std::sin(2 * std::numbers::pi * folded);
 }
 
-// The hardware promises only 2^29 ULP for doubles, and compilers must refine that.
+// Clears the low 29 bits of a double. The hardware's reciprocals and square roots of doubles are accurate only to 2^29
+// ULP, so code that fails to refine them should get inexact results here too.
 double approximate(double value) { return std::bit_cast<double>(std::bit_cast<uint64_t>(value) & ~low_bits(29)); }
 
 template <class F>

@@ -48,7 +48,8 @@ class VmemToScalarWrite : public HazardRule {
       if (counts->vs == 0) stores_.reset();
       if (counts->lgkm == 0) lds_.reset();
     } else {
-      // LLVM does not guard the implicit write of EXEC by s_and_saveexec and its relatives, though Mesa does.
+      // The implicit write of EXEC by s_and_saveexec and its relatives is not reported. Mesa treats it as a hazard, but
+      // LLVM does not, and the simulator must accept LLVM's code.
       const RegisterSet named = has(step.opcode(), Trait::writes_exec) ? step.writes & ~kExec : step.writes;
       if (const RegisterSet clash = named & (loads_ | stores_ | lds_); clash.any())
         object("VMEMtoScalarWriteHazard: a memory operation may not have read {} yet", name_of_first(clash));
@@ -177,7 +178,8 @@ class ValuTransUse : public HazardRule {
   uint64_t valus_ = 0;
 };
 
-// A VALU instruction reads Va and Vb after: Va = ...; exec = (SALU); Vb = ...
+// Detects a vector instruction that reads two recently written VGPRs, where a scalar instruction wrote EXEC between the
+// two writes.
 class ValuPartialForwarding : public HazardRule {
  public:
   void check(const Step& step) override {
@@ -230,7 +232,7 @@ class ValuMaskWrite : public HazardRule {
     if (const RegisterSet clash = step.reads & (by_salu_ | by_valu_); clash.any())
       object("VALUMaskWriteHazard: {} was a lane mask, and is read too soon after a {} instruction rewrote it",
              name_of_first(clash), overlap(clash, by_salu_) ? "SALU" : "VALU");
-    // Reading any SGPR pushes the masks out of the VALU's pipeline.
+    // Once a vector instruction reads any SGPR, the lane masks that earlier ones read can no longer cause the hazard.
     if (is_vector && overlap(step.reads, sgprs_)) masks_.reset();
     (is_vector ? by_valu_ : by_salu_) |= step.writes & masks_;
     masks_ = (masks_ & ~step.writes) | (step.lane_masks & sgprs_);

@@ -22,7 +22,8 @@ u32 permute_bytes(u32 high, u32 low, u32 selectors) {
   u32 result = 0;
   for (u32 i = 0; i < 4; ++i) {
     const u32 selector = field(selectors, 8 * i, 8);
-    // 8 to 11 spread the signs of the four halves, 12 is zero, and the rest are all ones.
+    // A selector below 8 picks that byte. Selectors 8 to 11 fill the byte with the sign bit of one of the four 16-bit
+    // halves, 12 gives 0, and any higher one gives 0xff.
     const bool is_ones = selector < 12 && selector >= 8 ? bit(bytes, 16 * (selector - 8) + 15) : selector > 12;
     result |= (selector < 8 ? field(bytes, 8 * selector, 8) : is_ones ? 0xff : 0) << (8 * i);
   }

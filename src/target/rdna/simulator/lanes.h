@@ -46,8 +46,8 @@ struct Context {
   const Modifiers& modifiers() const { return pass.step->modifiers(); }
 };
 
-// In a signature, this stands for an f16. The lambda sees a double, in which sums and products of halves round
-// harmlessly.
+// In the signature given to each(), this stands for an f16. The lambda sees a double, which is precise enough that
+// rounding a sum or a product to a half afterwards gives the correctly rounded result.
 struct Half {};
 
 // The exact result of integer arithmetic. The clamp modifier saturates it, and the lane's flag says whether it

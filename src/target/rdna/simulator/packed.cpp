@@ -40,7 +40,8 @@ Semantics mixed_fma() {
 }
 
 float dot_of_halves(uint32_t a, uint32_t b, float c, const Context& at) {
-  // The short encoding has no op_sel_hi, and there abs and neg mean nothing else.
+  // v_dot2c_f32_f16 has a short encoding without op_sel_hi, so its second product always takes the high halves. In the
+  // packed encoding, `neg` negates the sources of the first product, and `abs` negates those of the second.
   const bool is_short = at.pass.step->opcode() == v_dot2c_f32_f16;
   const Modifiers& modifiers = at.modifiers();
   const auto product = [&](uint8_t high_halves, uint8_t negated) {

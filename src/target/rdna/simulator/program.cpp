@@ -8,7 +8,7 @@
 namespace lanewise::rdna::sim {
 namespace {
 
-// A scalar load may read past the end of the constant that it needs.
+// The code is followed by this much padding, because a wide scalar load may read past the last constant.
 constexpr size_t kPaddingWords = 16;
 
 }  // namespace

@@ -44,7 +44,8 @@ class RdnaKernel final : public SimulatedKernel {
     std::vector<rdna::BufferDescriptor> entries;
     for (size_t i = 0; i < interface().resources.size(); ++i) {
       const Descriptor* given = arguments.resources[i];
-      // The host need not bind what the kernel does not use.
+      // `given` may be null, because the host need not bind a resource that the kernel does not use. A single buffer is
+      // passed as its address and size, and an array of buffers as the address of its table of descriptors.
       const bool is_direct = given != nullptr && interface().resources[i].count == 1;
       entries.push_back({is_direct ? std::bit_cast<uint64_t>(given->address) : std::bit_cast<uint64_t>(given),
                          is_direct ? given->size : 0});

@@ -12,7 +12,8 @@ void execute_scalar(Wave& wave, const Step& step) {
   const OpcodeInfo& row = info(step.opcode());
   const auto words = [](DataType type) { return type == DataType::b64 ? 2U : 1U; };
   const uint32_t result_words = words(row.results[0]);
-  // If the opcode has no second source, `b` is the old result.
+  // If the opcode has no second source, `b` may hold the result register's old value, which step.cpp appends to the
+  // sources of an instruction such as s_bitset0.
   const uint32_t second_words = row.sources[1] == DataType::none ? result_words : words(row.sources[1]);
   Scalars x{.a = wave.read(step.source(0), words(row.sources[0])),
             .b = wave.read(step.source(1), second_words),
@@ -27,7 +28,7 @@ namespace {
 
 using enum Opcode;
 
-// SCC says whether the result is non-zero.
+// Makes an instruction that returns F's result, and sets SCC if that is not zero.
 template <class F>
 Semantics tested(F) {
   return scalar([](Scalars& x) {
@@ -37,7 +38,7 @@ Semantics tested(F) {
   });
 }
 
-// SCC says whether the exact result fits in a T.
+// Makes an instruction that returns F's result, and sets SCC if the exact result does not fit in a T.
 template <class T, class F>
 Semantics overflowing(F) {
   return scalar([](Scalars& x) {
@@ -47,7 +48,8 @@ Semantics overflowing(F) {
   });
 }
 
-// SCC says whether the first source was chosen.
+// Makes an instruction that returns its first source and sets SCC if F is true, and otherwise returns its second source
+// and clears SCC.
 template <class F>
 Semantics choosing(F) {
   return scalar([](Scalars& x) {

@@ -42,7 +42,8 @@ struct MemoryOperation {
   bool compares() const { return atomic.operands == 2; }
 };
 
-// The outcomes for which a comparison holds.
+// The possible outcomes of comparing two values. A comparison opcode is described by the mask of those that make it
+// true.
 enum Outcome : uint8_t { less = 1, equal = 2, greater = 4, unordered = 8 };
 
 // Says how the simulator executes one opcode.

@@ -17,9 +17,9 @@ namespace {
 
 constexpr uint64_t kMaxWorkgroupSize = 1024;
 constexpr uint32_t kMaxLdsBytes = 64 << 10;
-// A wave that spins on a flag must let the others set it.
+// A wave's turn ends after this many instructions, so that one that spins on a flag lets the other waves set it.
 constexpr uint32_t kTurnInstructions = 2048;
-// A scalar load may read past the end of the arguments that it needs.
+// The arguments are followed by this many bytes, because a wide scalar load may read past the last of them.
 constexpr size_t kArgumentPadding = 64;
 
 // The start of hsa_kernel_dispatch_packet_t.
@@ -67,7 +67,7 @@ class Workgroup {
     uint64_t executed = 0;
     while (true) {
       for (Wave& wave : waves_) wave.run(kTurnInstructions, executed);
-      // A sleeping wave is probably waiting for another workgroup.
+      // A sleeping wave is probably waiting for another workgroup, so give the host's other threads a chance to run.
       if (wake(Wave::State::sleeping)) std::this_thread::yield();
       if (std::ranges::any_of(waves_, [](const Wave& wave) { return wave.state == Wave::State::running; })) continue;
       if (!wake(Wave::State::at_barrier)) return executed;
@@ -112,7 +112,8 @@ class Workgroup {
     for (size_t axis = 0; axis < 3; ++axis)
       if (descriptor_.has_workgroup_id[axis]) wave.write(sgpr(next++), launch_.id[axis]);
     if (descriptor_.has_workgroup_info) {
-      // GFX10.1 has no field for the wave's number, but its place in the order of launch is the same.
+      // This SGPR holds the count of waves, the wave's place in the order of launch at bit 6, its number at bit 20, and
+      // a flag for the first wave at bit 31. GFX10.1 lacks the field at bit 20.
       const uint32_t number = program_.gpu.is_gfx10_1() ? 0 : wave.index;
       wave.write(sgpr(next++), wave_count_ | wave.index << 6 | number << 20 | (wave.index == 0 ? 1U << 31 : 0));
     }

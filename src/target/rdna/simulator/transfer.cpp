@@ -15,7 +15,7 @@ void copy_scratch(const Place& place, std::byte* value, Direction direction, uin
     } else {
       *memory = byte;
     }
-    // The other lanes' words come between this lane's.
+    // Scratch interleaves the lanes' words, so at the end of a word this skips one word for each other lane.
     if (reinterpret_cast<uintptr_t>(++memory) % 4 == 0) memory += size_t{4} * (wave_size - 1);
   }
 }
@@ -68,7 +68,9 @@ void record(Wave& wave, const Step& step, std::span<const Place> places, uint64_
   std::optional<Visibility>& visibility = wave.shared.visibility;
   if (!visibility) return;
   const Ticket& ticket = wave.waits.latest();
-  // Waves on one compute unit share a cache, which keeps their accesses in order with no wait.
+  // A global access needs a wait before a barrier only if the workgroup spans two compute units. Waves on one unit
+  // share a cache, which keeps their accesses in order, so there the access gets an empty ticket and counts as
+  // finished.
   const Ticket global = wave.program.descriptor.spans_two_cus ? Ticket{ticket.vm, ticket.vs} : Ticket();
   for (const Space space : {Space::global, Space::lds}) {
     if (space == Space::global ? step.format == Format::ds : ticket.lds == 0) continue;

@@ -30,7 +30,7 @@ void flush_denormals(Rows& rows, Scalar type) {
   }
 }
 
-// Some bits of a register.
+// The range of bits in a 32-bit register that an operand uses: a byte, a half or all of it.
 struct Part {
   uint32_t first = 0;
   uint32_t count = 32;
@@ -50,10 +50,11 @@ struct SourceModifiers {
   bool neg = false;
 };
 
-// An instruction on one half of a wave. It changes no register before `commit`.
+// Runs a vector instruction for one half of a wave, which is 32 lanes. No register changes until commit() is called.
 class Evaluation {
  public:
-  // The rows are scratch space, and this is the simulator's hottest path, so they start unset.
+  // The buffers of lane values in `pass_` and `copies_` are left uninitialised on purpose: they are written before they
+  // are read, and this is the simulator's hottest path.
   Evaluation(Wave& wave, const Step& step, uint32_t half)
       : wave_(wave), step_(step), operation_(step.semantics->vector), enabled_(wave.active(half)) {
     pass_.step = &step;
@@ -161,7 +162,7 @@ class Evaluation {
   void finish_float() {
     const Scalar type = operation_.result;
     const bool keeps_denormals = pass_.mode.keeps_output_denormals(type == Scalar::f32);
-    // The hardware ignores omod in these modes.
+    // The hardware ignores the output multiplier, omod, in IEEE mode and when denormal results are kept.
     const uint8_t omod = keeps_denormals || pass_.mode.is_ieee() ? 0 : step_.modifiers().omod;
     if (omod != 0 || step_.modifiers().clamp) {
       if (type == Scalar::f16) scale_and_clamp<Half>(omod);

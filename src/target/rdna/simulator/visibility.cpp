@@ -5,7 +5,8 @@
 namespace lanewise::rdna::sim {
 namespace {
 
-// After this many signals, every wave is assumed to have seen one, so that time stays linear.
+// A signal is a store by which a wave may tell others that its earlier access has finished (see visibility.h). After
+// this many, every wave is assumed to have seen one, which bounds the cost of checking each access.
 constexpr size_t kMaxSignals = 64;
 
 bool stores(const Access& access) { return has(access.step->opcode(), Trait::stores); }
@@ -65,7 +66,8 @@ void Visibility::record(const Access& access, const Waits& waits) {
   // what it loaded.
   if (!stores(access) && access.ticket.lds == 0) return;
   std::deque<Access>& unfinished = unfinished_[access.wave];
-  // At most kMaxCount are unfinished in each of three queues.
+  // Each of the three wait queues has at most kMaxCount unfinished accesses, so at this length at least half of the
+  // list has finished and can be dropped.
   if (unfinished.size() > size_t{6} * kMaxCount)
     std::erase_if(unfinished, [&](const Access& old) { return waits.has_finished(old.ticket); });
   while (!unfinished.empty() && waits.has_finished(unfinished.front().ticket)) unfinished.pop_front();

@@ -34,7 +34,7 @@ class Footprint {
 struct Access {
   const Step* step;
   uint32_t wave;
-  Ticket ticket;  // its place in the queue that serves this memory, and in no other
+  Ticket ticket;  // its place in the one wait queue that serves this kind of memory
   Footprint footprint;
 };
 
@@ -43,10 +43,12 @@ class Visibility {
  public:
   explicit Visibility(uint32_t waves) : unfinished_(waves) {}
 
-  // `waits` must be the counters of the wave that makes the access.
+  // Throws an Objection if the access races with one that another wave left unfinished at the last barrier, and
+  // otherwise remembers it. `waits` must belong to the wave that makes the access.
   void record(const Access& access, const Waits& waits);
   void arrive(uint32_t wave, const Waits& waits);
-  // Call this when every wave has arrived at the barrier or ended.
+  // Opens the barrier, once every wave has arrived or ended. Later accesses are then checked against those that were
+  // unfinished at this barrier, and no longer against those of the previous one.
   void release();
 
  private:

@@ -5,7 +5,8 @@
 namespace lanewise::rdna::sim {
 namespace {
 
-// Two loads in one ordered queue write a register in program order. FLAT is in two queues, and may use either.
+// Tells whether two loads are sure to finish in program order, which holds if both use vector memory or both use LDS. A
+// FLAT load may use either, so it never qualifies.
 bool finish_in_order(const Step& first, const Step& second) {
   const auto is_only_vmem = [](const Step& step) { return is_vmem(step.format) && step.format != Format::flat; };
   return (is_only_vmem(first) && is_only_vmem(second)) || (first.format == Format::ds && second.format == Format::ds);
@@ -69,7 +70,7 @@ void Waits::issue(const Step& step, uint64_t lanes) {
 void Waits::wait(const WaitCounts& counts) {
   finish_all_but(finished_.vm, issued_.vm, counts.vm);
   finish_all_but(finished_.vs, issued_.vs, counts.vs);
-  // In the worst case for LDS, the scalar loads that share its counter have all finished.
+  // LDS shares lgkmcnt with scalar loads. Assume the worst, that everything still outstanding is an LDS access.
   finish_all_but(finished_.lds, issued_.lds, counts.lgkm);
   if (counts.lgkm == 0) finished_.scalar = issued_.scalar;
 

@@ -10,7 +10,8 @@
 
 namespace lanewise::rdna::sim {
 
-// The hardware holds back an operation that would overflow its counter.
+// This is a counter's largest value. No more operations than this can be outstanding, because the hardware holds back
+// one that would overflow the counter.
 inline constexpr uint32_t kMaxCount = 63;
 
 // What a wait instruction waits for. A counter that the instruction does not mention is at its maximum.
@@ -34,7 +35,8 @@ class Waits {
  public:
   Waits(const Gpu& gpu, uint32_t private_vgprs);
 
-  // Call this before each step runs. `lanes` are the lanes whose registers the step touches.
+  // Throws an Objection if the step uses a register that an unfinished load may still write, and then updates the
+  // counters for the step. Call it before each step runs. `lanes` are the lanes whose registers the step touches.
   void check(const Step& step, uint64_t lanes) {
     if (!loads_.empty() && (overlap(step.reads, pending_) || overlap(step.writes, pending_))) check_loads(step, lanes);
     if (!is_valu(step.format)) count(step, lanes);

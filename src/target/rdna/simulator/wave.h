@@ -10,7 +10,8 @@
 
 namespace lanewise::rdna::sim {
 
-// The windows of FLAT's address space, each 4 GiB long. They lie above every host address.
+// These are the starts of the two 4 GiB ranges of FLAT addresses that refer to LDS and to scratch. They lie above every
+// host address.
 inline constexpr uint64_t kSharedAperture = uint64_t{1} << 48;
 inline constexpr uint64_t kPrivateAperture = uint64_t{2} << 48;
 
