@@ -41,7 +41,7 @@ Operands explicitly(C call, llvm::Type* type, size_t i) {
   return {place(call, type), scope_at(call, i + 1, Scope::Device), order_at(call, i)};
 }
 
-// Returns the same three operands for the atomics of OpenCL 1, which are relaxed.
+// Returns the pointer, the scope and the semantics for the atomics of OpenCL 1, which are relaxed.
 Operands relaxed(C call) {
   return {place(call, call.result()), call.writer.i32(Scope::Device), call.writer.i32(Semantics::MaskNone)};
 }
@@ -55,7 +55,7 @@ spv::Op operation_of(C call) {
   return kByName.at(call.parts[1]);
 }
 
-// Floats are compared by their bits.
+// Writes atomic_compare_exchange. SPIR-V's instruction takes only integers, so floats are compared by their bits.
 Id compare_exchange(C call) {
   Writer& writer = call.writer;
   llvm::Type* bits = llvm::Type::getIntNTy(writer.context, call.type(2)->getScalarSizeInBits());

@@ -89,7 +89,8 @@ BuiltIn to_space(std::string_view name, spv::StorageClass storage) {
   return {name, [storage](C c) { return c.emit(OpGenericCastToPtrExplicit, {c[0], storage}); }};
 }
 
-// CLK_LOCAL_MEM_FENCE and CLK_GLOBAL_MEM_FENCE are these bits of the semantics.
+// Writes get_fence. Shifting SPIR-V's memory semantics right turns its bits for workgroup and cross-workgroup memory
+// into CLK_LOCAL_MEM_FENCE and CLK_GLOBAL_MEM_FENCE.
 Id fence_flags(C call) {
   const int shift = std::countr_zero(static_cast<uint32_t>(spv::MemorySemanticsMask::WorkgroupMemory));
   return call.emit(OpShiftRightLogical, {call.emit(OpGenericPtrMemSemantics, {call[0]}), call.writer.i32(shift)});

@@ -1,4 +1,5 @@
-// Describes a call of one of OpenCL C's built-in functions. Each family of them has a source file with a table.
+// Describes a call of one of OpenCL C's built-in functions. Each family of these functions has a source file with a
+// table of BuiltIn entries.
 #pragma once
 
 #include <functional>
@@ -13,7 +14,7 @@ namespace lanewise::clang {
 struct Call {
   Writer& writer;
   const llvm::CallInst& site;
-  std::vector<std::string> parameters;  // their types, demangled
+  std::vector<std::string> parameters;  // the name of each parameter's type, demangled
   std::smatch parts;                    // the groups that BuiltIn::name matched in the callee's name
 
   size_t size() const { return site.arg_size(); }
@@ -24,7 +25,8 @@ struct Call {
   llvm::Type* result() const { return site.getType(); }
   std::optional<uint64_t> constant(size_t i) const;
 
-  // Chooses by the type of argument `i`, or of what it points to.
+  // Returns one of the three values, according to whether argument `i` is, or points to, a signed integer, an unsigned
+  // integer or a float.
   template <class T>
   T choose(size_t i, T if_signed, T if_unsigned, T if_float) const {
     const std::string& name = parameters.at(i);
@@ -55,7 +57,7 @@ std::vector<BuiltIn> general_built_ins();
 std::vector<BuiltIn> group_built_ins();
 std::vector<BuiltIn> image_built_ins();
 
-// Returns nothing if OpenCL.std has no instruction of this name.
+// Writes the call as the OpenCL.std instruction of this name. Returns nothing if there is no such instruction.
 std::optional<Id> write_standard(const Call& call, const std::string& name);
 Id write_intrinsic(const Call& call);
 

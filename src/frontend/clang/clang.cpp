@@ -20,7 +20,7 @@ namespace {
 // This folder does not exist. The headers that a program supplies in memory are shown to clang as files in it.
 constexpr std::string_view kHeaderFolder = "/<headers>";
 
-// clang has a limit of its own on brackets.
+// The nesting of brackets is left unlimited here, because clang enforces a limit of its own on it.
 constexpr SyntaxLimits kSyntaxLimits{.brackets = UINT32_MAX};
 // clang gets this much time at first. A large program then gets a second for every kTokensPerSecond of its tokens.
 constexpr std::chrono::seconds kLeastTime{5};
@@ -56,7 +56,7 @@ std::vector<std::string> fixed_arguments() {
       "-fdebug-compilation-dir=.",
       "-ferror-limit",
       "20",
-      // Other compilers of OpenCL C take these as warnings, and programs rely on that.
+      // Other compilers of OpenCL C only warn about these two mistakes, and existing programs rely on that.
       "-Wno-error=incompatible-pointer-types",
       "-Wno-error=int-conversion",
   };
@@ -75,9 +75,9 @@ std::string with_name(const Source& source) {
        signal, Process::kStackBytes >> 20, kMaxCompilerBytes >> 20);
 }
 
-// The preprocessed text shows whether a macro has passed a limit, and whether the program is large enough to deserve
-// more time. Preprocessing first would slow every build, so it is done only after a build that crashes, is slow or
-// gives a large output.
+// Runs clang, and fails if the source exceeds the limits on syntax or time. Only the preprocessed text shows whether
+// macros expand past a limit, and whether the program is large enough to deserve more time. Preprocessing first would
+// slow every build, so it is done only after a build that crashes, times out or gives a large output.
 Process::Ending run_within_limits(const Process& clang, const Source& source) {
   check_syntax_limits(tokenize(source.text), source.text, source.name, kSyntaxLimits);
   const std::string input = with_name(source);

@@ -13,7 +13,8 @@ namespace lanewise::clang {
 // These list the OpenCL extensions, and the optional features of OpenCL C 3.0, that kernels may use on a device.
 std::vector<std::string_view> extensions(const Capabilities& capabilities);
 std::vector<std::string_view> features(const Capabilities& capabilities);
-// Returns the arguments that make clang offer exactly those, in every version of the language.
+// Returns the arguments that make clang offer exactly the device's extensions and features, in every version of OpenCL
+// C.
 std::vector<std::string> extension_arguments(const Capabilities& capabilities);
 
 // Holds a program's build options.

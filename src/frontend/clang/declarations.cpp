@@ -15,7 +15,8 @@ using Capability = spv::Capability;
 using Section = Assembler::Section;
 using Storage = spv::StorageClass;
 
-// A longer array is a struct of pieces, since its constant would not fit in one instruction.
+// An array with more elements than this is written as a struct of shorter arrays, because a constant of its type would
+// not fit in one SPIR-V instruction.
 constexpr uint64_t kLongestArray = 1 << 15;
 constexpr uint32_t kFillerAlignment = 8;
 
@@ -64,7 +65,8 @@ Id Writer::type(llvm::Type* type) {
 }
 
 Id Writer::array_type(Id element, uint64_t length) {
-  // An array of length 0, as at the end of a struct, takes no room.
+  // SPIR-V has no arrays of length 0, which may end a C struct. An empty struct stands in, since it takes no room
+  // either.
   if (length == 0) return new_struct({});
   return out.type(OpTypeArray, {element, number(llvm::Type::getInt64Ty(context), static_cast<int64_t>(length))});
 }
@@ -171,7 +173,7 @@ Id Writer::make_constant(const llvm::Constant* source) {
 }
 
 void Writer::link(const llvm::GlobalValue& global, Id id) {
-  // An inline function is not shared with other programs.
+  // Static symbols and inline functions get no linkage, because they are not shared with other programs.
   if (global.hasLocalLinkage() || global.hasAvailableExternallyLinkage()) return;
   const auto kind = global.isDeclaration() ? spv::LinkageType::Import : spv::LinkageType::Export;
   out.decorate(id, {spv::Decoration::LinkageAttributes, std::string_view(global.getName()), kind});
@@ -230,7 +232,8 @@ Id Writer::pointee_of(const llvm::Value* pointer) {
   if (names == nullptr || argument->getParent()->getCallingConv() != llvm::CallingConv::SPIR_KERNEL) {
     return type(llvm::Type::getInt8Ty(context));
   }
-  // Tools that fill a kernel's buffers want to know what they hold.
+  // A kernel's pointer argument keeps the element type of the source, so that tools that fill its buffer know what it
+  // holds.
   llvm::Type* element = type_named(llvm::cast<llvm::MDString>(names->getOperand(argument->getArgNo()))->getString());
   return element != nullptr ? type(element) : out.type(OpTypeOpaque, {"data"});
 }

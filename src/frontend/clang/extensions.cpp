@@ -46,8 +46,8 @@ constexpr auto kFeatures = std::to_array<std::string_view>({
     "__opencl_c_work_group_collective_functions",
 });
 
-// Leaves out the names that the device cannot support. The extensions for 64-bit atomics promise them in local memory
-// too, so they need that capability.
+// Returns the extensions or features in `all` that the device can support. The extensions for 64-bit atomics cover
+// local memory too, so they need `has_shared_int64_atomics`.
 std::vector<std::string_view> offered(std::span<const std::string_view> all, const Capabilities& capabilities) {
   std::vector<std::string_view> names(all.begin(), all.end());
   std::erase_if(names, [&](std::string_view name) {
@@ -68,13 +68,15 @@ std::vector<std::string> extension_arguments(const Capabilities& capabilities) {
   const std::vector<std::string_view> names = extensions(capabilities);
   std::vector<std::string> arguments = {
       fmt::format("-cl-ext=-all,+{},+{}", fmt::join(names, ",+"), fmt::join(features(capabilities), ",+")),
-      // A program may enable any extension with a pragma, but clang calls some of them unknown or unsupported.
+      // A program may enable any extension with a pragma. This silences clang's warning that some of those extensions
+      // are unknown or unsupported.
       "-Wno-ignored-pragmas",
-      // clang declares this only from OpenCL C 2.0 on. The two are equal because work-groups are uniform.
+      // clang declares get_enqueued_num_sub_groups only from OpenCL C 2.0 on. It equals get_num_sub_groups, because all
+      // the work-groups of a launch have the same size.
       "-Dget_enqueued_num_sub_groups=get_num_sub_groups",
   };
-  // clang defines the subgroup extensions' macros only from 2.0 on, but declares their functions wherever they are
-  // defined.
+  // Every extension's macro is defined here. clang itself defines those of the subgroup extensions only from OpenCL C
+  // 2.0 on, but it declares an extension's functions in any version once the macro is defined.
   for (const std::string_view name : names) arguments.push_back(fmt::format("-D{}", name));
   return arguments;
 }

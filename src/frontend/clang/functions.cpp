@@ -109,7 +109,8 @@ void Writer::write_terminator(const llvm::Instruction& terminator, const llvm::B
   }
 }
 
-// A phi's input may not have been written yet, so the predecessor copies the value to the id that this returns.
+// Returns the id that stands for a phi's input from one predecessor. The input itself may not have been written yet, so
+// write_block() copies it to this id at the end of the predecessor.
 Id Writer::input_of(const llvm::PHINode& phi, const llvm::BasicBlock* predecessor) {
   Id& id = phi_inputs_[{&phi, predecessor}];
   return id != 0 ? id : id = out.new_id();
@@ -130,7 +131,8 @@ void Writer::write_instruction(const llvm::Instruction& instruction) {
     write_line(instruction);
     const Id result = compute(instruction);
     if (instruction.getType()->isVoidTy()) return;
-    // A block that uses the result may have been written first, and have given it an id already.
+    // If a block that uses the result was written earlier, it has already chosen an id, and the result is copied to
+    // that.
     const auto [entry, is_first] = ids_.try_emplace(&instruction, result);
     if (!is_first) perform(OpCopyObject, {type(instruction.getType()), entry->second, result});
   }

@@ -37,7 +37,7 @@ Id scope_of(C call, Capability needed) {
   return call.writer.i32(call.parts.str().starts_with("sub") ? Scope::Subgroup : Scope::Workgroup);
 }
 
-// The call's arguments become the operands that follow the scope.
+// Makes a built-in that is written as one instruction, whose operands are the scope and then the call's arguments.
 BuiltIn plain(std::string_view name, spv::Op op, Capability needed) {
   return {name, [=](C c) { return c.emit(op, {scope_of(c, needed), c.arguments_from(0)}); }};
 }
@@ -148,7 +148,7 @@ std::vector<BuiltIn> group_built_ins() {
       voting("sub_group_non_uniform_all", OpGroupNonUniformAll, GroupNonUniformVote),
       voting("sub_group_non_uniform_any", OpGroupNonUniformAny, GroupNonUniformVote),
       asking("sub_group_non_uniform_all_equal", OpGroupNonUniformAllEqual, GroupNonUniformVote),
-      // Before SPIR-V 1.5, a broadcast's lane must be a constant.
+      // This broadcast is written as a shuffle, because before SPIR-V 1.5 a broadcast's lane must be a constant.
       plain("sub_group_non_uniform_broadcast|sub_group_shuffle", OpGroupNonUniformShuffle, GroupNonUniformShuffle),
       plain("sub_group_shuffle_xor", OpGroupNonUniformShuffleXor, GroupNonUniformShuffle),
       plain("sub_group_shuffle_up", OpGroupNonUniformShuffleUp, GroupNonUniformShuffleRelative),

@@ -12,7 +12,8 @@ namespace {
 // Says whether a flag is dropped, is passed on to clang, or is passed on and also allows contraction.
 enum class Effect : uint8_t { none, passed_on, contracts };
 
-// A flag has no effect if it allows a shortcut that Lanewise does not take, or asks for what Lanewise always does.
+// Lists the accepted flags. A flag has Effect::none if it allows a shortcut that Lanewise does not take, or asks for
+// what Lanewise always does.
 const std::map<std::string_view, Effect> kFlags = {
     {"-w", Effect::passed_on},
     {"-Werror", Effect::passed_on},

@@ -1,6 +1,7 @@
 // Writes the LLVM IR that clang makes, before any optimisation, as Kernel SPIR-V.
 //
-// LLVM's pointers have no pointee, so here each points to bytes, and is cast where it is read or written.
+// LLVM's pointers have no pointee type, but SPIR-V's need one. So a pointer value is written as a pointer to bytes, and
+// is cast to the accessed type at each load or store.
 #pragma once
 
 #include <llvm/IR/Constants.h>
@@ -34,7 +35,7 @@ class Writer {
     return number(llvm::Type::getInt32Ty(context), static_cast<int32_t>(value));
   }
   Id built_in(spv::BuiltIn built_in, llvm::Type* type);
-  // Returns a constant variable of `size` bytes that all have this value.
+  // Returns a constant variable of `size` bytes that all equal `byte`. A memset is written as a copy from it.
   Id filler(uint64_t size, uint8_t byte);
   // Returns the id of a value's definition, which may be written later.
   Id id_of(const llvm::Value* value);
@@ -93,8 +94,8 @@ class Writer {
   bool is_in_constant_ = false;  // while set, emit() makes specialisation constant operations
 };
 
-// Returns nothing if the callee is neither one of OpenCL C's functions nor an LLVM intrinsic. Otherwise it returns the
-// call's result, or 0 if there is none.
+// Writes a call of one of OpenCL C's built-in functions or of an LLVM intrinsic, and returns its result, or 0 if it has
+// none. Returns nothing for any other callee.
 std::optional<Id> write_built_in(Writer& writer, const llvm::CallInst& call);
 
 // Maps each block that starts a loop statement in the source to the block after that statement.

@@ -10,8 +10,9 @@
 namespace lanewise {
 namespace {
 
-// If the program exports a glslang of its own, ours must not call into that one. Otherwise the plugin binds as any
-// library does, which lets a program replace operator new.
+// Chooses where the plugin's symbols are looked up first. If the host program exports a glslang of its own, the plugin
+// must prefer its own libraries, so that the two copies do not mix. Otherwise the program's symbols come first, as
+// usual, which lets a program replace operator new.
 SharedLibrary::Prefer preference() {
   const bool has_other_glslang = dlsym(RTLD_DEFAULT, "ShInitialize") != nullptr;
   return has_other_glslang ? SharedLibrary::Prefer::library : SharedLibrary::Prefer::process;

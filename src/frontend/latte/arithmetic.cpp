@@ -21,7 +21,8 @@ std::optional<double> known_float(Expr value) {
   return bits ? std::optional(to_double(Type::f32, *bits)) : std::nullopt;
 }
 
-// If a factor is a normal constant, the rule that 0 times anything is 0 changes only the sign of a zero.
+// Multiplies the first two sources. Unless `is_ieee` is set, 0 times anything is 0, even infinity or NaN. When a factor
+// is a normal constant, that rule changes only the sign of a zero, so a plain multiplication is used.
 Expr product(const Sources& s, bool is_ieee) {
   const Expr a = s.real(0);
   const Expr b = s.real(1);
@@ -53,7 +54,8 @@ struct Comparison {
   }
 };
 
-// Lists the instructions that make one comparison, by what they do with it.
+// Lists the opcodes that make the same comparison. Each field is one use of the comparison's result, and is empty if no
+// opcode makes that use of it.
 struct Comparers {
   Comparison compare;
   std::optional<Opcode> to_float;
@@ -79,7 +81,8 @@ constexpr auto kComparers = std::to_array<Comparers>({
     {{Relation::at_least, Reading::unsigned_}, {}, setge_uint, pred_setge_uint, {}, killge_uint},
 });
 
-// A test's own result is 0 if it holds, and otherwise counts the levels that have failed.
+// Makes the outcome of a PRED_SET instruction, which tests `holds`. The value that it writes is 0 if the test holds,
+// and `otherwise` if it fails.
 Outcome tested(Expr holds, Expr otherwise) { return {select(holds, 0, otherwise), Effect::tests, holds}; }
 
 void add_comparers(std::map<Opcode, Formula>& formulas, const Comparers& row) {
@@ -112,7 +115,7 @@ Formula conversion(Op op, Type from, Type to) {
   return [=](const Sources& s) { return s.bits[0].as(from).convert(op, to); };
 }
 
-// An infinite result becomes the largest float of its sign, and a NaN stays a NaN.
+// Applies `op`, and replaces an infinite result with the largest float of the same sign. A NaN stays a NaN.
 Formula kept_finite(Op op) {
   return [=](const Sources& s) {
     const Expr result = s.real(0).apply(op);
@@ -136,7 +139,8 @@ Formula multiply_add(bool is_ieee, double scale) {
   return [=](const Sources& s) { return (product(s, is_ieee) + s.real(2)) * scale; };
 }
 
-// MUL_LIT serves the specular term of fixed-function lighting.
+// Computes MUL_LIT, which serves the specular term of fixed-function lighting. It multiplies the first two sources, but
+// gives the most negative float unless the second is above that and the third is positive.
 Formula multiply_lit(double scale) {
   return [=](const Sources& s) {
     const Expr is_lit = (-kLargest < s.real(1)) & (0 < s.real(2));
@@ -147,7 +151,7 @@ Formula multiply_lit(double scale) {
 Outcome address(Expr index) { return {clamp(index, -256, 255), Effect::sets_address}; }
 Expr floored(Expr value) { return value.apply(Op::floor).convert(Op::f_to_s, Type::i32); }
 
-// Unlike fmax, this gives its second source if either is NaN.
+// Returns the larger value. Unlike fmax, it returns `b` if either value is NaN.
 Expr larger(Expr a, Expr b) { return select(b <= a, a, b); }
 
 std::map<Opcode, Formula> all_formulas() {
@@ -230,7 +234,8 @@ std::map<Opcode, Formula> all_formulas() {
   return formulas;
 }
 
-// Compilers fill the unused slots of a shorter dot product with zeros, so those terms are left out.
+// Sums the products of the four slots. Compilers fill the unused slots of a shorter dot product with zeros, so terms
+// that are known to be zero are left out.
 Expr dot_product(std::span<const Sources> slots, bool is_ieee) {
   std::optional<Expr> sum;
   for (const Sources& slot : slots) {
@@ -240,7 +245,8 @@ Expr dot_product(std::span<const Sources> slots, bool is_ieee) {
   return sum.value_or(slots[0].zero);
 }
 
-// The first sources are a direction's z, z, x and y. The results are t, s, twice the major axis, and the face.
+// Computes CUBE. The first sources of the four slots are a direction's z, z, x and y. The four results are the
+// coordinates t and s, twice the component along the major axis, and the number of the face.
 Exprs project_on_cube(std::span<const Sources> slots) {
   const auto [axis, major, is_backwards, s, t] =
       maths::point_on_cube(slots[2].real(0), slots[3].real(0), slots[0].real(0));

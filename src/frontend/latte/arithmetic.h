@@ -5,7 +5,7 @@
 
 namespace lanewise::latte {
 
-// Holds one slot's sources, after their modifiers.
+// Holds the source operands of one ALU instruction, after any negation or absolute value has been applied.
 struct Sources {
   Exprs bits;
   Expr zero;  // the f32 constant 0
@@ -28,9 +28,9 @@ struct Outcome {
       : value(result), effect(with), boolean(condition) {}
 };
 
-// Fails for the instructions on doubles.
+// Emits the IR for an ALU instruction that takes one slot. Fails for the instructions on doubles.
 Outcome compute(Opcode opcode, const Sources& sources);
-// Computes a reduction, and returns a result for each of the four slots.
+// Emits the IR for an instruction that takes four slots together, such as DOT4, and returns a result for each slot.
 Exprs reduce(Opcode opcode, std::span<const Sources> slots);
 
 }  // namespace lanewise::latte

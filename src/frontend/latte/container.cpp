@@ -51,7 +51,7 @@ struct StageLayout {
   uint32_t header_block;
   uint32_t program_block;
   uint32_t register_words;
-  uint32_t first_table;  // in words; 0 if the header's layout is not known
+  uint32_t first_table;  // the word of the header where its tables are listed, or 0 if the layout is not known
 };
 
 constexpr auto kStageLayouts = std::to_array<StageLayout>({
@@ -84,7 +84,8 @@ class HeaderReader {
   }
 
  private:
-  // A pointer's top 12 bits are a tag.
+  // Reads word `index` of `holder` as a pointer, and returns its offset in the shader's header. The top 12 bits of a
+  // pointer are a tag, and are dropped.
   uint32_t target(const Bytes& holder, uint32_t index) const {
     const auto offset = static_cast<uint32_t>(holder.word(index) & low_bits(20));
     if (offset >= payload_.all().size())

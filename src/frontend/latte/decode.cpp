@@ -29,7 +29,8 @@ struct Word {
     return {field<Selector>(first, 3), field<Selector>(first + 3, 3), field<Selector>(first + 6, 3),
             field<Selector>(first + 9, 3)};
   }
-  // Outside ALU clauses, only the loop's index can be added.
+  // Decodes a register number and the flag after it that makes it relative. Outside ALU clauses, a relative register
+  // always adds the loop's index.
   Gpr gpr(unsigned first) const { return {field(first, 7), flag(first + 7) ? Index::loop : Index::none}; }
 };
 
@@ -65,7 +66,8 @@ Source decode_source(const Unit& unit, Word word, unsigned first) {
   constexpr uint32_t kLiteral = 253;
   constexpr uint32_t kFirstUniform = 256;
   constexpr uint32_t kWindowSize = 2 * Window::kLine;
-  // The first four are the low and high words of the doubles 1 and 0.5. The rest are 0, 1.0, 1, -1 and 0.5.
+  // These are the bits of the inline constants. The first four entries are the low and high words of the doubles 1 and
+  // 0.5. The rest are 0, 1.0, 1, -1 and 0.5.
   constexpr std::array<uint32_t, 9> kConstants = {0, 0x3ff00000, 0, 0x3fe00000, 0, 0x3f800000, 1, ~0U, 0x3f000000};
 
   const uint32_t select = word.field(first, 9);
@@ -295,7 +297,7 @@ class Decoder {
     for (uint32_t at = target_of(it, it.count); at < it.address + it.count;) it.groups.push_back(read_group(it, at));
   }
 
-  // Moves `at` past the group and its literals.
+  // Decodes the group of ALU instructions at `at`, and moves `at` past the group and the literals that follow it.
   Group read_group(const ControlFlow& clause, uint32_t& at) {
     const auto next = [&] {
       if (at == clause.address + clause.count) fail("byte {}: the clause ends within a group", clause.offset);

@@ -16,14 +16,16 @@ struct Geometry {
 
 using enum SampleMode::Shape;
 
-// Rectangles, shadows and buffers differ only in the instructions that read them.
+// This is indexed by GX2's number for a sampler type with float texels. Some entries repeat, because rectangle, shadow
+// and buffer samplers differ from plain ones only in the instructions that read them.
 // clang-format off
 constexpr auto kOfFloats = std::to_array<Geometry>({
     {line}, {plane}, {plane}, {volume}, {cube}, {line}, {plane}, {plane}, {cube},
     {line, true}, {plane, true}, {line, true}, {plane, true}, {cube, true}, {cube, true},
     {line}, {plane}, {plane, false, true}, {plane, true, true},
 });
-// The integer types are numbered after the float ones: this list once as signed, and once as unsigned.
+// GX2 numbers the integer sampler types after the float ones: first this whole list as signed, and then again as
+// unsigned.
 constexpr auto kOfIntegers = std::to_array<Geometry>({
     {line}, {plane}, {plane}, {volume}, {cube}, {line, true}, {plane, true}, {cube, true},
     {line}, {plane}, {plane, false, true}, {plane, true, true},

@@ -9,7 +9,8 @@
 namespace lanewise::latte {
 namespace {
 
-// Variables are cleared because the interpreter runs a module as it is, and fresh memory may hold anything.
+// Sets every variable except scratch memory to zero. The interpreter runs a module without optimising it, so a register
+// that is read before it is written would otherwise hold whatever was in memory.
 void clear_variables(Lifter& lifter) {
   const std::vector<Variable>& variables = lifter.machine.shader.module.variables;
   for (uint32_t variable = 0; variable < variables.size(); ++variable) {

@@ -8,7 +8,8 @@
 
 namespace lanewise::latte {
 
-// `file` is a container or a bare program, and `name` is for messages.
+// Translates one program to the IR. `file` holds the bytes of a .gsh container or of bare machine code, and `name` is
+// used in messages.
 Shader read(std::string_view file, const std::string& name, const Options& options);
 
 }  // namespace lanewise::latte

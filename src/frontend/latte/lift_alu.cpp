@@ -33,7 +33,8 @@ class GroupLifter {
     const Window window = is_in_block ? step_.origin->windows[source.window] : Window{};
     const std::optional<uint32_t> block = is_in_block ? std::optional(window.block) : std::nullopt;
     std::optional<Expr> index = lifter_.place_of({0, source.index}).index;
-    // Such a window starts at the line that holds the loop's index.
+    // A window that follows the loop's index is moved by that index, rounded down to a whole line of Window::kLine
+    // vectors.
     if (window.mode == Window::Mode::by_loop_index && source.index != Index::loop)
       index = index.value_or(lifter_.integer(0)) + (lifter_.index(Index::loop) & -static_cast<double>(Window::kLine));
     Resources& resources = lifter_.machine.resources;
@@ -54,7 +55,8 @@ class GroupLifter {
 
   Expr previous(uint32_t slot) const { return lifter_.previous[slot].value_or(lifter_.integer(0)); }
 
-  // Registers have no type, so the modifiers change a float's sign whatever the instruction.
+  // Reads an instruction's sources and applies their modifiers. Registers have no type, so negation and absolute value
+  // act on the bits as a float, even for an integer instruction.
   Sources sources_of(const Alu& alu) {
     Sources sources{{}, lifter_.real(0), lifter_.machine.has_plain_products};
     for (const Source& source : alu.sources()) {

@@ -48,8 +48,8 @@ void swap_bytes(Exprs& words, DataFormat::Swap swap) {
   for (size_t i = 0; swap == in_64 && i + 1 < words.size(); i += 2) std::swap(words[i], words[i + 1]);
 }
 
-// Floats of 10 and 11 bits are halves without a sign or their last digits. A normal number has its exponent rebiased,
-// and a subnormal one is scaled.
+// Converts a float of 10, 11, 16 or 32 bits to an f32. Those of 10 and 11 bits are halves that lack the sign and the
+// low bits of the mantissa. A normal half has its exponent rebiased, and a subnormal one is scaled.
 Expr widen_float(Expr field, uint32_t bits) {
   if (bits == 32) return field.as(Type::f32);
   const Expr half = bits == 16 ? field : field << (15 - bits);
@@ -81,7 +81,8 @@ Exprs unpack(const Exprs& words, const DataLayout& layout, const DataFormat& for
   return values;
 }
 
-// R0.y and R0.z count instances at the two rates that the host sets.
+// Returns the index of the element that a fetch reads. If a fetch by instance takes its index from channel y or z, the
+// index is divided by the first or second of the two divisors that the host sets.
 Expr index_of(Lifter& lifter, const Fetch& fetch) {
   const Selector channel = fetch.source_swizzle[0];
   const Expr index = lifter.gather(fetch.source, fetch.source_swizzle, lifter.integer(1))[0];
@@ -144,7 +145,8 @@ void write_channels(Lifter& lifter, const Transfer& transfer, uint32_t step, std
   }
 }
 
-// A vertex's place in the stream is its index.
+// Writes a vertex's data to stream-out buffer `number`. The data starts at the vertex's index times the buffer's
+// stride.
 void write_stream(Lifter& lifter, const Transfer& transfer, uint32_t number) {
   Resources& resources = lifter.machine.resources;
   const Expr start = vertex_index(lifter) * resources.setting(lifter.out, Setting::stream_stride, number);

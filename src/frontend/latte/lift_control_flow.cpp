@@ -1,5 +1,5 @@
-// Turns the stack of masks into regions. A test switches lanes off until the next ELSE or POP, so what lies between is
-// the body of an `if`:
+// Turns the hardware's stack of lane masks into the IR's `if`s and loops. A test switches lanes off until the next ELSE
+// or POP, so what lies between is the body of an `if`:
 //
 //   PUSH; test c; A; ELSE; B; POP   ->   if c { A } else { B }
 //
@@ -16,7 +16,8 @@ namespace {
 
 using Kind = Step::Kind;
 
-// Maps the place of each push that has an ELSE to whether it has just one, after just one test.
+// Finds the pushes that have an ELSE, by their index in `steps`. Each maps to true if it has a single ELSE with a
+// single test before it, so that it can become a plain `if` and `else`.
 std::map<size_t, bool> find_plain_elses(std::span<const Step> steps) {
   // Counts the tests since a push or a loop that has not yet ended.
   struct Open {
@@ -89,7 +90,8 @@ class RoutineLifter {
     std::optional<Expr> outer_index;
   };
 
-  // Returns the place of the first step after which no derivative can be taken.
+  // Returns the index of the first step after which no derivative can be taken. A pixel that is killed before that step
+  // must go on running as a helper for its neighbours.
   size_t find_end_of_derivatives() const {
     const auto has_any = [](const auto& routine) {
       return std::ranges::any_of(routine.second, [](const Step& it) { return takes_derivatives(it); });
@@ -161,8 +163,8 @@ class RoutineLifter {
     lifter_.store(*frame.reached, 0, lifter_.integer(0));
   }
 
-  // Directly in a loop, with no push, nothing switches a lane on again before the loop's end, so the lane leaves the
-  // loop.
+  // Switches off the lanes that fail `condition`, usually by opening an `if`. Directly inside a loop, with no push in
+  // between, nothing could switch them on again before the loop ends, so they break out of the loop instead.
   void keep_lanes(Expr condition) {
     if (frames_.back().loop != nullptr) {
       leave(&Frame::loop, ~condition);
@@ -201,7 +203,8 @@ class RoutineLifter {
     lifter_.when(condition, [&] { out_.emit_break(*(loop.*construct)); });
   }
 
-  // A loop constant holds the count, the first index and the step, in 12, 12 and 8 bits.
+  // Opens the IR loop for a LOOP_START. A counted loop reads a constant that holds, from the lowest bit up, the trip
+  // count in 12 bits, the first index in 12 bits and the step in 8 bits.
   void begin_loop(const ControlFlow& start) {
     constexpr uint32_t kCountMask = 0xfff;
     const bool is_counted = start.opcode != Opcode::loop_start_dx10;
@@ -209,7 +212,8 @@ class RoutineLifter {
         is_counted ? lifter_.machine.resources.setting(out_, Setting::loop, start.constant) : lifter_.integer(0);
     Frame& frame = frames_.emplace_back();
     if (start.opcode == Opcode::loop_start) frame.outer_index = lifter_.read(Special::loop_index);
-    // A relative GPR is a choice among all the registers, unless unrolling makes its index a constant.
+    // An indexed register access becomes a chain of selects over all the registers. If the program has one, the loop
+    // asks to be unrolled, which may make the index a constant.
     const bool has_relative_gprs = program_.summary.gprs_read.is_indexed || program_.summary.gprs_written.is_indexed;
     frame.loop = &out_.begin_loop(std::array{out_.i32(0)}, {},
                                   {.unrolling = has_relative_gprs ? Unrolling::wanted : Unrolling{}});

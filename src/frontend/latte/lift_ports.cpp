@@ -1,5 +1,6 @@
-// Sets up the GPRs that hold a program's inputs, and routes its exports. Stages are matched by semantic id, so that id
-// is a port's location. Without a header, the ids count up from 0.
+// Sets up the GPRs that hold a program's inputs, and turns its exports into outputs. The hardware matches one stage's
+// outputs to the next stage's inputs by a number called the semantic id, so that id becomes the port's location.
+// Without a header, the ids count up from 0.
 
 #include <algorithm>
 
@@ -75,7 +76,8 @@ void fill(Lifter& lifter, uint32_t gpr, const Exprs& values) {
   for (uint32_t i = 0; i < kChannels; ++i) lifter.write({gpr}, i, values[i]);
 }
 
-// Without a header to list its inputs, a program could have one in any register that it reads.
+// Returns whether the program may read this register. When there is no header to list the inputs, every such register
+// is taken to hold one.
 bool may_hold_input(const Machine& machine, uint32_t gpr) {
   const Summary::Vectors& read = machine.main.summary.gprs_read;
   return read.direct.contains(gpr) || (read.is_indexed && gpr < machine.reachable_gprs);
@@ -126,7 +128,8 @@ Port attribute_at(const Header* header, uint32_t semantic) {
   return port;
 }
 
-// Returns nothing if the header tells the hardware to ignore this export.
+// Returns the port for a position export, which holds the position, the point size, or clip or cull distances. Returns
+// nothing if the header tells the hardware to ignore the export.
 std::optional<Port> port_of_position(const Header* header, uint32_t base) {
   constexpr uint32_t kFirst = Transfer::kFirstPosition;
   if (base < kFirst || base >= kFirst + 4) fail("there is no position {}; they are 60 to 63", base);
@@ -167,7 +170,8 @@ void load_inputs(Lifter& lifter) {
   const Machine& machine = lifter.machine;
   if (!machine.is_pixel()) {
     const Expr instance = read_integer(lifter, "gl_InstanceIndex", BuiltIn::instance_index);
-    // R0 holds the vertex index in x and the instance in the rest, but only a fetch shader reads the one in z.
+    // R0 gets the vertex index in x, and the instance index in y and w. Its z gets the instance index only if there is
+    // a fetch shader, since nothing else reads it.
     fill(lifter, 0,
          {vertex_index(lifter), instance, machine.fetcher != nullptr ? instance : lifter.integer(0), instance});
   } else if (machine.header != nullptr) {

@@ -38,7 +38,7 @@ class TextureLifter {
         sources_(
             lifter.gather(fetch.source, fetch.source_swizzle, takes_integers() ? lifter.integer(1) : lifter.real(1))) {}
 
-  // Returns no results for the instructions that only change the sampler's state.
+  // Emits the texture instruction and returns its four results, or none if it only changes the sampler's state.
   Exprs results() {
     if (samples(fetch_.opcode)) return sample(SampleKind(fetch_.opcode));
     switch (fetch_.opcode) {
@@ -67,7 +67,8 @@ class TextureLifter {
     return std::min(static_cast<uint32_t>(texture.type.shape) + 1, 3U);
   }
 
-  // Without a header, only a preceding CUBE instruction shows that a texture is a cube map.
+  // Returns the texture that this instruction reads. Without a header, the only sign that it is a cube map is a CUBE
+  // instruction before this one.
   Texture texture() const {
     const bool follows_cube = fetch_.source_swizzle[2] <= Selector::w && std::exchange(lifter_.machine.has_cube, false);
     return lifter_.machine.resources.texture(lifter_.out, fetch_.resource, follows_cube);
@@ -96,11 +97,13 @@ class TextureLifter {
     return values;
   }
 
-  // For a cube, the sampler is given s and t from 1 to 2, and the face plus eight times the layer.
+  // For a cube map, the first two sources are s and t, from 1 to 2, and the third is the face plus eight times the
+  // layer. These two functions take the third source apart.
   Expr face() const { return source(2) - (layer_of_cube() * 8); }
   Expr layer_of_cube() const { return (source(2) * 0.125).apply(Op::floor); }
 
-  // With a `depth` of 1 this gives a point on the face, and with 0 a step along the face.
+  // Converts (s, t) on the cube's current face to a 3D vector. A `depth` of 1 gives the direction to that point, and a
+  // `depth` of 0 gives a step along the face, as a gradient needs.
   Exprs direction(Expr s, Expr t, double depth) const {
     const Expr side = face();
     const Expr is_backwards = 0.25 < (side * 0.5) - (side * 0.5).apply(Op::floor);

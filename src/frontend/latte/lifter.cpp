@@ -8,7 +8,8 @@ namespace lanewise::latte {
 namespace {
 
 uint32_t count_reachable_gprs(const Header* header, const Summary& summary) {
-  // Relative writes can fill registers that nothing names, and only a header says how many there are.
+  // An indexed write can reach registers that no instruction names, so without a header to give their number, all the
+  // GPRs count as reachable.
   const uint32_t declared =
       header != nullptr ? header->registers[0] & 0xff : (summary.gprs_written.is_indexed ? kGprCount : 0);
   uint32_t count = declared;
@@ -71,8 +72,8 @@ Lifter::Place Lifter::place_of(const Gpr& gpr) {
   return {gpr.number, gpr.index != Index::none ? std::optional(index(gpr.index)) : std::nullopt};
 }
 
-// The program does not give an array's bounds, so a relative operand chooses among all the registers. They stay SSA
-// values that way, and the choices that the index's range rules out are folded.
+// The program does not give an array's bounds, so an indexed read selects among all the reachable registers. Selects
+// let the registers become SSA values, and later passes remove those that the index's range rules out.
 Expr Lifter::read(const Place& place, uint32_t channel) {
   Expr value = load(variable_of(place.number), channel);
   for (uint32_t gpr = 0; place.index && gpr < machine.reachable_gprs; ++gpr) {
@@ -110,7 +111,8 @@ void Lifter::scatter(const Gpr& gpr, const Swizzle& swizzle, std::span<const Exp
   }
 }
 
-// The `if` is emitted even for a constant condition, so that the builder can go on after a break.
+// Emits `action` inside an `if`. The `if` is emitted even for a constant condition, so that more code can follow when
+// the action ends in a break.
 void Lifter::when(Expr condition, const std::function<void()>& action) {
   out.begin_if(condition);
   action();

@@ -1,4 +1,5 @@
-// Lifts the linear form to the IR. Registers are private variables of bits, which the shared passes make into SSA.
+// Lifts a program's linear form (see linear.h) to the IR. Each register becomes a private variable of four 32-bit
+// words, which the common passes later promote to SSA values.
 #pragma once
 
 #include "frontend/latte/resources.h"
@@ -18,7 +19,7 @@ struct Unpacked {
   Summary summary;
 };
 
-// Names the state other than the GPRs. Each item has four words.
+// Names the hardware's state other than the GPRs. Each item is kept in a variable of four words.
 enum class Special : uint8_t { address, loop_index, predicate, gradient_x, gradient_y, cube_layer };
 
 // Holds the state that all of a program's routines share.
@@ -65,8 +66,8 @@ class Lifter {
   Expr read(Special special, uint32_t channel = 0);
   void write(Special special, uint32_t channel, Expr value);
 
-  // Reads a GPR through a swizzle as bits, with 0 in masked channels. `one` must have the type that the instruction
-  // takes.
+  // Reads a GPR through a swizzle as bits, with 0 in masked channels. `one` is the value for Selector::one, and is an
+  // integer or a float according to what the instruction takes.
   Exprs gather(const Gpr& gpr, const Swizzle& swizzle, Expr one);
   void scatter(const Gpr& gpr, const Swizzle& swizzle, std::span<const Expr> values, Expr one);
 
@@ -77,7 +78,8 @@ class Lifter {
   Builder& out;
   bool needs_helpers = false;  // a later instruction takes a derivative
 
-  // These hold the previous group's results, and the outcome of the test, in the current clause.
+  // `previous` holds the previous ALU group's result in each slot, and `test` holds the condition that a PRED_SET
+  // instruction computed. Both are reset at the start of each ALU clause.
   std::array<std::optional<Expr>, kSlotNames.size()> previous;
   std::optional<Expr> test;
 

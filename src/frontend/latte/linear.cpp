@@ -1,4 +1,5 @@
-// A jump is taken only when no lane is on, and its pops stand in for those that it skips. So it needs no step.
+// Expands control-flow instructions into steps. An ordinary JUMP gets no step: the hardware takes it only when no lane
+// is on, and its pops only stand in for the pops that it skips.
 
 #include "frontend/latte/linear.h"
 
@@ -13,7 +14,8 @@ namespace {
 using Kind = Step::Kind;
 using enum Opcode;
 
-// Lists the steps that a control-flow instruction stands for, in the order of the fields.
+// Lists the steps that a control-flow instruction stands for: first its pops, then `before_clause`, then the ALU groups
+// of its clause, and then `after_clause`.
 struct Expansion {
   Opcode opcode;
   bool pops = false;  // as many times as its POP_CNT says

@@ -38,7 +38,8 @@ struct Linear {
   std::map<uint32_t, std::vector<Step>> routines;
 };
 
-// Fails if the stack does not balance, or a reduction lacks a slot.
+// Converts a program to the linear form. Fails if its pushes, pops and loops do not balance, or if a reduction such as
+// DOT4 does not fill all four vector slots.
 Linear linearize(const Program& program);
 
 }  // namespace lanewise::latte

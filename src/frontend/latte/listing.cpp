@@ -12,7 +12,7 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-// The result is one line, whatever the JSON holds.
+// Returns the JSON as a single line of text. Line breaks in its strings are escaped, and invalid UTF-8 is replaced.
 std::string text_of(const Json& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace); }
 
 std::string list_header(const Binary& binary) {
@@ -32,7 +32,7 @@ std::string list_header(const Binary& binary) {
   return text;
 }
 
-// Only the first line gets the number.
+// Indents the lines and joins them, with `number` in front of the first.
 std::string numbered(std::span<const std::string> lines, uint32_t number, size_t indent) {
   std::string text;
   for (const std::string& line : lines)

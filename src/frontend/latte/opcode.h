@@ -14,7 +14,7 @@ enum class Opcode : uint8_t {
 #undef OPCODE
 };
 
-// Each family has its own encoding.
+// Groups the opcodes by the way that their instructions are encoded.
 enum class Family : uint8_t { control, transfer, clause, alu2, alu3, vertex, texture, memory };
 
 // Says which slots of a group an instruction may take. A reduction fills the four vector slots together.
@@ -30,7 +30,7 @@ struct OpcodeInfo {
 
 const OpcodeInfo& info(Opcode opcode);
 std::optional<Opcode> find_opcode(Family family, uint32_t code);
-// The name is in capitals, as listings have it.
+// Returns the opcode's name in capitals, as listings show it.
 std::string name_of(Opcode opcode);
 
 }  // namespace lanewise::latte

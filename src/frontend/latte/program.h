@@ -51,7 +51,7 @@ struct Alu {
   enum class Scale : uint8_t { none, twice, four_times, half };
   enum class Predicate : uint8_t { none, reserved, is_false, is_true };
 
-  uint32_t offset = 0;  // in bytes from the start of the file, as in the structs below
+  uint32_t offset = 0;  // in bytes from the start of the file, like every `offset` in this header
   Opcode opcode{};
   uint8_t slot = 0;
   Gpr result;
@@ -88,8 +88,8 @@ struct DataFormat {
   Swap swap{};
 };
 
-// A fetch reads from a texture, a buffer or memory. The first group of fields is common to all three, and the later
-// groups belong to each in turn, except that memory uses `start` too.
+// Holds one decoded instruction that reads from a texture, a buffer or memory. Blank lines divide its fields into four
+// groups: those for every fetch, for textures, for buffers and for memory. A memory fetch also uses `start`.
 struct Fetch {
   uint32_t offset = 0;
   uint32_t number = 0;
@@ -138,7 +138,8 @@ struct Transfer {
   uint32_t array_size = 0;
 };
 
-// A window is the part of a uniform block that a clause locks.
+// Describes the range of a uniform block that an ALU clause locks in the constant cache, so that its instructions can
+// read it.
 struct Window {
   // Says how many lines of the constant cache the window locks, and whether the loop index moves it.
   enum class Mode : uint8_t { unused, one_line, two_lines, by_loop_index };

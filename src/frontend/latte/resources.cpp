@@ -11,7 +11,7 @@ namespace {
 
 using Kind = Resource::Kind;
 
-// These are binding numbers. The textures start at 0.
+// These are the first binding numbers of each kind of resource. The bindings of textures start at 0.
 constexpr uint32_t kFirstSampler = 32;
 constexpr uint32_t kFirstBlock = 64;
 constexpr uint32_t kRegisters = 80;
@@ -41,7 +41,8 @@ Type type_at(const BindingInfo& block, uint32_t byte) {
   return member != block.members.end() ? member->scalar.type : Type::f32;
 }
 
-// Each element of an array, and each column of a matrix, has a vector to itself.
+// Describes a uniform as a member of its block, or returns nothing if its type is unknown or it lies past the largest
+// block. Each element of an array, and each column of a matrix, takes a whole 16-byte vector.
 std::optional<BlockMember> member_for(const Header::Uniform& uniform) {
   const std::optional<VariableType> type = variable_type(uniform.type);
   if (!type || uniform.count > kMostBlockBytes || uniform.first_word > kMostBlockBytes) return std::nullopt;

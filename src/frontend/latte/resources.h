@@ -26,7 +26,7 @@ class Resources {
   Resources(Shader& shader, const Header* header, bool are_samplers_shared)
       : shader_(shader), header_(header), are_samplers_shared_(are_samplers_shared) {}
 
-  // These return bits. Without a block, they read the uniform registers.
+  // These load a value and return its bits as i32. If `block` is empty, the first two read the uniform registers.
   Expr uniform(Builder& out, std::optional<uint32_t> block, uint32_t vector, uint32_t channel);
   Exprs uniform_vector(std::optional<uint32_t> block, uint32_t vector, Expr index);
   Expr setting(Builder& out, Setting setting, uint32_t number);
@@ -39,7 +39,8 @@ class Resources {
   Texture texture(Builder& out, uint32_t number, bool looks_like_a_cube);
   Expr sampler(Builder& out, uint32_t number);
 
-  // Names the uniforms of a program that has no header.
+  // Gives each uniform buffer that has no members, as when there is no header, a single member that is an array of
+  // vectors.
   void finish();
 
  private:

@@ -26,7 +26,7 @@ bool uses_texture(Opcode opcode) {
 
 void note_source(Summary& summary, const Step& step, const Source& source) {
   const Window& window = step.origin->windows[source.window];
-  // Nothing is forwarded into a clause.
+  // PV and PS are the previous group's results, and the first group of a clause has no previous group to read.
   const bool has_previous = step.number != step.origin->groups.front().number;
   switch (source.file) {
     case Source::File::gpr: note(summary.gprs_read, source.number, source.index); break;

@@ -131,7 +131,8 @@ std::string format_operation(std::span<const Alu> slots, uint32_t group, std::sp
     for (const Alu& alu : slots) parts.push_back(text(alu));
     return slots.size() == 1 ? parts[0] : fmt::format("({})", fmt::join(parts, ", "));
   };
-  // A reduction's slots may each have their own modifiers.
+  // The four slots of a reduction may have different modifiers. They are printed once if they all agree, and otherwise
+  // with each slot's result.
   const bool is_alike = std::ranges::all_of(
       slots, [&](const Alu& it) { return it.scale == first.scale && flags_of(it) == flags_of(first); });
   std::string text = fmt::format("{}: {:<14} ", slots.size() == 1 ? kSlotNames[first.slot] : 'v',

@@ -18,8 +18,9 @@ namespace {
 
 // These limits are lower than GLSL's, because Slang's time grows with the square of an expression's length.
 constexpr SyntaxLimits kSyntaxLimits{.operators = 1 << 13, .statements = 1 << 10, .arguments = 1 << 13};
-// The time allowed is one of these, and more for each token. The Slang language gets longer, because the modules that a
-// file imports are not counted among its tokens, and differentiating a large one takes many seconds.
+// A compilation may take kLeastHlslTime for HLSL or kLeastSlangTime for a .slang file, plus a second for every
+// kTokensPerSecond tokens. A .slang file is allowed more time because the modules that it imports are not counted among
+// its tokens, and automatic differentiation of a large module takes many seconds.
 constexpr std::chrono::seconds kLeastHlslTime{8};
 constexpr std::chrono::seconds kLeastSlangTime{120};
 constexpr size_t kTokensPerSecond = 500;
@@ -28,7 +29,7 @@ constexpr std::string_view kOnlyPreprocess = "-E";
 // Holds Slang's library and its session. Everything else that Slang allocates lives in the forked process that
 // Isolation makes, so nothing in this file releases it.
 struct Library {
-  // Slang asks for its optimiser's library even when it is not to optimise.
+  // The optimiser's library is loaded too, because Slang asks for it even when optimisation is off.
   SharedLibrary optimizer{LANEWISE_SLANG_OPTIMIZER, "HLSL and Slang"};
   SharedLibrary compiler{LANEWISE_SLANG_COMPILER, "HLSL and Slang"};
   decltype(&spCreateCompileRequest) create_request =

@@ -24,7 +24,8 @@ constexpr std::string_view kTruncations = R"(
     __implicit_conversion(860) __init(vector<T, 4> longer) { this = longer.xy; }
   })";
 
-// When it compiles to SPIR-V, Slang lacks these intrinsics of HLSL's, or gives them another meaning.
+// These are definitions, in Slang, of the HLSL intrinsics that Slang lacks or gives another meaning when it compiles to
+// SPIR-V.
 constexpr auto kIntrinsics = std::to_array<std::pair<std::string_view, std::string_view>>({
     {"dst", "float4 dst(float4 a, float4 b) { return float4(1, a.y * b.y, a.z, b.w); }"},
     {"frexp", R"(

@@ -15,7 +15,7 @@ Placements::Placements(std::span<const Token> tokens) {
     std::set<std::set<std::string>*> kinds;
     for (size_t i = 1; i + 2 < declaration.size(); ++i) {
       const std::string_view before = declaration[i - 1].text;
-      // `register(space1)` does not count, because it gives only a set and no number.
+      // `register(space1)` is not an explicit placement, because it names only a descriptor set and no register.
       const bool is_qualifier = (before == ":" || before == "[") && declaration[i + 1] == "(" &&
                                 !declaration[i + 2].text.starts_with("space");
       if (is_qualifier && qualifiers.contains(declaration[i].text)) kinds.insert(qualifiers.at(declaration[i].text));

@@ -16,7 +16,8 @@ namespace lanewise::slang {
 struct Placements {
   explicit Placements(std::span<const Token> tokens);
 
-  // Each set holds every word of the declarations that have the qualifier shown, so the declared names are among them.
+  // Each set holds every token of the declarations that have the qualifier shown beside it. So looking up a variable's
+  // name in a set tells whether it was declared with that qualifier.
   std::set<std::string> registers;  // register(t0)
   std::set<std::string> bindings;   // [[vk::binding(0)]]
   std::set<std::string> offsets;    // packoffset(c0) or [[vk::offset(0)]]

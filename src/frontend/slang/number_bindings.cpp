@@ -69,7 +69,8 @@ void number_bindings(const SpirvModule& module, const Json& parameters, const Pl
     if (binding == nullptr) continue;
     const uint32_t* set = module.decoration(spv::Decoration::DescriptorSet, {it.result()});
     const std::string name = module.name({it.result()});
-    // An append buffer's register is for its elements, so its counter has none.
+    // An append buffer's register belongs to its elements, so its counter is numbered like a resource without a
+    // register.
     const Claim claim = language == Language::hlsl && name.ends_with(".counter")
                             ? Claim::none
                             : claim_of(name.substr(0, name.find('.')), placements, language);

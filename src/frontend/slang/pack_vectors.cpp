@@ -40,7 +40,8 @@ class Packer {
     }
   }
 
-  // Moves the members of one struct. Any structs among them come earlier in the module, so their extents are known.
+  // Lowers the offsets of one struct's members where they can be packed more tightly. The structs that it contains come
+  // earlier in the module, so their extents are already known.
   void pack(const spirv::Words& type) {
     const Id id = type[0];
     const std::string name = module_.name({id});

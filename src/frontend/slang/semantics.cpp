@@ -23,7 +23,8 @@ std::map<Id, const Words*> pointer_types_of(const Editor& editor) {
   return types;
 }
 
-// Finds the pointer arguments that may alias another variable of the callee, and passes a temporary copy instead.
+// Finds the pointer arguments whose variable the callee can also reach in another way, and passes a temporary copy
+// instead.
 class ArgumentCopier {
  public:
   explicit ArgumentCopier(Editor& editor) : editor_(editor), pointer_types_(pointer_types_of(editor)) {

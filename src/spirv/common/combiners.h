@@ -41,7 +41,8 @@ inline constexpr auto kCombiners = [] {
   });
 }();
 
-// The table has every operation that valid IR can combine by.
+// Returns the row of kCombiners for `op`. There is one for every operation that valid IR uses in an atomic, a reduction
+// or a scan.
 inline const Combiner& combiner_for(Op op) { return *std::ranges::find(kCombiners, op, &Combiner::op); }
 
 // These are the IR's reductions and scans, indexed by spv::GroupOperation.

@@ -32,8 +32,8 @@ bool Annotations::read(const Words& words) {
 }
 
 void Annotations::decorate(Subject subject, const Words& words, size_t first) {
-  // Decorations numbered above Alignment mean nothing here, and leaving them out limits how much a decoration group can
-  // copy.
+  // The reader uses no decoration that is numbered above Alignment. Dropping those limits how many decorations a
+  // decoration group can copy to each of its targets.
   const auto decoration = words.as<spv::Decoration>(first);
   if (words[first] > static_cast<uint32_t>(spv::Decoration::Alignment)) return;
   if (decoration == spv::Decoration::LinkageAttributes) {

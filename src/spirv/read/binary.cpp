@@ -15,8 +15,8 @@ constexpr uint32_t kNewestVersion = 0x10600;
 
 constexpr size_t kMaxWordCount = 0xffff;
 
-// An instruction's length has 16 bits, and compilers let it wrap for an array with more elements than that. The array's
-// type still tells the true length.
+// Recovers the true length of an instruction that builds a very long array. An instruction's word count has 16 bits,
+// and compilers let it wrap around, but the array's type still tells how many operands there are.
 class LongArrays {
  public:
   void note(const Words& words) {

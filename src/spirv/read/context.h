@@ -81,10 +81,10 @@ struct Workspace {
     size_t leaves = 0;
     uint64_t constant_bytes = 0;
     Location line;
-    std::vector<const void*> unfinished;  // functions and constants, each waiting for the next
+    std::vector<const void*> unfinished;  // the stack of functions and constants that are being translated
     // Maps the address of a declaration to its index among the module's functions, variables or resources.
     std::unordered_map<const void*, uint32_t> indices;
-    std::unordered_map<Id, uint32_t> first_ports;  // of each input variable
+    std::unordered_map<Id, uint32_t> first_ports;  // the index of each input variable's first port
     std::optional<uint32_t> exchange;              // a variable for operations across the workgroup
   } progress;
 };
@@ -122,7 +122,8 @@ class Context {
   uint32_t number(Id id);
   // Takes the id of a string that holds a path, and returns that path's index among the module's files.
   uint32_t file(Id string);
-  // Counts scalars held by values, so that a small module cannot ask for unbounded memory.
+  // Adds to the count of scalars that translated values hold, and fails past a limit, so that a small module cannot ask
+  // for unbounded memory.
   void account_for(size_t leaves);
   // Returns where an id is defined, following an import. Returns nothing if no module exports it.
   std::optional<Definition> definition_of(Id id);
@@ -140,7 +141,8 @@ class Context {
   Annotations annotations;
   std::vector<Id> global_variables;
   Volatiles volatiles;
-  // Maps each of a shader's variables that only ever holds one large constant to that constant.
+  // Maps each variable that only ever holds one large constant to the id of that constant. Such a variable is called a
+  // table (see tables.h).
   std::unordered_map<Id, Id> tables;
   std::vector<const Words*> entry_points;
   std::vector<const Words*> modes;

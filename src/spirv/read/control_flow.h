@@ -5,7 +5,8 @@
 
 namespace lanewise::spirv {
 
-// Some values may end up used outside their scope, which repair_scopes then fixes.
+// Emits a function's blocks as structured IR. Some values may then be used outside the region that defines them, so
+// repair_scopes must run afterwards.
 void translate_blocks(Translator& translator, std::span<const Words> instructions);
 
 }  // namespace lanewise::spirv

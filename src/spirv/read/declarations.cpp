@@ -118,7 +118,8 @@ std::optional<SpvType> read_type(Context& context, const Words& words) {
     case OpTypeForwardPointer: return pointer_type(context, words);
     case OpTypeImage: return image_type(context, words);
     case OpTypeOpaque: return SpvType{.kind = Kind::struct_};
-    case OpTypeEvent: return SpvType{.kind = Kind::scalar, .scalar = {Type::i64}};  // copies finish at once
+    // An event holds nothing, because asynchronous copies are done at once.
+    case OpTypeEvent: return SpvType{.kind = Kind::scalar, .scalar = {Type::i64}};
     case OpTypeSampler: return SpvType{.kind = Kind::sampler};
     case OpTypeSampledImage: return sampled_image_type(context, words);
     default: return std::nullopt;
@@ -140,7 +141,7 @@ Bits scalar_constant(Context& context, const Words& words) {
   return is_number ? bits & low_bits(width) : Bits{bits != 0};
 }
 
-// Runs an ordinary instruction on constants; the builder folds it.
+// Evaluates an instruction whose operands are constants. It is translated into a scratch builder, which folds it.
 std::vector<Bits> fold_instruction(Context& context, const Words& words) {
   Builder scratch("", {}, {});
   Translator translator(context, scratch);
@@ -198,7 +199,8 @@ std::optional<Constant> read_large_constant(Context& context, const Words& words
   return constant;
 }
 
-// Only the result stays in memory, so the copies that are made on the way do not count against the module's limit.
+// Evaluates a composite constant. Only the result stays in memory, so the temporary copies of its parts are not counted
+// against the limit that Context::account_for enforces.
 std::vector<Bits> composite_constant(Context& context, const Words& words) {
   const size_t held = context.progress.leaves;
   std::vector<Bits> leaves = fold_instruction(context, {OpCompositeConstruct, words.operands, words.offset});
@@ -254,7 +256,8 @@ bool read_declaration(Context& context, const Words& words) {
     type->name = context.annotations.name({words[0]});
     type->is_of_kernel = context.is_kernel;
     type->complete();
-    // No variable stands for the memory behind a physical pointer.
+    // The memory behind a physical pointer has no OpVariable, so its volatile members are recorded from the pointer's
+    // type.
     if (type->storage == spv::StorageClass::PhysicalStorageBuffer) context.volatiles.add(*type, false);
     auto* forward = context.find<SpvType>(words[0]);
     if (forward != nullptr && words.op == OpTypePointer && forward->element == nullptr &&

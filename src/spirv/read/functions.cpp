@@ -39,7 +39,8 @@ void bind_parameters(Translator& translator, const FunctionBody& body) {
   }
 }
 
-// Shared memory can only be initialised to zero. The invocations divide the work among them.
+// Fills a shared variable with zeros, which is the only initialiser that it may have. The invocations divide the work
+// among them.
 void clear_shared(Translator& translator, const Pointer& pointer) {
   Builder& out = translator.out;
   const auto size = static_cast<uint32_t>(pointer.layout.type->packed_size);
@@ -65,7 +66,8 @@ void initialize_globals(Translator& translator) {
   if (cleared_shared) emit_workgroup_barrier(translator.out);
 }
 
-// An undefined callee is skipped here. It is refused later at its call, so that the error names the line.
+// Translates the functions that this body calls. An undefined callee is skipped here, and is refused later at its call,
+// so that the error names the line.
 void translate_callees(Context& context, const FunctionBody& body) {
   Location line;
   for (const Words& words : body.instructions) {

@@ -143,7 +143,8 @@ Leaves fetch_value(Translator& translator, const Parameter& parameter, const Ker
   return value_of(translator, copy);
 }
 
-// Makes the invocations return that lie beyond the global size, and were launched only to fill the last workgroups.
+// Emits an early return for the invocations beyond the global size, which were launched only to fill the last
+// workgroups.
 void skip_padding(Translator& translator) {
   const Leaves ids = read_built_in(translator, spv::BuiltIn::GlobalInvocationId);
   const Leaves offsets = read_built_in(translator, spv::BuiltIn::GlobalOffset);

@@ -94,7 +94,8 @@ class Reader {
       case OpExtInstImport: context_.declare(words[0], instruction_set(words.text(1))); break;
       case OpExtInst: read_debug_source(words); break;
       case OpFunction: read_function(words); break;
-      // These are judged by the capabilities and instructions that come with them.
+      // The instructions below are ignored. That is safe for OpExtension, because an unsupported extension is refused
+      // at the capability or instruction that it adds.
       case OpExtension:
       case OpSource:
       case OpSourceContinued:
@@ -134,7 +135,8 @@ class Reader {
     context_.is_kernel = model == spv::AddressingModel::Physical64;
   }
 
-  // A note looks like `kernel_arg_type.NAME.float*,int,`.
+  // Records a string in Context::argument_notes if it describes a kernel's arguments, as
+  // `kernel_arg_type.NAME.float*,int,` does.
   void note_arguments(const std::string& text) {
     const size_t end = text.find('.', text.find('.') + 1);
     if (!text.starts_with("kernel_arg_type") || end == std::string::npos) return;

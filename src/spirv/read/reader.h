@@ -18,8 +18,9 @@ inline constexpr size_t kMaxModuleBytes = size_t{256} << 20;
 struct KernelShape {
   std::array<uint32_t, 3> workgroup_size = {1, 1, 1};  // unless the kernel requires a size
   std::vector<uint32_t> local_sizes;                   // by argument: the bytes of local memory that it points to
-  bool has_wide_ids = false;                           // a global offset, or 2^32 or more invocations on an axis
-  bool is_padded = false;                              // invocations past the global size must do nothing
+  // This is set if the launch has a global offset, or 2^32 or more invocations on an axis.
+  bool has_wide_ids = false;
+  bool is_padded = false;  // invocations past the global size must do nothing
 
   auto operator<=>(const KernelShape&) const = default;
 };
@@ -29,18 +30,19 @@ struct ReadOptions {
   std::string entry_point;  // may be empty if the module has only one
   // Returns a specialisation constant's value, or nothing to keep its default.
   std::function<std::optional<Bits>(const SpecializationConstant&)> specialize;
-  // Keeps a huge index from wrapping back into bounds, so that a bounds check sees it, and marks the shader's own
-  // shifts as exact.
+  // Set this when the shader is read for the checker. It keeps a huge index from wrapping back into bounds, and marks
+  // the shader's shifts as exact, so that a count out of range is reported.
   bool is_for_checking = false;
   std::function<KernelShape(const KernelInfo&)> shape;
-  // If the engine lacks doubles, functions of floats avoid them in their intermediate steps.
+  // Says what the engine supports. If it lacks doubles, the maths functions on floats avoid doubles in their
+  // intermediate steps.
   Capabilities capabilities;
   std::optional<Stage> stage;  // if set, the entry point must have this stage
   // Only a shader in a graphics pipeline can have samples, views, input attachments, early tests or 64-bit ports.
   bool has_pipeline = false;
 };
 
-// The number is recognised in either byte order.
+// Returns whether the bytes start with SPIR-V's magic number, in either byte order.
 bool has_magic_number(std::span<const std::byte> bytes);
 
 Shader read(std::span<const std::byte> bytes, const ReadOptions& options);
@@ -58,7 +60,7 @@ class Program {
   // translated.
   void add(std::span<const std::byte> module);
   std::vector<KernelInfo> kernels();
-  // The name may be empty if there is only one entry point.
+  // Translates one entry point to the IR. `entry_point` may be empty if there is only one.
   Shader translate(const std::string& entry_point, const std::function<KernelShape(const KernelInfo&)>& shape);
 
  private:

@@ -33,7 +33,7 @@ uint32_t id_of(spv::Op op, std::span<const uint32_t> operands) {
   return (has_result || has_subject) && place < operands.size() ? operands[place] : 0;
 }
 
-// glslang puts these lines of its own before the text.
+// Removes the lines that glslang puts in front of the source text that it embeds in a module.
 std::string without_preamble(const std::string& text) {
   constexpr std::string_view kEnd = "#line 1\n";
   const size_t end = text.starts_with("// OpModuleProcessed") ? text.find(kEnd) : std::string::npos;

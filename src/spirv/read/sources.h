@@ -9,9 +9,9 @@ namespace lanewise {
 
 // Says where an instruction came from: a source line if known, else a SPIR-V id, else a byte offset in the SPIR-V.
 struct Place {
-  std::string file;  // or the module's name, if there is no line
+  std::string file;  // the source file, or the module's name if no line is known
   uint32_t line = 0;
-  std::string text;  // of the line, if it can be found
+  std::string text;  // the text of the line, if it can be found
   uint32_t byte = 0;
   uint32_t id = 0;  // the instruction's result in the SPIR-V, or the pointer of a store
 

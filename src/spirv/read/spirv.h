@@ -7,7 +7,8 @@
 
 namespace lanewise::spirv {
 
-// A kernel's UniformConstant is plain read-only memory and a shader's is not, so a kernel's gets this storage class.
+// In a kernel, UniformConstant is plain read-only memory, but in a shader it holds images and samplers. To tell them
+// apart, the reader gives a kernel's UniformConstant this made-up storage class.
 inline constexpr spv::StorageClass kConstantMemory = spv::StorageClass::Max;
 
 bool has_typed_result(spv::Op op);

@@ -7,10 +7,12 @@ namespace {
 
 using enum spv::Op;
 
-// A smaller table is left to the optimiser, which may do better by keeping it in registers.
+// A variable with fewer scalars than this stays private, because the optimiser may do better by keeping it in
+// registers.
 constexpr uint64_t kFewestLeaves = 257;
 
-// These take no pointer to private memory, and their literal operands could be mistaken for the id of one.
+// These instructions are skipped in the search for uses of a variable. They take no pointer to private memory, and
+// their literal operands could be mistaken for a variable's id.
 constexpr std::array kWithLiterals = {
     OpLine, OpCompositeExtract, OpCompositeInsert, OpVectorShuffle, OpSelectionMerge, OpSwitch, OpLoopMerge,
 };
@@ -81,7 +83,8 @@ class TableFinder {
     variables_[words.result()] = words.result();
     Candidate& candidate = candidates_[words.result()];
     if (words.size() > 3) fill(candidate, words[3]);
-    // Other functions may read a global variable, and the order in which they run is not known here.
+    // A global variable must have an initialiser to qualify, because it is not known here whether the function that
+    // stores to it runs before those that read it.
     candidate.is_ruled_out |= storage == spv::StorageClass::Private && !candidate.contents;
   }
 
@@ -98,7 +101,8 @@ class TableFinder {
     whole != candidates_.end() ? fill(whole->second, words[1]) : rule_out(words[0]);
   }
 
-  // A read that may come before the store must stay a read of private memory, where the sanitizer can see it.
+  // Rules the variable out if this read may come before the store that fills it. Such a read must stay a read of
+  // private memory, where the sanitizer can report it as uninitialised.
   void read(Id pointer) {
     if (Candidate* candidate = candidate_behind(pointer))
       candidate->is_ruled_out |= !candidate->contents || (candidate->filled_in && candidate->filled_in != block_);

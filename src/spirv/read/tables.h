@@ -1,5 +1,6 @@
-// A shader's SPIR-V has no constant memory. To index a constant array, a compiler copies it into a private variable,
-// often once for each place that reads it. Large tables would then exceed private memory, and be slow to compile.
+// A table is a private variable that only ever holds one large constant. A shader's SPIR-V has no constant memory, so
+// to index a constant array, a compiler copies it into a private variable, often once for each place that reads it.
+// Large arrays would then exceed private memory and be slow to compile, so the reader puts tables in constant memory.
 #pragma once
 
 #include "spirv/read/context.h"

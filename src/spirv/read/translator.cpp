@@ -76,7 +76,8 @@ void Translator::translate(const Words& words) {
   const auto handler = kHandlers.find(words.op);
   if (handler == kHandlers.end()) fail("this instruction is not supported here");
   out.set_location({out.location().file, out.location().line, words.offset});
-  // OpenCL allows a dot product any order of evaluation.
+  // An exact operation may not be fused or reordered. OpDot is exempt from a kernel's ContractionOff, because OpenCL
+  // lets a dot product be evaluated in any order.
   out.set_exact((context.progress.forbids_contraction && words.op != OpDot) ||
                 (words.size() > 1 && context.annotations.has({words.result()}, spv::Decoration::NoContraction)));
   handler->second(*this, words);

@@ -15,7 +15,7 @@ struct Pointer {
   Layout layout;
   Value offset{};
 
-  // The offset counts from one of these three.
+  // `offset` counts bytes from the start of whichever of the next three fields is set.
   std::optional<Value> base;
   std::optional<uint32_t> resource;
   std::optional<spv::BuiltIn> built_in;
@@ -26,7 +26,7 @@ struct Pointer {
   Leaves handles;                 // of an image or a sampler that was passed to a function
   std::optional<Value> is_valid;  // for a pointer to a texel, whether the texel exists
   uint32_t array_stride = 0;      // the ArrayStride of the pointer's own type
-  uint32_t alignment = 0;         // what an access promises, or 0
+  uint32_t alignment = 0;         // the alignment that a load or store promises, or 0 if it gives none
 
   uint64_t stride() const { return layout.is_explicit ? array_stride : layout.type->packed_size; }
 };
@@ -113,7 +113,8 @@ struct Components {
 };
 using Formula = std::function<Expr(const Components&)>;
 
-// Applies a formula to each component of the operands from `first` on. A scalar operand serves for all.
+// Defines the instruction's result by applying `formula` to each component of the operands from `first` on. A scalar
+// operand is used for every component.
 void define_componentwise(Translator& translator, const Words& words, size_t first, const Formula& formula);
 // Returns the formula that just applies `op`.
 Formula operation(Op op);

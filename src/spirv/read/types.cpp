@@ -100,7 +100,8 @@ Part part_of(const SpvType& whole, std::span<const uint32_t> indices) {
 Layout Layout::element() const {
   if (type->element == nullptr || !type->is_composite()) fail("it indexes something that has no elements");
   Layout inner{type->element, is_explicit, traits};
-  // Only a matrix's own columns have their components a matrix stride apart.
+  // Row-major order spreads out the components only of a matrix's columns, so it is dropped for an array of plain
+  // vectors.
   if (type->is_array() && inner.type->kind == Kind::vector) inner.traits.row_major = false;
   return inner;
 }

@@ -63,7 +63,7 @@ struct SpvType {
   bool is_packed = false;
   ImageInfo image;
 
-  // complete() sets the fields below. Sizes saturate far above every limit.
+  // complete() computes the fields below. Counts and sizes stop growing at UINT32_MAX, which is far above every limit.
   uint64_t leaves = 0;
   uint64_t packed_size = 0;
   uint32_t packed_alignment = 1;
@@ -76,7 +76,7 @@ struct SpvType {
   bool is_data() const { return kind >= Kind::scalar && kind <= Kind::sampled_image; }
   bool is_composite() const { return kind >= Kind::vector && kind <= Kind::struct_; }
   bool is_array() const { return kind == Kind::array || kind == Kind::runtime_array; }
-  // Fails unless a value can have this type.
+  // Returns the IR type of each leaf. Fails if no value can have this type, as for a function or an unsized array.
   std::vector<Type> leaf_types() const;
 };
 
@@ -89,8 +89,8 @@ struct Part {
 };
 Part part_of(const SpvType& whole, std::span<const uint32_t> indices);
 
-// Describes a type as it lies in memory. Its decorations give the layout where the host can see it; elsewhere it is
-// packed.
+// Describes a type as it lies in memory. In memory that the host can see, `is_explicit` is set, and the offsets and
+// strides come from decorations. Elsewhere they come from the packed sizes in SpvType.
 struct Layout {
   const SpvType* type = nullptr;
   bool is_explicit = false;

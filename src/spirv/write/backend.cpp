@@ -15,12 +15,14 @@ constexpr Pass kFlattenBreaks = {"flatten_breaks", Pass::Need::required, flatten
 // The budgets are large because most of an unrolled loop folds away.
 constexpr UnrollingBudgets kUnrolling = {.wanted = 65536, .indexing = 16384};
 
-// A loop that asks to be unrolled is unrolled only if people will read the output. A driver gets the hint instead.
+// Returns whether this is a loop that asks to be unrolled. Such loops are unrolled here only for Audience::people.
+// Otherwise the request is passed on to the driver as a hint.
 bool asks_for_unrolling(const Instruction& it) {
   return it.op == Op::loop && it.attributes.unrolling == Unrolling::wanted;
 }
 
-// GLSL takes an atomic's type from its variable, and shared variables are declared unsigned.
+// Returns whether an atomic can be written directly. GLSL takes an atomic's type from its variable, and shared
+// variables are declared unsigned, so shared memory has no atomics on floats and no signed minimum or maximum.
 bool has_atomic(const Attributes& attributes, Type type) {
   return attributes.space != Space::shared ||
          (!is_float(type) && attributes.combiner != Op::smin && attributes.combiner != Op::smax);

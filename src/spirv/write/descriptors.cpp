@@ -7,7 +7,8 @@ namespace {
 
 constexpr std::string_view kDescriptorIndexing = "SPV_EXT_descriptor_indexing";
 
-// Images have no volatile accesses in this output, so a volatile image access also counts as ordering memory.
+// Returns whether an instruction makes it necessary to declare resources Coherent. That is so for an ordered atomic or
+// barrier, and for a volatile image access, which this writer cannot mark as volatile by itself.
 bool orders_memory(const Instruction& it) {
   if (has(it.op, Property::image)) return it.attributes.is_volatile;
   return has(it.op, Property::atomic) && it.attributes.ordering != Ordering::relaxed;

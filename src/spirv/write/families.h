@@ -120,7 +120,7 @@ class UniformWriter {
     std::vector<BlockMember> members;  // those that std140 can place
     std::map<uint32_t, Cell> cells;    // by byte
     Id variable = 0;
-    std::map<Type, Id> views;  // variables that declare the whole block as vectors
+    std::map<Type, Id> views;  // by scalar type: a variable that declares the whole block as an array of vectors
   };
 
   Block& block_of(uint32_t resource);

@@ -1,7 +1,7 @@
 // Before: a break may leave any construct.
-// After: a break returns, ends an arm of its `if`, or leaves the innermost block or loop. One that went further sets a
-// boolean in a private variable, and is repeated after each construct on its way. Nothing runs in between, so the same
-// lanes meet.
+// After: a break returns, ends an arm of its `if`, or leaves the innermost block or loop. A break that left several
+// constructs now sets a flag in a private variable and leaves only the innermost. After each construct, the flag is
+// tested and the next one is left. No other code runs in between, so the same lanes meet at the target as before.
 
 #include <map>
 #include <set>
@@ -48,7 +48,8 @@ class Flattener final : public Rewriter {
 
   static bool is_far(const Instruction& it) { return it.op == Op::break_ && it.target != 0 && it.target != it.parent; }
 
-  // The variable holds the boolean first, and then the target's results.
+  // Returns the variable for the breaks to `target`. Its first slot holds the flag that says that such a break is under
+  // way, and the other slots hold the values that the break passes.
   Value variable_for(Position target) {
     const auto [entry, is_new] = variables_.try_emplace(target);
     const auto size = static_cast<uint32_t>(source()[target].results.size() + 1) * kSlotBytes;
@@ -106,7 +107,7 @@ class Flattener final : public Rewriter {
   }
 
   Module& module_;
-  std::vector<bool> is_breakable_;                  // an `if` with a far break gets a block around it
+  std::vector<bool> is_breakable_;                  // set for blocks, loops, and each `if` that a nested break leaves
   std::map<Position, std::set<Position>> passing_;  // by construct: the targets of breaks that pass its end
   std::map<Position, uint32_t> variables_;
   std::vector<Open> open_;

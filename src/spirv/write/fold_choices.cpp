@@ -1,6 +1,6 @@
 // Before: booleans may be held as numbers, such as 0 and -1 or 0.0 and 1.0, and be tested again.
-// After: whatever is computed from a choice between constants is a choice on the same condition, or that condition
-// itself.
+// After: an operation on a select between two constants, which this file calls a choice, has become a choice on the
+// same condition, or that condition itself.
 
 #include <algorithm>
 

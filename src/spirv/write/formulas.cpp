@@ -12,7 +12,8 @@ namespace {
 using enum spv::Op;
 
 // These are the scores that likeness() gives.
-constexpr uint32_t kShared = 1;  // one value, or two constants, which fit any vector but suggest none
+// kShared is for the same value twice, or for two constants. They can share a vector, but are no evidence of one.
+constexpr uint32_t kShared = 1;
 constexpr uint32_t kRelated = 4;
 constexpr uint32_t kOfOneVector = 8;
 constexpr uint32_t kMostDepth = 3;
@@ -208,7 +209,8 @@ uint32_t Formulas::likeness(Value a, Value b, uint32_t depth) const {
     return are_related ? kRelated : 0;
   const auto [straight, crossed] = likeness_of_operands(*x, *y, depth);
   const uint32_t best = std::max(straight, crossed);
-  // One value times several constants is a vector too.
+  // Formulas whose operands are all shared values or constants, such as x * 2 and x * 3, are also taken for components
+  // of one vector.
   const bool is_spread = best == kShared * x->operands.size();
   return best >= kRelated || is_spread || are_related ? std::max(best, kRelated) + 1 : 0;
 }

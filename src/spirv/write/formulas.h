@@ -55,8 +55,8 @@ class Formulas {
 
   // Scores how much two values look like components of one vector. A score of 0 means not at all.
   uint32_t likeness(Value a, Value b, uint32_t depth = 0) const;
-  // Scores two values with alike formulas in the same way, but gives 0 unless every pair of their operands fits a
-  // vector.
+  // Returns likeness(a, b) for two values with the same operation, but gives 0 unless every pair of their corresponding
+  // operands could also share a vector.
   uint32_t likeness_of_all(Value a, Value b) const;
   // Swaps the operands of a commutative formula if they then match those of `with` better.
   void align(Value value, Value with);

@@ -94,7 +94,8 @@ class Indexer final : public Rewriter {
   }
 
  private:
-  // Holds the type of a variable's elements: the only type that is accessed, that of its atomics, or else the smallest.
+  // Holds the element type that a variable is declared with. If all its accesses have one type, it is that type.
+  // Otherwise it is an integer as wide as its atomics or, if it has none, as its narrowest access.
   struct Unit {
     Type type;
     bool is_atomic = false;
@@ -192,7 +193,8 @@ class Indexer final : public Rewriter {
     }
   }
 
-  // A device may lack atomics on floats, so every atomic but arithmetic works on the bits.
+  // A device may lack atomics on floats, so atomic loads, stores and swaps work on an integer of the same width. Only
+  // atomic_update keeps its type.
   void visit_atomic(const Instruction& atomic, Offset at) {
     const Type type = source().access_type(atomic);
     const Type unit = atomic.op == Op::atomic_update ? type : bits_of(type);

@@ -90,7 +90,8 @@ class Lowering {
     return std::nullopt;
   }
 
-  // In a square, or with a normal constant as a factor, fmul_zero differs from fmul only in the sign of a zero.
+  // Simplifies a product: x * -1 becomes -x, and an fmul may become a division. An fmul_zero becomes an fmul if it is a
+  // square or has a normal constant as a factor, because the two then differ only in the sign of a zero.
   std::optional<Value> as_plainer_product(const Instruction& product, Expr a, Expr b) const {
     const double factor = to_double(b.type(), function_.constant(product.operands[1]).value_or(0));
     if (factor == -1) return -a;

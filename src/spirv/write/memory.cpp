@@ -5,7 +5,7 @@ namespace lanewise::to_spirv {
 const BindingInfo* binding_of(const Shader& shader, uint32_t resource) {
   const Resource& wanted = shader.module.interface.resources[resource];
   const BindingInfo* found = nullptr;
-  // Several variables may share a binding, each with its own type.
+  // Several variables may share a binding, each with its own type, so the one with the resource's name is preferred.
   for (const BindingInfo& it : shader.reflection.bindings) {
     if (it.set != wanted.set || it.binding != wanted.binding || (wanted.kind == Resource::Kind::image && !it.image))
       continue;

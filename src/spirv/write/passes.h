@@ -1,4 +1,5 @@
-// These passes are needed only by this back end, and run in this order. Each has a source file of the same name.
+// These passes are needed only by this back end, and run in the order of their declarations. Each has a source file of
+// the same name.
 #pragma once
 
 #include "spirv/write/backend.h"

@@ -1,4 +1,5 @@
-// Tracks the dependencies within a run of straight-line instructions as values are packed, and orders the run.
+// Orders the instructions of a run, which is a stretch of code without control flow, so that each pack (see
+// vectorize.h) can be written as one vector instruction. It also finds the packs that would depend on themselves.
 
 #include <algorithm>
 
@@ -15,7 +16,8 @@ bool ends_run(const Instruction& it) { return has(it.op, Property::construct | P
 
 }  // namespace
 
-// Sampling can move too, because nothing writes a sampled image and a run has the same lanes throughout.
+// Returns whether an instruction may be reordered within its run. That includes sampling, because nothing writes a
+// sampled image, and the same lanes are active throughout a run.
 bool Vectors::is_movable(const Instruction& it) const {
   const bool only_samples = has(it.op, Property::image) && has(it.op, Property::indexed);
   const bool is_handle = it.op == Op::buffer || it.op == Op::buffer_size;
@@ -42,7 +44,8 @@ void Vectors::find_runs() {
   }
 }
 
-// The instructions that an idiom has absorbed may be dead.
+// Finds the instructions that must be written, and those whose results are used after their run. An instruction is not
+// needed if its only user became an idiom that includes it, as a `dot` includes its products.
 void Vectors::find_live_values() {
   is_live_.resize(function_.size());
   leaves_run_.resize(function_.size());
@@ -93,7 +96,7 @@ bool Vectors::would_make_a_cycle(const Pack& pack) {
   return false;
 }
 
-// Each instruction comes just before the first that needs it, which is where a person would have put it.
+// Places each instruction just before the first one that needs its result, which is where a person would have put it.
 std::vector<Position> Vectors::order_of(Region run) const {
   // Says how far the depth-first ordering has got with an instruction.
   enum class State : uint8_t { unseen, waiting, placed };

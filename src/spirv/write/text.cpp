@@ -10,7 +10,8 @@
 namespace lanewise::to_spirv {
 namespace {
 
-// SPIRV-Cross writes 0.1 as 0.100000001490116119384765625. A double has a suffix, and so does not match.
+// Shortens the float literals in GLSL text, because SPIRV-Cross writes 0.1 as 0.100000001490116119384765625. A double's
+// literal has a suffix, so the pattern leaves it alone.
 std::string with_short_floats(const std::string& text) {
   static const std::regex kLongFloat(R"(\b\d+\.\d{9,}(e[-+]\d+)?\b)");
   std::string shorter;
@@ -20,7 +21,8 @@ std::string with_short_floats(const std::string& text) {
   return shorter.append(rest, text.end());
 }
 
-// SPIRV-Cross does not request these extensions by itself.
+// Requires the GLSL extensions for subgroup operations on 8-, 16- and 64-bit types, which SPIRV-Cross does not request
+// by itself.
 void allow_all_types_in_subgroups(spirv_cross::CompilerGLSL& compiler) {
   const std::map<spv::Capability, std::string> types = {{spv::CapabilityInt8, "int8"},
                                                         {spv::CapabilityInt16, "int16"},
@@ -34,7 +36,7 @@ void allow_all_types_in_subgroups(spirv_cross::CompilerGLSL& compiler) {
   }
 }
 
-// SPIRV-Cross recurses from each construct into the next, so their number is limited.
+// SPIRV-Cross recurses from each branch or loop into the next, so their number is limited to protect the stack.
 constexpr size_t kMaxConstructsInGlsl = 10'000;
 
 size_t count_constructs(std::span<const uint32_t> words) {

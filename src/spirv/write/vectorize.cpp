@@ -78,7 +78,8 @@ bool Vectors::join(const Pack& pack) {
   for (const Value value : pack) pack_indices_[value] = static_cast<uint32_t>(packs_.size());
   packs_.push_back(pack);
   if (are_phis) {
-    // Each way into the construct gives one pack of incoming values.
+    // These values are a construct's results or parameters. The values that each jump passes for them become candidates
+    // for another pack.
     const size_t first = wanted_.size();
     for (const Value value : pack) {
       const std::vector<Value> incoming = incoming_values(function_, value);
@@ -97,7 +98,8 @@ bool Vectors::join(const Pack& pack) {
 
 void Vectors::grow_towards_operands(std::span<const Value> wanted) {
   wanted_.emplace_back(wanted.begin(), wanted.end());
-  // The search is breadth first, so that the nearest claim on a value wins.
+  // The search is breadth first, so a value that could join several packs joins the one nearest to where the search
+  // began.
   for (size_t next = 0; next < wanted_.size(); ++next) {  // NOLINT(modernize-loop-convert): it grows
     const Pack lanes = wanted_[next];
     for (size_t first = 0; first < lanes.size(); ++first) {
@@ -137,7 +139,8 @@ void Vectors::grow_from_consumers() {
   }
 }
 
-// Packs each user of one lane with the most alike user of each later lane.
+// Makes new packs from the users of a vector's components. Each user of one component is packed with the most similar
+// user of each later component.
 void Vectors::grow_towards_users(const Pack& vector) {
   const auto first_users = [&](Value value) {
     return std::span(users_[value]).first(std::min(users_[value].size(), kMostUsers));

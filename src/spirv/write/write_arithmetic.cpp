@@ -53,7 +53,8 @@ Object ArithmeticWriter::apply(const Spelling& spelling, Shape result, std::span
   if (spelling.code == OpBitcast && result == operands[0].shape) return operands[0];
   if (spelling.code >= OpDPdxFine && spelling.code <= OpDPdyCoarse) w_.require(spv::Capability::DerivativeControl);
   if (spelling.code != OpExtInst) return w_.emit(spelling.code, result, ids);
-  // FindUMsb and FindILsb give -1 where no bit is set.
+  // FindUMsb and FindILsb give a bit's position, or -1 if no bit is set. The IR counts leading or trailing zeros and
+  // gives 32 for zero, so their results are adjusted below.
   const Object value = w_.call(spelling.extended, result, ids);
   if (spelling.extended == GLSLstd450FindUMsb) return w_.emit(OpISub, result, {w_.constant(result, 31).id, value.id});
   return spelling.extended == GLSLstd450FindILsb
@@ -73,13 +74,15 @@ void ArithmeticWriter::write(const Pack& pack) {
     if (is_one_value(lanes[1])) spelling.code = OpVectorTimesScalar;
     if (is_one_value(lanes[1])) lanes[1].resize(1);
   }
-  // With a scalar condition SPIRV-Cross writes `c ? a : b`, but SPIR-V allows that for vectors only from 1.4.
+  // A scalar condition makes SPIRV-Cross write `c ? a : b`. SPIR-V allows one in a select of vectors only from 1.4, so
+  // it is used only in modules that are meant for SPIRV-Cross alone.
   if (spelling.code == OpSelect && w_.audience == Audience::people && is_one_value(lanes[0])) lanes[0].resize(1);
 
   const Sign sign = spelling.sign == Sign::either ? w_.sign_of(first.operands) : spelling.sign;
   std::vector<Object> operands;
   for (const Pack& operand : lanes) operands.push_back(w_.gather(operand, sign));
-  // SPIRV-Cross takes the count of a narrow shift for a vector, unless the count is as narrow as the value.
+  // The count of a shift is narrowed to the width of the shifted value, because SPIRV-Cross would otherwise mistake the
+  // wider count for a vector.
   const bool shifts = spelling.code >= OpShiftRightLogical && spelling.code <= OpShiftLeftLogical;
   if (shifts && bit_width(operands[0].shape.type) < bit_width(operands[1].shape.type))
     operands[1] = w_.emit(OpSConvert, {operands[0].shape.type, true, pack.size()}, {operands[1].id});

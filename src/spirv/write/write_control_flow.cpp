@@ -17,7 +17,8 @@ struct LoopTest {
   const Instruction* exit;
 };
 
-// SPIRV-Cross writes a `for` or a `while` only if the test comes first and the loop's end has no phis.
+// Finds the test that decides, at the start of a loop, whether it goes on. SPIRV-Cross writes a `for` or a `while` only
+// if that test comes first and the block after the loop needs no phis.
 std::optional<LoopTest> leading_test(const Function& function, const Instruction& loop) {
   const Instruction* first = &function[loop.position + 1];
   while (!has(first->op, Property::construct | Property::terminator)) first = &function[first->end];
@@ -73,7 +74,8 @@ class FunctionWriter {
     }
   }
 
-  // A demote that ends the invocation needs no helper, so it is written as a discard.
+  // Returns whether this is a demote that ends the invocation at once. Nothing then runs as a helper invocation, so it
+  // is written as OpKill, which is GLSL's `discard`.
   bool is_discard(const Instruction& it) const {
     return it.op == Op::demote && function_[it.position + 1].op == Op::unreachable;
   }
@@ -202,7 +204,8 @@ class FunctionWriter {
     Join start = join_for(loop.parameters);
     const Id latch = w_.out.new_id();
     pass(start, loop.operands);
-    // The next values do not exist yet, so the phis name copies of them.
+    // The values for the next iteration have no ids yet. So the phis use fresh ids, and the end of the body copies the
+    // values to those.
     std::vector<Id> copies;
     for (Operands& sources : start.sources) sources.add(Operands{copies.emplace_back(w_.out.new_id()), latch});
     w_.emit(OpBranch, {start.label});
@@ -233,7 +236,8 @@ class FunctionWriter {
     end.only_way_in = test.exit;
   }
 
-  // Variables read better in GLSL, because SPIRV-Cross would turn each phi into two variables and a copy.
+  // Writes a loop that carries its values in variables instead of phis. That reads better in GLSL, because SPIRV-Cross
+  // would turn each phi into two variables and a copy.
   void write_loop_with_variables(const Instruction& loop, Join& end) {
     const Join start = join_for(loop.parameters);
     const Id latch = w_.out.new_id();

@@ -56,7 +56,8 @@ bool is_of(const Function& function, const Instruction& it, uint32_t resource) {
 
 }  // namespace
 
-// A module that was parsed from the IR's text does not declare its images' types, so there the uses decide.
+// Returns an image's type, and whether the shader reads or writes it. A module that was parsed from the IR's text does
+// not declare its images' types, so the type is then inferred from the instructions that use the image.
 ImageInfo ImageWriter::info_of(uint32_t resource) const {
   const BindingInfo* binding = binding_of(w_.shader, resource);
   const std::optional<ImageInfo> declared = binding != nullptr ? binding->image : std::nullopt;

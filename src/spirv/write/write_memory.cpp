@@ -64,7 +64,8 @@ MemoryWriter::MemoryWriter(Writer& writer, Descriptors& descriptors, ImageWriter
   }
 }
 
-// GLSL takes an atomic's sign from its variable.
+// Returns the type with which an access is written. GLSL takes an atomic's signedness from its variable, so umin and
+// umax need an unsigned type. Shared memory is always declared unsigned.
 Shape MemoryWriter::shape_of(const Instruction& access) const {
   const Op combiner = access.attributes.combiner;
   const bool is_unsigned = access.attributes.space == Space::shared || combiner == Op::umin || combiner == Op::umax;

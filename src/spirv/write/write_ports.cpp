@@ -75,7 +75,7 @@ Id PortWriter::declare(const std::vector<Port>& ports, Storage storage, const Po
   }
   w_.out.decorate(variable, {Decoration::Location, port.location});
   if (port.first_component != 0) w_.out.decorate(variable, {Decoration::Component, port.first_component});
-  // Vulkan forbids these decorations on vertex attributes and on a fragment shader's outputs.
+  // Vulkan forbids interpolation decorations on vertex attributes and on a fragment shader's outputs.
   if (is_rasterized == (storage == Storage::Input)) decorate_interpolation(w_, variable, port, is_rasterized);
   return variable;
 }

@@ -1,4 +1,5 @@
-// A uniform buffer is declared with its members, and again as an array of vectors for what those do not cover.
+// Writes loads from uniform buffers. A buffer is declared with its named members and, if some load cannot use one of
+// those, a second time as a plain array of vectors.
 
 #include <algorithm>
 

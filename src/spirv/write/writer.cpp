@@ -180,7 +180,8 @@ Object Writer::load(const Home& home) {
   return home.vector;
 }
 
-// The lanes must be one constant, or all be in one vector.
+// Returns the values in `lanes` as one SPIR-V scalar or vector. They must all be the same constant, or all be
+// components of one vector.
 Object Writer::piece_of(std::span<const Value> lanes, Sign sign) {
   const Shape shape(function.type(lanes[0]), sign == Sign::signed_, lanes.size());
   if (const std::optional<Bits> bits = function.constant(lanes[0])) return constant(shape, *bits);

@@ -45,8 +45,9 @@ struct Path {
   bool operator==(const Path&) const = default;
 };
 
-// Says where a scalar is: in an object, or in memory that does not change while it is needed. Memory is loaded again
-// for each use, so that the GLSL names it in place.
+// Says where a scalar of the IR can be found: in a component of a SPIR-V value, or in memory that does not change while
+// the scalar is needed. Memory is loaded again for each use, so that the GLSL shows the variable's name there and not a
+// temporary.
 struct Home {
   Object vector;
   uint32_t lane = 0;
@@ -101,7 +102,8 @@ class Writer {
   void define(std::span<const Value> lanes, Object object);
   void define(Value value, Object object) { define({&value, 1}, object); }
   void define(Value value, Home home) { homes_[value] = std::move(home); }
-  // Makes a new variable of the entry point the home of these values, and returns it. The caller stores to it.
+  // Declares a local variable, and records it as the Home of these values, so that each use loads from it. Returns the
+  // variable, which the caller must store to.
   Id keep_in_variable(std::span<const Value> lanes, Shape shape);
   Object gather(std::span<const Value> lanes, Sign sign = Sign::either);
   Object operator[](Value value) { return gather({&value, 1}); }

@@ -22,8 +22,8 @@ constexpr size_t kMaxIncludeDepth = 64;
 constexpr int kDefaultVersion = 450;
 constexpr auto kRules = static_cast<EShMessages>(EShMsgSpvRules | EShMsgVulkanRules | EShMsgDebugInfo);
 
-// Deeply nested structs can take glslang exponential time, so its time is limited. Real shaders need a hundredth of
-// this.
+// Deeply nested structs can take glslang exponential time, so it gets kLeastCompileTime, plus a second for every
+// kTokensPerSecond tokens. Real shaders need about a hundredth of that time.
 constexpr std::chrono::seconds kLeastCompileTime{3};
 constexpr size_t kTokensPerSecond = 2000;
 

@@ -19,7 +19,7 @@ Translation each(Op op);
 Translation each(Expr (*function)(Expr));
 Translation each(Expr (*function)(Expr, Expr));
 Translation each(Expr (*function)(Expr, Expr, Expr));
-// These do the same for functions that exist only on f32 and f16, and compute both in f32.
+// The in_single() forms are like each(), for functions that exist only on f32 and f16. An f16 is computed as an f32.
 Translation in_single(Formula formula);
 Translation in_single(Expr (*function)(Expr));
 Translation clamping(Op max, Op min);

@@ -132,7 +132,7 @@ std::unordered_map<uint32_t, Translation> handlers() {
       {GLSLstd450FMix, each([](C c) { return (c[0] * (1 - c[2])) + (c[1] * c[2]); })},
       {GLSLstd450Step, each(maths::step)},
       {GLSLstd450SmoothStep, each(maths::smooth_step)},
-      // The specification allows only floats, but Slang uses it for HLSL's `mad` of integers too.
+      // The specification allows Fma only on floats, but Slang also uses it for HLSL's `mad` of integers.
       {GLSLstd450Fma, each([](C c) { return is_float(c.result) ? fma(c[0], c[1], c[2]) : (c[0] * c[1]) + c[2]; })},
 
       {GLSLstd450Modf, decomposing(maths::modf, false)},

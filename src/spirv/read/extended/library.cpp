@@ -44,7 +44,8 @@ class Library {
     read_module(binary_, context_);
   }
 
-  // Returns a module of one function, which takes and returns only numbers.
+  // Returns an IR module that holds just this overload, which is compiled on first use. The function takes and returns
+  // only numbers, never pointers.
   const Module& find(const Overload& overload) {
     const std::scoped_lock lock(mutex_);
     const auto found = modules_.find(overload.mangled());

@@ -22,8 +22,9 @@ Formula negated(Formula formula) {
   return [formula = std::move(formula)](C c) { return ~formula(c); };
 }
 
-// When checking, the shader's own shifts are marked as exact, so that their counts are checked. Shifts within larger
-// operations are not marked, because they rely on the count wrapping.
+// Translates a shift. With `is_for_checking`, it is marked as exact, which makes the checker report a count that is out
+// of range. The shifts that the reader emits for other instructions are not marked, because they rely on the count
+// wrapping.
 Handler shift(spv::Op code, Op op) {
   return {code, [op](Translator& translator, const Words& words) {
             const Attributes attributes = {.exact = translator.context.options.is_for_checking};
@@ -57,7 +58,8 @@ Expr float_remainder(Expr dividend, Expr divisor) {
   return select(x < y, x, select(is_too_low | (y <= raised), 0, raised));
 }
 
-// A kernel's remainder must always be exact, so it comes from the library's fmod.
+// Translates OpFRem or OpFMod: `finish` gets the remainder of the operands' magnitudes, and gives it its sign. OpenCL
+// requires an exact remainder, so a kernel calls libclc's fmod.
 Handler from_remainder(spv::Op op, Expr (*finish)(C c, Expr rest)) {
   return {op, [finish](Translator& translator, const Words& words) {
             define_componentwise(translator, words, 2, [&](C c) {
@@ -169,7 +171,8 @@ std::vector<std::pair<spv::Op, Formula>> formulas() {
   };
 }
 
-// The result is a struct of two vectors.
+// Translates an instruction such as OpIAddCarry, whose result is a struct: first the low part of every component, and
+// then the high part of every component.
 Handler with_high_part(spv::Op op, Op low, Formula high) {
   return {op, [low, high = std::move(high)](Translator& translator, const Words& words) {
             const Leaves a = translator.operand(words[2]);
@@ -182,9 +185,9 @@ Handler with_high_part(spv::Op op, Op low, Formula high) {
           }};
 }
 
-// `packed` is the IR's operation for bytes that are packed in words, and also says which operands are signed. The
-// components of vectors are separate values, so their dot product is a sum of products, which form_dot_products may
-// recognise later.
+// Translates an integer dot product. Scalar operands hold four bytes each, and use the IR operation `packed`, which
+// also says which operands are signed. Vector operands become a sum of products, which form_dot_products may recognise
+// later.
 Handler dot_product(spv::Op code, Op packed, bool accumulates) {
   return {code, [=](Translator& translator, const Words& words) {
             const Type result = translator.result_type(words).scalar.type;

@@ -9,7 +9,8 @@ namespace {
 
 using enum spv::Op;
 
-// A kernel may choose its scopes and orderings at run time. The strongest are then used, since they serve for any.
+// Returns whether a scope or an ordering is known only at run time, as a kernel allows. The callers then use the
+// strongest one, which is right whatever the value turns out to be.
 bool is_chosen_later(Context& context, Id id) { return context.is_kernel && context.find<Constant>(id) == nullptr; }
 
 Scope scope_of(Context& context, Id id) {
@@ -38,7 +39,7 @@ Ordering ordering_of(Context& context, Id id) {
 
 // The pointer, scope and semantics are the first operands of every atomic.
 void emit_atomic(Translator& translator, const Words& words, Op op, const Leaves& data, Op combiner = Op::iadd) {
-  // Only this invocation can see its private memory, but the IR has no atomics there.
+  // The IR has no atomics on private memory, so a kernel's atomic there is emitted in the generic space.
   const auto space_for = [](Space space) { return space == Space::private_ ? Space::generic : space; };
   const size_t first = op == Op::atomic_store ? 0 : 2;
   const Pointer pointer = translator.pointer(words[first]);

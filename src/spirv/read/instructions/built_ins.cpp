@@ -75,7 +75,8 @@ std::optional<Leaves> read_kernel_built_in(Translator& translator, spv::BuiltIn 
       return Leaves{linear};
     }
     case SubgroupSize: {
-      // The last subgroup may be short.
+      // In a kernel this is the number of invocations in the current subgroup, which may be fewer in the workgroup's
+      // last.
       const Expr full = translator.query(Op::subgroup_size);
       const uint32_t invocations = translator.context.shader.module.interface.invocations();
       const Expr left = invocations - (translator.query(Op::subgroup_id) * full);
@@ -101,7 +102,7 @@ Leaves read_built_in(Translator& translator, spv::BuiltIn built_in) {
   }
   const Interface& interface = translator.context.shader.module.interface;
   const auto by_axis = [&](Op op) { return each(3, [&](uint32_t axis) { return translator.query(op, axis); }); };
-  // Unused queries are dead code.
+  // These two are emitted for every built-in. Where they are not needed, they are later removed as dead code.
   const Expr lane = translator.query(Op::lane_id);
   const Expr size = translator.query(Op::subgroup_size);
   switch (built_in) {

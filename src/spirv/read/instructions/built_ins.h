@@ -7,7 +7,7 @@ namespace lanewise::spirv {
 
 // Returns all the components of the built-in.
 Leaves read_built_in(Translator& translator, spv::BuiltIn built_in);
-// Returns one word of the ballot of all lanes below `lane`.
+// Returns 32-bit word number `word` of a mask that has a bit set for each lane below `lane`.
 Expr lanes_below(Expr lane, uint32_t word);
 
 }  // namespace lanewise::spirv

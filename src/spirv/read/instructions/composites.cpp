@@ -12,7 +12,7 @@ using enum spv::Op;
 
 void undefined(Translator& translator, const Words& words) {
   const SpvType& result = translator.result_type(words);
-  if (!result.is_sized) return;  // it is valid, though nothing can use it
+  if (!result.is_sized) return;  // an OpUndef of an unsized type is valid, though nothing can use it
   Leaves zeros;
   for (const Type type : result.leaf_types()) zeros.push_back(translator.expr(translator.out.constant(type, 0)));
   translator.define(words, zeros);
@@ -87,7 +87,8 @@ Handler across_components(spv::Op op, Op combiner) {
           }};
 }
 
-// Vectors are columns, unless transposed.
+// Translates a product of vectors or matrices as a matrix product. A vector is taken as one column, or as one row if
+// its side is transposed.
 Handler product(spv::Op op, bool transposes_left, bool transposes_right) {
   return {op, [=](Translator& translator, const Words& words) {
             const maths::Matrix left = translator.matrix(words[2]);

@@ -1,4 +1,5 @@
-// Places constants in memory. These are a kernel's constants at program scope, and a shader's tables.
+// Places constants in memory. These are a kernel's constants at program scope, and a shader's large constant arrays,
+// which are called tables (see spirv/read/tables.h).
 
 #include <algorithm>
 #include <cstring>
@@ -10,8 +11,8 @@
 namespace lanewise::spirv {
 namespace {
 
-// Holds the leaves of an initialiser. For each leaf that is an address, `variables` has the variable that it points
-// into.
+// Holds the scalars of an initialiser. A scalar that is an address holds only its offset, and `variables` maps that
+// scalar's index to the variable that it points into.
 struct Initial {
   std::vector<Bits> leaves;
   std::map<size_t, uint32_t> variables;
@@ -64,7 +65,8 @@ void fill(Context& context, Variable& variable, uint64_t start, const SpvType& t
   }
 }
 
-// `key` identifies the constant in Progress::indices, so that it is placed only once.
+// Adds a variable in constant memory with the initialiser's contents, and returns its index. `key` identifies the
+// constant in Progress::indices, so that it is added only once.
 uint32_t place_constant(Context& context, const void* key, Id variable_id, const SpvType& type,
                         std::optional<Id> initializer) {
   Workspace::Progress& progress = context.progress;

@@ -7,7 +7,8 @@ namespace {
 
 using enum spv::Op;
 
-// Up to this many units are copied without a loop, so that private variables can be promoted at once.
+// A copy that takes at most this many loads is emitted without a loop. Its offsets are then constants, so the private
+// variables that it touches can become SSA values without any unrolling.
 constexpr Bits kLongestUnrolled = 64;
 
 Pointer displaced(Translator& translator, Pointer pointer, Expr bytes) {
@@ -15,8 +16,8 @@ Pointer displaced(Translator& translator, Pointer pointer, Expr bytes) {
   return pointer;
 }
 
-// Returns the index of the memory operands for a copy's source. The target's come first, and serve for both if no
-// others follow.
+// Returns the index of the memory operands that apply to a copy's source. The target's memory operands start at
+// `of_target`, and apply to the source too unless a second set follows them.
 size_t operands_of_source(const Words& words, size_t of_target) {
   using Mask = spv::MemoryAccessMask;
   constexpr auto kWithOperand = static_cast<uint32_t>(Mask::Aligned) |
@@ -38,7 +39,8 @@ void copy_sized(Translator& translator, const Words& words) {
   copy_bytes(translator, to, from, translator.scalar(words[2]), std::min(to.alignment, from.alignment));
 }
 
-// The invocations divide the elements among them. Waiting for the copy's event is translated as a barrier.
+// Translates OpGroupAsyncCopy as an immediate copy, whose elements the invocations divide among them. Waiting for the
+// copy's event is translated as a barrier.
 void copy_in_workgroup(Translator& translator, const Words& words) {
   const Pointer to = translator.pointer(words[3]);
   const Pointer from = translator.pointer(words[4]);

@@ -1,4 +1,5 @@
-// Translates the instructions on images and samplers. The value of either is the address in its descriptor.
+// Translates the instructions on images and samplers. In the IR, an image or a sampler is the address that its
+// descriptor holds.
 
 #include <algorithm>
 
@@ -208,7 +209,8 @@ struct Sampling {
       define_resized(translator, words, run());
       return;
     }
-    // Each of the four offsets gives the first texel of its own 2x2 footprint.
+    // A gather with four offsets becomes four gathers. Each contributes the texel at its own offset, which is the last
+    // of its four results.
     Leaves gathered;
     for (size_t i = 0; i < 4; ++i) {
       for (size_t axis = 0; axis < 2; ++axis)
@@ -222,7 +224,7 @@ struct Sampling {
     const Expr zero = translator.i32(0).as(Type::f32);
     Components point{translator.operand(words[3])};
     for (uint32_t axis = 0; axis < point.operands.size(); ++axis) {
-      // A kernel may name a texel by integers.
+      // A kernel may sample at integer coordinates. They are converted to floats at the centre of that texel.
       Expr& coordinate = point.operands[axis];
       coordinate = is_float(coordinate.type())
                        ? coordinate.convert(Op::fconvert, Type::f32)

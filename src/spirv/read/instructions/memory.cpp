@@ -26,7 +26,8 @@ Leaves load_handles(Translator& translator, const Pointer& pointer) {
   return handles;
 }
 
-// SPIR-V reads an index as signed, but glslang means a uint8_t or uint16_t as unsigned.
+// Returns an index, widened to at least 32 bits. SPIR-V reads every index as signed, but glslang means a uint8_t or
+// uint16_t index as unsigned, so in a shader the sign of the index's type decides.
 Expr index_operand(Translator& translator, Id id) {
   const Expr index = translator.scalar(id);
   if (!is_integer(index.type())) fail("an index is not an integer");
@@ -35,7 +36,9 @@ Expr index_operand(Translator& translator, Id id) {
   return is_signed ? index.resize_signed(Type::i32) : index.resize_unsigned(Type::i32);
 }
 
-// Within a variable or a descriptor's buffer, a negative index is out of bounds, and offsets have 32 bits.
+// Moves the pointer by `index` times `stride` bytes. A real address takes a signed 64-bit distance. Any other pointer
+// has an unsigned 32-bit offset, which saturates under `is_for_checking`, so that a huge or negative index stays out of
+// bounds.
 void advance(Translator& translator, Pointer& pointer, Expr index, uint64_t stride) {
   if (is_physical(translator, pointer)) {
     advance_address(translator, pointer, index.resize_signed(Type::i64) * static_cast<double>(stride));
@@ -74,8 +77,8 @@ void access_chain(Translator& translator, const Words& words) {
   translator.define_pointer(words, pointer);
 }
 
-// Describes the accesses that move one run of scalars. The IR's accesses must be aligned, so the members of a packed
-// struct may be moved in smaller units.
+// Describes the loads or stores that move one run of adjacent scalars (a Layout::Run). The IR's accesses must be
+// aligned, so the misaligned members of a packed struct are moved as several smaller integers.
 struct Transfer {
   Type unit;
   uint32_t count;
@@ -108,14 +111,17 @@ Leaves load_built_in(Translator& translator, const Pointer& pointer, spv::BuiltI
   Leaves whole = read_built_in(translator, built_in);
   const SpvType& type = *pointer.layout.type;
   if (built_in == spv::BuiltIn::HelperInvocation) return whole;
-  // The masks of SPV_KHR_shader_ballot, and some ids, may be declared with other widths.
+  // Each component is resized to the type that the module declares, because the masks of SPV_KHR_shader_ballot, and
+  // some ids, may be declared with another width than read_built_in() gives.
   for (Expr& leaf : whole) leaf = leaf.resize_unsigned(type.scalar.type);
   if (type.leaves != 1 || whole.size() == 1) return whole;
   return {choose(whole, translator.expr(pointer.offset) / byte_size(type.scalar.type))};
 }
 
 void store_value(Translator& translator, const Words& words) {
-  if (translator.context.tables.contains(words[0])) return;  // a table holds that value already
+  // A variable that only ever holds one large constant is placed in constant memory with that value already in it (see
+  // spirv/read/tables.h), so the store that would fill it is dropped.
+  if (translator.context.tables.contains(words[0])) return;
   store(translator, accessed(translator, words, 0, 2), translator.operand(words[1]));
 }
 

@@ -14,7 +14,8 @@ Pointer pointer_to_global(Translator& translator, Id variable);
 // These are in constants.cpp.
 // add_constant() adds a kernel's program-scope constant to the module, with its contents, and returns its index.
 uint32_t add_constant(Context& context, Id variable);
-// Returns nothing unless the variable is one of the context's tables. Tables with the same contents share memory.
+// If the variable only ever holds one large constant (see spirv/read/tables.h), this returns a pointer to that constant
+// in constant memory. Otherwise it returns nothing. Variables that hold the same constant share the memory.
 std::optional<Pointer> pointer_to_table(Translator& translator, Id variable, const SpvType& type);
 // Finds the constant variable that an address is in, and the offset into it.
 std::optional<Variable::Reference> locate(const Function& function, Value address);

@@ -11,7 +11,8 @@ namespace {
 using enum spv::Op;
 using Storage = spv::StorageClass;
 
-// This limit leaves room for the displacements of the scalars in a value.
+// A constant offset below this limit stays in Pointer::offset, and a larger one is added to the base. The limit leaves
+// room in 32 bits to add the displacement of each scalar in the value that is accessed.
 constexpr Bits kLargestKeptOffset = 1 << 30;
 
 Expr address_of(Translator& translator, const Pointer& pointer) {
@@ -38,7 +39,8 @@ void convert(Translator& translator, const Words& words) {
       words, translator.scalar(words[2]).as_integer().resize_unsigned(integer_type(bit_width(result))).as(result));
 }
 
-// A cast keeps the space that the pointer is known to be in.
+// Changes the type that a pointer points to. If its storage class is already known, that is kept, even in a cast to
+// Generic.
 void cast(Translator& translator, const Words& words) {
   const SpvType& type = translator.result_type(words);
   if (type.kind != SpvType::Kind::pointer || type.element == nullptr) fail("its result is not a pointer");
@@ -113,7 +115,8 @@ bool is_physical(const Translator& translator, const Pointer& pointer) {
 }
 
 void advance_address(Translator& translator, Pointer& pointer, Expr distance) {
-  // A constant stays in the offset, so that a private variable's members can be promoted at once.
+  // A small constant distance is added to the offset and not to the base, so that the access still names its variable
+  // directly, and a private variable can become SSA values.
   const Function& function = translator.out.function();
   const Bits offset = function.constant(pointer.offset).value_or(kLargestKeptOffset);
   const Bits added = function.constant(distance).value_or(kLargestKeptOffset);

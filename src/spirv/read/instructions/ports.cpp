@@ -117,8 +117,8 @@ class PortSplitter {
   bool has_place_ = false;
 };
 
-// glslang declares every built-in output. One that is never written must not be passed on, or it would be taken for a
-// real value.
+// Returns whether the shader may write this part of an output variable. glslang declares every built-in output, and one
+// that is never written must not be passed on, or it would be taken for a real value.
 bool may_be_written(const Context& context, uint32_t variable, const VariablePart& part) {
   if (part.port.built_in == BuiltIn::none || part.port.location != 0) return true;
   if (needs_pipeline(part.port.built_in)) return true;
@@ -192,7 +192,8 @@ void emit_outputs(Context& context, Id id, uint32_t variable, Builder& out) {
   }
 }
 
-// The operand may be a part of an input that is chosen at run time, so it is read from a copy of the whole variable.
+// Translates an InterpolateAt instruction. Its operand may point to a part of an input that is chosen at run time, so
+// the whole input is interpolated into a new variable, and the operand is read from there.
 void interpolate(Translator& translator, const Words& words, Expr place, const Leaves& offset = {}) {
   Context& context = translator.context;
   if (!context.options.has_pipeline) fail("interpolation at a chosen place needs a graphics pipeline");

@@ -17,10 +17,11 @@ using enum spv::Op;
 constexpr uint32_t kBallotWords = kMaxSubgroupSize / 32;
 constexpr uint32_t kQuad = 4;
 
-// An operation is given the operands that follow the result and the scope.
+// Translates one subgroup instruction. It is given only the operands that follow the result and the scope.
 using Operation = std::function<Leaves(Translator&, const Words& operands)>;
 
-// Handles an instruction that has no operand for its scope, as those from before SPIR-V 1.3 do not.
+// Makes a handler that passes `operation` the operands from `first` on, and checks no scope. The subgroup instructions
+// from before SPIR-V 1.3 have no scope operand.
 Handler unscoped(spv::Op op, Operation operation, size_t first = 2) {
   return {op, [operation = std::move(operation), first](Translator& translator, const Words& words) {
             Leaves results = operation(translator, {words.op, words.from(first), words.offset});
@@ -57,7 +58,8 @@ Operation in_clusters_of_four(Op combiner) {
   };
 }
 
-// `source` gets the invocation's lane and the instruction's second operand.
+// Makes a shuffle. `source` computes its lane operand from the invocation's own lane and the instruction's second
+// operand.
 Operation shuffle_from(Expr (*source)(Expr lane, Expr operand), Op op = Op::shuffle) {
   return [=](Translator& t, const Words& w) {
     const Expr lane = source(t.query(Op::lane_id), lane_operand(t, w[1]));
@@ -128,7 +130,8 @@ Leaves ballot_below(Translator& t, Id ballot, Expr end) {
   Leaves words = t.operand(ballot);
   if (words.size() != kBallotWords) fail("a ballot has {} components, not {}", kBallotWords, words.size());
   const Expr size = t.query(Op::subgroup_size);
-  // Masking by the size lets the words that no lane has fold away.
+  // The ballot is also masked by the subgroup's size, so that words beyond the last lane fold to zero once the size is
+  // known.
   for (uint32_t i = 0; i < kBallotWords; ++i) words[i] = words[i] & lanes_below(size, i) & lanes_below(end, i);
   return words;
 }
@@ -160,7 +163,7 @@ Leaves combine_leaves(Translator& t, Id value, Op op, const Attributes& attribut
   return each_leaf(t, value, [&](Expr leaf) { return t.expr(t.out.emit(op, {leaf}, attributes)); });
 }
 
-// Each lane's ballot names the lanes of its own part.
+// Translates a partitioned reduction or scan. Each lane's `ballot` names the lanes that its value is combined with.
 Leaves combine_in_parts(Translator& t, Id value, Id ballot, Op op, Op combiner) {
   const auto joins_first = [&] {
     const Leaves of_first = each_leaf(t, ballot, [](Expr word) { return word.apply(Op::broadcast_first); });

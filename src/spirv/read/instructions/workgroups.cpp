@@ -1,4 +1,5 @@
-// Each subgroup leaves its partial result in memory, and after a barrier every invocation reads what it needs.
+// Builds reductions, scans and broadcasts across a workgroup. Each subgroup leaves its partial result in memory, and
+// after a barrier every invocation reads what it needs.
 
 #include "spirv/read/instructions/workgroups.h"
 
@@ -11,8 +12,8 @@
 namespace lanewise::spirv {
 namespace {
 
-// The exchange variable has a slot for each subgroup. It is generic, so that it does not count against the kernel's
-// shared memory.
+// Reads and writes the variable through which subgroups pass values, which has a slot for each subgroup. The variable
+// is in the generic space, so that it does not count against the kernel's limit on shared memory.
 class Exchange {
  public:
   explicit Exchange(Translator& translator) : out_(translator.out) {

@@ -6,7 +6,8 @@
 namespace lanewise::spirv {
 
 void emit_workgroup_barrier(Builder& out);
-// `op` is a reduction or a scan.
+// Combines `value` across the workgroup with `combiner`. `op` says whether this is a reduction or a scan, and which
+// scan.
 Expr combine_in_workgroup(Translator& translator, Op op, Op combiner, Expr value);
 Expr broadcast_in_workgroup(Translator& translator, Expr value, const Leaves& local_id);
 
