@@ -6,7 +6,7 @@
 
 namespace lanewise::bench {
 
-inline int status_of(int (*program)(int, char**), int count, char** arguments) noexcept {
+inline int status_of(int (*program)(int, const char* const*), int count, const char* const* arguments) noexcept {
   try {
     return program(count, arguments);
   } catch (const std::exception& error) {

@@ -50,14 +50,16 @@ void Allocation::rename(std::string name) {
 
 LockedAllocations::LockedAllocations() : table_(Table::instance()), lock_(table_.mutex) {}
 
-// Only OpenCL buffers that use the same host memory can overlap, and OpenCL does not define what commands do with
-// those. So it is enough to look at the last allocation that starts at or before the bytes.
+// The answer is nearly always the last allocation that starts at or before the bytes. The search goes on to earlier
+// ones because OpenCL buffers that use the same host memory can lie inside each other.
 const Allocation* LockedAllocations::find(std::span<const std::byte> bytes) const {
   if (bytes.data() == nullptr) return nullptr;
-  const auto next = table_.allocations.lower_bound({bytes.data() + 1, nullptr});
-  if (next == table_.allocations.begin()) return nullptr;
-  const auto [start, allocation] = *std::prev(next);
-  return bytes.data() + bytes.size() <= start + allocation->bytes().size() ? allocation : nullptr;
+  const std::ranges::subrange earlier(table_.allocations.begin(),
+                                      table_.allocations.lower_bound({bytes.data() + 1, nullptr}));
+  for (const auto& [start, allocation] : std::views::reverse(earlier)) {
+    if (bytes.data() + bytes.size() <= start + allocation->bytes().size()) return allocation;
+  }
+  return nullptr;
 }
 
 std::vector<const Allocation*> LockedAllocations::addressable_buffers() const {

@@ -18,6 +18,16 @@ class Allocations : public testing::Test {
   std::array<std::byte, 64> memory_{};
 };
 
+TEST_F(Allocations, AreNotHiddenByOneInsideThem) {
+  Allocation outer(this);
+  Allocation inner(this);
+  outer.enter(bytes(0, 32));
+  inner.enter(bytes(8, 4));
+  EXPECT_EQ(find(8, 4), &inner);
+  EXPECT_EQ(find(8, 8), &outer);
+  EXPECT_EQ(find(16, 4), &outer);
+}
+
 TEST_F(Allocations, AreFoundOnlyIfTheyHoldEveryByte) {
   Allocation first(this);
   Allocation second(nullptr);
