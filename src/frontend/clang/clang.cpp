@@ -1,4 +1,4 @@
-// Runs clang within limits on time and memory, and hands the LLVM IR that it makes to the SPIR-V writer.
+// Runs clang within limits on time and memory, and hands the LLVM IR that it makes to writer.h, for SPIR-V.
 
 #include "frontend/clang/clang.h"
 

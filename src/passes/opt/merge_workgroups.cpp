@@ -38,7 +38,8 @@ void merge_workgroups(Module& module, const Target& target) {
     const auto query = [&](Op op) { return Expr(out, out.emit(op)); };
     if (instruction.op == Op::local_index) return query(Op::local_index).apply(Op::urem, size);
     if (instruction.op != Op::workgroup_id || instruction.attributes.index != 0) return std::nullopt;
-    return query(Op::workgroup_id) + (query(Op::local_index) / size);
+    const Expr first = query(Op::workgroup_id);
+    return first + (query(Op::local_index) / size);
   });
   module.interface.workgroup_size = {size * count, 1, 1};
   fold(module, target);

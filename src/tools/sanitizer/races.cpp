@@ -157,7 +157,9 @@ Expr RaceChecks::differs_from_memory(const Instruction& store) const {
   return any;
 }
 
-// Reports a race with the recorded write or read, as `conflict` chooses. Returns the distance() of each granule.
+// Emits code that reports a race between the access and the last write or read in its cells, as `conflict` chooses. Two
+// reads never race, and a store of the value that is already in memory does not race with a write. Returns the
+// distance() of each granule.
 std::vector<Expr> RaceChecks::check(const Instruction& access, const Cells& cells, Conflict conflict) {
   std::vector<Expr> distances;
   const Plane keys = conflict == Conflict::with_write ? Plane::write_key : Plane::read_key;
