@@ -79,7 +79,7 @@ TEST_F(Recording, NamesTheBytesOfCopiesAndFills) {
   EXPECT_EQ(from.extent, (std::array<size_t, 3>{12, 2, 1}));
   EXPECT_EQ(to.extent, from.extent);
   EXPECT_EQ(from.row(1).data(), start_of(buffer) + 8 + 20);
-  EXPECT_EQ(to.row(1).data(), vulkan::unwrap(picture.image)->memory + (3 * 32) + 4);
+  EXPECT_EQ(to.row(1).data(), vulkan::unwrap(picture.image)->memory + (size_t{3} * 32) + 4);
   const auto& fill = std::get<FillCommand>(commands[1]);
   EXPECT_EQ(fill.to.start, start_of(buffer) + 200);
   EXPECT_EQ(fill.to.extent, (std::array<size_t, 3>{56, 1, 1}));

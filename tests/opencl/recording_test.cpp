@@ -13,7 +13,9 @@ using Recording = OpenCl;
 
 template <class Kind>
 const Kind& command_of(const cl::Event& event) {
-  return std::get<Kind>(reinterpret_cast<const opencl::Event*>(event())->work.value().command);
+  const auto& work = reinterpret_cast<const opencl::Event*>(event())->work;
+  if (!work) throw std::logic_error("the event has no command");
+  return std::get<Kind>(work->command);
 }
 
 const Allocation& allocation_of(const cl::Buffer& buffer) {

@@ -1,6 +1,7 @@
-// Before: calls are inlined. A kernel's private variables may hold the addresses of other variables.
-// After: as many private variables as possible are SSA values. Promoting a variable that held an address lets the next
-// round promote the variable that it pointed to.
+// This pass changes only OpenCL kernels.
+// Before: calls are inlined, and private variables may hold the addresses of other variables.
+// After: each pointer that can be traced is a base and an offset, and the private variables that this exposes are SSA
+// values. Each round resolves one more level of pointers to pointers.
 
 #include <algorithm>
 

@@ -22,7 +22,8 @@ bool can_widen(const Function& function, const Instruction& it) {
   return is_plain && byte_size(function.access_type(it)) == 4;
 }
 
-// A run lists accesses in order of displacement, each starting where the one before it ends.
+// Lists accesses that may be joined into one. They are gathered in program order, and divide() then sorts them by
+// displacement and cuts the list wherever there is a gap.
 using Run = std::vector<const Instruction*>;
 
 class Widener final : public Rewriter {

@@ -54,7 +54,8 @@ Program compile(Module& module, const Target& target, Isa isa, Output output, co
   context.setDiscardValueNames(output != Output::llvm);
   llvm::Module code("lanewise", context);
   CodeGenerator generator(code, isa);
-  Program program{{.scratch_size = emit_kernel(code, module, plan), .width = plan.width, .polls = plan.polls}};
+  Program program{
+      {.scratch_size = emit_kernel(code, module, plan), .width = plan.width, .polls = uint32_t{plan.polls}}};
   module.interface.workgroup_size = declared_size;
   if (options.validate) {
     std::string problem;

@@ -32,9 +32,9 @@ struct Match {
 };
 
 // Translates addresses in the first run's buffers into addresses in this run's.
-class Relocation {
+class AddressTranslator {
  public:
-  Relocation(const Match& match, const Regions& regions) {
+  AddressTranslator(const Match& match, const Regions& regions) {
     for (size_t place = 0; place < match.regions.size(); ++place) {
       const Record::Part::Location& location = match.record.parts[place].location;
       const std::span<const std::byte> bytes = regions[match.regions[place]].bytes;
@@ -199,7 +199,7 @@ class Sweeper {
   DispatchOutcome compare_with(const Match& match) const {
     for (size_t place = 0; place < match.regions.size(); ++place)
       expect(match.record.parts[place], match.regions[place]);
-    const Relocation relocation(match, regions_);
+    const AddressTranslator relocation(match, regions_);
     bool has_results = false;
     for (size_t region = 0; region < regions_.size(); ++region) {
       const ByteRanges written = footprint_.writes_of(region);
@@ -224,7 +224,7 @@ class Sweeper {
 
   // Describes the first difference in the region. If there is none, the region takes the first run's exact values.
   std::optional<std::string> check_region(size_t region, const ByteRanges& written,
-                                          const Relocation& relocation) const {
+                                          const AddressTranslator& relocation) const {
     const std::span<std::byte> actual = regions_[region].bytes;
     const std::span<std::byte> expected = footprint_.copy_of_before(region);
     for (const ByteRange range : written) relocation.apply(expected, actual, range);

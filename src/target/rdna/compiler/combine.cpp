@@ -1,6 +1,6 @@
 // Before: SSA.
-// After: two instructions of a block are fused where one can do the work of both and nothing else needs the first's
-// result. The first is left for remove_dead_code.
+// After: two instructions of a block are fused where one can do the work of both, and usually only if nothing else
+// needs the first's result. The first is left for remove_dead_code.
 
 #include <bit>
 

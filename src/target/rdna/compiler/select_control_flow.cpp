@@ -39,9 +39,10 @@ struct Frame {
 };
 
 // Turns the IR's structured control flow into blocks, branches and changes to EXEC.
-class ControlFlow {
+class ControlFlowSelector {
  public:
-  explicit ControlFlow(Selection& selection) : s_(selection), out_(selection.out), function_(selection.function) {}
+  explicit ControlFlowSelector(Selection& selection)
+      : s_(selection), out_(selection.out), function_(selection.function) {}
 
   void run() {
     continue_in_new_block();
@@ -380,6 +381,6 @@ class ControlFlow {
 
 }  // namespace
 
-void select_control_flow(Selection& s) { ControlFlow(s).run(); }
+void select_control_flow(Selection& s) { ControlFlowSelector(s).run(); }
 
 }  // namespace lanewise::rdna

@@ -55,9 +55,9 @@ ValueMap<bool> find_vectors(const Selection& s) {
 }
 
 // Turns the IR's structured control flow into blocks, edges and phis.
-class ControlFlow {
+class ControlFlowSelector {
  public:
-  explicit ControlFlow(Selection& selection)
+  explicit ControlFlowSelector(Selection& selection)
       : s_(selection), out_(selection.out), function_(selection.function), is_vector_(find_vectors(selection)) {}
 
   void run() {
@@ -251,6 +251,6 @@ class ControlFlow {
 
 }  // namespace
 
-void select_control_flow(Selection& s) { ControlFlow(s).run(); }
+void select_control_flow(Selection& s) { ControlFlowSelector(s).run(); }
 
 }  // namespace lanewise::xe
