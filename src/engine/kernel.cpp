@@ -6,6 +6,7 @@
 #include "engine/messages.h"
 #include "engine/shares.h"
 #include "engine/thread_pool.h"
+#include "support/bits.h"
 #include "support/error.h"
 #include "support/pages.h"
 
@@ -99,12 +100,14 @@ void Kernel::run(const Dispatch& dispatch) const {
 
   const auto threads =
       static_cast<uint32_t>(std::min<uint64_t>(dispatch.threads != 0 ? dispatch.threads : processor_count(), total));
-  Shares shares = needs_.polls ? Shares(total, 1, 1) : Shares(total, threads, kLargestShare);
+  // Merged workgroups are handed out together, unless that would leave a thread with nothing.
+  const uint64_t unit = total >= needs_.merged_workgroups * threads ? needs_.merged_workgroups : 1;
+  Shares shares = needs_.polls ? Shares(total, 1, 1) : Shares(divide_up(total, unit), threads, kLargestShare);
   const auto work = [&] {
     while (dispatch.cancelled == nullptr || !*dispatch.cancelled) {
       const std::optional<Shares::Share> share = shares.take();
       if (!share) return;
-      run_range(dispatch, arguments, share->begin, share->end);
+      run_range(dispatch, arguments, share->begin * unit, std::min(share->end * unit, total));
     }
   };
   if (needs_.stack_size > kWorkerStackSize / 2)

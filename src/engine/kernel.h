@@ -60,7 +60,8 @@ class Kernel {
   struct Needs {
     uint64_t scratch_size = 0;
     uint64_t stack_size = 0;
-    bool polls = false;  // a workgroup may wait for an earlier one, so none may be held back
+    bool polls = false;              // a workgroup may wait for an earlier one, so none may be held back
+    uint64_t merged_workgroups = 1;  // this many neighbours run at once, so a thread should get a multiple of that
   };
 
   // A row is a run of workgroups that are consecutive in x.

@@ -32,8 +32,10 @@ struct Target {
   BoundsChecks bounds_checks = BoundsChecks::none;
   KnownStates known_states;
   bool has_calls = false;                  // the back end can call pure functions
-  uint32_t piece_size = kMaxSubgroupSize;  // a back end reduces this to run wide subgroups a piece at a time
-  uint32_t native_lanes = 1;               // workgroups that are smaller than this are merged, to fill a vector
+  uint32_t piece_size = kMaxSubgroupSize;  // Small workgroups are merged until they have up to this many invocations.
+                                           // The CPU raises it to fill one vector, and a
+  // driver that knows of many workgroups can ask for more.
+  uint32_t merged_invocations = 1;
   UnrollingBudgets unrolling;
   bool needs_aligned_words = false;
   bool has_flat_addresses = false;  // a pointer can reach private memory, and tells which space it is in

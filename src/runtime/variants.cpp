@@ -50,7 +50,8 @@ std::shared_ptr<const Kernel> Variants::kernel_for(std::span<const Descriptor* c
   KnownStates states = known_states(interface(), resources);
   if (!kernels_.has_room_for(states, kMost)) states.clear();
   return kernels_.find_or_make(states, [&] {
-    const Target target{target_.subgroup_size, target_.bounds_checks, states};
+    Target target = target_;
+    target.known_states = states;
     return make_kernel(module_.clone(), settings_, {.target = target, .context = &context_});
   });
 }

@@ -37,7 +37,7 @@ function "main" () {{
 const Target kTarget{.subgroup_size = 8,
                      .bounds_checks = BoundsChecks::silent,
                      .piece_size = 4,
-                     .native_lanes = 8,
+                     .merged_invocations = 8,
                      .has_atomic = [](const Attributes&, Type type) { return !is_float(type); },
                      .dot_products = {Op::sudot4}};
 

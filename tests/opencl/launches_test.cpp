@@ -37,6 +37,17 @@ TEST_F(Launches, ShowTinyWorkGroupsAsTheyWereAskedFor) {
   EXPECT_EQ(contents(out), expected);
 }
 
+TEST_F(Launches, RunEachWorkItemOnceWhenTinyWorkGroupsCannotBeObserved) {
+  const cl::Program program =
+      build("kernel void k(global uint* out) { out[get_global_linear_id()] += get_global_id(0) + get_global_id(1); }");
+  constexpr cl_uint kWidth = 9003;
+  const cl::Buffer out = buffer_of(Words(size_t{kWidth} * 11));
+  queue.enqueueNDRangeKernel(kernel_with(program, out), {7, 1}, {kWidth, 10}, {3, 2});
+  Words expected(size_t{kWidth} * 11);
+  for (cl_uint i = 0; i < kWidth * 10; ++i) expected[i] = (7 + (i % kWidth)) + (1 + (i / kWidth));
+  EXPECT_EQ(contents(out), expected);
+}
+
 TEST_F(Launches, LetWorkGroupsOfOneTakeALock) {
   const cl::Program program = build(R"(
     kernel __attribute__((reqd_work_group_size(1, 1, 1))) void k(volatile global uint* out) {

@@ -1,5 +1,5 @@
 // Before: calls are inlined, loops that poll have their pauses, and invocations know only their local_index.
-// After: if a workgroup would fill at most half of the target's vector, and its invocations never communicate, several
+// After: if a workgroup has at most half of the target's merged_invocations, and they never communicate, several
 // workgroups that are neighbours in x have become one. The merged workgroup runs with the id of the first of them.
 //
 // The back end must advance the x id by the number of workgroups that were merged, and disable the invocations whose
@@ -30,7 +30,7 @@ bool could_tell(const Function& function, const Module& module, const Instructio
 
 void merge_workgroups(Module& module, const Target& target) {
   const uint32_t size = module.interface.invocations();
-  const uint32_t count = target.native_lanes / size;
+  const uint32_t count = target.merged_invocations / size;
   const Function& entry = module.entry();
   if (count < 2 || std::ranges::any_of(entry, [&](const Instruction& it) { return could_tell(entry, module, it); }))
     return;

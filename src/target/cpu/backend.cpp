@@ -12,7 +12,7 @@ namespace {
 
 void lower_for(Module& module, Target target, Isa isa, const PassOptions& options) {
   target.has_calls = true;
-  target.native_lanes = isa.level().native_lanes;
+  target.merged_invocations = std::max(target.merged_invocations, isa.level().native_lanes);
   const auto choose_pieces = [&] { target.piece_size = best_piece_size(module.entry(), target.subgroup_size, isa); };
   // clang-format off
   run_passes(module, {
@@ -54,8 +54,10 @@ Program compile(Module& module, const Target& target, Isa isa, Output output, co
   context.setDiscardValueNames(output != Output::llvm);
   llvm::Module code("lanewise", context);
   CodeGenerator generator(code, isa);
-  Program program{
-      {.scratch_size = emit_kernel(code, module, plan), .width = plan.width, .polls = uint32_t{plan.polls}}};
+  Program program{{.scratch_size = emit_kernel(code, module, plan),
+                   .width = plan.width,
+                   .polls = uint32_t{plan.polls},
+                   .merged_workgroups = plan.workgroups}};
   module.interface.workgroup_size = declared_size;
   if (options.validate) {
     std::string problem;

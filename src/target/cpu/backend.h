@@ -27,6 +27,7 @@ struct Properties {
   uint32_t instructions = 0;
   uint32_t spills = 0;
   uint32_t polls = 0;  // 1 if it may wait for another workgroup
+  uint64_t merged_workgroups = 1;
 };
 
 // Holds a compiled kernel in the requested Output form, with the facts that are needed to run it.

@@ -16,7 +16,8 @@ constexpr auto kOutputForms = std::to_array<OutputForm>({{"asm", ".s"}, {"llvm",
 class CpuKernel final : public Kernel {
  public:
   CpuKernel(Interface interface, const Program& program)
-      : Kernel(std::move(interface), {program.scratch_size, program.stack_size, program.polls != 0}),
+      : Kernel(std::move(interface),
+               {program.scratch_size, program.stack_size, program.polls != 0, program.merged_workgroups}),
         loaded_(program.code),
         statistics_{{"instructions", "Machine instructions", program.instructions},
                     {"spills", "Stores of registers to the stack", program.spills},
@@ -94,8 +95,9 @@ class CpuEngine final : public Engine {
  private:
   CacheKey key_of(const Module& module, const CompileRequest& request) const {
     const Target& target = request.target;
-    return cache_key(fmt::format("{} {} {} {} {}\n{}", isa_.bits(), request.passes.stress_lanes, target.subgroup_size,
-                                 static_cast<int>(target.bounds_checks), target.known_states, print_module(module)));
+    return cache_key(fmt::format("{} {} {} {} {} {}\n{}", isa_.bits(), request.passes.stress_lanes,
+                                 target.subgroup_size, static_cast<int>(target.bounds_checks), target.known_states,
+                                 target.merged_invocations, print_module(module)));
   }
 
   Isa isa_;

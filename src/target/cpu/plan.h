@@ -16,7 +16,7 @@ struct Plan {
   uint32_t subgroup_size = 0;  // may be less than the target's, if no operation could tell
   uint32_t width = 0;
   uint32_t gangs = 0;
-  uint32_t workgroups = 1;      // if above 1, this many have been merged into a single gang
+  uint32_t workgroups = 1;      // if above 1, this many have been merged into one
   bool stresses_lanes = false;  // as PassOptions::stress_lanes asks
   bool polls = false;
   bool suspends = false;  // gangs take turns, at barriers or pauses

@@ -89,6 +89,12 @@ void Schedule::begin_turn() {
     present = ir_.CreateMul(ir_.CreateBinaryIntrinsic(llvm::Intrinsic::umin, left, ir_.getInt32(packed)),
                             ir_.getInt32(invocations / packed));
   }
+  if (packed > 1 && gang_.plan.gangs > 1) {
+    // The code of a gang needs an active lane, and the last of the merged workgroups may leave whole gangs empty.
+    llvm::BasicBlock* has_work = gang_.new_block("has_work");
+    ir_.CreateCondBr(ir_.CreateICmpULT(first_invocation_, present), has_work, turn_over_);
+    ir_.SetInsertPoint(has_work);
+  }
   Code remaining = gang_.splat(ir_.CreateSub(present, first_invocation_), gang_.width);
   gang_.mask = gang_.from_condition(ir_.CreateICmpSLT(Gang::steps(ir_.getInt32Ty(), 1, gang_.width), remaining));
 }

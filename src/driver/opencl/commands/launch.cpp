@@ -12,6 +12,7 @@ namespace {
 using Kind = KernelArgument::Kind;
 using Size = KernelInfo::Size;
 
+constexpr uint32_t kFewInvocations = 16;
 constexpr uint32_t kPreferredInvocations = 64;
 constexpr uint32_t kLargestChosen = 256;
 
@@ -76,10 +77,23 @@ Size dividing_size(const NdRange& range, uint32_t subgroup_size) {
   return fill([](uint32_t extent) { return extent - 1; });
 }
 
+// Programs written for CPUs ask for tiny work-groups, which fill a vector badly. A range with few work-items keeps
+// them, because the threads share whole groups.
+bool has_many_tiny_groups(const NdRange& range, const Size& size) {
+  const double items =
+      static_cast<double>(range.size[0]) * static_cast<double>(range.size[1]) * static_cast<double>(range.size[2]);
+  return size[0] * size[1] * size[2] < kFewInvocations &&
+         items >= kPreferredInvocations * the_device().settings.threads;
+}
+
 Size workgroup_size_for(const Executable::Entry& kernel, const NdRange& range, const size_t* given) {
-  if (given != nullptr || kernel.required_size) return checked_size(kernel, range, given);
-  const bool observes_size = kernel.asks_about_workgroup || kernel.cooperates;
-  return observes_size ? dividing_size(range, kernel.subgroup_size) : padded_size(range);
+  const bool can_tell = kernel.asks_about_workgroup || kernel.cooperates;
+  if (given == nullptr && !kernel.required_size)
+    return can_tell ? dividing_size(range, kernel.subgroup_size) : padded_size(range);
+  const Size size = checked_size(kernel, range, given);
+  // The sanitizer's findings must name the program's own work-groups.
+  const bool must_keep = can_tell || kernel.required_size || kernel.may_wait || the_device().settings.sanitizer;
+  return !must_keep && has_many_tiny_groups(range, size) ? padded_size(range) : size;
 }
 
 // Returns the sizes of the local arguments. They are rounded up if there is room, so that a size that varies does not
@@ -138,7 +152,8 @@ Work launch_of(const Kernel& kernel, const NdRange& range, const size_t* local_s
     shape.is_padded |= range.size[axis] % extent != 0;
     shape.has_wide_ids |= range.offset[axis] != 0 || dispatch.workgroup_count[axis] * extent > UINT32_MAX;
   }
-  Ref<Variants> variants = kernel.executable->variants_for(*kernel.entry, shape);
+  const uint32_t merged_invocations = has_many_tiny_groups(range, shape.workgroup_size) ? kPreferredInvocations : 1;
+  Ref<Variants> variants = kernel.executable->variants_for(*kernel.entry, shape, merged_invocations);
   // The code is made now, so that the program learns of a failure from the call that enqueues it.
   variants->kernel_for(dispatch.resources.arrays);
   dispatch.shader = variants.get();

@@ -12,6 +12,11 @@ bool has_convergent_operations(const Function& function) {
   return std::ranges::any_of(function, [](const Instruction& each) { return has(each.op, Property::convergent); });
 }
 
+bool can_see_other_workgroups(const Function& function) {
+  return std::ranges::any_of(
+      function, [](const Instruction& each) { return has(each.op, Property::atomic) || each.attributes.is_volatile; });
+}
+
 }  // namespace
 
 Executable::Executable(const Binary& binary, const std::string& source)
@@ -49,15 +54,17 @@ Executable::Entry Executable::examine(const KernelInfo& kernel) {
           layout.size(Space::private_),
           reflection.asks_about_workgroup,
           reflection.asks_about_subgroup || has_local_arguments || layout.size(Space::shared) != 0 ||
-              std::ranges::any_of(module.functions, has_convergent_operations)};
+              std::ranges::any_of(module.functions, has_convergent_operations),
+          std::ranges::any_of(module.functions, can_see_other_workgroups)};
 }
 
-std::shared_ptr<Variants> Executable::variants_for(const Entry& entry, const spirv::KernelShape& shape) {
-  return by_shape_[&entry - entries_.data()].find_or_make(shape, [&] {
+std::shared_ptr<Variants> Executable::variants_for(const Entry& entry, const spirv::KernelShape& shape,
+                                                   uint32_t merged_invocations) {
+  return by_shape_[&entry - entries_.data()].find_or_make({shape, merged_invocations}, [&] {
     const std::scoped_lock lock(mutex_);
     Module module = program_.translate(entry.name, [&](const KernelInfo&) { return shape; }).module;
-    return std::make_shared<Variants>(std::move(module), the_device().settings, Target{entry.subgroup_size}, nullptr,
-                                      context_);
+    const Target target{.subgroup_size = entry.subgroup_size, .merged_invocations = merged_invocations};
+    return std::make_shared<Variants>(std::move(module), the_device().settings, target, nullptr, context_);
   });
 }
 

@@ -22,13 +22,17 @@ class Executable {
     uint32_t private_bytes = 0;
     bool asks_about_workgroup = false;
     bool cooperates = false;  // Work-items cooperate if they use local memory, barriers or subgroups.
+    // It has an atomic or volatile access, by which one work-group could wait for another.
+    bool may_wait = false;
   };
 
   // Links the binary's modules and checks each kernel. If that throws, the caller puts the message in the build log.
   Executable(const Binary& binary, const std::string& source);
 
   std::span<const Entry> entries() const { return entries_; }
-  std::shared_ptr<Variants> variants_for(const Entry& entry, const spirv::KernelShape& shape);
+  // The last parameter is the Target's field of that name.
+  std::shared_ptr<Variants> variants_for(const Entry& entry, const spirv::KernelShape& shape,
+                                         uint32_t merged_invocations);
 
  private:
   Entry examine(const KernelInfo& kernel);
@@ -37,8 +41,9 @@ class Executable {
   spirv::Program program_;
   ShaderContext context_;
   std::vector<Entry> entries_;
-  std::mutex mutex_;                                                 // The mutex guards `program_`.
-  std::deque<VariantCache<spirv::KernelShape, Variants>> by_shape_;  // Each entry has its own cache.
+  std::mutex mutex_;  // The mutex guards `program_`.
+  std::deque<VariantCache<std::pair<spirv::KernelShape, uint32_t>, Variants>>
+      by_shape_;  // Each entry has its own cache.
 };
 
 }  // namespace lanewise::opencl
