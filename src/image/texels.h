@@ -37,7 +37,8 @@ class Texels : public StateReader {
   Exprs scale(Exprs colour) const;
 };
 
-// Provides a Texels for a format that is known while compiling.
+// Emits the code that loads, stores and converts texels of a format that is known while compiling. It owns the format's
+// words, which its Texels reads as constants.
 class KnownTexels {
  public:
   KnownTexels(Builder& out, const TexelFormat& format);

@@ -68,7 +68,8 @@ class Function {
   static Region region_around(const Instruction& construct, Position position) {
     return position < construct.else_begin ? construct.body() : construct.else_body();
   }
-  // Lists the breaks that leave `construct`, in program order.
+  // Lists the breaks whose target is `construct`, in program order. Those that go on to an outer construct are left
+  // out.
   std::vector<const Instruction*> breaks_to(const Instruction& construct) const;
   bool is_in_scope(Value value, Position user) const;
   bool is_in_loop(const Instruction& instruction) const;

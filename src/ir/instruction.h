@@ -62,7 +62,7 @@ struct Region {
 };
 
 // Says which kind of memory an access or a variable is in. A generic access may reach a buffer, shared memory or
-// private memory, depending on its address at run time.
+// private memory, depending on its address at run time. A generic variable is another thing: see Variable in module.h.
 enum class Space : uint8_t { buffer, constant, shared, private_, generic };
 // Says which invocations an atomic or a barrier synchronises with.
 enum class Scope : uint8_t { invocation, subgroup, workgroup, device };

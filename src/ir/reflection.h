@@ -1,5 +1,5 @@
-// Describes what a shader declares about its inputs, for tools that fill them by name. The compiler itself needs none
-// of it.
+// Describes what a shader declares about its inputs, for tools that fill them by name. The passes need none of it, but
+// the SPIR-V writer declares the same things again from it.
 #pragma once
 
 #include <array>
@@ -73,7 +73,7 @@ struct Record {
 struct BindingInfo {
   uint32_t set = 0;
   uint32_t binding = 0;
-  std::vector<std::string> names;     // of the variable, its block, and a sole or unsized member
+  std::vector<std::string> names;     // of the variable, a sole or unsized member, and the block
   uint32_t fixed_size = 0;            // in bytes, without an unsized array at the end
   std::optional<ScalarType> element;  // if all its scalars have one type
   std::optional<ImageInfo> image;

@@ -239,8 +239,7 @@ TEST(KernelSubgroups, EveryFormOfLoopEndsWhereTheSourceSays) {
            "while (1) if (!MINE) continue; else { INSIDE; goto end; } end: AFTER;",
            "while (key < 9 && id < 99) { if (!MINE) continue; for (int i = 0; i < 2; ++i) INSIDE; break; } AFTER;",
            "while (1) switch (MINE) { case 0: continue; default: INSIDE; goto end; } end: AFTER;",
-           ("while (1) { if (!MINE) continue; while (1) { if (++key < 9) continue; goto end; } } "
-            "end: out[id] = counted; AFTER;"),
+           "for (;;) { if (!MINE) continue; for (;;) if (++key >= 9) goto end; } end: out[id] = counted; AFTER;",
            "do { if (!MINE) continue; INSIDE; break; } while (1); AFTER;",
            "do { } while (!MINE); out[id] = counted; AFTER;",
            "for (int n = 0; n < 2; ++n) { while (1) { if (!MINE) continue; INSIDE; break; } AFTER; }",

@@ -27,7 +27,8 @@ class Supervisor {
   ~Supervisor();
 
   const std::filesystem::path& folder() const { return folder_; }
-  // Returns once the child and all its descendants have ended. `meanwhile` is called every second.
+  // Returns once the child and all its descendants have ended, or after an interrupt, once the child has. `meanwhile`
+  // is called after each second in which no signal came.
   ChildResult run(const std::function<Exit()>& child, const std::function<void()>& meanwhile = {}) const;
   // Decides whether the report fails the run. If only --strict makes it fail, this also prints a line that says so.
   bool fails(const Report& report) const;

@@ -4,6 +4,7 @@
 
 #include "engine/messages.h"
 #include "passes/standalone.h"
+#include "support/error.h"
 #include "tools/hash.h"
 #include "tools/sanitizer/event_collector.h"
 
@@ -128,7 +129,9 @@ Finding EventCollector::describe(const EventGroup& group) const {
     case Kind::address:
       return simple(Bug::out_of_bounds, fmt::format("a {} of {} bytes at address {:#x} is in no buffer",
                                                     access_at(site), site.bytes, a | (uint64_t{b} << 32)));
-    default: return simple(Bug::timeout, fmt::format("this loop is still running after {} s", checked_.time_limit));
+    case Kind::loop:
+      return simple(Bug::timeout, fmt::format("this loop is still running after {} s", checked_.time_limit));
+    default: internal_error("this kind of site has no message");
   }
 }
 

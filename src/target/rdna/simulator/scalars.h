@@ -6,13 +6,13 @@
 
 namespace lanewise::rdna::sim {
 
-// Holds the inputs of a scalar ALU operation.
+// Holds what a scalar instruction's lambda works on: its two sources, and SCC, which it may also set.
 struct Scalars {
   uint64_t a;
   uint64_t b;
-  uint32_t bits;  // the width of the first source or of the result, whichever is wider
-  bool scc;       // the lambda may change it
-  uint8_t outcomes;
+  uint32_t bits;     // the width of the first source or of the result, whichever is wider
+  bool scc;          // the lambda may change it
+  uint8_t outcomes;  // for a comparison, a mask of the outcomes, such as less or equal, that make it true
 
   int64_t signed_a() const { return sign_extend(a, bits); }
   int64_t signed_b() const { return sign_extend(b, bits); }

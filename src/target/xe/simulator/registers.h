@@ -1,4 +1,4 @@
-// All of a thread's registers, as rows of one array of bytes, and the parts of it that operands name.
+// Lays out a thread's registers as rows of one array of bytes. A Region says which of those bytes an operand touches.
 #pragma once
 
 #include <bitset>
@@ -48,7 +48,7 @@ struct Region {
 // For an indirect operand, `first` is 0. If it has an address for each row, the offsets are within the row.
 Region source_region(const Operand& operand, uint32_t channels);
 Region result_region(const Operand& operand, uint32_t channels);
-// Returns the file's size in bytes, or 0 for a file that has no registers.
+// Returns a register file's size in bytes, or 0 for a null, immediate or indirect operand.
 uint32_t size_of(File file);
 
 // A set of bytes of the registers.

@@ -46,7 +46,7 @@ class Scoreboard {
     uint32_t count = 0;
     // In these masks, bit 0 is the latest instruction.
     uint32_t unfinished = 0;
-    uint32_t unmasked = 0;
+    uint32_t unmasked = 0;  // the instructions that ignore the channel mask
 
     const Issued& at_age(uint32_t age) const { return history[(count - 1 - age) % kHistory]; }
     void push(const Issued& issued, bool has_effects);
