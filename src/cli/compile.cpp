@@ -40,10 +40,11 @@ CompiledCode write_ir(Shader& shader, const CompileRequest& request, std::string
 }
 
 CompiledCode write_spirv(Shader& shader, const CompileRequest& request, std::string_view form) {
-  const auto [words, instructions] = compile(shader, to_spirv::Audience::driver, request.passes);
-  const std::string bytes(reinterpret_cast<const char*>(words.data()), std::span(words).size_bytes());
-  return {{{"instructions", instructions}, {"spills", 0}},
-          [code = form == "raw" ? bytes : disassemble_spirv(words)] { return code; }};
+  auto [words, instructions] = compile(shader, to_spirv::Audience::driver, request.passes);
+  return {{{"instructions", instructions}, {"spills", 0}}, [code = std::move(words), form] {
+            if (form != "raw") return disassemble_spirv(code);
+            return std::string(reinterpret_cast<const char*>(code.data()), std::span(code).size_bytes());
+          }};
 }
 
 CompiledCode write_glsl(Shader& shader, const CompileRequest& request, std::string_view /*form*/) {

@@ -9,6 +9,7 @@
 #include "ir/text.h"
 #include "ir/validate.h"
 #include "support/error.h"
+#include "support/error_place.h"
 
 namespace lanewise {
 namespace {
@@ -65,11 +66,7 @@ bool lists(const std::vector<std::string>& names, std::string_view name) {
 }
 
 void run_pass(Module& module, const Pass& pass, const Target& target, const PassOptions& options) {
-  try {
-    options.run_timed(pass.name, [&] { pass.run(module, target); });
-  } catch (const InputError& limit) {
-    fail("{}: {}", module.name, limit.what());
-  }
+  options.run_timed(pass.name, [&] { with_place(module.name, [&] { pass.run(module, target); }); });
   if (options.dumps_after(pass.name)) *options.log << "; after " << pass.name << '\n' << print_module(module);
   if (!options.validate) return;
   if (const std::optional<Violation> violation = validate(module)) {
