@@ -7,8 +7,8 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
-set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 option(LANEWISE_WERROR "Treat warnings as errors" OFF)
 option(LANEWISE_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
@@ -22,7 +22,7 @@ add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers $<$<B
 # The interpreter defines the IR's arithmetic, so the host compiler must not fuse it.
 add_compile_options(-ffp-contract=off)
 # Programs too, so that they can use the libraries' precompiled headers.
-add_compile_options(-fPIC $<$<CXX_COMPILER_ID:Clang>:-Xclang=-fno-pch-timestamp>)
+add_compile_options(-fPIC -fno-semantic-interposition $<$<CXX_COMPILER_ID:Clang>:-Xclang=-fno-pch-timestamp>)
 
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 find_package(Threads REQUIRED)
@@ -32,100 +32,44 @@ find_package(nlohmann_json REQUIRED)
 find_package(PNG REQUIRED)
 find_package(Khronos REQUIRED)
 find_package(Slang REQUIRED)
+find_package(Libclc REQUIRED)
+find_package(StaticLLVM REQUIRED)
 find_package(spirv_cross_core REQUIRED)
 find_package(spirv_cross_glsl REQUIRED)
-find_library(XXHASH xxhash REQUIRED)
+find_library(XXHASH libxxhash.a REQUIRED)
 find_library(LIBZIP zip REQUIRED)
-find_package(LLVM 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22)
 
 # A sanitizer's runtime is in the program, so only then may a library leave symbols undefined.
 if(NOT "${CMAKE_CXX_FLAGS} ${CMAKE_CXX_FLAGS_RELEASE}" MATCHES "-fsanitize")
   add_link_options(LINKER:-z,defs)
 endif()
 
-# The Khronos plugin and Slang's library are loaded by their names alone. cmake/Install.cmake has the run paths of an
-# installation.
+# The older kind of run path comes before LD_LIBRARY_PATH, which may lead to an SDK's own glslang or Slang. It also
+# serves the libraries that a linked library needs in turn. cmake/Install.cmake has the run paths of an installation.
+add_link_options(LINKER:--disable-new-dtags LINKER:--as-needed)
 list(APPEND CMAKE_BUILD_RPATH $ORIGIN ${PROJECT_BINARY_DIR} ${Slang_FOLDER})
 
-include(cmake/Precompiled.cmake)
-
-# lanewise_library(FOLDER [FLAT] DEPENDENCY...) builds the sources under src/FOLDER as lanewise_FOLDER.
-# FLAT leaves out its sub-folders, which are then libraries of their own.
-function(lanewise_library folder)
-  cmake_parse_arguments(PARSE_ARGV 1 arg FLAT "" "")
-  string(REPLACE "/" "_" name "lanewise_${folder}")
-  if(arg_FLAT)
-    file(GLOB sources CONFIGURE_DEPENDS src/${folder}/*.cpp)
-  else()
-    file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/${folder}/*.cpp)
-  endif()
-  add_library(${name} STATIC ${sources})
-  target_include_directories(${name} PUBLIC src)
-  target_link_libraries(${name} PUBLIC ${arg_UNPARSED_ARGUMENTS})
-  if(folder MATCHES "^(support|abi|spirv/common|frontend/clang|target/(machine|machine/object|.*/isa))$")
-    target_precompile_headers(${name} REUSE_FROM lanewise_standard_headers)
-  else()
-    target_precompile_headers(${name} REUSE_FROM lanewise_ir_headers)
-  endif()
+# lanewise_exports(TARGET FILE) makes a library export only what the version script names. The library is also never
+# unloaded, because the threads of the pool outlive whatever started them.
+function(lanewise_exports target file)
+  cmake_path(ABSOLUTE_PATH file)
+  target_link_options(${target} PRIVATE LINKER:--version-script=${file} LINKER:-z,nodelete)
+  set_property(TARGET ${target} APPEND PROPERTY LINK_DEPENDS ${file})
 endfunction()
 
-lanewise_library(support fmt::fmt ${CMAKE_DL_LIBS})
-lanewise_library(ir lanewise_support)
-lanewise_library(analysis lanewise_ir)
-lanewise_library(abi lanewise_ir)
-lanewise_library(maths lanewise_ir)
-lanewise_library(image lanewise_abi lanewise_maths)
-lanewise_library(passes lanewise_analysis lanewise_image)
-lanewise_library(spirv/common lanewise_support Khronos::headers)
-lanewise_library(spirv/read lanewise_passes Khronos::headers)
-lanewise_library(spirv/write lanewise_passes lanewise_spirv_common spirv-cross-glsl)
-lanewise_library(frontend/glsl FLAT lanewise_ir)
+include(cmake/Precompiled.cmake)
+include(cmake/Core.cmake)
+add_subdirectory(src/frontend/clang/helper)
 add_subdirectory(src/frontend/glsl/plugin)
-lanewise_library(frontend/slang lanewise_frontend_glsl lanewise_spirv_read lanewise_spirv_common nlohmann_json::nlohmann_json)
-lanewise_library(frontend/clang lanewise_spirv_common LLVM)
-lanewise_library(frontend/latte lanewise_maths nlohmann_json::nlohmann_json)
-lanewise_library(frontend FLAT lanewise_frontend_slang lanewise_frontend_clang lanewise_frontend_latte)
-lanewise_library(engine lanewise_passes Threads::Threads ${XXHASH} ${CMAKE_DL_LIBS})
-lanewise_library(target/interp lanewise_engine)
-lanewise_library(target/cpu lanewise_engine LLVM)
-lanewise_library(target/machine FLAT lanewise_support)
-lanewise_library(target/machine/compiler lanewise_passes lanewise_target_machine)
-lanewise_library(target/machine/object lanewise_support LLVM)
-lanewise_library(target/machine/simulation lanewise_engine)
-foreach(family rdna xe)
-  set(library lanewise_target_${family})
-  lanewise_library(target/${family}/isa lanewise_target_machine_object nlohmann_json::nlohmann_json)
-  lanewise_library(target/${family}/compiler lanewise_target_machine_compiler ${library}_isa)
-  lanewise_library(target/${family}/simulator lanewise_target_machine_simulation ${library}_compiler)
-  lanewise_library(target/${family} FLAT ${library}_simulator)
-endforeach()
-lanewise_library(runtime lanewise_frontend lanewise_target_cpu lanewise_target_interp lanewise_target_rdna lanewise_target_xe)
-lanewise_library(graphics lanewise_runtime)
-lanewise_library(tools lanewise_graphics nlohmann_json::nlohmann_json)
 add_subdirectory(src/driver/vulkan)
 add_subdirectory(src/driver/opencl)
 add_subdirectory(src/library)
 
 file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS src/cli/*.cpp)
 add_executable(lanewise ${cli_sources})
-target_link_libraries(lanewise PRIVATE lanewise_tools lanewise_spirv_write CLI11::CLI11 nlohmann_json::nlohmann_json PNG::PNG
-                                       ${LIBZIP})
+target_link_libraries(lanewise PRIVATE lanewise_runtime CLI11::CLI11 nlohmann_json::nlohmann_json PNG::PNG ${LIBZIP})
 target_precompile_headers(lanewise REUSE_FROM lanewise_ir_headers)
 target_compile_definitions(lanewise PRIVATE LANEWISE_VERSION="${PROJECT_VERSION}")
-
-target_link_libraries(lanewise_frontend_slang PRIVATE Slang::headers)
-target_include_directories(lanewise_target_machine_object SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
-target_include_directories(lanewise_target_cpu SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
-target_include_directories(lanewise_frontend_clang SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS} ${PROJECT_BINARY_DIR}/generated)
-# It must be the clang of the LLVM that reads its output.
-find_program(CLANG clang PATHS ${LLVM_TOOLS_BINARY_DIR} NO_DEFAULT_PATH REQUIRED)
-set_property(SOURCE src/frontend/clang/clang.cpp PROPERTY COMPILE_DEFINITIONS LANEWISE_CLANG="${CLANG}")
-
-include(cmake/OpenClNames.cmake)
-lanewise_opencl_names(${Khronos_PREFIX}/include/spirv/unified1/OpenCL.std.h
-                      ${PROJECT_BINARY_DIR}/generated/spirv_names/OpenCLLIB.inc)
-find_file(LIBCLC spirv64-mesa3d-.spv PATH_SUFFIXES lib/clc share/clc REQUIRED)
-set_property(SOURCE src/spirv/read/extended/library.cpp PROPERTY COMPILE_DEFINITIONS LANEWISE_LIBCLC="${LIBCLC}")
 
 include(cmake/Install.cmake)
 

@@ -22,7 +22,6 @@ set(drivers ${CMAKE_INSTALL_LIBDIR}/lanewise)
 install(TARGETS lanewise_vulkan lanewise_opencl DESTINATION ${drivers})
 install(FILES ${PROJECT_BINARY_DIR}/lanewise_icd.json DESTINATION ${drivers})
 file(RELATIVE_PATH drivers_from_command ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR}/lanewise)
-set_property(SOURCE src/cli/exec.cpp PROPERTY COMPILE_DEFINITIONS LANEWISE_INSTALLED_DRIVERS="${drivers_from_command}")
 
 # The command and the C++ library load these when they first compile source text.
 install(TARGETS lanewise_khronos DESTINATION ${drivers})

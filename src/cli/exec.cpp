@@ -8,6 +8,7 @@
 #include "cli/checking/watcher.h"
 #include "runtime/host.h"
 #include "support/error.h"
+#include "support/own_files.h"
 
 namespace lanewise::cli {
 namespace {
@@ -38,19 +39,11 @@ Exit exec_sanitized(const ExecOptions& options, Report& report) {
   return status;
 }
 
-// The Vulkan driver's manifest is beside the command in a build folder, and at a fixed relative path once installed.
-std::filesystem::path find_manifest() {
-  constexpr std::string_view kName = "lanewise_icd.json";
-  const std::filesystem::path folder = std::filesystem::canonical("/proc/self/exe").parent_path();
-  if (std::filesystem::exists(folder / kName)) return folder / kName;
-  return (folder / LANEWISE_INSTALLED_DRIVERS / kName).lexically_normal();
-}
-
 }  // namespace
 
 // NOLINTBEGIN(concurrency-mt-unsafe): there is one thread
 void use_lanewise_drivers() {
-  const std::filesystem::path manifest = find_manifest();
+  const std::filesystem::path manifest = private_folder() / "lanewise_icd.json";
   if (!std::filesystem::exists(manifest)) fail("{}: the Vulkan driver's manifest is missing", manifest.string());
   if (manifest.native().find(':') != std::string::npos)
     fail("{}: the Vulkan loader cannot take a path with ':' in it", manifest.string());

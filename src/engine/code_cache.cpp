@@ -1,6 +1,5 @@
 #include "engine/code_cache.h"
 
-#include <dlfcn.h>
 #include <fmt/ranges.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -10,6 +9,7 @@
 
 #include "support/error.h"
 #include "support/files.h"
+#include "support/own_files.h"
 
 namespace lanewise {
 namespace {
@@ -54,14 +54,7 @@ bool is_ours(const fs::path& shard) {
 }  // namespace
 
 CacheKey key_of_this_build() {
-  static const CacheKey kKey = [] {
-    Dl_info self{};
-    dladdr(&kShards, &self);
-    std::error_code in_executable;
-    fs::path binary = fs::canonical(self.dli_fname, in_executable);
-    if (in_executable) binary = "/proc/self/exe";
-    return hash(fmt::format("{} {}", fs::file_size(binary), fs::last_write_time(binary).time_since_epoch().count()));
-  }();
+  static const CacheKey kKey = hash(build_id());
   return kKey;
 }
 

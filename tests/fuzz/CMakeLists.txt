@@ -1,8 +1,7 @@
 add_library(lanewise_readers STATIC readers.cpp ../../src/cli/data/array.cpp ../../src/cli/data/npy.cpp ../../src/cli/data/table.cpp
                                     ../../src/cli/data/values.cpp)
 target_include_directories(lanewise_readers PUBLIC ..)
-target_link_libraries(lanewise_readers PUBLIC lanewise_spirv_read lanewise_frontend_latte lanewise_target_rdna_isa
-                                              lanewise_target_xe_isa)
+target_link_libraries(lanewise_readers PUBLIC lanewise_runtime)
 target_precompile_headers(lanewise_readers REUSE_FROM lanewise_standard_headers)
 
 # Only the `fuzz` preset instruments the readers, and only it builds these.

@@ -12,18 +12,15 @@ add_custom_command(
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(lanewise_vulkan MODULE ${sources} ${tables})
-set_target_properties(lanewise_vulkan PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-target_include_directories(lanewise_vulkan SYSTEM PRIVATE ${generated})
-target_link_libraries(lanewise_vulkan PRIVATE lanewise_tools Khronos::headers X11::xcb X11::X11_xcb)
+target_include_directories(lanewise_vulkan SYSTEM PRIVATE ${generated} ${X11_xcb_INCLUDE_PATH} ${X11_X11_xcb_INCLUDE_PATH})
+target_link_libraries(lanewise_vulkan PRIVATE lanewise_runtime)
 target_precompile_headers(lanewise_vulkan REUSE_FROM lanewise_ir_headers)
 math(EXPR version_number "${PROJECT_VERSION_MAJOR} << 22 | ${PROJECT_VERSION_MINOR} << 12 | ${PROJECT_VERSION_PATCH}")
 target_compile_definitions(lanewise_vulkan PRIVATE LANEWISE_VERSION="${PROJECT_VERSION}"
                                                    LANEWISE_VERSION_NUMBER=${version_number})
 # A command whose parameters are wrong would be an overload that nothing calls.
 target_compile_options(lanewise_vulkan PRIVATE -Wmissing-declarations $<$<CXX_COMPILER_ID:Clang>:-Wmissing-prototypes>)
-# The thread pool outlives every instance, so the library is never unloaded.
-target_link_options(lanewise_vulkan PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map
-                    LINKER:-z,nodelete LINKER:--as-needed)
+lanewise_exports(lanewise_vulkan exports.map)
 
 file(STRINGS ${Khronos_PREFIX}/include/vulkan/vulkan_core.h header_version REGEX "^#define VK_HEADER_VERSION ")
 string(REGEX MATCH "[0-9]+" header_version "${header_version}")

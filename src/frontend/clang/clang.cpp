@@ -10,6 +10,7 @@
 #include "frontend/clang/writer.h"
 #include "support/error.h"
 #include "support/isolation.h"
+#include "support/own_files.h"
 #include "support/process.h"
 #include "support/text.h"
 #include "support/tokens.h"
@@ -29,8 +30,9 @@ constexpr size_t kLargeOutputBytes = 1 << 20;
 
 std::vector<std::string> fixed_arguments() {
   return {
-      LANEWISE_CLANG,
-      "-cc1",
+      private_folder() / "lanewise-clang",
+      "-resource-dir",
+      private_folder() / "clang",
       "-triple",
       "spir64-unknown-unknown",
       "-x",
@@ -48,8 +50,7 @@ std::vector<std::string> fixed_arguments() {
       "-disable-lifetime-markers",
       "-relaxed-aliasing",
       "-funroll-loops",
-      // The LLVM that reads the output verifies it anyway, and the process ends as soon as it has written it.
-      "-disable-llvm-verifier",
+      // The process ends as soon as it has written its output.
       "-disable-free",
       // This is the least debug information that has lexical scopes, which loops.cpp needs.
       "-debug-info-kind=constructor",

@@ -19,7 +19,7 @@ SharedLibrary::Prefer preference() {
 }
 
 const KhronosPlugin& plugin() {
-  static const SharedLibrary kLibrary(LANEWISE_KHRONOS_PLUGIN, "GLSL and SPIR-V text", preference());
+  static const SharedLibrary kLibrary("liblanewise_khronos.so", "GLSL and SPIR-V text", preference());
   return *kLibrary.find<decltype(lanewise_khronos_plugin)>("lanewise_khronos_plugin")();
 }
 

@@ -75,17 +75,13 @@ cl_int code_of_exception() noexcept {
 // NOLINTBEGIN(readability-identifier-naming, readability-inconsistent-declaration-parameter-name)
 using lanewise::opencl::dispatch_table;
 
-[[gnu::visibility("default")]] cl_int clIcdGetPlatformIDsKHR(cl_uint capacity, cl_platform_id* platforms,
-                                                             cl_uint* count) {
+cl_int clIcdGetPlatformIDsKHR(cl_uint capacity, cl_platform_id* platforms, cl_uint* count) {
   return dispatch_table().clGetPlatformIDs(capacity, platforms, count);
 }
 
-[[gnu::visibility("default")]] void* clGetExtensionFunctionAddress(const char* name) {
-  return dispatch_table().clGetExtensionFunctionAddress(name);
-}
+void* clGetExtensionFunctionAddress(const char* name) { return dispatch_table().clGetExtensionFunctionAddress(name); }
 
-[[gnu::visibility("default")]] cl_int clGetPlatformInfo(cl_platform_id platform, cl_platform_info name, size_t capacity,
-                                                        void* out, size_t* size_out) {
+cl_int clGetPlatformInfo(cl_platform_id platform, cl_platform_info name, size_t capacity, void* out, size_t* size_out) {
   return dispatch_table().clGetPlatformInfo(platform, name, capacity, out, size_out);
 }
 // NOLINTEND(readability-identifier-naming, readability-inconsistent-declaration-parameter-name)

@@ -119,7 +119,6 @@ PFN_vkVoidFunction GetDeviceProcAddr(VkDevice device, const char* name) {
 }  // namespace lanewise::vulkan
 
 // NOLINTBEGIN(readability-identifier-naming, readability-inconsistent-declaration-parameter-name): the loader's names
-#pragma GCC visibility push(default)
 extern "C" {
 
 VkResult vk_icdNegotiateLoaderICDInterfaceVersion(uint32_t* version) {
@@ -138,5 +137,4 @@ PFN_vkVoidFunction vk_icdGetPhysicalDeviceProcAddr(VkInstance instance, const ch
   });
 }
 }
-#pragma GCC visibility pop
 // NOLINTEND(readability-identifier-naming, readability-inconsistent-declaration-parameter-name)

@@ -14,6 +14,6 @@ struct KhronosPlugin {
   std::string (*disassemble)(std::span<const uint32_t> words);
 };
 
-extern "C" [[gnu::visibility("default")]] const KhronosPlugin* lanewise_khronos_plugin();
+extern "C" const KhronosPlugin* lanewise_khronos_plugin();
 
 }  // namespace lanewise

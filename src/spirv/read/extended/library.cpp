@@ -6,9 +6,12 @@
 #include "spirv/read/functions.h"
 #include "spirv/read/instructions/memory.h"
 #include "support/files.h"
+#include "support/own_files.h"
 
 namespace lanewise::spirv {
 namespace {
+
+constexpr const char* kFileName = "libclc.spv";
 
 // Names one of libclc's functions, together with the types that it is called on.
 struct Overload {
@@ -40,7 +43,8 @@ Leaves call_export(Translator& translator, const Overload& overload, Leaves argu
 // Holds libclc's SPIR-V module, and the functions that have been translated from it so far.
 class Library {
  public:
-  Library() : binary_(std::as_bytes(std::span<const char>(read_file(LANEWISE_LIBCLC)))), context_(workspace_) {
+  Library()
+      : binary_(std::as_bytes(std::span<const char>(read_file(private_folder() / kFileName)))), context_(workspace_) {
     read_module(binary_, context_);
   }
 
@@ -56,7 +60,7 @@ class Library {
  private:
   Module compile(const Overload& overload) {
     workspace_.progress = {.forbids_contraction = true};
-    Module& module = workspace_.shader.module = {.name = LANEWISE_LIBCLC, .interface = {.stage = Stage::kernel}};
+    Module& module = workspace_.shader.module = {.name = kFileName, .interface = {.stage = Stage::kernel}};
     std::vector<Type> results = {overload.parameters[0]};
     if (overload.second_result) results.push_back(*overload.second_result);
     Builder out(std::string(overload.name), overload.parameters, results);

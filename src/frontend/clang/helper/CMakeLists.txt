@@ -1,0 +1,3 @@
+add_executable(lanewise_clang main.cpp)
+set_target_properties(lanewise_clang PROPERTIES OUTPUT_NAME lanewise-clang RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+target_link_libraries(lanewise_clang PRIVATE lanewise_core)
