@@ -102,6 +102,8 @@ struct Location {
   uint32_t file = 0;    // an index into the module's files; meaningful only if there is a line
   uint32_t line = 0;    // 0 if unknown
   uint32_t offset = 0;  // in bytes, in the binary that was read
+  // If the instruction was inlined, this is 1 more than the index of its call in DebugInfo::calls. Otherwise it is 0.
+  uint32_t inlined_at = 0;
 
   bool operator==(const Location&) const = default;
 };

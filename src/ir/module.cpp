@@ -67,7 +67,7 @@ std::vector<bool> Module::used_variables() const {
 }
 
 Module Module::clone() const {
-  Module copy{name, interface, files, variables};
+  Module copy{name, interface, files, variables, {}, debug};
   for (const Function& function : functions) copy.functions.push_back(Rewriter(function).run());
   return copy;
 }

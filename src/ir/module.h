@@ -84,6 +84,19 @@ struct Interface {
   }
 };
 
+// Holds what only the checking tools read. It has no effect on the compiled code, so it is not part of the text form,
+// from which the caches make their keys.
+struct DebugInfo {
+  // Describes a call that has been inlined. Its own location leads on to the call before it.
+  struct Call {
+    Location location;
+    std::string callee;
+  };
+
+  std::string entry_point;  // This is the name by which the program chose it, which its function may lack.
+  std::vector<Call> calls;
+};
+
 // A module is one entry point and everything that it uses.
 struct Module {
   std::string name;  // of the input, for messages
@@ -91,6 +104,7 @@ struct Module {
   std::vector<std::string> files;
   std::vector<Variable> variables;
   std::vector<Function> functions;  // each calls only earlier ones; the entry point is the last
+  DebugInfo debug;
 
   const Function& entry() const { return functions.back(); }
 

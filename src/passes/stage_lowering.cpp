@@ -107,7 +107,7 @@ class ShaderCopier final : public Guarder {
 StageLowering::StageLowering(const Module& shader)
     : out(shader.entry().name(), {}, {}),
       shader_(shader),
-      kernel_{shader.name, shader.interface, shader.files, shader.variables} {
+      kernel_{shader.name, shader.interface, shader.files, shader.variables, {}, shader.debug} {
   if (interface().is_rasterized()) live_variable_ = kernel_.add_variable({.name = std::string(kLiveName), .size = 1});
   const auto ports = static_cast<uint32_t>(interface().outputs.size());
   outputs_variable_ = kernel_.add_variable({.name = "outputs", .size = ports * kPortComponents * kComponentBytes});

@@ -25,10 +25,21 @@ std::string_view quote_from(std::string_view line) {
   return line.substr(0, end);
 }
 
-std::string text_of(const Diagnostic& remark, std::string_view level) {
-  std::string text = printable(fmt::format("{}: {}: {}", remark.place.label(), level, remark.text));
-  if (remark.place.text.empty()) return text;
-  return fmt::format("{}\n{:5} | {}", text, remark.place.line, printable(quote_from(remark.place.text)));
+std::string message_at(const Place& place, std::string_view level, std::string_view message) {
+  std::string text = printable(fmt::format("{}: {}: {}", place.label(), level, message));
+  if (place.text.empty()) return text;
+  return fmt::format("{}\n{:5} | {}", text, place.line, printable(quote_from(place.text)));
+}
+
+// The command is left out if it is `known_command`, which the reader has seen already.
+std::string text_of(const Diagnostic& diagnostic, std::string_view level, std::string_view known_command = {}) {
+  std::string text = message_at(diagnostic.place, level, diagnostic.text);
+  for (const std::string& line : diagnostic.excerpt) text += "\n    " + printable(quote_from(line));
+  for (const Caller& call : diagnostic.calls)
+    text += "\n      in " + printable(fmt::format("'{}', called from {}", call.callee, call.place.label()));
+  if (!diagnostic.command.empty() && diagnostic.command != known_command)
+    text += "\n      in " + printable(diagnostic.command);
+  return text;
 }
 
 // An exact match is tried first, so that a place copied from a finding matches even if its path has brackets in it. The
@@ -62,7 +73,7 @@ std::string printable(std::string_view text) {
 // The places go in a sorted set, so that a race has the same identity whichever of its two accesses came second.
 std::string Finding::identity() const {
   std::set places = {error.place.label()};
-  if (bug == Bug::data_race && !notes.empty()) places.insert(notes[0].place.label());
+  if ((bug == Bug::data_race || bug == Bug::hazard) && !notes.empty()) places.insert(notes[0].place.label());
   return fmt::format("{} {} {} {}", level(), name_of(bug), origin, fmt::join(places, " "));
 }
 
@@ -70,9 +81,11 @@ std::string Finding::text() const {
   // The message for an over-wide shift also says "inactive lane", because both bugs come from assuming a subgroup size.
   const std::string kind = bug == Bug::wide_shift ? "inactive lane: over-wide shift" : std::string(name_of(bug));
   const std::string repeats = count > 1 ? fmt::format(" [{} times]", count) : "";
-  std::string text = text_of({error.place, fmt::format("{}: {}{}", kind, error.text, repeats)}, level());
-  for (const Diagnostic& note : notes) text += '\n' + text_of(note, "note");
-  if (error.place.line == 0)
+  Diagnostic heading = error;
+  heading.text = fmt::format("{}: {}{}", kind, error.text, repeats);
+  std::string text = text_of(heading, level());
+  for (const Diagnostic& note : notes) text += '\n' + text_of(note, "note", error.command);
+  if (error.place.line == 0 && error.place.byte != 0)
     text += "\nnote: for lines, compile the shader with debug information (-g); spirv-dis --raw-id shows the ids";
   return text;
 }

@@ -8,7 +8,7 @@
 
 namespace lanewise::sanitizer {
 
-// Names the kinds of fault that the sanitizer reports in a shader.
+// Names the kinds of fault that the checking tools report. The journal holds these as numbers, so a new one goes last.
 enum class Bug : uint8_t {
   data_race,
   out_of_bounds,
@@ -16,18 +16,43 @@ enum class Bug : uint8_t {
   inactive_lane,
   wide_shift,
   divergent_barrier,
-  timeout
+  timeout,
+  hazard,                // Two commands touch the same bytes, and nothing orders them or makes the write visible.
+  invalid_pointer,       // A pointer is null, or its memory has been freed.
+  misaligned_access,     // An address is not a multiple of the alignment that its access promises.
+  forbidden_access,      // Read-only memory is written, or write-only memory is read.
+  async_copy,            // An asynchronous copy differs between invocations, or is never awaited.
+  unwritten_descriptor,  // A shader uses a descriptor that the program never wrote.
+  not_uniform,           // A value that must be the same in all lanes is not.
+  undefined_arithmetic,  // The result of an operation such as a division by zero is used.
+  different_results,     // A store writes different values at two subgroup sizes.
+  schedule_dependence,   // A result changes, or a dispatch hangs, when invocations run in another valid order.
 };
-inline constexpr auto kBugNames =
-    std::to_array<std::string_view>({"data race", "out of bounds", "uninitialised", "inactive lane", "over-wide shift",
-                                     "divergent barrier", "timeout"});
+inline constexpr auto kBugNames = std::to_array<std::string_view>(
+    {"data race", "out of bounds", "uninitialised", "inactive lane", "over-wide shift", "divergent barrier", "timeout",
+     "hazard", "invalid pointer", "misaligned access", "forbidden access", "async copy", "unwritten descriptor",
+     "not uniform", "undefined arithmetic", "different results", "schedule dependence"});
+static_assert(kBugNames.size() == static_cast<size_t>(Bug::schedule_dependence) + 1);
 constexpr std::string_view name_of(Bug bug) { return kBugNames[static_cast<size_t>(bug)]; }
 
-// Holds one message of a finding, with the place in the source that it is about.
+// Holds one message of a finding, with the place that it is about. ShaderInfo::at() makes one for a place in a shader,
+// and at_command() makes one for a command that has no shader.
 struct Diagnostic {
   Place place;
   std::string text;
+  // This says which command was running, as in "dispatch 3 of entry point 'main', ...". It may be empty.
+  std::string command;
+  std::vector<Caller> calls;  // These lead to the place, from the innermost outwards.
+  // If the place has no source line, these are a few lines of GLSL that were recovered from the SPIR-V, each with a
+  // margin in which `>` marks the place.
+  std::vector<std::string> excerpt;
 };
+
+// `name` is the API's name for the command, such as "vkCmdCopyBuffer". It stands where a shader's file and line would,
+// so it is also what a suppression matches and what tells findings apart.
+inline Diagnostic at_command(std::string name, std::string text, std::string command = {}) {
+  return {{.file = std::move(name)}, std::move(text), std::move(command)};
+}
 
 // Describes one bug that was found in a shader, with its message and the number of times that it occurred.
 struct Finding {

@@ -8,11 +8,12 @@
 
 namespace lanewise {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Place, file, line, text, byte, id)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Caller, callee, place)
 }  // namespace lanewise
 
 namespace lanewise::sanitizer {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Diagnostic, place, text)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Diagnostic, place, text, command, calls, excerpt)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Finding, bug, error, notes, count, is_warning, origin)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DispatchOutcome, verdict, text, file)
 

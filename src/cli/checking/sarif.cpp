@@ -34,17 +34,39 @@ std::string rule_of(sanitizer::Bug bug) {
   return id;
 }
 
+// Adds what SARIF has no field for to a location, as properties.
+Json location_of(const sanitizer::Diagnostic& diagnostic) {
+  Json location = location_of(diagnostic.place);
+  if (!diagnostic.command.empty()) location["properties"]["command"] = diagnostic.command;
+  if (!diagnostic.excerpt.empty()) location["properties"]["excerpt"] = diagnostic.excerpt;
+  return location;
+}
+
+// A stack starts at the diagnostic's own place. Each frame but the last names the function that it lies in.
+Json stack_of(const sanitizer::Diagnostic& diagnostic) {
+  Json frames = Json::array({{{"location", location_of(diagnostic.place)}}});
+  for (const Caller& call : diagnostic.calls) {
+    frames.back()["location"]["logicalLocations"] = Json::array({{{"name", call.callee}, {"kind", "function"}}});
+    frames.push_back({{"location", location_of(call.place)}});
+  }
+  return {{"message", {{"text", diagnostic.text}}}, {"frames", frames}};
+}
+
 Json result_of(const sanitizer::Finding& finding) {
   Json related = Json::array();
+  Json stacks = Json::array();
+  if (!finding.error.calls.empty()) stacks.push_back(stack_of(finding.error));
   for (const sanitizer::Diagnostic& note : finding.notes) {
-    related.push_back(location_of(note.place));
+    if (!note.calls.empty()) stacks.push_back(stack_of(note));
+    related.push_back(location_of(note));
     related.back().update({{"id", related.size()}, {"message", {{"text", note.text}}}});
   }
   return {{"ruleId", rule_of(finding.bug)},
           {"level", finding.level()},
           {"message", {{"text", fmt::format("{}: {}", name_of(finding.bug), finding.error.text)}}},
-          {"locations", Json::array({location_of(finding.error.place)})},
+          {"locations", Json::array({location_of(finding.error)})},
           {"relatedLocations", related},
+          {"stacks", stacks},
           {"occurrenceCount", finding.count}};
 }
 
@@ -52,7 +74,7 @@ Json result_of(const Problem& problem) {
   return {{"ruleId", kRulesOfProblems[static_cast<size_t>(problem.kind)]},
           {"level", problem.is_warning ? "warning" : "error"},
           {"message", {{"text", problem.text}}},
-          {"locations", Json::array({location_of({problem.file})})},
+          {"locations", Json::array({location_of(Place{problem.file})})},
           {"relatedLocations", Json::array()}};
 }
 

@@ -1,6 +1,7 @@
 // Before: the entry point may call other functions.
 // After: the entry point is the only function, except that a target with calls keeps large pure functions that are
-// called many times. Each call site has its own copy of the callee's local variables.
+// called many times. Each call site has its own copy of the callee's local variables. Each inlined
+// instruction's location says which call it came through.
 
 #include <algorithm>
 
@@ -21,15 +22,13 @@ using Kept = std::vector<std::optional<uint32_t>>;
 
 class Inliner final : public Rewriter {
  public:
-  Inliner(Module& module, const Kept& kept)
-      : Rewriter(module.entry()), module_(module), kept_(kept), is_callee_(false) {}
+  Inliner(Module& module, const Kept& kept) : Rewriter(module.entry()), module_(module), kept_(kept) {}
   Inliner(Module& module, const Kept& kept, const Function& callee, Builder& out)
       : Rewriter(callee, out), module_(module), kept_(kept) {}
 
  protected:
   void visit(const Instruction& instruction) override {
-    // A library's code has no source lines of its own, so it takes the line of its call.
-    if (instruction.location == Location{}) out().set_location(call_location_);
+    if (inlined_at_ != 0) out().set_location(inlined(instruction.location));
     if (!instruction.is_call()) {
       copy(instruction);
     } else if (const std::optional<uint32_t> index = kept_[instruction.attributes.index]) {
@@ -40,7 +39,8 @@ class Inliner final : public Rewriter {
       const Function& callee = module_.functions[instruction.attributes.index];
       const Instruction& root = callee.root();
       Inliner body(module_, kept_, callee, out());
-      body.call_location_ = out().location();
+      module_.debug.calls.push_back({out().location(), callee.name()});
+      body.inlined_at_ = static_cast<uint32_t>(module_.debug.calls.size());
       body.bind_all(root.parameters, map_all(instruction.operands));
       body.splice(root, root.body());
       bind_all(instruction.results, body.map_all(root.results));
@@ -48,15 +48,21 @@ class Inliner final : public Rewriter {
   }
 
   Value map_variable(uint32_t variable) override {
-    const bool needs_copy = is_callee_ && module_.variables[variable].is_local;
+    const bool needs_copy = inlined_at_ != 0 && module_.variables[variable].is_local;
     return out().address(needs_copy ? module_.add_variable(module_.variables[variable]) : variable);
   }
 
  private:
+  Location inlined(Location location) const {
+    // A library's code has no source lines of its own, so it takes the line of its call.
+    if (location == Location{}) return module_.debug.calls[inlined_at_ - 1].location;
+    location.inlined_at = inlined_at_;
+    return location;
+  }
+
   Module& module_;
   const Kept& kept_;
-  bool is_callee_ = true;
-  Location call_location_;
+  uint32_t inlined_at_ = 0;  // This is 0 while the entry point itself is copied.
 };
 
 bool needs_only_its_arguments(const Function& function) {

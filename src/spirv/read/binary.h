@@ -44,6 +44,7 @@ class Binary {
   Binary(const Binary&) = delete;
   Binary& operator=(const Binary&) = delete;
 
+  std::span<const uint32_t> words() const { return words_; }
   std::span<const Words> instructions() const { return instructions_; }
 
  private:

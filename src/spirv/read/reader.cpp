@@ -175,6 +175,7 @@ Shader Program::translate(const std::string& entry_point, const std::function<Ke
   state_->with_place_of_errors([&] {
     const EntryPoint& chosen = state_->choose(entry_point);
     check_supported(chosen);
+    workspace.shader.module.debug.entry_point = chosen.name();
     if (chosen.model() == Model::Kernel) {
       const KernelInfo kernel = describe_kernel(*chosen.context, *chosen.words);
       workspace.current = nullptr;

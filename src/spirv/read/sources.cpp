@@ -7,6 +7,7 @@
 #include <sstream>
 
 #include "spirv/read/binary.h"
+#include "spirv/read/inlined_calls.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/text.h"
@@ -32,6 +33,9 @@ uint32_t id_of(spv::Op op, std::span<const uint32_t> operands) {
   const bool has_subject = op == OpStore || op == OpImageWrite || op == OpAtomicStore || op == OpBranchConditional;
   return (has_result || has_subject) && place < operands.size() ? operands[place] : 0;
 }
+
+// glslang ends a function's name with the types of its parameters, as in `load(u1;vf4;`.
+std::string plain_name(const std::string& function) { return function.substr(0, function.find('(')); }
 
 // Removes the lines that glslang puts in front of the source text that it embeds in a module.
 std::string without_preamble(const std::string& text) {
@@ -74,17 +78,15 @@ std::string Place::label() const {
 }
 
 void Sources::add_spirv(std::span<const std::byte> module) {
-  std::optional<spirv::Binary> binary;
   try {
-    binary.emplace(module);
+    binary_ = std::make_shared<const spirv::Binary>(module);
   } catch (const InputError&) {
     return;  // The reader reports a damaged module, and a file in another language has nothing to note.
   }
   std::map<uint32_t, std::string> strings;
   std::string file;
   uint32_t debug_set = 0;
-  for (const auto& [op, operands, offset] : binary->instructions()) {
-    ids_[offset] = id_of(op, operands);
+  for (const auto& [op, operands, offset] : binary_->instructions()) {
     if (op == OpString && operands.size() > 1) strings[operands[0]] = text_in(operands.subspan(1));
     if (op == OpSource && operands.size() > 3)
       texts_[file = strings[operands[2]]] = without_preamble(text_in(operands.subspan(3)));
@@ -116,14 +118,36 @@ std::vector<std::string> Sources::lines_of(const std::string& file) const {
   return renumbered(lines, file);
 }
 
-Place Sources::place_of(const Module& module, const Location& location) const {
-  if (location.line == 0) {
-    const auto id = ids_.find(location.offset);
-    return {.file = module.name, .byte = location.offset, .id = id != ids_.end() ? id->second : 0};
-  }
-  const std::string& file = module.files[location.file];
+std::span<const uint32_t> Sources::spirv() const { return binary_ ? binary_->words() : std::span<const uint32_t>(); }
+
+Place Sources::place_at(const std::string& file, uint32_t line) const {
   const std::vector<std::string> lines = lines_of(file);
-  return {file, location.line, location.line <= lines.size() ? lines[location.line - 1] : ""};
+  return {file, line, line <= lines.size() ? lines[line - 1] : ""};
+}
+
+Place Sources::place_of(const Module& module, const Location& location) const {
+  if (location.line != 0) return place_at(module.files[location.file], location.line);
+  Place place{.file = module.name, .byte = location.offset};
+  if (!binary_) return place;
+  const std::span<const spirv::Words> all = binary_->instructions();
+  const auto found = std::ranges::lower_bound(all, location.offset, {}, &spirv::Words::offset);
+  if (found != all.end() && found->offset == location.offset) place.id = id_of(found->op, found->operands);
+  return place;
+}
+
+std::vector<Caller> Sources::calls_to(const Module& module, Location location) const {
+  std::vector<Caller> calls;
+  while (true) {
+    // An optimiser may have inlined some calls before Lanewise saw the module.
+    if (binary_ && location.line != 0) {
+      for (const spirv::InlinedCall& call : spirv::inlined_calls_at(*binary_, location.offset))
+        calls.push_back({call.callee, place_at(call.file, call.line)});
+    }
+    if (location.inlined_at == 0) return calls;
+    const DebugInfo::Call& call = module.debug.calls[location.inlined_at - 1];
+    location = call.location;
+    if (location.line != 0) calls.push_back({plain_name(call.callee), place_of(module, location)});
+  }
 }
 
 }  // namespace lanewise

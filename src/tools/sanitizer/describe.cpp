@@ -5,7 +5,6 @@
 #include "engine/messages.h"
 #include "passes/standalone.h"
 #include "support/error.h"
-#include "tools/hash.h"
 #include "tools/sanitizer/event_collector.h"
 
 namespace lanewise::sanitizer {
@@ -22,7 +21,7 @@ std::string with_article(const std::string& noun) { return (noun.starts_with('a'
 }  // namespace
 
 Diagnostic EventCollector::remark(uint32_t site, std::string text) const {
-  return {checked_.context.sources.place_of(checked_.module, checked_.plan.sites[site].location), std::move(text)};
+  return checked_.info.at(checked_.plan.sites[site].location, std::move(text), checked_.command);
 }
 
 std::string EventCollector::who(uint32_t invocation, const std::array<uint32_t, 3>& workgroup) const {
@@ -41,17 +40,6 @@ std::string EventCollector::who(const EventGroup& group) const {
   std::string invocation = who(group.event.invocation, group.workgroup);
   if (checked_.module.interface.stage != Stage::kernel) return invocation;
   return fmt::format("{} of kernel '{}'", invocation, checked_.module.entry().name());
-}
-
-// Returns the value for Finding::origin, a hash that identifies the shader. It hashes the source text if there is any,
-// so that modules built from the same text have their findings merged. The file's name would not do, because every
-// OpenCL program has the same file name.
-std::string EventCollector::origin_of(const Place& place) const {
-  const ShaderContext& context = checked_.context;
-  const std::vector<std::string> lines =
-      place.line != 0 ? context.sources.lines_of(place.file) : std::vector<std::string>();
-  const std::string text = lines.empty() ? context.code_hash : hash_of(fmt::to_string(fmt::join(lines, "\n")));
-  return checked_.module.interface.stage == Stage::kernel ? text + checked_.module.entry().name() : text;
 }
 
 Finding EventCollector::describe_race(const EventGroup& group) const {
@@ -92,7 +80,8 @@ Finding EventCollector::describe_use(const EventGroup& group) const {
     return made_by(Bug::uninitialised, fmt::format("{} is written here, but not wholly or not always", origin.subject));
   const std::string text = fmt::format("a read of {}, which nothing wrote", origin.subject);
   // A variable that was promoted to SSA values has no load left to point to, so the finding points to the use.
-  if (origin.location == Location{}) return {Bug::uninitialised, {use.place, fmt::format("{}; {}", text, use.text)}};
+  if (origin.location == Location{})
+    return {Bug::uninitialised, remark(group.event.site, fmt::format("{}; {}", text, use.text))};
   return made_by(Bug::uninitialised, text);
 }
 

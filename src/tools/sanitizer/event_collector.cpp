@@ -118,13 +118,12 @@ std::vector<Finding> EventCollector::findings(bool was_cut_short) const {
     Finding finding = describe(*group);
     finding.count = group->count;
     finding.is_warning = group->event.is_defined;
-    finding.origin = origin_of(finding.error.place);
+    finding.origin = checked_.info.origin_of(finding.error.place);
     folded.add(finding);
   }
   if (was_cut_short && !is_stuck_) {
     const std::string text = fmt::format("the dispatch took over {} s, though no one loop did", checked_.time_limit);
-    const Place place = checked_.context.sources.place_of(checked_.module, {});
-    folded.add({.bug = Bug::timeout, .error = {place, text}, .origin = origin_of(place)});
+    folded.add(checked_.info.finding(Bug::timeout, {}, text, checked_.command));
   }
   return folded.findings;
 }

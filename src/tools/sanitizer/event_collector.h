@@ -11,6 +11,7 @@
 #include "ir/limits.h"
 #include "tools/finding.h"
 #include "tools/sanitizer/plan.h"
+#include "tools/shader_info.h"
 #include "tools/sweep/footprint.h"
 
 namespace lanewise::sanitizer {
@@ -42,6 +43,8 @@ class EventCollector {
     // This is null unless the dispatch is compared across subgroup sizes or accesses memory through raw addresses.
     const Regions* regions;
     Footprint* footprint;  // This is null unless the dispatch is compared across subgroup sizes.
+    const ShaderInfo& info;
+    std::string command;  // This names the dispatch in findings.
   };
 
   explicit EventCollector(const CheckedDispatch& checked) : checked_(checked) {}
@@ -77,7 +80,6 @@ class EventCollector {
   // The functions that write the messages are in describe.cpp.
   Diagnostic remark(uint32_t site, std::string text) const;
   std::string who(uint32_t invocation, const std::array<uint32_t, 3>& workgroup) const;
-  std::string origin_of(const Place& place) const;
   std::string who(const EventGroup& group) const;
   Finding describe(const EventGroup& group) const;
   Finding describe_race(const EventGroup& group) const;

@@ -8,6 +8,7 @@
 #include "runtime/variant_cache.h"
 #include "support/error.h"
 #include "tools/hash.h"
+#include "tools/reporter.h"
 #include "tools/sanitizer/instrument.h"
 #include "tools/sanitizer/instrumented_dispatch.h"
 #include "tools/sweep/origin.h"
@@ -23,7 +24,6 @@ struct Process {
   std::mutex mutex;
   ShadowMemory shadow;
   ReservedMemory marks;
-  std::set<std::string> reported;
   std::set<Verdict> noted;
   uint64_t dispatches = 0;
   // For each Occurrence::hash, this counts the dispatches so far that had it.
@@ -65,7 +65,7 @@ uint32_t workgroups_in(const Dispatch& dispatch) {
 struct Setup {
   std::shared_ptr<const Engine> inner;
   Options options;
-  Suppressions suppressions;
+  Reporter reporter;
 };
 
 // This is the kernel that the sanitizing engine returns. Which buffers need shadow memory depends on which of them
@@ -80,6 +80,7 @@ class SanitizedKernel final : public Kernel {
         context_(request.context != nullptr ? *request.context : ShaderContext()),
         module_hash_(is_compared() ? hash_of(print_module(module_)) : ""),
         flattening_(flatten(module_, request.target, request.passes, context_.is_drawn)),
+        info_(std::make_shared<const ShaderInfo>(module_, context_)),
         smallest_writes_(is_drawn() ? std::vector<uint32_t>(interface().resources.size())
                                     : smallest_writes_of(module_)) {}
 
@@ -122,10 +123,12 @@ class SanitizedKernel final : public Kernel {
                                                   process.shadow.prepare(layout.plane_bytes(), workgroups_in(dispatch)),
                                                   options_.time_limit,
                                                   regions ? &*regions : nullptr,
-                                                  footprint ? &*footprint : nullptr};
+                                                  footprint ? &*footprint : nullptr,
+                                                  *info_,
+                                                  name_of_command(dispatch)};
     const InstrumentedDispatch instrumented(*variant->kernel, checked, layout, process.shadow);
     instrumented.run(dispatch);
-    for (const Finding& finding : instrumented.findings()) report(finding, dispatch.sink);
+    for (const Finding& finding : instrumented.findings()) setup_->reporter.report(finding, dispatch.sink);
     if (is_compared()) return compare(checked, instrumented);
     return {is_drawn() ? Verdict::drawn : Verdict::checked};
   }
@@ -166,13 +169,6 @@ class SanitizedKernel final : public Kernel {
     return std::make_shared<Variant>(std::move(plan), std::move(kernel));
   }
 
-  void report(const Finding& finding, Sink* sink) const {
-    if (setup_->suppressions.cover(finding)) return;
-    if (!options_.journal.empty()) append(options_.journal, finding);
-    const bool is_new = this_process().reported.insert(finding.identity()).second;
-    if (is_new && sink != nullptr && options_.sweep == Sweep::none) sink->diagnose(finding.text());
-  }
-
   // Appends a dispatch's outcome to the journal. `lanewise check` counts the outcomes, so under it every dispatch gets
   // an entry. For draws and for other commands, each verdict is written only once, to show that something was checked.
   void note(DispatchOutcome comparison) const {
@@ -182,6 +178,14 @@ class SanitizedKernel final : public Kernel {
     if (!comparison.text.empty())
       comparison.text = fmt::format("{}: {}", name_of_work(comparison.file), comparison.text);
     append(options_.journal, comparison);
+  }
+
+  // A shader that the user runs directly has only one dispatch, which needs no name if the shader has lines.
+  std::string name_of_command(const Dispatch& dispatch) const {
+    if (context_.code_hash.empty()) return module_.files.empty() ? info_->name() : "";
+    const std::string name = is_drawn() ? "a draw, " + info_->name()
+                                        : info_->name_of_dispatch(this_process().dispatches, dispatch.workgroup_count);
+    return name + current_origin().label_text();
   }
 
   std::string name_of_work(const std::string& file) const {
@@ -199,6 +203,7 @@ class SanitizedKernel final : public Kernel {
   ShaderContext context_;
   std::string module_hash_;
   FlattenResult flattening_;
+  std::shared_ptr<const ShaderInfo> info_;
   std::vector<uint32_t> smallest_writes_;
   mutable VariantCache<std::pair<std::vector<uint32_t>, bool>, const Variant> variants_;
 };
@@ -224,8 +229,7 @@ class SanitizingEngine final : public Engine {
 std::string name_of_module(std::span<const std::byte> spirv) { return "shader-" + hash_of(spirv).substr(0, 8); }
 
 std::shared_ptr<const Engine> wrap(std::shared_ptr<const Engine> inner, const Options& options) {
-  Suppressions suppressions = options.suppressions.empty() ? Suppressions() : Suppressions(options.suppressions);
-  return std::make_shared<SanitizingEngine>(Setup{std::move(inner), options, std::move(suppressions)});
+  return std::make_shared<SanitizingEngine>(Setup{std::move(inner), options, Reporter(options)});
 }
 
 }  // namespace lanewise::sanitizer

@@ -2,6 +2,8 @@
 // these commands on, and tools use the names and labels in their messages.
 
 #include "driver/vulkan/commands/command_buffer.h"
+#include "driver/vulkan/pipeline/pipeline.h"
+#include "driver/vulkan/pipeline/shader_stage.h"
 #include "driver/vulkan/resources/memory.h"
 
 namespace lanewise::vulkan {
@@ -12,6 +14,10 @@ VkResult SetDebugUtilsObjectNameEXT(VkDevice, const VkDebugUtilsObjectNameInfoEX
     unwrap(reinterpret_cast<VkDeviceMemory>(info->objectHandle))->allocation.rename(name);
   if (info->objectType == VK_OBJECT_TYPE_BUFFER)
     unwrap(reinterpret_cast<VkBuffer>(info->objectHandle))->allocation.rename(name);
+  if (info->objectType == VK_OBJECT_TYPE_SHADER_MODULE)
+    unwrap(reinterpret_cast<VkShaderModule>(info->objectHandle))->name->set(name);
+  if (info->objectType == VK_OBJECT_TYPE_PIPELINE)
+    unwrap(reinterpret_cast<VkPipeline>(info->objectHandle))->name->set(name);
   return VK_SUCCESS;
 }
 

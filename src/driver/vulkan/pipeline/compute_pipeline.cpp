@@ -22,6 +22,7 @@ uint32_t subgroup_size_of(const Settings& settings, const VkPipelineShaderStageC
 
 ComputePipeline::ComputePipeline(const Device& device, CodeCache* cache, const VkComputePipelineCreateInfo& info) {
   ShaderStage stage = read_stage(device, info.stage, Stage::compute, info.layout);
+  stage.context.pipeline_name = name;
   const Settings& settings = device.physical.settings;
   const Target target{subgroup_size_of(settings, info.stage), device.bounds_checks};
   if (forbids_compiling(info.flags) &&

@@ -70,6 +70,7 @@ void GraphicsPipeline::compile(const Device& device, CodeCache* cache, const VkG
     if (!stage || !kStageInfo[*stage].is_graphics)
       fail("a graphics pipeline has a shader for the stage {:#x}, which is not supported", uint32_t{each.stage});
     ShaderStage shader = read_stage(device, each, *stage, info.layout);
+    shader.context.pipeline_name = name;
     places[*stage] = std::move(shader.places);
     sources.push_back({std::move(shader.shader), std::move(shader.context)});
   }

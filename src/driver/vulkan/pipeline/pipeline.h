@@ -25,6 +25,8 @@ struct Pipeline {
   virtual ~Pipeline() = default;
   virtual void bind(BoundState& state) const = 0;
   virtual Executable executable() const = 0;
+
+  std::shared_ptr<DebugName> name = std::make_shared<DebugName>();
 };
 
 inline bool forbids_compiling(VkPipelineCreateFlags flags) {

@@ -9,11 +9,6 @@
 
 namespace lanewise::vulkan {
 
-// A module keeps only its bytes. It is read anew for each pipeline, once its specialisation constants are known.
-struct ShaderModule {
-  std::vector<std::byte> code;
-};
-
 namespace {
 
 std::optional<Bits> specialization_of(const VkSpecializationInfo* info, uint32_t id) {
@@ -28,6 +23,17 @@ std::optional<Bits> specialization_of(const VkSpecializationInfo* info, uint32_t
     return bits;
   }
   return std::nullopt;
+}
+
+// Lists the constants that the program set, each as the integer that has its bits.
+std::string specialization_text(const Reflection& reflection, const VkSpecializationInfo* info) {
+  std::map<uint32_t, Bits> values;
+  for (const SpecializationConstant& constant : reflection.specialization_constants) {
+    if (const std::optional<Bits> bits = specialization_of(info, constant.id)) values[constant.id] = *bits;
+  }
+  std::string text;
+  for (const auto& [id, bits] : values) text += fmt::format("{}{}={}", text.empty() ? "" : ", ", id, bits);
+  return text;
 }
 
 bool suits(const SetLayout::Binding& binding, const Resource& resource) {
@@ -82,8 +88,11 @@ ShaderStage read_stage(const Device& device, const VkPipelineShaderStageCreateIn
     reading.is_for_checking = true;
     context.sources.add_spirv(spirv);
     context.code_hash = sanitizer::hash_of(spirv);
+    context.module_name = unwrap(info.module)->name;
   }
   ShaderStage read{spirv::read(spirv, reading), std::move(context)};
+  if (device.physical.settings.sanitizer)
+    read.context.specialization = specialization_text(read.shader.reflection, info.pSpecializationInfo);
   for (Resource& resource : read.shader.module.interface.resources) {
     read.places.push_back(place_of(resource, *unwrap(layout)));
     read.context.robustness.push_back(

@@ -21,6 +21,12 @@ constexpr VkShaderStageFlags all_stage_bits() {
   return all;
 }
 
+// A module keeps only its bytes. It is read anew for each pipeline, once its specialisation constants are known.
+struct ShaderModule {
+  std::vector<std::byte> code;
+  std::shared_ptr<DebugName> name = std::make_shared<DebugName>();
+};
+
 // Holds one shader of a pipeline, with the place in the descriptor sets of each of its resources.
 struct ShaderStage {
   Shader shader;
