@@ -2,9 +2,28 @@
 
 #include <sys/mman.h>
 
+#include "abi/image_state.h"
 #include "support/pages.h"
 
 namespace lanewise {
+namespace {
+
+// This lies in the first page, so an unchecked access faults there just as it does through a null descriptor.
+constexpr uintptr_t kUnwrittenAddress = 256;
+
+ImageState unwritten_image_state;
+SamplerState unwritten_sampler_state;
+
+}  // namespace
+
+Descriptor unwritten_buffer() { return {reinterpret_cast<std::byte*>(kUnwrittenAddress), 0}; }
+Descriptor unwritten_image() { return descriptor_of(unwritten_image_state); }
+Descriptor unwritten_sampler() { return descriptor_of(unwritten_sampler_state); }
+
+bool is_unwritten(const Descriptor& descriptor) {
+  return descriptor.address == unwritten_buffer().address || descriptor.address == unwritten_image().address ||
+         descriptor.address == unwritten_sampler().address;
+}
 
 void DescriptorTable::allocate(uint32_t size, uint32_t bound) {
   states_.resize(size);
@@ -42,7 +61,9 @@ std::vector<const Descriptor*> BoundResources::resolve(std::vector<DescriptorSna
   std::vector<const Descriptor*> resolved = arrays;
   for (const auto& [resource, table, first, count, padding, offsets] : copied) {
     std::vector<Descriptor>& copy = snapshots.emplace_back(table->snapshot(first, count, padding)).descriptors;
-    for (size_t i = 0; i < offsets.size(); ++i) copy[i].address += offsets[i];
+    for (size_t i = 0; i < offsets.size(); ++i) {
+      if (copy[i].size != 0) copy[i].address += offsets[i];
+    }
     resolved[resource] = copy.data();
   }
   return resolved;

@@ -10,12 +10,31 @@
 
 namespace lanewise {
 
-// Returns the descriptor that stands for a null or unwritten image or sampler.
+// Returns the descriptor that stands for a null image or sampler.
 template <class State>
 Descriptor empty_descriptor() {
   static State state;
   return descriptor_of(state);
 }
+
+// These return what a descriptor holds until the program writes it. To a kernel it is as empty as a null descriptor,
+// but is_unwritten() tells the two apart.
+Descriptor unwritten_buffer();
+Descriptor unwritten_image();
+Descriptor unwritten_sampler();
+bool is_unwritten(const Descriptor& descriptor);
+
+// Says what a kernel may do to the memory of a resource, as the program declared when it made that memory.
+enum class Permission : uint8_t { any, read_only, write_only };
+
+// Holds what the API says about a bound resource beyond its descriptors. Only the checking tools need it.
+struct ResourceUse {
+  // Vulkan has a different access flag for reading each of these.
+  enum class Kind : uint8_t { storage, uniform, sampled, input_attachment };
+
+  Kind kind = Kind::storage;
+  Permission permission = Permission::any;
+};
 
 // A copy of some descriptors, which keeps alive the states of the images and samplers that they point to.
 struct DescriptorSnapshot {
@@ -71,6 +90,8 @@ struct BoundResources {
   // This has an array of descriptors for each of the shader's resources.
   std::vector<const Descriptor*> arrays;
   std::vector<Copied> copied;
+  // Under the sanitizer, this has an element for each resource. Otherwise it is empty.
+  std::vector<ResourceUse> uses;
 };
 
 }  // namespace lanewise

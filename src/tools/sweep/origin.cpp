@@ -14,6 +14,8 @@ class OriginWatcher final : public CommandWatcher {
  public:
   void will_run(const Command& command) override {
     origin.is_from_driver = true;
+    origin.uses.clear();
+    if (const auto* dispatch = std::get_if<DispatchCommand>(&command)) origin.uses = dispatch->resources.uses;
     if (const auto* label = std::get_if<BeginLabelCommand>(&command)) origin.labels.push_back(label->name);
     if (std::holds_alternative<EndLabelCommand>(command) && !origin.labels.empty()) origin.labels.pop_back();
   }

@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "runtime/descriptor_table.h"
+
 namespace lanewise {
 class CommandWatcher;
 }
@@ -15,12 +17,17 @@ namespace lanewise::sanitizer {
 struct DispatchOrigin {
   // Returns words such as ", in 'frame' > 'blur'" for a message, or nothing if there is no label.
   std::string label_text() const;
+  // Returns what the program allows the kernel to do to one of its resources.
+  Permission permission_of(size_t resource) const {
+    return resource < uses.size() ? uses[resource].permission : Permission::any;
+  }
 
   // This is false when the command line or the library calls a kernel directly. Only a driver's descriptors can point
   // to freed memory, and only a driver registers its memory so that this can be checked (see LockedAllocations).
   bool is_from_driver = false;
   // These are the program's debug labels around the dispatch, from the outermost to the innermost.
   std::vector<std::string> labels;
+  std::vector<ResourceUse> uses;  // This is empty for a draw.
 };
 
 // Returns where the dispatch that this thread is running came from.

@@ -117,6 +117,11 @@ struct BoundArgument {
   SamplerState sampler;
 };
 
+Permission permission_of(const Memory& memory) {
+  if ((memory.flags & CL_MEM_READ_ONLY) != 0) return Permission::read_only;
+  return (memory.flags & CL_MEM_WRITE_ONLY) != 0 ? Permission::write_only : Permission::any;
+}
+
 // Copies the arguments as they are now, and points the dispatch's resources at the copies.
 Ref<const void> bind_arguments(const Kernel& kernel, BoundResources& resources) {
   const auto all = std::make_shared<std::vector<BoundArgument>>();
@@ -136,6 +141,10 @@ Ref<const void> bind_arguments(const Kernel& kernel, BoundResources& resources) 
     bound.descriptor = kind == Kind::image
                            ? descriptor_of(bound.memory->image)
                            : Descriptor{bound.memory->address, static_cast<uint32_t>(bound.memory->size)};
+  }
+  if (the_device().settings.sanitizer) {
+    for (const BoundArgument& bound : *all)
+      resources.uses.push_back({.permission = bound.memory ? permission_of(*bound.memory) : Permission::any});
   }
   return all;
 }

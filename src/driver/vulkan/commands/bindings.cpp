@@ -45,10 +45,11 @@ BoundResources BoundSets::resources_at(std::span<const ResourcePlace> places, co
     if (table.data() == nullptr || place.first + place.count > layout.size)
       fail("descriptor set {} has another layout than the pipeline was made for", place.set);
     resources.arrays.push_back(table.data() + place.first);
+    if (settings.sanitizer) resources.uses.push_back({place.kind});
     const auto special = layout.special.find(place.first);
     if (special == layout.special.end() || !needs_snapshot(special->second, place, settings)) continue;
     BoundResources::Copied copied{resources.arrays.size() - 1, &table, place.first, place.count,
-                                  empty_descriptor_for(special->second, place.is_sampler)};
+                                  unwritten_descriptor_for(special->second, place.is_sampler)};
     if (special->second.is_dynamic()) {
       const size_t first_offset = std::ranges::lower_bound(layout.dynamic, place.first) - layout.dynamic.begin();
       for (uint32_t i = 0; i < place.count; ++i) copied.offsets.push_back(offsets.at(first_offset + i));

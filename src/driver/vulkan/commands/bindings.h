@@ -12,6 +12,7 @@ struct ResourcePlace {
   uint32_t first;
   bool is_sampler;
   uint32_t count = 1;  // The shader's array may be shorter than the binding.
+  ResourceUse::Kind kind = ResourceUse::Kind::storage;
 };
 
 // Holds the descriptor sets of one bind point.

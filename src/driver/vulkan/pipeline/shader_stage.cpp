@@ -42,6 +42,19 @@ bool suits(const SetLayout::Binding& binding, const Resource& resource) {
   return resource.kind == Resource::Kind::image ? binding.has_images() : binding.has_samplers();
 }
 
+ResourceUse::Kind kind_of(const SetLayout::Binding& binding) {
+  switch (binding.type) {
+    case VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER:
+    case VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER_DYNAMIC:
+    case VK_DESCRIPTOR_TYPE_INLINE_UNIFORM_BLOCK: return ResourceUse::Kind::uniform;
+    case VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER:
+    case VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE:
+    case VK_DESCRIPTOR_TYPE_UNIFORM_TEXEL_BUFFER: return ResourceUse::Kind::sampled;
+    case VK_DESCRIPTOR_TYPE_INPUT_ATTACHMENT: return ResourceUse::Kind::input_attachment;
+    default: return ResourceUse::Kind::storage;
+  }
+}
+
 // Finds a resource in the layout. If it is an array with no size, this also gives it the size of its binding.
 ResourcePlace place_of(Resource& resource, const PipelineLayout& layout) {
   if (resource.set < layout.sets.size()) {
@@ -49,7 +62,8 @@ ResourcePlace place_of(Resource& resource, const PipelineLayout& layout) {
     const auto found = bindings.find(resource.binding);
     if (found != bindings.end() && found->second.count != 0 && suits(found->second, resource)) {
       if (resource.count == 0) resource.count = found->second.count;
-      return {resource.set, found->second.first, resource.kind == Resource::Kind::sampler, resource.count};
+      return {resource.set, found->second.first, resource.kind == Resource::Kind::sampler, resource.count,
+              kind_of(found->second)};
     }
   }
   fail("the pipeline layout lacks the {} '{}' (set {}, binding {}, {} descriptors)", name_of(resource.kind),

@@ -35,9 +35,9 @@ Info read_as(const void* bytes) {
 
 }  // namespace
 
-Descriptor empty_descriptor_for(const SetLayout::Binding& binding, bool is_sampler) {
-  if (is_sampler) return empty_descriptor<SamplerState>();
-  return binding.has_images() ? empty_descriptor<ImageState>() : Descriptor();
+Descriptor unwritten_descriptor_for(const SetLayout::Binding& binding, bool is_sampler) {
+  if (is_sampler) return unwritten_sampler();
+  return binding.has_images() ? unwritten_image() : unwritten_buffer();
 }
 
 DescriptorSet::DescriptorSet(std::shared_ptr<const SetLayout> set_layout, uint32_t variable_count)
@@ -53,10 +53,10 @@ DescriptorSet::DescriptorSet(std::shared_ptr<const SetLayout> set_layout, uint32
     const SetLayout::Binding binding = as_allocated(declared, variable_count);
     const Descriptor initial = binding.is_inline()
                                    ? Descriptor{inline_data_.data() + binding.inline_offset, binding.inline_size}
-                                   : empty_descriptor_for(binding, false);
+                                   : unwritten_descriptor_for(binding, false);
     std::fill_n(descriptors_.data() + binding.first, binding.count, initial);
   }
-  std::fill_n(samplers_.data(), samplers_.size(), empty_descriptor<SamplerState>());
+  std::fill_n(samplers_.data(), samplers_.size(), unwritten_sampler());
   for (const auto& [index, state] : layout->immutable_samplers) {
     if (index >= size) break;
     samplers_.set(index, state);

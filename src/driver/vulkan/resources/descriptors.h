@@ -7,7 +7,7 @@
 namespace lanewise::vulkan {
 
 // Returns what a descriptor of this binding holds until it is written.
-Descriptor empty_descriptor_for(const SetLayout::Binding& binding, bool is_sampler);
+Descriptor unwritten_descriptor_for(const SetLayout::Binding& binding, bool is_sampler);
 
 struct DescriptorUpdateTemplate {
   std::vector<VkDescriptorUpdateTemplateEntry> entries;
