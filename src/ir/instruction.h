@@ -86,6 +86,7 @@ struct Attributes {
   Scope scope = Scope::device;
   Ordering ordering = Ordering::relaxed;
   Unrolling unrolling = Unrolling::unspecified;
+  uint8_t alignment = 0;  // in bytes, if the source promises more than the size of one value; only for the sanitizer
   bool exact = false;
   bool is_volatile = false;  // each access reaches memory, where other invocations may change it
   bool read_only = false;    // nothing changes this memory before the load, during the dispatch

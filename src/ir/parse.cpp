@@ -102,13 +102,23 @@ class Tokens {
   std::string_view token_;
 };
 
+// Parses a modifier such as `align16`.
+std::optional<uint8_t> alignment_named(std::string_view word) {
+  if (!word.starts_with("align")) return std::nullopt;
+  for (uint32_t bytes = 2; bytes <= UINT8_MAX; bytes *= 2) {
+    if (word == fmt::format("align{}", bytes)) return static_cast<uint8_t>(bytes);
+  }
+  return std::nullopt;
+}
+
 void apply_modifier(Attributes& attributes, Op op, std::string_view word) {
   const auto set = [&]<class T>(T& field, bool applies, std::optional<T> value) {
     if (applies && value) field = *value;
     return applies && value;
   };
   const auto flag = [&](std::string_view name) { return word == name ? std::optional(true) : std::nullopt; };
-  const bool known = set(attributes.space, has(op, Property::access), find_name<Space>(kSpaceNames, word)) ||
+  const bool known = set(attributes.alignment, has(op, Property::access), alignment_named(word)) ||
+                     set(attributes.space, has(op, Property::access), find_name<Space>(kSpaceNames, word)) ||
                      set(attributes.scope, has(op, Property::atomic), find_name<Scope>(kScopeNames, word)) ||
                      set(attributes.ordering, has(op, Property::atomic), find_name<Ordering>(kOrderingNames, word)) ||
                      set(attributes.unrolling, op == Op::loop, find_name<Unrolling>(kUnrollingNames, word)) ||

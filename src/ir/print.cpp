@@ -44,6 +44,7 @@ std::string format_modifiers(const Instruction& instruction) {
   add(has(instruction.op, Property::atomic), kScopeNames[static_cast<size_t>(attributes.scope)]);
   add(has(instruction.op, Property::atomic), kOrderingNames[static_cast<size_t>(attributes.ordering)]);
   add(attributes.unrolling != Unrolling::unspecified, kUnrollingNames[static_cast<size_t>(attributes.unrolling)]);
+  if (attributes.alignment != 0) text += fmt::format(".align{}", attributes.alignment);
   add(attributes.exact, "exact");
   add(attributes.is_volatile, "volatile");
   add(attributes.read_only, "read_only");

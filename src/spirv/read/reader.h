@@ -40,6 +40,8 @@ struct ReadOptions {
   std::optional<Stage> stage;  // if set, the entry point must have this stage
   // Only a shader in a graphics pipeline can have samples, views, input attachments, early tests or 64-bit ports.
   bool has_pipeline = false;
+  // Set this if the module goes to the sanitizer, which needs hints (see ir/hint.h) that no back end knows.
+  bool is_for_sanitizer = false;
 };
 
 // Returns whether the bytes start with SPIR-V's magic number, in either byte order.
