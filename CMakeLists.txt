@@ -30,13 +30,14 @@ find_package(fmt REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(PNG REQUIRED)
+find_package(OpenCLHeaders REQUIRED)
 find_package(Khronos REQUIRED)
 find_package(Slang REQUIRED)
 find_package(Libclc REQUIRED)
 find_package(StaticLLVM REQUIRED)
 find_package(spirv_cross_core REQUIRED)
 find_package(spirv_cross_glsl REQUIRED)
-find_library(XXHASH libxxhash.a REQUIRED)
+find_library(XXHASH_ARCHIVE libxxhash.a REQUIRED)
 find_library(LIBZIP zip REQUIRED)
 
 # A sanitizer's runtime is in the program, so only then may a library leave symbols undefined.
@@ -45,9 +46,8 @@ if(NOT "${CMAKE_CXX_FLAGS} ${CMAKE_CXX_FLAGS_RELEASE}" MATCHES "-fsanitize")
 endif()
 
 # The older kind of run path comes before LD_LIBRARY_PATH, which may lead to an SDK's own glslang or Slang. It also
-# serves the libraries that a linked library needs in turn. cmake/Install.cmake has the run paths of an installation.
+# serves the libraries that a linked library needs in turn. cmake/Install.cmake has the run paths.
 add_link_options(LINKER:--disable-new-dtags LINKER:--as-needed)
-list(APPEND CMAKE_BUILD_RPATH $ORIGIN ${PROJECT_BINARY_DIR} ${Slang_FOLDER})
 
 # lanewise_exports(TARGET FILE) makes a library export only what the version script names. The library is also never
 # unloaded, because the threads of the pool outlive whatever started them.
@@ -67,10 +67,14 @@ add_subdirectory(src/library)
 
 file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS src/cli/*.cpp)
 add_executable(lanewise ${cli_sources})
-target_link_libraries(lanewise PRIVATE lanewise_runtime CLI11::CLI11 nlohmann_json::nlohmann_json PNG::PNG ${LIBZIP})
+target_link_libraries(lanewise PRIVATE lanewise_runtime CLI11::CLI11 nlohmann_json::nlohmann_json OpenCL::Headers PNG::PNG
+                                       ${LIBZIP})
 target_precompile_headers(lanewise REUSE_FROM lanewise_ir_headers)
-target_compile_definitions(lanewise PRIVATE LANEWISE_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(lanewise PRIVATE LANEWISE_VERSION="${PROJECT_VERSION}" CL_TARGET_OPENCL_VERSION=300)
+set_target_properties(lanewise PROPERTIES EXPORT_NAME command)
+add_executable(Lanewise::command ALIAS lanewise)
 
+include(cmake/LanewiseAddTest.cmake)
 include(cmake/Install.cmake)
 
 if(LANEWISE_TESTS)

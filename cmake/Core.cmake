@@ -19,7 +19,8 @@ foreach(target lanewise_core lanewise_core_without_ir)
   target_include_directories(${target} PUBLIC src)
   target_include_directories(${target} SYSTEM PRIVATE ${PROJECT_BINARY_DIR}/generated)
   target_link_libraries(${target} PUBLIC fmt::fmt Khronos::headers Threads::Threads
-                        PRIVATE StaticLLVM::libraries Slang::headers nlohmann_json::nlohmann_json spirv-cross-glsl ${XXHASH})
+                        PRIVATE StaticLLVM::libraries Slang::headers nlohmann_json::nlohmann_json spirv-cross-glsl
+                                ${XXHASH_ARCHIVE})
 endforeach()
 
 # Nothing of LLVM or clang is exported, so a program's own copies can neither replace ours nor be replaced by them.

@@ -9,12 +9,32 @@ folder_of() {
   echo "$downloads/$(sed -n "s/^$1==\([^ ]*\).*/$1-\1/p" scripts/requirements.txt)"
 }
 
+# folder_of_requirements NAME prints the folder that holds the wheels of scripts/NAME.txt.
+folder_of_requirements() {
+  echo "$downloads/$1-$(grep -v '^#' "scripts/$1.txt" | sha256sum | cut -c 1-12)"
+}
+
+# missing_packages PACKAGE... prints those of Debian's packages that are not installed.
+missing_packages() {
+  local package
+  for package in "$@"; do
+    [[ $(dpkg-query -W -f='${db:Status-Status}' "$package" 2>/dev/null) == installed ]] || echo "$package"
+  done
+}
+
+# require_packages PACKAGE... fails unless all of Debian's packages are installed.
+require_packages() {
+  local missing
+  mapfile -t missing < <(missing_packages "$@")
+  ((${#missing[@]})) || return 0
+  echo "Lanewise is built on Debian 12, and needs: sudo apt install ${missing[*]}" >&2
+  return 1
+}
+
 # install_packages PACKAGE... installs those of Debian's packages that are missing.
 install_packages() {
-  local package missing=() as_root=(env DEBIAN_FRONTEND=noninteractive)
-  for package in "$@"; do
-    [[ $(dpkg-query -W -f='${db:Status-Status}' "$package" 2>/dev/null) == installed ]] || missing+=("$package")
-  done
+  local missing as_root=(env DEBIAN_FRONTEND=noninteractive)
+  mapfile -t missing < <(missing_packages "$@")
   ((${#missing[@]})) || return 0
   ((EUID == 0)) || as_root=(sudo "${as_root[@]}")
   echo "Installing: ${missing[*]}"

@@ -98,6 +98,7 @@ struct DisasmOptions {
 std::optional<latte::ProgramKind> latte_kind_of(std::string_view stage);
 
 Exit disasm(const DisasmOptions& options);
+Exit doctor();
 Exit exec(const ExecOptions& options);
 Exit check(const CheckOptions& options);
 Exit run(const RunOptions& options);

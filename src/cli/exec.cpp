@@ -6,9 +6,9 @@
 
 #include "cli/checking/supervisor.h"
 #include "cli/checking/watcher.h"
+#include "runtime/driver_environment.h"
 #include "runtime/host.h"
 #include "support/error.h"
-#include "support/own_files.h"
 
 namespace lanewise::cli {
 namespace {
@@ -41,24 +41,15 @@ Exit exec_sanitized(const ExecOptions& options, Report& report) {
 
 }  // namespace
 
-// NOLINTBEGIN(concurrency-mt-unsafe): there is one thread
 void use_lanewise_drivers() {
-  const std::filesystem::path manifest = private_folder() / "lanewise_icd.json";
-  if (!std::filesystem::exists(manifest)) fail("{}: the Vulkan driver's manifest is missing", manifest.string());
-  if (manifest.native().find(':') != std::string::npos)
-    fail("{}: the Vulkan loader cannot take a path with ':' in it", manifest.string());
-  setenv("VK_DRIVER_FILES", manifest.c_str(), 1);
-  setenv("VK_ICD_FILENAMES", manifest.c_str(), 1);  // Loaders before 1.3.207 read this one.
-  unsetenv("VK_LOADER_DRIVERS_SELECT");
-  unsetenv("VK_LOADER_DRIVERS_DISABLE");
-  // Every OpenCL loader accepts a folder in this variable, but not every one accepts a file.
-  setenv("OCL_ICD_VENDORS", (manifest.parent_path() / "").c_str(), 1);
-  unsetenv("OCL_ICD_FILENAMES");
-  setenv("LANEWISE_DEVICE_TYPE", "gpu", 0);
-  // wgpu otherwise hides a driver that claims no conformance.
-  setenv("WGPU_ALLOW_UNDERLYING_NONCOMPLIANT_ADAPTER", "1", 0);
+  for (const auto& [name, value] : driver_environment()) {
+    if (value) {
+      set_variable(name.c_str(), *value);
+    } else {
+      unsetenv(name.c_str());  // NOLINT(concurrency-mt-unsafe): there is one thread
+    }
+  }
 }
-// NOLINTEND(concurrency-mt-unsafe)
 
 void exec_program(std::vector<std::string> command) {
   std::vector<char*> arguments;

@@ -221,6 +221,7 @@ Exit run_command(int count, const char* const* arguments) {
   const CLI::App* listing = add_disasm(app, disasm_options);
   CheckOptions check_options;
   const CLI::App* checking = add_check(app, check_options);
+  const CLI::App* examining = app.add_subcommand("doctor", "Say what a program would see, and what is in its way");
   const CLI::App* manual = app.add_subcommand("manual", "Print the manual page, for man");
   const CLI::App* completion =
       app.add_subcommand("completion", "Print the script that completes these options in Bash");
@@ -245,6 +246,7 @@ Exit run_command(int count, const char* const* arguments) {
     write_standard_output(manual->parsed() ? manual_page(app) : bash_completion(app));
     return Exit::success;
   }
+  if (examining->parsed()) return doctor();
   if (executing->parsed()) return exec(exec_options);
   if (checking->parsed()) return check(check_options);
   if (listing->parsed()) return disasm(disasm_options);

@@ -1,5 +1,3 @@
-find_package(OpenCLHeaders REQUIRED)
-
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(lanewise_opencl MODULE ${sources})
 target_link_libraries(lanewise_opencl PRIVATE lanewise_runtime OpenCL::Headers)
