@@ -67,6 +67,8 @@ struct Interface {
   std::vector<Port> outputs;
   // If this compute shader was made from a graphics stage, the tools need to know which one.
   std::optional<Stage> lowered_from;
+  // Lanes always reconverge maximally on Lanewise. This says that the shader asked for it, and so may rely on it.
+  bool asks_for_reconvergence = false;
 
   bool is_graphics() const { return kStageInfo[stage].is_graphics; }
   bool is_rasterized() const { return kStageInfo[stage].is_rasterized; }

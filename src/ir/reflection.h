@@ -135,6 +135,9 @@ struct Reflection {
   std::vector<PushConstant> push_constants;
   std::vector<SpecializationConstant> specialization_constants;
   bool uses_addresses = false;
+  // These describe the memory that device addresses point to. Each has the names of a member that holds such an address
+  // and of the type that it points to, but no set or binding.
+  std::vector<BindingInfo> pointees;
   bool tests_early = false;  // a fragment shader asks for depth and stencil to be tested before it runs
   std::optional<KernelInfo> kernel;
   // These say whether a kernel uses built-ins that query its workgroup or its subgroup.

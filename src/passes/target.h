@@ -46,6 +46,8 @@ struct Target {
   // buffer or variable of that kernel. The sanitizer clears it, because it knows every allocation and checks such
   // pointers itself.
   bool checks_untraced_pointers = true;
+  // If this is set, check_bounds requires each device address to point into one of the shader's buffers.
+  bool checks_device_addresses = false;
 };
 
 }  // namespace lanewise

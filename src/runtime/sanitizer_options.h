@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <vector>
 
 namespace lanewise::sanitizer {
 
@@ -21,6 +22,7 @@ struct Options {
   std::filesystem::path journal;
   Sweep sweep = Sweep::none;
   double tolerance = 0;
+  std::vector<uint32_t> schedules;  // These are the seeds of the schedules under which each dispatch runs again.
 };
 
 }  // namespace lanewise::sanitizer

@@ -16,6 +16,7 @@ namespace lanewise::sanitizer {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Diagnostic, place, text, command, calls, excerpt)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Finding, bug, error, notes, count, is_warning, origin)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DispatchOutcome, verdict, text, file)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Coverage, what, why_not, count)
 
 namespace {
 
@@ -36,6 +37,16 @@ void append(const std::filesystem::path& journal, const Finding& finding) { appe
 void append(const std::filesystem::path& journal, const DispatchOutcome& comparison) {
   append_line(journal, comparison);
 }
+void append(const std::filesystem::path& journal, const Coverage& entry) { append_line(journal, entry); }
+
+void Journal::add(const Coverage& entry) {
+  const auto has_same_words = [&](const Coverage& it) { return it.what == entry.what && it.why_not == entry.why_not; };
+  if (const auto known = std::ranges::find_if(coverage, has_same_words); known != coverage.end()) {
+    known->count += entry.count;
+  } else {
+    coverage.push_back(entry);
+  }
+}
 
 void Journal::add(const Finding& finding) {
   const auto [known, is_new] = by_identity_.try_emplace(finding.identity(), findings.size());
@@ -48,12 +59,21 @@ void Journal::add(const Finding& finding) {
 
 Journal Journal::read(const std::filesystem::path& path) {
   Journal journal;
+  uint64_t dispatches = 0;
   std::ifstream file(path);
   for (std::string line; std::getline(file, line);) {
     if (line.empty()) continue;
     const Json entry = Json::parse(line, nullptr, false);
     if (entry.is_discarded()) break;
-    entry.contains("bug") ? journal.add(entry) : journal.comparisons.push_back(entry);
+    if (entry.contains("bug")) {
+      journal.add(entry.get<Finding>());
+      journal.dispatches_before.resize(journal.findings.size(), dispatches);
+    } else if (entry.contains("what")) {
+      journal.add(entry.get<Coverage>());
+    } else if (journal.comparisons.emplace_back(entry.get<DispatchOutcome>()).verdict ==
+               DispatchOutcome::Verdict::checked) {
+      ++dispatches;
+    }
   }
   const bool has_read_all = file.eof() && file.fail();
   journal.is_incomplete = !has_read_all;
