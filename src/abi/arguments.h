@@ -23,6 +23,8 @@ Descriptor descriptor_of(State& state) {
   return {reinterpret_cast<std::byte*>(&state), sizeof(State)};
 }
 
+struct TraceBuffer;
+
 // Holds what a running kernel receives from its dispatch, which is the same for every workgroup.
 struct Arguments {
   using Print = void (*)(const Arguments& arguments, uint32_t message, const Bits* operands) noexcept;
@@ -32,6 +34,7 @@ struct Arguments {
   Print print = nullptr;
   void* print_context = nullptr;
   std::array<uint32_t, 3> workgroup_count = {1, 1, 1};
+  TraceBuffer* trace = nullptr;  // Only a kernel that has `trace` instructions needs this.
   alignas(16) std::array<std::byte, kMaxArgumentBytes> push_constants{};
 };
 

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <ranges>
 #include <span>
 #include <string_view>
@@ -76,6 +77,27 @@ inline constexpr std::array<std::string_view, 5> kOrderingNames = {"relaxed", "a
                                                                    "seq_cst"};
 inline constexpr std::array<std::string_view, 3> kUnrollingNames = {"", "unroll", "no_unroll"};
 
+// Names the kinds of memory that a fence, a barrier or an atomic can order separately.
+enum class StorageClass : uint8_t { buffer, shared, image };
+inline constexpr size_t kStorageClasses = 3;
+
+// Holds the finer points of the source's memory model. Every target gives more than they promise, so only the race
+// detector reads them, and they are not part of the text form. The defaults promise the most.
+struct Semantics {
+  // These are for a fence, a barrier or an atomic. `storage` has a bit for each StorageClass that it orders.
+  uint8_t storage = (1 << kStorageClasses) - 1;
+  bool makes_available = true;
+  bool makes_visible = true;
+  // A barrier orders memory in this scope, or else in the one that it waits for.
+  std::optional<Scope> memory_scope;
+
+  // These are for a plain access in the Vulkan memory model. Nothing orders a private one with another invocation's.
+  bool is_private = false;
+  Scope coherence = Scope::device;  // It makes itself available or visible this far.
+
+  bool operator==(const Semantics&) const = default;
+};
+
 // Holds an instruction's settings that are fixed while compiling. The operation's properties (see opcode.h) say which
 // fields it uses, and the rest keep their defaults.
 struct Attributes {
@@ -91,6 +113,7 @@ struct Attributes {
   bool is_volatile = false;  // each access reaches memory, where other invocations may change it
   bool read_only = false;    // nothing changes this memory before the load, during the dispatch
   bool is_trusted = false;   // the compiler made this access, so it has neither bounds nor races to check
+  Semantics semantics;
 
   bool operator==(const Attributes&) const = default;
 };

@@ -97,6 +97,7 @@ struct DebugInfo {
 
   std::string entry_point;  // This is the name by which the program chose it, which its function may lack.
   std::vector<Call> calls;
+  bool has_vulkan_memory_model = false;
 };
 
 // A module is one entry point and everything that it uses.
