@@ -17,8 +17,8 @@ SamplerState unwritten_sampler_state;
 }  // namespace
 
 Descriptor unwritten_buffer() { return {reinterpret_cast<std::byte*>(kUnwrittenAddress), 0}; }
-Descriptor unwritten_image() { return descriptor_of(unwritten_image_state); }
-Descriptor unwritten_sampler() { return descriptor_of(unwritten_sampler_state); }
+Descriptor unwritten_image() { return {descriptor_of(unwritten_image_state).address, 0}; }
+Descriptor unwritten_sampler() { return {descriptor_of(unwritten_sampler_state).address, 0}; }
 
 bool is_unwritten(const Descriptor& descriptor) {
   return descriptor.address == unwritten_buffer().address || descriptor.address == unwritten_image().address ||
