@@ -29,6 +29,8 @@ std::string DispatchOrigin::label_text() const {
 
 const DispatchOrigin& current_origin() { return origin; }
 
+void set_touch_sink(TouchSink* sink) { origin.touches = sink; }
+
 CommandWatcher& origin_watcher() {
   // It is never destroyed, because a queue may still be running as the program exits.
   static auto* const kWatcher = new OriginWatcher;

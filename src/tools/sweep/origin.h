@@ -13,6 +13,8 @@ class CommandWatcher;
 
 namespace lanewise::sanitizer {
 
+class TouchSink;
+
 // Says where a dispatch came from.
 struct DispatchOrigin {
   // Returns words such as ", in 'frame' > 'blur'" for a message, or nothing if there is no label.
@@ -28,10 +30,13 @@ struct DispatchOrigin {
   // These are the program's debug labels around the dispatch, from the outermost to the innermost.
   std::vector<std::string> labels;
   std::vector<ResourceUse> uses;  // This is empty for a draw.
+  // Unless this is null, it is to be told what each kernel touches.
+  TouchSink* touches = nullptr;
 };
 
 // Returns where the dispatch that this thread is running came from.
 const DispatchOrigin& current_origin();
+void set_touch_sink(TouchSink* sink);
 CommandWatcher& origin_watcher();
 
 }  // namespace lanewise::sanitizer
