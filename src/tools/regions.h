@@ -6,11 +6,9 @@
 
 #include "abi/image_state.h"
 #include "engine/kernel.h"
+#include "support/lines.h"
 
 namespace lanewise::sanitizer {
-
-inline uint64_t start_of(std::span<const std::byte> bytes) { return std::bit_cast<uint64_t>(bytes.data()); }
-inline uint64_t end_of(std::span<const std::byte> bytes) { return start_of(bytes) + bytes.size(); }
 
 // Describes one piece of memory that a dispatch can reach, such as a buffer, an image or the push constants.
 struct MemoryRegion {

@@ -5,22 +5,9 @@
 #include <thread>
 
 #include "tools/sanitizer/event_collector.h"
+#include "tools/watchdog.h"
 
 namespace lanewise::sanitizer {
-
-// Counts ticks on a thread of its own while a dispatch runs, to enforce the time limit. The shader's loops read the
-// count and give up when it runs out. If none does, the dispatch is stopped between two workgroups.
-class Watchdog {
- public:
-  explicit Watchdog(double limit);
-
-  bool has_run_out() const { return ticks_ >= kTicksInLimit; }
-  Descriptor descriptor() { return descriptor_of(ticks_); }
-
- private:
-  std::atomic<uint32_t> ticks_ = 0;
-  std::jthread thread_;
-};
 
 // Wraps the instrumented kernel for one dispatch. It binds the shadow memory, gives each workgroup a unique number (its
 // stamp) and zeroed working memory for the checks, and passes the shader's events to an EventCollector.

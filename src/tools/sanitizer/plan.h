@@ -6,6 +6,7 @@
 
 #include "engine/shader_context.h"
 #include "ir/module.h"
+#include "tools/watchdog.h"
 
 namespace lanewise::sanitizer {
 
@@ -137,9 +138,6 @@ struct FlattenResult {
   // at run time.
   std::map<uint32_t, std::optional<uint32_t>> overrun_buffers;
 };
-
-// The clock that loops watch ticks this many times within the time limit.
-inline constexpr uint32_t kTicksInLimit = 4;
 
 // Tells instrument() which checks to add.
 struct InstrumentOptions {

@@ -95,14 +95,6 @@ ShadowLayout::ShadowLayout(const Interface& interface, std::span<const uint32_t>
   }
 }
 
-ReservedMemory::ReservedMemory(uint64_t size) {
-  void* pages = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-  if (pages == MAP_FAILED) fail("the sanitizer cannot reserve {} bytes of shadow memory", size);
-  pages_ = {static_cast<std::byte*>(pages), Unmap{size}};
-}
-
-void ReservedMemory::Unmap::operator()(std::byte* pages) const { munmap(pages, size); }
-
 uint32_t ShadowMemory::prepare(uint64_t plane_bytes, uint32_t workgroups) {
   if (kPlanes * plane_bytes > memory_.size() || workgroups > UINT32_MAX - next_stamp_) {
     memory_ = ReservedMemory(kPlanes * (std::bit_ceil(plane_bytes + kCacheLine) + kStagger));

@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "engine/kernel.h"
+#include "support/reserved_memory.h"
 #include "tools/sanitizer/plan.h"
 
 namespace lanewise::sanitizer {
@@ -31,24 +32,6 @@ class ShadowLayout {
   std::vector<std::vector<uint64_t>> starts_;
   uint64_t plane_bytes_ = 0;
   bool has_wide_planes_ = false;
-};
-
-// Owns a range of zeroed virtual memory, in which only the pages that are touched take any room.
-class ReservedMemory {
- public:
-  ReservedMemory() = default;
-  explicit ReservedMemory(uint64_t size);
-
-  std::byte* data() const { return pages_.get(); }
-  uint64_t size() const { return pages_ ? pages_.get_deleter().size : 0; }
-
- private:
-  struct Unmap {
-    uint64_t size;
-    void operator()(std::byte* pages) const;
-  };
-
-  std::unique_ptr<std::byte, Unmap> pages_;
 };
 
 // Owns the shadow memory for buffers. Each access is noted there with its workgroup's stamp, a number that is higher

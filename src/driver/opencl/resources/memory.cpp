@@ -69,7 +69,7 @@ void Memory::allocate(void* host) {
   if (!uses_host) storage = ClearedBlock(size, kMemoryAlignment);
   address = uses_host ? static_cast<std::byte*>(host) : storage.data();
   require(address != nullptr, CL_MEM_OBJECT_ALLOCATION_FAILURE);
-  allocation.enter({address, size});
+  allocation.enter({address, size}, &storage);
 }
 
 void Memory::inherit_from(Ref<Memory> buffer) {

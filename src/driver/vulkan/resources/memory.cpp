@@ -24,7 +24,7 @@ void fill_requirements(VkDeviceSize size, VkMemoryRequirements2& requirements) {
 DeviceMemory::DeviceMemory(VkDeviceSize size) {
   if (size <= device_memory_size()) block = ClearedBlock(size, kMemoryAlignment);
   if (block.data() == nullptr) throw Failure{VK_ERROR_OUT_OF_DEVICE_MEMORY};
-  allocation.enter({block.data(), size});
+  allocation.enter({block.data(), size}, &block);
 }
 
 VkResult AllocateMemory(VkDevice, const VkMemoryAllocateInfo* info, const VkAllocationCallbacks*, VkDeviceMemory* out) {
