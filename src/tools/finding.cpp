@@ -31,13 +31,15 @@ std::string message_at(const Place& place, std::string_view level, std::string_v
   return fmt::format("{}\n{:5} | {}", text, place.line, printable(quote_from(place.text)));
 }
 
-// The command is left out if it is `known_command`, which the reader has seen already.
-std::string text_of(const Diagnostic& diagnostic, std::string_view level, std::string_view known_command = {}) {
+// A note leaves out the excerpt and the command if they are the same as those of its error, which is `seen`.
+std::string text_of(const Diagnostic& diagnostic, std::string_view level, const Diagnostic& seen = {}) {
   std::string text = message_at(diagnostic.place, level, diagnostic.text);
-  for (const std::string& line : diagnostic.excerpt) text += "\n    " + printable(quote_from(line));
+  if (diagnostic.excerpt != seen.excerpt) {
+    for (const std::string& line : diagnostic.excerpt) text += "\n    " + printable(quote_from(line));
+  }
   for (const Caller& call : diagnostic.calls)
     text += "\n      in " + printable(fmt::format("'{}', called from {}", call.callee, call.place.label()));
-  if (!diagnostic.command.empty() && diagnostic.command != known_command)
+  if (!diagnostic.command.empty() && diagnostic.command != seen.command)
     text += "\n      in " + printable(diagnostic.command);
   return text;
 }
@@ -84,7 +86,7 @@ std::string Finding::text() const {
   Diagnostic heading = error;
   heading.text = fmt::format("{}: {}{}", kind, error.text, repeats);
   std::string text = text_of(heading, level());
-  for (const Diagnostic& note : notes) text += '\n' + text_of(note, "note", error.command);
+  for (const Diagnostic& note : notes) text += '\n' + text_of(note, "note", error);
   if (error.place.line == 0 && error.place.byte != 0)
     text += "\nnote: for lines, compile the shader with debug information (-g); spirv-dis --raw-id shows the ids";
   return text;

@@ -34,8 +34,14 @@ uint32_t id_of(spv::Op op, std::span<const uint32_t> operands) {
   return (has_result || has_subject) && place < operands.size() ? operands[place] : 0;
 }
 
+// clang puts a kernel's body in a function with this before its name, which the kernel itself only calls.
+constexpr std::string_view kKernelBody = "__clang_ocl_kern_imp_";
+
 // glslang ends a function's name with the types of its parameters, as in `load(u1;vf4;`.
-std::string plain_name(const std::string& function) { return function.substr(0, function.find('(')); }
+std::string plain_name(std::string_view function) {
+  if (function.starts_with(kKernelBody)) function.remove_prefix(kKernelBody.size());
+  return std::string(function.substr(0, function.find('(')));
+}
 
 // Removes the lines that glslang puts in front of the source text that it embeds in a module.
 std::string without_preamble(const std::string& text) {
@@ -146,7 +152,9 @@ std::vector<Caller> Sources::calls_to(const Module& module, Location location) c
     if (location.inlined_at == 0) return calls;
     const DebugInfo::Call& call = module.debug.calls[location.inlined_at - 1];
     location = call.location;
-    if (location.line != 0) calls.push_back({plain_name(call.callee), place_of(module, location)});
+    const std::string callee = plain_name(call.callee);
+    // A wrapper that a compiler put around the entry point is not a call that the user wrote.
+    if (location.line != 0 && callee != module.debug.entry_point) calls.push_back({callee, place_of(module, location)});
   }
 }
 
