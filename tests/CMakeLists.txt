@@ -46,6 +46,8 @@ lanewise_test(opencl OpenCL::OpenCL Khronos::spirv_tools)
 target_compile_definitions(opencl_tests PRIVATE LANEWISE_ICD="${PROJECT_BINARY_DIR}/lanewise.icd")
 add_dependencies(opencl_tests lanewise_opencl)
 target_include_directories(opencl_tests PRIVATE ${PROJECT_SOURCE_DIR}/src)
+add_executable(play_plan mutation/play_plan.cpp)
+target_link_libraries(play_plan PRIVATE lanewise_host nlohmann_json::nlohmann_json OpenCL::OpenCL)
 
 add_test(NAME command_line COMMAND Python3::Interpreter -B -m unittest discover ${CMAKE_CURRENT_SOURCE_DIR}/command_line)
 # The chip has no subgroups of the sizes that the test left out requires.
