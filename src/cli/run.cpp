@@ -5,6 +5,7 @@
 
 #include "cli/commands.h"
 #include "cli/data/array_files.h"
+#include "cli/inputs/addresses.h"
 #include "cli/inputs/bindings.h"
 #include "cli/inputs/ports.h"
 #include "cli/inputs/push_constants.h"
@@ -64,7 +65,7 @@ Output output_of_port(const Array& array, const std::string& name, const std::st
   return {path, [&array] { return picture_to_png(array); }};
 }
 
-Output parse_output(Bindings& bindings, const Ports* ports, const std::string& text) {
+Output parse_output(Bindings& bindings, AddressedBuffers& addressed, const Ports* ports, const std::string& text) {
   const bool has_path = text.find('=') != std::string::npos;
   if (ports != nullptr && !has_path && kPictureExtensions.contains(extension_of(text))) {
     if (ports->output("") == nullptr) fail("{}: the shader writes no colour at location 0", text);
@@ -73,13 +74,16 @@ Output parse_output(Bindings& bindings, const Ports* ports, const std::string& t
   const Assignment assignment(has_path ? text : text + "=", "--output");
   if (const Array* array = ports != nullptr ? ports->output(assignment.name) : nullptr)
     return output_of_port(*array, assignment.name, assignment.value);
+  if (addressed.contains(assignment.name))
+    return {assignment.value, addressed.output(assignment.name, assignment.value)};
   return {assignment.value, bindings.output(assignment.name, assignment.value)};
 }
 
-std::vector<Output> parse_outputs(Bindings& bindings, const Ports* ports, std::span<const std::string> texts) {
+std::vector<Output> parse_outputs(Bindings& bindings, AddressedBuffers& addressed, const Ports* ports,
+                                  std::span<const std::string> texts) {
   std::vector<Output> outputs;
   for (const std::string& text : texts) {
-    Output output = parse_output(bindings, ports, text);
+    Output output = parse_output(bindings, addressed, ports, text);
     if (!output.path.empty() && std::ranges::count(outputs, output.path, &Output::path) != 0)
       fail("{}: two outputs go there", output.path);
     outputs.push_back(std::move(output));
@@ -155,15 +159,14 @@ class Runner {
 
   Exit run() {
     for (Shader& shader : stages_) {
-      if (shader.reflection.uses_addresses)
-        fail("{}: it uses device addresses, which only a Vulkan program can give", shader.module.name);
       resources_.push_back(bindings_.bind(shader.module.interface));
       if (shader.module.interface.is_graphics())
         ports_.emplace_back(shader.module, extent_of(shader)).fill_from_corners();
     }
     fill_attributes(ports_, options_, true);
-    const std::vector<std::byte> push_constants = make_push_constants(stages_, options_.push_constants);
-    std::vector<Output> outputs = parse_outputs(bindings_, ports_.empty() ? nullptr : &ports_.back(), options_.outputs);
+    const std::vector<std::byte> push_constants = make_push_constants(stages_, addressed_.options().push_constants);
+    std::vector<Output> outputs =
+        parse_outputs(bindings_, addressed_, ports_.empty() ? nullptr : &ports_.back(), options_.outputs);
     for (size_t stage = 0; stage < stages_.size(); ++stage) {
       if (stage != 0) {
         ports_[stage].fill_from(ports_[stage - 1]);
@@ -214,6 +217,9 @@ class Runner {
       std::memcpy(push_constants.data(), &range, sizeof(range));
     }
     Target target = options_.target_for(shader, settings_, kChecks);
+    // The sanitizer finds these buffers in the table of allocations, as it does a Vulkan program's.
+    target.checks_device_addresses = shader.reflection.uses_addresses && !settings_.sanitizer;
+    if (target.checks_device_addresses) addressed_.bind(shader.module.interface, resources);
     if (stage + 1 == stages_.size() && (options_.prints_profile || !options_.profile_page.empty()))
       resources.push_back(profiler_.emplace(shader.module, target.subgroup_size).counters());
     target.known_states = known_states(shader.module.interface, resources);
@@ -226,7 +232,8 @@ class Runner {
   Settings settings_ = load_settings(options_.overrides());
   Triple workgroups_ = parse_triple(options_.workgroups, "--groups");
   std::vector<Shader> stages_ = load_stages(options_, settings_, workgroups_);
-  Bindings bindings_{stages_, options_, settings_};
+  AddressedBuffers addressed_{stages_, options_};
+  Bindings bindings_{stages_, addressed_.options(), settings_};
   std::vector<std::vector<const Descriptor*>> resources_;
   std::vector<Ports> ports_;
   Terminal terminal_;

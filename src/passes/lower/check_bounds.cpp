@@ -56,7 +56,9 @@ class BoundsChecker final : public Guarder {
     // generates.
     const bool is_exempt = comes_from(Op::image_texel) || comes_from(is_kernel() ? Op::push_constants : Op::bitcast);
     const bool is_traced = !is_kernel() || starts_.contains(origin);
-    if (is_exempt || !(is_traced || target_.checks_untraced_pointers)) {
+    if (!is_kernel() && comes_from(Op::bitcast) && target_.checks_device_addresses) {
+      check_address(access);
+    } else if (is_exempt || !(is_traced || target_.checks_untraced_pointers)) {
       copy(access);
     } else if (is_traced) {
       check_offset(access, origin);

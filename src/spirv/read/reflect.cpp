@@ -83,6 +83,43 @@ std::optional<Record> record_of_block(const SpvType& block) {
   return layout.type->is_array() ? record_of(layout.element(), layout.stride()) : record_of(layout, layout.extent());
 }
 
+// Describes the memory that an address of this type points to. A pointer to anything but a block points into an array.
+BindingInfo describe_pointee(const SpvType& pointer, const std::string& name) {
+  const SpvType& pointee = *pointer.element;
+  BindingInfo info{.names = {name, pointee.name}, .element = common_scalar(pointee)};
+  if (!pointee.is_sized && !pointee.members.empty()) info.element = common_scalar(*pointee.members.back().type);
+  std::erase(info.names, "");
+  try {
+    info.record =
+        pointer.array_stride != 0 ? record_of({&pointee, true}, pointer.array_stride) : record_of_block(pointee);
+  } catch (const InputError&) {
+    // A type that the shader never accesses need not have a layout.
+    info.record.reset();
+  }
+  return info;
+}
+
+// Describes all the memory that can be reached from a block by following device addresses.
+void reflect_pointees(Context& context, const SpvType& block) {
+  constexpr size_t kMostPointees = 4096;
+  std::vector<BindingInfo>& pointees = context.shader.reflection.pointees;
+  std::unordered_set<const SpvType*> seen;
+  std::vector<const SpvType*> pending = {&block};
+  while (context.shader.reflection.uses_addresses && !pending.empty() && pointees.size() < kMostPointees) {
+    const SpvType* type = pending.back();
+    pending.pop_back();
+    if (!seen.insert(type).second) continue;
+    if (type->element != nullptr) pending.push_back(type->element);
+    for (const SpvType::Member& member : type->members) {
+      const SpvType* inner = member.type;
+      while (inner->is_array()) inner = inner->element;
+      if (inner->kind == Kind::pointer && inner->element != nullptr)
+        pointees.push_back(describe_pointee(*inner, member.name));
+      pending.push_back(inner);
+    }
+  }
+}
+
 void reflect_buffer(Context& context, Id id) {
   const SpvType& block = block_of(context.get<GlobalVariable>(id));
   const bool ends_unsized = !block.members.empty() && !block.members.back().type->is_sized;
@@ -90,6 +127,7 @@ void reflect_buffer(Context& context, Id id) {
   binding.fixed_size = static_cast<uint32_t>(Layout{&block, true}.extent());
   binding.element = common_scalar(ends_unsized ? *block.members.back().type : block);
   binding.record = record_of_block(block);
+  reflect_pointees(context, block);
   binding.is_uniform =
       context.get<GlobalVariable>(id).pointer_type->storage == spv::StorageClass::Uniform && !block.is_buffer_block;
   if (binding.is_uniform) add_members(binding.members, context.annotations.name({id}), {&block, true}, 0);
@@ -103,6 +141,7 @@ void reflect_push_constants(Context& context, const SpvType& block) {
   if (layout.extent() > kMaxPushConstantBytes || block.leaves > kMaxPushConstantBytes) {
     fail("the push constants take {} bytes; the limit is {}", layout.extent(), kMaxPushConstantBytes);
   }
+  reflect_pointees(context, block);
   for (uint32_t i = 0; i < block.members.size(); ++i) {
     context.shader.reflection.push_constants.push_back(
         reflect_push_constant(block.members[i].name, layout.member(i), layout.offset_of(i)));
