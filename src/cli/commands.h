@@ -75,6 +75,7 @@ struct CheckOptions : ReportOptions {
   std::vector<std::string> command;
   std::string sizes = "32,4,8,16,64,128";
   std::string tolerance = "0.001";
+  std::string schedules = "1-4";
 };
 
 struct ExecOptions : ReportOptions {

@@ -4,6 +4,7 @@
 
 #include <system_error>
 
+#include "cli/checking/summary.h"
 #include "cli/checking/supervisor.h"
 #include "cli/checking/watcher.h"
 #include "runtime/driver_environment.h"
@@ -31,6 +32,9 @@ Exit exec_sanitized(const ExecOptions& options, Report& report) {
   if (result.status == 0 && result.journal.comparisons.empty() && result.unchecked.empty())
     report.problems.push_back({Problem::Kind::nothing_checked, nothing_was_checked(program), program, true});
   print_totals(report.findings);
+  Summary summary;
+  summary.add(result.journal);
+  for (const std::string& line : summary.lines()) log(line);
   for (const Problem& problem : report.problems) log(sanitizer::printable(problem.text));
   const Exit status = supervisor.fails(report) ? Exit::failed : static_cast<Exit>(result.status);
   if (result.was_interrupted) report.problems.push_back({Problem::Kind::incomplete, "it was interrupted", program});

@@ -92,9 +92,9 @@ CLI::App* add_runner(CLI::App& app, const std::string& name, const std::string& 
       ->type_name("FILE");
   command->add_option("-g,--groups", options.workgroups, "How many workgroups, or vertices and instances (default 1)")
       ->type_name("X[,Y[,Z]]");
-  add_list(
-      *command, "-b,--buffer", options.buffers, "NAME=SOURCE",
-      "Bind a .npy, .npz, .csv, .txt or raw file, zeros:N, iota:N, random:N or values:A,B; NAME may be SET.BINDING");
+  add_list(*command, "-b,--buffer", options.buffers, "NAME=SOURCE",
+           "Bind a .npy, .npz, .csv, .txt or raw file, zeros:N, iota:N, random:N or values:A,B; NAME may be "
+           "SET.BINDING, or a pointer");
   add_list(*command, "-i,--image", options.images, "NAME=SOURCE",
            "Bind a .png, .npy or .npz file, or zeros:WxH[:FORMAT]");
   add_list(*command, "-s,--sampler", options.samplers, "NAME=WORD[,...]",
@@ -115,6 +115,13 @@ CLI::App* add_runner(CLI::App& app, const std::string& name, const std::string& 
   add_list(*command, "-a,--attribute", options.attributes, "NAME=VALUE[,...]",
            "Set an input, for all vertices or for each")
       ->group(graphics);
+  add_list(*command, "-o,--output", options.outputs, "NAME[=FILE]",
+           "Print a buffer, an image or an output, or write it as .npy, .npz, .csv, .png, .txt or raw; FILE.png alone "
+           "is the colour");
+  command->add_flag_callback(
+      "--sanitize", [] { set_variable("LANEWISE_SANITIZE", "1"); }, "Look for races and undefined values too");
+  command->add_flag("--profile", options.prints_profile, "Print the source with each line's counts and accesses");
+  command->add_option("--profile-html", options.profile_page, "Write that as a page")->type_name("FILE");
   add_engine_option(*command, options.target);
   add_shader_options(*command, options);
   return command;
@@ -124,13 +131,6 @@ CLI::App* add_run(CLI::App& app, RunOptions& options) {
   CLI::App* command =
       add_runner(app, "run", "Run a shader or a kernel, with its buffers and arrays bounds-checked", options);
   command->get_option("shader")->required();
-  add_list(*command, "-o,--output", options.outputs, "NAME[=FILE]",
-           "Print a buffer, an image or an output, or write it as .npy, .npz, .csv, .png, .txt or raw; FILE.png alone "
-           "is the colour");
-  command->add_flag_callback(
-      "--sanitize", [] { set_variable("LANEWISE_SANITIZE", "1"); }, "Look for races and undefined values too");
-  command->add_flag("--profile", options.prints_profile, "Print the source with each line's counts and accesses");
-  command->add_option("--profile-html", options.profile_page, "Write that as a page")->type_name("FILE");
   return command;
 }
 
@@ -146,9 +146,14 @@ void add_report_options(CLI::App& command, ReportOptions& options) {
 CLI::App* add_check(CLI::App& app, CheckOptions& options) {
   CLI::App* command =
       add_runner(app, "check", "Run a shader or a program at every subgroup size, under the sanitizer", options.run);
-  command->remove_option(command->get_option("--subgroup-size"));
+  command->get_option("--sanitize")->description("Accepted as for run; check always uses the sanitizer");
+  command->get_option("--subgroup-size")->description("The same as --sizes with one size");
   command->add_option("--sizes", options.sizes, "The subgroup sizes to run; the others are compared with the first")
       ->type_name("N,...")
+      ->capture_default_str()
+      ->excludes("--subgroup-size");
+  command->add_option("--schedules", options.schedules, "The seeds of other valid orders in which to run each dispatch")
+      ->type_name("SEED[-SEED],...|none")
       ->capture_default_str();
   command->add_option("--tolerance", options.tolerance, "How far floats may differ, as a share of their magnitude")
       ->type_name("X")

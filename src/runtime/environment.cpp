@@ -8,6 +8,7 @@
 
 #include "engine/thread_pool.h"
 #include "runtime/registry.h"
+#include "runtime/seeds.h"
 #include "runtime/settings.h"
 #include "support/error.h"
 #include "support/files.h"
@@ -47,11 +48,12 @@ sanitizer::Options sanitizer_options() {
   if_set("LANEWISE_TIMEOUT", [&](auto text, auto name) { options.time_limit = parse_amount(text, name); });
   if_set("LANEWISE_STRICT", [&](auto text, auto name) { options.is_strict = choice(text, kStates, name) == 1; });
   if_set("LANEWISE_JOURNAL", [&](auto text, auto) { options.journal = text; });
-  if_set("LANEWISE_SWEEP", [&](std::string_view text, auto name) {
-    using sanitizer::Sweep;
-    options.sweep = text == "only" ? Sweep::only : (text == "first" ? Sweep::first : Sweep::later);
-    if (options.sweep == Sweep::later) options.tolerance = parse_amount(text, name);
+  if_set("LANEWISE_SWEEP", [&](auto text, auto name) {
+    constexpr std::array<std::string_view, 4> kRuns = {"none", "only", "first", "later"};
+    options.sweep = static_cast<sanitizer::Sweep>(choice(text, kRuns, name));
   });
+  if_set("LANEWISE_SWEEP_TOLERANCE", [&](auto text, auto name) { options.tolerance = parse_amount(text, name); });
+  if_set("LANEWISE_SWEEP_SCHEDULES", [&](auto text, auto name) { options.schedules = parse_schedules(text, name); });
   return options;
 }
 

@@ -80,4 +80,15 @@ Journal Journal::read(const std::filesystem::path& path) {
   return journal;
 }
 
+uint64_t JournalReader::dispatches() {
+  std::ifstream file(path_);
+  file.seekg(bytes_read_);
+  for (std::string line; std::getline(file, line) && !file.eof(); bytes_read_ += std::ssize(line) + 1) {
+    const Json entry = Json::parse(line, nullptr, false);
+    if (entry.contains("verdict") && entry.get<DispatchOutcome>().verdict == DispatchOutcome::Verdict::checked)
+      ++dispatches_;
+  }
+  return dispatches_;
+}
+
 }  // namespace lanewise::sanitizer

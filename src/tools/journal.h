@@ -54,6 +54,20 @@ struct Journal {
   std::map<std::string, size_t> by_identity_;
 };
 
+// Follows a journal while it is being written, to show how far a run has come.
+class JournalReader {
+ public:
+  explicit JournalReader(std::filesystem::path path) : path_(std::move(path)) {}
+
+  // Returns the number of dispatches that have been sanitized so far.
+  uint64_t dispatches();
+
+ private:
+  std::filesystem::path path_;
+  std::streamoff bytes_read_ = 0;
+  uint64_t dispatches_ = 0;
+};
+
 // If the entry cannot be written, these functions remove the journal. That works even on a full disk, and it tells the
 // reader that the results are incomplete.
 void append(const std::filesystem::path& journal, const Finding& finding);

@@ -1,12 +1,19 @@
 #include "tools/load_settings.h"
 
 #include "tools/sanitizer/sanitizer.h"
+#include "tools/sweep/sweep.h"
 
 namespace lanewise {
 
 Settings load_settings(const Overrides& overrides) {
   Settings settings = Settings::from_environment(overrides);
-  if (settings.sanitizer) settings.engine = sanitizer::wrap(settings.engine, *settings.sanitizer);
+  if (!settings.sanitizer) return settings;
+  const sanitizer::Options& options = *settings.sanitizer;
+  const std::shared_ptr<const Engine> plain = settings.engine;
+  settings.engine = sanitizer::wrap(plain, options);
+  const bool has_replays =
+      options.sweep == sanitizer::Sweep::only ? !options.schedules.empty() : options.sweep != sanitizer::Sweep::none;
+  if (has_replays) settings.engine = sweep::wrap(settings.engine, plain, options);
   return settings;
 }
 

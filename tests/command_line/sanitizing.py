@@ -54,8 +54,9 @@ class SanitizerTest(CommandTest):
         return self.outcome_of(LANEWISE, *words)
 
     def check(self, name, options=""):
-        """Runs `check`, and returns the finished process and the rule and line numbers of each finding."""
-        done = self.outcome("check", name, "-b", "data=iota:1024", "--report", "out.sarif", *options.split())
+        """Runs `check` with no schedules, and returns the finished process and the rule and line numbers of each finding."""
+        words = ["-b", "data=iota:1024", "--report", "out.sarif", "--schedules", "none", *options.split()]
+        done = self.outcome("check", name, *words)
         self.assertIn(done.returncode, (0, 1), done.stderr)
         self.assertNotIn("exit status", done.stdout)
         results = json.loads((self.folder / "out.sarif").read_text())["runs"][0]["results"]

@@ -19,8 +19,9 @@ class SweepTest(SanitizerTest):
         rows = [line for line in self.done.stdout.splitlines() if line.startswith("  64  none")]
         self.assertEqual(len(rows), 1, self.done.stdout + self.done.stderr)
         verdict = rows[0][44:].removeprefix("2 ").removesuffix(" from size 32")
-        rules = {"same": [], "not compared": ["nothing-compared"]}.get(verdict, ["different-results"])
-        self.assertEqual([it["ruleId"] for it in self.results()], rules, self.done.stdout)
+        rules = {"not compared": ["nothing-compared"]}.get(verdict, ["different-results"] * ("different" in verdict))
+        errors = [it["ruleId"] for it in self.results() if it["level"] == "error"]
+        self.assertEqual(errors, rules, self.done.stdout)
         self.assertEqual(self.done.returncode, len(rules))
         return "different" if "different" in verdict else verdict
 
@@ -148,8 +149,12 @@ class UntidyProgram(SweepTest):
 
     def test_bytes_that_are_read_may_not(self):
         for noise in ("noise", "r[252]"):
-            self.assertEqual(self.of(f"r[i] = {noise};"), "not compared")
+            self.assertEqual(self.of(f"r[i] = {noise};"), "same on its own inputs")
             self.assertIn("its inputs differ", self.done.stdout)
+
+    def test_noise_that_changes_no_result_hides_no_difference(self):
+        self.assertEqual(self.of("r[i] = noise == 0 ? 0 : 1;"), "same")
+        self.assertEqual(self.of("r[i] = noise == 0 ? 0 : gl_SubgroupSize;"), "different")
 
     def test_stale_descriptors_are_left_alone(self):
         body = "imageStore(images[zero], ivec2(i, 0), uvec4(++buffers[zero].at[i] + {}));"
@@ -186,9 +191,11 @@ class NothingToCompare(SweepTest):
 
     def test_one_dispatch_that_is_compared_is_enough(self):
         self.shader("s.comp", "data[i] += 1;")
-        done = self.outcome(*TWO_SIZES, "--", "sh", "-c", f"{RUN}; {RUN.replace('iota:1024', 'random:1024:u32:$$')}")
+        done = self.outcome(*TWO_SIZES, "--", "sh", "-c", f"{RUN}; {RUN.replace('1024', '512')} --subgroup-size 8")
         self.assertEqual(done.returncode, 0)
         self.assertIn("1 same, 1 not compared", done.stdout)
+        self.assertIn("checked in 2 runs: dispatches (4), results between sizes (1)", done.stdout)
+        self.assertIn("not checked: results between sizes (1)", done.stdout)
 
     def test_a_program_that_only_draws_passes_and_says_so(self):
         self.write("s.vert", "#version 450\nlayout(location = 0) in vec4 at;\nvoid main() { gl_Position = at; }")

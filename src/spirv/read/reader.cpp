@@ -26,6 +26,12 @@ struct EntryPoint {
   Model model() const { return words->as<Model>(0); }
   Id function() const { return (*words)[1]; }
   std::string name() const { return words->text(2); }
+  bool has_mode(spv::ExecutionMode mode) const {
+    const auto sets_it = [&](const Words* it) {
+      return (*it)[0] == function() && it->as<spv::ExecutionMode>(1) == mode;
+    };
+    return std::ranges::any_of(context->modes, sets_it);
+  }
 
   // Returns nothing if the execution model is not supported.
   std::optional<Stage> stage() const { return kExecutionModels.find(model()); }
@@ -184,6 +190,8 @@ Shader Program::translate(const std::string& entry_point, const std::function<Ke
       translate_kernel(*chosen.context, chosen.function(), kernel);
     } else {
       workspace.shader.module.interface = {chosen.stage().value_or(Stage::compute), workgroup_size_of(chosen)};
+      workspace.shader.module.interface.asks_for_reconvergence =
+          chosen.has_mode(spv::ExecutionMode::MaximallyReconvergesKHR);
       translate_shader(*chosen.context, chosen.function());
     }
     workspace.current = nullptr;

@@ -51,15 +51,11 @@ std::optional<size_t> EventCollector::region_at(uint64_t address, const Site& si
   if (site.is_physical) {
     if (const std::optional<size_t> found = checked_.regions->find_addressable(address, site.bytes)) return found;
   }
-  const auto is_in_use = [&](size_t region) {
-    return checked_.footprint == nullptr || checked_.footprint->is_named(region);
-  };
-  return checked_.regions->find_descriptor(address, site.bytes, is_in_use);
+  return checked_.regions->find_descriptor(address, site.bytes, [](size_t) { return true; });
 }
 
 // Looks up the buffer that holds the event's address, and writes the answer where the shader will read it. Returns
-// false if the address is in no buffer and must be reported. `checked_.footprint` is used without a lock, because a
-// dispatch that has a footprint runs on a single thread.
+// false if the address is in no buffer and must be reported.
 bool EventCollector::admits_address(const Event& event, const Workgroup& workgroup) const {
   const Site& site = checked_.plan.sites[event.site];
   const std::optional<size_t> region = region_at(event.operands[0] | (uint64_t{event.operands[1]} << 32), site);
@@ -67,10 +63,6 @@ bool EventCollector::admits_address(const Event& event, const Workgroup& workgro
   if (region) {
     const std::span<const std::byte> bytes = (*checked_.regions)[*region].bytes;
     cache = {start_of(bytes), bytes.size(), 1};
-    if (checked_.footprint != nullptr) {
-      checked_.footprint->will_access(*region, site.writes);
-      cache.distance = std::bit_cast<uint64_t>(checked_.footprint->marks_of(*region)) - cache.start;
-    }
     std::memcpy(workgroup.memory + site.index, &cache, sizeof(cache));
   }
   std::memcpy(workgroup.memory + checked_.plan.verdicts + (event.invocation * sizeof(cache.distance)), &cache.distance,
@@ -82,10 +74,6 @@ void EventCollector::note(const Event& event, Workgroup& workgroup) {
   const Kind kind = checked_.plan.sites[event.site].kind;
   const auto scope = static_cast<Scope>(event.operands[0]);
   if (kind == Kind::address && admits_address(event, workgroup)) return;
-  if (kind == Kind::first_write) {
-    checked_.footprint->will_access(event.operands[0], true);
-    return;
-  }
   if (event.is_of_helper && kind != Kind::loop) return;
   if (kind == Kind::acquire) {
     workgroup.has_acquired[event.invocation] = true;

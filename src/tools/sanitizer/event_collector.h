@@ -10,9 +10,9 @@
 #include "engine/shader_context.h"
 #include "ir/limits.h"
 #include "tools/finding.h"
+#include "tools/regions.h"
 #include "tools/sanitizer/plan.h"
 #include "tools/shader_info.h"
-#include "tools/sweep/footprint.h"
 
 namespace lanewise::sanitizer {
 
@@ -42,7 +42,6 @@ class EventCollector {
     double time_limit;
     // This is null unless the dispatch is compared across subgroup sizes or accesses memory through raw addresses.
     const Regions* regions;
-    Footprint* footprint;  // This is null unless the dispatch is compared across subgroup sizes.
     const ShaderInfo& info;
     std::string command;  // This names the dispatch in findings.
   };

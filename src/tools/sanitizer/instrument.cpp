@@ -1,10 +1,10 @@
 #include "tools/sanitizer/instrument.h"
 
 #include "analysis/joins.h"
+#include "analysis/uses.h"
 #include "ir/image.h"
 #include "maths/integers.h"
 #include "passes/guard.h"
-#include "tools/sanitizer/marks.h"
 #include "tools/sanitizer/races.h"
 #include "tools/sanitizer/undefined.h"
 
@@ -12,7 +12,7 @@ namespace lanewise::sanitizer {
 namespace {
 
 // Walks the shader once and adds every check. It emits those of bounds, addresses and time itself, and leaves the
-// others to RaceChecks, UndefinedValueTracker and AccessMarker.
+// others to RaceChecks and UndefinedValueTracker.
 class Instrumenter final : public Guarder {
  public:
   Instrumenter(Module& module, const FlattenResult& flattening, const InstrumentOptions& request)
@@ -21,8 +21,7 @@ class Instrumenter final : public Guarder {
         uses_(source()),
         caches_(add_caches()),
         undefined_(p_),
-        races_(p_),
-        marks_(p_, uses_) {
+        races_(p_) {
     p_.plan.verdicts = p_.reserve(sizeof(uint64_t) * module.interface.invocations());
   }
 
@@ -112,7 +111,7 @@ class Instrumenter final : public Guarder {
   std::map<Position, uint32_t> add_caches() {
     std::map<Position, uint32_t> caches;
     for (const Instruction& it : source()) {
-      if (p_.request.marks ? has_unknown_base(it) : needs_address_check(it))
+      if (needs_address_check(it))
         caches[it.position] = std::exchange(p_.plan.kept_bytes, p_.plan.kept_bytes + sizeof(RangeCache));
     }
     return caches;
@@ -156,7 +155,6 @@ class Instrumenter final : public Guarder {
                                                     {.index = static_cast<uint32_t>(Space::buffer)}));
     const Expr distance =
         choose(is_of_buffer, [&] { return find_buffer(access, address); }, [&] { return address.number(0); });
-    if (p_.request.marks) p_.when(differs(distance, 0), [&] { marks_.access_by_address(access, distance); });
     if (needs_address_check(access)) {
       guard(differs(distance, 0) | ~is_of_buffer, access, [&] { copy(access); });
     } else {
@@ -169,7 +167,6 @@ class Instrumenter final : public Guarder {
     if (it.attributes.space == Space::buffer)
       undefined_.require(it.data(), it.attributes.is_trusted ? "an output" : p_.name_of(it.base()));
     races_.synchronize(it);
-    marks_.access(it);
     races_.access(it, [&] { caches_.contains(it.position) ? access_by_address(it) : copy(it); });
     undefined_.follow(it);
   }
@@ -240,7 +237,6 @@ class Instrumenter final : public Guarder {
   void visit_other(const Instruction& it) {
     if (has(it.op, Property::atomic)) races_.synchronize(it);
     if (it.op == Op::image_load || it.op == Op::image_store || it.op == Op::image_texel) check_texel(it);
-    marks_.other(it);
     if (it.op == Op::barrier) {
       races_.barrier(it, [&] { copy(it); });
     } else if (is_bounds_finding(it)) {
@@ -258,7 +254,6 @@ class Instrumenter final : public Guarder {
   std::map<Position, uint32_t> caches_;
   UndefinedValueTracker undefined_;
   RaceChecks races_;
-  AccessMarker marks_;
   std::map<Position, Expr> loop_starts_;
 };
 

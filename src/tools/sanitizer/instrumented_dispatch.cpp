@@ -31,25 +31,10 @@ InstrumentedDispatch::InstrumentedDispatch(const Kernel& instrumented, const Eve
       add_resource(std::move(descriptors));
     }
   }
-  if (checked.footprint != nullptr) add_marks(*checked.footprint);
 }
 
 void InstrumentedDispatch::add_resource(std::vector<Descriptor> descriptors) {
   resources_.push_back(added_.emplace_back(std::move(descriptors)).data());
-}
-
-void InstrumentedDispatch::add_marks(Footprint& footprint) {
-  add_resource({{std::as_writable_bytes(footprint.usages()).data()}});
-  const std::vector<uint32_t>& firsts = checked_.plan.first_regions;
-  for (size_t resource = 0; resource < firsts.size(); ++resource) {
-    const uint32_t end = resource + 1 < firsts.size() ? firsts[resource + 1] : firsts[resource] + 1;
-    for (const uint64_t plane : {uint64_t{0}, footprint.plane_bytes()}) {
-      std::vector<Descriptor> descriptors;
-      for (uint32_t region = firsts[resource]; region < end; ++region)
-        descriptors.push_back({footprint.marks_of(region) + plane});
-      add_resource(std::move(descriptors));
-    }
-  }
 }
 
 void InstrumentedDispatch::run_row(const Arguments& given, std::byte* scratch, const Row& row) const {
@@ -71,8 +56,7 @@ void InstrumentedDispatch::run_row(const Arguments& given, std::byte* scratch, c
       return;
     }
     listener.workgroup = {{x, row.y, row.z}, stamp_of(x, row), memory.data(), resources};
-    const ThreadHeader header = {listener.workgroup.stamp, checked_.first_stamp,
-                                 checked_.footprint != nullptr ? checked_.footprint->plane_bytes() : 0};
+    const ThreadHeader header = {listener.workgroup.stamp, checked_.first_stamp};
     std::memcpy(memory.data(), &header, sizeof(header));
     std::memset(memory.data() + plan.kept_bytes, 0, plan.thread_bytes - plan.kept_bytes);
     run_row_of(instrumented_, arguments, scratch, {x, x + 1, row.y, row.z});
@@ -82,7 +66,6 @@ void InstrumentedDispatch::run_row(const Arguments& given, std::byte* scratch, c
 void InstrumentedDispatch::on_print(const Arguments& arguments, uint32_t message, const Bits* operands) noexcept {
   auto& [instrumented, given, workgroup] = *static_cast<Listener*>(arguments.print_context);
   if (message != instrumented.checked_.plan.event_message) {
-    instrumented.has_printed_ = true;
     given.print(given, message, operands);
     return;
   }

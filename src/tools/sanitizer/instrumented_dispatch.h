@@ -5,6 +5,7 @@
 #include <thread>
 
 #include "tools/sanitizer/event_collector.h"
+#include "tools/sanitizer/shadow.h"
 #include "tools/watchdog.h"
 
 namespace lanewise::sanitizer {
@@ -17,8 +18,6 @@ class InstrumentedDispatch final : public Kernel {
                        const ShadowLayout& layout, const ShadowMemory& shadow);
 
   std::vector<Finding> findings() const { return collector_.findings(was_cut_short_); }
-  bool has_timed_out() const { return was_cut_short_ || collector_.is_stuck(); }
-  bool has_printed() const { return has_printed_; }
 
  protected:
   void run_row(const Arguments& given, std::byte* scratch, const Row& row) const override;
@@ -27,7 +26,6 @@ class InstrumentedDispatch final : public Kernel {
   struct Listener;
 
   void add_resource(std::vector<Descriptor> descriptors);
-  void add_marks(Footprint& footprint);
   uint32_t stamp_of(uint32_t x, const Row& row) const;
   static void on_print(const Arguments& arguments, uint32_t message, const Bits* operands) noexcept;
 
@@ -38,7 +36,6 @@ class InstrumentedDispatch final : public Kernel {
   std::vector<const Descriptor*> resources_;
   std::deque<std::vector<Descriptor>> added_;
   mutable std::atomic<bool> was_cut_short_ = false;
-  mutable std::atomic<bool> has_printed_ = false;
 };
 
 }  // namespace lanewise::sanitizer

@@ -17,16 +17,15 @@ struct Site {
   // an inactive lane, and a shift by too many bits.
   enum class Kind : uint8_t {
     none,
-    access,       // The access races. The operands are the granule's offset, the descriptor's index and a Conflict.
-    bounds,       // A bounds check failed. The message's first operand takes two words, and its second takes one.
-    texel,        // The texel is outside its image. The operands are x, y and the slice.
-    address,      // The address missed this site's RangeCache. The operands are its low and high words.
-    use,          // An undefined value was used. The operand is the site that made it.
-    barrier,      // The next invocation is not at this barrier. The operand is the site where it waits, or 0.
-    loop,         // The loop has outlasted the time limit.
-    release,      // The invocation made a release. The operand is the scope.
-    acquire,      // The invocation made an acquire. The operand is the scope.
-    first_write,  // A region is about to be written, so the sweep must copy it. The operand is its index.
+    access,   // The access races. The operands are the granule's offset, the descriptor's index and a Conflict.
+    bounds,   // A bounds check failed. The message's first operand takes two words, and its second takes one.
+    texel,    // The texel is outside its image. The operands are x, y and the slice.
+    address,  // The address missed this site's RangeCache. The operands are its low and high words.
+    use,      // An undefined value was used. The operand is the site that made it.
+    barrier,  // The next invocation is not at this barrier. The operand is the site where it waits, or 0.
+    loop,     // The loop has outlasted the time limit.
+    release,  // The invocation made a release. The operand is the scope.
+    acquire,  // The invocation made an acquire. The operand is the scope.
     unwritten,
     shuffle,
     shift,
@@ -94,31 +93,10 @@ inline constexpr BitField kReaderScope = {12, 2};
 inline constexpr BitField kSite = {14, 18};
 }  // namespace key
 
-// When runs at several subgroup sizes are compared, each byte that a shader writes gets a one-byte mark. Its low bits
-// hold the type of the stored value. The other bits hold a number for the store, which wraps around but tells most
-// stores apart.
-namespace mark {
-inline constexpr unsigned kTypeBits = 3;
-static_assert(Type::i8 == Type{1} && Type::f64 < Type{1 << kTypeBits}, "a mark is never 0");
-
-constexpr uint8_t of(Type type, uint32_t store) {
-  return static_cast<uint8_t>(static_cast<uint32_t>(type) | (store << kTypeBits));
-}
-constexpr Type type_in(std::byte mark) { return static_cast<Type>(mark & std::byte{(1 << kTypeBits) - 1}); }
-}  // namespace mark
-
-// Records how a dispatch in a sweep used one region of memory. The shader sets these flags.
-struct Usage {
-  uint32_t is_named = 0;
-  uint32_t is_read_whole = 0;
-  uint32_t is_written = 0;
-};
-
 // Each host thread has a block of memory to itself, which starts with this header.
 struct ThreadHeader {
   uint32_t own_stamp;    // Every workgroup gets a new stamp, and this is the running one's.
   uint32_t first_stamp;  // A cell whose stamp is below this is from an earlier dispatch, and counts as empty.
-  uint64_t mark_plane_bytes;
 };
 
 // Remembers the buffer that an access through a raw address used last, so that it seldom has to ask the host.
@@ -144,7 +122,6 @@ struct InstrumentOptions {
   uint32_t subgroup_size = 0;
   std::vector<Robustness> robustness;  // by resource
   bool has_time_limit = false;
-  bool marks = false;            // The shader must mark the bytes that it reads and writes, for the sweep.
   bool has_wide_planes = false;  // An offset in the race detector's shadow memory may need more than 31 bits.
   // For each resource, this is how many bytes the race detector tracks as one unit (a granule), or 0 if nothing in the
   // dispatch writes the resource's memory.
@@ -152,17 +129,13 @@ struct InstrumentOptions {
 };
 
 // Tells the host what an instrumented shader needs to be bound, and what its sites are. After the shader's own
-// resources come the thread's memory, the clock, and the planes of each watched buffer. If marks were requested, the
-// usages follow, and then two planes of marks for each resource and for the push constants.
+// resources come the thread's memory, the clock, and the planes of each watched buffer.
 struct InstrumentedLayout {
   std::vector<Site> sites{1};
   uint32_t event_message = 0;
   uint32_t thread_resource = 0;
   uint32_t clock_resource = 0;
   std::vector<uint32_t> first_planes;  // by resource
-  uint32_t usage_resource = 0;
-  std::vector<uint32_t> first_regions;  // by resource, with the push constants last
-  bool has_untraced_images = false;
 
   // The next three fields describe the block of memory that each host thread has to itself. Everything after its first
   // `kept_bytes` is cleared for each workgroup.

@@ -35,16 +35,6 @@ Probes::Probes(Module& instrumented, Rewriter& rewriter, Builder& builder, const
     for (uint32_t plane = 0; plane < kPlanes && request.granules[resource] != 0; ++plane)
       add_resource(interface.resources[resource].count);
   }
-  if (request.marks) {
-    plan.usage_resource = add_resource(1);
-    uint32_t regions = 0;
-    for (size_t resource = 0; resource <= request.granules.size(); ++resource) {
-      const uint32_t count = resource < request.granules.size() ? interface.resources[resource].count : 1;
-      plan.first_regions.push_back(std::exchange(regions, regions + count));
-      add_resource(count);
-      add_resource(count);
-    }
-  }
   plan.event_message = static_cast<uint32_t>(interface.messages.size());
   interface.messages.push_back({Message::Kind::output, "event", std::vector(kEventWords, Type::i32)});
 }

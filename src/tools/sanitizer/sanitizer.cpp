@@ -4,15 +4,14 @@
 
 #include <set>
 
-#include "ir/text.h"
 #include "runtime/variant_cache.h"
 #include "support/error.h"
 #include "tools/hash.h"
+#include "tools/journal.h"
 #include "tools/reporter.h"
 #include "tools/sanitizer/instrument.h"
 #include "tools/sanitizer/instrumented_dispatch.h"
 #include "tools/sweep/origin.h"
-#include "tools/sweep/sweep.h"
 
 namespace lanewise::sanitizer {
 namespace {
@@ -23,29 +22,14 @@ using Verdict = DispatchOutcome::Verdict;
 struct Process {
   std::mutex mutex;
   ShadowMemory shadow;
-  ReservedMemory marks;
   std::set<Verdict> noted;
   uint64_t dispatches = 0;
-  // For each Occurrence::hash, this counts the dispatches so far that had it.
-  std::map<std::string, uint64_t> occurrences;
 };
 
 Process& this_process() {
   // This is never destroyed, since a queue may still be running as the program exits.
   static auto* const kProcess = new Process;
   return *kProcess;
-}
-
-Occurrence next_occurrence(std::string_view in_common) {
-  const std::string hash = hash_of(in_common);
-  return {hash, this_process().occurrences[hash]++};
-}
-
-std::string bindings_of(const Interface& interface) {
-  std::string text;
-  for (const Resource& it : interface.resources)
-    text += fmt::format("{} {} {} {}\n", name_of(it.kind), it.set, it.binding, it.count);
-  return text;
 }
 
 // A variant is the shader as instrumented and compiled for one way in which its buffers overlap.
@@ -78,7 +62,6 @@ class SanitizedKernel final : public Kernel {
         request_{.target = request.target, .passes = request.passes, .cache_folder = request.cache_folder},
         setup_(std::move(setup)),
         context_(request.context != nullptr ? *request.context : ShaderContext()),
-        module_hash_(is_compared() ? hash_of(print_module(module_)) : ""),
         flattening_(flatten(module_, request.target, request.passes, context_.is_drawn)),
         info_(std::make_shared<const ShaderInfo>(module_, context_)),
         smallest_writes_(is_drawn() ? std::vector<uint32_t>(interface().resources.size())
@@ -102,19 +85,14 @@ class SanitizedKernel final : public Kernel {
 
  private:
   bool is_drawn() const { return context_.is_drawn; }
-  bool is_compared() const { return (options_.sweep == Sweep::first || options_.sweep == Sweep::later) && !is_drawn(); }
 
-  DispatchOutcome check(Dispatch dispatch) const {
+  DispatchOutcome check(const Dispatch& dispatch) const {
     Process& process = this_process();
     const ShadowLayout layout(interface(), smallest_writes_, dispatch.resources);
     const std::shared_ptr<const Variant> variant = variant_for(layout);
     std::optional<Regions> regions;
-    std::optional<Footprint> footprint;
-    if (is_compared() || std::ranges::count(variant->plan.sites, Site::Kind::address, &Site::kind) != 0)
+    if (std::ranges::count(variant->plan.sites, Site::Kind::address, &Site::kind) != 0)
       regions.emplace(interface(), dispatch);
-    if (regions && is_compared()) footprint.emplace(*regions, process.marks);
-    // One thread runs the dispatch, because atomics must happen in the same order in every run of a sweep.
-    if (is_compared()) dispatch.threads = 1;
     const EventCollector::CheckedDispatch checked{module_,
                                                   context_,
                                                   variant->plan,
@@ -123,30 +101,12 @@ class SanitizedKernel final : public Kernel {
                                                   process.shadow.prepare(layout.plane_bytes(), workgroups_in(dispatch)),
                                                   options_.time_limit,
                                                   regions ? &*regions : nullptr,
-                                                  footprint ? &*footprint : nullptr,
                                                   *info_,
                                                   name_of_command(dispatch)};
     const InstrumentedDispatch instrumented(*variant->kernel, checked, layout, process.shadow);
     instrumented.run(dispatch);
     for (const Finding& finding : instrumented.findings()) setup_->reporter.report(finding, dispatch.sink);
-    if (is_compared()) return compare(checked, instrumented);
     return {is_drawn() ? Verdict::drawn : Verdict::checked};
-  }
-
-  DispatchOutcome compare(const EventCollector::CheckedDispatch& checked,
-                          const InstrumentedDispatch& instrumented) const {
-    const Dispatch& dispatch = checked.dispatch;
-    if (instrumented.has_timed_out() || (dispatch.cancelled != nullptr && *dispatch.cancelled))
-      return {Verdict::not_compared, "it was stopped"};
-    if (checked.plan.has_untraced_images) return {Verdict::not_compared, "it chooses among images of several bindings"};
-    const std::string call = fmt::format("{} {} {}", module_hash_, dispatch.workgroup_count, dispatch.first_workgroup);
-    try {
-      return sweep({next_occurrence(call), next_occurrence(bindings_of(interface())), request_.target.subgroup_size,
-                    instrumented.has_printed(), *checked.regions, *checked.footprint},
-                   options_);
-    } catch (const std::runtime_error& error) {
-      return {Verdict::failed, error.what()};
-    }
   }
 
   std::shared_ptr<const Variant> variant_for(const ShadowLayout& layout) const {
@@ -158,7 +118,6 @@ class SanitizedKernel final : public Kernel {
     const InstrumentOptions request{.subgroup_size = request_.target.subgroup_size,
                                     .robustness = context_.robustness,
                                     .has_time_limit = options_.time_limit != 0,
-                                    .marks = is_compared(),
                                     .has_wide_planes = layout.has_wide_planes(),
                                     .granules = layout.granules()};
     InstrumentedLayout plan = instrument(module, flattening_, request);
@@ -201,7 +160,6 @@ class SanitizedKernel final : public Kernel {
   std::shared_ptr<const Setup> setup_;
   const Options& options_ = setup_->options;
   ShaderContext context_;
-  std::string module_hash_;
   FlattenResult flattening_;
   std::shared_ptr<const ShaderInfo> info_;
   std::vector<uint32_t> smallest_writes_;

@@ -1,73 +1,72 @@
-// Records which bytes one dispatch of a sweep read and wrote, and what they held before it.
+// A footprint says which bytes one replay of a dispatch read and wrote, and what it left in them.
 #pragma once
 
 #include <map>
 
-#include "tools/regions.h"
-#include "tools/sanitizer/plan.h"
-#include "tools/sanitizer/shadow.h"
+#include "tools/sweep/regions.h"
 
-namespace lanewise::sanitizer {
+namespace lanewise::sweep {
 
 // Names a range of consecutive bytes in a region.
 struct ByteRange {
   uint64_t offset = 0;
   uint64_t size = 0;
 
+  uint64_t end() const { return offset + size; }
   template <class Item>
   std::span<Item> in(std::span<Item> all) const {
     return all.subspan(offset, size);
   }
+  bool operator==(const ByteRange&) const = default;
 };
+// These are in order, and no two of them touch.
 using ByteRanges = std::vector<ByteRange>;
 
-// Tracks which bytes of each region (see tools/regions.h) a dispatch reads and writes. Each byte has two marks, one in
-// an array for reads and one in an array for writes, and each array is called a plane. The instrumented shader sets a
-// mark as it accesses the byte.
-class Footprint {
+// Returns the bytes of all the ranges, one range after another.
+std::vector<std::byte> gather(std::span<const std::byte> memory, const ByteRanges& ranges);
+// Puts bytes that gather() returned back in their places.
+void scatter(std::span<const std::byte> gathered, const ByteRanges& ranges, std::span<std::byte> memory);
+
+// Holds what a replay did to one region.
+struct Accesses {
+  ByteRanges reads;
+  ByteRanges writes;
+  // These two hold the marks and the contents of the written ranges, as gather() returns them.
+  std::vector<std::byte> marks;
+  std::vector<std::byte> values;
+};
+
+// Sums up the order in which a replay's atomics happened, as far as the shader can tell.
+struct AtomicHistory {
+  uint32_t tickets = 0;      // This is StateHeader::tickets.
+  uint32_t has_decided = 0;  // A comparison of tickets came out both ways, as when a list overflows.
+};
+
+struct Footprint {
+  // This has an entry for each region that the shader named, even if it only asked for its size.
+  std::map<size_t, Accesses> regions;
+  std::vector<size_t> reached_by_address;  // These regions are in the order of their first accesses.
+  AtomicHistory atomics;
+
+  // Returns an empty entry for a region that has none.
+  const Accesses& of(size_t region) const;
+  bool has_writes() const;
+};
+
+// Keeps what the regions held before a dispatch, so that it can be undone.
+class Originals {
  public:
-  // The marks are kept in `memory`, which must hold only zeros. The destructor clears them again.
-  Footprint(const Regions& regions, ReservedMemory& memory);
-  Footprint(const Footprint&) = delete;
-  Footprint& operator=(const Footprint&) = delete;
-  ~Footprint();
+  explicit Originals(const Regions& regions) : regions_(regions) {}
 
-  // The next five functions are for use while the dispatch runs.
-  std::byte* marks_of(size_t region) const { return marks_ + starts_[region]; }
-  uint64_t plane_bytes() const { return plane_bytes_; }
-  std::span<Usage> usages() { return usages_; }
-  bool is_named(size_t region) const { return usages_[region].is_named != 0; }
-  // Notes that the dispatch uses the region. Before the first write, it also saves a copy of the region.
-  void will_access(size_t region, bool writes);
-
-  // Extends the marks to whole texels, and to regions that were read as a whole. Call it once the dispatch has ended,
-  // and before any of the functions below.
-  void complete_marks();
-  ByteRanges reads_of(size_t region) const;
-  ByteRanges writes_of(size_t region) const;
-  // Returns whether the dispatch accessed the region, which proves that its memory has not been freed.
-  bool has_touched(size_t region) const { return is_touched_[region]; }
-  // Returns what the region held before the dispatch.
-  std::span<const std::byte> before(size_t region);
-  // These two return a copy of what the region held before the dispatch, and the region's write marks. The caller may
-  // write to both, to build up the contents that it expects the dispatch to have left.
-  std::span<std::byte> copy_of_before(size_t region);
-  std::span<std::byte> write_marks(size_t region);
+  // Call this before each first write to a region.
+  void keep(size_t region);
+  void restore(size_t region, const ByteRanges& ranges) const;
+  // Tests whether every region that was kept holds what it held then.
+  bool are_in_place() const;
 
  private:
-  // Chooses between the marks of the bytes that were read and those of the bytes that were written.
-  enum class Plane : uint8_t { reads, writes };
-
-  std::span<std::byte> plane(Plane which, size_t region) const;
-  void mark_as_read_whole(size_t region) const;
-
   const Regions& regions_;
-  std::vector<uint64_t> starts_;
-  uint64_t plane_bytes_ = 0;
-  std::byte* marks_ = nullptr;
-  std::vector<Usage> usages_;
-  std::vector<bool> is_touched_;
   std::map<size_t, std::vector<std::byte>> copies_;
 };
 
-}  // namespace lanewise::sanitizer
+}  // namespace lanewise::sweep

@@ -5,7 +5,7 @@
 #include "support/bits.h"
 #include "tools/hash.h"
 
-namespace lanewise::sanitizer {
+namespace lanewise::sweep {
 namespace {
 
 // A shader may keep an address as two 32-bit words, so it need not be aligned to 8 bytes.
@@ -45,19 +45,20 @@ class InputHasher {
     add(memory.subspan(added, end - added));
   }
 
-  std::string finish() const { return hasher_.finish(); }
-
- private:
-  void add(std::span<const std::byte> bytes) { hasher_.add(bytes); }
-  void add_values(const auto&... values) { (add(std::as_bytes(std::span(&values, 1))), ...); }
-
+  // Returns the buffer's index in `order_`, after adding it there if it is new.
   size_t place_of(size_t addressable) {
     const auto [entry, is_new] = places_.try_emplace(addressable, order_.size());
     if (is_new) order_.push_back(addressable);
     return entry->second;
   }
 
-  Hasher hasher_;
+  std::string finish() const { return hasher_.finish(); }
+
+ private:
+  void add(std::span<const std::byte> bytes) { hasher_.add(bytes); }
+  void add_values(const auto&... values) { (add(std::as_bytes(std::span(&values, 1))), ...); }
+
+  sanitizer::Hasher hasher_;
   const Regions& regions_;
   std::vector<size_t>& order_;
   std::map<size_t, size_t> places_;
@@ -65,21 +66,21 @@ class InputHasher {
 
 }  // namespace
 
-std::optional<Inputs> inputs_of(const Regions& regions, Footprint& footprint, std::vector<size_t> given,
+std::optional<Inputs> inputs_of(const Regions& regions, std::vector<size_t> given, std::span<const size_t> reached,
                                 const ReadsOf& reads_of) {
   Inputs inputs{.regions = std::move(given)};
   InputHasher hasher(regions, inputs.regions);
   for (size_t place = 0; place < inputs.regions.size(); ++place) {
     const size_t region = inputs.regions[place];
-    const std::optional<ByteRanges> reads = reads_of(place, region);
-    if (!reads) return std::nullopt;
+    const ByteRanges* reads = reads_of(place, region);
+    if (reads == nullptr) return std::nullopt;
     hasher.add_shape(region);
-    if (reads->empty()) continue;
-    const std::span<const std::byte> memory = footprint.before(region);
-    for (const ByteRange range : *reads) hasher.add_range(memory, range);
+    for (const ByteRange range : *reads) hasher.add_range(regions[region].bytes, range);
+    for (; place + 1 == inputs.regions.size() && !reached.empty(); reached = reached.subspan(1))
+      hasher.place_of(reached.front());
   }
   inputs.hash = hasher.finish();
   return inputs;
 }
 
-}  // namespace lanewise::sanitizer
+}  // namespace lanewise::sweep

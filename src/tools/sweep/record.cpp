@@ -7,7 +7,7 @@
 
 #include "support/error.h"
 
-namespace lanewise::sanitizer {
+namespace lanewise::sweep {
 namespace {
 
 // Calls `transfer` with the address and size of each field, in the file's order. It serves both Record::read(), whose
@@ -24,13 +24,14 @@ void transfer_fields(AnyRecord& record, const auto& transfer) {
     transfer(items.data(), std::span(items).size_bytes());
   };
   transfer(&record.subgroup_size, sizeof(record.subgroup_size));
+  transfer(&record.atomics, sizeof(record.atomics));
   transfer_size(record.parts);
   for (auto& part : record.parts) {
     transfer(&part.location, sizeof(part.location));
-    transfer_all(part.reads);
-    transfer_all(part.writes);
-    transfer_all(part.marks);
-    transfer_all(part.values);
+    transfer_all(part.accesses.reads);
+    transfer_all(part.accesses.writes);
+    transfer_all(part.accesses.marks);
+    transfer_all(part.accesses.values);
   }
 }
 
@@ -62,4 +63,4 @@ void Record::write(const std::filesystem::path& path) const {
   std::filesystem::rename(partial, path);
 }
 
-}  // namespace lanewise::sanitizer
+}  // namespace lanewise::sweep

@@ -5,7 +5,7 @@
 
 #include "tools/sweep/footprint.h"
 
-namespace lanewise::sanitizer {
+namespace lanewise::sweep {
 
 // Holds what a dispatch read and wrote in its first run, for comparison with runs at other subgroup sizes.
 struct Record {
@@ -19,14 +19,11 @@ struct Record {
     };
 
     Location location;
-    ByteRanges reads;
-    ByteRanges writes;
-    // These two hold the marks and the contents of all written ranges, one range after another.
-    std::vector<std::byte> marks;
-    std::vector<std::byte> values;
+    Accesses accesses;
   };
 
   uint32_t subgroup_size = 0;
+  AtomicHistory atomics;
   std::vector<Part> parts;
 
   static Record read(const std::filesystem::path& path);
@@ -34,4 +31,4 @@ struct Record {
   void write(const std::filesystem::path& path) const;
 };
 
-}  // namespace lanewise::sanitizer
+}  // namespace lanewise::sweep

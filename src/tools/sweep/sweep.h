@@ -1,34 +1,14 @@
-// Compares a dispatch's results with those of the same dispatch at another subgroup size. tools/README.md explains how
-// the same dispatch is found.
+// The sweep compares each dispatch between subgroup sizes and under other schedules. README.md says how.
 #pragma once
 
+#include "engine/engine.h"
 #include "runtime/sanitizer_options.h"
-#include "tools/journal.h"
-#include "tools/sweep/footprint.h"
 
-namespace lanewise::sanitizer {
+namespace lanewise::sweep {
 
-// Identifies a dispatch as the nth of those in its process that have something in common.
-struct Occurrence {
-  std::string hash;  // This is the hash of what they have in common.
-  uint64_t number = 0;
-};
+// Returns an engine whose kernels replay each dispatch with code from `plain`, before they let a kernel of `sanitizing`
+// run it for real.
+std::shared_ptr<const Engine> wrap(std::shared_ptr<const Engine> sanitizing, std::shared_ptr<const Engine> plain,
+                                   const sanitizer::Options& options);
 
-// Describes a dispatch that has just run.
-struct SweptDispatch {
-  // This numbers the dispatch among those that make the same call. A call is a module with its constants and its
-  // workgroup counts, whatever the subgroup size.
-  Occurrence of_call;
-  // This numbers the dispatch among those whose shaders declare the same bindings.
-  Occurrence of_bindings;
-  uint32_t subgroup_size = 0;
-  bool has_printed = false;
-  const Regions& regions;
-  Footprint& footprint;
-};
-
-// Saves the dispatch in the first run, and compares it in a later one. Floats that agree within the tolerance are
-// replaced by the first run's values, so that the inputs of later dispatches are still equal.
-DispatchOutcome sweep(const SweptDispatch& dispatch, const Options& options);
-
-}  // namespace lanewise::sanitizer
+}  // namespace lanewise::sweep
