@@ -29,6 +29,11 @@ struct TraceRecord {
     Form form;
   };
 
+  static constexpr uint32_t start_of_values(Form form, uint32_t lanes) {
+    const uint32_t for_each_lane = form == Form::offsets ? sizeof(int32_t) : sizeof(uint64_t);
+    return sizeof(TraceRecord) + (form == Form::strided ? 0 : lanes * for_each_lane);
+  }
+
   Shape shape;
   uint64_t active;  // This has a bit for each lane. The addresses and values of the other lanes mean nothing.
   uint64_t base;

@@ -113,6 +113,9 @@ Problem types_match(const Subject& s) {
     case Op::print:
       if (!instruction.results.empty()) return "has a result";
       return expect_types(operands, module.interface.messages[instruction.attributes.index].operands);
+    case Op::trace:
+      if (operands.size() < 2 || operands.size() > 2 + kMaxAccessValues) return "has the wrong number of operands";
+      return expect_types(std::span(operands).first(2), std::array{Type::ptr, Type::i32});
     case Op::call:
     case Op::call_pure: {
       const Function& callee = module.functions[instruction.attributes.index];

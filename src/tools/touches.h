@@ -19,7 +19,7 @@ class TouchedBytes {
   // Adds bytes for one thread. Any number of markers may work on one set at once.
   class Marker {
    public:
-    Marker(TouchedBytes& set, uint32_t place) : set_(&set), place_(place) {}
+    Marker(TouchedBytes* set, uint32_t place) : set_(set), place_(place) {}
 
     // This may keep a lock, so it must soon be followed by pause().
     void add(uint64_t line, ByteMask mask) {
@@ -91,6 +91,7 @@ struct Touches {
   Location location_of(const Part& part, const std::byte* byte) const { return (*places)[part.bytes.place_of(byte)]; }
 
   std::shared_ptr<const ShaderInfo> shader;
+  std::string command;  // This names the run as its own findings do.
   std::shared_ptr<const std::vector<Location>> places;
   std::deque<Part> parts;  // There is one for each way that the shader has, and it may have no bytes.
 };

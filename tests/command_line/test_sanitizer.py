@@ -135,13 +135,15 @@ class Races(SanitizerTest):
         self.expect(body.format(""), ["data-race write read"], "-g 2")
 
     def test_a_lock_in_the_style_of_opencl_1(self):
-        self.expect(
-            """volatile global uint* guarded = data;
-            if (i == 0) { while (atomic_xchg(guarded, 1) != 0) {} guarded[1] += 1; atomic_xchg(guarded, 0); }""",
-            [],
-            "-g 3 --sizes 32",
-            ["s.cl"],
-        )
+        body = """volatile global uint* guarded = data;
+            if (i == 0) {
+              while (atomic_xchg(guarded, 1) != 0) {}
+              guarded[1] += 1; // update
+              FENCE;
+              atomic_xchg(guarded, 0);
+            }"""
+        self.expect(body.replace("FENCE", "mem_fence(CLK_GLOBAL_MEM_FENCE)"), [], "-g 3 --sizes 32", ["s.cl"])
+        self.expect(body.replace("FENCE", ""), ["data-race update update"], "-g 3 --sizes 32", ["s.cl"])
 
     def test_after_any_number_of_barriers(self):
         body = """for (uint k = 0; k < 9000 + data[0]; ++k) {{ {0}; }}

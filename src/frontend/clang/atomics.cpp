@@ -20,15 +20,36 @@ Id scope_at(C call, size_t i, Scope fallback) {
   return call.writer.i32(number < kByNumber.size() ? kByNumber[number] : Scope::CrossDevice);
 }
 
-Id semantics(C call, Semantics ordering) {
-  return call.writer.i32(ordering | Semantics::WorkgroupMemory | Semantics::CrossWorkgroupMemory);
+// Returns the semantics of a fence or a barrier, whose first argument says which memory it orders.
+Id semantics_with_flags(C call, Semantics ordering) {
+  // These are CLK_LOCAL_MEM_FENCE and CLK_GLOBAL_MEM_FENCE, and then CLK_IMAGE_MEM_FENCE. Shifting them left gives
+  // SPIR-V's bits for the same memory.
+  constexpr std::array<std::pair<uint32_t, uint32_t>, 2> kFlagsAndShifts = {{{3, 8}, {4, 9}}};
+  Writer& writer = call.writer;
+  auto bits = static_cast<uint32_t>(ordering);
+  if (const std::optional<uint64_t> known = call.constant(0)) {
+    for (const auto& [flags, shift] : kFlagsAndShifts) bits |= (*known & flags) << shift;
+    return writer.i32(bits);
+  }
+  Id semantics = writer.i32(bits);
+  for (const auto& [flags, shift] : kFlagsAndShifts) {
+    const Id chosen = writer.emit(OpBitwiseAnd, call.type(0), {call[0], writer.i32(flags)});
+    const Id shifted = writer.emit(OpShiftLeftLogical, call.type(0), {chosen, writer.i32(shift)});
+    semantics = writer.emit(OpBitwiseOr, call.type(0), {semantics, shifted});
+  }
+  return semantics;
 }
 
-Id order_at(C call, size_t i) {
+Semantics ordering_at(C call, size_t i) {
   constexpr std::array kByNumber = {Semantics::MaskNone, Semantics::Acquire, Semantics::Acquire, Semantics::Release,
                                     Semantics::AcquireRelease};
   const uint64_t number = i < call.size() ? call.constant(i).value_or(kByNumber.size()) : kByNumber.size();
-  return semantics(call, number < kByNumber.size() ? kByNumber[number] : Semantics::SequentiallyConsistent);
+  return number < kByNumber.size() ? kByNumber[number] : Semantics::SequentiallyConsistent;
+}
+
+// Returns the semantics of an atomic, whose memory order is its argument `i`.
+Id order_at(C call, size_t i) {
+  return call.writer.i32(ordering_at(call, i) | Semantics::WorkgroupMemory | Semantics::CrossWorkgroupMemory);
 }
 
 Id place(C call, llvm::Type* type) {
@@ -72,13 +93,13 @@ Id compare_exchange(C call) {
 BuiltIn barrier(std::string_view name, Scope waits_for) {
   return {name, [waits_for](C c) {
             return c.perform(OpControlBarrier, {c.writer.i32(waits_for), scope_at(c, 1, waits_for),
-                                                semantics(c, Semantics::AcquireRelease)});
+                                                semantics_with_flags(c, Semantics::AcquireRelease)});
           }};
 }
 
 BuiltIn fence(std::string_view name, Semantics ordering) {
   return {name, [ordering](C c) {
-            return c.perform(OpMemoryBarrier, {c.writer.i32(Scope::Workgroup), semantics(c, ordering)});
+            return c.perform(OpMemoryBarrier, {c.writer.i32(Scope::Workgroup), semantics_with_flags(c, ordering)});
           }};
 }
 
@@ -94,7 +115,9 @@ std::vector<BuiltIn> atomic_built_ins() {
       fence("read_mem_fence", Semantics::Acquire),
       fence("write_mem_fence", Semantics::Release),
       {"atomic_work_item_fence",
-       [](C c) { return c.perform(OpMemoryBarrier, {scope_at(c, 2, Scope::Device), order_at(c, 1)}); }},
+       [](C c) {
+         return c.perform(OpMemoryBarrier, {scope_at(c, 2, Scope::Device), semantics_with_flags(c, ordering_at(c, 1))});
+       }},
 
       {"atom(?:ic)?_(add|sub|xchg|inc|dec|min|max|and|or|xor)",
        [](C c) { return c.emit(operation_of(c), {relaxed(c), c.arguments_from(1)}); }},

@@ -7,10 +7,8 @@
 // The barrier is for the whole workgroup, so every invocation must reach each such operation. If that is not certain,
 // or if an operation has no rule here, the pass changes nothing.
 
-#include <bit>
-
+#include "analysis/meetings.h"
 #include "analysis/reach.h"
-#include "analysis/uniformity.h"
 #include "ir/expression.h"
 #include "ir/rewriter.h"
 #include "passes/passes.h"
@@ -24,25 +22,6 @@ constexpr Attributes kWorkgroupBarrier = {.scope = Scope::workgroup, .ordering =
 
 bool is_too_wide(const Function& function, const Instruction& instruction, const Target& target) {
   return reach_of(function, instruction, target.subgroup_size) > target.piece_size;
-}
-
-// Returns, for each instruction, whether all of a workgroup's invocations reach it together.
-std::vector<bool> find_meetings(const Function& function, uint32_t subgroup_size, uint32_t invocations) {
-  const Uniformity uniformity(function, subgroup_size, std::bit_ceil(invocations));
-  std::vector<bool> meets(function.size());
-  std::vector<bool> holds_all(function.size());  // whether all invocations are still in a construct
-  holds_all[0] = true;
-  for (const Instruction& instruction : function.all_in(function.root().contents())) {
-    meets[instruction.position] = holds_all[instruction.parent];
-    if (!has(instruction.op, Property::construct)) continue;
-    const bool leaks = uniformity.leaks(instruction);
-    const bool parts = instruction.op == Op::if_
-                           ? !uniformity.is_uniform(instruction.operands[0])
-                           : instruction.op == Op::loop && (leaks || uniformity.is_divergent(instruction));
-    holds_all[instruction.position] = meets[instruction.position] && !parts;
-    if (leaks) holds_all[instruction.parent] = false;
-  }
-  return meets;
 }
 
 bool can_split(const Module& module, const Target& target) {

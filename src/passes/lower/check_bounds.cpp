@@ -108,7 +108,9 @@ class BoundsChecker final : public Guarder {
   Extent extent_of(Value base, Space space) {
     if (const std::optional<uint32_t> index = source().variable(base)) {
       const Variable& variable = module_.variables[*index];
-      return {variable.name.empty() ? "an array" : fmt::format("'{}'", variable.name), out().i32(variable.size)};
+      return {variable.name.empty() ? fmt::format("a {} array", kSpaceNames[static_cast<size_t>(variable.space)])
+                                    : fmt::format("'{}'", variable.name),
+              out().i32(variable.size)};
     }
     if (const Instruction* buffer = source().producer(base, Op::buffer)) {
       const Resource& resource = module_.interface.resources[buffer->attributes.index];

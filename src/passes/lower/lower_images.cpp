@@ -52,7 +52,8 @@ class ImageLowerer final : public Rewriter {
 
   Exprs lower(const Instruction& instruction, const image::Image& image, std::span<const Expr> operands) const {
     const auto place = [&] { return image.place(image.level(operands[4]), operands.subspan(1, 3), operands[5]); };
-    const Attributes of_texel{.is_volatile = instruction.attributes.is_volatile};
+    const Attributes of_texel{.is_volatile = instruction.attributes.is_volatile,
+                              .semantics = instruction.attributes.semantics};
     switch (instruction.op) {
       case Op::image_size: return {size_of(image, static_cast<ImageSize>(instruction.attributes.index), operands[1])};
       case Op::image_load: return image.read(place(), source().type(instruction.result()), of_texel);

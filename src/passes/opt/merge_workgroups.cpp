@@ -23,7 +23,7 @@ bool could_tell(const Function& function, const Module& module, const Instructio
     return space != Space::private_ && space != Space::constant;
   };
   return has(instruction.op, Property::convergent) || instruction.op == Op::pause || instruction.op == Op::print ||
-         std::ranges::any_of(instruction.operands, is_of_workgroup);
+         instruction.op == Op::trace || std::ranges::any_of(instruction.operands, is_of_workgroup);
 }
 
 }  // namespace

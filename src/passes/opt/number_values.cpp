@@ -94,7 +94,7 @@ class ValueNumberer final : public Rewriter {
     const Attributes& attributes = instruction.attributes;
     if (instruction.op == Op::store && !attributes.is_volatile && attributes.space != Space::generic) {
       for (const Space changed : {attributes.space, Space::generic}) ++epochs_[static_cast<size_t>(changed)];
-    } else if (instruction.has_effects() || loops_over_effects) {
+    } else if ((instruction.has_effects() && instruction.op != Op::trace) || loops_over_effects) {
       for (uint32_t& epoch : epochs_) ++epoch;
     }
     copy(instruction);

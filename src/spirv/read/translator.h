@@ -27,6 +27,7 @@ struct Pointer {
   std::optional<Value> is_valid;  // for a pointer to a texel, whether the texel exists
   uint32_t array_stride = 0;      // the ArrayStride of the pointer's own type
   uint32_t alignment = 0;         // the alignment that a load or store promises, or 0 if it gives none
+  Semantics semantics;            // what a load or store says of itself in the Vulkan memory model
 
   uint64_t stride() const { return layout.is_explicit ? array_stride : layout.type->packed_size; }
 };

@@ -30,6 +30,9 @@ void emit_arithmetic(const Emitter& emitter, const Instruction& instruction);
 void emit_atomic(const Emitter& emitter, const Instruction& instruction);
 void emit_cross_lane(const Emitter& emitter, const Instruction& instruction);
 void emit_print(const Emitter& emitter, const Instruction& print);
+void emit_trace(const Emitter& emitter, const Instruction& trace);
+// Calls the host's print function once, with a pointer to the operands.
+void call_print(const Emitter& emitter, uint32_t message, Code operands);
 
 // Describes one arithmetic operation, on scalars or on vectors of any length. `source` is the first operand's type.
 struct Operation {

@@ -93,6 +93,7 @@ void emit_instruction(const Emitter& emitter, const Instruction& instruction) {
       return;
     case Op::pause: emitter.schedule->suspend(Schedule::Until::next_turn); return;
     case Op::print: emit_print(emitter, instruction); return;
+    case Op::trace: emit_trace(emitter, instruction); return;
     case Op::call_pure: call_pure(emitter, instruction); return;
     default: break;
   }

@@ -37,6 +37,12 @@ Code bits_of(const Emitter& emitter, Value operand) {
 
 }  // namespace
 
+void call_print(const Emitter& emitter, uint32_t message, Code operands) {
+  llvm::IRBuilder<>& ir = emitter.gang.ir;
+  ir.CreateCall(caller_in(*ir.GetInsertBlock()->getModule()),
+                {emitter.schedule->arguments(), ir.getInt32(message), operands});
+}
+
 void emit_print(const Emitter& emitter, const Instruction& print) {
   Gang& gang = emitter.gang;
   llvm::IRBuilder<>& ir = gang.ir;
@@ -49,8 +55,7 @@ void emit_print(const Emitter& emitter, const Instruction& print) {
   const auto print_lane = [&](const Codes& lane) {
     for (unsigned i = 0; i < lane.size(); ++i)
       ir.CreateStore(lane[i], ir.CreateConstGEP1_32(ir.getInt64Ty(), array, i));
-    ir.CreateCall(caller_in(*ir.GetInsertBlock()->getModule()),
-                  {emitter.schedule->arguments(), ir.getInt32(print.attributes.index), array});
+    call_print(emitter, print.attributes.index, array);
     return Codes();
   };
   if (emitter.module.interface.messages[print.attributes.index].kind != Message::Kind::finding) {

@@ -3,6 +3,7 @@
 #include <bit>
 #include <cstring>
 
+#include "abi/trace.h"
 #include "ir/evaluate.h"
 #include "target/interp/subgroup.h"
 
@@ -53,10 +54,32 @@ void Subgroup::execute(const Instruction& instruction) {
       std::vector<Bits> operands;
       for (const Value operand : instruction.operands) operands.push_back(at(operand, lane));
       workgroup_.arguments.print(workgroup_.arguments, instruction.attributes.index, operands.data());
+    } else if (instruction.op == Op::trace) {
+      trace(instruction, lane);
     } else {
       at(instruction.result(), lane) = in_lane(instruction, lane);
     }
   }
+}
+
+void Subgroup::trace(const Instruction& instruction, uint32_t lane) {
+  const Arguments& arguments = workgroup_.arguments;
+  TraceBuffer& buffer = *arguments.trace;
+  uint32_t size = sizeof(TraceRecord);
+  for (const Value value : instruction.data()) {
+    const uint32_t bytes = byte_size(function().type(value));
+    std::memcpy(&buffer.bytes[buffer.used + std::exchange(size, size + bytes)], &at(value, lane), bytes);
+  }
+  size = align_up<uint32_t>(size, alignof(TraceRecord));
+  const TraceRecord record{
+      .shape = {instruction.attributes.index, static_cast<uint16_t>(size), 1, TraceRecord::Form::strided},
+      .active = 1,
+      .base = at(instruction.base(), lane) + sign_extend(at(instruction.offset(), lane), 32),
+      .first_invocation = (id_ * workgroup_.subgroup_size) + lane};
+  std::memcpy(&buffer.bytes[buffer.used], &record, sizeof(record));
+  buffer.used += size;
+  if (lane == active_.back() && buffer.used > TraceBuffer::kLimit)
+    arguments.print(arguments, TraceBuffer::kIsFull, nullptr);
 }
 
 Bits Subgroup::in_lane(const Instruction& instruction, uint32_t lane) {

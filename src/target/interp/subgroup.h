@@ -62,6 +62,7 @@ class Subgroup {
 
   // These are defined in operations.cpp.
   void execute(const Instruction& instruction);
+  void trace(const Instruction& instruction, uint32_t lane);
   Bits in_lane(const Instruction& instruction, uint32_t lane);
   Bits query(const Instruction& instruction, uint32_t lane);
   Bits across_lanes(const Instruction& instruction, uint32_t lane);

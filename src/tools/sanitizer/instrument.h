@@ -1,4 +1,4 @@
-// Declares the two steps that add the sanitizer's checks to a module.
+// Declares the steps that add the sanitizer's checks to a module.
 #pragma once
 
 #include "passes/pipeline.h"
@@ -11,8 +11,20 @@ namespace lanewise::sanitizer {
 // `is_drawn` says that the module is a graphics stage with which a driver draws.
 FlattenResult flatten(Module& module, const Target& target, const PassOptions& options, bool is_drawn);
 
+// Holds all that decides how a shader is instrumented.
+struct InstrumentRequest : InstrumentOptions {
+  const FlattenResult& flattening;
+  const ShaderInfo& shader;
+  const Target& target;
+  const PassOptions& passes;
+  uint32_t subgroup_size = target.subgroup_size;
+};
+
 // Adds the requested checks to a module that flatten() has prepared. The result tells the host what to bind and how to
-// interpret the events that the checks send.
-InstrumentedLayout instrument(Module& module, const FlattenResult& flattening, const InstrumentOptions& request);
+// interpret the records that the shader writes.
+InstrumentedLayout instrument(Module& module, const InstrumentRequest& request);
+
+// This is the last step of instrument(). It adds the traces of accesses, fences and barriers, and the time limit.
+void add_traces(Module& module, const InstrumentRequest& request, InstrumentedLayout& plan);
 
 }  // namespace lanewise::sanitizer

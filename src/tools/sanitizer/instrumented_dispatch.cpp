@@ -1,87 +1,178 @@
 #include "tools/sanitizer/instrumented_dispatch.h"
 
-#include <condition_variable>
 #include <cstring>
 
+#include "runtime/allocations.h"
+#include "support/error.h"
 #include "support/pages.h"
+#include "tools/sanitizer/races/watch_list.h"
 
 namespace lanewise::sanitizer {
+namespace {
 
-// Holds the context that on_print() needs when the shader prints, which is also how the shader sends an event.
-struct InstrumentedDispatch::Listener {
-  const InstrumentedDispatch& instrumented;
+std::shared_ptr<Touches> empty_touches(const InstrumentedLayout& plan) {
+  auto touches = std::make_shared<Touches>();
+  touches->places = plan.places;
+  for (const Touches::Way& way : plan.ways) touches->parts.emplace_back().way = way;
+  return touches;
+}
+
+// A variant that looks for unwritten bytes may also leave some in memory that had none, by copying them.
+std::vector<bool> ways_that_mark_written(const InstrumentedLayout& plan, const DispatchMemory& memory) {
+  const auto is_tracked = [&](std::span<const std::byte> bytes) {
+    return plan.follows_unwritten_bytes ? written_bits_at(start_of(bytes)) != nullptr : has_unwritten(bytes);
+  };
+  std::vector<bool> marks;
+  for (const Touches::Way& way : plan.ways)
+    marks.push_back(way.writes && std::ranges::any_of(memory.extents(way.resource), is_tracked));
+  return marks;
+}
+
+std::vector<Descriptor> bitmaps_of(uint32_t resource, const DispatchMemory& memory) {
+  std::vector<Descriptor> descriptors;
+  for (const std::span<std::byte> bytes : memory.extents(resource)) {
+    Descriptor& twin = descriptors.emplace_back();
+    if (const std::shared_ptr<WrittenBits> bits = memory.written_bits_of(bytes))
+      twin = {std::bit_cast<std::byte*>(bits->distance()), is_all_unwritten(bytes) ? 1U : 0U};
+  }
+  return descriptors;
+}
+
+std::byte* memory_of_this_thread(const InstrumentedLayout& plan) {
+  thread_local Pages memory;
+  if (memory.size() <= plan.thread_bytes) memory = Pages(plan.thread_bytes + 1);
+  std::memset(memory.data(), 0, plan.kept_bytes);
+  return memory.data();
+}
+
+}  // namespace
+
+// Holds the state of one thread for the whole dispatch.
+struct InstrumentedDispatch::Worker {
+  Worker(const CheckedDispatch& checked, const Arguments& dispatch_arguments)
+      : given(dispatch_arguments),
+        plan(checked.describer.plan),
+        memory{memory_of_this_thread(plan), plan.thread_bytes},
+        reader(checked, memory.address),
+        arguments(given) {}
+
+  // An exception cannot unwind through generated code, so it is kept until the dispatch has ended.
+  void guarded(const std::invocable auto& action) noexcept {
+    try {
+      action();
+    } catch (...) {
+      failure = std::current_exception();
+      reader.abandon();
+    }
+    buffer.used = 0;
+  }
+
   const Arguments& given;
-  Workgroup workgroup;
+  const InstrumentedLayout& plan;
+  Descriptor memory;
+  TraceReader reader;
+  std::vector<const Descriptor*> resources;
+  std::exception_ptr failure;
+  Arguments arguments;
+  TraceBuffer buffer;
 };
 
-InstrumentedDispatch::InstrumentedDispatch(const Kernel& instrumented, const EventCollector::CheckedDispatch& checked,
-                                           const ShadowLayout& layout, const ShadowMemory& shadow)
-    : Kernel(checked.module.interface, needs_of(instrumented)),
+InstrumentedDispatch::InstrumentedDispatch(const Interface& original, const Kernel& instrumented,
+                                           const Describer& describer, const DispatchMemory& memory, RaceScope& races)
+    : Kernel(original, needs_of(instrumented)),
       instrumented_(instrumented),
-      checked_(checked),
-      watchdog_(checked.time_limit),
-      collector_(checked),
-      resources_(checked.dispatch.resources.begin(), checked.dispatch.resources.end()) {
-  resources_.push_back(nullptr);  // Each thread puts its own memory here.
-  add_resource({watchdog_.descriptor()});
-  for (size_t resource = 0; resource < checked.dispatch.resources.size(); ++resource) {
-    for (size_t plane = 0; plane < kPlanes && layout.granules()[resource] != 0; ++plane) {
-      std::vector<Descriptor> descriptors;
-      for (const uint64_t start : layout.starts(resource)) descriptors.push_back({shadow.plane(plane) + start});
-      add_resource(std::move(descriptors));
-    }
+      describer_(describer),
+      memory_(memory),
+      watchdog_(describer.time_limit),
+      clock_(watchdog_.descriptor()),
+      touches_(empty_touches(describer.plan)),
+      collector_(describer),
+      checked_{describer,
+               memory,
+               collector_,
+               races,
+               *touches_,
+               ways_that_mark_written(describer.plan, memory),
+               choose_watched_accesses(describer, memory, races)} {
+  for (const auto& [resource, twin] : describer.plan.bitmaps) bitmaps_.push_back(bitmaps_of(resource, memory));
+}
+
+InstrumentedDispatch::~InstrumentedDispatch() = default;
+
+void InstrumentedDispatch::run(const Dispatch& dispatch) const {
+  Kernel::run(dispatch);
+  for (const auto& [thread, worker] : workers_) {
+    if (worker->failure) std::rethrow_exception(worker->failure);
   }
 }
 
-void InstrumentedDispatch::add_resource(std::vector<Descriptor> descriptors) {
-  resources_.push_back(added_.emplace_back(std::move(descriptors)).data());
+InstrumentedDispatch::Worker& InstrumentedDispatch::worker_of_this_thread(const Arguments& given) const {
+  const std::scoped_lock lock(mutex_);
+  std::unique_ptr<Worker>& worker = workers_[std::this_thread::get_id()];
+  if (worker != nullptr) return *worker;
+  worker = std::make_unique<Worker>(checked_, given);
+  std::vector<const Descriptor*>& resources = worker->resources;
+  resources.assign(describer_.dispatch.resources.begin(), describer_.dispatch.resources.end());
+  resources.insert(resources.end(), {&worker->memory, &clock_});
+  for (const std::vector<Descriptor>& twin : bitmaps_) resources.push_back(twin.data());
+  worker->arguments.resources = resources.data();
+  worker->arguments.print = on_print;
+  worker->arguments.print_context = worker.get();
+  worker->arguments.trace = &worker->buffer;
+  return *worker;
 }
 
 void InstrumentedDispatch::run_row(const Arguments& given, std::byte* scratch, const Row& row) const {
-  const InstrumentedLayout& plan = checked_.plan;
-  thread_local Pages memory;
-  if (memory.size() < plan.thread_bytes) memory = Pages(plan.thread_bytes);
-  std::memset(memory.data(), 0, plan.kept_bytes);
-  const Descriptor own = {memory.data(), plan.thread_bytes};
-  std::vector<const Descriptor*> resources = resources_;
-  resources[plan.thread_resource] = &own;
-  Listener listener{*this, given};
-  Arguments arguments = given;
-  arguments.resources = resources.data();
-  arguments.print = on_print;
-  arguments.print_context = &listener;
-  for (uint32_t x = row.x_begin; x < row.x_end; ++x) {
+  const InstrumentedLayout& plan = describer_.plan;
+  Worker& worker = worker_of_this_thread(given);
+  for (uint32_t x = row.x_begin; x < row.x_end && !worker.failure; ++x) {
     if (watchdog_.has_run_out()) {
       was_cut_short_ = true;
-      return;
+      break;
     }
-    listener.workgroup = {{x, row.y, row.z}, stamp_of(x, row), memory.data(), resources};
-    const ThreadHeader header = {listener.workgroup.stamp, checked_.first_stamp};
-    std::memcpy(memory.data(), &header, sizeof(header));
-    std::memset(memory.data() + plan.kept_bytes, 0, plan.thread_bytes - plan.kept_bytes);
-    run_row_of(instrumented_, arguments, scratch, {x, x + 1, row.y, row.z});
+    std::memset(worker.memory.address + plan.kept_bytes, 0, plan.thread_bytes - plan.kept_bytes);
+    worker.reader.start_workgroup({x, row.y, row.z});
+    run_row_of(instrumented_, worker.arguments, scratch, {x, x + 1, row.y, row.z});
+    worker.guarded([&] { worker.reader.end_workgroup(worker.buffer); });
   }
+  worker.guarded([&] { worker.reader.catch_up(); });
 }
 
 void InstrumentedDispatch::on_print(const Arguments& arguments, uint32_t message, const Bits* operands) noexcept {
-  auto& [instrumented, given, workgroup] = *static_cast<Listener*>(arguments.print_context);
-  if (message != instrumented.checked_.plan.event_message) {
-    given.print(given, message, operands);
-    return;
+  Worker& worker = *static_cast<Worker*>(arguments.print_context);
+  if (message == TraceBuffer::kIsFull || message == worker.plan.flush_message) {
+    worker.guarded([&] { worker.reader.read(worker.buffer); });
+  } else {
+    worker.given.print(worker.given, message, operands);
   }
-  const auto word = [&](size_t index) { return static_cast<uint32_t>(operands[index]); };
-  const Event event{.site = word(0) & ~(kHelperFlag | kDefinedFlag),
-                    .invocation = word(1),
-                    .operands = {word(2), word(3), word(4)},
-                    .is_of_helper = (word(0) & kHelperFlag) != 0,
-                    .is_defined = (word(0) & kDefinedFlag) != 0};
-  instrumented.collector_.note(event, workgroup);
 }
 
-uint32_t InstrumentedDispatch::stamp_of(uint32_t x, const Row& row) const {
-  const auto [width, height, depth] = checked_.dispatch.workgroup_count;
-  const auto [first_x, first_y, first_z] = checked_.dispatch.first_workgroup;
-  return checked_.first_stamp + ((((row.z - first_z) * height) + row.y - first_y) * width) + x - first_x;
+// A pointer to freed memory has been caught in the shader, so these accesses were through stale descriptors.
+std::vector<Finding> InstrumentedDispatch::find_touches_of_freed_memory() const {
+  std::vector<Finding> findings;
+  for (const Touches::Part& part : touches_->parts) {
+    const auto is_freed = [](std::span<const std::byte> bytes) { return name_of_freed(bytes).has_value(); };
+    if (std::ranges::none_of(memory_.extents(part.way.resource), is_freed)) continue;
+    const std::vector<std::span<std::byte>> runs = part.bytes.runs();
+    const auto run = std::ranges::find_if(runs, is_freed);
+    if (run == runs.end()) continue;
+    const std::string subject = part.way.resource ? label_of(interface().resources[*part.way.resource]) : "a buffer";
+    const std::string text = fmt::format("a {} of {} is in {}", read_or_write(part.way.writes), subject,
+                                         name_of_freed(*run).value_or("freed memory"));
+    findings.push_back(describer_.info.finding(Bug::invalid_pointer, touches_->location_of(part, run->data()), text,
+                                               describer_.command));
+  }
+  return findings;
+}
+
+std::vector<Finding> InstrumentedDispatch::findings() const {
+  std::vector<Finding> findings = find_touches_of_freed_memory();
+  std::ranges::move(collector_.findings(memory_), std::back_inserter(findings));
+  if (was_cut_short_ && !collector_.is_stuck()) {
+    const std::string text = fmt::format("the dispatch took over {} s, though no one loop did", describer_.time_limit);
+    findings.push_back(describer_.info.finding(Bug::timeout, {}, text, describer_.command));
+  }
+  return findings;
 }
 
 }  // namespace lanewise::sanitizer

@@ -1,109 +1,93 @@
-// Defines the data that an instrumented shader and the host share: the events that the shader sends, and the layout of
-// the shadow memory in which it records accesses. ../README.md explains the terms.
+// Defines what an instrumented shader tells the host, and what the host must know to understand it. ../README.md
+// explains the terms.
 #pragma once
 
 #include <map>
 
-#include "engine/shader_context.h"
-#include "ir/module.h"
-#include "tools/watchdog.h"
+#include "tools/sanitizer/races/memory_model.h"
+#include "tools/touches.h"
 
 namespace lanewise::sanitizer {
 
-// A site is a place in the shader that can send an event to the host, or that can make an undefined value.
-struct Site {
-  // The comment beside each kind says what an event from such a site means, and what its operands are. The last three
-  // kinds send no events. They are the places that make a value undefined: a read of unwritten memory, a shuffle from
-  // an inactive lane, and a shift by too many bits.
-  enum class Kind : uint8_t {
-    none,
-    access,   // The access races. The operands are the granule's offset, the descriptor's index and a Conflict.
-    bounds,   // A bounds check failed. The message's first operand takes two words, and its second takes one.
-    texel,    // The texel is outside its image. The operands are x, y and the slice.
-    address,  // The address missed this site's RangeCache. The operands are its low and high words.
-    use,      // An undefined value was used. The operand is the site that made it.
-    barrier,  // The next invocation is not at this barrier. The operand is the site where it waits, or 0.
-    loop,     // The loop has outlasted the time limit.
-    release,  // The invocation made a release. The operand is the scope.
-    acquire,  // The invocation made an acquire. The operand is the scope.
-    unwritten,
-    shuffle,
-    shift,
-  };
+struct SiteKind;
 
-  Kind kind = Kind::none;
+// A site is a place in the shader that can send an event to the host, or that can make an undefined value. The check
+// that adds it decides what the fields after the location mean.
+struct Site {
+  const SiteKind* kind = nullptr;
   Location location;
   std::string subject;  // This names the memory that is accessed, or what an undefined value reaches.
   bool writes = false;
-  bool is_atomic = false;
-  bool is_physical = false;  // The address is a Vulkan device address.
-  bool is_checked = false;   // It is a finding if the address is in no buffer.
   uint32_t bytes = 0;
   std::optional<uint32_t> resource;
-  uint32_t granule = 0;
-  // For a `bounds` site, this is the index of its message. For an `address` site, it is the offset of its RangeCache in
-  // the host thread's memory. For an `access` to a shared variable, it is the offset there of the variable's shadow
-  // cells.
   uint32_t index = 0;
-  uint32_t plane_bytes = 0;
 };
 
 // An event is what the instrumented shader sends to the host when a check fails or needs the host's help.
 struct Event {
-  uint32_t site;
-  uint32_t invocation;
-  std::array<uint32_t, 3> operands;
-  bool is_of_helper;
-  bool is_defined;  // The device's robustness features define the outcome, so this is only a warning.
+  // An event's record has these flags in place of an address, above the number of its operands.
+  static constexpr uint32_t kCountMask = 3;
+  static constexpr uint32_t kHelperFlag = 4;
+  static constexpr uint32_t kDefinedFlag = 8;
+
+  uint32_t site = 0;
+  uint32_t invocation = 0;
+  std::array<uint32_t, 3> operands{};
+  bool is_of_helper = false;
+  bool is_defined = false;  // The device's robustness features define the outcome, so this is only a warning.
+
+  uint64_t wide_operand() const { return operands[0] | (uint64_t{operands[1]} << 32); }
 };
 
-// The shader passes an event as five words. The first holds the site, with these two flags in its top bits.
-inline constexpr uint32_t kEventWords = 5;
-inline constexpr uint32_t kHelperFlag = 1U << 31;
-inline constexpr uint32_t kDefinedFlag = 1U << 30;
+// Says what a `trace` instruction records. Its label holds this, and an index in the table that the comment names.
+enum class Role : uint8_t {
+  event,      // InstrumentedLayout::sites
+  access,     // InstrumentedLayout::accesses
+  fence,      // InstrumentedLayout::fences
+  arrival,    // InstrumentedLayout::barriers
+  departure,  // InstrumentedLayout::barriers
+  lock,       // An atomic comes next, and no other thread may make one until the host has read its record.
+  restart,    // The lanes go on to other fragments, which are other invocations.
+};
+inline constexpr unsigned kRoleBits = 3;
 
-// Says what an access races with: an earlier write, an earlier read, or another lane of the same store.
-enum class Conflict : uint8_t { with_write, with_read, within_instruction };
+// Describes one access to a buffer, an image or shared memory. A plain store's record holds the values that it stores.
+struct TracedAccess {
+  const ShaderInfo* shader = nullptr;
+  Location location;
+  std::string subject;
+  StorageClass storage = StorageClass::buffer;
+  std::optional<uint32_t> resource;
+  // Shared variables are given addresses from 0 up, and this is the address of the one that is accessed.
+  uint32_t variable_start = 0;
+  uint32_t bytes = 0;
+  uint32_t value_bytes = 0;
+  bool reads = false;
+  bool writes = false;
+  bool is_atomic = false;
+  bool is_private = false;
+  bool is_fixed_function = false;  // It fetches a vertex or touches an attachment, in an order that Vulkan defines.
+  Scope scope = Scope::device;     // This is an atomic's scope, or how far a plain access is coherent.
+  Fence fence;                     // This says what an atomic releases and acquires.
 
-// Names the arrays of the race detector's shadow memory. Each granule (up to 4 bytes) of the shader's memory has one
-// word, called a cell, in each array. Together its cells describe the last write and one read. The arrays are separate
-// so that neighbouring lanes touch neighbouring words. Shared memory lacks the two arrays of stamps, which identify a
-// workgroup, because only one workgroup sees it.
-enum class Plane : uint8_t { write_key, write_time, read_key, read_time, write_stamp, read_stamp };
-inline constexpr uint32_t kPlanes = 6;
-inline constexpr uint32_t kSharedPlanes = 4;
-inline constexpr uint32_t kCellBytes = 4;
+  // These give the offset, as a value of InstrumentedLayout::function and a number to add to it.
+  Value offset{};
+  uint32_t displacement = 0;
+  // These are indices in InstrumentedLayout::places and InstrumentedLayout::ways.
+  uint32_t place = 0;
+  uint32_t way = 0;
 
-// Describes a bit field of a key.
-struct BitField {
-  unsigned first;
-  unsigned bits;
-
-  constexpr uint32_t largest() const { return (1U << bits) - 1; }
-  constexpr uint32_t mask() const { return largest() << first; }
-  constexpr uint32_t of(uint32_t key) const { return (key >> first) & largest(); }
+  bool is_shared() const { return storage == StorageClass::shared; }
+  bool is_plain_store() const { return writes && !is_atomic; }
+  // Says whether this is an atomic whose scope holds everyone who can reach its memory. Two of these never race.
+  bool is_wide_atomic() const { return is_atomic && scope >= (is_shared() ? Scope::workgroup : Scope::device); }
 };
 
-// A key is a word that records which invocation made an access, and at which site. These are its fields.
-namespace key {
-inline constexpr BitField kInvocation = {0, 10};
-inline constexpr BitField kScope = {10, 2};  // This is an atomic's scope, or 0 for a plain access.
-// For a read, this is the smallest scope that holds both the recorded invocation and those that read after it.
-inline constexpr BitField kReaderScope = {12, 2};
-inline constexpr BitField kSite = {14, 18};
-}  // namespace key
-
-// Each host thread has a block of memory to itself, which starts with this header.
-struct ThreadHeader {
-  uint32_t own_stamp;    // Every workgroup gets a new stamp, and this is the running one's.
-  uint32_t first_stamp;  // A cell whose stamp is below this is from an earlier dispatch, and counts as empty.
-};
-
-// Remembers the buffer that an access through a raw address used last, so that it seldom has to ask the host.
-struct RangeCache {
-  uint64_t start;
-  uint64_t size;
-  uint64_t distance;  // Adding this to a byte's address gives the address of its mark. It is never 0.
+struct TracedBarrier {
+  uint32_t site = 0;
+  Scope scope = Scope::workgroup;  // It waits for the invocations of this scope.
+  bool is_uniform = false;         // They are certain to reach it together, so no departure is traced.
+  Fence fence;
 };
 
 // Tells instrument() what flatten() added to the module.
@@ -117,33 +101,43 @@ struct FlattenResult {
   std::map<uint32_t, std::optional<uint32_t>> overrun_buffers;
 };
 
-// Tells instrument() which checks to add.
+// Tells instrument() which checks to add. A shader is compiled once for each value of this.
 struct InstrumentOptions {
-  uint32_t subgroup_size = 0;
-  std::vector<Robustness> robustness;  // by resource
   bool has_time_limit = false;
-  bool has_wide_planes = false;  // An offset in the race detector's shadow memory may need more than 31 bits.
-  // For each resource, this is how many bytes the race detector tracks as one unit (a granule), or 0 if nothing in the
-  // dispatch writes the resource's memory.
-  std::vector<uint32_t> granules;
+  // For each resource, and last for memory that is reached by address, this says whether it may have unwritten bytes.
+  std::vector<bool> may_be_unwritten;
+
+  bool operator==(const InstrumentOptions&) const = default;
 };
 
-// Tells the host what an instrumented shader needs to be bound, and what its sites are. After the shader's own
-// resources come the thread's memory, the clock, and the planes of each watched buffer.
+// Tells the host what an instrumented shader needs to be bound, and what its records mean. After the shader's own
+// resources come the thread's memory, the clock, and the bitmaps.
 struct InstrumentedLayout {
   std::vector<Site> sites{1};
-  uint32_t event_message = 0;
+  uint32_t flush_message = 0;  // The shader prints this when the host must read its records at once.
   uint32_t thread_resource = 0;
   uint32_t clock_resource = 0;
-  std::vector<uint32_t> first_planes;  // by resource
+  // A resource that may have unwritten bytes has a twin here. Each of the twin's descriptors has the distance of the
+  // memory's WrittenBits as its address, or null if all is written. Its size is 1 if nothing is written.
+  std::map<uint32_t, uint32_t> bitmaps;
+  bool follows_unwritten_bytes = false;
+  std::optional<uint32_t> helper_flag;  // This private variable holds Event::kHelperFlag in a helper invocation.
 
-  // The next three fields describe the block of memory that each host thread has to itself. Everything after its first
-  // `kept_bytes` is cleared for each workgroup.
-  uint32_t kept_bytes = sizeof(ThreadHeader);
-  // This is the offset of an array with one 64-bit entry for each invocation. The host answers an `address` event by
-  // writing RangeCache::distance there, or 0 if the address is in no buffer.
-  uint32_t verdicts = 0;
+  // Each host thread has a block of memory to itself. Everything after its first `kept_bytes` is cleared for each
+  // workgroup.
+  uint32_t kept_bytes = 0;
   uint32_t thread_bytes = 0;
+
+  Function function;  // This is the shader just before its accesses were traced.
+  std::vector<TracedAccess> accesses;
+  std::vector<Fence> fences;
+  std::vector<TracedBarrier> barriers;
+  std::shared_ptr<const std::vector<Location>> places;
+  std::vector<Touches::Way> ways;
+  ModelTraits model;
+  uint32_t shared_bytes = 0;  // This is 0 if no access to shared memory is traced.
+  // Every workgroup makes the same traced accesses to shared memory, between the same barriers.
+  bool workgroups_are_alike = false;
 };
 
 }  // namespace lanewise::sanitizer

@@ -1,16 +1,18 @@
 #include "tools/sanitizer/sanitizer.h"
 
-#include <fmt/ranges.h>
+#include <fmt/format.h>
 
 #include <set>
 
+#include "runtime/allocations.h"
 #include "runtime/variant_cache.h"
 #include "support/error.h"
 #include "tools/hash.h"
 #include "tools/journal.h"
 #include "tools/reporter.h"
-#include "tools/sanitizer/instrument.h"
+#include "tools/sanitizer/draw_scope.h"
 #include "tools/sanitizer/instrumented_dispatch.h"
+#include "tools/sanitizer/pointers.h"
 #include "tools/sweep/origin.h"
 
 namespace lanewise::sanitizer {
@@ -21,7 +23,6 @@ using Verdict = DispatchOutcome::Verdict;
 // Under the sanitizer, dispatches run one at a time, so all those of a process can share this state.
 struct Process {
   std::mutex mutex;
-  ShadowMemory shadow;
   std::set<Verdict> noted;
   uint64_t dispatches = 0;
 };
@@ -32,17 +33,30 @@ Process& this_process() {
   return *kProcess;
 }
 
-// A variant is the shader as instrumented and compiled for one way in which its buffers overlap.
+// A variant is the shader as instrumented and compiled for one choice of InstrumentOptions.
 struct Variant {
+  std::shared_ptr<const ShaderInfo> shader;  // The plan points to this.
   InstrumentedLayout plan;
   std::unique_ptr<Kernel> kernel;
 };
 
-uint32_t workgroups_in(const Dispatch& dispatch) {
+void check_size(const Dispatch& dispatch) {
   const auto [x, y, z] = dispatch.workgroup_count;
   if (static_cast<double>(x) * y * z > INT32_MAX)
     fail("the sanitizer takes at most {} workgroups in a dispatch", INT32_MAX);
-  return x * y * z;
+}
+
+// Says for each resource, and last for memory that is reached by address, whether the shader reads it.
+std::vector<bool> find_reads(const Module& module) {
+  const Function& function = module.entry();
+  std::vector<bool> is_read(module.interface.resources.size() + 1);
+  for (const Instruction& it : function) {
+    if (!reads_memory(it)) continue;
+    const Instruction* descriptor = descriptor_used_by(function, it);
+    if (descriptor != nullptr) is_read[descriptor->attributes.index] = true;
+    if (may_point_into_buffer(module, it)) is_read.back() = true;
+  }
+  return is_read;
 }
 
 // Holds what all the kernels of one sanitizing engine share.
@@ -52,8 +66,8 @@ struct Setup {
   Reporter reporter;
 };
 
-// This is the kernel that the sanitizing engine returns. Which buffers need shadow memory depends on which of them
-// overlap, so it instruments and compiles the shader only when it is dispatched.
+// This is the kernel that the sanitizing engine returns. Which checks are needed depends on what is bound, so it
+// instruments and compiles the shader only when it is dispatched.
 class SanitizedKernel final : public Kernel {
  public:
   SanitizedKernel(Module module, const CompileRequest& request, std::shared_ptr<const Setup> setup)
@@ -64,8 +78,9 @@ class SanitizedKernel final : public Kernel {
         context_(request.context != nullptr ? *request.context : ShaderContext()),
         flattening_(flatten(module_, request.target, request.passes, context_.is_drawn)),
         info_(std::make_shared<const ShaderInfo>(module_, context_)),
-        smallest_writes_(is_drawn() ? std::vector<uint32_t>(interface().resources.size())
-                                    : smallest_writes_of(module_)) {}
+        pointers_(pointers_in(module_)),
+        is_read_(find_reads(module_)),
+        may_be_unwritten_(is_read_.size()) {}
 
   void run(const Dispatch& dispatch) const override {
     if (std::ranges::count(dispatch.workgroup_count, 0) != 0) return;
@@ -87,52 +102,57 @@ class SanitizedKernel final : public Kernel {
   bool is_drawn() const { return context_.is_drawn; }
 
   DispatchOutcome check(const Dispatch& dispatch) const {
-    Process& process = this_process();
-    const ShadowLayout layout(interface(), smallest_writes_, dispatch.resources);
-    const std::shared_ptr<const Variant> variant = variant_for(layout);
-    std::optional<Regions> regions;
-    if (std::ranges::count(variant->plan.sites, Site::Kind::address, &Site::kind) != 0)
-      regions.emplace(interface(), dispatch);
-    const EventCollector::CheckedDispatch checked{module_,
-                                                  context_,
-                                                  variant->plan,
-                                                  dispatch,
-                                                  request_.target.subgroup_size,
-                                                  process.shadow.prepare(layout.plane_bytes(), workgroups_in(dispatch)),
-                                                  options_.time_limit,
-                                                  regions ? &*regions : nullptr,
-                                                  *info_,
-                                                  name_of_command(dispatch)};
-    const InstrumentedDispatch instrumented(*variant->kernel, checked, layout, process.shadow);
+    check_size(dispatch);
+    TouchSink* sink = current_origin().touches;
+    const DispatchMemory memory(interface(), dispatch, pointers_, sink);
+    const InstrumentOptions options = options_for(memory);
+    const std::shared_ptr<const Variant> variant =
+        variants_.find_or_make(options, [&] { return make_variant(options); });
+
+    std::optional<RaceScope> own_races;
+    RaceScope& races = is_drawn() && DrawScope::current() != nullptr ? *DrawScope::current() : own_races.emplace();
+    races.plans.insert(variant);
+    const Describer describer{module_,
+                              variant->plan,
+                              *info_,
+                              dispatch,
+                              request_.target.subgroup_size,
+                              options_.time_limit,
+                              name_of_command(dispatch)};
+    const InstrumentedDispatch instrumented(interface(), *variant->kernel, describer, memory, races);
     instrumented.run(dispatch);
     for (const Finding& finding : instrumented.findings()) setup_->reporter.report(finding, dispatch.sink);
+    if (sink != nullptr) {
+      const std::shared_ptr<Touches> touches = instrumented.touches();
+      touches->shader = info_;
+      touches->command = describer.command;
+      sink->add(touches);
+    }
     return {is_drawn() ? Verdict::drawn : Verdict::checked};
   }
 
-  std::shared_ptr<const Variant> variant_for(const ShadowLayout& layout) const {
-    return variants_.find_or_make({layout.granules(), layout.has_wide_planes()}, [&] { return make_variant(layout); });
+  // Memory that has once had unwritten bytes is looked at ever after, so that the shader is seldom compiled again.
+  InstrumentOptions options_for(const DispatchMemory& memory) const {
+    for (uint32_t index = 0; index < is_read_.size(); ++index) {
+      const std::optional<uint32_t> resource = index + 1 < is_read_.size() ? std::optional(index) : std::nullopt;
+      if (is_read_[index] && !may_be_unwritten_[index]) may_be_unwritten_[index] = memory.may_be_unwritten(resource);
+    }
+    return {.has_time_limit = options_.time_limit != 0, .may_be_unwritten = may_be_unwritten_};
   }
 
-  std::shared_ptr<const Variant> make_variant(const ShadowLayout& layout) const {
+  std::shared_ptr<const Variant> make_variant(const InstrumentOptions& options) const {
     Module module = module_.clone();
-    const InstrumentOptions request{.subgroup_size = request_.target.subgroup_size,
-                                    .robustness = context_.robustness,
-                                    .has_time_limit = options_.time_limit != 0,
-                                    .has_wide_planes = layout.has_wide_planes(),
-                                    .granules = layout.granules()};
-    InstrumentedLayout plan = instrument(module, flattening_, request);
+    const Target target{request_.target.subgroup_size, BoundsChecks::none, request_.target.known_states};
+    InstrumentedLayout plan = instrument(module, {options, flattening_, *info_, target, request_.passes});
     std::unique_ptr<Kernel> kernel = setup_->inner->make_kernel(
-        std::move(module), {.target = {request.subgroup_size, BoundsChecks::none, request_.target.known_states},
-                            .passes = request_.passes,
-                            .cache_folder = request_.cache_folder});
-    return std::make_shared<Variant>(std::move(plan), std::move(kernel));
+        std::move(module), {.target = target, .passes = request_.passes, .cache_folder = request_.cache_folder});
+    return std::make_shared<Variant>(info_, std::move(plan), std::move(kernel));
   }
 
-  // Appends a dispatch's outcome to the journal. `lanewise check` counts the outcomes, so under it every dispatch gets
-  // an entry. For draws and for other commands, each verdict is written only once, to show that something was checked.
+  // Appends a dispatch's outcome to the journal, from which they are counted. A draw runs its stages many times, so for
+  // draws each verdict is written only once, to show that something was checked.
   void note(DispatchOutcome comparison) const {
-    const bool is_counted = options_.sweep != Sweep::none && !is_drawn();
-    if (options_.journal.empty() || (!is_counted && !this_process().noted.insert(comparison.verdict).second)) return;
+    if (options_.journal.empty() || (is_drawn() && !this_process().noted.insert(comparison.verdict).second)) return;
     comparison.file = module_.files.empty() ? module_.name : module_.files[0];
     if (!comparison.text.empty())
       comparison.text = fmt::format("{}: {}", name_of_work(comparison.file), comparison.text);
@@ -162,8 +182,10 @@ class SanitizedKernel final : public Kernel {
   ShaderContext context_;
   FlattenResult flattening_;
   std::shared_ptr<const ShaderInfo> info_;
-  std::vector<uint32_t> smallest_writes_;
-  mutable VariantCache<std::pair<std::vector<uint32_t>, bool>, const Variant> variants_;
+  DispatchMemory::Pointers pointers_;
+  std::vector<bool> is_read_;
+  mutable std::vector<bool> may_be_unwritten_;  // The process's mutex guards this.
+  mutable VariantCache<InstrumentOptions, const Variant> variants_;
 };
 
 // Wraps another engine, and instruments each module before that engine compiles it.
@@ -187,6 +209,7 @@ class SanitizingEngine final : public Engine {
 std::string name_of_module(std::span<const std::byte> spirv) { return "shader-" + hash_of(spirv).substr(0, 8); }
 
 std::shared_ptr<const Engine> wrap(std::shared_ptr<const Engine> inner, const Options& options) {
+  LockedAllocations().start_quarantine();
   return std::make_shared<SanitizingEngine>(Setup{std::move(inner), options, Reporter(options)});
 }
 

@@ -14,6 +14,25 @@ namespace {
 // promoted to SSA values.
 constexpr uint32_t kMostUnrolledCells = 256;
 
+constexpr uint32_t kCellBytes = 4;
+
+// Returns each variable's granule, which is the size of the smallest value that is loaded from it or stored to it, but
+// at most a word. A variable that is never accessed gets 0.
+std::vector<uint32_t> granules_of_variables(const Module& module) {
+  const Function& function = module.entry();
+  std::vector<uint32_t> granules(module.variables.size());
+  for (const Instruction& it : function) {
+    const std::optional<uint32_t> variable = accessed_variable(function, it);
+    if (!variable) continue;
+    uint32_t& granule = granules[*variable];
+    granule = std::min(granule != 0 ? granule : kCellBytes, byte_size(function.access_type(it)));
+  }
+  return granules;
+}
+
+// Converts a byte offset in a variable to an offset in its shadow, which has one cell for every `granule` bytes.
+Expr cell_at(Expr offset, uint32_t granule) { return offset << trailing_zeros(kCellBytes / granule); }
+
 bool is_shift(Op op) { return op == Op::shl || op == Op::lshr || op == Op::ashr; }
 bool is_shuffle(Op op) { return op == Op::shuffle || op == Op::shuffle_xor; }
 
@@ -131,8 +150,7 @@ Expr UndefinedValueTracker::latest(std::span<const Value> values) const {
 
 void UndefinedValueTracker::require(std::span<const Value> values, const std::string& subject) {
   const Expr source = latest(values);
-  p_.when(differs(source, 0),
-          [&] { p_.emit_event(p_.add_site({.kind = Site::Kind::use, .subject = subject}), {source}); });
+  p_.when(differs(source, 0), [&] { p_.emit_event(p_.add_site({.kind = &kUse, .subject = subject}), {source}); });
 }
 
 uint32_t UndefinedValueTracker::carrier_of(Value receiver) {
@@ -164,7 +182,7 @@ Expr UndefinedValueTracker::of_arithmetic(const Instruction& it) {
   Expr found = latest(operands);
   if (makes_undefined(it)) {
     const unsigned width = bit_width(p_.source.type(it.result()));
-    return select(p_.map(operands[1]) < width, found, p_.add_site({.kind = Site::Kind::shift, .bytes = width / 8}));
+    return select(p_.map(operands[1]) < width, found, p_.add_site({.kind = &kShift, .bytes = width / 8}));
   }
   if (it.op != Op::iand && it.op != Op::ior && it.op != Op::imul) return found;
   for (const Value operand : operands) {
@@ -185,7 +203,7 @@ Expr UndefinedValueTracker::of_shuffle(const Instruction& shuffle) {
   }
   const Expr theirs =
       origins_[shuffle.operands[0]] ? origin(shuffle.operands[0]).apply(shuffle.op, given) : p_.number(0);
-  return select(equal((word >> lane) & 1, 0), p_.add_site({.kind = Site::Kind::shuffle}),
+  return select(equal((word >> lane) & 1, 0), p_.add_site({.kind = &kShuffle}),
                 theirs.apply(Op::umax, origin(shuffle.operands[1])));
 }
 
@@ -203,7 +221,7 @@ Expr UndefinedValueTracker::across_lanes(const Instruction& it) {
 // The load that copies out a stage's output has no source line. The finding then points to a store to the same
 // variable, which must have left part of it unwritten.
 uint32_t UndefinedValueTracker::add_unwritten_site(const Instruction& load) {
-  const uint32_t site = p_.add_site({.kind = Site::Kind::unwritten, .subject = p_.name_of(load.base())});
+  const uint32_t site = p_.add_site({.kind = &kUnwritten, .subject = p_.name_of(load.base())});
   if (load.location != Location{}) return site;
   const auto store = std::ranges::find_if(p_.source, [&](const Instruction& it) {
     return it.op == Op::store && it.base() == load.base() && it.location != Location{};
@@ -245,9 +263,8 @@ void UndefinedValueTracker::follow(const Instruction& it) {
     return;
   }
   if (it.results.empty() || !may_be_undefined_[index_of(it.results[0])]) return;
-  const Expr found = loads_marker(it)
-                         ? p_.number(p_.add_site({.kind = Site::Kind::unwritten, .subject = p_.name_of(it.base())}))
-                         : (has(it.op, Property::convergent) ? across_lanes(it) : of_arithmetic(it));
+  const Expr found = loads_marker(it) ? p_.number(p_.add_site({.kind = &kUnwritten, .subject = p_.name_of(it.base())}))
+                                      : (has(it.op, Property::convergent) ? across_lanes(it) : of_arithmetic(it));
   for (const Value result : it.results) origins_[result] = found;
 }
 

@@ -4,9 +4,15 @@
 
 #include <map>
 
-#include "tools/sanitizer/probes.h"
+#include "tools/sanitizer/check.h"
 
 namespace lanewise::sanitizer {
+
+// An undefined value is used at a site of the first kind. The others are the places that make one.
+extern const SiteKind kUse;
+inline constexpr SiteKind kUnwritten;
+inline constexpr SiteKind kShuffle;
+inline constexpr SiteKind kShift;
 
 class UndefinedValueTracker {
  public:

@@ -37,6 +37,31 @@ Ordering ordering_of(Context& context, Id id) {
   return Ordering::relaxed;
 }
 
+constexpr uint8_t bit_of(StorageClass storage) { return 1 << static_cast<unsigned>(storage); }
+
+Semantics semantics_of(Context& context, Id id) {
+  using Mask = spv::MemorySemanticsMask;
+  constexpr std::array<std::pair<Mask, StorageClass>, 4> kStorage = {
+      {{Mask::UniformMemory, StorageClass::buffer},
+       {Mask::CrossWorkgroupMemory, StorageClass::buffer},
+       {Mask::WorkgroupMemory, StorageClass::shared},
+       {Mask::ImageMemory, StorageClass::image}}};
+  if (is_chosen_later(context, id)) return {};
+  const auto has_bit = [&](Mask mask) { return (context.number(id) & static_cast<uint32_t>(mask)) != 0; };
+  const bool is_vulkan = context.shader.module.debug.has_vulkan_memory_model;
+  Semantics semantics{.storage = 0,
+                      .makes_available = !is_vulkan || has_bit(Mask::MakeAvailable),
+                      .makes_visible = !is_vulkan || has_bit(Mask::MakeVisible)};
+  for (const auto& [mask, storage] : kStorage) semantics.storage |= has_bit(mask) ? bit_of(storage) : 0;
+  return semantics;
+}
+
+// Other compilers of OpenCL C give an atomic an ordering and no storage class, and mean all of them.
+Semantics semantics_of_atomic(Context& context, Id id) {
+  const Semantics semantics = semantics_of(context, id);
+  return context.is_kernel && semantics.storage == 0 ? Semantics() : semantics;
+}
+
 // The pointer, scope and semantics are the first operands of every atomic.
 void emit_atomic(Translator& translator, const Words& words, Op op, const Leaves& data, Op combiner = Op::iadd) {
   // The IR has no atomics on private memory, so a kernel's atomic there is emitted in the generic space.
@@ -47,7 +72,8 @@ void emit_atomic(Translator& translator, const Words& words, Op op, const Leaves
       .space = translator.context.is_kernel ? space_for(space_of(pointer.storage)) : space_of(pointer.storage),
       .combiner = combiner,
       .scope = scope_of(translator.context, words[first + 1]),
-      .ordering = ordering_of(translator.context, words[first + 2])};
+      .ordering = ordering_of(translator.context, words[first + 2]),
+      .semantics = semantics_of_atomic(translator.context, words[first + 2])};
   std::vector<Value> operands = {base_of(translator, pointer), pointer.offset};
   operands.insert(operands.end(), data.begin(), data.end());
   std::vector<Type> types;
@@ -83,28 +109,66 @@ Handler count_by(spv::Op op, int step) {
           }};
 }
 
-void fence(Translator& translator, Id scope, Id semantics) {
-  const Ordering ordering = ordering_of(translator.context, semantics);
-  if (ordering == Ordering::relaxed) return;
-  translator.out.append(Op::fence, {}, {}, {.scope = scope_of(translator.context, scope), .ordering = ordering});
+void fence(Translator& translator, Id scope, Id ordering, const Semantics& semantics) {
+  const Attributes attributes{.scope = scope_of(translator.context, scope),
+                              .ordering = ordering_of(translator.context, ordering),
+                              .semantics = semantics};
+  if (attributes.ordering != Ordering::relaxed) translator.out.append(Op::fence, {}, {}, attributes);
+}
+
+// The sanitizer must know which memory a barrier orders, and a kernel may choose that at run time. So this emits a
+// barrier for each choice, under tests of the bits that are listed. The tests nearly always fold away.
+void emit_barrier_for_each_choice(Expr chosen, std::span<const std::pair<spv::MemorySemanticsMask, uint8_t>> bits,
+                                  Attributes attributes) {
+  Builder& out = chosen.builder();
+  if (bits.empty()) {
+    out.append(Op::barrier, {}, {}, attributes);
+    return;
+  }
+  out.begin_if(equal(chosen & static_cast<uint32_t>(bits[0].first), 0));
+  emit_barrier_for_each_choice(chosen, bits.subspan(1), attributes);
+  out.emit_yield();
+  out.begin_else();
+  attributes.semantics.storage |= bits[0].second;
+  emit_barrier_for_each_choice(chosen, bits.subspan(1), attributes);
+  out.emit_yield();
+  out.end();
 }
 
 void control_barrier(Translator& translator, const Words& words) {
-  const Scope waits_for = scope_of(translator.context, words[0]);
-  if (waits_for == Scope::device) fail("a barrier cannot wait for more than the workgroup");
-  if (scope_of(translator.context, words[1]) > waits_for) fence(translator, words[1], words[2]);
-  translator.out.append(Op::barrier, {}, {},
-                        {.scope = waits_for, .ordering = ordering_of(translator.context, words[2])});
+  using Mask = spv::MemorySemanticsMask;
+  Context& context = translator.context;
+  Attributes attributes{.scope = scope_of(context, words[0]),
+                        .ordering = ordering_of(context, words[2]),
+                        .semantics = semantics_of(context, words[2])};
+  if (attributes.scope == Scope::device) fail("a barrier cannot wait for more than the workgroup");
+  attributes.semantics.memory_scope = scope_of(context, words[1]);
+  // This fence is for the back ends. It names no memory, because the race detector goes by the barrier's semantics.
+  if (attributes.semantics.memory_scope > attributes.scope) fence(translator, words[1], words[2], {.storage = 0});
+  if (!context.options.is_for_sanitizer || !is_chosen_later(context, words[2])) {
+    translator.out.append(Op::barrier, {}, {}, attributes);
+    return;
+  }
+  constexpr std::array<std::pair<Mask, uint8_t>, 2> kChoices = {
+      {{Mask::WorkgroupMemory, bit_of(StorageClass::shared)},
+       {Mask::CrossWorkgroupMemory | Mask::ImageMemory, bit_of(StorageClass::buffer) | bit_of(StorageClass::image)}}};
+  attributes.semantics.storage = 0;
+  emit_barrier_for_each_choice(translator.scalar(words[2]), kChoices, attributes);
 }
 
 }  // namespace
+
+Semantics semantics_of_access(Context& context, bool is_non_private, Id scope) {
+  if (!context.shader.module.debug.has_vulkan_memory_model) return {};
+  return {.is_private = !is_non_private, .coherence = scope != 0 ? scope_of(context, scope) : Scope::invocation};
+}
 
 std::vector<Handler> atomic_handlers() {
   using W = const Words&;
   std::vector<Handler> handlers = {
       {OpControlBarrier, control_barrier},
       {OpGroupWaitEvents, [](Translator& t, W) { emit_workgroup_barrier(t.out); }},
-      {OpMemoryBarrier, [](Translator& t, W w) { fence(t, w[0], w[1]); }},
+      {OpMemoryBarrier, [](Translator& t, W w) { fence(t, w[0], w[1], semantics_of(t.context, w[1])); }},
       {OpAtomicLoad, [](Translator& t, W w) { emit_atomic(t, w, Op::atomic_load, {}); }},
       {OpAtomicStore, [](Translator& t, W w) { emit_atomic(t, w, Op::atomic_store, {t.scalar(w[3])}); }},
       {OpAtomicExchange, [](Translator& t, W w) { emit_atomic(t, w, Op::atomic_swap, {t.scalar(w[5])}); }},

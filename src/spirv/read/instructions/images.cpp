@@ -105,8 +105,14 @@ Attributes attributes_of_texel(Translator& translator, const Image& image, const
   using Mask = spv::ImageOperandsMask;
   const auto volatile_bits =
       static_cast<uint32_t>(Mask::VolatileTexel | Mask::MakeTexelAvailable | Mask::MakeTexelVisible);
-  const bool is_marked = words.size() > mask_index && (words[mask_index] & volatile_bits) != 0;
-  return {.is_volatile = is_marked || translator.context.volatiles.may_hide_behind(image.type)};
+  const uint32_t mask = words.size() > mask_index ? words[mask_index] : 0;
+  // The operands follow in the order of their bits. Each that an access may have before the scope takes one word.
+  const auto scope_bits = static_cast<uint32_t>(Mask::MakeTexelAvailable | Mask::MakeTexelVisible);
+  const auto earlier = std::popcount(mask & (static_cast<uint32_t>(Mask::MakeTexelAvailable) - 1));
+  const Id scope = (mask & scope_bits) != 0 ? words[mask_index + 1 + earlier] : 0;
+  const bool is_non_private = (mask & static_cast<uint32_t>(Mask::NonPrivateTexel)) != 0;
+  return {.is_volatile = (mask & volatile_bits) != 0 || translator.context.volatiles.may_hide_behind(image.type),
+          .semantics = semantics_of_access(translator.context, is_non_private, scope)};
 }
 
 void read_texel(Translator& translator, const Words& words) {

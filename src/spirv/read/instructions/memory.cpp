@@ -89,7 +89,8 @@ struct Transfer {
     const Space space = space_of(pointer.storage);
     attributes = {.displacement = static_cast<uint32_t>(run.offset),
                   .space = space,
-                  .is_volatile = run.traits.is_volatile && space != Space::private_ && space != Space::constant};
+                  .is_volatile = run.traits.is_volatile && space != Space::private_ && space != Space::constant,
+                  .semantics = pointer.semantics};
     const SpvType& whole = *pointer.layout.type;
     const uint64_t misalignment = run.offset | (pointer.alignment != 0 ? pointer.alignment : whole.packed_alignment);
     if (whole.is_of_kernel && misalignment % byte_size(unit) != 0) {
@@ -171,6 +172,11 @@ Pointer accessed(Translator& translator, const Words& words, size_t pointer_inde
   Pointer pointer = translator.pointer(words[pointer_index]);
   pointer.layout.traits.is_volatile |= has_any(Mask::Volatile | Mask::MakePointerAvailable | Mask::MakePointerVisible);
   if (has_any(Mask::Aligned)) pointer.alignment = words[operands_index + 1];
+  if (const Space space = space_of(pointer.storage); space == Space::buffer || space == Space::shared) {
+    const bool is_coherent = has_any(Mask::MakePointerAvailable | Mask::MakePointerVisible);
+    const Id scope = is_coherent ? words[operands_index + (has_any(Mask::Aligned) ? 2 : 1)] : 0;
+    pointer.semantics = semantics_of_access(translator.context, has_any(Mask::NonPrivatePointer), scope);
+  }
   return pointer;
 }
 

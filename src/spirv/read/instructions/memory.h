@@ -30,6 +30,10 @@ bool is_physical(const Translator& translator, const Pointer& pointer);
 void advance_address(Translator& translator, Pointer& pointer, Expr distance);
 void step_over_elements(Translator& translator, Pointer& pointer, Expr count);
 
+// This is in atomics.cpp. `scope` is the one in which the access makes itself available or visible, or 0 if it does
+// not.
+Semantics semantics_of_access(Context& context, bool is_non_private, Id scope);
+
 // These are in memory.cpp.
 bool has_explicit_layout(spv::StorageClass storage);
 Space space_of(spv::StorageClass storage);
