@@ -5,7 +5,6 @@
 namespace lanewise {
 namespace {
 
-constexpr uint64_t kPageBytes = kLinesInPage * kLineBytes;
 constexpr uint64_t kMostLinesOnHeap = 16 << 10;
 
 // Calls `action` with the record of the allocation in which the bytes start, if there is one, and their addresses in

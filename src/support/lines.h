@@ -12,6 +12,7 @@ namespace lanewise {
 
 inline constexpr uint64_t kLineBytes = 64;
 inline constexpr uint64_t kLinesInPage = 64;
+inline constexpr uint64_t kPageBytes = kLinesInPage * kLineBytes;
 
 // Has a bit for each byte of a line.
 using ByteMask = uint64_t;
@@ -41,18 +42,6 @@ inline void for_each_run_of_bits(uint64_t bits, const std::invocable<unsigned, u
     visit(first, count);
     bits &= ~low_bits(first + count);
   }
-}
-
-// Adds the bytes of a line to a list of runs that all come before them. Neighbouring runs are joined.
-inline void append_runs(std::vector<std::span<std::byte>>& runs, uint64_t line, ByteMask mask) {
-  for_each_run_of_bits(mask, [&](unsigned first, unsigned count) {
-    const uint64_t begin = (line * kLineBytes) + first;
-    if (!runs.empty() && end_of(runs.back()) == begin) {
-      runs.back() = {runs.back().data(), runs.back().size() + count};
-    } else {
-      runs.push_back(bytes_between(begin, begin + count));
-    }
-  });
 }
 
 }  // namespace lanewise

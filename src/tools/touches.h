@@ -10,45 +10,50 @@
 
 namespace lanewise::sanitizer {
 
-// Is a set of bytes, each of which remembers the number of the first place that added it. It takes a bit for each byte
-// of a page that it has bytes in, and another for each further place in that page.
+// Is a set of bytes, each of which remembers a place that added it. A page of the set has a bitmap for each place and
+// each thread that added some of its bytes, so threads seldom write to the same words.
 class TouchedBytes {
+  struct Layer;
   struct Page;
 
  public:
-  // Adds bytes for one thread. Any number of markers may work on one set at once.
+  // Adds bytes for one place and one thread. Any number of threads may add to a set at once.
   class Marker {
    public:
-    Marker(TouchedBytes* set, uint32_t place) : set_(set), place_(place) {}
+    // `thread` is any address that is unique to the thread.
+    Marker(TouchedBytes* set, uint32_t place, const void* thread) : set_(set), place_(place), thread_(thread) {}
 
-    // This may keep a lock, so it must soon be followed by pause().
     void add(uint64_t line, ByteMask mask) {
       if (line / kLinesInPage != number_) turn_to(line / kLinesInPage);
-      std::atomic<ByteMask>& held = page_->all[line % kLinesInPage];
-      if ((mask & ~held.load(std::memory_order_relaxed)) == 0) return;
-      if (!lock_.owns_lock()) lock_page();
+      std::atomic<ByteMask>& held = layer_->lines[line % kLinesInPage];
       const ByteMask old = held.load(std::memory_order_relaxed);
-      held.store(old | mask, std::memory_order_relaxed);
-      if (layer_ != nullptr) (*layer_)[line % kLinesInPage] |= mask & ~old;
+      if (layer_->thread != nullptr) {
+        held.store(old | mask, std::memory_order_relaxed);
+      } else if ((mask & ~old) != 0) {
+        held.fetch_or(mask, std::memory_order_relaxed);
+      }
     }
-    void pause() {
-      if (lock_.owns_lock()) lock_.unlock();
+    void add_range(uint64_t begin, uint64_t end) {
+      const uint64_t last = (end - 1) / kLineBytes;
+      ByteMask mask = kWholeLine << (begin % kLineBytes);
+      for (uint64_t line = begin / kLineBytes; line < last; ++line) add(line, std::exchange(mask, kWholeLine));
+      add(last, mask & (kWholeLine >> (kLineBytes - 1 - ((end - 1) % kLineBytes))));
     }
 
    private:
     void turn_to(uint64_t number) {
-      pause();
       number_ = number;
-      page_ = &set_->pages_[number];
+      Page& page = set_->pages_[number];
+      layer_ = page.newest.load(std::memory_order_acquire);
+      if (layer_ == nullptr || layer_->thread != thread_ || layer_->place != place_) layer_ = find_or_add_layer(page);
     }
-    void lock_page();
+    Layer* find_or_add_layer(Page& page) const;
 
     TouchedBytes* set_;
     uint32_t place_;
+    const void* thread_;
     uint64_t number_ = UINT64_MAX;
-    Page* page_ = nullptr;
-    std::array<ByteMask, kLinesInPage>* layer_ = nullptr;
-    std::unique_lock<SpinLock> lock_;
+    Layer* layer_ = nullptr;
   };
 
   // Returns the bytes in order, with neighbours joined.
@@ -59,14 +64,18 @@ class TouchedBytes {
  private:
   // Holds the bytes of a page that one place added.
   struct Layer {
-    uint32_t place;
-    std::array<ByteMask, kLinesInPage> lines{};
+    uint32_t place = 0;
+    const void* thread = nullptr;  // If this is null, all threads share the layer.
+    Layer* older = nullptr;
+    std::array<std::atomic<ByteMask>, kLinesInPage> lines{};
   };
   struct Page {
-    std::array<std::atomic<ByteMask>, kLinesInPage> all{};
-    SpinLock lock;
-    std::optional<uint32_t> first_place;  // This added the bytes that are in no layer.
-    std::vector<Layer> layers;
+    Page() = default;
+    Page(const Page&) = delete;
+    Page& operator=(const Page&) = delete;
+    ~Page();
+
+    std::atomic<Layer*> newest = nullptr;
   };
 
   PageTable<Page> pages_;

@@ -30,6 +30,8 @@ class Growth {
     switch (it.op) {
       case Op::workgroup_id: return it.attributes.index == 0 ? ir_.getInt32(1) : nullptr;
       case Op::iadd: return sum(of(it.operands[0]), of(it.operands[1]));
+      // The bounds checks limit each index like this, and an index that is in bounds is below the limit.
+      case Op::umin: return function_.constant(it.operands[1]) ? of(it.operands[0]) : nullptr;
       case Op::imul:
         return sum(scaled(llvm::Instruction::Mul, it.operands[0], it.operands[1]),
                    scaled(llvm::Instruction::Mul, it.operands[1], it.operands[0]));

@@ -70,6 +70,7 @@ InstrumentedLayout start_layout(Module& module, const InstrumentRequest& request
   InstrumentedLayout plan;
   plan.thread_resource = add_resource(1);
   plan.clock_resource = add_resource(1);
+  plan.switch_resource = add_resource(1);
   for (uint32_t resource = 0; resource < plan.thread_resource; ++resource) {
     if (request.may_be_unwritten[resource]) plan.bitmaps[resource] = add_resource(interface.resources[resource].count);
   }
@@ -89,7 +90,17 @@ InstrumentedLayout start_layout(Module& module, const InstrumentRequest& request
 InstrumentedLayout instrument(Module& module, const InstrumentRequest& request) {
   InstrumentedLayout plan = start_layout(module, request);
   module.functions.back() = Instrumenter(module, request, plan).run();
-  run_passes(module, {pass::remove_hints, pass::lower_images}, request.target, request.passes);
+  // clang-format off
+  run_passes(module, {
+      pass::remove_hints,
+      pass::lower_images,
+      pass::simplify_regions,
+      pass::fold,
+      {"limit_counters", [&] { limit_counters(module); }},
+      pass::fold_ranges,
+      pass::fold,
+  }, request.target, request.passes);
+  // clang-format on
   add_traces(module, request, plan);
   return plan;
 }

@@ -24,6 +24,8 @@ struct InstrumentRequest : InstrumentOptions {
 // interpret the records that the shader writes.
 InstrumentedLayout instrument(Module& module, const InstrumentRequest& request);
 
+// Makes the range of each loop's counter plain to fold_ranges, which can then remove most bounds checks on arrays.
+void limit_counters(Module& module);
 // This is the last step of instrument(). It adds the traces of accesses, fences and barriers, and the time limit.
 void add_traces(Module& module, const InstrumentRequest& request, InstrumentedLayout& plan);
 

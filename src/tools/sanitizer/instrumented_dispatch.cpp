@@ -70,6 +70,7 @@ struct InstrumentedDispatch::Worker {
   const Arguments& given;
   const InstrumentedLayout& plan;
   Descriptor memory;
+  Descriptor race_switch;
   TraceReader reader;
   std::vector<const Descriptor*> resources;
   std::exception_ptr failure;
@@ -113,7 +114,7 @@ InstrumentedDispatch::Worker& InstrumentedDispatch::worker_of_this_thread(const 
   worker = std::make_unique<Worker>(checked_, given);
   std::vector<const Descriptor*>& resources = worker->resources;
   resources.assign(describer_.dispatch.resources.begin(), describer_.dispatch.resources.end());
-  resources.insert(resources.end(), {&worker->memory, &clock_});
+  resources.insert(resources.end(), {&worker->memory, &clock_, &worker->race_switch});
   for (const std::vector<Descriptor>& twin : bitmaps_) resources.push_back(twin.data());
   worker->arguments.resources = resources.data();
   worker->arguments.print = on_print;
@@ -132,6 +133,7 @@ void InstrumentedDispatch::run_row(const Arguments& given, std::byte* scratch, c
     }
     std::memset(worker.memory.address + plan.kept_bytes, 0, plan.thread_bytes - plan.kept_bytes);
     worker.reader.start_workgroup({x, row.y, row.z});
+    worker.race_switch.size = worker.reader.looks_for_races() ? 1 : 0;
     run_row_of(instrumented_, worker.arguments, scratch, {x, x + 1, row.y, row.z});
     worker.guarded([&] { worker.reader.end_workgroup(worker.buffer); });
   }

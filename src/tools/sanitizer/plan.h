@@ -111,12 +111,15 @@ struct InstrumentOptions {
 };
 
 // Tells the host what an instrumented shader needs to be bound, and what its records mean. After the shader's own
-// resources come the thread's memory, the clock, and the bitmaps.
+// resources come the thread's memory, the clock, the switch and the bitmaps.
 struct InstrumentedLayout {
   std::vector<Site> sites{1};
   uint32_t flush_message = 0;  // The shader prints this when the host must read its records at once.
   uint32_t thread_resource = 0;
   uint32_t clock_resource = 0;
+  // The size of this one's descriptor is 0 while nothing can race. The records that only the race detector needs are
+  // then not written.
+  uint32_t switch_resource = 0;
   // A resource that may have unwritten bytes has a twin here. Each of the twin's descriptors has the distance of the
   // memory's WrittenBits as its address, or null if all is written. Its size is 1 if nothing is written.
   std::map<uint32_t, uint32_t> bitmaps;

@@ -5,39 +5,41 @@ namespace lanewise::sanitizer {
 TouchRecorder::TouchRecorder(const InstrumentedLayout& plan, Touches& touches, const std::vector<bool>& marks_written) {
   accesses_.reserve(plan.accesses.size());
   for (const TracedAccess& it : plan.accesses) {
-    // An access to shared memory never comes here, but keeps its place in the list.
-    TouchedBytes* bytes = it.is_shared() ? nullptr : &touches.parts[it.way].bytes;
-    accesses_.push_back({{bytes, it.place}, it.bytes, bytes != nullptr && marks_written[it.way]});
+    if (it.is_shared()) {
+      accesses_.push_back({{nullptr, 0, this}});
+    } else {
+      accesses_.push_back({{&touches.parts[it.way].bytes, it.place, this}, it.bytes, marks_written[it.way]});
+    }
   }
 }
 
-inline void TouchRecorder::mark(Access& access, uint64_t line, ByteMask mask) {
-  access.marker.add(line, mask);
-  if (!access.marks_written) return;
+void TouchRecorder::mark_written(Access& access, uint64_t line, ByteMask mask) {
   const uint64_t address = (line * kLineBytes) + trailing_zeros(mask);
   if (access.written == nullptr || address - start_of(access.written->bytes()) >= access.written->bytes().size())
     access.written = written_bits_at(address);
   if (access.written != nullptr) access.written->set(line, mask);
 }
 
-void TouchRecorder::add_lanes(const Record& record, Access& access) {
-  uint64_t current = 0;
-  ByteMask gathered = 0;
-  record.for_each_lane([&](uint32_t lane) {
-    const uint64_t address = record.address(lane);
-    for_each_line(address, address + access.bytes, [&](uint64_t line, ByteMask mask) {
-      if (line != current && gathered != 0) mark(access, current, std::exchange(gathered, 0));
-      current = line;
-      gathered |= mask;
-    });
-  });
-  mark(access, current, gathered);
-  access.marker.pause();
+void TouchRecorder::add_lanes(Record record, Access& access) {
+  // No access is longer than a line, so each lane has bytes in at most two.
+  const uint32_t bytes = access.bytes;
+  const ByteMask at_start = low_bits(bytes);
+  const auto mark = [&](uint64_t line, ByteMask mask) {
+    access.marker.add(line, mask);
+    if (access.marks_written) mark_written(access, line, mask);
+  };
+  for (uint64_t lanes = record.active(); lanes != 0; lanes &= lanes - 1) {
+    const uint64_t address = record.address(trailing_zeros(lanes));
+    const uint64_t first = address % kLineBytes;
+    mark(address / kLineBytes, at_start << first);
+    if (first + bytes > kLineBytes) mark((address / kLineBytes) + 1, at_start >> (kLineBytes - first));
+  }
 }
 
 void TouchRecorder::mark_range(Access& access) {
-  for_each_line(access.begin, access.end, [&](uint64_t line, ByteMask mask) { mark(access, line, mask); });
-  access.marker.pause();
+  access.marker.add_range(access.begin, access.end);
+  if (access.marks_written)
+    for_each_line(access.begin, access.end, [&](uint64_t line, ByteMask mask) { mark_written(access, line, mask); });
 }
 
 void TouchRecorder::start_range(Access& access, uint64_t begin, uint64_t end) {

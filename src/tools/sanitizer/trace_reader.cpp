@@ -24,13 +24,7 @@ void TraceReader::end_workgroup(const TraceBuffer& buffer) {
   detector_.end_workgroup();
 }
 
-inline void TraceReader::read_access(const Record& record) {
-  const TracedAccess& access = plan_.accesses[record.index()];
-  if (!access.is_shared()) touches_.add(record);
-  if (detector_.is_needed()) detector_.add(record, access);
-}
-
-void TraceReader::read_event(const Record& record) {
+void TraceReader::read_event(Record record) {
   const Site& site = plan_.sites[record.index()];
   if (site.kind->answer != nullptr) catch_up();
   record.for_each_lane([&](uint32_t lane) {
@@ -46,14 +40,13 @@ void TraceReader::read_event(const Record& record) {
   });
 }
 
-inline void TraceReader::read_synchronization(const Record& record) {
+inline void TraceReader::read_synchronization(Record record) {
   const Role role = record.role();
   if (role == Role::arrival) {
-    const TracedBarrier& barrier = plan_.barriers[record.index()];
-    if (!barrier.is_uniform || detector_.is_needed()) barriers_.arrive(record, barrier);
+    barriers_.arrive(record, plan_.barriers[record.index()]);
   } else if (role == Role::departure) {
     barriers_.depart(record, plan_.barriers[record.index()]);
-  } else if (role == Role::fence && detector_.is_needed()) {
+  } else if (role == Role::fence) {
     const Fence& fence = plan_.fences[record.index()];
     record.for_each_lane([&](uint32_t lane) { detector_.order().pass_fence(Party(record.invocation(lane)), fence); });
   } else if (role == Role::restart) {
@@ -63,21 +56,23 @@ inline void TraceReader::read_synchronization(const Record& record) {
 
 void TraceReader::read(const TraceBuffer& buffer) {
   if (buffer.used == 0) return;
-  bool wants_lock = false;
-  for (uint64_t at = 0; at < buffer.used;) {
-    const Record record(&buffer.bytes[at]);
+  const bool may_race = detector_.is_needed();
+  Role role{};
+  for (const std::byte *at = buffer.bytes.data(), *end = at + buffer.used; at < end;) {
+    const Record record(at);
     at += record.size();
-    wants_lock = record.role() == Role::lock;
+    role = record.role();
     if (record.active() == 0) continue;
-    if (record.role() == Role::access) {
-      read_access(record);
-    } else if (record.role() == Role::event) {
+    if (role == Role::access) {
+      touches_.add(record);
+      if (may_race) detector_.add(record);
+    } else if (role == Role::event) {
       read_event(record);
     } else {
       read_synchronization(record);
     }
   }
-  if (!wants_lock) {
+  if (role != Role::lock) {
     atomics_lock_ = {};
     return;
   }

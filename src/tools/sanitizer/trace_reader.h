@@ -26,17 +26,20 @@ class TraceReader {
   TraceReader(const CheckedDispatch& checked, std::byte* thread_memory);
 
   void start_workgroup(const WorkgroupId& id);
+  bool looks_for_races() const { return detector_.is_needed(); }
   void read(const TraceBuffer& buffer);
   void end_workgroup(const TraceBuffer& buffer);
   // Brings the touches and the written bits up to date with the records that have been read.
   void catch_up() { touches_.catch_up(); }
   // Lets the other threads go on, after a failure in this one.
-  void abandon() { atomics_lock_ = {}; }
+  void abandon() {
+ atomics_lock_ = {};
+ detector_.abandon();
+ }
 
  private:
-  void read_access(const Record& record);
-  void read_event(const Record& record);
-  void read_synchronization(const Record& record);
+  void read_event(Record record);
+  void read_synchronization(Record record);
 
   const CheckedDispatch& checked_;
   const InstrumentedLayout& plan_;

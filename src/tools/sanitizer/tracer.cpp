@@ -85,6 +85,11 @@ class Tracer final : public Rewriter {
     });
   }
 
+  void if_may_race(const std::function<void()>& action) const {
+    const Expr size(p_.out, p_.out.emit(Op::buffer_size, {p_.number(0)}, {.index = p_.plan.switch_resource}));
+    p_.when(differs(size, 0), action);
+  }
+
   bool is_uniform(const Instruction& barrier) {
     const uint32_t size = p_.request.subgroup_size;
     const uint32_t invocations = barrier.attributes.scope == Scope::subgroup ? size : p_.module.interface.invocations();
@@ -99,14 +104,15 @@ class Tracer final : public Rewriter {
     p_.plan.model.orders_single_invocations |= barrier.scope == Scope::subgroup && !barrier.is_uniform;
     const size_t index = p_.plan.barriers.size();
     p_.plan.barriers.push_back(barrier);
-    p_.trace(Role::arrival, index);
+    const auto arrive = [&] { p_.trace(Role::arrival, index); };
+    barrier.is_uniform ? if_may_race(arrive) : arrive();
     copy(it);
     if (!barrier.is_uniform) p_.trace(Role::departure, index);
   }
 
   void trace_fence(const Instruction& it) {
     if (!model_.is_needed(it)) return;
-    p_.trace(Role::fence, p_.plan.fences.size());
+    if_may_race([&] { p_.trace(Role::fence, p_.plan.fences.size()); });
     p_.plan.fences.push_back(model_.fence_of(it));
   }
 
@@ -192,8 +198,12 @@ class Tracer final : public Rewriter {
       access.way = intern(p_.plan.ways, way_indices_, way, way);
     }
     const auto emit = [&] { p_.trace(Role::access, p_.plan.accesses.size(), operands); };
-    // A helper invocation writes nothing, and the fixed functions know nothing of helpers.
-    access.writes || access.is_fixed_function ? emit() : p_.unless_helper(emit);
+    if (access.is_shared()) {
+      shared_.are_alike_in_all_workgroups() ? if_may_race(emit) : emit();
+    } else {
+      // A helper invocation writes nothing, and the fixed functions know nothing of helpers.
+      access.writes || access.is_fixed_function ? emit() : p_.unless_helper(emit);
+    }
     p_.plan.accesses.push_back(std::move(access));
   }
 

@@ -35,7 +35,7 @@ void BarrierWatcher::start_workgroup() {
   for (std::vector<Party>& waiting : waiting_in_subgroups_) waiting.clear();
 }
 
-void BarrierWatcher::arrive(const Record& record, const TracedBarrier& barrier) {
+void BarrierWatcher::arrive(Record record, const TracedBarrier& barrier) {
   if (barrier.scope == Scope::subgroup) {
     record.for_each_lane([&](uint32_t lane) {
       const uint32_t subgroup = record.invocation(lane) >> trailing_zeros(size_);
@@ -54,7 +54,7 @@ void BarrierWatcher::arrive(const Record& record, const TracedBarrier& barrier) 
   if (arrivals_ >= invocations_) open_for_workgroup(barrier);
 }
 
-void BarrierWatcher::depart(const Record& record, const TracedBarrier& barrier) {
+void BarrierWatcher::depart(Record record, const TracedBarrier& barrier) {
   if (barrier.scope != Scope::subgroup) {
     if (waiting_at_[record.invocation(record.first_active_lane())] != 0) open_for_workgroup(barrier);
     return;

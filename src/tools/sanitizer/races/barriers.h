@@ -19,9 +19,9 @@ class BarrierWatcher {
   BarrierWatcher(const Describer& describer, HappensBefore& order, std::function<void(const Event&)> report);
 
   void start_workgroup();
-  void arrive(const Record& record, const TracedBarrier& barrier);
+  void arrive(Record record, const TracedBarrier& barrier);
   // An invocation that leaves a barrier shows that all who were coming have come.
-  void depart(const Record& record, const TracedBarrier& barrier);
+  void depart(Record record, const TracedBarrier& barrier);
 
  private:
   void open_for_workgroup(const TracedBarrier& barrier);

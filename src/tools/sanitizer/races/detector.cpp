@@ -4,9 +4,10 @@ namespace lanewise::sanitizer {
 namespace {
 
 // Returns the rule for the owners of a line's bytes, where the record's lanes are evenly spaced.
-Owners owners_of(uint64_t line, const Record& record) {
+Owners owners_of(uint64_t line, Record record) {
   const auto distance = static_cast<int64_t>((line * kLineBytes) - record.address(0));
-  int64_t lane = distance / record.stride();
+  const auto stride = static_cast<uint64_t>(record.stride());
+  int64_t lane = std::has_single_bit(stride) ? distance >> trailing_zeros(stride) : distance / record.stride();
   if (lane * record.stride() > distance) --lane;
   return {static_cast<uint16_t>(record.invocation(0) + lane), static_cast<uint8_t>(record.stride()),
           static_cast<uint8_t>(distance - (lane * record.stride()))};
@@ -59,7 +60,7 @@ void RaceDetector::end_workgroup() {
 }
 
 // The lanes make their atomic accesses in order, so each may acquire what the one before it released.
-void RaceDetector::add_synchronizing(const Record& record, const TracedAccess& atomic, bool is_watched) {
+void RaceDetector::add_synchronizing(Record record, const TracedAccess& atomic, bool is_watched) {
   Releases& releases = atomic.is_shared() ? shared_releases_ : scope_.releases;
   current_.access = &atomic;
   record.for_each_lane([&](uint32_t lane) {
@@ -72,7 +73,7 @@ void RaceDetector::add_synchronizing(const Record& record, const TracedAccess& a
 }
 
 // A record has the lanes of each component together. This returns each lane's components together, as memory has them.
-const std::byte* RaceDetector::values_by_lane(const Record& record, const TracedAccess& access) {
+const std::byte* RaceDetector::values_by_lane(Record record, const TracedAccess& access) {
   const uint32_t size = access.value_bytes;
   if (size == access.bytes) return record.value(0, 0, size);
   transposed_.resize(size_t{record.lanes()} * access.bytes);
@@ -87,7 +88,7 @@ const std::byte* RaceDetector::values_by_lane(const Record& record, const Traced
   return transposed_.data();
 }
 
-void RaceDetector::check(const Record& record, const TracedAccess& access) {
+void RaceDetector::check(Record record, const TracedAccess& access) {
   current_.access = &access;
   const std::byte* values = access.is_plain_store() ? values_by_lane(record, access) : nullptr;
   const bool may_share = !access.writes || access.is_wide_atomic();
@@ -110,13 +111,17 @@ void RaceDetector::gather(uint64_t line, ByteMask mask, const std::byte*& values
   current_.line = line;
   current_.bytes |= mask;
   if (values == nullptr) return;
+  if (mask == kWholeLine) {
+    std::memcpy(current_.values.data(), std::exchange(values, values + kLineBytes), kLineBytes);
+    return;
+  }
   const unsigned first = trailing_zeros(mask);
   const auto count = static_cast<size_t>(std::bit_width(mask)) - first;
   std::memcpy(&current_.values[first], values, count);
   values += count;
 }
 
-void RaceDetector::check_evenly_spaced(const Record& record, const std::byte* values) {
+void RaceDetector::check_evenly_spaced(Record record, const std::byte* values) {
   const auto finish_line = [&] {
     current_.owners = owners_of(current_.line, record);
     check_line();
@@ -141,14 +146,24 @@ void RaceDetector::check_one(Party party, uint64_t address, const std::byte* val
 }
 
 // A page's lock makes checking and remembering one step, so of two threads that touch a line at once, the second sees
-// the first.
+// the first. It is kept for the rest of the record, whose other lines are likely to be in the same page.
+ShadowLine& RaceDetector::lock_line(uint64_t line) {
+  if (!page_lock_.owns_lock() || line / kLinesInPage != page_number_) {
+    page_lock_ = {};
+    page_number_ = line / kLinesInPage;
+    ShadowPage& page = scope_.pages[page_number_];
+    page_lock_ = std::unique_lock(page.lock);
+    if (page.lines == nullptr) page.lines = device_thread_.pages.make({});
+    page_ = page.lines;
+  }
+  return (*page_)[line % kLinesInPage];
+}
+
 void RaceDetector::check_line() {
   if (current_.access->is_shared()) {
     shared_checker_.add(shared_lines_[current_.line], current_);
   } else {
-    ShadowPage& page = scope_.pages[current_.line / kLinesInPage];
-    const std::scoped_lock lock(page.lock);
-    device_checker_.add(page.lines[current_.line % kLinesInPage], current_);
+    device_checker_.add(lock_line(current_.line), current_);
   }
   current_.bytes = 0;
 }

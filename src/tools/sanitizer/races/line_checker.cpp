@@ -122,7 +122,7 @@ bool LineChecker::try_merge(ShadowEntry& entry, const LineAccess& access) {
     return true;
   }
   if (entry.table == nullptr) {
-    OwnerTable* table = thread_.tables.take();
+    OwnerTable* table = thread_.tables.make({});
     for_each_byte(entry.bytes, [&](unsigned byte) { (*table)[byte] = entry.owners[byte]; });
     entry.table = table;
   }
@@ -161,7 +161,7 @@ ByteMask LineChecker::fold_ended_workgroups(ShadowEntry* list, const TracedAcces
 }
 
 void LineChecker::remember(ShadowEntry*& list, const LineAccess& access) {
-  if (!model_.synchronizes && list != nullptr && (access.bytes & ~fold_ended_workgroups(list, access.access)) == 0)
+  if (!model_.synchronizes && (access.bytes & ~fold_ended_workgroups(list, access.access)) == 0)
     return;
   bool is_merged = false;
   uint32_t skipped = 0;
@@ -185,16 +185,17 @@ void LineChecker::remember(ShadowEntry*& list, const LineAccess& access) {
     drop_table(entry);
     thread_.entries.give_back(&entry);
   }
-  if (is_merged) return;
-  ShadowEntry* entry = thread_.entries.take();
-  *entry = {access.bytes, list, access.access, order_.now(), order_.workgroup(), access.owners, nullptr, &thread_};
-  list = entry;
+  if (!is_merged) add_entry(list, access);
 }
 
-void LineChecker::remember_values(ShadowLine& line, const LineAccess& access) {
-  if (line.values == nullptr) line.values = thread_.values.take();
-  if (access.bytes == kWholeLine) {
-    *line.values = access.values;
+inline void LineChecker::add_entry(ShadowEntry*& list, const LineAccess& access) {
+  list = thread_.entries.make(
+      {access.bytes, list, access.access, order_.now(), order_.workgroup(), access.owners, nullptr, &thread_});
+}
+
+inline void LineChecker::remember_values(ShadowLine& line, const LineAccess& access) {
+  if (line.values == nullptr) {
+    line.values = thread_.values.make(access.values);
     return;
   }
   for_each_run_of_bits(access.bytes, [&](unsigned first, unsigned count) {
@@ -204,16 +205,23 @@ void LineChecker::remember_values(ShadowLine& line, const LineAccess& access) {
 
 void LineChecker::add(ShadowLine& line, const LineAccess& access) {
   const TracedAccess& what = *access.access;
-  if (what.writes) check_list(line.reads, access);
-  if (!what.is_wide_atomic()) check_list(line.atomics, access);
+  if (what.writes && line.reads != nullptr) check_list(line.reads, access);
+  if (!what.is_wide_atomic() && line.atomics != nullptr) check_list(line.atomics, access);
+  ShadowEntry*& of_atomic = what.is_wide_atomic() ? line.atomics : line.writes;
+  ShadowEntry*& of_plain = what.writes ? line.writes : line.reads;
+  ShadowEntry*& own = what.is_atomic ? of_atomic : of_plain;
+  bool is_worth_remembering = true;
   if (what.is_plain_store()) {
-    if (check_stores(line, access)) remember(line.writes, access);
+    is_worth_remembering = line.writes == nullptr || check_stores(line, access);
     remember_values(line, access);
-    return;
+  } else if (line.writes != nullptr) {
+    check_list(line.writes, access);
   }
-  check_list(line.writes, access);
-  ShadowEntry*& atomics = what.is_wide_atomic() ? line.atomics : line.writes;
-  remember(what.is_atomic ? atomics : line.reads, access);
+  if (own == nullptr) {
+    add_entry(own, access);
+  } else if (is_worth_remembering) {
+    remember(own, access);
+  }
 }
 
 }  // namespace lanewise::sanitizer

@@ -39,6 +39,7 @@ class LineChecker {
   ByteMask fold_ended_workgroups(ShadowEntry* list, const TracedAccess* access);
   void drop_table(ShadowEntry& entry);
   void remember(ShadowEntry*& list, const LineAccess& access);
+  void add_entry(ShadowEntry*& list, const LineAccess& access);
   void remember_values(ShadowLine& line, const LineAccess& access);
 
   const HappensBefore& order_;

@@ -5,6 +5,7 @@
 #include <atomic>
 
 #include "support/page_table.h"
+#include "tools/sanitizer/races/pool.h"
 #include "tools/sanitizer/races/race.h"
 
 namespace lanewise::sanitizer {
@@ -48,38 +49,11 @@ struct ShadowLine {
   LineValues* values = nullptr;  // This has the last value that a plain store gave each byte.
 };
 
+using PageOfLines = std::array<ShadowLine, kLinesInPage>;
+
 struct ShadowPage {
   SpinLock lock;
-  std::array<ShadowLine, kLinesInPage> lines;
-};
-
-// Hands out objects, which last until it is reset. An object may be given back to a pool other than its own.
-template <class Item>
-class Pool {
- public:
-  Item* take() {
-    if (!spare_.empty()) {
-      Item* item = spare_.back();
-      spare_.pop_back();
-      return item;
-    }
-    if (used_ == blocks_.size() * kBlockItems) blocks_.push_back(std::make_unique_for_overwrite<Block>());
-    const size_t index = used_++;
-    return &(*blocks_[index / kBlockItems])[index % kBlockItems];
-  }
-  void give_back(Item* item) { spare_.push_back(item); }
-  void reset() {
-    used_ = 0;
-    spare_.clear();
-  }
-
- private:
-  static constexpr size_t kBlockItems = 256;
-  using Block = std::array<Item, kBlockItems>;
-
-  std::vector<std::unique_ptr<Block>> blocks_;
-  size_t used_ = 0;
-  std::vector<Item*> spare_;
+  PageOfLines* lines = nullptr;
 };
 
 // Holds the shadow memory that one thread has allocated.
@@ -87,6 +61,7 @@ struct ShadowThread {
   Pool<ShadowEntry> entries;
   Pool<OwnerTable> tables;
   Pool<LineValues> values;
+  Pool<PageOfLines> pages;
   // This is the workgroup that the thread is running, so any other that it has run is over. Other threads read it.
   alignas(kLineBytes) std::atomic<uint32_t> workgroup = 0;
 };
