@@ -219,8 +219,10 @@ AtomicHistory ReplayKernel::Session::atomics() {
 }  // namespace
 
 Replay Replayer::run(const Conditions& conditions, const Limits& limits, const Inquiry& inquiry) {
-  // Marking the reads does no harm under a schedule, and lets a schedule of the workgroups use the code that there is.
-  const ReadPlane usual = needs_reads_ ? ReadPlane::marked : ReadPlane::unused;
+  // A schedule needs no reads, but one of the workgroups can use the code that has been compiled already.
+  const bool has_usual_code =
+      !conditions.schedule || conditions.schedule->freedom() == schedules::Freedom::workgroup_order;
+  const ReadPlane usual = needs_reads_ && has_usual_code ? ReadPlane::marked : ReadPlane::unused;
   const ReadPlane read_plane = inquiry.tracing != Tracing::none ? ReadPlane::watched : usual;
   const auto variant = shader_.variant({conditions, read_plane, inquiry.tracing});
   Planes planes(regions_, originals_, marks_);

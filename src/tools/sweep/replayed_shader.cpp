@@ -51,6 +51,8 @@ std::shared_ptr<const ReplayedShader::Variant> ReplayedShader::variant(Key key) 
   // The host chooses the order of the workgroups, so that needs no code of its own.
   std::optional<schedules::Schedule>& schedule = key.conditions.schedule;
   if (schedule && schedule->freedom() == Freedom::workgroup_order) schedule.reset();
+  // Most shaders run alike at every size, and then each later run finds the first run's code in the cache on disk.
+  if (!uses_subgroups_ && !has_atomics_) key.conditions.subgroup_size = kDefaultSubgroupSize;
   return variants_.find_or_make(key, [&] { return compile(key); });
 }
 
