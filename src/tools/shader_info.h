@@ -16,6 +16,7 @@ class ShaderInfo {
   ShaderInfo(const Module& module, ShaderContext context);
 
   const ShaderContext& context() const { return context_; }
+  bool has_lines() const { return !module_.files.empty(); }
   const Interface& interface() const { return module_.interface; }
 
   // Makes a diagnostic with the source line and the chain of calls, or else with an excerpt of GLSL. `command` says

@@ -41,6 +41,22 @@ class Workgroups(ScheduleTest):
         self.assertIn("not checked: results under a schedule, as --schedules is none", self.done.stdout)
         self.assertIn("1001 1002 1003 1004", self.call("run s.comp -b data=iota:1024 -g 4 -o data --sanitize"))
 
+    def test_a_barrier_across_workgroups_does_not_wait_for_the_time_limit(self):
+        self.shader(
+            "s.comp",
+            f"""if (i == 0) {{
+              atomicAdd(data[0], 1);
+              while ({LOAD.format("data[0]")} < gl_NumWorkGroups.x) {{}} // wait
+            }}""",
+        )
+        said = self.call("check s.comp -b data=zeros:1 -g 2 --sizes 32 --timeout 0", status=1)
+        self.assertIn(f"s.comp:{self.line('wait')}: error: schedule dependence: the dispatch hangs", said)
+        self.is_sound()
+
+    def test_a_long_queue_of_work_is_no_hang(self):
+        self.shader("s.comp", "if (i == 0) while (atomicAdd(data[0], 1) < 2500000) {}")
+        self.is_sound(options="-g 2")
+
     def test_waiting_for_an_earlier_ticket(self):
         self.shader("s.comp", self.WAIT.replace("PLACE", "atomicAdd(data[0], 1)"))
         self.is_sound(options="-g 4 --schedules 1-12")

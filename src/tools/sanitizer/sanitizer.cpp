@@ -7,6 +7,7 @@
 #include "runtime/allocations.h"
 #include "runtime/variant_cache.h"
 #include "support/error.h"
+#include "tools/dispatch_names.h"
 #include "tools/hash.h"
 #include "tools/journal.h"
 #include "tools/reporter.h"
@@ -118,7 +119,7 @@ class SanitizedKernel final : public Kernel {
                               dispatch,
                               request_.target.subgroup_size,
                               options_.time_limit,
-                              name_of_command(dispatch)};
+                              name_of_command(*info_, this_process().dispatches, dispatch.workgroup_count)};
     const InstrumentedDispatch instrumented(interface(), *variant->kernel, describer, memory, races);
     instrumented.run(dispatch);
     for (const Finding& finding : instrumented.findings()) setup_->reporter.report(finding, dispatch.sink);
@@ -153,26 +154,7 @@ class SanitizedKernel final : public Kernel {
   // draws each verdict is written only once, to show that something was checked.
   void note(DispatchOutcome comparison) const {
     if (options_.journal.empty() || (is_drawn() && !this_process().noted.insert(comparison.verdict).second)) return;
-    comparison.file = module_.files.empty() ? module_.name : module_.files[0];
-    if (!comparison.text.empty())
-      comparison.text = fmt::format("{}: {}", name_of_work(comparison.file), comparison.text);
-    append(options_.journal, comparison);
-  }
-
-  // A shader that the user runs directly has only one dispatch, which needs no name if the shader has lines.
-  std::string name_of_command(const Dispatch& dispatch) const {
-    if (context_.code_hash.empty()) return module_.files.empty() ? info_->name() : "";
-    const std::string name = is_drawn() ? "a draw, " + info_->name()
-                                        : info_->name_of_dispatch(this_process().dispatches, dispatch.workgroup_count);
-    return name + current_origin().label_text();
-  }
-
-  std::string name_of_work(const std::string& file) const {
-    if (is_drawn()) return "a draw with " + file;
-    const bool is_kernel = interface().stage == Stage::kernel;
-    return fmt::format("dispatch {} of {}{}{}", this_process().dispatches, file,
-                       is_kernel ? fmt::format(", kernel '{}'", module_.entry().name()) : "",
-                       current_origin().label_text());
+    append(options_.journal, with_name(std::move(comparison), module_, this_process().dispatches, is_drawn()));
   }
 
   Module module_;

@@ -133,12 +133,10 @@ std::optional<Blame> Blamer::blame(const Disagreement& disagreement) {
 Finding Blamer::blame_hang(const Execution& stuck_at, const std::string& circumstances) const {
   const ReplayedShader& shader = replayer_.shader();
   const Function& function = shader.module().entry();
-  const auto body = function.all_in(function[stuck_at.position].contents());
-  auto shown = std::ranges::find_if(body, [](const Instruction& it) {
-    return is_read(it) && (has(it.op, Property::atomic) || it.attributes.is_volatile);
-  });
-  if (shown == body.end())
-    shown = std::ranges::find_if(body, [](const Instruction& it) { return !has(it.op, Property::construct); });
+  const Instruction* shown = poll_in(function, function[stuck_at.position]);
+  for (Position at = stuck_at.position; shown == nullptr; ++at) {
+    if (!has(function[at].op, Property::construct)) shown = &function[at];
+  }
   const std::string text = fmt::format("the dispatch hangs in this loop, in workgroup ({}), {}",
                                        fmt::join(stuck_at.workgroup, ", "), circumstances);
   return shader.info().finding(Bug::schedule_dependence, shown->location, text, command_);

@@ -88,6 +88,13 @@ Type meaning_of(const Function& function, Value value) {
   return is_float(type) ? type : integer_type(8 * byte_size(type));
 }
 
+const Instruction* poll_in(const Function& function, const Instruction& loop) {
+  for (const Instruction& it : function.all_in(loop.contents())) {
+    if (is_read(it) && (has(it.op, Property::atomic) || it.attributes.is_volatile)) return &it;
+  }
+  return nullptr;
+}
+
 const Instruction& outermost_loop_around(const Function& function, const Instruction& instruction) {
   const Instruction* found = &instruction;
   for (Position at = instruction.parent; at != kNowhere; at = function[at].parent) {

@@ -70,6 +70,8 @@ class Dependences {
   bool has_changed_ = false;
 };
 
+// Returns the first atomic or volatile read in a loop, or null if there is none.
+const Instruction* poll_in(const Function& function, const Instruction& loop);
 // Returns the outermost loop around an instruction, or else the instruction itself.
 const Instruction& outermost_loop_around(const Function& function, const Instruction& instruction);
 

@@ -1,6 +1,8 @@
 #include "tools/sweep/sweep.h"
 
 #include "support/error.h"
+#include "tools/dispatch_names.h"
+#include "tools/sanitizer/sanitizer.h"
 #include "tools/sweep/swept_dispatch.h"
 
 namespace lanewise::sweep {
@@ -46,7 +48,8 @@ class SweptKernel final : public Kernel {
     }
     const std::scoped_lock lock(this_process().mutex);
     const std::unique_ptr<SweptDispatch> swept = judge(dispatch, this_process().history);
-    sanitized_->run(dispatch);
+    const std::optional<double> time_to_hang = swept ? swept->time_to_hang() : std::nullopt;
+    time_to_hang ? run_briefly(dispatch, *time_to_hang) : sanitized_->run(dispatch);
     if (swept) swept->finish();
   }
 
@@ -54,6 +57,15 @@ class SweptKernel final : public Kernel {
   void run_row(const Arguments&, std::byte*, const Row&) const override { internal_error("only a variant has code"); }
 
  private:
+  // Sanitizes a dispatch that is sure to hang, without waiting for the user's time limit.
+  void run_briefly(const Dispatch& dispatch, double seconds) const {
+    sanitizer::Options options = setup_->options;
+    options.time_limit = options.time_limit != 0 ? std::min(options.time_limit, seconds) : seconds;
+    CompileRequest request = request_;
+    request.context = &context_;
+    sanitizer::wrap(setup_->plain, options)->make_kernel(module_.clone(), request)->run(dispatch);
+  }
+
   // Returns null if the dispatch could not be judged. It must still run, since the program relies on its results.
   std::unique_ptr<SweptDispatch> judge(const Dispatch& dispatch, History& history) const {
     ++history.dispatches;
@@ -64,8 +76,8 @@ class SweptKernel final : public Kernel {
       swept->judge();
       return swept;
     } catch (const std::exception& error) {
-      note_outcome(setup_->options, module_, history.dispatches,
-                   {sanitizer::DispatchOutcome::Verdict::failed, error.what()});
+      const sanitizer::DispatchOutcome outcome{sanitizer::DispatchOutcome::Verdict::failed, error.what()};
+      append(setup_->options.journal, with_name(outcome, module_, history.dispatches));
       return nullptr;
     }
   }

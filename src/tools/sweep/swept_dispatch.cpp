@@ -2,10 +2,12 @@
 
 #include <fmt/ranges.h>
 
+#include <cmath>
+
 #include "support/bits.h"
 #include "tools/coverage.h"
+#include "tools/dispatch_names.h"
 #include "tools/hash.h"
-#include "tools/sweep/origin.h"
 
 namespace lanewise::sweep {
 namespace {
@@ -17,6 +19,10 @@ using schedules::Schedule;
 // A loop that idles for this long is taken to be endless even with no schedule, so that the time limit is not waited
 // for twice. The sanitizer then reports it.
 constexpr uint32_t kMostIdleIterations = 1 << 26;
+// After this many, a loop that reads a buffer is examined to see if it waits for something that will never happen.
+constexpr uint32_t kSuspiciousIdleIterations = 1 << 20;
+// The sanitizer takes at most about this many times as long as a replay.
+constexpr double kSanitizerSlowdown = 20;
 // Under a schedule, a dispatch may idle for so many iterations, or so many times as long as it did without one.
 constexpr uint64_t kLeastIdleLimit = 1 << 14;
 constexpr uint64_t kIdleFactor = 64;
@@ -36,13 +42,6 @@ uint64_t workgroups_in(const Dispatch& dispatch) {
   return uint64_t{x} * y * z;
 }
 
-// A shader that the user runs directly has only one dispatch, which needs no name if the shader has lines.
-std::string name_of_command(const ReplayedShader& shader, const Dispatch& dispatch, uint64_t number) {
-  const sanitizer::ShaderInfo& info = shader.info();
-  if (info.context().code_hash.empty()) return shader.module().files.empty() ? info.name() : "";
-  return info.name_of_dispatch(number, dispatch.workgroup_count) + sanitizer::current_origin().label_text();
-}
-
 DispatchNumbers next_numbers(const ReplayedShader& shader, const Dispatch& dispatch, History& history) {
   const auto next = [&](std::string_view in_common) {
     const std::string hash = sanitizer::hash_of(in_common);
@@ -59,18 +58,6 @@ std::string at_same_size(uint32_t size) { return fmt::format("it had subgroups o
 
 }  // namespace
 
-void note_outcome(const sanitizer::Options& options, const Module& module, uint64_t number,
-                  sanitizer::DispatchOutcome outcome) {
-  outcome.file = module.files.empty() ? module.name : module.files[0];
-  if (!outcome.text.empty()) {
-    const bool is_kernel = module.interface.stage == Stage::kernel;
-    outcome.text = fmt::format("dispatch {} of {}{}{}: {}", number, outcome.file,
-                               is_kernel ? fmt::format(", kernel '{}'", module.entry().name()) : "",
-                               sanitizer::current_origin().label_text(), outcome.text);
-  }
-  append(options.journal, outcome);
-}
-
 SweptDispatch::SweptDispatch(const ReplayedShader& shader, const Dispatch& dispatch, const sanitizer::Options& options,
                              const sanitizer::Reporter& reporter, History& history)
     : shader_(shader),
@@ -79,15 +66,16 @@ SweptDispatch::SweptDispatch(const ReplayedShader& shader, const Dispatch& dispa
       history_(history),
       reporter_(reporter),
       limits_(usual_limits(options)),
-      command_(name_of_command(shader, dispatch, history.dispatches)),
+      command_(name_of_command(shader.info(), history.dispatches, dispatch.workgroup_count)),
       replayer_(shader, dispatch, history.marks, is_compared()),
       blamer_(replayer_, limits_, reporter, command_) {}
 
 void SweptDispatch::judge() {
   const std::vector<Schedule> schedules = relevant_schedules();
-  if (!is_compared() && schedules.empty()) return;
+  const bool may_wait = !options_.schedules.empty() && shader_.has_atomics();
+  if (!is_compared() && schedules.empty() && !may_wait) return;
   const DispatchNumbers numbers = next_numbers(shader_, dispatch_, history_);
-  own_ = replayer_.run(own_conditions(), limits_);
+  own_ = may_wait ? replay_unless_waiting() : replayer_.run(own_conditions(), limits_);
   if (own_.ending != Replay::Ending::finished) {
     if (is_compared()) outcome_ = {Verdict::not_compared, "it was stopped"};
     if (!schedules.empty()) note_unchecked(options_, kOnSchedules, "the dispatch was stopped", schedules.size());
@@ -104,6 +92,28 @@ void SweptDispatch::judge() {
   for (const Schedule& schedule : schedules) try_schedule(schedule);
 }
 
+// Even the ordinary order is a schedule, in which a workgroup that waits for a later one hangs. A loop that takes work
+// from a queue also seems idle, but it changes memory. So a wait is proved by idling twice as long, to no effect.
+Replay SweptDispatch::replay_unless_waiting() {
+  Replay early = replayer_.run(own_conditions(), {limits_.time, kSuspiciousIdleIterations});
+  if (early.ending != Replay::Ending::stuck) return early;
+  Replay late = replayer_.run(own_conditions(), {limits_.time, 2 * kSuspiciousIdleIterations});
+  if (late.ending != Replay::Ending::stuck) return late;
+  const Function& function = shader_.module().entry();
+  const Instruction* poll = poll_in(function, function[late.stuck_at.position]);
+  const auto is_unchanged = [&](const auto& it) { return it.second.values == early.footprint.of(it.first).values; };
+  if (poll == nullptr || poll->attributes.space == Space::shared ||
+      late.stuck_at.workgroup != early.stuck_at.workgroup ||
+      !std::ranges::all_of(late.footprint.regions, is_unchanged)) {
+    return replayer_.run(own_conditions(), limits_);
+  }
+  findings_.push_back(blamer_.blame_hang(
+      late.stuck_at,
+      "when the workgroups run one at a time, from first to last, and the lanes of a subgroup in lock step"));
+  time_to_hang_ = std::ceil(kSanitizerSlowdown * early.time.count());
+  return late;
+}
+
 // The sanitizer's code may round floats differently from a replay's. So even the first run takes its replay's results,
 // which are the ones that it saved.
 void SweptDispatch::finish() {
@@ -112,7 +122,7 @@ void SweptDispatch::finish() {
   for (const auto& [region, leftover] : leftovers_)
     history_.leftovers.add(leftover, replayer_.regions()[region], own_.footprint.of(region).writes);
   for (const Finding& finding : findings_) reporter_.report(finding, dispatch_.sink);
-  if (outcome_) note_outcome(options_, shader_.module(), history_.dispatches, *outcome_);
+  if (outcome_) append(options_.journal, with_name(*outcome_, shader_.module(), history_.dispatches));
 }
 
 std::vector<Schedule> SweptDispatch::relevant_schedules() const {

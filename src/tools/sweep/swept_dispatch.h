@@ -23,6 +23,8 @@ class SweptDispatch {
 
   // Call this before the dispatch runs for real. It leaves the memory as it was.
   void judge();
+  // If the dispatch is sure to hang, this returns a number of seconds in which the sanitizer will get that far.
+  std::optional<double> time_to_hang() const { return time_to_hang_; }
   // Call this afterwards. It reports the findings, which thus follow the sanitizer's for the same dispatch. It also
   // replaces floats that agree within the tolerance by the first run's, so that later dispatches have equal inputs.
   void finish();
@@ -33,6 +35,7 @@ class SweptDispatch {
 
   bool is_compared() const { return options_.sweep != sanitizer::Sweep::only; }
   Conditions own_conditions() const { return {shader_.subgroup_size()}; }
+  Replay replay_unless_waiting();
   std::vector<schedules::Schedule> relevant_schedules() const;
   void try_schedule(const schedules::Schedule& schedule);
 
@@ -55,14 +58,11 @@ class SweptDispatch {
   Blamer blamer_;
 
   Replay own_;
+  std::optional<double> time_to_hang_;
   std::optional<Outcome> outcome_;
   std::vector<sanitizer::Finding> findings_;
   std::optional<Footprint> adopted_;
   std::map<size_t, Leftover> leftovers_;  // by region
 };
-
-// Appends a dispatch's outcome to the journal, with the dispatch's name before its text.
-void note_outcome(const sanitizer::Options& options, const Module& module, uint64_t number,
-                  sanitizer::DispatchOutcome outcome);
 
 }  // namespace lanewise::sweep
