@@ -3,6 +3,13 @@
 #include "analysis/joins.h"
 
 namespace lanewise {
+namespace {
+
+bool starts_with_base(const Instruction& instruction) {
+  return has(instruction.op, Property::access) || instruction.op == Op::lifetime_start;
+}
+
+}  // namespace
 
 ObjectStarts::ObjectStarts(const Function& function) : function_(function), may_be_inside_(function, false) {
   for (const Value parameter : function.root().parameters) may_be_inside_[parameter] = true;
@@ -50,7 +57,7 @@ std::optional<uint32_t> accessed_variable(const Function& function, const Instru
 std::set<uint32_t> variables_used_as_values(const Function& function) {
   std::set<uint32_t> variables;
   for (const Instruction& instruction : function) {
-    for (const Value operand : instruction.operands.subspan(has(instruction.op, Property::access) ? 1 : 0)) {
+    for (const Value operand : instruction.operands.subspan(starts_with_base(instruction) ? 1 : 0)) {
       if (const std::optional<uint32_t> variable = function.variable(operand)) variables.insert(*variable);
     }
   }
@@ -60,7 +67,7 @@ std::set<uint32_t> variables_used_as_values(const Function& function) {
 std::set<uint32_t> escaping_variables(const Function& function) {
   std::set<uint32_t> variables;
   for (const Instruction& instruction : function) {
-    const bool has_base = has(instruction.op, Property::access) || instruction.op == Op::advance;
+    const bool has_base = starts_with_base(instruction) || instruction.op == Op::advance;
     for (Value operand : instruction.operands.subspan(has_base ? 1 : 0)) {
       while (const Instruction* advance = function.producer(operand, Op::advance)) operand = advance->operands[0];
       if (const std::optional<uint32_t> variable = function.variable(operand)) variables.insert(*variable);

@@ -83,6 +83,7 @@ Shader ShaderOptions::load(const std::string& path, const Settings& settings, Bo
   const auto shape = [&](const KernelInfo& kernel) { return shape_of(kernel, *this, workgroups); };
   spirv::ReadOptions reading{
       path, entry_point, specialize, checks == BoundsChecks::reported, shape, settings.capabilities()};
+  reading.is_for_sanitizer = reading.is_for_checking && settings.sanitizer;
   reading.stage = kStageInfo.find(stage, &StageInfo::name);
   const latte::Options for_latte{latte_kind_of(stage), program, fetch_shader, has_plain_products};
   Shader shader = load_shader(

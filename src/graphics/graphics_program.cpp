@@ -21,7 +21,9 @@ GraphicsProgram::GraphicsProgram(std::vector<StageSource> stages, const raster::
   sources[Stage::fragment] = &no_fragment_shader;
   for (StageSource& source : stages) {
     Module& module = source.shader.module;
-    run_passes(module, {kInlining, pass::remove_dead_code}, {});
+    // With the sanitizer, the variables are left in memory, where it can check them.
+    run_passes(module, {settings_.sanitizer ? PipelineStep(pass::inline_calls) : kInlining, pass::remove_dead_code},
+               {});
     // Some kernels are made only when they first draw, which would be too late to refuse the pipeline.
     if (const auto unmet = unmet_requirement(module, settings_.capabilities())) fail("{}", *unmet);
     source.context.is_drawn = true;

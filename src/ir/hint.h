@@ -45,7 +45,7 @@ inline constexpr uint32_t kUnwrittenVarying = 0x7fe5'a5c3;
 
 // A `hint` states a rule of the source. The comments list its operands.
 enum class Hint : uint8_t {
-  subscript,         // An index, and the length of the array that it must stay in.
+  subscript,  // An index, its array's length, and a boolean that says whether the language limits the harm of straying.
   descriptor_index,  // An index that must be the same throughout the subgroup, and the number of its resource.
   broadcast_lane,    // A lane's number, which must be the same throughout the subgroup.
   quad_lane,         // A lane's number, which must be the same throughout the quad.
@@ -56,10 +56,8 @@ enum class Hint : uint8_t {
   // The target, the source, the bytes in an element, the number of elements, the strides of the target and of the
   // source in bytes, and an event or 0. The copy has just been made. The result is the copy's event.
   async_copy,
-  wait,  // An event.
-  // The sanitizer adds the last two itself.
-  aligned,   // An address or an offset, and the number of bytes that it must be a multiple of.
-  resource,  // A descriptor, and two booleans that say whether its memory is read and whether it is written.
+  wait,            // An event.
+  descriptor_use,  // An index, and the number of its resource. The sanitizer adds this hint itself.
 };
 
 }  // namespace lanewise

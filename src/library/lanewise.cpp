@@ -50,7 +50,8 @@ Shader load(const std::filesystem::path& name, std::string_view contents, const 
   const spirv::ReadOptions reading{.entry_point = options.entry_point,
                                    .specialize = specialize,
                                    .is_for_checking = true,
-                                   .capabilities = settings.capabilities()};
+                                   .capabilities = settings.capabilities(),
+                                   .is_for_sanitizer = settings.sanitizer.has_value()};
   Shader shader = load_shader(name, contents, {options.include_directories, options.definitions, reading});
   for (const auto& [id, bits] : options.specializations) {
     if (std::ranges::count(shader.reflection.specialization_constants, id, &SpecializationConstant::id) == 0)

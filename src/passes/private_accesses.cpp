@@ -11,6 +11,7 @@ PrivateAccesses private_accesses(const Module& module, const Function& function)
   const bool is_alone =
       &function == &module.entry() && std::ranges::find(function, Op::call, &Instruction::op) == function.end();
   for (const Instruction& instruction : function) {
+    if (instruction.op == Op::lifetime_start) continue;
     const bool is_plain =
         (instruction.op == Op::load || instruction.op == Op::store) && instruction.attributes.space == Space::private_;
     for (size_t i = 0; i < instruction.operands.size(); ++i) {

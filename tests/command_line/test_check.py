@@ -205,7 +205,7 @@ class Stages(SanitizerTest):
                 "s.vert:4: .*'unset'.*output 'gl_Position', in vertex 0 of instance 0",
             ),
             ("s.frag", "vec4 unset;\ncolour = 2 * unset;", r"s.frag:4: .*'unset'.*output 'colour', in pixel \(0, 0\)"),
-            ("s.frag", "\ncolour.rgb = vec3(1);", "s.frag:4: .*'colour' is written here, but not wholly"),
+            ("s.frag", "\ncolour.rgb = vec3(1);", "s.frag:4: .*'colour' is not wholly or not always written"),
         ):
             self.write(name, f"#version 450\nlayout(location = 0) out vec4 colour;\nvoid main() {{ {body} }}")
             said = self.call(f"check {name} --sizes 32", status=1)

@@ -182,7 +182,7 @@ class UndefinedValues(SanitizerTest):
 
     def test_a_bit_field_may_be_empty(self):
         self.expect(
-            "data[i] = bitfieldExtract(int(data[i]), 0, int(i % 33)) + uint(subgroupInverseBallot(gl_SubgroupLtMask));",
+            "data[i] = bitfieldExtract(int(data[i]), 0, int(i % 33)) + uint(subgroupInverseBallot(uvec4(5)));",
             [],
             "--sizes 32,64",
             GLSL_ONLY,

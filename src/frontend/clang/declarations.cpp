@@ -49,12 +49,15 @@ Id opaque_type(Assembler& out, const llvm::TargetExtType& type) {
 
 }  // namespace
 
-Writer::Writer(llvm::Module& source) : module(source), context(source.getContext()), instruction_set_(out.new_id()) {
+Writer::Writer(llvm::Module& source)
+    : module(source), context(source.getContext()), instruction_set_(out.new_id()), hint_set_(out.new_id()) {
   for (const auto needed : {Capability::Addresses, Capability::Kernel, Capability::Linkage, Capability::GenericPointer,
                             Capability::Int8, Capability::Int16, Capability::Int64, Capability::Vector16}) {
     out.require(needed);
   }
+  out.add(Section::preamble, OpExtension, {"SPV_KHR_non_semantic_info"});
   out.add(Section::preamble, OpExtInstImport, {instruction_set_, "OpenCL.std"});
+  out.add(Section::preamble, OpExtInstImport, {hint_set_, spirv::kHintSet});
   out.add(Section::preamble, OpMemoryModel, {spv::AddressingModel::Physical64, spv::MemoryModel::OpenCL});
 }
 

@@ -129,6 +129,7 @@ void Writer::write_instruction(const llvm::Instruction& instruction) {
       out.decorate(id_of(local), {spv::Decoration::Alignment, local->getAlign().value()});
   } else {
     write_line(instruction);
+    hint_subscripts(instruction);
     const Id result = compute(instruction);
     if (instruction.getType()->isVoidTy()) return;
     // If a block that uses the result was written earlier, it has already chosen an id, and the result is copied to

@@ -86,6 +86,12 @@ Id broadcast(C call) {
   return call.emit(OpGroupBroadcast, {scope_of(call, Capability::Groups), call[0], source});
 }
 
+// This broadcast is written as a shuffle, because before SPIR-V 1.5 a broadcast's lane must be a constant.
+Id broadcast_to_active(C call) {
+  call.writer.hint(spirv::HintInstruction::broadcast_lane, {call[1]});
+  return call.emit(OpGroupNonUniformShuffle, {scope_of(call, Capability::GroupNonUniformShuffle), call[0], call[1]});
+}
+
 Id count_ballot(C call) {
   return call.emit(OpGroupNonUniformBallotBitCount,
                    {scope_of(call, Capability::GroupNonUniformBallot), operation_of(call.parts[1]), call[0]});
@@ -148,8 +154,8 @@ std::vector<BuiltIn> group_built_ins() {
       voting("sub_group_non_uniform_all", OpGroupNonUniformAll, GroupNonUniformVote),
       voting("sub_group_non_uniform_any", OpGroupNonUniformAny, GroupNonUniformVote),
       asking("sub_group_non_uniform_all_equal", OpGroupNonUniformAllEqual, GroupNonUniformVote),
-      // This broadcast is written as a shuffle, because before SPIR-V 1.5 a broadcast's lane must be a constant.
-      plain("sub_group_non_uniform_broadcast|sub_group_shuffle", OpGroupNonUniformShuffle, GroupNonUniformShuffle),
+      {"sub_group_non_uniform_broadcast", broadcast_to_active},
+      plain("sub_group_shuffle", OpGroupNonUniformShuffle, GroupNonUniformShuffle),
       plain("sub_group_shuffle_xor", OpGroupNonUniformShuffleXor, GroupNonUniformShuffle),
       plain("sub_group_shuffle_up", OpGroupNonUniformShuffleUp, GroupNonUniformShuffleRelative),
       plain("sub_group_shuffle_down", OpGroupNonUniformShuffleDown, GroupNonUniformShuffleRelative),

@@ -9,6 +9,7 @@
 #include <llvm/IR/Module.h>
 
 #include "spirv/common/assembler.h"
+#include "spirv/common/hints.h"
 
 namespace lanewise::clang {
 
@@ -56,6 +57,11 @@ class Writer {
   // Writes an instruction or a constant expression, and returns its result, or 0 if it has none.
   Id compute(const llvm::User& operation);
 
+  // These are in hints.cpp.
+  void hint(spirv::HintInstruction instruction, const Operands& operands);
+  // Writes a hint for each array that the instruction subscripts on its way to the memory that it accesses.
+  void hint_subscripts(const llvm::Instruction& instruction);
+
   // These are in functions.cpp.
   void write_function(llvm::Function& function, bool may_contract);
   void declare_import(const llvm::Function& function);
@@ -83,6 +89,7 @@ class Writer {
   void describe_kernel(const llvm::Function& kernel, bool may_contract);
 
   Id instruction_set_;
+  Id hint_set_;
   llvm::DenseMap<llvm::Type*, Id> types_;
   llvm::DenseMap<const llvm::Value*, Id> ids_;
   llvm::DenseMap<std::pair<const llvm::PHINode*, const llvm::BasicBlock*>, Id> phi_inputs_;

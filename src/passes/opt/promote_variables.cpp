@@ -1,6 +1,6 @@
 // Before: private variables are loaded and stored.
 // After: those accessed only at constant offsets are SSA values, passed on as constructs' results and loops'
-// parameters. A read before any write gives 0.
+// parameters. A read before any write gives 0, which is an `unwritten` if the variable has a `lifetime_start`.
 
 #include <map>
 
@@ -22,13 +22,27 @@ struct Slot {
 
 using SlotIndex = uint32_t;
 
+// Describes a variable that has a lifetime_start. It has slots only if it is promoted.
+struct Lifetime {
+  std::vector<Position> starts;
+  std::vector<SlotIndex> slots;
+  Location first_use;  // A finding points here if the use of an unwritten value has no line of its own.
+};
+
 // Finds the slots of the variables that can be promoted, and which constructs store to each.
 class Slots {
  public:
   Slots(const Module& module, const Function& function)
       : function_(function), first_slot_(function.size(), kNone), stored_in_(function.size()) {
+    for (const Instruction& it : function) {
+      const std::optional<uint32_t> variable =
+          it.op == Op::lifetime_start ? function.variable(it.base()) : std::nullopt;
+      if (variable) lifetimes_[*variable].starts.push_back(it.position);
+    }
     for (const auto& [index, accesses] : private_accesses(module, function)) {
+      const size_t first = slots_.size();
       add_variable(module.variables[index], accesses);
+      if (lifetimes_.contains(index)) add_lifetime(lifetimes_.at(index), first, accesses);
     }
     for (SlotIndex index = 0; index < slots_.size(); ++index) place(index);
   }
@@ -45,9 +59,26 @@ class Slots {
   bool may_enter(SlotIndex index, const Instruction& loop) const {
     return !slots_[index].starts_with_store || slots_[index].first < loop.position;
   }
+  // Returns null unless the instruction is the lifetime_start of a variable that is promoted.
+  const Lifetime* started_by(const Instruction& it) const {
+    const std::optional<uint32_t> variable = it.op == Op::lifetime_start ? function_.variable(it.base()) : std::nullopt;
+    return variable && !lifetimes_.at(*variable).slots.empty() ? &lifetimes_.at(*variable) : nullptr;
+  }
+  bool starts_with_store(SlotIndex index) const { return slots_[index].starts_with_store; }
 
  private:
   static constexpr SlotIndex kNone = ~SlotIndex{0};
+
+  // The start of a lifetime acts as a store to each of the variable's slots, which are those from `first` on.
+  void add_lifetime(Lifetime& lifetime, size_t first, std::span<const Instruction* const> accesses) {
+    for (auto index = static_cast<SlotIndex>(first); index < slots_.size(); ++index) {
+      lifetime.slots.push_back(index);
+      slots_[index].stores.insert(slots_[index].stores.end(), lifetime.starts.begin(), lifetime.starts.end());
+    }
+    for (const Instruction* access : std::views::reverse(accesses)) {
+      if (access->location != Location{}) lifetime.first_use = access->location;
+    }
+  }
 
   void add_variable(const Variable& variable, std::span<const Instruction* const> accesses) {
     std::map<uint32_t, Slot> by_offset;
@@ -102,6 +133,7 @@ class Slots {
   std::vector<Slot> slots_;
   std::vector<SlotIndex> first_slot_;
   std::vector<std::vector<SlotIndex>> stored_in_;
+  std::map<uint32_t, Lifetime> lifetimes_;  // by variable
 };
 
 class Promoter final : public Rewriter {
@@ -120,6 +152,8 @@ class Promoter final : public Rewriter {
       out().emit_break(target_of(instruction), with_slots(instruction.operands, passed_[instruction.target].results));
     } else if (instruction.op == Op::continue_) {
       out().emit_continue(with_slots(instruction.operands, passed_[instruction.parent].parameters));
+    } else if (const Lifetime* lifetime = slots_.started_by(instruction)) {
+      start(*lifetime, source().variable(instruction.base()).value_or(0));
     } else {
       copy(instruction);
     }
@@ -131,6 +165,17 @@ class Promoter final : public Rewriter {
     std::vector<SlotIndex> results;
     std::vector<SlotIndex> parameters;
   };
+
+  // A pointer stays null, which is just as easy to report and does not hide what it may point to.
+  void start(const Lifetime& lifetime, uint32_t variable) {
+    out().set_location(lifetime.first_use);
+    for (const SlotIndex index : lifetime.slots) {
+      const Type type = slots_.type(index);
+      const bool may_be_read = !slots_.starts_with_store(index) && type != Type::ptr;
+      current_[index] =
+          may_be_read ? out().emit(Op::unwritten, type, {}, {.index = variable}) : out().constant(type, 0);
+    }
+  }
 
   void visit_access(const Instruction& access, SlotIndex first) {
     for (const Value result : access.results) {

@@ -32,10 +32,11 @@ bool Annotations::read(const Words& words) {
 }
 
 void Annotations::decorate(Subject subject, const Words& words, size_t first) {
-  // The reader uses no decoration that is numbered above Alignment. Dropping those limits how many decorations a
-  // decoration group can copy to each of its targets.
+  // The reader uses only one decoration that is numbered above Alignment. Dropping the rest limits how many decorations
+  // a decoration group can copy to each of its targets.
   const auto decoration = words.as<spv::Decoration>(first);
-  if (words[first] > static_cast<uint32_t>(spv::Decoration::Alignment)) return;
+  if (words[first] > static_cast<uint32_t>(spv::Decoration::Alignment) && decoration != spv::Decoration::NonUniform)
+    return;
   if (decoration == spv::Decoration::LinkageAttributes) {
     linkages_[subject.id] = {words.text(first + 1), words.as<spv::LinkageType>(words.size() - 1)};
     return;

@@ -3,6 +3,7 @@
 
 #include <map>
 #include <unordered_map>
+#include <unordered_set>
 #include <variant>
 
 #include "spirv/read/annotations.h"
@@ -21,6 +22,8 @@ struct Constant {
   // A constant that is too large to be a value can only initialise memory. Instead of leaves it has the ids of its
   // parts: none if it is all zeros, and one if they are all the same.
   std::vector<Id> parts;
+  bool is_undef = false;
+
   bool is_large() const { return type->leaves > kMaxLeaves; }
 };
 
@@ -43,7 +46,11 @@ struct FunctionBody {
 };
 
 // Names the extended instruction sets that OpExtInst may refer to.
-enum class InstructionSet : uint8_t { glsl, opencl, debug_printf, debug_info, ignored };
+enum class InstructionSet : uint8_t { glsl, opencl, debug_printf, debug_info, hints, ignored };
+
+// Names the families of source language, which differ in what they leave undefined. Slang counts as HLSL, and a shader
+// in any other language is held to SPIR-V's rules, which are GLSL's.
+enum class Language : uint8_t { glsl, hlsl, wgsl, opencl };
 
 template <class T>
 inline constexpr std::string_view kNoun = "a string";
@@ -130,6 +137,9 @@ class Context {
   // Returns a declaration's index in the module that is being built. The first time, it calls `add` to put it there.
   uint32_t index_of(const void* declaration, const std::function<uint32_t()>& add);
 
+  // Tests whether the code in hand needs hints for the sanitizer. Constants get none, because they must still fold.
+  bool wants_hints() const { return options.is_for_sanitizer && !progress.unfinished.empty(); }
+
   Workspace& workspace;
   const ReadOptions& options;
   Shader& shader;
@@ -137,6 +147,8 @@ class Context {
   Workspace::Progress& progress;
 
   bool is_kernel = false;
+  Language language = Language::glsl;
+  std::unordered_set<Id> non_uniform;  // This is filled only for the sanitizer.
   std::vector<spv::Capability> capabilities;
   Annotations annotations;
   std::vector<Id> global_variables;

@@ -118,7 +118,7 @@ std::optional<SpvType> read_type(Context& context, const Words& words) {
     case OpTypeForwardPointer: return pointer_type(context, words);
     case OpTypeImage: return image_type(context, words);
     case OpTypeOpaque: return SpvType{.kind = Kind::struct_};
-    // An event holds nothing, because asynchronous copies are done at once.
+    // Asynchronous copies are done at once, so an event holds nothing but the number that the sanitizer may give it.
     case OpTypeEvent: return SpvType{.kind = Kind::scalar, .scalar = {Type::i64}};
     case OpTypeSampler: return SpvType{.kind = Kind::sampler};
     case OpTypeSampledImage: return sampled_image_type(context, words);
@@ -273,7 +273,9 @@ bool read_declaration(Context& context, const Words& words) {
   } else if (std::optional<AddressConstant> address = read_address_constant(context, words)) {
     context.declare(words.result(), std::move(*address));
   } else if (std::optional<std::vector<Bits>> leaves = read_constant(context, words)) {
-    context.declare(words.result(), Constant{&context.type(words.result_type()), std::move(*leaves)});
+    context.declare(words.result(), Constant{.type = &context.type(words.result_type()),
+                                             .leaves = std::move(*leaves),
+                                             .is_undef = words.op == OpUndef});
   } else if (words.op == OpVariable) {
     read_variable(context, words);
   } else {

@@ -3,7 +3,8 @@
 #include <spirv/unified1/NonSemanticShaderDebugInfo100.h>
 #include <algorithm>
 
-#include "spirv/read/context.h"
+#include "spirv/common/hints.h"
+#include "spirv/read/hints/hints.h"
 #include "spirv/read/tables.h"
 
 namespace lanewise::spirv {
@@ -50,9 +51,26 @@ InstructionSet instruction_set(const std::string& name) {
   if (name == "OpenCL.std") return InstructionSet::opencl;
   if (name == "NonSemantic.DebugPrintf") return InstructionSet::debug_printf;
   if (name.starts_with("NonSemantic.Shader.DebugInfo.")) return InstructionSet::debug_info;
+  if (name == kHintSet) return InstructionSet::hints;
   if (name.starts_with("NonSemantic.") || name == "OpenCL.DebugInfo.100" || name == "SPIRV.debug")
     return InstructionSet::ignored;
   fail("the instruction set '{}' is not supported", name);
+}
+
+// An optimiser may strip OpSource, and naga writes it only with debug information, so the module's header counts too.
+Language language_of(const Binary& binary) {
+  using Source = spv::SourceLanguage;
+  constexpr size_t kGeneratorWord = 2;
+  // These are the numbers that Khronos has registered for DXC, Tint, naga and Slang.
+  static const std::map<uint32_t, Language> kByGenerator = {
+      {14, Language::hlsl}, {23, Language::wgsl}, {28, Language::wgsl}, {40, Language::hlsl}};
+  const auto source = std::ranges::find(binary.instructions(), OpSource, &Words::op);
+  const Source declared =
+      source != binary.instructions().end() && source->size() != 0 ? source->as<Source>(0) : Source::Unknown;
+  if (declared == Source::HLSL || declared == Source::Slang) return Language::hlsl;
+  if (declared == Source::WGSL) return Language::wgsl;
+  const auto found = kByGenerator.find(binary.words()[kGeneratorWord] >> 16);
+  return declared == Source::Unknown && found != kByGenerator.end() ? found->second : Language::glsl;
 }
 
 // Walks a SPIR-V module's top-level instructions, and records what they declare in the Context.
@@ -169,6 +187,11 @@ class Reader {
 
 }  // namespace
 
-void read_module(const Binary& binary, Context& context) { Reader(binary, context).run(); }
+void read_module(const Binary& binary, Context& context) {
+  Reader(binary, context).run();
+  if (!context.options.is_for_sanitizer) return;
+  context.language = context.is_kernel ? Language::opencl : language_of(binary);
+  context.non_uniform = find_non_uniform(context, binary.instructions());
+}
 
 }  // namespace lanewise::spirv

@@ -30,8 +30,7 @@ struct ReadOptions {
   std::string entry_point;  // may be empty if the module has only one
   // Returns a specialisation constant's value, or nothing to keep its default.
   std::function<std::optional<Bits>(const SpecializationConstant&)> specialize;
-  // Set this when the shader is read for the checker. It keeps a huge index from wrapping back into bounds, and marks
-  // the shader's shifts as exact, so that a count out of range is reported.
+  // Set this when the shader's bounds will be checked. It keeps a huge index from wrapping back into bounds.
   bool is_for_checking = false;
   std::function<KernelShape(const KernelInfo&)> shape;
   // Says what the engine supports. If it lacks doubles, the maths functions on floats avoid doubles in their

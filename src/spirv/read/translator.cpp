@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "spirv/read/extended/extended.h"
+#include "spirv/read/hints/hints.h"
 #include "spirv/read/instructions/memory.h"
 
 namespace lanewise::spirv {
@@ -27,6 +28,9 @@ void extended_instruction(Translator& translator, const Words& words) {
     case InstructionSet::debug_info:
       if (words[3] == NonSemanticShaderDebugInfo100DebugLine)
         set_line(translator, context.file(words[kFirst]), context.number(words[kFirst + 1]));
+      break;
+    case InstructionSet::hints:
+      if (context.wants_hints()) translate_hint(translator, words);
       break;
     case InstructionSet::ignored: break;
   }
@@ -80,7 +84,9 @@ void Translator::translate(const Words& words) {
   // lets a dot product be evaluated in any order.
   out.set_exact((context.progress.forbids_contraction && words.op != OpDot) ||
                 (words.size() > 1 && context.annotations.has({words.result()}, spv::Decoration::NoContraction)));
+  if (context.wants_hints()) hint_uniform_operands(*this, words);
   handler->second(*this, words);
+  if (context.wants_hints()) mark_undefined_result(*this, words);
 }
 
 Translator Translator::evaluate(const AddressConstant& constant) {
@@ -113,6 +119,7 @@ Leaves Translator::operand(Id id) {
   context.account_for(types.size());
   Leaves leaves;
   for (size_t i = 0; i < types.size(); ++i) leaves.push_back(expr(out.constant(types[i], constant.leaves[i])));
+  if (constant.is_undef && context.wants_hints()) mark_as_undef(*this, leaves);
   return leaves;
 }
 

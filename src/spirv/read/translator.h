@@ -29,6 +29,15 @@ struct Pointer {
   uint32_t alignment = 0;         // the alignment that a load or store promises, or 0 if it gives none
   Semantics semantics;            // what a load or store says of itself in the Vulkan memory model
 
+  // The remaining fields are set only for the sanitizer.
+  struct Subscript {
+    Value index;
+    uint32_t length;
+  };
+  std::vector<Subscript> subscripts;   // the indices on the way here that may stray from their arrays
+  bool needs_uniform_element = false;  // no NonUniform decoration covers `element`
+  uint8_t checked_alignment = 0;
+
   uint64_t stride() const { return layout.is_explicit ? array_stride : layout.type->packed_size; }
 };
 
@@ -54,6 +63,8 @@ class Translator {
   // Gives the instruction its result, which must have the type that it declares.
   void define(const Words& words, Leaves leaves);
   void define(const Words& words, Expr leaf) { define(words, Leaves{leaf}); }
+  // Returns the result that the instruction has been given, so that it can be changed.
+  Leaves& leaves_of(const Words& words) { return objects_.at(words.result()).leaves; }
   void define_pointer(const Words& words, Pointer pointer);
   // Does what Builder::append does, but takes and returns leaves.
   Leaves append(Op op, const Leaves& inputs, std::span<const Type> results, const Attributes& attributes = {});

@@ -29,8 +29,8 @@ Finding describe_texel(const Describer& describer, const EventGroup& group) {
       fmt::format("a {} of texel ({}, {}, {}) is outside {}", read_or_write(site.writes), x, y, slice, site.subject));
 }
 
-constexpr SiteKind kOverrun{.describe = describe_overrun};
-constexpr SiteKind kMissingTexel{.describe = describe_texel};
+constexpr SiteKind kOverrun{.describe = describe_overrun, .stray = Stray::from_object};
+constexpr SiteKind kMissingTexel{.describe = describe_texel, .stray = Stray::from_object};
 
 class BoundsCheck final : public Check {
  public:

@@ -32,6 +32,10 @@ struct EventContext {
   const DispatchMemory& memory;
 };
 
+// Says how far an access has strayed. One that is out of its buffer is out of its array too, so only the farthest
+// counts.
+enum class Stray : uint8_t { none, from_array, from_object, from_any_memory };
+
 // Says what the host does with the events of some sites.
 struct SiteKind {
   // This is called for each group of events, after the dispatch. It is null if the sites send none that are findings.
@@ -42,9 +46,9 @@ struct SiteKind {
   bool (*answer)(const Event& event, const Site& site, const EventContext& context) = nullptr;
   // The shader was abandoned at this site, so whatever it reports afterwards means nothing.
   bool is_fatal = false;
+  Stray stray = Stray::none;
 };
 
 std::unique_ptr<Check> make_bounds_check(Probes& probes);
-std::unique_ptr<Check> make_undefined_check(Probes& probes);
 
 }  // namespace lanewise::sanitizer

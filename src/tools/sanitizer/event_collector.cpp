@@ -25,10 +25,23 @@ void EventCollector::add(const Race& race) {
   count(races_, std::pair(race.later.access, race.earlier.access), race);
 }
 
+// Tests whether another event says more about the access at this site. A kernel's subscripts are instructions of their
+// own, so only their line ties them to their access.
+bool EventCollector::has_strayed_farther(const Site& site) const {
+  const bool is_by_line = describer_.module.interface.stage == Stage::kernel && site.location.line != 0;
+  return site.kind->stray != Stray::none && std::ranges::any_of(events_, [&](const auto& entry) {
+           const Site& other = describer_.site(std::get<0>(entry.first));
+           Location place = other.location;
+           if (is_by_line) place.offset = site.location.offset;
+           return other.kind->stray > site.kind->stray && place == site.location;
+         });
+}
+
 std::vector<Finding> EventCollector::findings(const DispatchMemory& memory) const {
   Journal folded;
   for (const auto& [first, count] : groups_) {
     const auto* events = std::get_if<EventGroup>(&first);
+    if (events != nullptr && has_strayed_farther(describer_.site(events->event.site))) continue;
     Finding finding = events != nullptr ? describer_.site(events->event.site).kind->describe(describer_, *events)
                                         : describe(std::get<Race>(first), describer_, memory);
     finding.count = count;

@@ -29,6 +29,7 @@ class EventCollector {
   };
 
   void count(auto& indices, const auto& key, const auto& first);
+  bool has_strayed_farther(const Site& site) const;
 
   const Describer& describer_;
   std::mutex mutex_;

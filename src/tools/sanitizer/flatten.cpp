@@ -2,11 +2,9 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "ir/expression.h"
+#include "ir/hint.h"
 #include "passes/guard.h"
-#include "passes/private_accesses.h"
 #include "passes/stage_lowering.h"
 #include "tools/finding.h"
 #include "tools/sanitizer/instrument.h"
@@ -14,63 +12,31 @@
 namespace lanewise::sanitizer {
 namespace {
 
-constexpr uint32_t kMarkerBytes = 8;
-
-// A private variable that is promoted to SSA values would read as 0 before its first write, which would hide the bug.
-// So this rewriter first fills it from a marker: a variable whose contents no pass knows, and whose loads the
-// instrumentation treats as undefined.
-class Marker final : public Rewriter {
+// The SPIR-V reader starts the lifetime of a function's variable at each call. This rewriter starts those of all the
+// other private variables, so that a read before their first write is found even once they are SSA values.
+class LifetimeStarter final : public Rewriter {
  public:
-  Marker(Module& module, bool keeps_reads) : Rewriter(module.entry()), module_(module), keeps_reads_(keeps_reads) {}
+  explicit LifetimeStarter(const Module& module) : Rewriter(module.entry()), lacks_start_(module.used_variables()) {
+    for (size_t i = 0; i < module.variables.size(); ++i) {
+      if (module.variables[i].space != Space::private_) lacks_start_[i] = false;
+    }
+    for (const Instruction& it : source()) {
+      const std::optional<uint32_t> variable =
+          it.op == Op::lifetime_start ? source().variable(it.base()) : std::nullopt;
+      if (variable) lacks_start_[*variable] = false;
+    }
+  }
 
  protected:
-  void visit(const Instruction& instruction) override {
-    if (instruction.position == 1) {
-      out().set_location({});
-      for (const auto& [variable, accesses] : private_accesses(module_, source())) {
-        const auto moves_pointer = [&](const Instruction* it) { return source().access_type(*it) == Type::ptr; };
-        if (std::ranges::any_of(accesses, moves_pointer)) continue;
-        keeps_reads_ ? keep_in_memory(variable) : mark(variable, accesses);
-      }
-      out().set_location(instruction.location);
+  void visit(const Instruction& it) override {
+    for (uint32_t variable = 0; it.position == 1 && variable < lacks_start_.size(); ++variable) {
+      if (lacks_start_[variable]) out().append(Op::lifetime_start, std::array{out().address(variable)}, {});
     }
-    copy(instruction);
+    copy(it);
   }
 
  private:
-  // Emits a dummy load at an offset that is not constant, which stops the variable from being promoted to SSA values.
-  // The load is later removed as dead code.
-  void keep_in_memory(uint32_t variable) {
-    out().load(Type::i8, out().address(variable), out().emit(Op::local_index),
-               {.space = Space::private_, .is_trusted = true});
-  }
-
-  // Fills the variable with loads from a new marker variable, which stand for undefined values. It does nothing if an
-  // access has no fixed offset, or if accesses of different sizes overlap. In the latter case the variable is promoted
-  // in whole words, so written bytes would seem undefined too.
-  void mark(uint32_t variable, std::span<const Instruction* const> accesses) {
-    std::map<uint32_t, Type> slots;
-    for (const Instruction* access : accesses) {
-      const Type type = source().access_type(*access);
-      const std::optional<uint32_t> start = fixed_offset(source(), *access, module_.variables[variable]);
-      if (!start) return;
-      for (uint32_t i = 0; i < Function::access_count(*access); ++i) {
-        if (byte_size(slots.emplace(*start + (i * byte_size(type)), type).first->second) != byte_size(type)) return;
-      }
-    }
-    uint32_t end = 0;
-    for (const auto& [offset, type] : slots) {
-      if (std::exchange(end, offset + byte_size(type)) > offset) return;
-    }
-    const uint32_t marker = module_.add_variable({module_.variables[variable].name, Space::shared, kMarkerBytes});
-    for (const auto& [offset, type] : slots) {
-      const Value unwritten = out().load(type, out().address(marker), out().i32(0), {.space = Space::shared});
-      out().store(out().address(variable), out().i32(offset), {&unwritten, 1}, kPrivate);
-    }
-  }
-
-  Module& module_;
-  bool keeps_reads_;
+  std::vector<bool> lacks_start_;
 };
 
 // A fragment shader has a variable that says whether the invocation is live or only a helper, and promotion to SSA
@@ -94,7 +60,8 @@ class HelperAnnouncer final : public Rewriter {
 };
 
 // Reports an index past the end of an array of descriptors, which no robustness feature defines. check_bounds alone
-// would treat it as an empty buffer, or as the last image.
+// would treat it as an empty buffer, or as the last image. This also hints at each use of a descriptor, which must come
+// before its bounds check, because no access through a descriptor that was never written passes that.
 class ElementChecker final : public Guarder {
  public:
   explicit ElementChecker(Module& module) : Guarder(module.entry()), module_(module) {}
@@ -105,7 +72,7 @@ class ElementChecker final : public Guarder {
     if ((has(it.op, Property::access) || has(it.op, Property::image)) && !it.attributes.is_trusted) {
       for (const Value operand : it.operands.first(has(it.op, Property::image) ? 2 : 1)) {
         const Instruction* descriptor = source().producer(operand, Op::buffer);
-        if (descriptor != nullptr && may_stray(*descriptor)) descriptors.push_back(descriptor);
+        if (descriptor != nullptr) descriptors.push_back(descriptor);
       }
     }
     check(it, descriptors);
@@ -126,6 +93,14 @@ class ElementChecker final : public Guarder {
     }
     const Resource& resource = resource_of(*descriptors[0]);
     const Expr element(out(), map(descriptors[0]->operands[0]));
+    const auto proceed = [&] {
+      // OpenCL refuses to launch a kernel unless all its arguments are set.
+      if (module_.interface.stage != Stage::kernel) {
+        out().append(Op::hint, std::array<Value, 2>{element, element.number(descriptors[0]->attributes.index)}, {},
+                     {.index = static_cast<uint32_t>(Hint::descriptor_use)});
+      }
+      check(it, descriptors.subspan(1));
+    };
     const auto report = [&] {
       std::vector<Message>& messages = module_.interface.messages;
       const std::string format =
@@ -134,7 +109,7 @@ class ElementChecker final : public Guarder {
                    {.index = static_cast<uint32_t>(messages.size())});
       messages.push_back({Message::Kind::finding, format + " has no descriptor %u, only %u", {Type::i32, Type::i32}});
     };
-    guard(element < resource.count, it, [&] { check(it, descriptors.subspan(1)); }, report);
+    may_stray(*descriptors[0]) ? guard(element < resource.count, it, proceed, report) : proceed();
   }
 
   Module& module_;
@@ -156,7 +131,7 @@ std::map<uint32_t, std::optional<uint32_t>> overrun_buffers_in(const Function& f
 
 }  // namespace
 
-FlattenResult flatten(Module& module, const Target& target, const PassOptions& options, bool is_drawn) {
+FlattenResult flatten(Module& module, const Target& target, const PassOptions& options) {
   Target reporting = target;
   reporting.bounds_checks = BoundsChecks::reported;
   reporting.checks_untraced_pointers = false;
@@ -169,11 +144,7 @@ FlattenResult flatten(Module& module, const Target& target, const PassOptions& o
     messages.push_back({Message::Kind::output, "helper", {Type::i1}});
     module.functions.back() = HelperAnnouncer(module.entry(), *live, *flattening.helper_message).run();
   }
-  flattening.first_marker = static_cast<uint32_t>(module.variables.size());
-  // When `lanewise run` runs a graphics stage, generated code with no source line copies out its outputs. The stage's
-  // variables are then kept in memory, so that a finding about an undefined value can name the line of a load or a
-  // store.
-  module.functions.back() = Marker(module, module.interface.lowered_from && !is_drawn).run();
+  module.functions.back() = LifetimeStarter(module).run();
   run({pass::promote_variables, pass::resolve_pointers});
   module.functions.back() = ElementChecker(module).run();
   const size_t first_message = messages.size();

@@ -1,15 +1,16 @@
 #include "tools/sanitizer/instrument.h"
 
-#include "tools/sanitizer/check.h"
 #include "tools/sanitizer/pointers.h"
+#include "tools/sanitizer/values/checks.h"
 
 namespace lanewise::sanitizer {
 namespace {
 
 // Each hook is called on the checks in this order.
 constexpr std::array kChecks = {
-    make_undefined_check,
-    make_bounds_check,
+    make_undefined_check,  make_bounds_check,     make_subscript_check,           make_alignment_check,
+    make_permission_check, make_descriptor_check, make_subgroup_uniformity_check, make_workgroup_uniformity_check,
+    make_async_copy_check,
 };
 
 // Walks the shader once, and lets every check add its code.

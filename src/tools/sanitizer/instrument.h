@@ -6,10 +6,9 @@
 
 namespace lanewise::sanitizer {
 
-// Inlines all calls, promotes variables to SSA values and adds bounds checks. It first fills private variables with
-// marker values, so that a read before any write can still be detected. It runs no optimisation that could hide a bug.
-// `is_drawn` says that the module is a graphics stage with which a driver draws.
-FlattenResult flatten(Module& module, const Target& target, const PassOptions& options, bool is_drawn);
+// Inlines all calls, promotes variables to SSA values and adds bounds checks. Every private variable gets a
+// lifetime_start, so that a read before any write can still be detected. It runs no optimisation that could hide a bug.
+FlattenResult flatten(Module& module, const Target& target, const PassOptions& options);
 
 // Holds all that decides how a shader is instrumented.
 struct InstrumentRequest : InstrumentOptions {

@@ -4,6 +4,7 @@
 
 #include <map>
 
+#include "runtime/descriptor_table.h"
 #include "tools/sanitizer/races/memory_model.h"
 #include "tools/touches.h"
 
@@ -92,8 +93,6 @@ struct TracedBarrier {
 
 // Tells instrument() what flatten() added to the module.
 struct FlattenResult {
-  // The variables from this index on are markers. A load from one stands for a value that nothing wrote.
-  uint32_t first_marker = 0;
   // The shader prints this message whenever a fragment's status as a helper changes. The operand is the new status.
   std::optional<uint32_t> helper_message;
   // Maps the message of each bounds check on a buffer to the buffer's resource, or to nothing if the buffer is chosen
@@ -106,6 +105,9 @@ struct InstrumentOptions {
   bool has_time_limit = false;
   // For each resource, and last for memory that is reached by address, this says whether it may have unwritten bytes.
   std::vector<bool> may_be_unwritten;
+  // These two have an element for each resource.
+  std::vector<Permission> permissions;
+  std::vector<bool> may_lack_descriptors;
 
   bool operator==(const InstrumentOptions&) const = default;
 };

@@ -14,6 +14,7 @@
 #include "tools/sanitizer/draw_scope.h"
 #include "tools/sanitizer/instrumented_dispatch.h"
 #include "tools/sanitizer/pointers.h"
+#include "tools/sanitizer/values/checks.h"
 #include "tools/sweep/origin.h"
 
 namespace lanewise::sanitizer {
@@ -77,7 +78,7 @@ class SanitizedKernel final : public Kernel {
         request_{.target = request.target, .passes = request.passes, .cache_folder = request.cache_folder},
         setup_(std::move(setup)),
         context_(request.context != nullptr ? *request.context : ShaderContext()),
-        flattening_(flatten(module_, request.target, request.passes, context_.is_drawn)),
+        flattening_(flatten(module_, request.target, request.passes)),
         info_(std::make_shared<const ShaderInfo>(module_, context_)),
         pointers_(pointers_in(module_)),
         is_read_(find_reads(module_)),
@@ -106,7 +107,7 @@ class SanitizedKernel final : public Kernel {
     check_size(dispatch);
     TouchSink* sink = current_origin().touches;
     const DispatchMemory memory(interface(), dispatch, pointers_, sink);
-    const InstrumentOptions options = options_for(memory);
+    const InstrumentOptions options = options_for(dispatch, memory);
     const std::shared_ptr<const Variant> variant =
         variants_.find_or_make(options, [&] { return make_variant(options); });
 
@@ -133,12 +134,15 @@ class SanitizedKernel final : public Kernel {
   }
 
   // Memory that has once had unwritten bytes is looked at ever after, so that the shader is seldom compiled again.
-  InstrumentOptions options_for(const DispatchMemory& memory) const {
+  InstrumentOptions options_for(const Dispatch& dispatch, const DispatchMemory& memory) const {
     for (uint32_t index = 0; index < is_read_.size(); ++index) {
       const std::optional<uint32_t> resource = index + 1 < is_read_.size() ? std::optional(index) : std::nullopt;
       if (is_read_[index] && !may_be_unwritten_[index]) may_be_unwritten_[index] = memory.may_be_unwritten(resource);
     }
-    return {.has_time_limit = options_.time_limit != 0, .may_be_unwritten = may_be_unwritten_};
+    return {.has_time_limit = options_.time_limit != 0,
+            .may_be_unwritten = may_be_unwritten_,
+            .permissions = permissions_of(interface()),
+            .may_lack_descriptors = may_lack_descriptors(interface(), dispatch)};
   }
 
   std::shared_ptr<const Variant> make_variant(const InstrumentOptions& options) const {

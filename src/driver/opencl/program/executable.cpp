@@ -27,7 +27,8 @@ Executable::Executable(const Binary& binary, const std::string& source)
                       return found != being_read_->constants.end() ? std::optional(found->second) : std::nullopt;
                     },
                 .is_for_checking = the_device().settings.sanitizer.has_value(),
-                .capabilities = the_device().settings.capabilities()}) {
+                .capabilities = the_device().settings.capabilities(),
+                .is_for_sanitizer = the_device().settings.sanitizer.has_value()}) {
   if (the_device().settings.sanitizer) {
     context_.sources.add_text(std::string(kProgramName), source);
     if (binary.units.size() == 1) context_.sources.add_spirv(binary.units[0].spirv);

@@ -100,6 +100,7 @@ ShaderStage read_stage(const Device& device, const VkPipelineShaderStageCreateIn
   if (device.physical.settings.sanitizer) {
     reading.name = sanitizer::name_of_module(spirv);
     reading.is_for_checking = true;
+    reading.is_for_sanitizer = true;
     context.sources.add_spirv(spirv);
     context.code_hash = sanitizer::hash_of(spirv);
     context.module_name = unwrap(info.module)->name;

@@ -1,6 +1,8 @@
 #include "spirv/read/extended/extended.h"
 
+#include "maths/floats.h"
 #include "maths/geometry.h"
+#include "spirv/read/hints/hints.h"
 
 namespace lanewise::spirv {
 
@@ -49,6 +51,21 @@ Translation in_single(Expr (*function)(Expr)) {
 
 Translation clamping(Op max, Op min) {
   return each([=](C c) { return c[0].apply(max, c[1]).apply(min, c[2]); });
+}
+
+Translation mixing(Expr (*formula)(Expr, Expr, Expr)) {
+  return [formula](Translator& translator, const Words& words) {
+    define_componentwise(translator, words, kFirst, [&](C c) {
+      // A weight of 0 discards a value, unless that is a NaN or an infinity, which still spoils the result.
+      const auto unless_weight_is = [&](Expr value, double weight) {
+        if (!translator.context.wants_hints()) return value;
+        const Expr is_finite = abs(value) < kInfinity;
+        return marked(value, Mark::weightless, equal(c[2], weight) & is_finite);
+      };
+      const Expr first = unless_weight_is(c[0], 1);
+      return formula(first, unless_weight_is(c[1], 0), c[2]);
+    });
+  };
 }
 
 Translation whole(std::function<Leaves(V)> function) {

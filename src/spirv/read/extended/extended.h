@@ -23,6 +23,8 @@ Translation each(Expr (*function)(Expr, Expr, Expr));
 Translation in_single(Formula formula);
 Translation in_single(Expr (*function)(Expr));
 Translation clamping(Op max, Op min);
+// Translates `mix` by a formula that takes its two values and its weight.
+Translation mixing(Expr (*formula)(Expr, Expr, Expr));
 
 // Gives access to an instruction's vector operands, which must all have as many components as the first. A scalar
 // operand at the end is read with scalar().

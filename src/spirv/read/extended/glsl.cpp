@@ -129,7 +129,7 @@ std::unordered_map<uint32_t, Translation> handlers() {
       {GLSLstd450NClamp, clamping(Op::fmax, Op::fmin)},
       {GLSLstd450UClamp, clamping(Op::umax, Op::umin)},
       {GLSLstd450SClamp, clamping(Op::smax, Op::smin)},
-      {GLSLstd450FMix, each([](C c) { return (c[0] * (1 - c[2])) + (c[1] * c[2]); })},
+      {GLSLstd450FMix, mixing([](Expr a, Expr b, Expr weight) { return (a * (1 - weight)) + (b * weight); })},
       {GLSLstd450Step, each(maths::step)},
       {GLSLstd450SmoothStep, each(maths::smooth_step)},
       // The specification allows Fma only on floats, but Slang also uses it for HLSL's `mad` of integers.

@@ -13,6 +13,7 @@
 #include "maths/precise.h"
 #include "spirv/read/extended/extended.h"
 #include "spirv/read/extended/library.h"
+#include "spirv/read/hints/hints.h"
 
 namespace lanewise::spirv {
 namespace {
@@ -116,6 +117,7 @@ struct VectorAccess {
     Pointer pointer = translator.pointer(words[at + 1]);
     const size_t pitch = is_padded ? std::bit_ceil(count) : count;
     step_over_elements(translator, pointer, translator.scalar(words[at]) * static_cast<double>(pitch));
+    if (is_padded && translator.context.wants_hints()) expect_alignment(pointer, pitch * pointer.stride());
     return pointer;
   }
 
@@ -307,7 +309,7 @@ std::unordered_map<uint32_t, Translation> handlers() {
       {Radians, each([](C c) { return c[0] * (pi / 180); })},
       {FMax_common, each(Op::fmax)},
       {FMin_common, each(Op::fmin)},
-      {Mix, each([](C c) { return c[0] + ((c[1] - c[0]) * c[2]); })},
+      {Mix, mixing([](Expr a, Expr b, Expr weight) { return a + ((b - a) * weight); })},
       {Step, each(maths::step)},
       {Smoothstep, each(maths::smooth_step)},
       {Sign, each([](C c) { return select(is_nan(c[0]), 0, maths::sign(c[0])); })},

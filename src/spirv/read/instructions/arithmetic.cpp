@@ -22,17 +22,8 @@ Formula negated(Formula formula) {
   return [formula = std::move(formula)](C c) { return ~formula(c); };
 }
 
-// Translates a shift. With `is_for_checking`, it is marked as exact, which makes the checker report a count that is out
-// of range. The shifts that the reader emits for other instructions are not marked, because they rely on the count
-// wrapping.
-Handler shift(spv::Op code, Op op) {
-  return {code, [op](Translator& translator, const Words& words) {
-            const Attributes attributes = {.exact = translator.context.options.is_for_checking};
-            define_componentwise(translator, words, 2, [&](C c) {
-              const std::array<Value, 2> operands = {c[0], c[1].resize_unsigned(Type::i32)};
-              return c[0].with(c[0].builder().emit(op, c[0].type(), operands, attributes));
-            });
-          }};
+Formula shift(Op op) {
+  return [op](C c) { return c[0].apply(op, c[1].resize_unsigned(Type::i32)); };
 }
 
 Expr ordered_and_different(C c) {
@@ -119,6 +110,9 @@ std::vector<std::pair<spv::Op, Formula>> formulas() {
       {OpVectorTimesScalar, operation(Op::fmul)},
       {OpMatrixTimesScalar, operation(Op::fmul)},
 
+      {OpShiftLeftLogical, shift(Op::shl)},
+      {OpShiftRightLogical, shift(Op::lshr)},
+      {OpShiftRightArithmetic, shift(Op::ashr)},
       {OpBitwiseAnd, operation(Op::iand)},
       {OpBitwiseOr, operation(Op::ior)},
       {OpBitwiseXor, operation(Op::ixor)},
@@ -213,9 +207,6 @@ std::vector<Handler> arithmetic_handlers() {
   std::vector<Handler> handlers = {
       from_remainder(OpFRem, [](C c, Expr rest) { return copy_sign(rest, c[0]); }),
       from_remainder(OpFMod, float_modulo),
-      shift(OpShiftLeftLogical, Op::shl),
-      shift(OpShiftRightLogical, Op::lshr),
-      shift(OpShiftRightArithmetic, Op::ashr),
       with_high_part(OpIAddCarry, Op::iadd, [](C c) { return (c[0] + c[1] < c[0]).convert(Op::zext, c.result); }),
       with_high_part(OpISubBorrow, Op::isub, [](C c) { return (c[0] < c[1]).convert(Op::zext, c.result); }),
       with_high_part(OpUMulExtended, Op::imul, operation(Op::umul_high)),

@@ -2,7 +2,6 @@
 
 #include "spirv/common/combiners.h"
 #include "spirv/read/instructions/memory.h"
-#include "spirv/read/instructions/workgroups.h"
 
 namespace lanewise::spirv {
 namespace {
@@ -167,7 +166,6 @@ std::vector<Handler> atomic_handlers() {
   using W = const Words&;
   std::vector<Handler> handlers = {
       {OpControlBarrier, control_barrier},
-      {OpGroupWaitEvents, [](Translator& t, W) { emit_workgroup_barrier(t.out); }},
       {OpMemoryBarrier, [](Translator& t, W w) { fence(t, w[0], w[1], semantics_of(t.context, w[1])); }},
       {OpAtomicLoad, [](Translator& t, W w) { emit_atomic(t, w, Op::atomic_load, {}); }},
       {OpAtomicStore, [](Translator& t, W w) { emit_atomic(t, w, Op::atomic_store, {t.scalar(w[3])}); }},

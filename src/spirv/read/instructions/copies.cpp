@@ -1,6 +1,8 @@
 // Translates copies from memory to memory.
 
+#include "spirv/read/hints/hints.h"
 #include "spirv/read/instructions/memory.h"
+#include "spirv/read/instructions/workgroups.h"
 
 namespace lanewise::spirv {
 namespace {
@@ -13,6 +15,7 @@ constexpr Bits kLongestUnrolled = 64;
 
 Pointer displaced(Translator& translator, Pointer pointer, Expr bytes) {
   pointer.offset = translator.expr(pointer.offset) + bytes;
+  if (known(bytes) != 0) pointer.checked_alignment = 0;
   return pointer;
 }
 
@@ -39,6 +42,20 @@ void copy_sized(Translator& translator, const Words& words) {
   copy_bytes(translator, to, from, translator.scalar(words[2]), std::min(to.alignment, from.alignment));
 }
 
+// Tells the sanitizer of an asynchronous copy, and returns the event that it gives the copy.
+Leaves hint_async_copy(Translator& translator, const Words& words) {
+  const auto wide = [&](Id id) { return translator.scalar(id).resize_unsigned(Type::i64); };
+  const Expr count = wide(words[5]);
+  const Expr bytes = count.bits(translator.pointer(words[3]).stride());
+  const auto stride_of = [&](Id pointer) {
+    return translator.pointer(pointer).storage == spv::StorageClass::Workgroup ? bytes : bytes * wide(words[6]);
+  };
+  const Leaves operands = {translator.scalar(words[3]), translator.scalar(words[4]), bytes,         count,
+                           stride_of(words[3]),         stride_of(words[4]),         wide(words[7])};
+  if (operands[0].type() != Type::ptr || operands[1].type() != Type::ptr) fail("only a kernel can copy in this way");
+  return add_hint(translator, Hint::async_copy, operands, std::array{Type::i64});
+}
+
 // Translates OpGroupAsyncCopy as an immediate copy, whose elements the invocations divide among them. Waiting for the
 // copy's event is translated as a barrier.
 void copy_in_workgroup(Translator& translator, const Words& words) {
@@ -47,7 +64,11 @@ void copy_in_workgroup(Translator& translator, const Words& words) {
   const Expr count = translator.scalar(words[5]).resize_unsigned(Type::i32);
   const Expr stride = translator.scalar(words[6]).resize_unsigned(Type::i32);
   const uint32_t invocations = translator.context.shader.module.interface.invocations();
-  emit_counted_loop(translator.query(Op::local_index), count, invocations, [&](Expr index) {
+  const bool wants_hints = translator.context.wants_hints();
+  // Any invocation may copy any element. An invocation never races with itself, so for the sanitizer each one copies
+  // its neighbour's elements, and not those that it is likely to use.
+  const Expr own = translator.query(Op::local_index);
+  emit_counted_loop(wants_hints ? (own + 1).apply(Op::urem, invocations) : own, count, invocations, [&](Expr index) {
     const auto element = [&](Pointer pointer) {
       step_over_elements(translator, pointer, pointer.storage == spv::StorageClass::Workgroup ? index : index * stride);
       return pointer;
@@ -55,7 +76,18 @@ void copy_in_workgroup(Translator& translator, const Words& words) {
     const Leaves copied = load(translator, element(from));
     store(translator, element(to), copied);
   });
-  translator.define(words, translator.operand(words[7]));
+  translator.define(words, wants_hints ? hint_async_copy(translator, words) : translator.operand(words[7]));
+}
+
+void wait_for_copies(Translator& translator, const Words& words) {
+  if (translator.context.wants_hints()) {
+    emit_counted_loop(translator.i32(0), translator.scalar(words[1]).resize_unsigned(Type::i32), 1, [&](Expr index) {
+      Pointer event = as_pointer_to(translator.pointer(words[2]), Type::i64);
+      step_over_elements(translator, event, index);
+      add_hint(translator, Hint::wait, load(translator, event));
+    });
+  }
+  emit_workgroup_barrier(translator.out);
 }
 
 }  // namespace
@@ -75,11 +107,15 @@ void emit_counted_loop(Expr first, Expr end, uint32_t step, const std::function<
 void copy_bytes(Translator& translator, const Pointer& to, const Pointer& from, Expr size, uint32_t alignment) {
   const std::optional<Bits> known = translator.out.function().constant(size);
   const uint32_t unit = known ? 1U << std::countr_zero(*known | std::max(alignment, 1U) | sizeof(Bits)) : 1;
+  const Space space = space_of(to.storage);
+  const bool may_publish_padding =
+      translator.context.wants_hints() && (space == Space::buffer || space == Space::generic);
   const auto copy_unit = [&](Expr offset) {
     const auto unit_of = [&](const Pointer& pointer) {
       return as_pointer_to(displaced(translator, pointer, offset), integer_type(8 * unit));
     };
-    const Leaves copied = load(translator, unit_of(from));
+    Leaves copied = load(translator, unit_of(from));
+    if (may_publish_padding) copied[0] = marked(copied[0], Mark::copied_bytes, equal(offset, 0));
     store(translator, unit_of(to), copied);
   };
   if (known && *known / unit <= kLongestUnrolled) {
@@ -94,6 +130,7 @@ std::vector<Handler> copy_handlers() {
       {OpCopyMemory, copy_value},
       {OpCopyMemorySized, copy_sized},
       {OpGroupAsyncCopy, copy_in_workgroup},
+      {OpGroupWaitEvents, wait_for_copies},
   };
 }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "ir/limits.h"
+#include "spirv/read/hints/hints.h"
 #include "spirv/read/instructions/built_ins.h"
 
 namespace lanewise::spirv {
@@ -18,6 +19,7 @@ constexpr uint32_t kPastAnyBuffer = kMaxBufferBytes - 1;
 Leaves load_handles(Translator& translator, const Pointer& pointer) {
   if (!pointer.resource) return pointer.handles;
   if (!pointer.element) fail("a whole array of images or samplers cannot be a value");
+  if (translator.context.wants_hints()) hint_indices(translator, pointer);
   Leaves handles;
   for (uint32_t i = 0; i < pointer.layout.type->leaves; ++i) {
     handles.push_back(
@@ -59,19 +61,27 @@ void access_chain(Translator& translator, const Words& words) {
   Pointer pointer = translator.pointer(words[2]);
   const bool has_element = words.op == OpPtrAccessChain || words.op == OpInBoundsPtrAccessChain;
   if (has_element) step_over_elements(translator, pointer, translator.scalar(words[3]));
+  Context& context = translator.context;
+  bool is_last_member = false;
   for (const Id index : words.from(has_element ? 4 : 3)) {
     const Layout outer = pointer.layout;
     if (outer.type->kind == SpvType::Kind::struct_) {
-      const uint32_t member = translator.context.number(index);
+      const uint32_t member = context.number(index);
       pointer.layout = outer.member(member);
+      is_last_member = member + 1 == outer.type->members.size();
       advance(translator, pointer, translator.i32(1), outer.offset_of(member));
       continue;
     }
     pointer.layout = outer.element();
     if (pointer.resource && !pointer.element) {
       pointer.element = translator.scalar(index).resize_unsigned(Type::i32);
+      pointer.needs_uniform_element = context.wants_hints() && !context.non_uniform.contains(words.result()) &&
+                                      !context.non_uniform.contains(index);
     } else {
-      advance(translator, pointer, index_operand(translator, index), outer.stride());
+      const Expr subscript = index_operand(translator, index);
+      if (context.wants_hints())
+        note_subscript(translator, pointer, *outer.type, subscript, std::exchange(is_last_member, false));
+      advance(translator, pointer, subscript, outer.stride());
     }
   }
   translator.define_pointer(words, pointer);
@@ -97,12 +107,15 @@ struct Transfer {
       unit = integer_type(8U << std::countr_zero(misalignment));
       count *= byte_size(run.scalar.type) / byte_size(unit);
     }
+    if (run.offset == 0 && pointer.checked_alignment > byte_size(unit))
+      attributes.alignment = pointer.checked_alignment;
   }
 
   void for_each_access(const std::invocable<uint32_t, uint32_t, const Attributes&> auto& access) const {
     for (uint32_t first = 0; first < count; first += kMaxAccessValues) {
       Attributes displaced = attributes;
       displaced.displacement += first * byte_size(unit);
+      if (first != 0) displaced.alignment = 0;
       access(first, std::min(count - first, kMaxAccessValues), displaced);
     }
   }
@@ -177,10 +190,12 @@ Pointer accessed(Translator& translator, const Words& words, size_t pointer_inde
     const Id scope = is_coherent ? words[operands_index + (has_any(Mask::Aligned) ? 2 : 1)] : 0;
     pointer.semantics = semantics_of_access(translator.context, has_any(Mask::NonPrivatePointer), scope);
   }
+  if (translator.context.wants_hints()) expect_alignment(pointer, pointer.alignment);
   return pointer;
 }
 
 Value base_of(Translator& translator, const Pointer& pointer) {
+  if (translator.context.wants_hints()) hint_indices(translator, pointer);
   if (pointer.base) return *pointer.base;
   if (!pointer.resource || !pointer.element) fail("an input, or a whole array of buffers, cannot be used this way");
   return translator.out.emit(Op::buffer, {*pointer.element}, {.index = *pointer.resource});

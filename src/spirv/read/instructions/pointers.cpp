@@ -124,7 +124,7 @@ void advance_address(Translator& translator, Pointer& pointer, Expr distance) {
     pointer.offset = translator.i32(static_cast<uint32_t>(offset + added));
     return;
   }
-  const Expr base = translator.expr(base_of(translator, pointer));
+  const Expr base = translator.expr(pointer.base ? *pointer.base : base_of(translator, pointer));
   pointer.base =
       translator.context.is_kernel ? base.apply(Op::advance, distance) : (base.as(Type::i64) + distance).as(Type::ptr);
 }

@@ -4,6 +4,7 @@
 
 #include "spirv/common/built_ins.h"
 #include "spirv/read/extended/extended.h"
+#include "spirv/read/hints/hints.h"
 #include "spirv/read/reflect.h"
 
 namespace lanewise::spirv {
@@ -179,12 +180,16 @@ void fill_from_inputs(Context& context, Id id, Builder& out, Value base,
 void emit_outputs(Context& context, Id id, uint32_t variable, Builder& out) {
   Module& module = context.shader.module;
   std::vector<Port>& ports = module.interface.outputs;
+  const bool marks_varyings =
+      context.options.is_for_sanitizer && context.options.has_pipeline && !module.interface.is_rasterized();
   for (const VariablePart& part : PortSplitter(context, id).parts) {
     if (!may_be_written(context, variable, part)) continue;
     for (uint32_t i = 0; i < part.port.components; ++i) {
       const uint32_t half = i % part.words_in_number();
       Expr value(out, out.load(part.stored, out.address(variable), out.i32(part.offset_of(i - half)), kPrivate));
       if (part.words_in_number() == 2) value = (value.as_integer() >> (32 * half)).resize_unsigned(Type::i32);
+      if (marks_varyings && part.port.built_in == BuiltIn::none)
+        value = marked(value, Mark::varying, value.with(out.boolean(true)));
       out.append(Op::output, std::array<Value, 1>{value}, {},
                  {.index = PortComponent{static_cast<uint32_t>(ports.size()), i}.index()});
     }

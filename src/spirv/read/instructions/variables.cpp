@@ -64,7 +64,11 @@ void local_variable(Translator& translator, const Words& words) {
   const Pointer pointer = add_local_variable(
       translator, *type.element, make_variable(translator.context, words.result(), Space::private_, *type.element));
   translator.define_pointer(words, pointer);
-  if (words.size() > 3) store(translator, pointer, translator.operand(words[3]));
+  if (words.size() > 3) {
+    store(translator, pointer, translator.operand(words[3]));
+  } else if (translator.context.wants_hints()) {
+    translator.append(Op::lifetime_start, {translator.expr(base_of(translator, pointer))}, {});
+  }
 }
 
 }  // namespace
