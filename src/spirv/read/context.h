@@ -149,6 +149,7 @@ class Context {
   bool is_kernel = false;
   Language language = Language::glsl;
   std::unordered_set<Id> non_uniform;  // This is filled only for the sanitizer.
+  bool has_vulkan_memory_model = false;
   std::vector<spv::Capability> capabilities;
   Annotations annotations;
   std::vector<Id> global_variables;

@@ -110,7 +110,7 @@ class Reader {
       case OpString: note_arguments(context_.declare(words[0], words.text(1))); break;
       case OpMemoryModel:
         read_addressing_model(words.as<spv::AddressingModel>(0));
-        context_.shader.module.debug.has_vulkan_memory_model =
+        context_.has_vulkan_memory_model =
             words.as<spv::MemoryModel>(1) == spv::MemoryModel::Vulkan;
         break;
       case OpExtInstImport: context_.declare(words[0], instruction_set(words.text(1))); break;

@@ -182,6 +182,7 @@ Shader Program::translate(const std::string& entry_point, const std::function<Ke
     const EntryPoint& chosen = state_->choose(entry_point);
     check_supported(chosen);
     workspace.shader.module.debug.entry_point = chosen.name();
+    workspace.shader.module.debug.has_vulkan_memory_model = chosen.context->has_vulkan_memory_model;
     if (chosen.model() == Model::Kernel) {
       const KernelInfo kernel = describe_kernel(*chosen.context, *chosen.words);
       workspace.current = nullptr;

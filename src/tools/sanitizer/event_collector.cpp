@@ -22,7 +22,7 @@ void EventCollector::add(const Event& event, const WorkgroupId& workgroup) {
 
 void EventCollector::add(const Race& race) {
   const std::scoped_lock lock(mutex_);
-  count(races_, std::pair(race.later.access, race.earlier.access), race);
+  count(races_, std::tuple(race.later.access, race.earlier.access, race.has_equal_values), race);
 }
 
 // Tests whether another event says more about the access at this site. A kernel's subscripts are instructions of their

@@ -36,7 +36,7 @@ class EventCollector {
   std::vector<Group> groups_;
   // These hold indices in `groups_`. An event's key is its site, the other site that it names, and Event::is_defined.
   std::map<std::tuple<uint32_t, uint32_t, bool>, size_t> events_;
-  std::map<std::pair<const TracedAccess*, const TracedAccess*>, size_t> races_;
+  std::map<std::tuple<const TracedAccess*, const TracedAccess*, bool>, size_t> races_;
   bool is_stuck_ = false;
 };
 

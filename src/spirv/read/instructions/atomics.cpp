@@ -47,7 +47,7 @@ Semantics semantics_of(Context& context, Id id) {
        {Mask::ImageMemory, StorageClass::image}}};
   if (is_chosen_later(context, id)) return {};
   const auto has_bit = [&](Mask mask) { return (context.number(id) & static_cast<uint32_t>(mask)) != 0; };
-  const bool is_vulkan = context.shader.module.debug.has_vulkan_memory_model;
+  const bool is_vulkan = context.has_vulkan_memory_model;
   Semantics semantics{.storage = 0,
                       .makes_available = !is_vulkan || has_bit(Mask::MakeAvailable),
                       .makes_visible = !is_vulkan || has_bit(Mask::MakeVisible)};
@@ -158,7 +158,7 @@ void control_barrier(Translator& translator, const Words& words) {
 }  // namespace
 
 Semantics semantics_of_access(Context& context, bool is_non_private, Id scope) {
-  if (!context.shader.module.debug.has_vulkan_memory_model) return {};
+  if (!context.has_vulkan_memory_model) return {};
   return {.is_private = !is_non_private, .coherence = scope != 0 ? scope_of(context, scope) : Scope::invocation};
 }
 

@@ -44,7 +44,7 @@ bool leaves_release_open(const TracedBarrier& barrier) {
 HappensBefore::HappensBefore(const InstrumentedLayout& plan, uint32_t subgroup_size)
     : model_(plan.model),
       subgroup_size_(subgroup_size),
-      levels_(model_.needs_visibility ? 3 : 1),
+      clocks_for_storage_(model_.needs_visibility ? 2 * kAvailabilities : 1),
       has_fences_(model_.orders_single_invocations || std::ranges::any_of(plan.barriers, leaves_release_open)),
       scopes_(model_.synchronizes ? scopes_in(plan) : std::vector<Scope>()) {}
 
@@ -61,13 +61,8 @@ uint64_t HappensBefore::instance_of(Party party, Scope scope) const {
   return scope == Scope::device ? kWholeDevice : key_of(party.widened(scope, subgroup_size_));
 }
 
-size_t HappensBefore::index_of(size_t storage, size_t available, size_t visible) const {
-  return (((storage * levels_) + available) * levels_) + visible;
-}
-
-size_t HappensBefore::level_of(Scope scope) const {
-  if (levels_ == 1 || scope == Scope::invocation) return 0;
-  return scope == Scope::device ? 2 : 1;
+size_t HappensBefore::index_of(size_t storage, Availability availability, bool is_from_device) const {
+  return (storage * clocks_for_storage_) + (size_t{2} * availability) + (is_from_device ? 1 : 0);
 }
 
 // Visits the states of the party and of those that hold it.
@@ -102,7 +97,7 @@ void HappensBefore::join(Knowledge& into, const Knowledge& from, const Fence::By
   // Most clocks of one list are the same object, and their joins should be so too.
   std::array<Clock, 3> last;
   for (size_t index = 0; index < from.size(); ++index) {
-    if (scopes[index / (levels_ * levels_)] < least || from[index].is_empty()) continue;
+    if (scopes[index / clocks_for_storage_] < least || from[index].is_empty()) continue;
     if (!last[0].is_same_object(into[index]) || !last[1].is_same_object(from[index]))
       last = {into[index], from[index], into[index].joined(from[index])};
     into[index] = last[2];
@@ -114,32 +109,35 @@ void HappensBefore::join(Knowledge& into, const Knowledge& from) const { join(in
 void HappensBefore::add_own_accesses(Knowledge& knowledge, Party party, const Fence::ByStorage& scopes,
                                      Scope least) const {
   const Clock clock(key_of(party), now_ + 1);
-  Knowledge own(index_of(kStorageClasses, 0, 0));
-  for (size_t storage = 0; storage < kStorageClasses; ++storage) own[index_of(storage, 0, 0)] = clock;
+  Knowledge own(index_of(kStorageClasses));
+  for (size_t storage = 0; storage < kStorageClasses; ++storage) own[index_of(storage)] = clock;
   join(knowledge, own, scopes, least);
 }
 
-void HappensBefore::make_available(Knowledge& knowledge, const Fence& fence) const {
-  for (size_t storage = 0; storage < kStorageClasses && !knowledge.empty(); ++storage) {
-    for (size_t level = level_of(std::min(fence.available, fence.releases[storage])); level > 0; --level) {
-      Clock& available = knowledge[index_of(storage, level, 0)];
-      available = knowledge[index_of(storage, 0, 0)].joined(available);
-    }
+void HappensBefore::make_available(Knowledge& knowledge, std::span<const Party> writers, const Fence& fence) const {
+  if (!model_.needs_visibility || knowledge.empty()) return;
+  Clock own;
+  for (const Party writer : writers) own = own.joined(Clock(key_of(writer), now_ + 1));
+  for (size_t storage = 0; storage < kStorageClasses; ++storage) {
+    const auto clock = [&](Availability availability) -> Clock& { return knowledge[index_of(storage, availability)]; };
+    const Scope scope = std::min(fence.available, fence.releases[storage]);
+    if (scope >= std::max(writers[0].scope(), Scope::subgroup)) clock(kByWriter) = own.joined(clock(kByWriter));
+    if (scope != Scope::device) continue;
+    clock(kByWriterToDevice) = clock(kByWriter).joined(clock(kByWriterToDevice));
+    clock(kToDevice) = clock(kNothing).joined(clock(kToDevice));
   }
 }
 
 void HappensBefore::make_visible(Party party, const Fence& fence) {
-  if (level_of(fence.visible) == 0) return;
+  if (!model_.needs_visibility || fence.visible == Scope::invocation) return;
   Knowledge known = known_to(party);
-  for (size_t storage = 0; storage < kStorageClasses && !known.empty(); ++storage) {
-    for (size_t level = level_of(std::min(fence.visible, fence.acquires[storage])); level > 0; --level) {
-      for (size_t available = 0; available < levels_; ++available) {
-        Clock& visible = known[index_of(storage, available, level)];
-        visible = known[index_of(storage, available, 0)].joined(visible);
-      }
-    }
+  for (size_t index = 0; index < known.size(); index += 2) {
+    if (std::min(fence.visible, fence.acquires[index / clocks_for_storage_]) == Scope::device)
+      known[index + 1] = known[index].joined(known[index + 1]);
   }
-  state_of(party).known = std::move(known);
+  State& state = state_of(party);
+  join(state.seen, known, fence.acquires, Scope::subgroup);
+  state.known = std::move(known);
 }
 
 Scope HappensBefore::distance(const Accessor& earlier, Party later) const {
@@ -151,14 +149,23 @@ bool HappensBefore::is_ordered(const Accessor& earlier, Party party, const Trace
   if (scope == Scope::invocation) return true;
   const TracedAccess& access = *earlier.access;
   if (access.is_private || later.is_private) return false;
-  const size_t available = access.writes && access.scope < scope ? level_of(scope) : 0;
-  const size_t visible = access.writes && later.reads && later.scope < scope ? level_of(scope) : 0;
-  const size_t index = index_of(static_cast<size_t>(access.storage), available, visible);
+  // An access that is coherent in a scope that holds both needs no help. One that is coherent in the workgroup needs
+  // someone to take the step to or from the device. Any other needs its own invocation to take part.
+  const bool is_far = scope == Scope::device;
+  Availability availability = kNothing;
+  if (model_.needs_visibility && access.writes && access.scope < scope) {
+    const Availability by_writer = is_far ? kByWriterToDevice : kByWriter;
+    availability = access.scope == Scope::workgroup ? kToDevice : by_writer;
+  }
+  const bool needs_visibility = model_.needs_visibility && access.writes && later.reads && later.scope < scope;
+  const bool must_be_seen = needs_visibility && later.scope != Scope::workgroup;
+  const size_t index = index_of(static_cast<size_t>(access.storage), availability, needs_visibility && is_far);
   const uint64_t first_key = earlier.workgroup * kKeysInWorkgroup;
   bool is_known = false;
   for_each_around(party, [&](const State& state) {
-    if (is_known || state.known.empty()) return;
-    const auto covers = [&](uint64_t code) { return earlier.time < state.known[index][first_key + code]; };
+    const Knowledge& knowledge = must_be_seen ? state.seen : state.known;
+    if (is_known || knowledge.empty()) return;
+    const auto covers = [&](uint64_t code) { return earlier.time < knowledge[index][first_key + code]; };
     is_known = covers(Party::workgroup().code()) ||
                covers(earlier.party.widened(Scope::subgroup, subgroup_size_).code()) || covers(earlier.party.code()) ||
                (access.is_atomic && covers(earlier.party.code() + kOnlyAtomics));
@@ -180,7 +187,7 @@ void HappensBefore::acquire(Party party, const Fence& fence) {
 const Knowledge& HappensBefore::prepare_release(Party party, const Fence& fence) {
   Knowledge known = known_to(party);
   add_own_accesses(known, party, fence.releases, Scope::subgroup);
-  make_available(known, fence);
+  make_available(known, {&party, 1}, fence);
   ++now_;
   return state_of(party).known = std::move(known);
 }
@@ -212,7 +219,7 @@ Knowledge HappensBefore::gather(std::span<const Party> members, const Fence& fen
     for_each_around(member, take);
     add_own_accesses(brought, member, fence.releases, scope);
   }
-  make_available(brought, fence);
+  make_available(brought, members, fence);
   ++now_;
   return brought;
 }

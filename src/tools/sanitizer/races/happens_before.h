@@ -9,9 +9,8 @@
 namespace lanewise::sanitizer {
 
 // Says which accesses are known to have happened. It has a clock for each storage class, and if the shader needs them,
-// for each scope in which writes have been made available and each in which they have been made visible. A clock's key
-// is a party of some workgroup, and all that party's accesses before the clock's time are known. An empty list stands
-// for empty clocks.
+// for each Availability and each of two degrees of visibility. A clock's key is a party of some workgroup, and all that
+// party's accesses before the clock's time are known. An empty list stands for empty clocks.
 using Knowledge = std::vector<Clock>;
 
 // Holds what has been released to the atomics at each address. The inner key names the scope's instance that may
@@ -43,17 +42,29 @@ class HappensBefore {
   // These are indexed by a scope, from the subgroup up.
   using ByScope = std::array<Knowledge, 3>;
 
+  // Says what has been done to make writes available, besides what each did for itself. The Vulkan memory model calls
+  // the steps of that an availability chain.
+  enum Availability : uint8_t {
+    kNothing,
+    kByWriter,          // The writer has made them available.
+    kByWriterToDevice,  // It has, and then it or another has made them available to the device.
+    kToDevice,          // Someone has made them available to the device, which does for a write that began the chain.
+    kAvailabilities,
+  };
+
   // Holds what a party has beyond what the larger parties around it have.
   struct State {
+    // The second degree of visibility is what someone has made visible from the device.
     Knowledge known;
+    // The party has itself made this visible, which helps nobody else. The second degree is from the device.
+    Knowledge seen;
     ByScope released;  // A fence has released this, and the next atomic write or barrier will pass it on.
     ByScope received;  // An atomic read or a barrier has brought this, and the next fence may acquire it.
   };
 
   uint64_t key_of(Party party) const;
   uint64_t instance_of(Party party, Scope scope) const;
-  size_t index_of(size_t storage, size_t available, size_t visible) const;
-  size_t level_of(Scope scope) const;
+  size_t index_of(size_t storage, Availability availability = kNothing, bool is_from_device = false) const;
 
   State& state_of(Party party) { return party == Party::workgroup() ? of_workgroup_ : of_others_[party]; }
   void for_each_around(Party party, const std::invocable<const State&> auto& visit) const;
@@ -63,7 +74,7 @@ class HappensBefore {
   void join(Knowledge& into, const Knowledge& from, const Fence::ByStorage& scopes, Scope least) const;
   void join(Knowledge& into, const Knowledge& from) const;
   void add_own_accesses(Knowledge& knowledge, Party party, const Fence::ByStorage& scopes, Scope least) const;
-  void make_available(Knowledge& knowledge, const Fence& fence) const;
+  void make_available(Knowledge& knowledge, std::span<const Party> writers, const Fence& fence) const;
   void make_visible(Party party, const Fence& fence);
   void acquire(Party party, const Fence& fence);
   const Knowledge& prepare_release(Party party, const Fence& fence);
@@ -72,7 +83,7 @@ class HappensBefore {
 
   const ModelTraits& model_;
   uint32_t subgroup_size_;
-  size_t levels_;  // This is 3 if availability and visibility are followed, and otherwise 1.
+  size_t clocks_for_storage_;
   bool has_fences_;
   std::vector<Scope> scopes_;  // An acquire may have one of these scopes.
   uint32_t workgroup_ = 0;

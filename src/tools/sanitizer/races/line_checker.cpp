@@ -58,14 +58,14 @@ ByteMask LineChecker::unordered_bytes(const ShadowEntry& entry, const LineAccess
   return unordered;
 }
 
-void LineChecker::report(const ShadowEntry& entry, const LineAccess& access, ByteMask bytes) const {
+Race LineChecker::race_of(const ShadowEntry& entry, const LineAccess& access, ByteMask bytes) const {
   const unsigned byte = trailing_zeros(bytes);
   const Party earlier = entry.owner(byte);
   Party later = access.owners[byte];
   if (later.scope() != Scope::invocation) later = access.examples[access.examples[0] == earlier ? 1 : 0];
-  report_({{access.access, order_.workgroup(), later, order_.now()},
+  return {{access.access, order_.workgroup(), later, order_.now()},
            accessor_of(entry, earlier),
-           (access.line * kLineBytes) + byte});
+           (access.line * kLineBytes) + byte};
 }
 
 void LineChecker::check_list(ShadowEntry* list, const LineAccess& access) {
@@ -75,7 +75,7 @@ void LineChecker::check_list(ShadowEntry* list, const LineAccess& access) {
     if (common == 0 || (!entry->access->writes && !access.access->writes)) continue;
     if (const ByteMask racing = unordered_bytes(*entry, access, common); racing != 0) {
       has_seen_conflict_ = true;
-      report(*entry, access, racing);
+      report_(race_of(*entry, access, racing));
       ++races;
     }
   }
@@ -89,17 +89,23 @@ bool LineChecker::check_stores(ShadowLine& line, const LineAccess& access) {
   for (ShadowEntry* entry = line.writes; entry != nullptr; entry = entry->next) {
     const ByteMask common = entry->bytes & access.bytes;
     if (common == 0) continue;
-    ByteMask racing = unordered_bytes(*entry, access, common);
-    entry->bytes &= ~common | racing;
-    if (racing == 0) continue;
+    const ByteMask unordered = unordered_bytes(*entry, access, common);
+    entry->bytes &= ~common | unordered;
+    if (unordered == 0) continue;
     has_seen_conflict_ = true;
-    if (entry->access->is_plain_store()) racing = differing_bytes(*line.values, access.values, racing);
+    const ByteMask racing =
+        entry->access->is_plain_store() ? differing_bytes(*line.values, access.values, unordered) : unordered;
     if (racing != 0) {
-      report(*entry, access, racing);
+      report_(race_of(*entry, access, racing));
       if (++races == kMostRaces) return false;
-    } else if (common == access.bytes && ++equal_stores == kMostEqualStores) {
-      return false;
+      continue;
     }
+    if (model_.warns_of_equal_stores) {
+      Race race = race_of(*entry, access, unordered);
+      race.has_equal_values = true;
+      report_(race);
+    }
+    if (common == access.bytes && ++equal_stores == kMostEqualStores) return false;
   }
   return true;
 }

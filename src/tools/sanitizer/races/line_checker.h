@@ -31,7 +31,7 @@ class LineChecker {
  private:
   bool is_plainly_ordered(const ShadowEntry& entry, const LineAccess& access) const;
   ByteMask unordered_bytes(const ShadowEntry& entry, const LineAccess& access, ByteMask bytes) const;
-  void report(const ShadowEntry& entry, const LineAccess& access, ByteMask bytes) const;
+  Race race_of(const ShadowEntry& entry, const LineAccess& access, ByteMask bytes) const;
   void check_list(ShadowEntry* list, const LineAccess& access);
   bool check_stores(ShadowLine& line, const LineAccess& access);
   bool try_merge(ShadowEntry& entry, const LineAccess& access);

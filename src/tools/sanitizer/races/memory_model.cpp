@@ -30,6 +30,7 @@ MemoryModel::MemoryModel(const Module& module)
   // A shader that gives an atomic an ordering could have asked for an acquire, so it gets none for free.
   traits_.has_implicit_acquires = !is_vulkan_ && has_atomics_ && std::ranges::none_of(function_, is_ordered_atomic);
   traits_.releases_atomics = !is_vulkan_;
+  traits_.warns_of_equal_stores = is_vulkan_;
   for (const Instruction& it : function_) {
     if (!has(it.op, Property::atomic)) continue;
     fences_[it.position] = read_fence(it);

@@ -35,6 +35,8 @@ struct ModelTraits {
   bool has_implicit_acquires = false;
   // An atomic that passes on an earlier fence's release counts as coming before that release.
   bool releases_atomics = false;
+  // The Vulkan memory model says outright that two stores race even if their values are equal. No GPU minds.
+  bool warns_of_equal_stores = false;
 };
 
 // Works out what the instructions of one shader promise.

@@ -32,6 +32,7 @@ std::string name_of_other(const Accessor& other, const Describer& describer) {
 std::string hint_for(const Race& race, const Describer& describer) {
   const TracedAccess& earlier = *race.earlier.access;
   const TracedAccess& later = *race.later.access;
+  if (race.has_equal_values) return "; both store the same value, which is still a race in the Vulkan memory model";
   if (earlier.is_atomic && later.is_atomic) return "; their scopes do not both hold both invocations";
   if (earlier.is_private || later.is_private)
     return "; in the Vulkan memory model, nothing orders an access that is neither coherent nor nonprivate";
@@ -60,9 +61,10 @@ Finding describe(const Race& race, const Describer& describer, const DispatchMem
                                        later.subject, where, describer.who(own));
   const std::string note = fmt::format("it races with this {}, by {}{}", name_of_access(earlier),
                                        name_of_other(race.earlier, describer), hint_for(race, describer));
-  return {Bug::data_race,
-          describer.info.at(later.location, text, describer.command),
-          {earlier.shader->at(earlier.location, note, describer.command)}};
+  return {.bug = Bug::data_race,
+          .error = describer.info.at(later.location, text, describer.command),
+          .notes = {earlier.shader->at(earlier.location, note, describer.command)},
+          .is_warning = race.has_equal_values};
 }
 
 }  // namespace lanewise::sanitizer

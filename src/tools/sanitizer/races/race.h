@@ -57,6 +57,7 @@ struct Race {
   Accessor later;
   Accessor earlier;
   uint64_t address = 0;
+  bool has_equal_values = false;
 };
 
 Finding describe(const Race& race, const Describer& describer, const DispatchMemory& memory);
