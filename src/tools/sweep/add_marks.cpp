@@ -178,7 +178,6 @@ class MarkAdder final : public ReplayRewriter {
 
   // Only the first byte of a texel is marked, since the texel's size may not be known here.
   void mark_image(const Instruction& it) {
-    constexpr size_t kTexelOperands = 6;
     if (it.op == Op::image_size || it.op == Op::image_level) return;
     const std::optional<Place> place = place_of(it.operands[0]);
     const auto find_image = [&](uint32_t flags) {

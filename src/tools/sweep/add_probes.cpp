@@ -67,9 +67,8 @@ class ProbeAdder final : public ReplayRewriter {
     } else if (is_write(source(), writer)) {
       for (const Value value : it.data().last(Function::access_count(it))) add(meaning_of(source(), value));
     }
-    const uint32_t index = static_cast<uint32_t>(layout().stores.size());
+    it.attributes.index = static_cast<uint32_t>(layout().stores.size());
     layout().stores.push_back(std::move(store));
-    it.attributes.index = index;
     return it;
   }
 
@@ -92,7 +91,7 @@ class ProbeAdder final : public ReplayRewriter {
 
   void note_decision(Expr outcome) {
     const uint32_t words = layout().decisions.emplace_back(layout().reserve(2 * sizeof(uint32_t)));
-    store(state(), select(outcome, words + sizeof(uint32_t), number(words)), number(1));
+    store(state(), select(outcome, number(words + sizeof(uint32_t)), number(words)), number(1));
   }
 
   bool is_traced(const Instruction& it) const {

@@ -20,8 +20,6 @@ constexpr uint8_t kSubgroupSize = 1 << 4;
 constexpr uint8_t kSubgroupId = 1 << 5;
 constexpr uint8_t kLane = 1 << 6;
 
-constexpr size_t kTexelOperands = 6;
-
 // Returns the taint of whatever a value chooses, when it is used as a condition or an address.
 uint8_t chosen_by(uint8_t taint) {
   return ((taint & (kTicket | kListed)) != 0 ? kTicket : 0) | ((taint & (kObserved | kTiming)) != 0 ? kTiming : 0);

@@ -8,6 +8,9 @@
 
 namespace lanewise::sweep {
 
+// This many operands identify the texel, and they come first in image_load, image_store and image_texel.
+inline constexpr size_t kTexelOperands = 6;
+
 // Identifies the memory that an access goes to, as far as that is known before the shader runs.
 struct Object {
   Space space;
