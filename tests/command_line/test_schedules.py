@@ -11,7 +11,7 @@ STORE = "atomicStore({}, {}, gl_ScopeDevice, 0, 0)"
 
 class ScheduleTest(SanitizerTest):
     def dependences(self, name="s.comp", options=""):
-        """Runs `check` with the usual schedules unless the options say otherwise. Gives each finding's seed and line."""
+        """Runs `check`, and gives the seed and the line of each schedule dependence."""
         sizes = [] if "--sizes" in options else ["--sizes", "32"]
         self.done = self.outcome("check", name, "-b", "data=iota:1024", "--validate", *sizes, *options.split())
         found = re.findall(r":(\d+): error: schedule dependence: .* the seed is (\d+)", self.done.stderr)

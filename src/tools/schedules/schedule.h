@@ -1,5 +1,5 @@
-// A schedule runs a dispatch in a way that a GPU may and that Lanewise otherwise never does. ../sweep/README.md says why each
-// is allowed.
+// A schedule runs a dispatch in a way that a GPU may and that Lanewise otherwise never does. ../sweep/README.md says
+// why each is allowed.
 #pragma once
 
 #include <string_view>
