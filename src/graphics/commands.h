@@ -11,6 +11,16 @@
 
 namespace lanewise {
 
+// The load or store operation of one aspect of an attachment, which applies to the render area of some layers.
+struct AttachmentOperation {
+  enum class Kind : uint8_t { keep, clear, discard };
+
+  Kind kind;
+  const ImageState* image;
+  bool is_colour;
+  std::vector<uint32_t> layers;
+};
+
 // A subpass is a stretch of drawing that has one set of attachments.
 struct Subpass {
   // Describes the reduction of a multisampled image to one sample for each texel.
@@ -29,6 +39,9 @@ struct Subpass {
   std::array<const ImageState*, raster::kMaxAttachments> attachments{};
   std::vector<raster::Clear> clears;  // These are done when the subpass begins.
   std::vector<Resolve> resolves;      // These are done when the subpass ends.
+  // Only tools need these two, so they are empty without the sanitizer.
+  std::vector<AttachmentOperation> loads;
+  std::vector<AttachmentOperation> stores;
 };
 
 // A barrier between two subpasses of a render pass, or between a subpass and the commands outside the render pass.
@@ -40,10 +53,24 @@ struct SubpassDependency {
   Barrier barrier;
 };
 
+// A change of layout that a render pass makes to one aspect of an attachment, between two subpasses that use it.
+struct AttachmentTransition {
+  uint32_t earlier;  // Either of these may be SubpassDependency::kOutside.
+  uint32_t later;
+  std::vector<uint32_t> users;  // These are all the subpasses that use the attachment.
+  const ImageState* image;
+  std::vector<uint32_t> layers;
+  bool discards_contents;
+};
+
 // Begins the first subpass. The dependencies are only those that the program stated.
 struct BeginRenderPassCommand {
   std::vector<Subpass> subpasses;
   std::vector<SubpassDependency> dependencies;
+  std::vector<AttachmentTransition> transitions;  // This is empty without the sanitizer.
+  // Dynamic rendering that is suspended and then resumed counts as a single subpass.
+  bool is_dynamic = false;
+  bool suspends = false;
 };
 
 // Ends the current subpass, and begins the next if there is one.
@@ -67,7 +94,8 @@ struct DrawState {
     uint32_t location;
     Descriptor values;
     uint32_t stride;
-    uint32_t count;
+    uint32_t count;                              // This many values fit in the buffer.
+    std::optional<uint32_t> instances_for_each;  // This is the divisor of a per-instance attribute.
   };
 
   GraphicsProgram* program = nullptr;
@@ -95,12 +123,19 @@ struct DrawRange {
 };
 
 struct DrawCommand {
+  // Returns the elements that the draw takes. An indexed draw stops at the end of its index buffer.
+  raster::Elements elements() const;
+
   std::shared_ptr<const DrawState> state;
   DrawRange range;
   uint32_t draw_index = 0;
 };
 
 struct IndirectDrawCommand {
+  // These two read memory, so their answers hold only when the command runs.
+  uint32_t draw_count() const;
+  DrawCommand draw(uint32_t index) const;
+
   std::shared_ptr<const DrawState> state;
   // Each row holds the DrawRange of one draw. It lacks `first_index` if the draw has no indices.
   ByteBox ranges;
@@ -162,10 +197,15 @@ struct BeginLabelCommand {
 };
 struct EndLabelCommand {};
 
+// Says that the copies or fills that follow are the regions of one call of the API. It is recorded only for tools.
+struct TransferCallCommand {
+  std::string_view name;
+};
+
 using Command =
     std::variant<DispatchCommand, CopyCommand, FillCommand, BarrierCommand, SetEventCommand, WaitEventCommand,
                  BeginRenderPassCommand, EndSubpassCommand, ClearAttachmentCommand, DrawCommand, IndirectDrawCommand,
                  BlitCommand, DecodeCommand, ResetQueriesCommand, BeginOcclusionCommand, WriteQueryCommand,
-                 CopyQueriesCommand, BeginLabelCommand, EndLabelCommand>;
+                 CopyQueriesCommand, BeginLabelCommand, EndLabelCommand, TransferCallCommand>;
 
 }  // namespace lanewise

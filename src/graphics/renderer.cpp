@@ -14,18 +14,6 @@ ImageState layer_of(ImageState image, uint32_t layer) {
   return image;
 }
 
-// An indexed draw stops at the end of its index buffer.
-raster::Elements elements_of(const DrawState& state, const DrawRange& range) {
-  raster::Elements elements{range.count, range.first_vertex, range.instance_count, range.first_instance};
-  if (state.index_bytes == 0) return elements;
-  const size_t bound = state.indices.size() / state.index_bytes;
-  if (range.first_index >= bound) return {};
-  elements.count = static_cast<uint32_t>(std::min<size_t>(range.count, bound - range.first_index));
-  elements.index_bytes = state.index_bytes;
-  elements.indices = &state.indices[size_t{range.first_index} * state.index_bytes];
-  return elements;
-}
-
 // Returns the state with the formats of the subpass's attachments added. If there is no depth or no stencil attachment,
 // the state of that test is reset, so that it does not cause needless variants of the kernel.
 raster::FragmentState fitted_to(const Subpass& subpass, raster::FragmentState state) {
@@ -53,21 +41,14 @@ void add_vertex_stage(const DrawState& state, raster::Draw& draw) {
   auto& [resources, streams] = draw.bindings[Stage::vertex];
   draw.vertex_kernel = state.program->vertex_kernels().kernel_for(resources);
   streams.resize(raster::kMaxAttributes);
-  for (const auto& [location, values, stride, count] : state.attributes) {
-    streams[location] = values;
-    draw.constants.strides[location] = stride;
-    draw.constants.element_counts[location] = count;
+  for (const DrawState::Attribute& attribute : state.attributes) {
+    streams[attribute.location] = attribute.values;
+    draw.constants.strides[attribute.location] = attribute.stride;
+    draw.constants.element_counts[attribute.location] = attribute.count;
   }
 }
 
 }  // namespace
-
-std::vector<uint32_t> Subpass::layers_or_views(uint32_t first, uint32_t count) const {
-  std::vector<uint32_t> all;
-  for (uint32_t i = 0; view_mask == 0 && i < count; ++i) all.push_back(first + i);
-  for (uint32_t rest = view_mask; rest != 0; rest &= rest - 1) all.push_back(std::countr_zero(rest));
-  return all;
-}
 
 std::vector<raster::Clear> clears_of(const ImageState& image, std::span<const uint32_t> layers, const raster::Box& area,
                                      const std::array<uint32_t, 4>& colour) {
@@ -117,7 +98,7 @@ void Renderer::run(const ClearAttachmentCommand& command) {
 
 void Renderer::run(const DrawCommand& command) {
   const DrawState& state = *command.state;
-  const raster::Elements elements = elements_of(state, command.range);
+  const raster::Elements elements = command.elements();
   if (elements.count == 0 || elements.instance_count == 0) return;
   const auto snapshots = std::make_shared<std::vector<DescriptorSnapshot>>();
   raster::Draw draw{.linkage = &state.program->linkage(),
@@ -171,19 +152,8 @@ void Renderer::add_for_each_view(raster::Draw draw) {
 }
 
 void Renderer::run(const IndirectDrawCommand& command) {
-  size_t count = command.ranges.row_count();
-  if (command.count != nullptr) count = std::min<size_t>(count, read_indirect<uint32_t>(command.count));
-  DrawCommand draw{command.state};
-  for (; draw.draw_index < count; ++draw.draw_index) {
-    const std::byte* row = command.ranges.row(draw.draw_index).data();
-    if (command.state->index_bytes != 0) {
-      draw.range = read_indirect<DrawRange>(row);
-    } else {
-      const auto [vertices, instances, first_vertex, first_instance] = read_indirect<std::array<uint32_t, 4>>(row);
-      draw.range = {vertices, instances, 0, first_vertex, first_instance};
-    }
-    run(draw);
-  }
+  const uint32_t count = command.draw_count();
+  for (uint32_t index = 0; index < count; ++index) run(command.draw(index));
 }
 
 void Renderer::run(const BlitCommand& command) {

@@ -33,6 +33,7 @@ struct Barrier {
   std::optional<std::span<const std::byte>> range;
   // A GPU may rewrite an image when its layout changes, so such a barrier counts as a write to its range.
   bool changes_layout = false;
+  bool discards_contents = false;  // The old layout is undefined.
 };
 
 struct BarrierCommand {
@@ -46,9 +47,9 @@ struct SetEventCommand {
   std::vector<Barrier> barriers;
 };
 
-// Waits until an event is set. The barriers' `before` sides refer to the commands that came before it was set.
+// Waits until all the events are set. The barriers' `before` sides refer to the commands that came before that.
 struct WaitEventCommand {
-  const std::atomic<bool>* event;
+  std::vector<const std::atomic<bool>*> events;
   std::vector<Barrier> barriers;
 };
 

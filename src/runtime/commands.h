@@ -50,6 +50,15 @@ struct FillCommand {
   std::vector<std::byte> pattern;
 };
 
+// Hands a box of an OpenCL buffer or image to the host, or takes it back. Device memory is the host's anyway, so only
+// tools have anything to do for it.
+struct MapCommand {
+  ByteBox box;
+  bool writes = false;
+  bool discards_contents = false;
+  bool unmaps = false;
+};
+
 // Reads a value that an indirect command takes from memory.
 template <class Value>
 Value read_indirect(const std::byte* address) {

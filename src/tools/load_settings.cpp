@@ -17,4 +17,11 @@ Settings load_settings(const Overrides& overrides) {
   return settings;
 }
 
+Settings without_tools(const Settings& settings) {
+  if (!settings.sanitizer) return settings;
+  Settings bare = Settings::from_environment();
+  bare.sanitizer.reset();
+  return bare;
+}
+
 }  // namespace lanewise

@@ -7,5 +7,7 @@ namespace lanewise {
 
 // Reads the settings, and wraps their engine in the tools that they ask for. Fails on a bad value.
 Settings load_settings(const Overrides& overrides = {});
+// Returns the same settings with the bare engine. They must have come from the environment alone.
+Settings without_tools(const Settings& settings);
 
 }  // namespace lanewise

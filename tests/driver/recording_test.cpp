@@ -17,7 +17,7 @@ constexpr Side kTransferReads = {VK_PIPELINE_STAGE_TRANSFER_BIT, VK_ACCESS_TRANS
 // Lists the fields of each barrier, in a form that can be compared and printed.
 auto fields_of(const std::vector<Barrier>& barriers) {
   std::vector<std::tuple<Side, Side, const void*, size_t, bool>> all;
-  for (const auto& [before, after, range, changes_layout] : barriers)
+  for (const auto& [before, after, range, changes_layout, discards_contents] : barriers)
     all.emplace_back(before, after, range ? range->data() : nullptr, range ? range->size() : 0, changes_layout);
   return all;
 }
@@ -161,7 +161,7 @@ TEST_F(Recording, KeepsBarriersInOneFormForBothVersions) {
   for (const size_t i : {0, 1}) EXPECT_EQ(fields_of(std::get<BarrierCommand>(commands[i]).barriers), expected);
   for (const size_t i : {2, 3}) EXPECT_EQ(fields_of(std::get<WaitEventCommand>(commands[i]).barriers), expected);
   EXPECT_EQ(fields_of(std::get<SetEventCommand>(commands[4]).barriers), expected);
-  EXPECT_EQ(std::get<SetEventCommand>(commands[4]).event, std::get<WaitEventCommand>(commands[2]).event);
+  EXPECT_EQ(std::get<SetEventCommand>(commands[4]).event, std::get<WaitEventCommand>(commands[2]).events.at(0));
 }
 
 TEST(Barriers, CoverEverythingInVulkansTermsIfTheyAreFull) {

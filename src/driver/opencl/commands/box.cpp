@@ -83,9 +83,11 @@ void* submit_map(const Submission& submission, cl_command_type type, const Box& 
                  cl_bool blocks) {
   require(flags <= CL_MAP_WRITE_INVALIDATE_REGION && box.extent[0] != 0, CL_INVALID_VALUE);
   box.owner->require_host_access(flags);
-  submission.submit(type, {}, blocks);
+  const MapCommand map{
+      .box = box, .writes = flags != CL_MAP_READ, .discards_contents = flags == CL_MAP_WRITE_INVALIDATE_REGION};
+  submission.submit(type, Work{map, {box.owner}}, blocks);
   const std::scoped_lock lock(box.owner->mutex);
-  box.owner->mappings.insert(box.start);
+  box.owner->mappings.emplace(box.start, map);
   return box.start;
 }
 

@@ -82,11 +82,12 @@ void unmap(cl_command_queue queue, cl_mem handle, void* pointer, cl_uint count, 
            cl_event* event) {
   const Submission submission(queue, count, wait_list, event);
   const Ref<Memory> memory = find_memory(submission, handle);
-  {
-    const std::scoped_lock lock(memory->mutex);
-    require(!memory->mappings.extract(pointer).empty(), CL_INVALID_VALUE);
-  }
-  submission.submit(CL_COMMAND_UNMAP_MEM_OBJECT, {});
+  std::unique_lock lock(memory->mutex);
+  const auto mapping = memory->mappings.extract(pointer);
+  lock.unlock();
+  require(!mapping.empty(), CL_INVALID_VALUE);
+  mapping.mapped().unmaps = true;
+  submission.submit(CL_COMMAND_UNMAP_MEM_OBJECT, Work{mapping.mapped(), {memory}});
 }
 
 void migrate(cl_command_queue queue, cl_uint object_count, const cl_mem* objects, cl_mem_migration_flags flags,

@@ -1,5 +1,6 @@
 // Implements user events, and the functions that query events and wait for them.
 
+#include "driver/opencl/commands/checking.h"
 #include "driver/opencl/commands/scheduler.h"
 
 namespace lanewise::opencl {
@@ -8,6 +9,7 @@ namespace {
 cl_event create_user_event(cl_context context) {
   const Ref<Event> event = Event::make();
   event->context = Context::find(context);
+  note_user_event(*event);
   return event->publish();
 }
 
@@ -36,13 +38,19 @@ void wait_for_events(cl_uint count, const cl_event* handles) {
     require(event->status == CL_COMPLETE, CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
 }
 
+cl_int status_of(const Event& event) {
+  const cl_int status = event.status;
+  if (status <= CL_COMPLETE) note_wait(event);
+  return status;
+}
+
 Answer event_info(cl_event handle, cl_event_info name) {
   const Ref<Event> event = Event::find(handle);
   switch (name) {
     case CL_EVENT_COMMAND_QUEUE: return event->queue ? event->queue->handle() : nullptr;
     case CL_EVENT_CONTEXT: return event->context->handle();
     case CL_EVENT_COMMAND_TYPE: return event->type;
-    case CL_EVENT_COMMAND_EXECUTION_STATUS: return event->status.load();
+    case CL_EVENT_COMMAND_EXECUTION_STATUS: return status_of(*event);
     case CL_EVENT_REFERENCE_COUNT: return event->references();
     default: throw Failure{CL_INVALID_VALUE};
   }
@@ -50,7 +58,8 @@ Answer event_info(cl_event handle, cl_event_info name) {
 
 Answer profiling_info(cl_event handle, cl_profiling_info name) {
   const Ref<Event> event = Event::find(handle);
-  require(event->queue && event->queue->is_profiled() && event->status == CL_COMPLETE, CL_PROFILING_INFO_NOT_AVAILABLE);
+  require(event->queue && event->queue->is_profiled() && status_of(*event) == CL_COMPLETE,
+          CL_PROFILING_INFO_NOT_AVAILABLE);
   switch (name) {
     case CL_PROFILING_COMMAND_QUEUED:
     case CL_PROFILING_COMMAND_SUBMIT: return event->queued_at;

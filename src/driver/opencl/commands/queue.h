@@ -6,6 +6,7 @@
 #include "driver/opencl/device/context.h"
 #include "runtime/barriers.h"
 #include "runtime/commands.h"
+#include "tools/hazards/opencl_events.h"
 
 namespace lanewise::opencl {
 
@@ -21,6 +22,8 @@ struct Queue : Object<Queue, cl_command_queue, CL_INVALID_COMMAND_QUEUE> {
   Event* barrier = nullptr;  // All later commands must wait for this one.
   // These are the commands of an out-of-order queue that no barrier or marker waits for yet.
   std::unordered_set<Event*> unordered;
+  // The check for hazards keeps its own order, because it must remember commands after they have ended.
+  hazards::QueueState order;
 
   bool is_in_order() const { return (flags & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) == 0; }
   bool is_profiled() const { return (flags & CL_QUEUE_PROFILING_ENABLE) != 0; }
@@ -28,7 +31,7 @@ struct Queue : Object<Queue, cl_command_queue, CL_INVALID_COMMAND_QUEUE> {
 
 // Holds what a command does to memory, and the objects that must stay alive until it has run.
 struct Work {
-  std::variant<DispatchCommand, CopyCommand, FillCommand, BarrierCommand> command;
+  std::variant<DispatchCommand, CopyCommand, FillCommand, BarrierCommand, MapCommand> command;
   std::array<Ref<const void>, 2> kept_alive;
 };
 
@@ -44,7 +47,8 @@ struct Event : Object<Event, cl_event, CL_INVALID_EVENT> {
   Ref<Context> context;
   Ref<Queue> queue;
   cl_command_type type = CL_COMMAND_USER;
-  std::optional<Work> work;  // Markers, maps and migrations have no work.
+  std::optional<Work> work;                    // Markers and migrations have no work.
+  std::shared_ptr<hazards::EventState> order;  // This is null without the sanitizer.
   std::atomic<cl_int> status = CL_SUBMITTED;
   cl_ulong queued_at = 0;
   cl_ulong started_at = 0;
@@ -58,6 +62,12 @@ struct Event : Object<Event, cl_event, CL_INVALID_EVENT> {
   bool has_failed_dependency = false;
 
   bool has_ended() const { return status <= CL_COMPLETE; }
+  // These two say whether a command waits for all the earlier ones of an out-of-order queue, and whether all the later
+  // ones of its queue wait for it.
+  bool follows_all(size_t wait_list_size) const {
+    return wait_list_size == 0 && (type == CL_COMMAND_BARRIER || type == CL_COMMAND_MARKER);
+  }
+  bool precedes_all() const { return type == CL_COMMAND_BARRIER || queue->is_in_order(); }
 };
 
 // Checks and holds the arguments that every clEnqueue function has.

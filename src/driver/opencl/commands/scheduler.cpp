@@ -2,6 +2,7 @@
 
 #include <chrono>
 
+#include "driver/opencl/commands/checking.h"
 #include "engine/thread_pool.h"
 #include "tools/command_watcher.h"
 
@@ -17,14 +18,24 @@ cl_ulong time_for(const Queue& queue) { return queue.is_profiled() ? device_time
 void execute(const Work& work) {
   const Settings& settings = the_device().settings;
   const auto watch_and_run = [&]<class Kind>(const Kind& command) {
-    if (CommandWatcher* watcher = command_watcher_for(settings)) watcher->will_run(command);
+    if constexpr (!std::is_same_v<Kind, MapCommand>) {
+      if (CommandWatcher* watcher = command_watcher_for(settings)) watcher->will_run(command);
+    }
     if constexpr (std::is_same_v<Kind, DispatchCommand>) {
       run_command(command, settings.threads);
-    } else if constexpr (!std::is_same_v<Kind, BarrierCommand>) {
+    } else if constexpr (requires { run_command(command); }) {
       run_command(command);
     }
   };
   std::visit(watch_and_run, work.command);
+}
+
+void execute(const Event& command, const Work& work) {
+  if (command.order) {
+    run_checked(command, work, [&] { execute(work); });
+  } else {
+    execute(work);
+  }
 }
 
 void make_wait(Event& command, Event& earlier) {
@@ -38,7 +49,10 @@ void make_wait(Event& command, Event& earlier) {
 
 void post(const Ref<Event>& event, const Event::Callback& callback) {
   const cl_int status = event->status < 0 ? event->status.load() : callback.status;
-  callback_threads().post([=] { callback.function(event->handle(), status, callback.data); });
+  callback_threads().post([=] {
+    if (status <= CL_COMPLETE) note_wait(*event);
+    callback.function(event->handle(), status, callback.data);
+  });
 }
 
 void set_status(const Ref<Event>& event, cl_int status) {
@@ -60,14 +74,14 @@ void Scheduler::submit(const Ref<Event>& command, std::span<const Ref<Event>> wa
   const Lock lock(mutex_);
   if (!has_server_) start_thread([this] { serve(); });
   has_server_ = true;
+  note_enqueued(*command, wait_list);
   command->self_until_ended = command;
   for (const Ref<Event>& earlier : wait_list) make_wait(*command, *earlier);
   if (queue.barrier != nullptr) make_wait(*command, *queue.barrier);
-  const bool is_barrier = command->type == CL_COMMAND_BARRIER;
-  if (wait_list.empty() && (is_barrier || command->type == CL_COMMAND_MARKER)) {
+  if (command->follows_all(wait_list.size())) {
     for (Event* earlier : std::exchange(queue.unordered, {})) make_wait(*command, *earlier);
   }
-  if (is_barrier || queue.is_in_order()) {
+  if (command->precedes_all()) {
     queue.barrier = command.get();
   } else {
     queue.unordered.insert(command.get());
@@ -91,9 +105,10 @@ void Scheduler::wait(const Event& event) {
     run(command, lock);
   }
   if (!ready_.empty()) wake_server();
+  note_wait(event);
 }
 
-void Scheduler::finish(const Queue& queue) {
+void Scheduler::finish(Queue& queue) {
   const DeferDestruction deferral;
   std::vector<Ref<Event>> last;
   {
@@ -102,6 +117,7 @@ void Scheduler::finish(const Queue& queue) {
     for (const Event* command : queue.unordered) last.push_back(command->self_until_ended);
   }
   for (const Ref<Event>& command : last) wait(*command);
+  note_finish(queue);
 }
 
 void Scheduler::add_callback(const Ref<Event>& event, const Event::Callback& callback) {
@@ -116,6 +132,7 @@ void Scheduler::add_callback(const Ref<Event>& event, const Event::Callback& cal
 void Scheduler::end_user_event(const Ref<Event>& event, cl_int status) {
   Lock lock(mutex_);
   require(event->status == CL_SUBMITTED, CL_INVALID_OPERATION);
+  note_ended(*event);
   set_status(event, status);
   release_dependents(*event, lock);
   if (!ready_.empty()) wake_server();
@@ -138,7 +155,8 @@ void Scheduler::run(Event& command, Lock& lock) {
   lock.unlock();
   cl_int status = is_skipped ? CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST : CL_COMPLETE;
   command.started_at = time_for(*command.queue);
-  if (!is_skipped && command.work) status = attempt([&] { execute(*command.work); });
+  if (!is_skipped && command.work) status = attempt([&] { execute(command, *command.work); });
+  note_ended(command);
   command.ended_at = time_for(*command.queue);
   command.work.reset();
   lock.lock();

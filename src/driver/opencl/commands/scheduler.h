@@ -15,7 +15,7 @@ class Scheduler {
  public:
   void submit(const Ref<Event>& command, std::span<const Ref<Event>> wait_list, bool caller_waits);
   void wait(const Event& event);
-  void finish(const Queue& queue);
+  void finish(Queue& queue);
   void add_callback(const Ref<Event>& event, const Event::Callback& callback);
   void end_user_event(const Ref<Event>& event, cl_int status);
 

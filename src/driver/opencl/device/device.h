@@ -4,6 +4,10 @@
 #include "driver/opencl/object.h"
 #include "tools/load_settings.h"
 
+namespace lanewise::hazards {
+class OpenClChecker;
+}
+
 namespace lanewise::opencl {
 
 inline constexpr size_t kMemoryAlignment = 128;  // This is the size of a long16, the largest type.
@@ -15,10 +19,14 @@ inline constexpr cl_command_queue_properties kQueueProperties =
     CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE | CL_QUEUE_PROFILING_ENABLE;
 inline constexpr auto kPlatformExtensions = std::to_array<std::string_view>({"cl_khr_icd", "cl_khr_il_program"});
 
+// Returns null without the sanitizer.
+std::shared_ptr<hazards::OpenClChecker> make_hazard_checker(const Settings& settings);
+
 struct Platform : Object<Platform, cl_platform_id, CL_INVALID_PLATFORM> {};
 
 struct Device : Object<Device, cl_device_id, CL_INVALID_DEVICE> {
   const Settings settings = load_settings();
+  const std::shared_ptr<hazards::OpenClChecker> hazards = make_hazard_checker(settings);
 
   cl_device_type type() const { return settings.poses_as_gpu ? CL_DEVICE_TYPE_GPU : CL_DEVICE_TYPE_CPU; }
   // Fails if the bits are not a valid set of device types, or do not include this device's type.

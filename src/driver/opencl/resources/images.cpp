@@ -85,7 +85,7 @@ cl_mem create(cl_context context, const cl_mem_properties* properties, cl_mem_fl
   image->image.levels[0] = {word(extent[0]), word(extent[1]), word(extent[2]), 0, word(row_pitch), word(slice_pitch)};
   image->image.channel_order = format->image_channel_order - CL_R;
   image->image.channel_type = format->image_channel_data_type - CL_SNORM_INT8;
-  return image->publish();
+  return image->publish_new();
 }
 
 cl_mem create_image(cl_context context, cl_mem_flags flags, const cl_image_format* format,

@@ -5,6 +5,8 @@
 #include <bit>
 #include <cstring>
 
+#include "tools/hazards/opencl_checker.h"
+
 namespace lanewise::opencl {
 namespace {
 
@@ -19,7 +21,7 @@ cl_mem create_buffer_with_properties(cl_context context, const cl_mem_properties
   buffer->size = size;
   buffer->allocate(host);
   if ((flags & CL_MEM_COPY_HOST_PTR) != 0) std::memcpy(buffer->address, host, size);
-  return buffer->publish();
+  return buffer->publish_new();
 }
 
 cl_mem create_buffer(cl_context context, cl_mem_flags flags, size_t size, void* host) {
@@ -40,7 +42,7 @@ cl_mem create_sub_buffer(cl_mem handle, cl_mem_flags flags, cl_buffer_create_typ
   require(origin % kMemoryAlignment == 0, CL_MISALIGNED_SUB_BUFFER_OFFSET);
   buffer->address += origin;
   buffer->size = size;
-  return buffer->publish();
+  return buffer->publish_new();
 }
 
 Answer memory_info(cl_mem handle, cl_mem_info name) {
@@ -63,6 +65,21 @@ Answer memory_info(cl_mem handle, cl_mem_info name) {
 }
 
 }  // namespace
+
+Memory::~Memory() {
+  hazards::OpenClChecker* checker = the_device().hazards.get();
+  if (checker == nullptr) return;
+  checker->forget_name(this);
+  checker->free(allocation.bytes());
+}
+
+cl_mem Memory::publish_new() {
+  if (hazards::OpenClChecker* checker = the_device().hazards.get()) {
+    if (!parent && (flags & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR)) == 0) checker->allocate({address, size});
+    checker->place(this, {address, size}, is_image() ? std::vector{image} : std::vector<ImageState>());
+  }
+  return publish();
+}
 
 void Memory::allocate(void* host) {
   const bool uses_host = (flags & CL_MEM_USE_HOST_PTR) != 0;

@@ -1,7 +1,7 @@
 // Defines the memory object, which is either a buffer or an image.
 #pragma once
 
-#include <set>
+#include <map>
 
 #include "abi/image_state.h"
 #include "driver/opencl/commands/queue.h"
@@ -14,6 +14,11 @@ using Triple = std::array<size_t, 3>;
 
 // Device memory is ordinary memory of the host, so mapping an object only returns its address.
 struct Memory : Object<Memory, cl_mem, CL_INVALID_MEM_OBJECT> {
+  Memory() = default;
+  Memory(const Memory&) = delete;
+  Memory& operator=(const Memory&) = delete;
+  ~Memory();
+
   Ref<Context> context;
   cl_mem_object_type type = CL_MEM_OBJECT_BUFFER;
   cl_mem_flags flags = 0;
@@ -27,7 +32,7 @@ struct Memory : Object<Memory, cl_mem, CL_INVALID_MEM_OBJECT> {
   ImageState image;
 
   std::mutex mutex;
-  std::multiset<const void*> mappings;
+  std::multimap<const void*, MapCommand> mappings;
   DestructorCallbacks at_destruction;
   // This comes last so that it is destroyed before the callbacks run, since they may free the host's memory.
   Allocation allocation{handle()};
@@ -38,6 +43,8 @@ struct Memory : Object<Memory, cl_mem, CL_INVALID_MEM_OBJECT> {
   // Makes this a part of the buffer, and takes from it any flags that were not given. It fails if the given flags allow
   // more than the buffer's do.
   void inherit_from(Ref<Memory> buffer);
+  // Hands the finished object to the program.
+  cl_mem publish_new();
   void require_host_access(cl_map_flags access) const;
 };
 

@@ -6,7 +6,9 @@
 
 namespace lanewise::vulkan {
 
-struct CommandPool : Pool<CommandBuffer> {};
+struct CommandPool : Pool<CommandBuffer> {
+  uint32_t family = 0;
+};
 
 void CommandBuffer::reset() {
   commands.clear();
@@ -17,8 +19,11 @@ void CommandBuffer::reset() {
 
 void fail_recording(VkCommandBuffer commands, VkResult result) { unwrap(commands)->status = result; }
 
-VkResult CreateCommandPool(VkDevice, const VkCommandPoolCreateInfo*, const VkAllocationCallbacks*, VkCommandPool* out) {
-  return publish(std::make_unique<CommandPool>(), out);
+VkResult CreateCommandPool(VkDevice, const VkCommandPoolCreateInfo* info, const VkAllocationCallbacks*,
+                           VkCommandPool* out) {
+  auto pool = std::make_unique<CommandPool>();
+  pool->family = info->queueFamilyIndex;
+  return publish(std::move(pool), out);
 }
 
 void DestroyCommandPool(VkDevice, VkCommandPool pool, const VkAllocationCallbacks*) { destroy(pool); }
@@ -32,7 +37,7 @@ void TrimCommandPool(VkDevice, VkCommandPool, VkCommandPoolTrimFlags) {}
 
 VkResult AllocateCommandBuffers(VkDevice device, const VkCommandBufferAllocateInfo* info, VkCommandBuffer* out) {
   return unwrap(info->commandPool)->allocate(std::span(out, info->commandBufferCount), [&](size_t) {
-    return std::make_unique<CommandBuffer>(unwrap(device)->physical.settings);
+    return std::make_unique<CommandBuffer>(unwrap(device)->physical.settings, unwrap(info->commandPool)->family);
   });
 }
 

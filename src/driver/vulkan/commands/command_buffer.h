@@ -24,11 +24,13 @@ struct BoundState {
 };
 
 struct CommandBuffer : Dispatchable {
-  explicit CommandBuffer(const Settings& device_settings) : settings(device_settings) {}
+  CommandBuffer(const Settings& device_settings, uint32_t queue_family)
+      : settings(device_settings), family(queue_family) {}
 
   void reset();
 
   const Settings& settings;
+  uint32_t family;
   std::vector<Command> commands;
   // The commands point into these sets, which were made for pushed descriptors.
   std::vector<std::unique_ptr<const DescriptorSet>> pushed_sets;
@@ -39,6 +41,11 @@ struct CommandBuffer : Dispatchable {
 template <class Kind>
 void record(VkCommandBuffer buffer, Kind command) {
   unwrap(buffer)->commands.emplace_back(std::move(command));
+}
+
+// Must be called before the regions of a copy or a fill are recorded.
+inline void begin_transfer(VkCommandBuffer buffer, std::string_view call) {
+  if (unwrap(buffer)->settings.sanitizer) record(buffer, TransferCallCommand{call});
 }
 
 }  // namespace lanewise::vulkan

@@ -42,16 +42,18 @@ raster::FragmentState fragment_state_of(const BoundState& bound, const raster::G
   return state;
 }
 
-// An attribute is left out if its buffer is too small for even one value.
 std::vector<DrawState::Attribute> attributes_of(const BoundState& bound) {
   std::vector<DrawState::Attribute> attributes;
-  for (const auto& [location, binding, offset, bytes] : bound.graphics->attributes) {
+  for (const auto& [location, binding, offset, bytes, instances_for_each] : bound.graphics->attributes) {
     const std::span<std::byte> buffer = bound.vertex_buffers[binding];
-    if (buffer.size() < size_t{offset} + bytes) continue;
+    if (buffer.size() < size_t{offset} + bytes) {
+      attributes.push_back({location, {buffer.data(), 0}, 0, 0, instances_for_each});
+      continue;
+    }
     const auto size = static_cast<uint32_t>(std::min<size_t>(buffer.size() - offset, kMaxBufferBytes));
     const uint32_t stride = bound.dynamic.strides[binding];
     const uint32_t count = stride == 0 ? UINT32_MAX : ((size - bytes) / stride) + 1;
-    attributes.push_back({location, {buffer.data() + offset, size}, stride, count});
+    attributes.push_back({location, {buffer.data() + offset, size}, stride, count, instances_for_each});
   }
   return attributes;
 }

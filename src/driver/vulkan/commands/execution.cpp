@@ -1,6 +1,7 @@
 #include "driver/vulkan/commands/execution.h"
 
 #include "tools/command_watcher.h"
+#include "tools/hazards/vulkan_checker.h"
 
 namespace lanewise::vulkan {
 namespace {
@@ -36,7 +37,8 @@ class Executor {
   }
 
   void operator()(const WaitEventCommand& wait) const {
-    queue_.block_until([&] { return wait.event->load(); });
+    queue_.block_until(
+        [&] { return std::ranges::all_of(wait.events, [](const std::atomic<bool>* event) { return event->load(); }); });
   }
 
   void operator()(const ResetQueriesCommand& reset) const {
@@ -59,7 +61,8 @@ class Executor {
     copy_results(copy);
   }
 
-  // Labels are only for tools.
+  // These are only for tools.
+  void operator()(const TransferCallCommand&) const {}
   void operator()(const BeginLabelCommand&) const {}
   void operator()(const EndLabelCommand&) const {}
 
@@ -73,9 +76,18 @@ class Executor {
 
 void execute(std::span<const Command> commands, Queue& queue) {
   CommandWatcher* watcher = command_watcher_for(queue.device.physical.settings);
+  hazards::VulkanChecker* checker = queue.device.hazards.get();
   for (const Command& command : commands) {
     if (watcher != nullptr) watcher->will_run(command);
-    std::visit(Executor(queue), command);
+    if (checker == nullptr) {
+      std::visit(Executor(queue), command);
+      continue;
+    }
+    // Each draw is carried out at once, so that what its kernels touch is known to be its own.
+    checker->run(queue.family(), command, [&] {
+      std::visit(Executor(queue), command);
+      queue.renderer.flush();
+    });
   }
 }
 

@@ -55,6 +55,7 @@ void decode_written(VkCommandBuffer buffer, const Image& image, const VkImageSub
 }
 
 void copy_images(VkCommandBuffer buffer, VkImage source, VkImage destination, const auto& regions) {
+  begin_transfer(buffer, "vkCmdCopyImage");
   for (const auto& region : by_aspect(regions)) {
     const ImageState from = unwrap(source)->view(region.srcSubresource);
     const ImageState to = unwrap(destination)->view(region.dstSubresource);
@@ -70,6 +71,7 @@ enum class Direction : uint8_t { to_image, to_buffer };
 
 void copy_with_buffer(VkCommandBuffer commands, VkBuffer buffer, VkImage image, Direction direction,
                       const auto& regions) {
+  begin_transfer(commands, direction == Direction::to_image ? "vkCmdCopyBufferToImage" : "vkCmdCopyImageToBuffer");
   for (const auto& region : regions) {
     const ImageState view = unwrap(image)->view(region.imageSubresource);
     const VkExtent3D extent = region.imageExtent;
@@ -182,6 +184,7 @@ void CmdResolveImage2(VkCommandBuffer buffer, const VkResolveImageInfo2* info) {
 
 void CmdClearColorImage(VkCommandBuffer buffer, VkImage image, VkImageLayout, const VkClearColorValue* colour,
                         uint32_t count, const VkImageSubresourceRange* ranges) {
+  begin_transfer(buffer, "vkCmdClearColorImage");
   for (const VkImageSubresourceRange& range : std::span(ranges, count)) {
     clear(buffer, *unwrap(image), range, {.color = *colour});
   }
@@ -190,6 +193,7 @@ void CmdClearColorImage(VkCommandBuffer buffer, VkImage image, VkImageLayout, co
 void CmdClearDepthStencilImage(VkCommandBuffer buffer, VkImage image, VkImageLayout,
                                const VkClearDepthStencilValue* value, uint32_t count,
                                const VkImageSubresourceRange* ranges) {
+  begin_transfer(buffer, "vkCmdClearDepthStencilImage");
   for (const auto aspect : {VK_IMAGE_ASPECT_DEPTH_BIT, VK_IMAGE_ASPECT_STENCIL_BIT}) {
     for (VkImageSubresourceRange range : std::span(ranges, count)) {
       range.aspectMask &= aspect;

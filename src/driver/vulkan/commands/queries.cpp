@@ -4,6 +4,7 @@
 
 #include "driver/vulkan/commands/command_buffer.h"
 #include "driver/vulkan/commands/execution.h"
+#include "driver/vulkan/device/sync.h"
 #include "driver/vulkan/resources/memory.h"
 #include "support/error.h"
 
@@ -61,7 +62,10 @@ VkResult CreateQueryPool(VkDevice, const VkQueryPoolCreateInfo* info, const VkAl
   return publish(std::make_unique<QueryPool>(std::vector<std::optional<uint64_t>>(info->queryCount)), out);
 }
 
-void DestroyQueryPool(VkDevice, VkQueryPool pool, const VkAllocationCallbacks*) { destroy(pool); }
+void DestroyQueryPool(VkDevice device, VkQueryPool pool, const VkAllocationCallbacks*) {
+  if (pool != nullptr) note_destruction(*unwrap(device), std::as_bytes(std::span(unwrap(pool)->results)));
+  destroy(pool);
+}
 
 void ResetQueryPool(VkDevice device, VkQueryPool pool, uint32_t first, uint32_t count) {
   unwrap(device)->update([&] { std::ranges::fill(queries_in(pool, first, count), std::nullopt); });
@@ -74,6 +78,9 @@ VkResult GetQueryPoolResults(VkDevice device, VkQueryPool pool, uint32_t first, 
   if (waited != VK_SUCCESS) return waited;
   const std::scoped_lock lock(unwrap(device)->mutex);
   copy_results(copy);
+  for (const std::optional<uint64_t>& query : copy.queries) {
+    if (query) note_wait(*unwrap(device), {&query});
+  }
   return are_available(copy.queries) ? VK_SUCCESS : VK_NOT_READY;
 }
 

@@ -2,6 +2,7 @@
 
 #include "driver/vulkan/commands/render_pass.h"
 
+#include "driver/vulkan/commands/attachment_operations.h"
 #include "driver/vulkan/commands/command_buffer.h"
 
 namespace lanewise::vulkan {
@@ -13,16 +14,42 @@ struct Framebuffer {
 
 namespace {
 
+// Notes the layouts in which a subpass uses an attachment, and returns the attachment's index.
+uint32_t refer_to(RenderPass::SubpassDescription& subpass, const auto& reference) {
+  if (reference.attachment == VK_ATTACHMENT_UNUSED) return reference.attachment;
+  RenderPass::Layouts& layouts = subpass.layouts[reference.attachment] = {reference.layout, reference.layout};
+  if constexpr (requires { reference.pNext; }) {
+    const auto* stencil = find_next<VkAttachmentReferenceStencilLayout>(
+        reference.pNext, VK_STRUCTURE_TYPE_ATTACHMENT_REFERENCE_STENCIL_LAYOUT);
+    if (stencil != nullptr) layouts.stencil = stencil->stencilLayout;
+  }
+  return reference.attachment;
+}
+
+RenderPass::Attachment attachment_of(const auto& given) {
+  RenderPass::Attachment attachment{
+      {given.loadOp, given.storeOp, given.initialLayout, given.finalLayout},
+      {given.stencilLoadOp, given.stencilStoreOp, given.initialLayout, given.finalLayout}};
+  if constexpr (requires { given.pNext; }) {
+    if (const auto* stencil = find_next<VkAttachmentDescriptionStencilLayout>(
+            given.pNext, VK_STRUCTURE_TYPE_ATTACHMENT_DESCRIPTION_STENCIL_LAYOUT)) {
+      attachment.stencil.initial_layout = stencil->stencilInitialLayout;
+      attachment.stencil.final_layout = stencil->stencilFinalLayout;
+    }
+  }
+  return attachment;
+}
+
 template <class Description>
 RenderPass::SubpassDescription subpass_of(const Description& info) {
   RenderPass::SubpassDescription subpass;
   for (const auto& input : std::span(info.pInputAttachments, info.inputAttachmentCount))
-    subpass.inputs.push_back(input.attachment);
+    subpass.inputs.push_back(refer_to(subpass, input));
   for (uint32_t i = 0; i < info.colorAttachmentCount; ++i) {
-    RenderPass::Use& use = subpass.colours.emplace_back(info.pColorAttachments[i].attachment);
-    if (info.pResolveAttachments != nullptr) use.resolved = info.pResolveAttachments[i].attachment;
+    RenderPass::Use& use = subpass.colours.emplace_back(refer_to(subpass, info.pColorAttachments[i]));
+    if (info.pResolveAttachments != nullptr) use.resolved = refer_to(subpass, info.pResolveAttachments[i]);
   }
-  if (info.pDepthStencilAttachment != nullptr) subpass.depth.target = info.pDepthStencilAttachment->attachment;
+  if (info.pDepthStencilAttachment != nullptr) subpass.depth.target = refer_to(subpass, *info.pDepthStencilAttachment);
   return subpass;
 }
 
@@ -43,10 +70,8 @@ SubpassDependency dependency_of(const auto& given) {
 template <class Info>
 std::unique_ptr<RenderPass> render_pass_of(const Info& info) {
   auto pass = std::make_unique<RenderPass>();
-  for (const auto& attachment : std::span(info.pAttachments, info.attachmentCount)) {
-    pass->attachments.push_back(
-        {attachment.loadOp == VK_ATTACHMENT_LOAD_OP_CLEAR, attachment.stencilLoadOp == VK_ATTACHMENT_LOAD_OP_CLEAR});
-  }
+  for (const auto& attachment : std::span(info.pAttachments, info.attachmentCount))
+    pass->attachments.push_back(attachment_of(attachment));
   for (const auto& subpass : std::span(info.pSubpasses, info.subpassCount))
     pass->subpasses.push_back(subpass_of(subpass));
   for (const auto& dependency : std::span(info.pDependencies, info.dependencyCount))
@@ -111,6 +136,8 @@ class PassInstance {
     return subpass;
   }
 
+  std::span<const VkImageView> views() const { return views_; }
+
  private:
   VkImageView view_at(uint32_t index) const { return index < views_.size() ? views_[index] : nullptr; }
 
@@ -122,7 +149,7 @@ class PassInstance {
     const RenderPass::Attachment& attachment = unwrap(info_.renderPass)->attachments[index];
     for (const auto aspect : {VK_IMAGE_ASPECT_COLOR_BIT, VK_IMAGE_ASPECT_DEPTH_BIT, VK_IMAGE_ASPECT_STENCIL_BIT}) {
       const ImageState* plane = plane_of(view_at(index), aspect);
-      if (plane != nullptr && (aspect == VK_IMAGE_ASPECT_STENCIL_BIT ? attachment.clears_stencil : attachment.clears))
+      if (plane != nullptr && attachment[aspect].load == VK_ATTACHMENT_LOAD_OP_CLEAR)
         add_clears(subpass, *plane, clear_colour(aspect, info_.pClearValues[index]), layers);
     }
   }
@@ -163,7 +190,7 @@ VkResult CreateRenderPass2(VkDevice, const VkRenderPassCreateInfo2* info, const 
     const auto* resolve = find_next<VkSubpassDescriptionDepthStencilResolve>(
         info->pSubpasses[i].pNext, VK_STRUCTURE_TYPE_SUBPASS_DESCRIPTION_DEPTH_STENCIL_RESOLVE);
     if (resolve == nullptr || resolve->pDepthStencilResolveAttachment == nullptr) continue;
-    subpass.depth.resolved = resolve->pDepthStencilResolveAttachment->attachment;
+    subpass.depth.resolved = refer_to(subpass, *resolve->pDepthStencilResolveAttachment);
     subpass.depth_mode = resolve->depthResolveMode;
     subpass.stencil_mode = resolve->stencilResolveMode;
   }
@@ -189,6 +216,7 @@ void CmdBeginRenderPass(VkCommandBuffer buffer, const VkRenderPassBeginInfo* inf
   BeginRenderPassCommand begin{.dependencies = unwrap(info->renderPass)->dependencies};
   for (const RenderPass::SubpassDescription& subpass : unwrap(info->renderPass)->subpasses)
     begin.subpasses.push_back(instance.next_subpass(subpass));
+  if (unwrap(buffer)->settings.sanitizer) describe_attachments(*unwrap(info->renderPass), instance.views(), begin);
   record(buffer, std::move(begin));
 }
 
@@ -204,6 +232,7 @@ void CmdBeginRendering(VkCommandBuffer buffer, const VkRenderingInfo* info) {
     const bool resolves = (info->flags & VK_RENDERING_SUSPENDING_BIT) == 0 && attachment->resolveMode != 0;
     attach(subpass, slot, attachment->imageView, resolves ? attachment->resolveImageView : nullptr,
            attachment->resolveMode);
+    if (unwrap(buffer)->settings.sanitizer) describe_attachment(*attachment, slot, subpass);
     if ((info->flags & VK_RENDERING_RESUMING_BIT) != 0 || attachment->loadOp != VK_ATTACHMENT_LOAD_OP_CLEAR) return;
     if (const ImageState* plane = subpass.attachments.at(slot)) {
       add_clears(subpass, *plane, clear_colour(aspect_at(slot), attachment->clearValue),
@@ -213,7 +242,9 @@ void CmdBeginRendering(VkCommandBuffer buffer, const VkRenderingInfo* info) {
   for (uint32_t i = 0; i < info->colorAttachmentCount; ++i) use(i, &info->pColorAttachments[i]);
   use(raster::kDepthAttachment, info->pDepthAttachment);
   use(raster::kStencilAttachment, info->pStencilAttachment);
-  record(buffer, BeginRenderPassCommand{{std::move(subpass)}});
+  record(buffer, BeginRenderPassCommand{.subpasses = {std::move(subpass)},
+                                        .is_dynamic = true,
+                                        .suspends = (info->flags & VK_RENDERING_SUSPENDING_BIT) != 0});
 }
 
 void CmdNextSubpass(VkCommandBuffer buffer, VkSubpassContents) { record_end(buffer); }

@@ -1,6 +1,7 @@
 // Defines the render pass object, which pipelines and vkCmdBeginRenderPass both read.
 #pragma once
 
+#include <map>
 #include <vector>
 
 #include "driver/vulkan/common.h"
@@ -11,10 +12,31 @@ namespace lanewise::vulkan {
 raster::Box box_of(const VkRect2D& rectangle);
 
 struct RenderPass {
-  // Says which parts of an attachment are cleared when it is first used.
+  // Says what the render pass does to one aspect of an attachment when it first and last uses it.
+  struct Aspect {
+    VkAttachmentLoadOp load;
+    VkAttachmentStoreOp store;
+    VkImageLayout initial_layout;
+    VkImageLayout final_layout;
+  };
+
   struct Attachment {
-    bool clears;  // This applies to the colour or the depth.
-    bool clears_stencil;
+    const Aspect& operator[](VkImageAspectFlags aspect) const {
+      return aspect == VK_IMAGE_ASPECT_STENCIL_BIT ? stencil : main;
+    }
+
+    Aspect main;  // This is the colour or the depth.
+    Aspect stencil;
+  };
+
+  // Holds the layouts that an attachment has during a subpass.
+  struct Layouts {
+    VkImageLayout operator[](VkImageAspectFlags aspect) const {
+      return aspect == VK_IMAGE_ASPECT_STENCIL_BIT ? stencil : main;
+    }
+
+    VkImageLayout main;
+    VkImageLayout stencil;
   };
 
   // Holds the indices of an attachment that a subpass draws to, and of the one into which that is resolved.
@@ -32,6 +54,7 @@ struct RenderPass {
     VkResolveModeFlagBits depth_mode = VK_RESOLVE_MODE_NONE;
     VkResolveModeFlagBits stencil_mode = VK_RESOLVE_MODE_NONE;
     uint32_t view_mask = 0;
+    std::map<uint32_t, Layouts> layouts;  // This has every attachment that the subpass uses.
   };
 
   std::vector<Attachment> attachments;

@@ -8,6 +8,7 @@ namespace {
 
 template <class Region>
 void copy_regions(VkCommandBuffer buffer, VkBuffer source, VkBuffer destination, std::span<const Region> regions) {
+  begin_transfer(buffer, "vkCmdCopyBuffer");
   for (const Region& region : regions) {
     record(buffer, CopyCommand{ByteBox::of(unwrap(source)->bytes(region.srcOffset, region.size)),
                                ByteBox::of(unwrap(destination)->bytes(region.dstOffset, region.size))});
@@ -33,12 +34,14 @@ void CmdCopyBuffer2(VkCommandBuffer buffer, const VkCopyBufferInfo2* info) {
 // With VK_WHOLE_SIZE, the fill stops at the last whole word of the buffer.
 void CmdFillBuffer(VkCommandBuffer buffer, VkBuffer destination, VkDeviceSize offset, VkDeviceSize size,
                    uint32_t word) {
+  begin_transfer(buffer, "vkCmdFillBuffer");
   const std::span<std::byte> bytes = unwrap(destination)->bytes(offset, size);
   fill(buffer, bytes.first(bytes.size() - (bytes.size() % sizeof(word))), &word, sizeof(word));
 }
 
 void CmdUpdateBuffer(VkCommandBuffer buffer, VkBuffer destination, VkDeviceSize offset, VkDeviceSize size,
                      const void* data) {
+  begin_transfer(buffer, "vkCmdUpdateBuffer");
   fill(buffer, unwrap(destination)->bytes(offset, size), data, size);
 }
 

@@ -1,6 +1,7 @@
 // Creates instances and devices.
 
 #include "driver/vulkan/device/device.h"
+#include "tools/hazards/vulkan_checker.h"
 #include "tools/load_settings.h"
 
 namespace lanewise::vulkan {
@@ -14,6 +15,7 @@ VkResult CreateInstance(const VkInstanceCreateInfo* info, const VkAllocationCall
   auto instance = std::make_unique<Instance>();
   instance->extensions = enable_extensions(*info);
   instance->physical_device.settings = load_settings();
+  instance->physical_device.settings_without_tools = without_tools(instance->physical_device.settings);
   const char* engine = info->pApplicationInfo != nullptr ? info->pApplicationInfo->pEngineName : nullptr;
   const bool is_for_wgpu = engine != nullptr && std::string_view(engine) == "wgpu-hal";
   if (is_for_wgpu && instance->physical_device.settings.poses_as_conformant_to_wgpu)
@@ -42,6 +44,11 @@ VkResult CreateDevice(VkPhysicalDevice physical, const VkDeviceCreateInfo* info,
   // A null descriptor is treated as an empty buffer, so that feature needs bounds checks too.
   if (device->features.contains("robustBufferAccess") || device->features.contains("nullDescriptor"))
     device->bounds_checks = BoundsChecks::silent;
+  if (const std::optional<sanitizer::Options>& options = device->physical.settings.sanitizer) {
+    const Robustness of_vertices{.defines_overruns = device->features.contains("robustBufferAccess2"),
+                                 .defines_null = device->features.contains("nullDescriptor")};
+    device->hazards = std::make_shared<hazards::VulkanChecker>(*options, of_vertices);
+  }
   note_use(device->physical.settings);
   return publish(std::move(device), out);
 }

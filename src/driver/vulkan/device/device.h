@@ -11,6 +11,10 @@
 #include "driver/vulkan/resources/images.h"
 #include "graphics/renderer.h"
 
+namespace lanewise::hazards {
+class VulkanChecker;
+}
+
 namespace lanewise::vulkan {
 
 inline constexpr uint32_t kApiVersion = VK_MAKE_API_VERSION(0, 1, 3, VK_HEADER_VERSION);
@@ -24,6 +28,7 @@ using Extensions = std::set<std::string, std::less<>>;
 
 struct PhysicalDevice : Dispatchable {
   Settings settings;
+  Settings settings_without_tools;  // These are for the driver's own kernels, which there is no need to check.
   VkConformanceVersion conformance{};
 };
 
@@ -39,6 +44,7 @@ struct Queue : Dispatchable {
   Queue& operator=(const Queue&) = delete;
   ~Queue();
 
+  uint32_t family() const;
   void submit(std::function<void()> work);
   VkResult wait_until_idle();
   // The queue's own thread calls this to wait for something that another queue or the host must do.
@@ -66,13 +72,17 @@ struct Device : Dispatchable {
   void update(const std::function<void()>& change);
   // Returns VK_SUCCESS once the condition holds, or else VK_TIMEOUT or VK_ERROR_DEVICE_LOST.
   VkResult wait_for(const std::function<bool()>& condition, uint64_t nanoseconds = UINT64_MAX);
+  // Returns whether no queue can go on until the host signals something or submits more work. The caller must hold the
+  // mutex.
+  bool needs_host() const;
 
   const PhysicalDevice& physical;
   Extensions extensions;
   BoundsChecks bounds_checks = BoundsChecks::none;
   std::set<std::string_view> features;
-  Blitter blitter{physical.settings};
-  std::atomic<bool> is_lost = false;  // Setting this also cancels any running dispatch.
+  Blitter blitter{physical.settings_without_tools};
+  std::shared_ptr<hazards::VulkanChecker> hazards;  // This is null without the sanitizer.
+  std::atomic<bool> is_lost = false;                // Setting this also cancels any running dispatch.
   std::mutex mutex;
   std::condition_variable changed;
   std::array<Queue, 2> queues{Queue(*this), Queue(*this)};  // Each queue family has one queue.

@@ -4,9 +4,14 @@
 #include "driver/vulkan/commands/execution.h"
 #include "driver/vulkan/device/sync.h"
 #include "support/float_mode.h"
+#include "tools/hazards/vulkan_checker.h"
 
 namespace lanewise::vulkan {
 namespace {
+
+// Under the sanitizer, a submission waits up to this long for the queues to do all that they can. A host write to
+// memory that is still in use then always comes after the commands, where the check for hazards can see it.
+constexpr std::chrono::nanoseconds kLongestWaitAtSubmission = std::chrono::seconds(2);
 
 // A batch is what one VkSubmitInfo asks for.
 struct Batch {
@@ -19,7 +24,14 @@ struct Batch {
         queue.block_until([&] { return std::ranges::all_of(waits, &SemaphorePoint::is_reached); }) != VK_SUCCESS) {
       return;
     }
+    hazards::VulkanChecker* checker = queue.device.hazards.get();
+    if (checker != nullptr) {
+      for (const SemaphorePoint& wait : waits) checker->wait(queue.family(), wait.sync_point(), wait.stages);
+    }
     for (const CommandBuffer* buffer : buffers) execute(buffer->commands, queue);
+    if (checker != nullptr) {
+      for (const SemaphorePoint& signal : signals) checker->signal(queue.family(), signal.sync_point(), signal.stages);
+    }
     queue.device.update([&] { std::ranges::for_each(signals, &SemaphorePoint::signal); });
   }
 };
@@ -36,6 +48,7 @@ Batch batch_of(const VkSubmitInfo& info) {
   for (uint32_t i = 0; i < info.waitSemaphoreCount; ++i) {
     batch.waits.push_back(SemaphorePoint::for_wait(info.pWaitSemaphores[i],
                                                    value_at(info.pWaitSemaphores, values.pWaitSemaphoreValues, i)));
+    batch.waits.back().stages = info.pWaitDstStageMask[i];
   }
   for (VkCommandBuffer buffer : std::span(info.pCommandBuffers, info.commandBufferCount))
     batch.buffers.push_back(unwrap(buffer));
@@ -49,11 +62,11 @@ Batch batch_of(const VkSubmitInfo& info) {
 Batch batch_of(const VkSubmitInfo2& info) {
   Batch batch;
   for (const auto& wait : std::span(info.pWaitSemaphoreInfos, info.waitSemaphoreInfoCount))
-    batch.waits.push_back(SemaphorePoint::for_wait(wait.semaphore, wait.value));
+    batch.waits.emplace_back(SemaphorePoint::for_wait(wait.semaphore, wait.value)).stages = wait.stageMask;
   for (const auto& buffer : std::span(info.pCommandBufferInfos, info.commandBufferInfoCount))
     batch.buffers.push_back(unwrap(buffer.commandBuffer));
   for (const auto& signal : std::span(info.pSignalSemaphoreInfos, info.signalSemaphoreInfoCount))
-    batch.signals.push_back(SemaphorePoint::for_signal(signal.semaphore, signal.value));
+    batch.signals.emplace_back(SemaphorePoint::for_signal(signal.semaphore, signal.value)).stages = signal.stageMask;
   return batch;
 }
 
@@ -61,10 +74,19 @@ template <class Info>
 VkResult submit(Queue& queue, std::span<const Info> infos, VkFence fence) {
   std::vector<Batch> batches;
   for (const Info& info : infos) batches.push_back(batch_of(info));
-  queue.submit([&queue, all = std::move(batches), fence] {
+  hazards::VulkanChecker* checker = queue.device.hazards.get();
+  hazards::Submission submission = checker != nullptr ? checker->submit() : hazards::Submission();
+  queue.submit([&queue, all = std::move(batches), fence, checker, submission = std::move(submission)] {
+    if (checker != nullptr) checker->begin(queue.family(), submission);
     for (const Batch& batch : all) batch.run(queue);
+    if (checker != nullptr) {
+      checker->signal(queue.family(), {&queue}, VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT);
+      if (fence != nullptr) checker->signal(queue.family(), {fence}, VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT);
+    }
     if (fence != nullptr) queue.device.update([&] { unwrap(fence)->is_signaled = true; });
   });
+  if (checker != nullptr)
+    queue.device.wait_for([&] { return queue.device.needs_host(); }, kLongestWaitAtSubmission.count());
   return queue.device.is_lost ? VK_ERROR_DEVICE_LOST : VK_SUCCESS;
 }
 
@@ -94,6 +116,8 @@ void Queue::serve() {
   }
 }
 
+uint32_t Queue::family() const { return static_cast<uint32_t>(this - device.queues.data()); }
+
 void Queue::submit(std::function<void()> work) {
   device.update([&] { pending_.push_back(std::move(work)); });
 }
@@ -106,7 +130,9 @@ VkResult Queue::block_until(const std::function<bool()>& condition) {
 }
 
 VkResult Queue::wait_until_idle() {
-  return device.wait_for([&] { return pending_.empty(); });
+  const VkResult result = device.wait_for([&] { return pending_.empty(); });
+  if (result == VK_SUCCESS) note_wait(device, {this});
+  return result;
 }
 
 VkResult QueueSubmit(VkQueue queue, uint32_t count, const VkSubmitInfo* infos, VkFence fence) {

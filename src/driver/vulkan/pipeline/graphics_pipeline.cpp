@@ -27,6 +27,11 @@ AttachmentsInUse attachments_of(const VkGraphicsPipelineCreateInfo& info) {
           is_defined(formats->depthAttachmentFormat) || is_defined(formats->stencilAttachmentFormat)};
 }
 
+bool has_input(const Interface& interface, uint32_t location) {
+  return std::ranges::any_of(interface.inputs,
+                             [&](const Port& port) { return port.place() == PortPlace{BuiltIn::none, location}; });
+}
+
 raster::BlendEquation equation_of(VkBlendFactor source, VkBlendFactor destination, VkBlendOp op) {
   return {static_cast<raster::BlendFactor>(source), static_cast<raster::BlendFactor>(destination),
           static_cast<raster::BlendOp>(op)};
@@ -64,6 +69,7 @@ void GraphicsPipeline::read_after_rasterizer(const VkGraphicsPipelineCreateInfo&
 }
 
 void GraphicsPipeline::compile(const Device& device, CodeCache* cache, const VkGraphicsPipelineCreateInfo& info) {
+  const raster::VertexInputs inputs = read(*info.pVertexInputState);
   std::vector<GraphicsProgram::StageSource> sources;
   for (const VkPipelineShaderStageCreateInfo& each : std::span(info.pStages, info.stageCount)) {
     const std::optional<Stage> stage = kStageBits.find(VkShaderStageFlags{each.stage});
@@ -72,10 +78,13 @@ void GraphicsPipeline::compile(const Device& device, CodeCache* cache, const VkG
     ShaderStage shader = read_stage(device, each, *stage, info.layout);
     shader.context.pipeline_name = name;
     places[*stage] = std::move(shader.places);
+    if (*stage == Stage::vertex)
+      std::erase_if(attributes,
+                    [&](const Attribute& it) { return !has_input(shader.shader.module.interface, it.location); });
     sources.push_back({std::move(shader.shader), std::move(shader.context)});
   }
   const Settings& settings = device.physical.settings;
-  program = std::make_unique<GraphicsProgram>(std::move(sources), read(*info.pVertexInputState), settings,
+  program = std::make_unique<GraphicsProgram>(std::move(sources), inputs, settings,
                                               Target{settings.default_subgroup_size(), device.bounds_checks}, cache);
 }
 
@@ -94,7 +103,8 @@ raster::VertexInputs GraphicsPipeline::read(const VkPipelineVertexInputStateCrea
   for (const auto& attribute : std::span(info.pVertexAttributeDescriptions, info.vertexAttributeDescriptionCount)) {
     const TexelFormat& format = planes_of(attribute.format)[0];
     inputs.at(attribute.location) = {format, divisors.at(attribute.binding)};
-    attributes.push_back({attribute.location, attribute.binding, attribute.offset, format.bytes});
+    attributes.push_back(
+        {attribute.location, attribute.binding, attribute.offset, format.bytes, divisors.at(attribute.binding)});
   }
   return inputs;
 }

@@ -15,6 +15,7 @@ struct GraphicsPipeline final : Pipeline {
     uint32_t binding;
     uint32_t offset;
     uint32_t bytes;
+    std::optional<uint32_t> instances_for_each;
   };
 
   GraphicsPipeline(const Device& device, CodeCache* cache, const VkGraphicsPipelineCreateInfo& info);
@@ -24,7 +25,7 @@ struct GraphicsPipeline final : Pipeline {
 
   std::unique_ptr<GraphicsProgram> program;
   PerStage<std::vector<ResourcePlace>> places;
-  std::vector<Attribute> attributes;
+  std::vector<Attribute> attributes;  // These are only the attributes that the vertex shader declares.
   raster::PolygonMode polygon_mode = raster::PolygonMode::fill;
   bool clamps_depth = false;
   // Each draw adds the dynamic state and the formats of its attachments to a copy of this.

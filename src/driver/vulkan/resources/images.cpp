@@ -114,7 +114,10 @@ VkResult CreateImage(VkDevice, const VkImageCreateInfo* info, const VkAllocation
   return publish(std::make_unique<Image>(*info), out);
 }
 
-void DestroyImage(VkDevice, VkImage image, const VkAllocationCallbacks*) { destroy(image); }
+void DestroyImage(VkDevice device, VkImage image, const VkAllocationCallbacks*) {
+  forget_name(*unwrap(device), image);
+  destroy(image);
+}
 
 void GetImageSubresourceLayout(VkDevice, VkImage image, const VkImageSubresource* part, VkSubresourceLayout* out) {
   const ImageState::Level level =

@@ -6,6 +6,7 @@
 #include "driver/vulkan/resources/images.h"
 #include "driver/vulkan/wsi/swapchain.h"
 #include "support/bits.h"
+#include "tools/hazards/vulkan_checker.h"
 
 namespace lanewise::vulkan {
 namespace {
@@ -21,20 +22,40 @@ void fill_requirements(VkDeviceSize size, VkMemoryRequirements2& requirements) {
 
 }  // namespace
 
-DeviceMemory::DeviceMemory(VkDeviceSize size) {
+DeviceMemory::DeviceMemory(const Device& device, VkDeviceSize size) : hazards(device.hazards) {
   if (size <= device_memory_size()) block = ClearedBlock(size, kMemoryAlignment);
   if (block.data() == nullptr) throw Failure{VK_ERROR_OUT_OF_DEVICE_MEMORY};
   allocation.enter({block.data(), size}, &block);
+  if (hazards) hazards->allocate(allocation.bytes());
 }
 
-VkResult AllocateMemory(VkDevice, const VkMemoryAllocateInfo* info, const VkAllocationCallbacks*, VkDeviceMemory* out) {
-  return publish(std::make_unique<DeviceMemory>(info->allocationSize), out);
+DeviceMemory::~DeviceMemory() {
+  if (hazards) hazards->free(allocation.bytes());
+}
+
+void bind_memory(const Device& device, Image& image, std::byte* memory) {
+  image.memory = memory;
+  if (!device.hazards) return;
+  std::vector<ImageState> planes = image.planes;
+  for (const Image::Decoded& decoded : image.decoded) planes.push_back(decoded.texels);
+  device.hazards->place(&image, {memory, image.size}, std::move(planes));
+}
+
+void forget_name(const Device& device, const void* object) {
+  if (device.hazards) device.hazards->forget_name(object);
+}
+
+VkResult AllocateMemory(VkDevice device, const VkMemoryAllocateInfo* info, const VkAllocationCallbacks*,
+                        VkDeviceMemory* out) {
+  return publish(std::make_unique<DeviceMemory>(*unwrap(device), info->allocationSize), out);
 }
 
 void FreeMemory(VkDevice, VkDeviceMemory memory, const VkAllocationCallbacks*) { destroy(memory); }
 
 VkResult MapMemory(VkDevice, VkDeviceMemory memory, VkDeviceSize offset, VkDeviceSize, VkMemoryMapFlags, void** out) {
-  *out = unwrap(memory)->block.data() + offset;
+  DeviceMemory& mapped = *unwrap(memory);
+  if (mapped.hazards) mapped.hazards->map(mapped.allocation.bytes());
+  *out = mapped.block.data() + offset;
   return VK_SUCCESS;
 }
 
@@ -47,7 +68,10 @@ VkResult CreateBuffer(VkDevice, const VkBufferCreateInfo* info, const VkAllocati
   return publish(std::make_unique<Buffer>(info->size), out);
 }
 
-void DestroyBuffer(VkDevice, VkBuffer buffer, const VkAllocationCallbacks*) { destroy(buffer); }
+void DestroyBuffer(VkDevice device, VkBuffer buffer, const VkAllocationCallbacks*) {
+  forget_name(*unwrap(device), buffer);
+  destroy(buffer);
+}
 
 void GetBufferMemoryRequirements(VkDevice, VkBuffer buffer, VkMemoryRequirements* out) {
   *out = requirements_for(unwrap(buffer)->size);
@@ -62,8 +86,9 @@ void GetDeviceBufferMemoryRequirements(VkDevice, const VkDeviceBufferMemoryRequi
   fill_requirements(info->pCreateInfo->size, *out);
 }
 
-VkResult BindBufferMemory(VkDevice, VkBuffer buffer, VkDeviceMemory memory, VkDeviceSize offset) {
+VkResult BindBufferMemory(VkDevice device, VkBuffer buffer, VkDeviceMemory memory, VkDeviceSize offset) {
   unwrap(buffer)->address = unwrap(memory)->block.data() + offset;
+  if (unwrap(device)->hazards) unwrap(device)->hazards->place(buffer, unwrap(buffer)->bytes(0));
   return VK_SUCCESS;
 }
 
@@ -92,8 +117,8 @@ void GetDeviceImageMemoryRequirements(VkDevice, const VkDeviceImageMemoryRequire
   fill_requirements(Image(*info->pCreateInfo).size, *out);
 }
 
-VkResult BindImageMemory(VkDevice, VkImage image, VkDeviceMemory memory, VkDeviceSize offset) {
-  unwrap(image)->memory = unwrap(memory)->block.data() + offset;
+VkResult BindImageMemory(VkDevice device, VkImage image, VkDeviceMemory memory, VkDeviceSize offset) {
+  bind_memory(*unwrap(device), *unwrap(image), unwrap(memory)->block.data() + offset);
   return VK_SUCCESS;
 }
 
@@ -102,7 +127,7 @@ VkResult BindImageMemory2(VkDevice device, uint32_t count, const VkBindImageMemo
     const auto* alias = find_next<VkBindImageMemorySwapchainInfoKHR>(
         info.pNext, VK_STRUCTURE_TYPE_BIND_IMAGE_MEMORY_SWAPCHAIN_INFO_KHR);
     if (alias != nullptr && alias->swapchain != nullptr) {
-      unwrap(info.image)->memory = memory_of_image(alias->swapchain, alias->imageIndex);
+      bind_memory(*unwrap(device), *unwrap(info.image), memory_of_image(alias->swapchain, alias->imageIndex));
     } else {
       BindImageMemory(device, info.image, info.memory, info.memoryOffset);
     }

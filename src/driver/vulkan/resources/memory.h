@@ -5,14 +5,22 @@
 #include "runtime/allocations.h"
 #include "support/cleared_block.h"
 
+namespace lanewise::hazards {
+class VulkanChecker;
+}
+
 namespace lanewise::vulkan {
 
 struct DeviceMemory {
   // This throws a Failure if there is not enough memory.
-  explicit DeviceMemory(VkDeviceSize size);
+  DeviceMemory(const Device& device, VkDeviceSize size);
+  DeviceMemory(const DeviceMemory&) = delete;
+  DeviceMemory& operator=(const DeviceMemory&) = delete;
+  ~DeviceMemory();
 
   ClearedBlock block;
   Allocation allocation{this};
+  std::shared_ptr<hazards::VulkanChecker> hazards;  // This is null without the sanitizer.
 };
 
 struct Buffer {
@@ -26,5 +34,10 @@ struct Buffer {
   std::byte* address = nullptr;
   Allocation allocation{this};  // A buffer enters the table of allocations once the program asks for its address.
 };
+
+// Gives the image its memory.
+void bind_memory(const Device& device, Image& image, std::byte* memory);
+// Must be called when a buffer or an image is destroyed.
+void forget_name(const Device& device, const void* object);
 
 }  // namespace lanewise::vulkan

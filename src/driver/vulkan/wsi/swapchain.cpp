@@ -11,6 +11,7 @@
 #include "driver/vulkan/resources/memory.h"
 #include "driver/vulkan/wsi/surface.h"
 #include "support/error.h"
+#include "tools/hazards/vulkan_checker.h"
 
 namespace lanewise::vulkan {
 
@@ -45,17 +46,23 @@ struct SwapchainKHR {
 
 namespace {
 
-using Waits = std::vector<SemaphorePoint>;
+// Holds all that a presentation follows.
+struct Waits {
+  std::vector<SemaphorePoint> semaphores;
+  hazards::Submission submission;
+};
 
-bool are_reached(const Waits& waits) { return std::ranges::all_of(waits, &SemaphorePoint::is_reached); }
+bool are_reached(const Waits& waits) { return std::ranges::all_of(waits.semaphores, &SemaphorePoint::is_reached); }
 
-// Returns whether no queue can go on until the host signals something or submits more work.
-bool needs_host(const Device& device) {
-  return std::ranges::all_of(device.queues, [](const Queue& queue) { return queue.is_idle() || queue.is_blocked(); });
+void check_presentation(hazards::VulkanChecker& checker, const Waits& waits, const Image& image) {
+  std::vector<hazards::SyncPoint> points;
+  for (const SemaphorePoint& wait : waits.semaphores) points.push_back(wait.sync_point());
+  checker.present(waits.submission, points, &image, {image.memory, image.size});
 }
 
 // A failure is not reported here, as the swapchain's status will show that the surface has gone.
-void show(Device& device, SwapchainKHR& swapchain, uint32_t index) {
+void show(Device& device, const Waits& waits, SwapchainKHR& swapchain, uint32_t index) {
+  if (device.hazards) check_presentation(*device.hazards, waits, swapchain.slots.at(index).image);
   try {
     swapchain.surface.show(swapchain.slots.at(index).image.view(VkImageSubresourceLayers{.layerCount = 1}));
   } catch (const Failure&) {  // NOLINT(bugprone-empty-catch)
@@ -68,7 +75,7 @@ void show_later(Queue& queue, const Waits& waits, const SwapchainKHR& swapchain,
     if (queue.block_until([&] { return are_reached(waits); }) != VK_SUCCESS) return;
     const std::scoped_lock lock(link->mutex);
     if (link->swapchain == nullptr) return;
-    show(queue.device, *link->swapchain, index);
+    show(queue.device, waits, *link->swapchain, index);
     queue.device.update([&] { --link->swapchain->deferred_presents; });
   });
 }
@@ -82,7 +89,7 @@ VkResult present(Queue& queue, const Waits& waits, SwapchainKHR& swapchain, uint
   if (is_deferred) {
     show_later(queue, waits, swapchain, index);
   } else {
-    show(queue.device, swapchain, index);
+    show(queue.device, waits, swapchain, index);
   }
   try {
     return swapchain.status();
@@ -97,36 +104,40 @@ std::byte* memory_of_image(VkSwapchainKHR swapchain, uint32_t index) {
   return unwrap(swapchain)->slots.at(index).image.memory;
 }
 
-VkResult CreateSwapchainKHR(VkDevice, const VkSwapchainCreateInfoKHR* info, const VkAllocationCallbacks*,
+VkResult CreateSwapchainKHR(VkDevice device, const VkSwapchainCreateInfoKHR* info, const VkAllocationCallbacks*,
                             VkSwapchainKHR* out) {
   const Surface& surface = surface_of(info->surface);
   if (!surface.is_supported()) fail("the device cannot present to this surface");
   auto swapchain = std::make_unique<SwapchainKHR>(surface, info->imageExtent);
   swapchain->link = std::make_shared<SwapchainKHR::Link>();
   swapchain->link->swapchain = swapchain.get();
-  Image image({.imageType = VK_IMAGE_TYPE_2D,
-               .format = info->imageFormat,
-               .extent = {info->imageExtent.width, info->imageExtent.height, 1},
-               .mipLevels = 1,
-               .arrayLayers = 1,
-               .samples = VK_SAMPLE_COUNT_1_BIT});
+  const Image image({.imageType = VK_IMAGE_TYPE_2D,
+                     .format = info->imageFormat,
+                     .extent = {info->imageExtent.width, info->imageExtent.height, 1},
+                     .mipLevels = 1,
+                     .arrayLayers = 1,
+                     .samples = VK_SAMPLE_COUNT_1_BIT});
   for (uint32_t i = 0; i < info->minImageCount; ++i) {
-    auto memory = std::make_unique<DeviceMemory>(image.size);
-    image.memory = memory->block.data();
-    swapchain->slots.push_back({image, std::move(memory)});
+    SwapchainKHR::Slot& slot =
+        swapchain->slots.emplace_back(image, std::make_unique<DeviceMemory>(*unwrap(device), image.size));
+    bind_memory(*unwrap(device), slot.image, slot.memory->block.data());
     swapchain->free.push_back(i);
   }
   return publish(std::move(swapchain), out);
 }
 
-void DestroySwapchainKHR(VkDevice, VkSwapchainKHR swapchain, const VkAllocationCallbacks*) {
+void DestroySwapchainKHR(VkDevice device, VkSwapchainKHR swapchain, const VkAllocationCallbacks*) {
   if (swapchain == nullptr) return;
   {
     SwapchainKHR::Link& link = *unwrap(swapchain)->link;
     const std::scoped_lock lock(link.mutex);
     link.swapchain = nullptr;
   }
-  for (const SwapchainKHR::Slot& slot : unwrap(swapchain)->slots) forget_private_data(&slot.image);
+  for (const SwapchainKHR::Slot& slot : unwrap(swapchain)->slots) {
+    forget_private_data(&slot.image);
+    forget_name(*unwrap(device), &slot.image);
+    note_destruction(*unwrap(device), std::as_bytes(std::span(&slot.image, 1)));
+  }
   destroy(swapchain);
 }
 
@@ -152,6 +163,11 @@ VkResult AcquireNextImageKHR(VkDevice device, VkSwapchainKHR swapchain, uint64_t
   unwrap(device)->update([&] {
     *index = free.front();
     free.pop_front();
+    if (hazards::VulkanChecker* checker = unwrap(device)->hazards.get()) {
+      const Image* image = &unwrap(swapchain)->slots[*index].image;
+      if (semaphore != nullptr) checker->acquire(image, {semaphore});
+      if (fence != nullptr) checker->acquire(image, {fence});
+    }
     if (semaphore != nullptr) SemaphorePoint::for_signal(semaphore).signal();
     if (fence != nullptr) unwrap(fence)->is_signaled = true;
   });
@@ -166,8 +182,9 @@ VkResult QueuePresentKHR(VkQueue handle, const VkPresentInfoKHR* info) {
   Queue& queue = *unwrap(handle);
   Waits waits;
   for (VkSemaphore semaphore : std::span(info->pWaitSemaphores, info->waitSemaphoreCount))
-    waits.push_back(SemaphorePoint::for_wait(semaphore));
-  const auto may_go_on = [&] { return (queue.is_idle() && are_reached(waits)) || needs_host(queue.device); };
+    waits.semaphores.push_back(SemaphorePoint::for_wait(semaphore));
+  if (queue.device.hazards) waits.submission = queue.device.hazards->submit();
+  const auto may_go_on = [&] { return (queue.is_idle() && are_reached(waits)) || queue.device.needs_host(); };
   if (const VkResult result = queue.device.wait_for(may_go_on); result != VK_SUCCESS) return result;
   std::vector<VkResult> results;
   for (uint32_t i = 0; i < info->swapchainCount; ++i)
