@@ -26,7 +26,7 @@ OVERRUN = """uint sum = 0;
   for (uint k = 0; k < 4; ++k) sum += data[4 * i + k + 1] * 3;
   tile[i] = sum;
   barrier();
-  data[i] = tile[255 - i];"""
+  if (tile[255 - i] == 1) data[0] = 1;"""
 
 
 class Places(SanitizerTest):
@@ -64,6 +64,14 @@ class Places(SanitizerTest):
         self.compile("-gVS")
         self.tool("spirv-opt", "--inline-entry-points-exhaustive", "s.spv", "-o", "inlined.spv")
         self.assertIn(self.chain("s.comp"), self.findings("inlined.spv"))
+
+    def test_a_stuck_loop_has_its_own_line_even_if_its_condition_folds_away(self):
+        body = """uint sum = 0;
+          for (uint k = 32; k >= 0; k /= 2) { // stuck
+            sum += data[k];
+          }
+          data[64 + i] = sum;"""
+        self.expect(body, ["timeout stuck"], "--sizes 32 --timeout 0.1")
 
     def test_a_module_without_lines_is_shown_as_glsl(self):
         self.shader("s.comp", OVERRUN)

@@ -50,7 +50,8 @@ class Mutant:
     @property
     def right_lines(self):
         if not self.is_in_host:
-            return {self.line + int(offset) for offset in self.label.removeprefix(MODEL_LABELLED).split()}
+            offsets = [0, *map(int, self.label.removeprefix(MODEL_LABELLED).split())]
+            return {self.line + offset for offset in offsets}
         access = re.compile(rf"\b({'|'.join(self.label.split())})\b")
         return {number for number, line in enumerate(self.source.splitlines(), 1) if access.search(line.split("//")[0])}
 

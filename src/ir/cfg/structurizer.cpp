@@ -89,6 +89,7 @@ class Structurizer {
   }
 
   const Instruction& begin_loop(const Block& header) {
+    if (!header.entry_number) emitter_.locate_loop(header.label);
     return out_.begin_loop({}, {}, {.unrolling = header.unrolling});
   }
 

@@ -12,6 +12,8 @@ class BlockEmitter {
  public:
   virtual ~BlockEmitter() = default;
 
+  // Sets the builder's location for the loop that is about to be opened, which has this header.
+  virtual void locate_loop(uint32_t /*header*/) {}
   // Emits all of a block but its terminator.
   virtual void emit_body(uint32_t label) = 0;
   // Returns the condition of a block's branch, or the selector of its switch.

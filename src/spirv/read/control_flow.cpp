@@ -5,6 +5,7 @@
 
 #include "spirv/read/control_flow.h"
 
+#include <spirv/unified1/NonSemanticShaderDebugInfo100.h>
 #include <algorithm>
 
 #include "ir/cfg/structurizer.h"
@@ -47,6 +48,15 @@ class BlockTranslator final : public cfg::BlockEmitter {
     }
     context_.is_kernel ? recover_structure(graph_) : follow_declared_structure(graph_);
     structurize(graph_, *this, context_.shader.module, out_);
+  }
+
+  // A loop takes the first line that its header names. Some compilers leave the header empty, and name that line in the
+  // block after it.
+  void locate_loop(Id header) override {
+    const Contents& contents = contents_.at(header);
+    const Words& terminator = *contents.terminator;
+    if (!take_first_line(contents) && terminator.op == OpBranch) take_first_line(contents_.at(terminator[0]));
+    focus_on(*contents.terminator);
   }
 
   void emit_body(Id label) override {
@@ -169,6 +179,20 @@ class BlockTranslator final : public cfg::BlockEmitter {
       block.case_values.push_back(words[i] | (is_wide ? Bits{words[i + 1]} << 32 : 0));
       block.successors.push_back(labelled(words[i + step - 1]));
     }
+  }
+
+  // Returns false if the block names no line.
+  bool take_first_line(const Contents& contents) {
+    for (const Words& words : contents.body) {
+      focus_on(words);
+      const bool is_debug_line = words.op == OpExtInst &&
+                                 context_.get<InstructionSet>(words[2]) == InstructionSet::debug_info &&
+                                 words[3] == NonSemanticShaderDebugInfo100DebugLine;
+      if (words.op != OpLine && !is_debug_line) continue;
+      translator_.translate(words);
+      return true;
+    }
+    return false;
   }
 
   void focus_on(const Words& words) {

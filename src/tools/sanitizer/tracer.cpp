@@ -63,21 +63,13 @@ class Tracer final : public Rewriter {
     return p_.load(p_.out.emit(Op::buffer, {p_.number(0)}, {.index = p_.plan.clock_resource}), p_.number(0), 0);
   }
 
-  // A loop inherits the line of whatever came before it, so the first line of its body is a better place to report.
-  Location location_of(const Instruction& loop) const {
-    for (const Instruction& it : source().all_in(loop.contents())) {
-      if (it.location.line != 0 && !has(it.op, Property::construct)) return it.location;
-    }
-    return loop.location;
-  }
-
   // Emits code that reports the loop and ends the shader, if the time limit has passed and this loop has run for at
   // least half of the limit. The second condition avoids blaming a short loop that is nested in the endless one.
   void check_time(const Instruction& loop) {
     const Expr now = clock();
     p_.when(kTicksInLimit <= now, [&] {
       p_.when(p_.number(kTicksInLimit / 2) <= now - loop_starts_.at(loop.position), [&] {
-        out().set_location(location_of(loop));
+        out().set_location(loop.location);
         p_.emit_event(p_.add_site({.kind = &kEndlessLoop}));
         p_.flush();
         out().emit_break(out().function().root());
