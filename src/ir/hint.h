@@ -58,6 +58,7 @@ enum class Hint : uint8_t {
   async_copy,
   wait,            // An event.
   descriptor_use,  // An index, and the number of its resource. The sanitizer adds this hint itself.
+  kept,  // Values that are stored to a volatile variable. Their loads must be made even if nothing reads the variable.
 };
 
 }  // namespace lanewise

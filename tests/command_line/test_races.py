@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 from harness import LANEWISE, CommandTest
 from sanitizing import BOTH, SanitizerTest
+from test_vulkan_hazards import FRAGMENT, WHOLE, VulkanTest
 
 GLSL, OPENCL = ["s.comp"], ["s.cl"]
 VULKAN_MODEL = "#pragma use_vulkan_memory_model\n"
@@ -83,6 +84,11 @@ class Memory(RaceTest):
     def test_a_race_in_shared_memory_that_only_a_later_workgroup_has(self):
         self.finds("tile[group == 30 ? i / 2 : i] = i; // write", ["data-race write write"], "-g 32", BOTH)
         self.finds("tile[i / 2] = i * uint(group == 30); // write", ["data-race write write"], "-g 32")
+
+    def test_a_load_into_a_volatile_variable_is_made(self):
+        body = "data[i] = 1; // write\n{} uint seen = data[255 - i]; // read"
+        self.finds(body.format("volatile"), ["data-race write read"], names=OPENCL)
+        self.finds(body.format(""), [], names=OPENCL)
 
     def test_the_interpreter(self):
         self.finds("data[i / 2] = i; // write", ["data-race write write"], "--target interp", BOTH)
@@ -210,6 +216,31 @@ class ReleasesAndAcquires(RaceTest):
                   data[1] += group;
                   atomic_store_explicit((global atomic_uint*)data, group + 1, memory_order_release, memory_scope_device);"""
         self.finds(body, [], "-g 300 --cl-options=-cl-std=CL3.0", OPENCL)
+
+
+class Draws(VulkanTest):
+    def findings(self, vertex="", fragment=""):
+        buffer = "layout(binding = 0) buffer B { uint words[]; };\n"
+        self.write("s.vert", f"#version 450\n{buffer}void main() {{ gl_Position = {WHOLE}; {vertex}; }}")
+        own = "uint own = uint(gl_FragCoord.y) * 8 + uint(gl_FragCoord.x);"
+        self.write("s.frag", f"{FRAGMENT}{buffer}void main() {{ colour = vec4(1); {own} {fragment}; }}")
+        script = "fill a\nbarrier <ALL>/<WRITE> <ALL>/<READ|WRITE>\nrender p <CLEAR> <STORE>\ndraw s.vert s.frag buffer=a\nend"
+        return self.run_script(script)[1]
+
+    def test_fragments(self):
+        self.assertEqual(self.findings(fragment="words[own] += 1"), [])
+        self.assertEqual(self.findings(fragment="atomicAdd(words[0], 1)"), [])
+        # These two fragments are in different blocks, so one lane shades both.
+        self.assertEqual(self.findings(fragment="if (own % 32 == 0) words[0] += 1"), ["data-race"])
+
+    def test_vertices(self):
+        self.assertEqual(self.findings(vertex="words[gl_VertexIndex] = gl_VertexIndex"), [])
+        self.assertEqual(self.findings(vertex="words[0] = gl_VertexIndex"), ["data-race"])
+
+    def test_between_the_stages(self):
+        self.assertEqual(
+            self.findings("gl_Position.z = min(words[5], 1u) / 2.0", "if (own == 0) words[5] = 0"), ["data-race"]
+        )
 
 
 INVOCATIONS, GROUPS, SUBGROUP = 64, 2, 8

@@ -4,6 +4,8 @@
 
 #include <gtest/gtest.h>
 
+#include "runtime/unwritten.h"
+
 namespace lanewise {
 namespace {
 
@@ -64,6 +66,29 @@ TEST_F(Allocations, TakeTheirAddressableBuffersWithThem) {
   }
   EXPECT_EQ(LockedAllocations().addressable_buffers(), Found{&in_neighbour});
   EXPECT_EQ(find(0, 8), nullptr);
+}
+
+TEST_F(Allocations, KnowTheirUnwrittenBytes) {
+  using Runs = std::vector<std::pair<uint64_t, size_t>>;
+  const auto unwritten = [&] {
+    Runs runs;
+    for (const std::span<std::byte> run : unwritten_runs(bytes(0, 64)))
+      runs.emplace_back(start_of(run) - start_of(bytes(0, 0)), run.size());
+    return runs;
+  };
+  {
+    Allocation memory(nullptr);
+    memory.enter(bytes(0, 64));
+    EXPECT_EQ(unwritten(), Runs{});
+    mark_unwritten(bytes(3, 20));
+    mark_written(bytes(8, 2));
+    EXPECT_EQ(unwritten(), (Runs{{3, 5}, {10, 13}}));
+    copy_unwritten(bytes(0, 12), bytes(9, 12));
+    EXPECT_EQ(unwritten(), (Runs{{3, 5}, {12, 5}, {19, 4}}));
+    EXPECT_TRUE(is_all_unwritten(bytes(3, 5)));
+    EXPECT_FALSE(is_all_unwritten(bytes(3, 6)));
+  }
+  EXPECT_FALSE(has_unwritten(bytes(0, 64)));
 }
 
 }  // namespace

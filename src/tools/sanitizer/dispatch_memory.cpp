@@ -2,35 +2,14 @@
 
 #include <fmt/format.h>
 
-#include "abi/image_state.h"
 #include "runtime/allocations.h"
+#include "tools/extents.h"
 
 namespace lanewise::sanitizer {
 namespace {
 
 // The host's writes are looked for in pieces of this size, so that a large buffer that stays unwritten costs little.
 constexpr size_t kSearchedBytes = 64 << 10;
-
-const ImageState& image_in(const Descriptor& descriptor) {
-  return *reinterpret_cast<const ImageState*>(descriptor.address);
-}
-
-// Returns the offset just past a level's last texel, or 0 if it has none.
-size_t end_of_level(const ImageState& image, const ImageState::Level& level) {
-  if (level.width == 0 || level.height == 0 || level.slices == 0) return 0;
-  return level.offset + (size_t{level.slices - 1} * level.slice_pitch) + (size_t{level.height - 1} * level.row_pitch) +
-         (size_t{level.width} * image.samples * image.format.bytes);
-}
-
-std::span<std::byte> extent_of(Resource::Kind kind, const Descriptor& descriptor) {
-  if (kind == Resource::Kind::buffer) return {descriptor.address, descriptor.size};
-  if (kind == Resource::Kind::sampler || descriptor.address == nullptr) return {};
-  const ImageState& image = image_in(descriptor);
-  size_t end = 0;
-  for (const ImageState::Level& level : std::span(image.levels).first(image.level_count))
-    end = std::max(end, end_of_level(image, level));
-  return {image.memory, end};
-}
 
 std::vector<std::span<std::byte>> joined(std::vector<std::span<std::byte>> buffers) {
   std::ranges::sort(buffers, {}, &std::span<std::byte>::data);

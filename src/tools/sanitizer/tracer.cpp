@@ -199,7 +199,8 @@ class Tracer final : public Rewriter {
     p_.plan.accesses.push_back(std::move(access));
   }
 
-  // The components of a load that nothing uses are left out, as another compiler need not load them.
+  // The components of a load that nothing uses are left out, as another compiler need not load them. A load that is
+  // still here though none is used has been kept because the source demands it.
   void visit_plain(const Instruction& it, TracedAccess access) {
     copy(it);
     if (access.writes) {
@@ -208,7 +209,7 @@ class Tracer final : public Rewriter {
     }
     uint64_t used = 0;
     for (size_t i = 0; i < it.results.size(); ++i) used |= uses_.of(it.results[i]).empty() ? 0 : uint64_t{1} << i;
-    if (it.attributes.is_volatile) used = low_bits(it.results.size());
+    if (it.attributes.is_volatile || used == 0) used = low_bits(it.results.size());
     for_each_run_of_bits(used, [&](unsigned first, unsigned count) {
       access.displacement = it.attributes.displacement + (first * access.value_bytes);
       access.bytes = count * access.value_bytes;

@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "support/bits.h"
+#include "tools/extents.h"
 
 namespace lanewise::sweep {
 namespace {

@@ -1,6 +1,7 @@
 #include "tools/sweep/regions.h"
 
 #include "runtime/allocations.h"
+#include "tools/extents.h"
 #include "tools/finding.h"
 #include "tools/sweep/origin.h"
 
@@ -10,14 +11,7 @@ namespace {
 MemoryRegion region_of(const Resource& resource, const Descriptor& descriptor) {
   if (resource.kind != Resource::Kind::image || descriptor.address == nullptr)
     return {{descriptor.address, descriptor.size}, &resource};
-  const auto& image = *reinterpret_cast<const ImageState*>(descriptor.address);
-  size_t end = 0;
-  for (const ImageState::Level& level : std::span(image.levels).first(image.level_count)) {
-    if (level.width == 0 || level.height == 0 || level.slices == 0) continue;
-    end = std::max(end, level.offset + (size_t{level.slices - 1} * level.slice_pitch) +
-                            (size_t{level.height - 1} * level.row_pitch) + row_bytes(image, level));
-  }
-  return {{image.memory, end}, &resource, &image};
+  return {extent_of(resource.kind, descriptor), &resource, &image_in(descriptor)};
 }
 
 // A driver's descriptor may outlive its memory. All of a driver's memory is in the table of allocations, except that of
@@ -51,10 +45,6 @@ std::vector<MemoryRegion> addressable_regions(const LockedAllocations& allocatio
 }
 
 }  // namespace
-
-size_t row_bytes(const ImageState& image, const ImageState::Level& level) {
-  return size_t{level.width} * image.samples * image.format.bytes;
-}
 
 std::string MemoryRegion::label() const {
   if (resource != nullptr) return sanitizer::label_of(*resource);

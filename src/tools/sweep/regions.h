@@ -54,7 +54,4 @@ class Regions {
   size_t first_addressable_ = 0;
 };
 
-// Returns the size in bytes of one row of a mip level, without any padding after it.
-size_t row_bytes(const ImageState& image, const ImageState::Level& level);
-
 }  // namespace lanewise::sweep

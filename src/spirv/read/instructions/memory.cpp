@@ -229,6 +229,9 @@ void store(Translator& translator, const Pointer& pointer, const Leaves& leaves)
     fail("it stores a value of another type than the pointer's");
   }
   const Value base = base_of(translator, pointer);
+  if (translator.context.wants_hints() && pointer.layout.traits.is_volatile &&
+      space_of(pointer.storage) == Space::private_)
+    add_hint(translator, Hint::kept, leaves);
   auto next = leaves.begin();
   pointer.layout.for_each_run([&](const Layout::Run& run) {
     const Transfer transfer(pointer, run);
