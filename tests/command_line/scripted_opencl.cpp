@@ -1,8 +1,8 @@
 // Runs a script of OpenCL calls for test_opencl_hazards.py. Its arguments are the script and a file of kernels.
 //
 // Queues, buffers and events are made when they are first named. A queue whose name starts with `loose` is out of
-// order, and a buffer whose name starts with `new` is left unwritten. A command takes the options queue=, after= and
-// event=.
+// order, and a buffer whose name starts with `new` is left unwritten. The buffers `read_only` and `write_only` have
+// those flags. A command takes the options queue=, after= and event=.
 
 #define CL_HPP_TARGET_OPENCL_VERSION 300
 #define CL_HPP_ENABLE_EXCEPTIONS
@@ -64,7 +64,9 @@ class Client {
   cl::Buffer& buffer(const std::string& name) {
     Bytes zeros{};
     const bool is_new = name.starts_with("new");
-    const cl_mem_flags flags = is_new ? CL_MEM_READ_WRITE : CL_MEM_COPY_HOST_PTR;
+    cl_mem_flags flags = is_new ? CL_MEM_READ_WRITE : CL_MEM_COPY_HOST_PTR;
+    if (name == "read_only" || name == "write_only")
+      flags |= name == "read_only" ? CL_MEM_READ_ONLY : CL_MEM_WRITE_ONLY;
     return buffers_.try_emplace(name, context_, flags, zeros.size(), is_new ? nullptr : zeros.data()).first->second;
   }
 

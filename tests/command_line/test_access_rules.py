@@ -87,6 +87,20 @@ class Alignment(RuleTest):
         said = self.twins(body, "1", "0", [f"misaligned-access {mark}" for mark in marks], OPENCL)
         self.assertRegex(said, "a read of buffer 'data' .* must be aligned to 16 bytes, but is off by 12")
 
+    def test_a_device_address(self):
+        declarations = """#extension GL_EXT_buffer_reference : require
+            layout(buffer_reference) buffer Quads { uvec4 at[]; };
+            layout(push_constant) uniform Push { Quads quads; };"""
+        for offset, expected in ((16, []), (4, ["misaligned-access load"])):
+            options = f"--sizes 32 -b more=iota:64:u32 -p quads=@more+{offset}"
+            self.expect(
+                "uvec4 quad = quads.at[i % 8]; // load\ndata[i] = quad.y;",
+                expected,
+                options,
+                GLSL,
+                declarations=declarations,
+            )
+
     def test_what_needs_less_alignment(self):
         self.expect(
             "data[i] = vload4(i % 8, data + 513).y + ((global struct Packed*)(data + 512))[i].wide;",

@@ -61,15 +61,18 @@ InstructionSet instruction_set(const std::string& name) {
 Language language_of(const Binary& binary) {
   using Source = spv::SourceLanguage;
   constexpr size_t kGeneratorWord = 2;
+  constexpr uint32_t kNaga = 28;
   // These are the numbers that Khronos has registered for DXC, Tint, naga and Slang.
   static const std::map<uint32_t, Language> kByGenerator = {
-      {14, Language::hlsl}, {23, Language::wgsl}, {28, Language::wgsl}, {40, Language::hlsl}};
+      {14, Language::hlsl}, {23, Language::wgsl}, {kNaga, Language::wgsl}, {40, Language::hlsl}};
   const auto source = std::ranges::find(binary.instructions(), OpSource, &Words::op);
   const Source declared =
       source != binary.instructions().end() && source->size() != 0 ? source->as<Source>(0) : Source::Unknown;
   if (declared == Source::HLSL || declared == Source::Slang) return Language::hlsl;
   if (declared == Source::WGSL) return Language::wgsl;
-  const auto found = kByGenerator.find(binary.words()[kGeneratorWord] >> 16);
+  // The number belongs in the high half of its word, but naga writes it in the low half.
+  const uint32_t generator = binary.words()[kGeneratorWord];
+  const auto found = kByGenerator.find(generator == kNaga ? generator : generator >> 16);
   return declared == Source::Unknown && found != kByGenerator.end() ? found->second : Language::glsl;
 }
 
@@ -110,8 +113,7 @@ class Reader {
       case OpString: note_arguments(context_.declare(words[0], words.text(1))); break;
       case OpMemoryModel:
         read_addressing_model(words.as<spv::AddressingModel>(0));
-        context_.has_vulkan_memory_model =
-            words.as<spv::MemoryModel>(1) == spv::MemoryModel::Vulkan;
+        context_.has_vulkan_memory_model = words.as<spv::MemoryModel>(1) == spv::MemoryModel::Vulkan;
         break;
       case OpExtInstImport: context_.declare(words[0], instruction_set(words.text(1))); break;
       case OpExtInst: read_debug_source(words); break;

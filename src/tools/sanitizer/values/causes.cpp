@@ -6,6 +6,7 @@
 
 #include "ir/hint.h"
 #include "support/error.h"
+#include "tools/sanitizer/dispatch_memory.h"
 
 namespace lanewise::sanitizer {
 namespace {
@@ -68,6 +69,24 @@ Finding describe_use(const Describer& describer, const EventGroup& group) {
   return {bug, describer.remark(made_at, text), {describer.remark(group.event.site, reach)}};
 }
 
+// Programs such as ncnn pad each row or plane of a tensor, and then run a function of one element over all of it. That
+// looks just like adding to a sum that was never cleared, except that padding comes in short runs.
+bool is_more_than_padding(const Event& event, const Site& site, const EventContext& context) {
+  constexpr uint64_t kShortestBug = 64;
+  const uint64_t address = event.operands[1] | (uint64_t{event.operands[2]} << 32);
+  const auto holds_it = [&](std::span<const std::byte> bytes) { return address - start_of(bytes) < bytes.size(); };
+  const std::span<const std::span<std::byte>> buffers = context.memory.extents(site.resource);
+  const auto buffer = std::ranges::find_if(buffers, holds_it);
+  if (buffer == buffers.end()) return false;
+  const std::span<const std::byte> near = bytes_between(address - std::min(address - start_of(*buffer), kShortestBug),
+                                                        std::min(address + site.bytes + kShortestBug, end_of(*buffer)));
+  context.memory.find_host_writes(near);
+  // If the element itself is written, the undefined value came from somewhere else.
+  return std::ranges::none_of(unwritten_runs(near), [&](std::span<const std::byte> run) {
+    return start_of(run) < address + site.bytes && address < end_of(run) && run.size() < kShortestBug;
+  });
+}
+
 }  // namespace
 
 constinit const SiteKind kUnwrittenRead;
@@ -76,5 +95,7 @@ constinit const SiteKind kUnwrittenDeviceMemory;
 constinit const SiteKind kInactiveLane;
 constinit const SiteKind kMarked;
 constinit const SiteKind kUndefinedUse{.describe = describe_use, .names_other_site = true};
+constinit const SiteKind kUpdateOfUnwritten{
+    .describe = describe_use, .names_other_site = true, .answer = is_more_than_padding};
 
 }  // namespace lanewise::sanitizer

@@ -14,5 +14,8 @@ extern const SiteKind kMarked;  // Its index is a Mark, and its bytes are those 
 
 // An undefined value has reached the site's subject. The operand is the site that made the value.
 extern const SiteKind kUndefinedUse;
+// An element of a buffer is about to be updated in place from its own unwritten bytes. The site that read them is
+// followed by the two words of the address. This is no finding if the bytes are few enough to be padding.
+extern const SiteKind kUpdateOfUnwritten;
 
 }  // namespace lanewise::sanitizer

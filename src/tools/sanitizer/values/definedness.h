@@ -12,7 +12,9 @@ namespace origin {
 inline constexpr uint32_t kDefinedBytes = 0xf;
 // The value has only been moved about since it was read, and it is no bug to copy it on.
 inline constexpr uint32_t kIsCopy = 0x10;
-inline constexpr unsigned kSiteShift = 5;
+// The value comes from device memory that is written in part, so what it came from may be padding.
+inline constexpr uint32_t kMayBePadding = 0x20;
+inline constexpr unsigned kSiteShift = 6;
 
 constexpr uint32_t of(uint32_t site, bool is_copy = false) { return (site << kSiteShift) | (is_copy ? kIsCopy : 0); }
 }  // namespace origin

@@ -8,13 +8,11 @@
 #include "analysis/uses.h"
 #include "tools/finding.h"
 #include "tools/sanitizer/values/checks.h"
+#include "tools/sanitizer/values/same_place.h"
 #include "tools/sweep/origin.h"
 
 namespace lanewise::sanitizer {
 namespace {
-
-// Two offsets are compared through this many levels of arithmetic.
-constexpr int kDeepestComparison = 4;
 
 Finding describe(const Describer& describer, const EventGroup& group) {
   const Site& site = describer.site(group.event.site);
@@ -80,21 +78,8 @@ class PermissionCheck final : public Check {
       // The load's bounds check passes the value on.
       if (user.op == Op::break_) return is_only_put_back(uses, receivers_of(p_.source, user)[operand], load, component);
       return user.op == Op::store && operand == component + 2 && std::ranges::count(user.operands, value) == 1 &&
-             user.attributes.displacement == load.attributes.displacement &&
-             are_equal(user.base(), load.base(), kDeepestComparison) &&
-             are_equal(user.offset(), load.offset(), kDeepestComparison);
+             start_at_same_place(p_.source, user, load);
     });
-  }
-
-  bool are_equal(Value a, Value b, int depth) const {
-    if (a == b) return true;
-    const Position of_a = p_.source.info(a).definition;
-    if (of_a == kNowhere || depth == 0) return false;
-    const Instruction& first = p_.source[of_a];
-    const Instruction* second = p_.source.producer(b, first.op);
-    return second != nullptr && has(first.op, Property::arithmetic) &&
-           std::ranges::equal(first.operands, second->operands,
-                              [&](Value x, Value y) { return are_equal(x, y, depth - 1); });
   }
 
   Expr is_in(const Instruction& access, uint32_t resource) const {

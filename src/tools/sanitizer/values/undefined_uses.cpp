@@ -1,10 +1,14 @@
 // Reports an undefined value that reaches a buffer, an image, an output, an address or a branch. Making or moving such
 // a value is no bug, since shaders often compute with lanes or elements whose results they then discard.
 
+#include <algorithm>
+
 #include "abi/image_state.h"
 #include "analysis/joins.h"
+#include "maths/integers.h"
 #include "tools/sanitizer/values/causes.h"
 #include "tools/sanitizer/values/checks.h"
+#include "tools/sanitizer/values/same_place.h"
 #include "tools/sanitizer/values/undefined_values.h"
 
 namespace lanewise::sanitizer {
@@ -22,6 +26,7 @@ class UndefinedCheck final : public Check {
       require(it, it.operands, is_bounds_finding(p_.source[it.else_begin]) ? "an address" : "a branch");
     } else if (has(it.op, Property::access)) {
       require(it, it.operands.first(2), "an address");
+      if (it.op == Op::store) ask_if_padding(it);
     } else if (it.op == Op::image_load || it.op == Op::image_store || it.op == Op::image_texel) {
       require(it, it.operands.first(kTexelOperands), "an address");
       if (it.op == Op::image_store) check_colour(it);
@@ -36,6 +41,7 @@ class UndefinedCheck final : public Check {
       return;
     }
     values_.follow(it);
+    if (it.op == Op::load && p_.may_read_unwritten(it)) loads_of_unwritten_.push_back(&it);
     if (!has(it.op, Property::access) || !has(it.op, Property::writes) || p_.source.variable(it.base())) return;
     if (it.attributes.space == Space::buffer) {
       check_result(it);
@@ -75,35 +81,68 @@ class UndefinedCheck final : public Check {
   bool may_store_as_copy(const Definedness& state, const Instruction& write) const {
     return state.may_be_copy && !write.attributes.is_trusted && !values_.has_varyings();
   }
-  // Returns the state of a value that is written to device memory, except that a harmless copy counts as defined.
-  Definedness unless_copy(Value value, const Instruction& write) const {
-    const Definedness state = values_[value];
-    return may_store_as_copy(state, write) ? Definedness{select(state.is_copy(), 0, state.origin)} : state;
-  }
 
   void check_result(const Instruction& write) {
     const std::string subject = write.attributes.is_trusted ? "an output" : p_.name_of(write.base());
-    std::vector<Definedness> states;
-    for (const Value value : write.data())
-      states.push_back(write.op == Op::store ? unless_copy(value, write) : values_[value]);
+    if (write.op == Op::store) {
+      check_store(write, subject);
+      return;
+    }
+    std::vector<Definedness> states = values_.states_of(write.data());
     // An update makes a result of what memory held. But an `and` is how a field of a new word is cleared.
     if (write.op == Op::atomic_update && write.attributes.combiner != Op::iand)
       states.push_back(values_[write.result()]);
     report_if_undefined(states, subject);
-    if (write.op == Op::store) keep_copies_unwritten(write);
   }
 
-  void keep_copies_unwritten(const Instruction& store) {
-    std::vector<Definedness> states;
-    for (const Value value : store.data()) states.push_back(values_[value]);
+  // Returns the flags of an origin with which a store to device memory may take it. Two kinds of undefined value may be
+  // stored: a copy, and what is computed from padding and put back in its place.
+  uint32_t excuses_of(const Instruction& store, const Definedness& stored) const {
+    const auto is_its_source = [&](const Instruction* load) { return start_at_same_place(p_.source, *load, store); };
+    return (may_store_as_copy(stored, store) ? origin::kIsCopy : 0) |
+           (std::ranges::any_of(loads_of_unwritten_, is_its_source) ? origin::kMayBePadding : 0);
+  }
+
+  // The host must see the memory as it is before the store, to tell whether the unwritten bytes can be padding.
+  void ask_if_padding(const Instruction& store) {
+    const std::vector<Definedness> states = values_.states_of(store.data());
     const Definedness any = any_of(p_.out, states);
-    if (!may_store_as_copy(any, store)) return;
+    const uint32_t excuses = any.is_always_defined() ? 0 : excuses_of(store, any);
+    if ((excuses & origin::kMayBePadding) == 0) return;
+    Expr made = p_.number(0);
+    for (const Definedness& state : states)
+      made = select(equal(state.origin & excuses, origin::kMayBePadding), state.origin, made);
+    Site site{.kind = &kUpdateOfUnwritten, .subject = p_.name_of(store.base()), .bytes = p_.source.access_bytes(store)};
+    if (const Instruction* descriptor = p_.source.producer(store.base(), Op::buffer))
+      site.resource = descriptor->attributes.index;
+    p_.when(differs(made, 0), [&] {
+      const Expr address = p_.address_of(store);
+      p_.emit_event(p_.add_site(site),
+                    {made >> origin::kSiteShift, maths::low_word(address), maths::high_word(address)});
+      p_.flush();
+    });
+  }
+
+  // The bytes of an undefined value that is excused stay unwritten, so a later use of them is still reported.
+  void check_store(const Instruction& store, const std::string& subject) {
+    const std::vector<Definedness> states = values_.states_of(store.data());
+    const Definedness any = any_of(p_.out, states);
     p_.when(differs(any.origin, 0), [&] {
+      const uint32_t excuses = excuses_of(store, any);
+      if (excuses == 0) {
+        report(any.origin, subject);
+        return;
+      }
       const Type type = p_.source.access_type(store);
-      Expr mask = p_.number(0);
-      for (uint32_t i = 0; i < states.size(); ++i)
-        mask = mask | (select(states[i].is_copy(), states[i].bytes_as(type), 0) << (i * byte_size(type)));
-      p_.keep_unwritten(store, mask);
+      Expr kept = p_.number(0);
+      Expr faulty = kept;
+      for (uint32_t i = 0; i < states.size(); ++i) {
+        const Expr is_excused = differs(states[i].origin & excuses, 0);
+        kept = kept | (select(is_excused, states[i].bytes_as(type), 0) << (i * byte_size(type)));
+        faulty = select(is_excused, faulty, faulty.apply(Op::umax, states[i].origin));
+      }
+      p_.when(differs(faulty, 0), [&] { report(faulty, subject); });
+      p_.keep_unwritten(store, kept);
     });
   }
 
@@ -111,7 +150,8 @@ class UndefinedCheck final : public Check {
   void check_colour(const Instruction& store) {
     const std::span<const Value> colour = store.operands.subspan(kTexelOperands);
     for (uint32_t i = 0; i < colour.size(); ++i) {
-      const Expr made = unless_copy(colour[i], store).origin;
+      const Definedness state = values_[colour[i]];
+      const Expr made = may_store_as_copy(state, store) ? select(state.is_copy(), 0, state.origin) : state.origin;
       p_.when(differs(made, 0), [&] {
         const Attributes of_state{
             .displacement = static_cast<uint32_t>(offsetof(ImageState, format.channels) + (i * sizeof(Channel)) +
@@ -126,6 +166,7 @@ class UndefinedCheck final : public Check {
 
   Probes& p_;
   UndefinedValues values_;
+  std::vector<const Instruction*> loads_of_unwritten_;  // These are the loads so far that may find unwritten bytes.
   std::map<Value, Region> tested_;  // For each origin, this is where an earlier test of it has always run.
 };
 

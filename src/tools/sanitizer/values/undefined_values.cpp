@@ -203,12 +203,14 @@ void UndefinedValues::follow_variable(const Instruction& access, VariableShadows
 void UndefinedValues::follow_device_memory(const Instruction& read) {
   const std::optional<Expr> unwritten = p_.unwritten_bytes();
   if (!unwritten) return;
-  const Instruction* descriptor = p_.source.producer(read.base(), Op::buffer);
-  const bool is_only_read = descriptor != nullptr && !written_resources_.contains(descriptor->attributes.index);
-  const std::optional<Expr> is_blank = is_only_read ? p_.is_never_written(read.base()) : std::nullopt;
   const uint32_t site = p_.add_site({.kind = &kUnwrittenDeviceMemory, .subject = p_.name_of(read.base())});
-  Expr made = p_.number(origin::of(site, true));
-  if (is_blank) made = select(*is_blank, origin::of(site), made);
+  Expr made = p_.number(origin::of(site, true) | origin::kMayBePadding);
+  if (const std::optional<Expr> is_blank = p_.is_never_written(read.base())) {
+    // To write a part of a vector or a word, a shader may load the rest and put it back.
+    const Instruction* descriptor = p_.source.producer(read.base(), Op::buffer);
+    const bool may_put_back = descriptor != nullptr && written_resources_.contains(descriptor->attributes.index);
+    made = select(*is_blank, origin::of(site, may_put_back), made);
+  }
   for (uint32_t i = 0; i < read.results.size(); ++i) {
     const Type type = p_.source.type(read.results[i]);
     const bool is_texel = read.op == Op::image_load;

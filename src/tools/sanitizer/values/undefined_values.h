@@ -13,6 +13,7 @@ class UndefinedValues {
   explicit UndefinedValues(Probes& probes);
 
   Definedness operator[](Value value) const { return states_[value].value_or(Definedness{p_.number(0)}); }
+  std::vector<Definedness> states_of(std::span<const Value> values) const;
   const VariableShadows& shadows() const { return shadows_; }
   // A vertex shader in a draw may pass what it never wrote to the fragment shader. That takes the flag of a copy, so no
   // other copy can be told from it.
@@ -30,7 +31,6 @@ class UndefinedValues {
 
  private:
   Suspicion added_by(const Instruction& instruction) const;
-  std::vector<Definedness> states_of(std::span<const Value> values) const;
   uint32_t carrier_of(Value receiver);
 
   void follow_mark(const Instruction& mark);
