@@ -71,6 +71,10 @@ class Reports(SanitizerTest):
             (self.folder / "known.txt").write_text("data race: café*", encoding)
             self.refused(command, "known.txt", "UTF-8")
 
+    def test_a_loop_that_touches_no_memory_is_stopped(self):
+        self.write("s.cl", "kernel void spin() { while (true) {} }")
+        self.assertIn("error: timeout", self.call("run s.cl --sanitize", status=1, LANEWISE_TIMEOUT="0.2"))
+
     def test_a_timeout_names_the_loop_that_is_stuck(self):
         self.expect(
             """uint x = data[1];

@@ -7,7 +7,7 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass
 
-from harness import LANEWISE, CommandTest
+from harness import LANEWISE, MANIFEST, CommandTest, loads_a_driver
 from sanitizing import BOTH, SanitizerTest
 from test_vulkan_hazards import FRAGMENT, WHOLE, VulkanTest
 
@@ -74,6 +74,25 @@ class Memory(RaceTest):
             body = f"{space} uint* p = ({space} uint*)((ulong)data[1] << 40);\ndata[256 + i] = *p; // read"
             self.finds(body, ["out-of-bounds read"], names=OPENCL)
         self.finds("constant uint* p = 0;\ndata[i] = p[i]; // read", ["invalid-pointer read"], names=OPENCL)
+
+    @loads_a_driver
+    def test_a_descriptor_whose_memory_was_freed(self):
+        self.write(
+            "s.comp",
+            """#version 450
+            layout(binding = 0) buffer Results { uint r; };
+            layout(binding = 1) buffer Stale { uint word; } buffers[3];
+            layout(binding = 2, r32ui) uniform uimage2D images[3];
+            void main() {
+              r = buffers[1].word;
+              imageStore(images[1], ivec2(0), uvec4(1));
+            }""",
+        )
+        self.tool("glslangValidator", "-g", "--target-env", "vulkan1.2", "s.comp", "-o", "s.spv")
+        client = (LANEWISE.parent / "tests/untidy_client", MANIFEST, "s.spv")
+        said = self.outcome_of(LANEWISE, "exec", "--sanitize", "--", *client).stderr
+        self.assertRegex(said, "s.comp:6: error: invalid pointer: a read of buffer .* has been freed")
+        self.assertRegex(said, "s.comp:7: error: invalid pointer: a write of image .* has been freed")
 
     def test_two_threads_that_touch_one_word_once(self):
         body = "if (i == 0 && group % 8 == 0) data[0] = group; // write"

@@ -67,6 +67,9 @@ class Tracer final : public Rewriter {
   // least half of the limit. The second condition avoids blaming a short loop that is nested in the endless one.
   void check_time(const Instruction& loop) {
     const Expr now = clock();
+    // Nothing reads this. In a loop with no store at all, LLVM would load the clock only once, before the loop.
+    if (!last_time_) last_time_ = p_.reserve(sizeof(uint32_t));
+    p_.store(p_.thread(), p_.number(0), *last_time_, now);
     p_.when(kTicksInLimit <= now, [&] {
       p_.when(p_.number(kTicksInLimit / 2) <= now - loop_starts_.at(loop.position), [&] {
         out().set_location(loop.location);
@@ -248,6 +251,7 @@ class Tracer final : public Rewriter {
   std::map<uint32_t, std::vector<bool>> meetings_;  // by the number of invocations that are to meet
   std::map<uint32_t, uint32_t> variable_starts_;
   std::map<Position, Expr> loop_starts_;
+  std::optional<uint32_t> last_time_;  // This is an offset in the thread's memory.
   std::vector<Location> places_;
   std::map<std::array<uint32_t, 4>, uint32_t> place_indices_;
   std::map<Touches::Way, uint32_t> way_indices_;

@@ -50,8 +50,8 @@ HappensBefore::HappensBefore(const InstrumentedLayout& plan, uint32_t subgroup_s
 
 void HappensBefore::start_workgroup(uint32_t number) {
   workgroup_ = number;
-  now_ = 0;
-  of_workgroup_ = {};
+  // Only a barrier changes what the whole workgroup knows, and most workgroups have passed none that was traced.
+  if (std::exchange(now_, 0) != 0) of_workgroup_ = {};
   of_others_.clear();
 }
 
