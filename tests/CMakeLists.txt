@@ -65,6 +65,9 @@ set_tests_properties(opencl_sweep PROPERTIES PASS_REGULAR_EXPRESSION " 8 +none +
 add_test(NAME opencl_findings COMMAND lanewise check --sizes 32 -- $<TARGET_FILE:opencl_tests> --gtest_also_run_disabled_tests
                                       --gtest_filter=Findings.*)
 set_tests_properties(opencl_findings PROPERTIES PASS_REGULAR_EXPRESSION " 2: out of bounds .*of kernel 'k'" ENVIRONMENT LANEWISE_CACHE=off)
+add_test(NAME packages COMMAND Python3::Interpreter -B -m unittest discover ${CMAKE_CURRENT_SOURCE_DIR}/packages)
+set_tests_properties(packages PROPERTIES ENVIRONMENT
+                     "LANEWISE=$<TARGET_FILE:lanewise>;LANEWISE_CACHE=off;PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}/command_line")
 add_test(NAME layers COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/layers.py)
 add_test(NAME benchmark_results COMMAND lanewise_bench --runs 1 lanewise=${PROJECT_BINARY_DIR}/lanewise_icd.json)
 add_test(NAME benchmark_opencl COMMAND lanewise_bench --runs 1 lanewise=${PROJECT_BINARY_DIR}/lanewise.icd)

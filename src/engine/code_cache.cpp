@@ -1,8 +1,6 @@
 #include "engine/code_cache.h"
 
 #include <fmt/ranges.h>
-#include <sys/stat.h>
-#include <unistd.h>
 #include <xxhash.h>
 
 #include <cstring>
@@ -42,13 +40,6 @@ std::optional<Header> header_of(std::string_view bytes) {
   if (header.program_size > bytes.size() - sizeof(header)) return std::nullopt;
   return header.checksum == checksum_of(bytes.substr(0, sizeof(header) + header.program_size)) ? std::optional(header)
                                                                                                : std::nullopt;
-}
-
-// Returns whether the shard (one of the cache's subfolders) is a real folder that this user owns. Another user could
-// have put their own folder in its place, or a link to some other folder of ours.
-bool is_ours(const fs::path& shard) {
-  struct stat status{};
-  return lstat(shard.c_str(), &status) == 0 && S_ISDIR(status.st_mode) && status.st_uid == geteuid();
 }
 
 }  // namespace
@@ -110,11 +101,10 @@ fs::path DiskCache::path_of(const CacheKey& key) const {
 }
 
 std::string DiskCache::read(const CacheKey& key) {
-  constexpr fs::perms kWritableByOthers = fs::perms::group_write | fs::perms::others_write;
   const fs::path path = path_of(key);
   const fs::path shard = path.parent_path();
   try {
-    if (!is_ours(shard) || (fs::status(shard).permissions() & kWritableByOthers) != fs::perms::none) return "";
+    if (!is_own_folder(shard) || (fs::status(shard).permissions() & kWritableByOthers) != fs::perms::none) return "";
     std::optional<std::string> entry = read_private_file(path);
     // Eviction goes by the time of the last write, so a read renews that time.
     std::error_code ignored;
@@ -130,7 +120,7 @@ void DiskCache::write(const CacheKey& key, std::string entry) {
   const fs::path shard = file.path.parent_path();
   try {
     create_private_folders(shard);
-    if (!is_ours(shard)) return;
+    if (!is_own_folder(shard)) return;
     fs::permissions(shard, fs::perms::owner_all);
     write_private_file(file);
     evict(shard);

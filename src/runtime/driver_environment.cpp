@@ -1,10 +1,12 @@
 #include "runtime/driver_environment.h"
 
 #include <dlfcn.h>
+#include <unistd.h>
 
 #include <cstdlib>
 
 #include "support/error.h"
+#include "support/files.h"
 #include "support/own_files.h"
 
 namespace lanewise {
@@ -18,11 +20,27 @@ std::string value_of(const char* variable) {
 }
 
 fs::path driver_file(std::string_view name) {
-  const fs::path path = private_folder() / name;
+  fs::path path = private_folder() / name;
   if (!fs::exists(path)) fail("{}: this part of Lanewise's drivers is missing", path.string());
-  if (path.native().find(':') != std::string::npos)
-    fail("{}: the loaders of Vulkan and OpenCL cannot take a path with ':' in it", path.string());
   return path;
+}
+
+// An .icd file holds the driver's absolute path. An installation that can be moved, or has been, has no such file that
+// is right, so one is kept for it in the temporary folder.
+fs::path folder_with_icd_file() {
+  constexpr std::string_view kName = "lanewise.icd";
+  const std::string line = driver_file("liblanewise_opencl.so").string() + '\n';
+  if (fs::exists(private_folder() / kName) && read_file(private_folder() / kName) == line) return private_folder();
+  std::error_code error;
+  const fs::path temporary = fs::absolute(fs::temp_directory_path(error), error);
+  if (error) fail("cannot write in the temporary folder: {}; TMPDIR chooses it", error.message());
+  fs::path folder = temporary / fmt::format("lanewise-{}-{:x}", geteuid(), std::hash<std::string>()(line));
+  create_private_folders(folder);
+  // The loader runs the code that any file in this folder names, so no other user may be able to put one there.
+  if (!is_own_folder(folder) || (fs::status(folder).permissions() & kWritableByOthers) != fs::perms::none)
+    fail("{}: this is not your private folder; remove it, or choose another place with TMPDIR", folder.string());
+  write_private_file({folder / kName, line});
+  return folder;
 }
 
 // A loader of ours that this process has loaded already is not the machine's, since a child would not find it.
@@ -60,17 +78,16 @@ std::vector<fs::path> supplied_loaders() {
 
 std::vector<EnvironmentChange> driver_environment() {
   const fs::path manifest = driver_file("lanewise_icd.json");
-  const fs::path opencl = driver_file("liblanewise_opencl.so");
+  if (manifest.native().find(':') != std::string::npos)
+    fail("{}: the Vulkan loader cannot take a path with ':' in it", manifest.string());
   std::vector<EnvironmentChange> changes = {
       {"VK_DRIVER_FILES", manifest},
       {"VK_ICD_FILENAMES", manifest},  // Loaders before 1.3.207 read this one.
       {"VK_LOADER_DRIVERS_SELECT", std::nullopt},
       {"VK_LOADER_DRIVERS_DISABLE", std::nullopt},
-      // An .icd file holds an absolute path, which would go stale if the installation were moved, so the library itself
-      // is named. ocl-icd takes it from the first variable. Khronos's loader takes it from the second, and finds no
-      // folder of other drivers in the first.
-      {"OCL_ICD_VENDORS", opencl},
-      {"OCL_ICD_FILENAMES", opencl},
+      // Every OpenCL loader accepts a folder in this variable, but not every one accepts a file.
+      {"OCL_ICD_VENDORS", folder_with_icd_file() / ""},
+      {"OCL_ICD_FILENAMES", std::nullopt},
   };
   if (value_of("LANEWISE_DEVICE_TYPE").empty()) changes.push_back({"LANEWISE_DEVICE_TYPE", "gpu"});
   // wgpu otherwise hides a driver that claims no conformance.

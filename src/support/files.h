@@ -27,9 +27,14 @@ struct OutputFile {
 // respects a read-only file, and keeps an existing file's mode, owner and hard links.
 void write_files(std::span<const OutputFile> files);
 
-// The next three functions are for data that only the current user may read or supply, such as cached code. This one
+inline constexpr auto kWritableByOthers = std::filesystem::perms::group_write | std::filesystem::perms::others_write;
+
+// The next four functions are for data that only the current user may read or supply, such as cached code. This one
 // creates a folder and any missing parents with mode 0700.
 void create_private_folders(const std::filesystem::path& folder);
+// Returns whether this is a real folder that the user owns. Another user could have put their own folder in its place,
+// or a link to some other folder of ours.
+bool is_own_folder(const std::filesystem::path& folder);
 // Atomically replaces whatever is at the path with a file of mode 0600.
 void write_private_file(const OutputFile& file);
 // Returns nothing if the file is missing or is a link, or if another user owns it or may write to it.

@@ -193,6 +193,11 @@ void create_private_folders(const fs::path& folder) {
   if (!is_made && !fs::is_directory(folder, error)) fail("{}: cannot create: {}", folder.string(), cause.message());
 }
 
+bool is_own_folder(const fs::path& folder) {
+  struct stat status{};
+  return lstat(folder.c_str(), &status) == 0 && S_ISDIR(status.st_mode) && status.st_uid == geteuid();
+}
+
 void write_private_file(const OutputFile& file) {
   const DeferredSignals deferred;
   Replacement replacement(file, file.path, kPrivateMode);

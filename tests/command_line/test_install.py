@@ -1,5 +1,6 @@
-"""Tests an installation and a package by using them from outside the checkout."""
+"""Tests an installation by using it from outside the checkout."""
 
+import re
 import shlex
 import tempfile
 import unittest
@@ -20,7 +21,8 @@ class Install(CommandTest):
         self.tool("cmake", "--install", LANEWISE.parent, "--prefix", "some where")
         return self.folder / "some where"
 
-    def assert_compiles_with_its_own_libraries(self, prefix):
+    def test_the_command_finds_its_compilers(self):
+        prefix = self.install()
         self.write("sum.hlsl", SUM_IN_HLSL)
         for source, library in (("sum.hlsl", "libslang-compiler"), (EXAMPLES / "sum.comp", "libglslang")):
             words = ["run", source, "-b", "numbers=iota:256", "-b", "total=zeros:1", "-o", "total"]
@@ -29,14 +31,14 @@ class Install(CommandTest):
             self.assertIn(f"calling init: {prefix}/bin/../lib/lanewise/{library}", done.stderr)
             self.assertNotRegex(done.stderr, "calling init: .*/(khronos|slangpy)-")
 
-    def test_the_command_finds_its_compilers(self):
-        self.assert_compiles_with_its_own_libraries(self.install())
+    def test_a_program_gets_no_compiler_or_window_system_by_loading_lanewise(self):
+        for name in ("lanewise", "liblanewise.so", "liblanewise_vulkan.so", "liblanewise_opencl.so"):
+            self.assertNotRegex(self.tool("ldd", LANEWISE.with_name(name)), "glslang|SPIRV|LLVM|clang|xcb|X11")
 
-    def test_only_the_plugin_links_glslang_and_spirv_tools(self):
-        prefix = self.install()
-        drivers = (f"lib/lanewise/liblanewise_{api}.so" for api in ("vulkan", "opencl"))
-        for name in ("bin/lanewise", "lib/liblanewise.so", *drivers):
-            self.assertNotRegex(self.tool("ldd", prefix / name), "glslang|SPIRV")
+    def test_another_llvm_can_neither_replace_ours_nor_be_replaced(self):
+        [core] = LANEWISE.parent.glob("liblanewise_core*.so")
+        symbols = self.tool("nm", "--dynamic", "--just-symbols", core).split()
+        self.assertEqual([it for it in symbols if re.search("llvm|clang", it, re.I) and "lanewise" not in it], [])
 
     def test_the_command_finds_its_drivers(self):
         command = self.install() / "bin/lanewise"
@@ -71,6 +73,23 @@ class Install(CommandTest):
         self.tool("clang++-22", "-shared", "-fPIC", "other.cpp", "-o", "other.so")
         self.assertEqual(self.tool("build/user", EXAMPLES / "sum.comp", LD_PRELOAD="./other.so"), TOTALS)
 
+    def test_a_project_adds_tests_at_several_sizes(self):
+        self.write(
+            "CMakeLists.txt",
+            f"""cmake_minimum_required(VERSION 3.25)
+            project(user NONE)
+            find_package(Lanewise REQUIRED)
+            enable_testing()
+            lanewise_add_test(NAME size COMMAND sh -c [[clinfo && test "$0|$1" = "|a;b"]] "" "a;b")
+            lanewise_add_test(NAME total SIZES 8 32 SANITIZE WORKING_DIRECTORY "{EXAMPLES}"
+                              COMMAND Lanewise::command run total.comp -b numbers=iota:256 -b total=zeros:1)
+            lanewise_add_test(NAME unused SIZES 4 COMMAND true)""",
+        )
+        self.tool("cmake", "-GNinja", "-S.", "-Bbuild", f"-DCMAKE_PREFIX_PATH={self.install()}")
+        verdicts = re.findall(r"#\d+: (\S+) \.+ *\**(\w+)", self.outcome_of("ctest", "--test-dir", "build").stdout)
+        passed = {"size.32": "Passed", "size.64": "Passed", "total.32": "Passed"}
+        self.assertEqual(dict(verdicts), passed | {"total.8": "Failed", "unused.4": "Failed"})
+
     def test_the_manual_and_the_completion_know_the_options(self):
         share = self.install() / "share"
         self.assertIn(r"\-\-subgroup\-size", (share / "man/man1/lanewise.1").read_text())
@@ -84,17 +103,3 @@ class Install(CommandTest):
         ):
             completed = self.tool("bash", "-c", script, share / "bash-completion/completions/lanewise", *words.split())
             self.assertEqual(completed.strip(), expected)
-
-    def test_the_package_has_its_dependencies_and_tells_no_loader(self):
-        self.tool("cpack", "--config", LANEWISE.with_name("CPackConfig.cmake"), "-B", self.folder)
-        [package] = self.folder.glob("lanewise_*.deb")
-        for dependency in ("libllvm22", "clang-22", "libclc-15", "libxcb1"):
-            self.assertIn(dependency, self.tool("dpkg-deb", "--field", package, "Depends"))
-        self.assertRegex(self.tool("dpkg-deb", "--info", package, "shlibs"), r"\Aliblanewise .*\n\Z")
-        self.tool("dpkg-deb", "--extract", package, "root")
-        self.assert_compiles_with_its_own_libraries(self.folder / "root/usr")
-        self.assertEqual(
-            (self.folder / "root/usr/lib/lanewise/lanewise.icd").read_text(),
-            "/usr/lib/lanewise/liblanewise_opencl.so\n",
-        )
-        self.assertNotRegex(self.tool("dpkg-deb", "--contents", package), r"icd\.d|OpenCL/vendors")
