@@ -65,14 +65,21 @@ add_subdirectory(src/driver/vulkan)
 add_subdirectory(src/driver/opencl)
 add_subdirectory(src/library)
 
+# The Python package's native library uses parts of the command, such as its way of binding inputs by name.
 file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS src/cli/*.cpp)
-add_executable(lanewise ${cli_sources})
-target_link_libraries(lanewise PRIVATE lanewise_runtime CLI11::CLI11 nlohmann_json::nlohmann_json OpenCL::Headers PNG::PNG
-                                       ${LIBZIP})
+list(FILTER cli_sources EXCLUDE REGEX "/src/cli/main.cpp$")
+add_library(lanewise_commands STATIC ${cli_sources})
+target_link_libraries(lanewise_commands PUBLIC lanewise_runtime CLI11::CLI11 nlohmann_json::nlohmann_json
+                                        PRIVATE OpenCL::Headers PNG::PNG ${LIBZIP})
+target_precompile_headers(lanewise_commands REUSE_FROM lanewise_ir_headers)
+target_compile_definitions(lanewise_commands PUBLIC LANEWISE_VERSION="${PROJECT_VERSION}" PRIVATE CL_TARGET_OPENCL_VERSION=300)
+
+add_executable(lanewise src/cli/main.cpp)
+target_link_libraries(lanewise PRIVATE lanewise_commands)
 target_precompile_headers(lanewise REUSE_FROM lanewise_ir_headers)
-target_compile_definitions(lanewise PRIVATE LANEWISE_VERSION="${PROJECT_VERSION}" CL_TARGET_OPENCL_VERSION=300)
 set_target_properties(lanewise PROPERTIES EXPORT_NAME command)
 add_executable(Lanewise::command ALIAS lanewise)
+add_subdirectory(src/python)
 
 include(cmake/LanewiseAddTest.cmake)
 include(cmake/Install.cmake)

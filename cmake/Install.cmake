@@ -20,7 +20,7 @@ install(DIRECTORY docs examples TYPE DOC)
 
 # Neither Vulkan's loader nor OpenCL's looks in this folder, so a program sees Lanewise only when it is told to.
 set(private ${CMAKE_INSTALL_LIBDIR}/lanewise)
-set(private_targets lanewise_core lanewise_clang lanewise_khronos lanewise_vulkan lanewise_opencl)
+set(private_targets lanewise_core lanewise_clang lanewise_khronos lanewise_vulkan lanewise_opencl lanewise_python)
 install(TARGETS ${private_targets} DESTINATION ${private})
 install(FILES ${PROJECT_BINARY_DIR}/lanewise_icd.json ${PROJECT_BINARY_DIR}/libclc.spv DESTINATION ${private})
 install(DIRECTORY ${PROJECT_BINARY_DIR}/clang DESTINATION ${private})

@@ -48,6 +48,12 @@ add_dependencies(opencl_tests lanewise_opencl)
 target_include_directories(opencl_tests PRIVATE ${PROJECT_SOURCE_DIR}/src)
 
 add_test(NAME command_line COMMAND Python3::Interpreter -B -m unittest discover ${CMAKE_CURRENT_SOURCE_DIR}/command_line)
+# A sanitizer's runtime must be in the program, so Python could not load the native library of such a build.
+if(NOT "${CMAKE_CXX_FLAGS} ${CMAKE_CXX_FLAGS_RELEASE}" MATCHES "-fsanitize")
+  add_test(NAME python COMMAND Python3::Interpreter -B -m pytest -o cache_dir=${PROJECT_BINARY_DIR}/pytest
+                               ${CMAKE_CURRENT_SOURCE_DIR}/python)
+  set_tests_properties(python PROPERTIES TIMEOUT 900 ENVIRONMENT "PYTHONPATH=${PROJECT_BINARY_DIR}/python;LANEWISE_CACHE=off")
+endif()
 # The chip has no subgroups of the sizes that the test left out requires.
 add_test(NAME vulkan_on_gfx1100 COMMAND driver_tests)
 add_test(NAME opencl_on_gfx1100 COMMAND opencl_tests --gtest_filter=-*.HonourARequiredSubgroupSize)

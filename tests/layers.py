@@ -46,6 +46,7 @@ ORDER = [
     "lanewise",
     "library",
     "cli",
+    "python",
 ]
 WITH_LLVM = ("frontend/clang", "target/machine/object", "target/cpu")
 MOST_SOURCES = 25

@@ -43,6 +43,15 @@ Triple parse_triple(const std::string& text, std::string_view option) {
   return triple;
 }
 
+NdRange range_of(const RunOptions& options, const Triple& workgroups, const Triple& workgroup_size) {
+  NdRange range{.dimensions = static_cast<uint32_t>(split(options.workgroups, ',').size())};
+  for (uint32_t axis = 0; axis < 3; ++axis) {
+    range.size[axis] = uint64_t{workgroups[axis]} * workgroup_size[axis];
+    if (workgroup_size[axis] != 1) range.dimensions = std::max(range.dimensions, axis + 1);
+  }
+  return range;
+}
+
 Assignment::Assignment(const std::string& text, std::string_view option) {
   const size_t equals = text.find('=');
   if (equals == 0 || equals == std::string::npos) fail("{} '{}' is not NAME=VALUE", option, text);

@@ -30,6 +30,7 @@ struct ShaderOptions {
   uint32_t program = 0;
   std::string fetch_shader;
   bool has_plain_products = false;
+  std::optional<std::string> contents;  // If this is set, it is loaded in place of the file's contents.
 
   Overrides overrides() const;
   Target target_for(const Shader& shader, const Settings& settings, BoundsChecks checks) const;
@@ -96,6 +97,9 @@ struct DisasmOptions {
 
 // Converts the value of --stage to a kind of Latte program. Returns nothing if it is empty or names no such kind.
 std::optional<latte::ProgramKind> latte_kind_of(std::string_view stage);
+
+// Returns the range that an OpenCL kernel sees when it is launched with these workgroups.
+NdRange range_of(const RunOptions& options, const Triple& workgroups, const Triple& workgroup_size);
 
 Exit disasm(const DisasmOptions& options);
 Exit doctor();

@@ -1,9 +1,9 @@
 // Implements `lanewise compile`, which writes a target's code for shaders without running them.
 
-#include <chrono>
-#include <nlohmann/json.hpp>
+#include "cli/compile.h"
 
-#include "cli/commands.h"
+#include <chrono>
+
 #include "cli/progress.h"
 #include "engine/thread_pool.h"
 #include "frontend/glsl/source.h"
@@ -71,11 +71,19 @@ Writer writer_for(const Engine& engine) {
           }};
 }
 
-// Holds what `lanewise compile` produced for one input file.
-struct Compiled {
-  Json statistics;
-  std::string code;
-};
+// Returns the writer for the options' target, and the settings that own its engine. It fails unless that writer has the
+// form that the options ask for.
+std::pair<Settings, Writer> choose_writer(const CompileOptions& options) {
+  const std::optional<Writer> language = language_named(options.target);
+  Overrides overrides = options.overrides();
+  if (language) overrides.target.text = "interp";  // The interpreter has the widest limits, so it refuses the least.
+  const Settings settings = Settings::from_environment(overrides);
+  const Writer writer = language ? *language : writer_for(*settings.engine);
+  if (options.target == "ir" && options.emit != "asm") fail("the IR has only a text form, so --emit must be asm");
+  if (std::ranges::count(writer.forms, options.emit, &OutputForm::name) == 0)
+    fail("--emit {} is not for {}", options.emit, options.target);
+  return {settings, writer};
+}
 
 Compiled compile_file(const std::string& input, const CompileOptions& options, const Settings& settings,
                       const Writer& writer) {
@@ -125,10 +133,7 @@ std::filesystem::path output_path(const CompileOptions& options, const Writer& w
   return options.output / input.filename().concat(form.extension);
 }
 
-void check_usage(const CompileOptions& options, const Writer& writer) {
-  if (options.target == "ir" && options.emit != "asm") fail("the IR has only a text form, so --emit must be asm");
-  if (std::ranges::count(writer.forms, options.emit, &OutputForm::name) == 0)
-    fail("--emit {} is not for {}", options.emit, options.target);
+void check_usage(const CompileOptions& options) {
   const bool is_binary = options.emit == "elf" || options.emit == "raw";
   if (is_binary && options.output.empty() && !options.prints_statistics) fail("--emit {} needs -o FILE", options.emit);
   if (options.inputs.size() > 1 && !options.output.empty() && !std::filesystem::is_directory(options.output)) {
@@ -138,16 +143,17 @@ void check_usage(const CompileOptions& options, const Writer& writer) {
 
 }  // namespace
 
+Compiled compile_one(const std::string& input, const CompileOptions& options) {
+  const auto [settings, writer] = choose_writer(options);
+  return compile_file(input, options, settings, writer);
+}
+
 Exit compile(CompileOptions options) {
   const bool wants_a_module =
       options.target == "spirv" && !options.output.empty() && extension_of(options.output) != ".spvasm";
   if (options.emit.empty()) options.emit = wants_a_module ? "raw" : "asm";
-  const std::optional<Writer> language = language_named(options.target);
-  Overrides overrides = options.overrides();
-  if (language) overrides.target.text = "interp";  // The interpreter has the widest limits, so it refuses the least.
-  const Settings settings = Settings::from_environment(overrides);
-  const Writer writer = language ? *language : writer_for(*settings.engine);
-  check_usage(options, writer);
+  const auto [settings, writer] = choose_writer(options);
+  check_usage(options);
   std::vector<Compiled> all = compile_all(options, settings, writer);
   std::vector<OutputFile> files;
   std::string printed;

@@ -42,15 +42,6 @@ class Terminal final : public Sink {
   std::atomic<bool> has_finding = false;
 };
 
-NdRange range_of(const RunOptions& options, const Triple& workgroups, const Triple& workgroup_size) {
-  NdRange range{.dimensions = static_cast<uint32_t>(split(options.workgroups, ',').size())};
-  for (uint32_t axis = 0; axis < 3; ++axis) {
-    range.size[axis] = uint64_t{workgroups[axis]} * workgroup_size[axis];
-    if (workgroup_size[axis] != 1) range.dimensions = std::max(range.dimensions, axis + 1);
-  }
-  return range;
-}
-
 // An output is something that the user asked to have written. Its contents are computed after the shader has run.
 struct Output {
   std::string path;  // An empty path means the standard output.

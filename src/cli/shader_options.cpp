@@ -8,6 +8,7 @@
 #include "cli/data/array.h"
 #include "support/error.h"
 #include "support/error_place.h"
+#include "support/files.h"
 #include "support/text.h"
 
 namespace lanewise::cli {
@@ -86,7 +87,7 @@ Shader ShaderOptions::load(const std::string& path, const Settings& settings, Bo
   reading.stage = kStageInfo.find(stage, &StageInfo::name);
   const latte::Options for_latte{latte_kind_of(stage), program, fetch_shader, has_plain_products};
   Shader shader = load_shader(
-      path,
+      path, contents ? *contents : read_file(path),
       {{include_directories.begin(), include_directories.end()}, definitions, reading, opencl_options, for_latte});
   if (!shader.reflection.kernel && !(local_size.empty() && local_arguments.empty() && opencl_options.empty())) {
     fail("{}: --local-size, --local and --cl-options are only for OpenCL kernels", path);

@@ -11,6 +11,7 @@
 #include "support/error.h"
 #include "support/files.h"
 #include "support/float_mode.h"
+#include "tools/finding_sink.h"
 #include "tools/load_settings.h"
 
 namespace lanewise {
@@ -28,10 +29,11 @@ auto guarded(const std::invocable auto& action) {
 }
 
 // Gathers a run's printed text and findings into its result.
-class Collector final : public Sink {
+class Collector final : public sanitizer::FindingSink {
  public:
   void print(std::string_view text) override { result.printed += text; }
   void report(std::string_view finding) override { result.findings.emplace_back(finding); }
+  void collect(const sanitizer::Finding& finding) override { report(finding.text()); }
 
   RunResult result;
 };

@@ -1,5 +1,7 @@
 // Reads settings from text: the LANEWISE_* variables, and the options that stand for them.
 
+#include "runtime/environment.h"
+
 #include <fmt/ranges.h>
 
 #include <algorithm>
@@ -41,20 +43,6 @@ std::vector<std::string> parse_skipped_passes(std::string_view text, std::string
   return names;
 }
 
-sanitizer::Options sanitizer_options() {
-  sanitizer::Options options;
-  if_set("LANEWISE_SUPPRESS", [&](auto text, auto) { options.suppressions = std::filesystem::absolute(text); });
-  if_set("LANEWISE_TIMEOUT", [&](auto text, auto name) { options.time_limit = parse_amount(text, name); });
-  if_set("LANEWISE_STRICT", [&](auto text, auto name) { options.is_strict = choice(text, kStates, name) == 1; });
-  if_set("LANEWISE_JOURNAL", [&](auto text, auto) { options.journal = text; });
-  if_set("LANEWISE_SWEEP", [&](std::string_view text, auto name) {
-    using sanitizer::Sweep;
-    options.sweep = text == "only" ? Sweep::only : (text == "first" ? Sweep::first : Sweep::later);
-    if (options.sweep == Sweep::later) options.tolerance = parse_amount(text, name);
-  });
-  return options;
-}
-
 cpu::Isa chosen_isa() {
   const cpu::Isa host = cpu::Isa::of_host();
   cpu::Isa isa = host;
@@ -78,8 +66,6 @@ void choose_engine_and_size(Settings& settings, const Overrides& overrides) {
 
 void check_suits_engine(const Settings& settings) {
   const EngineInfo& engine = settings.engine->info();
-  if (settings.sanitizer && engine.is_simulated)
-    fail("the sanitizer runs on cpu and interp, and the target is {}", engine.name);
   const uint32_t size = settings.default_subgroup_size();
   if (size < engine.capabilities.min_subgroup_size || size > engine.capabilities.max_subgroup_size)
     fail("the subgroup size is {}, but on {} it must be {}", size, engine.name,
@@ -87,6 +73,20 @@ void check_suits_engine(const Settings& settings) {
 }
 
 }  // namespace
+
+sanitizer::Options sanitizer_options() {
+  sanitizer::Options options;
+  if_set("LANEWISE_SUPPRESS", [&](auto text, auto) { options.suppressions = std::filesystem::absolute(text); });
+  if_set("LANEWISE_TIMEOUT", [&](auto text, auto name) { options.time_limit = parse_amount(text, name); });
+  if_set("LANEWISE_STRICT", [&](auto text, auto name) { options.is_strict = choice(text, kStates, name) == 1; });
+  if_set("LANEWISE_JOURNAL", [&](auto text, auto) { options.journal = text; });
+  if_set("LANEWISE_SWEEP", [&](std::string_view text, auto name) {
+    using sanitizer::Sweep;
+    options.sweep = text == "only" ? Sweep::only : (text == "first" ? Sweep::first : Sweep::later);
+    if (options.sweep == Sweep::later) options.tolerance = parse_amount(text, name);
+  });
+  return options;
+}
 
 uint32_t parse_subgroup_size(std::string_view text, std::string_view origin) {
   const uint32_t size = parse_number<uint32_t>(text).value_or(0);

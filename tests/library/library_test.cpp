@@ -93,6 +93,21 @@ TEST(Library, NamesWhatIsWrong) {
   for (const auto& [part, message] : errors) EXPECT_PRED_FORMAT2(testing::IsSubstring, part, message);
 }
 
+TEST(Library, ReturnsTheSanitizersFindingsFromEveryRun) {
+  setenv("LANEWISE_SANITIZE", "1", 1);  // NOLINT(concurrency-mt-unsafe): no other thread reads the environment now
+  const ComputeShader shader("race.comp", R"(#version 450
+    layout(local_size_x = 64) in;
+    layout(set = 1, binding = 2) buffer B { uint r[]; };
+    void main() { r[0] = gl_LocalInvocationIndex; })");
+  unsetenv("LANEWISE_SANITIZE");  // NOLINT(concurrency-mt-unsafe): as above
+  for (int repeat = 0; repeat < 2; ++repeat) {
+    Words words(1);
+    const RunResult result = run(shader, words, 0);
+    ASSERT_EQ(result.findings.size(), 1U);
+    EXPECT_PRED_FORMAT2(testing::IsSubstring, "race.comp:4: error: data race", result.findings[0]);
+  }
+}
+
 TEST(Library, TranslatesLatte) {
   // These words encode `EXP_DONE PIX0, R0.xyzw`, marked as the end of the program.
   const Words program = {0xc0000000, 0x94200688};

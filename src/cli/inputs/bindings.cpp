@@ -41,6 +41,20 @@ Bindings::Bindings(std::span<const Shader> stages, const RunOptions& options, co
   }
 }
 
+void Bindings::lend(const std::string& name, const Array& layout, std::span<std::byte> memory) {
+  const auto [slot, binding] = find(name, "buffer or image");
+  const std::string& label = binding->names.empty() ? name : binding->names[0];
+  with_place(fmt::format("{}: {} '{}'", shader_name_, name_of(slot.kind), label), [&] {
+    if (bound_.contains(slot)) fail("it is given twice");
+    if (memory.size() > kMaxBufferBytes) fail("it exceeds the limit of {} bytes", kMaxBufferBytes);
+    if (binding->image) {
+      bound_.emplace(slot, image_in_place(layout, *binding->image, memory.data()));
+    } else {
+      bound_.emplace(slot, Descriptor{memory.data(), static_cast<uint32_t>(memory.size())});
+    }
+  });
+}
+
 std::vector<const Descriptor*> Bindings::bind(Interface& interface) {
   std::vector<const Descriptor*> resources;
   for (Resource& resource : interface.resources) resources.push_back(bind(resource));
@@ -166,6 +180,8 @@ Descriptor Bindings::descriptor_for(const Resource& resource, uint32_t element) 
     fail("{0}: {1} '{2}' (set {3}, binding {4}) is missing; give it with --{1} {2}=SOURCE", shader_name_,
          name_of(resource.kind), name, resource.set, resource.binding);
   }
+  if (const auto* lent_buffer = std::get_if<Descriptor>(&found->second)) return *lent_buffer;
+  if (auto* lent_image = std::get_if<ImageState>(&found->second)) return descriptor_of(*lent_image);
   if (auto* image = std::get_if<Image>(&found->second)) return image->descriptor();
   return descriptor_of_buffer(std::get<Array>(found->second));
 }

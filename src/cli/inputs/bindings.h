@@ -18,6 +18,9 @@ class Bindings {
  public:
   Bindings(std::span<const Shader> stages, const RunOptions& options, const Settings& settings);
 
+  // Binds memory that the caller keeps, so that the shader works on it in place. `layout` has no bytes, and gives an
+  // image's element type and shape.
+  void lend(const std::string& name, const Array& layout, std::span<std::byte> memory);
   // Returns the descriptors of each resource, and gives each unsized array of descriptors its size.
   std::vector<const Descriptor*> bind(Interface& interface);
   const Descriptor* describe(Array& buffer);
@@ -36,7 +39,8 @@ class Bindings {
     Resource::Kind kind;
     auto operator<=>(const Slot&) const = default;
   };
-  using Bound = std::variant<Array, Image, SamplerState>;
+  // The last two stand for a buffer and an image whose memory was lent.
+  using Bound = std::variant<Array, Image, SamplerState, Descriptor, ImageState>;
 
   std::pair<Slot, const BindingInfo*> find(std::string_view name, std::string_view noun) const;
   void add(const std::string& text, Resource::Kind kind);

@@ -84,10 +84,8 @@ Array read_png(const std::string& path, const ImageInfo& declared) {
   });
 }
 
-}  // namespace
-
-Image::Image(const TexelFormat& format, const ImageInfo& declared, const std::array<uint64_t, 3>& extents)
-    : declared_(declared), state_{format, 1, 1} {
+// Lays out an image of one level, with no memory yet. The extents are the width, the height and the slices.
+ImageState state_of(const TexelFormat& format, const ImageInfo& declared, const std::array<uint64_t, 3>& extents) {
   const auto [width, height, slices] = extents;
   uint64_t size = format.bytes;
   for (const uint64_t extent : extents) {
@@ -99,11 +97,45 @@ Image::Image(const TexelFormat& format, const ImageInfo& declared, const std::ar
   if (declared.shape == Shape::cube && (width != height || slices % kFaces != 0)) {
     fail("it is {}, but a cube has {} square faces", fmt::join(extents, "x"), kFaces);
   }
-  ImageState::Level& level = state_.levels[0];
+  ImageState state{format, 1, 1};
+  ImageState::Level& level = state.levels[0];
   level = {static_cast<uint32_t>(width), static_cast<uint32_t>(height), static_cast<uint32_t>(slices)};
   level.row_pitch = level.width * format.bytes;
   level.slice_pitch = level.row_pitch * level.height;
-  bytes_.resize(size);
+  return state;
+}
+
+ImageState state_of(const Array& array, const ImageInfo& declared) {
+  const bool is_integer = !is_float(declared.component.type);
+  std::vector<uint64_t> shape = array.shape;
+  uint64_t channels = 1;
+  if (shape.size() > axes_of(declared).size()) {
+    channels = shape.back();
+    shape.pop_back();
+  }
+  if (channels == 0 || channels > 4) fail("its last axis has {} channels; 1 to 4 are allowed", channels);
+  if (is_64_bit(declared) != (element_of(array).type == Type::i64)) {
+    fail("it holds {}, but the shader takes {}", name_of(element_of(array)), name_of(declared.component));
+  }
+  std::ranges::reverse(shape);
+  return state_of(plain_format(element_of(array), channels, is_integer), declared, extents_of(declared, shape));
+}
+
+}  // namespace
+
+ImageState image_in_place(const Array& layout, const ImageInfo& declared, std::byte* texels) {
+  ImageState state = state_of(layout, declared);
+  if (!declared.format.empty() && state.format != format_named(std::string(declared.format))) {
+    fail("it holds {} in the shape ({}), but the shader declares the format {}", name_of(element_of(layout)),
+         fmt::join(layout.shape, ", "), declared.format);
+  }
+  state.memory = texels;
+  return state;
+}
+
+Image::Image(const ImageState& state, const ImageInfo& declared, std::string bytes)
+    : declared_(declared), state_(state), bytes_(std::move(bytes)) {
+  bytes_.resize(size_t{state.levels[0].slice_pitch} * state.levels[0].slices);
 }
 
 // Makes an image from a source of the form zeros:WxH[xD][:FORMAT].
@@ -118,24 +150,12 @@ Image Image::zeros(std::span<const std::string_view> fields, const ImageInfo& de
       name.empty() ? plain_format(declared.component, is_64_bit(declared) ? 1 : 4, is_integer) : format_named(name);
   if (format.is_integer() != is_integer)
     fail("the shader takes {}, which {} does not hold", is_integer ? "integers" : "floats", name);
-  return {format, declared, extents_of(declared, extents)};
+  return {state_of(format, declared, extents_of(declared, extents)), declared};
 }
 
 Image Image::from_array(Array array, const ImageInfo& declared) {
-  const bool is_integer = !is_float(declared.component.type);
-  uint64_t channels = 1;
-  if (array.shape.size() > axes_of(declared).size()) {
-    channels = array.shape.back();
-    array.shape.pop_back();
-  }
-  if (channels == 0 || channels > 4) fail("its last axis has {} channels; 1 to 4 are allowed", channels);
-  if (is_64_bit(declared) != (element_of(array).type == Type::i64)) {
-    fail("it holds {}, but the shader takes {}", name_of(element_of(array)), name_of(declared.component));
-  }
-  std::ranges::reverse(array.shape);
-  Image image(plain_format(element_of(array), channels, is_integer), declared, extents_of(declared, array.shape));
-  image.bytes_ = std::move(array.bytes);
-  return image;
+  const ImageState state = state_of(array, declared);
+  return {state, declared, std::move(array.bytes)};
 }
 
 Image Image::make(const std::string& source, const ImageInfo& declared, std::span<const std::string> names,
@@ -174,7 +194,7 @@ Descriptor Image::descriptor() { return descriptor_of(located_state()); }
 Image Image::converted(const TexelFormat& format, Blitter& blitter) {
   if (format == state_.format) return *this;
   const ImageState::Level& level = state_.levels[0];
-  Image result(format, declared_, {level.width, level.height, level.slices});
+  Image result(state_of(format, declared_, {level.width, level.height, level.slices}), declared_);
   const Blitter::Corners all = {
       {{},
        {static_cast<int32_t>(level.width), static_cast<int32_t>(level.height), static_cast<int32_t>(level.slices)}}};

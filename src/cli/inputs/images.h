@@ -25,8 +25,8 @@ class Image {
   std::string to_png(Blitter& blitter);
 
  private:
-  // The extents are the width, the height and the slices.
-  Image(const TexelFormat& format, const ImageInfo& declared, const std::array<uint64_t, 3>& extents);
+  // The texels are `bytes`, or zeros if that is empty.
+  Image(const ImageState& state, const ImageInfo& declared, std::string bytes = {});
   static Image zeros(std::span<const std::string_view> fields, const ImageInfo& declared);
   static Image from_array(Array array, const ImageInfo& declared);
   Image converted(const TexelFormat& format, Blitter& blitter);
@@ -38,6 +38,10 @@ class Image {
   ImageState state_;
   std::string bytes_;
 };
+
+// Describes texels that stay in the caller's memory, where they have the element type and shape of `layout`. They
+// cannot be converted, so this fails if the shader declares another format.
+ImageState image_in_place(const Array& layout, const ImageInfo& declared, std::byte* texels);
 
 // Parses a list of words with commas between them, such as `linear,repeat`.
 SamplerState make_sampler(std::string_view description);

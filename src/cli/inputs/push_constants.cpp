@@ -12,11 +12,6 @@
 namespace lanewise::cli {
 namespace {
 
-std::string name_of(const PushConstant& constant) {
-  return constant.name.empty() && !constant.scalars.empty() ? std::to_string(constant.scalars[0].offset)
-                                                            : constant.name;
-}
-
 void set_push_constant(std::span<std::byte> bytes, const PushConstant& constant, std::string_view text) {
   const std::vector<std::string_view> values = split_values(text);
   if (values.size() != constant.scalars.size())
@@ -45,6 +40,11 @@ bool reads_push_constants(const Shader& stage) {
 }
 
 }  // namespace
+
+std::string name_of(const PushConstant& constant) {
+  return constant.name.empty() && !constant.scalars.empty() ? std::to_string(constant.scalars[0].offset)
+                                                            : constant.name;
+}
 
 std::vector<std::byte> make_push_constants(std::span<const Shader> stages, std::span<const std::string> assignments) {
   const std::string& shader_name = stages.back().module.name;

@@ -7,6 +7,7 @@
 #include "ir/text.h"
 #include "runtime/variant_cache.h"
 #include "support/error.h"
+#include "tools/finding_sink.h"
 #include "tools/hash.h"
 #include "tools/sanitizer/instrument.h"
 #include "tools/sanitizer/instrumented_dispatch.h"
@@ -169,6 +170,7 @@ class SanitizedKernel final : public Kernel {
   void report(const Finding& finding, Sink* sink) const {
     if (setup_->suppressions.cover(finding)) return;
     if (!options_.journal.empty()) append(options_.journal, finding);
+    if (auto* collector = dynamic_cast<FindingSink*>(sink)) return collector->collect(finding);
     const bool is_new = this_process().reported.insert(finding.identity()).second;
     if (is_new && sink != nullptr && options_.sweep == Sweep::none) sink->diagnose(finding.text());
   }
@@ -224,6 +226,8 @@ class SanitizingEngine final : public Engine {
 std::string name_of_module(std::span<const std::byte> spirv) { return "shader-" + hash_of(spirv).substr(0, 8); }
 
 std::shared_ptr<const Engine> wrap(std::shared_ptr<const Engine> inner, const Options& options) {
+  if (inner->info().is_simulated)
+    fail("the sanitizer runs on cpu and interp, and the target is {}", inner->info().name);
   Suppressions suppressions = options.suppressions.empty() ? Suppressions() : Suppressions(options.suppressions);
   return std::make_shared<SanitizingEngine>(Setup{std::move(inner), options, std::move(suppressions)});
 }

@@ -1,0 +1,6 @@
+"""Makes `python -m lanewise` run the command."""
+
+from lanewise._command import main
+
+if __name__ == "__main__":
+    main()
