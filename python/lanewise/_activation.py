@@ -49,23 +49,30 @@ def _obstacle(earlier_settings: Variables) -> str | None:
 
 
 @dataclass(frozen=True)
-class Activation:
-    """Holds the settings that the drivers will have, and the variables' values from before."""
+class DriverSettings:
+    """What a driver that started now would make of the LANEWISE_* variables."""
 
     subgroup_size: int
     is_strict: bool
-    before: Variables
 
 
-def activate_with(settings: Mapping[str, str]) -> Activation:
-    """Sets these LANEWISE_* variables and the loaders' own. If that cannot take effect, it changes none and raises."""
+def driver_settings() -> DriverSettings:
+    """Raises an Error if a variable has a bad value."""
+    return DriverSettings(**json.loads(_native.call("settings")[0]))
+
+
+def activate_with(settings: Mapping[str, str]) -> Variables:
+    """Sets these LANEWISE_* variables and the loaders' own, and returns their earlier values.
+
+    If that cannot take effect, it changes none of them and raises an Error.
+    """
     for name, value in settings.items():
         if state.pinned.get(name, value) != value:
             raise Error(f"Lanewise cannot be activated with {name}={value}: pytest has set it to {state.pinned[name]}")
     earlier_settings = state.settings or _settings()
     before = set_variables({**_driver_variables(), **settings})
     try:
-        (checked_settings,) = _native.call("settings")
+        driver_settings()
         if obstacle := _obstacle(earlier_settings):
             raise Error(
                 f"it is too late to activate Lanewise: {obstacle}. Call activate() earlier, or in a new process"
@@ -77,7 +84,7 @@ def activate_with(settings: Mapping[str, str]) -> Activation:
     for loader in _native.call("supplied_loaders"):
         ctypes.CDLL(os.fsdecode(loader))
     state.settings = _settings()
-    return Activation(before=before, **json.loads(checked_settings))
+    return before
 
 
 def activate(*, subgroup_size: int | None = None, sanitize: bool | None = None, target: str | None = None) -> None:

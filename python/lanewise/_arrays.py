@@ -1,5 +1,7 @@
 """Checks that a shader can work on a NumPy array in place. Nothing is ever copied or converted to make it fit."""
 
+from __future__ import annotations
+
 import itertools
 import math
 import operator
@@ -101,8 +103,11 @@ def _check_records(array: Array, scalars: list[_Scalar], binding: Binding) -> No
     elif binding.element:
         # The block has members of other types before an unsized array.
         _check_element([it for it in scalars if it[0] >= binding.fixed_size], binding.element)
-    if not binding.scalars and any(offset % _size_of(name) for offset, name in scalars):
+    # With no layout to compare, this refuses the records that NumPy makes by default, which few shaders read.
+    if not binding.scalars and any((offset | array.itemsize) % _size_of(name) for offset, name in scalars):
         raise Error("its fields are not aligned; make its dtype with align=True")
+    if not binding.scalars and not binding.element and all(_size_of(name) == 8 for _, name in scalars):
+        raise Error("all its fields have 64 bits; if the shader's do too, pass array.view(numpy.uint8)")
 
 
 def check_array(array: Array, binding: Binding, *, in_place: bool) -> None:

@@ -6,7 +6,6 @@ import itertools
 import os
 import threading
 from collections.abc import Callable, Sequence
-from concurrent.futures import Future, wait
 
 from lanewise._errors import Error, native_error
 from lanewise._layout import NATIVE_LIBRARY
@@ -75,22 +74,29 @@ def run_stoppably(dispatch: Callable[[object], list[bytes]]) -> list[bytes]:
     flag = ctypes.byref(ctypes.c_uint32())
     if threading.current_thread() is not threading.main_thread():
         return dispatch(flag)
-    future: Future[list[bytes]] = Future()
+    # Only bare locks are used, because an exception from a handler can leave a Condition or a Future locked.
+    is_running, is_unfinished = threading.Lock(), threading.Lock()
+    outcomes: list[list[bytes] | BaseException] = []
 
     def work() -> None:
-        if future.set_running_or_notify_cancel():
+        with is_running:
             try:
-                future.set_result(dispatch(flag))
+                outcomes.append(dispatch(flag))
             except BaseException as error:
-                future.set_exception(error)
+                outcomes.append(error)
+        is_unfinished.release()
 
+    is_unfinished.acquire()
     try:
         threading.Thread(target=work, name="lanewise").start()
-        while not future.done():
-            wait([future], _WAIT_STEP)
+        while not is_unfinished.acquire(timeout=_WAIT_STEP):
+            pass
     except BaseException:
         _function("stop", False)(flag)
-        if not future.cancel():
-            wait([future])
-        raise
-    return future.result()
+        # If the thread has not got this far yet, it will find the flag set and run no workgroup.
+        with is_running:
+            raise
+    outcome = outcomes.pop()
+    if isinstance(outcome, BaseException):
+        raise outcome
+    return outcome

@@ -35,17 +35,18 @@ class Checker:
         if subgroup_size is not None:
             settings["LANEWISE_SUBGROUP_SIZE"] = str(subgroup_size)
         try:
-            self._activation = _activation.activate_with(settings)
+            self._earlier_variables = _activation.activate_with(settings)
         except Error as error:
             self._journal.close()
             raise pytest.UsageError(f"--lanewise: {error}") from None
         _activation.state.pinned = settings
+        self._is_strict = _activation.driver_settings().is_strict
         self._has_run_a_shader = False
         self._problems: list[str] = []  # These fail the session, since no one test is to blame.
 
     def close(self) -> None:
         _activation.state.pinned = {}
-        _activation.set_variables(self._activation.before)
+        _activation.set_variables(self._earlier_variables)
         self._journal.close()
 
     def _take_errors(self, config: pytest.Config, test: str = "", allowed: Sequence[str] = ()) -> str:
@@ -54,7 +55,7 @@ class Checker:
         for finding in self._journal.take_findings():
             if finding.kind in allowed:
                 continue
-            if finding.is_warning and not self._activation.is_strict:
+            if finding.is_warning and not self._is_strict:
                 _record_warning(config, test, finding)
             else:
                 errors.append(str(finding))
@@ -65,7 +66,7 @@ class Checker:
             self._problems.append(f"{when}:\n{errors}")
 
     def pytest_report_header(self) -> str:
-        return f"lanewise: sanitizing, at subgroup size {self._activation.subgroup_size}"
+        return f"lanewise: sanitizing, at subgroup size {_activation.driver_settings().subgroup_size}"
 
     def pytest_collection_finish(self, session: pytest.Session) -> None:
         self._note_errors_outside_tests(session.config, "while the tests were collected")

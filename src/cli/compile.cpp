@@ -8,6 +8,7 @@
 #include "engine/thread_pool.h"
 #include "frontend/glsl/source.h"
 #include "ir/text.h"
+#include "runtime/registry.h"
 #include "spirv/write/backend.h"
 #include "support/error.h"
 #include "support/files.h"
@@ -144,6 +145,10 @@ void check_usage(const CompileOptions& options) {
 }  // namespace
 
 Compiled compile_one(const std::string& input, const CompileOptions& options) {
+  if (!language_named(options.target) && std::ranges::count(engine_names(), options.target) == 0) {
+    fail("--target is '{}'; it must be ir, spirv, glsl, or an engine that makes code, such as cpu or gfx1100",
+         options.target);
+  }
   const auto [settings, writer] = choose_writer(options);
   return compile_file(input, options, settings, writer);
 }

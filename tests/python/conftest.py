@@ -4,8 +4,9 @@ import os
 import subprocess
 import sys
 
-import lanewise
 import pytest
+
+import lanewise
 
 
 @pytest.fixture(autouse=True)

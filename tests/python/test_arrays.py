@@ -2,8 +2,9 @@
 
 import numpy as np
 import pytest
-from lanewise import Error, Shader, Source
 from shaders import DOUBLE, glsl
+
+from lanewise import Error, Shader, Source
 
 PARTICLE = np.dtype({"names": ["at", "id"], "formats": [("f4", 2), "u4"], "itemsize": 16})
 
@@ -93,6 +94,17 @@ def test_records_need_the_structs_layout():
     shader.run(1, all=particles)
     shader.run(1, all=particles.view(np.uint8))
     assert particles["id"].tolist() == [0, 2, 4, 6]
+
+
+def test_a_block_with_a_header_refuses_numpys_default_records():
+    declarations = "struct P { float at; uint id; }; layout(binding = 0) buffer B { uint count; P all[]; };"
+    shader = Shader(glsl(declarations, "all[i].id = 7;"))
+    for dtype, message in [("i8,(4,2)f8", "64 bits"), ("u1,(4,2)u4,3u1", "not aligned")]:
+        with pytest.raises(Error, match=message):
+            shader.run(1, all=np.zeros(1, dtype))
+    block = np.zeros((), [("count", "u4"), ("all", [("at", "f4"), ("id", "u4")], 4)])
+    shader.run(1, all=block)
+    assert block["all"]["id"].tolist() == [7] * 4
 
 
 def test_a_block_needs_its_fixed_size():

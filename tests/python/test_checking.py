@@ -3,11 +3,12 @@
 import os
 import subprocess
 
-import lanewise
 import numpy as np
 import pytest
-from lanewise import Error, Shader
 from shaders import DOUBLE, RACE, TOTAL, glsl
+
+import lanewise
+from lanewise import Error, Shader
 
 
 def test_finds_the_line_that_needs_wide_subgroups():
@@ -65,5 +66,7 @@ def test_compiles_other_forms_and_stages():
     assert "OpEntryPoint Fragment" in lanewise.compile(fragment, "spirv", stage="fragment").text
     with pytest.raises(Error, match=r"^form llvm is not for tgl"):
         lanewise.compile(DOUBLE, "tgl", form="llvm")
+    with pytest.raises(Error, match=r"^target is 'spv'; it must be ir, spirv"):
+        lanewise.compile(DOUBLE, "spv")
     with pytest.raises(Error, match=r"^stage is 'pixel'"):
         lanewise.compile(fragment, "spirv", stage="pixel")

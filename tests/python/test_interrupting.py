@@ -7,8 +7,9 @@ import time
 
 import numpy as np
 import pytest
-from lanewise import Shader, Source
 from shaders import glsl
+
+from lanewise import Shader, Source
 
 # Each loop counts in data[0], and ends only if data[1] is 0.
 DECLARATIONS = "layout(binding = 0) buffer B { uint data[]; }; void spin(uint step) { for (uint k = 0; k < data[1]; k += step) data[0] = k + 1; }"

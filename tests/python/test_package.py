@@ -5,8 +5,9 @@ import re
 import subprocess
 import sys
 
-import lanewise
 from shaders import ROOT
+
+import lanewise
 
 
 def test_the_command_leaves_no_trace_of_python():

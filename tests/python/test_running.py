@@ -3,11 +3,12 @@
 import concurrent.futures
 import copy
 
-import lanewise
 import numpy as np
 import pytest
-from lanewise import Shader, Source
 from shaders import DOUBLE, RACE, glsl
+
+import lanewise
+from lanewise import Shader, Source
 
 SCALE = "kernel void scale(global float* data, float by) { data[get_global_id(0)] *= by; }"
 HLSL = "RWStructuredBuffer<float> data; [numthreads(4, 1, 1)] void main(uint i : SV_DispatchThreadID) { data[i] *= 2; }"
