@@ -14,6 +14,11 @@ folder_of_requirements() {
   echo "$downloads/$1-$(grep -v '^#' "scripts/$1.txt" | sha256sum | cut -c 1-12)"
 }
 
+# folder_of_lock NAME prints the folder that holds what scripts/NAME.lock pins.
+folder_of_lock() {
+  echo "$downloads/$1-$(grep -v '^#' "scripts/$1.lock" | sha256sum | cut -c 1-12)"
+}
+
 # missing_packages PACKAGE... prints those of Debian's packages that are not installed.
 missing_packages() {
   local package

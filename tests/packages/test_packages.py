@@ -31,6 +31,12 @@ SOURCES = {
     "double.cl": """#include <stdbool.h>
         kernel void twice(global uint* data) { if (get_global_id(0) < 4) data[get_global_id(0)] *= round(tgamma(3.0f)); }""",
 }
+FROM_PYTHON = """import lanewise, numpy
+shader, data = lanewise.Shader("double.comp"), numpy.arange(4, dtype=numpy.uint32)
+shader.run(1, data=data)
+import ssl
+print(data, shader.check(2, data=data).findings[0].kind)
+print(open("/proc/self/maps").read())"""
 CHECK_TOTAL = f"lanewise run '{EXAMPLES}/total.comp' -b numbers=iota:256 -b total=zeros:1 --sanitize"
 
 
@@ -117,7 +123,10 @@ class Wheel(PackageTest):
         python = self.folder / "v/bin/python"
         self.tool(python, "-m", "pip", "install", "--no-index", "--no-compile", WHEEL)
         self.assert_compiles_with_its_own_files(self.folder / "v/bin/lanewise", self.folder / "v")
-        self.assertIn("data race", self.tool(python, EXAMPLES / "from_python.py"))
+        shown, maps = self.tool(python, "-c", FROM_PYTHON).split("\n", 1)
+        self.assertEqual(shown, "[0 2 4 6] out-of-bounds")
+        # The program's own libraries must be the machine's, although Lanewise, which came first, has copies of some.
+        self.assertRegex(maps, f"{SYSTEM}/libcrypto")
 
 
 class Debian(PackageTest):
