@@ -10,8 +10,13 @@ add_executable(lanewise_bench main.cpp native.cpp native_styles.cpp opencl.cpp s
 set_target_properties(lanewise_bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_link_libraries(lanewise_bench PRIVATE lanewise_host lanewise_runtime CLI11::CLI11 OpenCL::OpenCL OpenMP::OpenMP_CXX)
 target_compile_definitions(lanewise_bench PRIVATE LANEWISE_BENCH="${CMAKE_CURRENT_SOURCE_DIR}")
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  set(for_this_processor -march=native -mprefer-vector-width=512 $<$<CXX_COMPILER_ID:Clang>:-fveclib=libmvec>)
+elseif(NOT CMAKE_CROSSCOMPILING)
+  set(for_this_processor -mcpu=native)
+endif()
 set_source_files_properties(native.cpp native_styles.cpp PROPERTIES COMPILE_OPTIONS
-                            "-O3;-march=native;-mprefer-vector-width=512;-ffp-contract=fast;-ffast-math;-Wno-pass-failed;$<$<CXX_COMPILER_ID:Clang>:-fveclib=libmvec>")
+                            "-O3;-ffp-contract=fast;-ffast-math;-Wno-pass-failed;${for_this_processor}")
 add_dependencies(lanewise_bench lanewise_opencl lanewise_vulkan)
 
 # Only code_size.py needs this program, so it is built on request. get-peers installs libdrm's headers for it.

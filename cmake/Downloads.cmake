@@ -6,6 +6,9 @@ if(NOT lanewise_downloads)
   set(lanewise_downloads "$ENV{HOME}/.local/share")
 endif()
 string(APPEND lanewise_downloads /lanewise)
+if(NOT CMAKE_SYSTEM_PROCESSOR STREQUAL CMAKE_HOST_SYSTEM_PROCESSOR)
+  string(APPEND lanewise_downloads /${CMAKE_SYSTEM_PROCESSOR})
+endif()
 
 # lanewise_read_pins(FILE REGEX VARIABLE) reads the matching lines of a file in scripts/. CMake runs again when it changes.
 function(lanewise_read_pins file regex variable)

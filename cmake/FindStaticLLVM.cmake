@@ -16,7 +16,12 @@ find_package_handle_standard_args(StaticLLVM REQUIRED_VARS StaticLLVM_PREFIX Sta
 if(StaticLLVM_FOUND AND NOT TARGET StaticLLVM::libraries)
   set(clang_parts APINotes AST ASTMatchers Analysis AnalysisLifetimeSafety Basic CodeGen Driver Edit Frontend Lex Options
                   Parse Sema Serialization Support)
-  set(llvm_parts AggressiveInstCombine Analysis AsmParser AsmPrinter BinaryFormat BitReader BitWriter BitstreamReader CFGuard CGData CodeGen CodeGenTypes Core Coroutines Coverage DebugInfoBTF DebugInfoCodeView DebugInfoDWARF DebugInfoDWARFLowLevel DebugInfoGSYM DebugInfoMSF DebugInfoPDB Demangle ExecutionEngine FrontendAtomic FrontendDirective FrontendDriver FrontendHLSL FrontendOffloading FrontendOpenMP GlobalISel HipStdPar IRPrinter IRReader InstCombine Instrumentation JITLink Linker MC MCDisassembler MCParser ObjCARCOpts Object ObjectYAML Option OrcJIT OrcShared OrcTargetProcess Passes Plugins ProfileData Remarks RuntimeDyld SandboxIR ScalarOpts SelectionDAG Support Symbolize Target TargetParser TextAPI TransformUtils Vectorize WindowsDriver X86CodeGen X86Desc X86Info ipo)
+  set(llvm_parts AggressiveInstCombine Analysis AsmParser AsmPrinter BinaryFormat BitReader BitWriter BitstreamReader CFGuard CGData CodeGen CodeGenTypes Core Coroutines Coverage DebugInfoBTF DebugInfoCodeView DebugInfoDWARF DebugInfoDWARFLowLevel DebugInfoGSYM DebugInfoMSF DebugInfoPDB Demangle ExecutionEngine FrontendAtomic FrontendDirective FrontendDriver FrontendHLSL FrontendOffloading FrontendOpenMP GlobalISel HipStdPar IRPrinter IRReader InstCombine Instrumentation JITLink Linker MC MCDisassembler MCParser ObjCARCOpts Object ObjectYAML Option OrcJIT OrcShared OrcTargetProcess Passes Plugins ProfileData Remarks RuntimeDyld SandboxIR ScalarOpts SelectionDAG Support Symbolize Target TargetParser TextAPI TransformUtils Vectorize WindowsDriver ipo)
+  if(CMAKE_SYSTEM_PROCESSOR STREQUAL aarch64)
+    list(APPEND llvm_parts AArch64CodeGen AArch64Desc AArch64Info AArch64Utils)
+  else()
+    list(APPEND llvm_parts X86CodeGen X86Desc X86Info)
+  endif()
   list(TRANSFORM clang_parts REPLACE ".+" "${StaticLLVM_PREFIX}/lib/libclang\\0.a")
   list(TRANSFORM llvm_parts REPLACE ".+" "${StaticLLVM_PREFIX}/lib/libLLVM\\0.a")
   string(JOIN "," archives ${clang_parts} ${llvm_parts})

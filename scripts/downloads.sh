@@ -4,6 +4,10 @@
 # cmake/Downloads.cmake names the same folder.
 downloads=${XDG_DATA_HOME:-$HOME/.local/share}/lanewise
 
+# A cross build sets LANEWISE_ARCHITECTURE, to get the libraries for another processor in a folder of their own.
+architecture=${LANEWISE_ARCHITECTURE:-$(uname -m)}
+[[ $architecture == "$(uname -m)" ]] || downloads+=/$architecture
+
 # folder_of WHEEL prints the folder that holds the pinned version of a wheel.
 folder_of() {
   echo "$downloads/$(sed -n "s/^$1==\([^ ]*\).*/$1-\1/p" scripts/requirements.txt)"

@@ -25,7 +25,7 @@ As for \fB\-\-target\fR.
 How many threads run shaders.
 .TP
 .B LANEWISE_CPU
-avx512, avx2 or sse4.2.
+avx512, avx2 or sse4.2 on x86-64; neon on AArch64.
 .TP
 .B LANEWISE_CACHE
 The folder of compiled kernels, or off.

@@ -1,12 +1,13 @@
 #pragma once
 
-#include <emmintrin.h>
 #include <pthread.h>
 
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+
+#include "support/processor.h"
 
 namespace lanewise {
 
@@ -24,7 +25,7 @@ uint32_t worker_number();
 
 void spin_until(const std::predicate auto& is_ready, std::chrono::microseconds at_most) {
   const auto deadline = std::chrono::steady_clock::now() + at_most;
-  while (!is_ready() && std::chrono::steady_clock::now() < deadline) _mm_pause();
+  while (!is_ready() && std::chrono::steady_clock::now() < deadline) relax_processor();
 }
 
 // Returns the process's only T, which is never destroyed because its threads never end. The child of a fork has none of

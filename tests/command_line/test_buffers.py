@@ -1,9 +1,12 @@
 """Tests `run` with buffers, and `compile`. NumPy checks the .npy files."""
 
 import json
+import platform
 
 import numpy as np
 from harness import EXAMPLES, CommandTest
+
+OLDEST_CPU, MULTIPLY = {"x86_64": ("sse4.2", "mulps"), "aarch64": ("neon", "fmul")}[platform.machine()]
 
 SCALE = """#version 450
 layout(local_size_x = 4) in;
@@ -34,7 +37,7 @@ class Buffers(CommandTest):
         run = "run scale.comp -b x=values:1,2,3,4.5 -p factor=2 -o x"
         for output in (
             self.call(run + " --target interp"),
-            self.call(run, LANEWISE_CPU="sse4.2", LANEWISE_THREADS="3"),
+            self.call(run, LANEWISE_CPU=OLDEST_CPU, LANEWISE_THREADS="3"),
         ):
             self.assertEqual(output, "x: 2 4 6 9\n")
 
@@ -99,7 +102,7 @@ class Buffers(CommandTest):
 
     def test_compile(self):
         self.assertIn("fmul", self.call("compile scale.comp --target ir"))
-        self.assertIn("mulps", self.call("compile scale.comp --target cpu", LANEWISE_CPU="sse4.2"))
+        self.assertIn(MULTIPLY, self.call("compile scale.comp --target cpu", LANEWISE_CPU=OLDEST_CPU))
         statistics = json.loads(self.call("compile scale.comp --target cpu --emit elf --stats -o scale.o"))
         self.assertEqual(statistics["spills"], 0)
         self.assertGreater(min(statistics["instructions"], statistics["compile_ms"]), 0)

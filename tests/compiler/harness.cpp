@@ -1,6 +1,7 @@
 #include "compiler/harness.h"
 
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include <deque>
 #include <random>
@@ -33,7 +34,7 @@ class GuardedBuffer {
   const Descriptor& descriptor() const { return descriptor_; }
 
  private:
-  static constexpr size_t kPage = 4096;
+  static inline const size_t kPage = getpagesize();
   size_t usable_;
   std::byte* start_;
   Descriptor descriptor_;
@@ -45,6 +46,11 @@ class Recorder final : public Sink {
   void report(std::string_view finding) override { outcome.findings.emplace_back(finding); }
   Outcome outcome;
 };
+
+std::optional<uint32_t> number_in(const char* variable) {
+  const char* text = std::getenv(variable);  // NOLINT(concurrency-mt-unsafe)
+  return parse_number<uint32_t>(text != nullptr ? text : "");
+}
 
 }  // namespace
 
@@ -91,7 +97,7 @@ std::vector<Machine> machines(uint32_t subgroup_size) {
     machine.settings.stress_lanes = true;
     all.push_back(machine);
   }
-  std::ranges::copy(gpus(subgroup_size), std::back_inserter(all));
+  if (number_in("LANEWISE_TEST_GPUS").value_or(1) != 0) std::ranges::copy(gpus(subgroup_size), std::back_inserter(all));
   all.push_back(interpreter());
   return all;
 }
@@ -206,10 +212,7 @@ std::vector<uint32_t> optimized_by_spirv_tools(std::vector<uint32_t> words) {
   return words;
 }
 
-uint32_t seed_count() {
-  const char* text = std::getenv("LANEWISE_TEST_SEEDS");  // NOLINT(concurrency-mt-unsafe)
-  return parse_number<uint32_t>(text != nullptr ? text : "").value_or(10);
-}
+uint32_t seed_count() { return number_in("LANEWISE_TEST_SEEDS").value_or(10); }
 
 Bytes random_words(uint32_t seed, uint32_t count) {
   std::mt19937 random(seed);

@@ -28,6 +28,7 @@ std::vector<Machine> compilers();
 // Returns each simulated chip that has this subgroup size, and one more of its family with few registers.
 std::vector<Machine> gpus(uint32_t subgroup_size = kDefaultSubgroupSize);
 // Returns all of the above, and the CPU again with garbage in its inactive lanes and with every guess failing.
+// LANEWISE_TEST_GPUS=0 leaves out the simulated chips, which take most of the time.
 std::vector<Machine> machines(uint32_t subgroup_size = kDefaultSubgroupSize);
 // Returns those machines that have the capabilities that the module needs.
 std::vector<Machine> machines_for(const Module& module, uint32_t subgroup_size = kDefaultSubgroupSize);

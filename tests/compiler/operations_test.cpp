@@ -137,6 +137,32 @@ TEST(Operations, AreDefinedWhereProcessorsTrap) {
   EXPECT_EQ(evaluate(Op::f_to_u, Type::i32, Type::f32, {from_double(Type::f32, std::nan(""))}), 0);
 }
 
+TEST(Operations, IgnoreASignallingNanInMinimaAndMaxima) {
+  constexpr uint32_t kNan = 0x7fa00000;
+  constexpr uint32_t kOne = 0x3f800000;
+  const Module module = from_opencl_c(R"(
+    kernel void k(global float2* out, global const float* in) {
+      size_t i = get_local_id(0);
+      out[i] = (float2)(fmin(in[i], in[i + 1]), fmax(in[i], in[i + 1]));
+    })",
+                                      {{4, 1, 1}});
+  expect_result(module, {{{}, bytes_of(std::vector{kNan, kOne, kNan, kOne, kNan})}}, std::vector(8, kOne));
+}
+
+// A conversion by way of a double would first round each of these to a tie, and then the wrong way.
+TEST(Operations, RoundWideIntegersToFloatsOnce) {
+  const std::vector<uint64_t> numbers(4, (uint64_t{1} << 60) + (uint64_t{1} << 36) + 1);
+  const Module module = from_glsl(R"(
+    layout(local_size_x = 4) in;
+    layout(binding = 0) buffer Out { vec2 floats[]; };
+    layout(binding = 1) buffer In { uint64_t numbers[]; };
+    void main() {
+      uint64_t number = numbers[gl_LocalInvocationIndex];
+      floats[gl_LocalInvocationIndex] = vec2(float(number), float(int64_t(number)));
+    })");
+  expect_result(module, {{{}, bytes_of(numbers)}}, std::vector(8, 0x1p60F + 0x1p37F));
+}
+
 TEST(Operations, RoundToHalfOnce) {
   const std::vector<double> doubles = {1 + 0x1p-11 + 0x1p-40, 1 + 0x1p-11, 65519.999999999, 0x1p-25 + 0x1p-60};
   const Module module = from_glsl(R"(

@@ -15,6 +15,10 @@ TEST(Registry, FindsEachEngineByItsName) {
 
 TEST(Isa, HasTheHighestLevelWhoseFeaturesAreAllThere) {
   using enum cpu::Feature;
+  if (cpu::kIsArm) {
+    EXPECT_EQ(cpu::Isa({neon, lse}).level().name, "neon");
+    return;
+  }
   EXPECT_EQ(cpu::Isa({sse42, avx2}).level().name, "avx2");
   EXPECT_EQ(cpu::Isa({sse42, avx512}).level().name, "sse4.2");
   EXPECT_FALSE(cpu::Isa({sse42, avx512}).includes({sse42, avx2}));

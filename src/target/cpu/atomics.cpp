@@ -8,7 +8,9 @@ namespace {
 
 using Rmw = llvm::AtomicRMWInst;
 
-constexpr auto kOrdering = llvm::AtomicOrdering::SequentiallyConsistent;  // x86 has no cheaper update or load
+// Even a relaxed atomic acquires and releases. x86 has no cheaper update or load. AArch64 has, but GLSL's and OpenCL
+// 1.2's atomics cannot state an ordering, and programs that use them for locks and flags rely on one.
+constexpr auto kOrdering = llvm::AtomicOrdering::SequentiallyConsistent;
 
 Rmw::BinOp binary_op_of(const Instruction& atomic) {
   constexpr std::array<std::pair<Op, Rmw::BinOp>, 11> kByCombiner = {{{Op::iadd, Rmw::Add},

@@ -27,6 +27,7 @@ class CpuKernel final : public Kernel {
 
  protected:
   void run_row(const Arguments& arguments, std::byte* scratch, const Row& row) const override {
+    refetch_instructions();
     loaded_.entry()(&arguments, scratch, row.x_begin, row.x_end, row.y, row.z);
   }
 

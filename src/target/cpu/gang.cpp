@@ -55,8 +55,10 @@ Code Gang::to_bits(Code booleans) {
   return ir.CreateBitCast(to_condition(booleans), ir.getIntNTy(width));
 }
 
-Code Gang::from_bits(Code bits) {
-  return from_condition(ir.CreateBitCast(bits, llvm::FixedVectorType::get(ir.getInt1Ty(), width)));
+Code Gang::any(Code booleans) {
+  // NEON has no instruction that collects a bit from each lane, but it has one that finds the largest lane.
+  if (kIsArm && !llvm::isa<llvm::Constant>(booleans)) return to_condition(ir.CreateIntMaxReduce(booleans));
+  return ir.CreateIsNotNull(to_bits(booleans));
 }
 
 Code Gang::splat(Code scalar, uint32_t count) {

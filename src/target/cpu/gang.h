@@ -32,9 +32,8 @@ class Gang {
   // These convert between the form in which Gang holds booleans, which may be 0 or -1 in 32 bits, and LLVM's i1.
   Code to_condition(Code booleans);
   Code from_condition(Code condition);
-  // These convert between a vector of booleans and an integer with a bit for each lane.
+  // Converts a vector of booleans to an integer with a bit for each lane.
   Code to_bits(Code booleans);
-  Code from_bits(Code bits);
 
   Code splat(Code scalar, uint32_t count);
   // Element k of the result is element source(k) of `a` followed by `b`.
@@ -46,7 +45,7 @@ class Gang {
   // Returns the AND of two conditions, either of which may be null to mean that it is true.
   Code both(Code a, Code b);
   Code among_active(Code booleans) { return both(mask, booleans); }
-  Code any(Code booleans) { return ir.CreateIsNotNull(to_bits(booleans)); }
+  Code any(Code booleans);
   Code of_first_active_lane(Code vector);
   // These two look at the `count` lanes from `first` on, such as a run or a subgroup.
   Code has_active_lane(uint32_t first, uint32_t count);

@@ -48,16 +48,39 @@ void call_pure(const Emitter& emitter, const Instruction& instruction) {
   }
 }
 
-// Only another thread could see the processor reorder accesses, so only device scope can need a full fence.
+// Keeps LLVM from moving or merging accesses across this point. It costs no instruction.
+void compiler_fence(Gang& gang) {
+  gang.ir.CreateFence(llvm::AtomicOrdering::AcquireRelease, llvm::SyncScope::SingleThread);
+}
+
+// Only another thread could see the processor reorder accesses, and a workgroup stays on one thread. So only device
+// scope can need an instruction.
 void fence(Gang& gang, const Attributes& attributes) {
-  const bool is_total = attributes.scope == Scope::device && attributes.ordering >= Ordering::acq_rel;
+  if (attributes.scope != Scope::device) {
+    compiler_fence(gang);
+    return;
+  }
+  const bool is_total = attributes.ordering >= Ordering::acq_rel;
   gang.ir.CreateFence(is_total ? llvm::AtomicOrdering::SequentiallyConsistent : llvm::AtomicOrdering::AcquireRelease);
 }
 
+// Shaders pass flags between workgroups in volatile or coherent memory. On x86, every load acquires and every store
+// releases. AArch64 needs a fence for that, so that the same shaders work there.
+bool needs_fence(const Instruction& access) {
+  return kIsArm && access.attributes.is_volatile && access.attributes.space != Space::shared;
+}
+
+void store(const Emitter& emitter, const Instruction& instruction) {
+  if (needs_fence(instruction)) emitter.gang.ir.CreateFence(llvm::AtomicOrdering::Release);
+  emit_store(emitter, access_of(emitter, instruction), instruction.data());
+  if (instruction.attributes.is_volatile) compiler_fence(emitter.gang);
+}
+
 void load(const Emitter& emitter, const Instruction& instruction) {
-  if (instruction.attributes.is_volatile) fence(emitter.gang, {});
+  if (instruction.attributes.is_volatile) compiler_fence(emitter.gang);
   prefetch_for_next_workgroup(emitter, instruction);
   std::vector<Lanes> loaded = emit_load(emitter, access_of(emitter, instruction));
+  if (needs_fence(instruction)) emitter.gang.ir.CreateFence(llvm::AtomicOrdering::Acquire);
   for (size_t i = 0; i < loaded.size(); ++i) emitter.values.define(instruction.results[i], std::move(loaded[i]));
 }
 
@@ -83,10 +106,7 @@ Lanes answer(const Emitter& emitter, const Instruction& query) {
 void emit_instruction(const Emitter& emitter, const Instruction& instruction) {
   switch (instruction.op) {
     case Op::load: load(emitter, instruction); return;
-    case Op::store:
-      emit_store(emitter, access_of(emitter, instruction), instruction.data());
-      if (instruction.attributes.is_volatile) fence(emitter.gang, {});
-      return;
+    case Op::store: store(emitter, instruction); return;
     case Op::fence: fence(emitter.gang, instruction.attributes); return;
     case Op::barrier:
       if (instruction.attributes.scope == Scope::workgroup) emitter.schedule->suspend(Schedule::Until::all_arrive);

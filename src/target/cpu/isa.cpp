@@ -1,6 +1,7 @@
 #include "target/cpu/isa.h"
 
 #include <fmt/ranges.h>
+#include <sys/auxv.h>
 
 #include <vector>
 
@@ -16,11 +17,18 @@ struct FeatureInfo {
   bool (*is_on_host)();
 };
 
+#ifdef __x86_64__
 constexpr auto kFeatures = std::to_array<FeatureInfo>({
     {Feature::sse42, "+sse4.2", [] { return __builtin_cpu_supports("x86-64-v2") != 0; }},
     {Feature::avx2, "+avx2,+fast-gather", [] { return __builtin_cpu_supports("x86-64-v3") != 0; }},
     {Feature::avx512, "+avx512f,-prefer-256-bit", [] { return __builtin_cpu_supports("x86-64-v4") != 0; }},
 });
+#else
+constexpr auto kFeatures = std::to_array<FeatureInfo>({
+    {Feature::neon, "+neon", [] { return (getauxval(AT_HWCAP) & HWCAP_ASIMD) != 0; }},
+    {Feature::lse, "+lse", [] { return (getauxval(AT_HWCAP) & HWCAP_ATOMICS) != 0; }},
+});
+#endif
 
 }  // namespace
 
@@ -29,7 +37,7 @@ Isa Isa::of_host() {
   for (const FeatureInfo& row : kFeatures) {
     if (row.is_on_host()) isa.add(row.feature);
   }
-  if (!isa.includes(kLevels[0].isa)) fail("this processor lacks SSE4.2, which the CPU target needs");
+  if (!isa.includes(kLevels[0].isa)) fail("this processor lacks {}, which the CPU target needs", kLevels[0].name);
   return isa;
 }
 

@@ -7,13 +7,18 @@
 #include <string>
 #include <string_view>
 
+#include "support/processor.h"
+
 namespace lanewise::cpu {
 
-// Names the processor features that generated code may use. kFeatures in isa.cpp has a row for each.
+// Names the processor features that generated code may use. kFeatures in isa.cpp has a row for each that the
+// host's architecture can have.
 enum class Feature : uint8_t {
   sse42,
   avx2,    // with gathers, masked moves, permutes across a register, FMA and F16C
   avx512,  // with mask registers and scatters, for elements of every size
+  neon,
+  lse,  // Armv8.1's atomic instructions, without which each update is a loop
 };
 
 struct Level;
@@ -53,10 +58,17 @@ struct Level {
   std::string_view llvm_processor;
 };
 
+// Code is only ever compiled for the architecture that Lanewise itself runs on.
+#ifdef __x86_64__
 inline constexpr auto kLevels = std::to_array<Level>({
     {"sse4.2", {Feature::sse42}, 4, 16, "x86-64-v2"},
     {"avx2", {Feature::sse42, Feature::avx2}, 8, 16, "x86-64-v3"},
     {"avx512", {Feature::sse42, Feature::avx2, Feature::avx512}, 16, 32, "x86-64-v4"},
 });
+#else
+inline constexpr auto kLevels = std::to_array<Level>({{"neon", {Feature::neon}, 4, 32, "generic"}});
+#endif
+
+inline constexpr bool kIsArm = kArchitecture == Architecture::aarch64;
 
 }  // namespace lanewise::cpu

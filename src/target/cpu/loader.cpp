@@ -38,6 +38,7 @@ struct Linker {
   std::atomic<uint64_t> libraries = 0;
 
   // Defines the only functions that generated code links to, which do what SSE4.2 has no instruction for.
+  // AArch64 needs none, since LLVM inlines its atomics unless it is told otherwise.
   Linker() {
     orc::SymbolMap symbols;
     const auto add = [&](const char* name, auto* function) {

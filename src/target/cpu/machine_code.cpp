@@ -22,17 +22,15 @@
 namespace lanewise::cpu {
 namespace {
 
-constexpr const char* kTriple = "x86_64-unknown-linux-gnu";
+constexpr const char* kTriple = kIsArm ? "aarch64-unknown-linux-gnu" : "x86_64-unknown-linux-gnu";
 
 // Keeps the llvm::TargetMachines that no thread is using, since only one thread at a time may use each. They are reused
 // because a machine builds its tables on first use, which takes longer than compiling a small shader.
 class IdleMachines {
  public:
   IdleMachines() {
-    LLVMInitializeX86TargetInfo();
-    LLVMInitializeX86Target();
-    LLVMInitializeX86TargetMC();
-    LLVMInitializeX86AsmPrinter();
+    llvm::InitializeNativeTarget();
+    llvm::InitializeNativeTargetAsmPrinter();
   }
 
   std::unique_ptr<llvm::TargetMachine> take(Isa isa) {
@@ -51,7 +49,7 @@ class IdleMachines {
     const llvm::Triple triple(kTriple);
     std::string problem;
     const llvm::Target* target = llvm::TargetRegistry::lookupTarget(triple, problem);
-    if (target == nullptr) internal_error("LLVM has no x86-64 target: {}", problem);
+    if (target == nullptr) internal_error("LLVM has no target for {}: {}", kTriple, problem);
     return std::unique_ptr<llvm::TargetMachine>(
         target->createTargetMachine(triple, isa.level().llvm_processor, isa.llvm_features(), {}, llvm::Reloc::PIC_,
                                     llvm::CodeModel::Small, llvm::CodeGenOptLevel::Default));
@@ -137,14 +135,14 @@ void CodeGenerator::run(Output output, Program& program) {
     passes.add(configuration);
     passes.add(machine_code);
     configuration->addISelPasses();
-    passes.add(new MachinePass(mend_faults));
+    if (isa_.has(Feature::avx512)) passes.add(new MachinePass(mend_faults));
     configuration->addMachinePasses();
     configuration->setInitialized();
     passes.add(new MachinePass([&](const llvm::MachineFunction& function) { add_statistics(program, function); }));
     const auto kind =
         output == Output::object ? llvm::CodeGenFileType::ObjectFile : llvm::CodeGenFileType::AssemblyFile;
     if (machine_->addAsmPrinter(passes, stream, nullptr, kind, machine_code->getMMI().getContext())) {
-      internal_error("LLVM cannot emit x86-64 code");
+      internal_error("LLVM cannot emit code for {}", kTriple);
     }
     passes.run(code_);
   }

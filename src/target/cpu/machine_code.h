@@ -9,7 +9,7 @@ class TargetMachine;
 
 namespace lanewise::cpu {
 
-// Compiles LLVM IR to x86-64.
+// Compiles LLVM IR to machine code for the host's architecture.
 class CodeGenerator {
  public:
   // This sets the module's target, so it must be constructed before any code is added.

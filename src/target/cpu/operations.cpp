@@ -88,7 +88,7 @@ Code safe_divisor(S s, bool is_signed) {
   return s.ir.CreateSelect(traps, s.integer(1), s.b());
 }
 
-// x86 cannot divide vectors of integers, but floats with enough digits give the exact quotient.
+// Neither x86 nor NEON can divide vectors of integers, but floats with enough digits give the exact quotient.
 Rule divide(Binary op) {
   return [op](S s) {
     const bool is_signed = op == Binary::SDiv || op == Binary::SRem;
@@ -105,14 +105,20 @@ Rule divide(Binary op) {
   };
 }
 
-// Saturation is written out, because LLVM's saturating conversions are scalar on x86.
+Code saturate(S s, intrinsic::ID conversion) {
+  return s.ir.CreateIntrinsic(conversion, {s.result_type(), s.a()->getType()}, {s.a()});
+}
+
+// NEON's conversions saturate just as the IR's do. For x86 that is written out, because LLVM would make it scalar.
 Code to_unsigned(S s) {
+  if (kIsArm) return saturate(s, intrinsic::fptoui_sat);
   Code within = s.ir.CreateSelect(s.ir.CreateFCmpOGT(s.a(), s.real(0)), s.a(), s.real(0));
   return s.ir.CreateSelect(s.ir.CreateFCmpOGE(s.a(), s.real(std::exp2(s.width()))),
                            s.integer(llvm::APInt::getMaxValue(s.width())), s.ir.CreateFPToUI(within, s.result_type()));
 }
 
 Code to_signed(S s) {
+  if (kIsArm) return saturate(s, intrinsic::fptosi_sat);
   const double limit = std::exp2(s.width() - 1);
   Code raised = s.ir.CreateSelect(s.ir.CreateFCmpOGT(s.a(), s.real(-limit)), s.a(), s.real(-limit));
   Code saturated =
@@ -189,8 +195,9 @@ std::map<Op, Rule> rules() {
       {Op::fmul, binary(Binary::FMul)},
       {Op::fdiv, binary(Binary::FDiv)},
       {Op::fma, multiply_add},
-      {Op::fmin, call(intrinsic::minnum)},
-      {Op::fmax, call(intrinsic::maxnum)},
+      // On AArch64, minnum and maxnum would ignore only a quiet NaN.
+      {Op::fmin, call(kIsArm ? intrinsic::minimumnum : intrinsic::minnum)},
+      {Op::fmax, call(kIsArm ? intrinsic::maximumnum : intrinsic::maxnum)},
       {Op::fneg, [](S s) { return s.ir.CreateFNeg(s.a()); }},
       {Op::fabs, call(intrinsic::fabs)},
       {Op::floor, call(intrinsic::floor)},

@@ -17,9 +17,13 @@ llvm::Function* caller_in(llvm::Module& code) {
   auto* type = llvm::FunctionType::get(ir.getVoidTy(), {ir.getPtrTy(), ir.getInt32Ty(), ir.getPtrTy()}, false);
   llvm::Function* caller = llvm::Function::Create(type, llvm::Function::InternalLinkage, kName, code);
   caller->setDoesNotThrow();
-  caller->addFnAttr("no_caller_saved_registers");
-  // A vzeroupper on the way out would clear the registers that the function has just restored.
-  caller->addFnAttr("target-features", "-vzeroupper");
+  if (kIsArm) {
+    caller->setCallingConv(llvm::CallingConv::PreserveAll);
+  } else {
+    caller->addFnAttr("no_caller_saved_registers");
+    // A vzeroupper on the way out would clear the registers that the function has just restored.
+    caller->addFnAttr("target-features", "-vzeroupper");
+  }
   ir.SetInsertPoint(llvm::BasicBlock::Create(code.getContext(), "entry", caller));
   Code field = ir.CreatePtrAdd(caller->getArg(0), ir.getInt64(offsetof(Arguments, print)));
   ir.CreateCall(type, ir.CreateLoad(ir.getPtrTy(), field), {caller->getArg(0), caller->getArg(1), caller->getArg(2)});
@@ -49,8 +53,9 @@ void emit_print(const Emitter& emitter, const Instruction& print) {
   const auto print_lane = [&](const Codes& lane) {
     for (unsigned i = 0; i < lane.size(); ++i)
       ir.CreateStore(lane[i], ir.CreateConstGEP1_32(ir.getInt64Ty(), array, i));
-    ir.CreateCall(caller_in(*ir.GetInsertBlock()->getModule()),
-                  {emitter.schedule->arguments(), ir.getInt32(print.attributes.index), array});
+    llvm::Function* caller = caller_in(*ir.GetInsertBlock()->getModule());
+    ir.CreateCall(caller, {emitter.schedule->arguments(), ir.getInt32(print.attributes.index), array})
+        ->setCallingConv(caller->getCallingConv());
     return Codes();
   };
   if (emitter.module.interface.messages[print.attributes.index].kind != Message::Kind::finding) {

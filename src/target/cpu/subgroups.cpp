@@ -1,5 +1,6 @@
 // Emits the operations across lanes. A gang holds a whole number of the plan's subgroups.
 
+#include <llvm/IR/IntrinsicsAArch64.h>
 #include <llvm/IR/IntrinsicsX86.h>
 
 #include "ir/evaluate.h"
@@ -11,6 +12,9 @@ namespace {
 // A shuffle uses the processor's permutes if a subgroup fills at most this many registers. For a larger subgroup, a
 // gather from the stack is faster.
 constexpr uint32_t kMostPermutedRegisters = 4;
+// NEON's `tbl` picks bytes from up to four registers at once, so it serves a subgroup of up to two such tables.
+constexpr uint32_t kTableLanes = 16;
+constexpr uint32_t kMostTables = 2;
 
 class CrossLaneEmitter {
  public:
@@ -115,7 +119,40 @@ class CrossLaneEmitter {
     return ir_.CreateBitOrPointerCast(result, type);
   }
 
+  // Gives four lanes the bytes that `wanted` numbers, among the `count` lanes of `words` from `first` on. A number
+  // past their end gives 0.
+  Code look_up(Code words, uint32_t first, uint32_t count, Code wanted) {
+    constexpr std::array kByRegisters = {llvm::Intrinsic::aarch64_neon_tbl1, llvm::Intrinsic::aarch64_neon_tbl2,
+                                         llvm::Intrinsic::aarch64_neon_tbl3, llvm::Intrinsic::aarch64_neon_tbl4};
+    Codes operands;
+    for (uint32_t lane = first; lane < first + count; lane += 4)
+      operands.push_back(ir_.CreateBitCast(gang_.slice(words, lane, 4), wanted->getType()));
+    operands.push_back(wanted);
+    return ir_.CreateIntrinsic(kByRegisters[(count / 4) - 1], {wanted->getType()}, operands);
+  }
+
+  Code permute_by_tables(Code words, Code sources) {
+    const uint32_t reach = std::max(size_, 4U);
+    const auto all = [&](uint32_t number) { return llvm::ConstantInt::get(sources->getType(), number); };
+    // A lane that wants word k wants the bytes from 4k to 4k + 3.
+    Code numbers = ir_.CreateAdd(ir_.CreateMul(ir_.CreateAnd(sources, reach - 1), all(0x04040404)), all(0x03020100));
+    llvm::Type* bytes = llvm::FixedVectorType::get(ir_.getInt8Ty(), 16);
+    Codes parts;
+    for (uint32_t first = 0; first < gang_.width; first += 4) {
+      Code wanted = ir_.CreateBitCast(gang_.slice(numbers, first, 4), bytes);
+      const uint32_t start = first / reach * reach;
+      Code part = look_up(words, start, std::min(reach, kTableLanes), wanted);
+      for (uint32_t from = kTableLanes; from < reach; from += kTableLanes) {
+        Code in_table = ir_.CreateSub(wanted, llvm::ConstantInt::get(bytes, uint64_t{4} * from));
+        part = ir_.CreateOr(part, look_up(words, start + from, kTableLanes, in_table));
+      }
+      parts.push_back(part);
+    }
+    return ir_.CreateBitCast(gang_.concatenate(parts), words->getType());
+  }
+
   Code permute_words(Code words, Code sources) {
+    if (kIsArm && size_ <= kMostTables * kTableLanes) return permute_by_tables(words, sources);
     const uint32_t native = gang_.plan.isa.level().native_lanes;
     if (!gang_.plan.isa.has(Feature::avx2) || gang_.width < native || size_ > kMostPermutedRegisters * native) {
       ir_.CreateAlignedStore(words, gang_.temporary(0), llvm::Align(4));

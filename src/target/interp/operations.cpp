@@ -138,6 +138,8 @@ void Subgroup::access(const Instruction& instruction, uint32_t lane) {
     for (const Value result : instruction.results) at(result, lane) = old;
     return;
   }
+  // As on the CPU target, a volatile store releases and a volatile load acquires, whatever the host's memory order.
+  if (instruction.attributes.is_volatile) std::atomic_thread_fence(std::memory_order_release);
   for (const Value stored : instruction.data()) {
     std::memcpy(address, &at(stored, lane), size);
     address += size;
@@ -148,6 +150,7 @@ void Subgroup::access(const Instruction& instruction, uint32_t lane) {
     at(loaded, lane) = type == Type::i1 ? Bits{bits != 0} : bits;
     address += size;
   }
+  if (instruction.attributes.is_volatile) std::atomic_thread_fence(std::memory_order_acquire);
 }
 
 }  // namespace lanewise::interp
