@@ -18,9 +18,14 @@ folder_of_requirements() {
   echo "$downloads/$1-$(grep -v '^#' "scripts/$1.txt" | sha256sum | cut -c 1-12)"
 }
 
+# pins_of NAME prints the lines of scripts/NAME.lock for this architecture, without their first word.
+pins_of() {
+  sed -En "s/^(any|$architecture) +//p" "scripts/$1.lock"
+}
+
 # folder_of_lock NAME prints the folder that holds what scripts/NAME.lock pins.
 folder_of_lock() {
-  echo "$downloads/$1-$(grep -v '^#' "scripts/$1.lock" | sha256sum | cut -c 1-12)"
+  echo "$downloads/$1-$(pins_of "$1" | cut -d ' ' -f 1 | tr -d '\n' | sha256sum | cut -c 1-12)"
 }
 
 # missing_packages PACKAGE... prints those of Debian's packages that are not installed.

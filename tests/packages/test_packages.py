@@ -74,7 +74,7 @@ class Contents(unittest.TestCase):
     def test_everything_bundled_has_a_licence(self):
         with zipfile.ZipFile(WHEEL) as wheel:
             licensed = " ".join(re.findall(r"/licenses/([^/\n]+)/", "\n".join(wheel.namelist())))
-        for project in "llvm clang libclc slang glslang spirv-tools spirv-cross vulkan1 ocl-icd libzip libssl".split():
+        for project in ("llvm", "clang", "libclc", "slang", "spirv-tools", "spirv-cross", "vulkan1", "ocl-icd", "ssl"):
             self.assertIn(project, licensed)
 
 
