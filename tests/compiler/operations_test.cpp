@@ -163,6 +163,18 @@ TEST(Operations, RoundWideIntegersToFloatsOnce) {
   expect_result(module, {{{}, bytes_of(numbers)}}, std::vector(8, 0x1p60F + 0x1p37F));
 }
 
+// The square of 1 + 2^-13 has a last term of 2^-26, which only a fused operation would keep.
+TEST(Operations, NeverFuseAPreciseProduct) {
+  const Module module = from_glsl(R"(
+    layout(local_size_x = 4) in;
+    layout(binding = 0) buffer B { float x[]; };
+    void main() {
+      precise float square = x[gl_LocalInvocationIndex] * x[gl_LocalInvocationIndex];
+      x[gl_LocalInvocationIndex] = square - 1.0;
+    })");
+  expect_result(module, {{bytes_of(std::vector(4, 1 + 0x1p-13F))}}, std::vector(4, 0x1p-12F));
+}
+
 TEST(Operations, RoundToHalfOnce) {
   const std::vector<double> doubles = {1 + 0x1p-11 + 0x1p-40, 1 + 0x1p-11, 65519.999999999, 0x1p-25 + 0x1p-60};
   const Module module = from_glsl(R"(

@@ -1,4 +1,4 @@
-// Works around two of LLVM's miscompilations. The x86 instructions are matched by name, because LLVM does not install
+// Works around three of LLVM's miscompilations. The x86 instructions are matched by name, because LLVM does not install
 // the header that numbers them.
 
 #include "target/cpu/llvm_faults.h"
@@ -53,14 +53,21 @@ void mend_truth_table(llvm::MachineInstr& instruction, const llvm::TargetInstrIn
   table.setImm(static_cast<int8_t>(loads_constant ? kThirdSelects : kSecondSelects));
 }
 
+// AArch64's machine combiner fuses a product into any addition that allows contraction, even if the product forbids it.
+// Selection has already fused the pairs in which both allow it, so the permission can go.
+void forbid_late_fusion(llvm::MachineInstr& instruction) { instruction.clearFlag(llvm::MachineInstr::FmContract); }
+
 }  // namespace
 
-void mend_faults(llvm::MachineFunction& function) {
+void mend_faults(llvm::MachineFunction& function, Isa isa) {
   const llvm::TargetInstrInfo& instructions = *function.getSubtarget().getInstrInfo();
   for (llvm::MachineBasicBlock& block : function) {
     for (llvm::MachineInstr& instruction : block) {
-      keep_zero_extension(instruction, instructions);
-      mend_truth_table(instruction, instructions);
+      if (kIsArm) forbid_late_fusion(instruction);
+      if (isa.has(Feature::avx512)) {
+        keep_zero_extension(instruction, instructions);
+        mend_truth_table(instruction, instructions);
+      }
     }
   }
 }

@@ -135,7 +135,7 @@ void CodeGenerator::run(Output output, Program& program) {
     passes.add(configuration);
     passes.add(machine_code);
     configuration->addISelPasses();
-    if (isa_.has(Feature::avx512)) passes.add(new MachinePass(mend_faults));
+    passes.add(new MachinePass([&](llvm::MachineFunction& function) { mend_faults(function, isa_); }));
     configuration->addMachinePasses();
     configuration->setInitialized();
     passes.add(new MachinePass([&](const llvm::MachineFunction& function) { add_statistics(program, function); }));
