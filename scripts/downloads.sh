@@ -4,6 +4,10 @@
 # cmake/Downloads.cmake names the same folder.
 downloads=${XDG_DATA_HOME:-$HOME/.local/share}/lanewise
 
+# A cross build sets LANEWISE_ARCHITECTURE, to get the libraries for another processor in a folder of their own.
+architecture=${LANEWISE_ARCHITECTURE:-$(uname -m)}
+[[ $architecture == "$(uname -m)" ]] || downloads+=/$architecture
+
 # folder_of WHEEL prints the folder that holds the pinned version of a wheel.
 folder_of() {
   echo "$downloads/$(sed -n "s/^$1==\([^ ]*\).*/$1-\1/p" scripts/requirements.txt)"
@@ -12,6 +16,16 @@ folder_of() {
 # folder_of_requirements NAME prints the folder that holds the wheels of scripts/NAME.txt.
 folder_of_requirements() {
   echo "$downloads/$1-$(grep -v '^#' "scripts/$1.txt" | sha256sum | cut -c 1-12)"
+}
+
+# pins_of NAME prints the lines of scripts/NAME.lock for this architecture, without their first word.
+pins_of() {
+  sed -En "s/^(any|$architecture) +//p" "scripts/$1.lock"
+}
+
+# folder_of_lock NAME prints the folder that holds what scripts/NAME.lock pins.
+folder_of_lock() {
+  echo "$downloads/$1-$(pins_of "$1" | cut -d ' ' -f 1 | tr -d '\n' | sha256sum | cut -c 1-12)"
 }
 
 # missing_packages PACKAGE... prints those of Debian's packages that are not installed.

@@ -5,8 +5,9 @@
 
 namespace lanewise {
 
-Settings load_settings(const Overrides& overrides) {
-  Settings settings = Settings::from_environment(overrides);
+Settings load_settings(const Overrides& overrides) { return with_tools(Settings::from_environment(overrides)); }
+
+Settings with_tools(Settings settings) {
   if (!settings.sanitizer) return settings;
   const sanitizer::Options& options = *settings.sanitizer;
   const std::shared_ptr<const Engine> plain = settings.engine;

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "runtime/host.h"
+#include "tools/finding_sink.h"
 #include "tools/journal.h"
 
 namespace lanewise::sanitizer {
@@ -35,7 +36,11 @@ void Reporter::report(const Finding& finding) const {
 void Reporter::report(const Finding& finding, Sink* sink) const {
   if (is_suppressed(finding)) return;
   if (!journal_.empty()) append(journal_, finding);
-  if (prints_ && sink != nullptr && is_first_in_process(finding)) sink->diagnose(finding.text());
+  if (auto* collector = dynamic_cast<FindingSink*>(sink)) {
+    collector->collect(finding);
+  } else if (prints_ && sink != nullptr && is_first_in_process(finding)) {
+    sink->diagnose(finding.text());
+  }
 }
 
 }  // namespace lanewise::sanitizer

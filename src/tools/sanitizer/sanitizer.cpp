@@ -195,6 +195,8 @@ class SanitizingEngine final : public Engine {
 std::string name_of_module(std::span<const std::byte> spirv) { return "shader-" + hash_of(spirv).substr(0, 8); }
 
 std::shared_ptr<const Engine> wrap(std::shared_ptr<const Engine> inner, const Options& options) {
+  if (inner->info().is_simulated)
+    fail("the sanitizer runs on cpu and interp, and the target is {}", inner->info().name);
   LockedAllocations().start_quarantine();
   return std::make_shared<SanitizingEngine>(Setup{std::move(inner), options, Reporter(options)});
 }
