@@ -67,6 +67,8 @@ class Arithmetic(SanitizerTest):
         self.expect(self.stores_of(faulty for faulty, _ in pairs), [], ONE_SIZE, OPENCL)
         pairs += [
             ("inversesqrt(x)", "inversesqrt(x + 1)"),
+            ("inversesqrt(x * x + abs(x))", "inversesqrt(x * x + 0.5)"),
+            ("sqrt(max(x - 1, -1.0) * (x + 1))", "sqrt(max(x - 1, 0.0) * (x + 1))"),
             ("atan(x, 0.0)", "atan(x, 1.0)"),
             ("mod(1.0, x)", "mod(1.0, x + 1)"),
             ("bitfieldExtract(n, s % 32, 2)", "bitfieldExtract(n, s % 31, 2)"),
@@ -92,6 +94,14 @@ class Arithmetic(SanitizerTest):
         ):
             self.write("s.hlsl", HLSL.format(body=body))
             self.assertEqual(self.check("s.hlsl", ONE_SIZE)[1], set(rules))
+
+    def test_the_header_of_a_module_may_say_that_it_is_wgsl(self):
+        self.shader("s.comp", "data[i] = 1u << i;")
+        self.tool("glslangValidator", "--target-env", "vulkan1.3", "-g0", "s.comp", "-o", "s.spv")
+        module = (self.folder / "s.spv").read_bytes()
+        for generator, status in ((8 << 16, 1), (23 << 16, 0), (28, 0)):  # glslang, Tint and naga
+            (self.folder / "s.spv").write_bytes(module[:8] + generator.to_bytes(4, "little") + module[12:])
+            self.call(f"check s.spv -b 0=zeros:256 {ONE_SIZE}", status)
 
     def test_a_result_that_is_discarded(self):
         self.expect(

@@ -10,6 +10,9 @@
 namespace lanewise::sanitizer {
 namespace {
 
+// A buffer here may start at any multiple of this, so an address alone cannot show that a greater alignment is missing.
+constexpr uint32_t kHostAlignment = 16;
+
 Finding describe(const Describer& describer, const EventGroup& group) {
   const Site& site = describer.site(group.event.site);
   return describer.finding(Bug::misaligned_access, group,
@@ -27,9 +30,10 @@ class AlignmentCheck final : public Check {
     if (!has(it.op, Property::access) || it.attributes.is_trusted) return;
     // The layout of a shader's own memory is fixed, and always aligned.
     if (p_.module.interface.stage != Stage::kernel && p_.source.producer(it.base(), Op::bitcast) == nullptr) return;
-    const uint32_t bytes = std::max<uint32_t>(it.attributes.alignment, byte_size(p_.source.access_type(it)));
+    uint32_t bytes = std::max<uint32_t>(it.attributes.alignment, byte_size(p_.source.access_type(it)));
     if (!zeros_) zeros_.emplace(p_.source);
-    // A GPU aligns the start of a buffer for any type, even where it stands for host memory that is not aligned.
+    // A GPU aligns the start of a buffer for any type, so where that start is known, only the offset counts.
+    if (!zeros_->is_multiple(it.base(), bytes)) bytes = std::min(bytes, kHostAlignment);
     const bool has_aligned_base = zeros_->is_multiple(it.base(), bytes);
     if (has_aligned_base && zeros_->has_aligned_offset(it, bytes)) return;
     const Expr excess = (has_aligned_base ? p_.offset_of(it) : maths::low_word(p_.address_of(it))) & (bytes - 1);

@@ -46,7 +46,7 @@ UndefinedValues::UndefinedValues(Probes& probes)
     : p_(probes),
       has_varyings_(std::ranges::any_of(p_.source, is_varying)),
       written_resources_(written_resources_of(p_.source)),
-      ranges_(p_.source, p_.module.interface),
+      conditions_(p_.source, p_.module.interface),
       shadows_(p_),
       suspects_(p_.source, shadows_, {.may_be_undefined = true, .may_be_copy = has_varyings_},
                 [this](const Instruction& it) { return added_by(it); }),
@@ -57,7 +57,7 @@ Suspicion UndefinedValues::added_by(const Instruction& it) const {
   if (it.op == Op::unwritten) return {.may_be_undefined = true, .may_be_copy = has_varyings_};
   if (it.op != Op::mark) return {.may_be_undefined = is_shuffle(it.op)};
   const Mark mark = mark_of(it);
-  return {.may_be_undefined = makes_undefined(mark) && ranges_[it.operands[1]].max != 0,
+  return {.may_be_undefined = makes_undefined(mark) && conditions_.may_hold(it.operands[1]),
           .may_be_copy = mark == Mark::copied_bytes || (mark == Mark::undef && has_varyings_)};
 }
 

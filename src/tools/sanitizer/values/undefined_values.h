@@ -2,8 +2,8 @@
 // operations and variables. undefined_uses.cpp reports those that reach something that matters.
 #pragma once
 
-#include "analysis/ranges.h"
 #include "ir/hint.h"
+#include "tools/sanitizer/values/conditions.h"
 #include "tools/sanitizer/values/suspects.h"
 
 namespace lanewise::sanitizer {
@@ -43,7 +43,7 @@ class UndefinedValues {
   Probes& p_;
   bool has_varyings_;
   std::set<uint32_t> written_resources_;
-  Ranges ranges_;
+  Conditions conditions_;
   VariableShadows shadows_;
   Suspects suspects_;
   ValueMap<std::optional<Definedness>> states_;
