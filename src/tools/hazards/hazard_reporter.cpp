@@ -41,14 +41,15 @@ Diagnostic diagnostic_at(const Access& access, uintptr_t address, std::string te
 
 std::string origin_of(const Access& access, const Diagnostic& diagnostic) {
   const std::string shader = access.source ? access.source->shader->origin_of(diagnostic.place) : "";
-  return fmt::format("{} {} {}", shader, subject_of(access), access.writes());
+  return fmt::format("{} {} {} {}", shader, subject_of(access), access.usage.stages, access.writes());
 }
 
 }  // namespace
 
 HazardReporter::Site HazardReporter::Site::of(const Access* access, uintptr_t address) {
   if (access == nullptr) return {};
-  Site site{.call = access->command->call, .role = access->role, .writes = access->writes()};
+  Site site{
+      .call = access->command->call, .role = access->role, .stages = access->usage.stages, .writes = access->writes()};
   if (access->source) {
     const Location at = access->source->location_at(address);
     site.shader = access->source->shader;

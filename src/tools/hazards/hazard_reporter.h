@@ -26,6 +26,7 @@ class HazardReporter {
     std::array<uint32_t, 4> location{};
     std::string_view call;
     Role role = Role::plain;
+    Stages stages = 0;
     bool writes = false;
 
     auto operator<=>(const Site&) const = default;
