@@ -300,6 +300,14 @@ class BeyondTheLayer(VulkanTest):
     def test_availability_and_visibility_may_be_apart(self):
         available, visible = f"barrier {TRANSFERRED} <VERTEX>/0 buffer=a", "barrier <VERTEX>/0 <COPY>/<READ>"
         self.twins(f"fill a\n+ {available}\n{visible}\n- {available}\ncopy a b", "read after write")
+        self.twins(
+            f"""fill a
+            barrier {TRANSFERRED} <COPY>/0
+            - barrier <COMPUTE>/0 <COPY>/<READ>
+            + barrier <COPY>/0 <COPY>/<READ>
+            copy a b""",
+            "not made visible",
+        )
 
     def test_a_write_after_a_write_needs_only_availability(self):
         self.twins(

@@ -8,8 +8,8 @@ namespace lanewise::hazards {
 namespace {
 
 constexpr size_t kSampleBytes = 64;
-// The search for superseded entries gives up after this many others in a row. Any that it leaves cost only memory, and
-// the limit keeps the time linear when many commands read the same bytes in no order.
+// The search for superseded entries gives up once it has had to keep this many for the same bytes in a row. Any that it
+// leaves cost only memory, and the limit keeps the time linear when many commands read the same bytes in no order.
 constexpr size_t kPatience = 64;
 
 Range range_in(uintptr_t start, const Interval<uint16_t>& run) { return {start + run.begin, start + run.end}; }
@@ -130,13 +130,16 @@ void History::overwrite(uintptr_t start, Block& block, const Runs& runs, bool ke
 
 void History::drop_superseded(const Part& part, Entries& list, const Order& order, Hazards& hazards) {
   auto entry = list.end();
-  for (size_t others = 0; entry != list.begin() && others < kPatience; ++others) {
+  for (size_t kept = 0; entry != list.begin() && kept < kPatience;) {
     --entry;
-    if (entry->hull.within(part.entry.hull).is_empty() || !order.supersedes(*part.entry.access, *entry->access))
+    if (entry->hull.within(part.entry.hull).is_empty()) continue;
+    if (!order.supersedes(*part.entry.access, *entry->access)) {
+      ++kept;
       continue;
+    }
     verify(part.start, *entry, hazards);
     take(part.start, *entry, part.entry.runs);
-    others = 0;
+    kept = 0;
   }
   list.erase(std::remove_if(entry, list.end(), [](const Entry& it) { return it.hull.is_empty(); }), list.end());
 }

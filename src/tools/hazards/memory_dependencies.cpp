@@ -49,13 +49,13 @@ void MemoryDependencies::for_each_after(const Access& write, const Masks& masks,
     const auto& [end, piece] = *it;
     if (piece.time < earliest) continue;
     const Moment moment{masks.strand, std::max(piece.since, earliest), masks.second.stages, true};
-    action(piece, Operation{bounds.within({piece.begin, end}), moment});
+    action(piece, Operation{bounds.within({piece.begin, end}), moment, piece.time});
   }
 }
 
 std::vector<MemoryDependencies::Operation> MemoryDependencies::availability_operations(const Access& write,
                                                                                        const Range& bounds) const {
-  if (write.role == Role::transition) return {{bounds, write.moment}};
+  if (write.role == Role::transition) return {{bounds, write.moment, write.moment.time}};
   std::vector<Operation> operations;
   for (const auto& [masks, pieces] : barriers_) {
     if (!masks.first.covers_write(write.usage)) continue;
@@ -68,7 +68,7 @@ std::vector<MemoryDependencies::Operation> MemoryDependencies::availability_oper
 
 Ranges MemoryDependencies::available(const Access& write, const Clock& clock, const Range& bounds) const {
   Ranges ranges;
-  for (const auto& [bytes, moment] : availability_operations(write, bounds)) {
+  for (const auto& [bytes, moment, latest] : availability_operations(write, bounds)) {
     if (clock.follows(moment)) ranges.push_back(bytes);
   }
   normalize(ranges);
@@ -82,11 +82,12 @@ Ranges MemoryDependencies::visible(const Access& write, const Usage& read, const
     const Moment& made_available = availability.moment;
     for (const auto& [masks, pieces] : barriers_) {
       if (!masks.second.covers_read(read)) continue;
-      // The two operations may belong to one barrier, whose first scope does not include its own operations.
-      const bool share_the_stage = masks.strand == made_available.strand && (made_available.stages & read.stages) != 0;
       for_each_after(write, masks, pieces, availability.bytes, [&](const Piece& piece, const Operation& visibility) {
-        const bool is_later =
-            (share_the_stage && piece.time >= made_available.time) || piece.waited->follows(made_available);
+        // A first scope does not include the operations of its own command, so that case is tested separately.
+        const bool may_share_command = masks.strand == made_available.strand &&
+                                       (made_available.stages & read.stages) != 0 &&
+                                       piece.since <= availability.latest && made_available.time <= piece.time;
+        const bool is_later = may_share_command || piece.waited->follows(made_available);
         if (is_later && clock.follows(visibility.moment)) ranges.push_back(visibility.bytes);
       });
     }

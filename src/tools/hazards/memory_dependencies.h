@@ -43,10 +43,12 @@ class MemoryDependencies {
   };
   using Pieces = std::map<uintptr_t, Piece>;  // by their end
 
-  // Describes an operation that applies to some bytes.
+  // Describes an operation that applies to some bytes. It happened no earlier than its moment, and no later than
+  // `latest`.
   struct Operation {
     Range bytes;
     Moment moment;
+    Time latest;
   };
 
   static std::vector<Piece> cut_out(Pieces& pieces, const Range& range);
