@@ -41,6 +41,10 @@ class Page {
   void mark_host_writes() const {
     const std::vector<std::span<std::byte>> runs = unwritten_runs(bytes_of(bytes()));
     if (std::ranges::all_of(runs, [&](std::span<const std::byte> run) { return holds_pattern(run); })) return;
+    if (runs.front().size() == kPageBytes && !has_word_of_pattern()) {
+      mark_written(runs.front());
+      return;
+    }
     std::array<Word, kWordsInPage> words{};
     for (const std::span<std::byte> run : runs) compare(range_of(run), words);
     const bool trusts_matches =
@@ -65,6 +69,17 @@ class Page {
 
   Range word_at(size_t index) const {
     return mapping_.within({start_ + (index * kWordBytes), start_ + ((index + 1) * kWordBytes)});
+  }
+
+  // This is the quick test for a whole page, which is how large uploads arrive.
+  bool has_word_of_pattern() const {
+    uint32_t matches = 0;
+    for (size_t i = 0; i < kWordsInPage; ++i) {
+      uint32_t word = 0;
+      std::memcpy(&word, std::bit_cast<const std::byte*>(start_ + (i * kWordBytes)), kWordBytes);
+      matches += word == kPattern[i] ? 1 : 0;
+    }
+    return matches != 0;
   }
 
   void compare(const Range& run, std::span<Word> words) const {
