@@ -64,9 +64,10 @@ Pipeline make_partly_bound_pipeline(Session& session, const std::string& spirv) 
 
 void write_arrays(Session& session, VkDescriptorSet set) {
   Binding buffers{.type = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, .buffers = {session.make_buffer(Words(kWords)).whole()}};
-  Binding images =
-      Picture(session, {.format = VK_FORMAT_R32_UINT, .extent = {kWords, 1, 1}, .usage = VK_IMAGE_USAGE_STORAGE_BIT})
-          .stored();
+  const Picture picture(session,
+                        {.format = VK_FORMAT_R32_UINT, .extent = {kWords, 1, 1}, .usage = VK_IMAGE_USAGE_STORAGE_BIT});
+  picture.write(Words(kWords));
+  Binding images = picture.stored();
 
   VkDevice device = session.device;
   const VkMemoryAllocateInfo memory_info{VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, nullptr, size_t{4} * kSide * kSide};
