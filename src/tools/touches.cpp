@@ -22,7 +22,8 @@ TouchedBytes::Page::~Page() {
   for (const Layer* layer = newest; layer != nullptr;) delete std::exchange(layer, layer->older);
 }
 
-TouchedBytes::Layer* TouchedBytes::Marker::find_or_add_layer(Page& page) const {
+TouchedBytes::Layer* TouchedBytes::Marker::find_or_add_layer(uint64_t number) const {
+  Page& page = set_->pages_[number];
   size_t count = 0;
   Layer* shared = nullptr;
   Layer* newest = page.newest.load(std::memory_order_acquire);
@@ -42,7 +43,8 @@ std::vector<std::span<std::byte>> TouchedBytes::runs() const {
   pages_.for_each([&](uint64_t number, const Page& page) {
     std::array<ByteMask, kLinesInPage> all{};
     for (const Layer* layer = page.newest; layer != nullptr; layer = layer->older) {
-      for (uint64_t line = 0; line < kLinesInPage; ++line) all[line] |= layer->lines[line].load(std::memory_order_relaxed);
+      for (uint64_t line = 0; line < kLinesInPage; ++line)
+        all[line] |= layer->lines[line].load(std::memory_order_relaxed);
     }
     if (std::ranges::count(all, kWholeLine) == kLinesInPage) {
       append_run(runs, number * kPageBytes, (number + 1) * kPageBytes);
@@ -50,9 +52,8 @@ std::vector<std::span<std::byte>> TouchedBytes::runs() const {
     }
     for (uint64_t line = 0; line < kLinesInPage; ++line) {
       const uint64_t start = (number * kPageBytes) + (line * kLineBytes);
-      for_each_run_of_bits(all[line], [&](unsigned first, unsigned count) {
-        append_run(runs, start + first, start + first + count);
-      });
+      for_each_run_of_bits(
+          all[line], [&](unsigned first, unsigned count) { append_run(runs, start + first, start + first + count); });
     }
   });
   return runs;

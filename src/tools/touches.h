@@ -14,7 +14,6 @@ namespace lanewise::sanitizer {
 // each thread that added some of its bytes, so threads seldom write to the same words.
 class TouchedBytes {
   struct Layer;
-  struct Page;
 
  public:
   // Adds bytes for one place and one thread. Any number of threads may add to a set at once.
@@ -23,37 +22,39 @@ class TouchedBytes {
     // `thread` is any address that is unique to the thread.
     Marker(TouchedBytes* set, uint32_t place, const void* thread) : set_(set), place_(place), thread_(thread) {}
 
-    void add(uint64_t line, ByteMask mask) {
-      if (line / kLinesInPage != number_) turn_to(line / kLinesInPage);
-      std::atomic<ByteMask>& held = layer_->lines[line % kLinesInPage];
-      const ByteMask old = held.load(std::memory_order_relaxed);
-      if (layer_->thread != nullptr) {
-        held.store(old | mask, std::memory_order_relaxed);
-      } else if ((mask & ~old) != 0) {
-        held.fetch_or(mask, std::memory_order_relaxed);
-      }
-    }
+    void add(uint64_t line, ByteMask mask) { layer_for(line).add(line, mask); }
     void add_range(uint64_t begin, uint64_t end) {
       const uint64_t last = (end - 1) / kLineBytes;
+      uint64_t line = begin / kLineBytes;
+      Layer* layer = &layer_for(line);
       ByteMask mask = kWholeLine << (begin % kLineBytes);
-      for (uint64_t line = begin / kLineBytes; line < last; ++line) add(line, std::exchange(mask, kWholeLine));
-      add(last, mask & (kWholeLine >> (kLineBytes - 1 - ((end - 1) % kLineBytes))));
+      while (line < last) {
+        layer->add(line, std::exchange(mask, kWholeLine));
+        if (++line % kLinesInPage == 0) layer = &layer_for(line);
+      }
+      layer->add(last, mask & (kWholeLine >> (kLineBytes - 1 - ((end - 1) % kLineBytes))));
     }
 
    private:
-    void turn_to(uint64_t number) {
-      number_ = number;
-      Page& page = set_->pages_[number];
-      layer_ = page.newest.load(std::memory_order_acquire);
-      if (layer_ == nullptr || layer_->thread != thread_ || layer_->place != place_) layer_ = find_or_add_layer(page);
+    // One access often takes turns among a few pages, such as those of a stencil's rows.
+    static constexpr size_t kRecentPages = 8;
+    struct Recent {
+      uint64_t page = UINT64_MAX;
+      Layer* layer = nullptr;
+    };
+
+    Layer& layer_for(uint64_t line) {
+      const uint64_t page = line / kLinesInPage;
+      Recent& recent = recent_[page % kRecentPages];
+      if (recent.page != page) recent = {page, find_or_add_layer(page)};
+      return *recent.layer;
     }
-    Layer* find_or_add_layer(Page& page) const;
+    Layer* find_or_add_layer(uint64_t number) const;
 
     TouchedBytes* set_;
     uint32_t place_;
     const void* thread_;
-    uint64_t number_ = UINT64_MAX;
-    Layer* layer_ = nullptr;
+    std::array<Recent, kRecentPages> recent_{};
   };
 
   // Returns the bytes in order, with neighbours joined.
@@ -64,6 +65,16 @@ class TouchedBytes {
  private:
   // Holds the bytes of a page that one place added.
   struct Layer {
+    void add(uint64_t line, ByteMask mask) {
+      std::atomic<ByteMask>& held = lines[line % kLinesInPage];
+      const ByteMask old = held.load(std::memory_order_relaxed);
+      if (thread != nullptr) {
+        held.store(old | mask, std::memory_order_relaxed);
+      } else if ((mask & ~old) != 0) {
+        held.fetch_or(mask, std::memory_order_relaxed);
+      }
+    }
+
     uint32_t place = 0;
     const void* thread = nullptr;  // If this is null, all threads share the layer.
     Layer* older = nullptr;

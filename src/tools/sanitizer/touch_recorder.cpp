@@ -6,9 +6,11 @@ TouchRecorder::TouchRecorder(const InstrumentedLayout& plan, Touches& touches, c
   accesses_.reserve(plan.accesses.size());
   for (const TracedAccess& it : plan.accesses) {
     if (it.is_shared()) {
-      accesses_.push_back({{nullptr, 0, this}});
+      accesses_.push_back({.marker = {nullptr, 0, this}});
     } else {
-      accesses_.push_back({{&touches.parts[it.way].bytes, it.place, this}, it.bytes, marks_written[it.way]});
+      accesses_.push_back({.bytes = it.bytes,
+                           .marks_written = marks_written[it.way],
+                           .marker = {&touches.parts[it.way].bytes, it.place, this}});
     }
   }
 }
@@ -28,15 +30,19 @@ void TouchRecorder::add_lanes(Record record, Access& access) {
     access.marker.add(line, mask);
     if (access.marks_written) mark_written(access, line, mask);
   };
+  uint64_t line = record.address(record.first_active_lane()) / kLineBytes;
+  ByteMask mask = 0;
   for (uint64_t lanes = record.active(); lanes != 0; lanes &= lanes - 1) {
     const uint64_t address = record.address(trailing_zeros(lanes));
+    if (address / kLineBytes != line) mark(std::exchange(line, address / kLineBytes), std::exchange(mask, 0));
     const uint64_t first = address % kLineBytes;
-    mark(address / kLineBytes, at_start << first);
-    if (first + bytes > kLineBytes) mark((address / kLineBytes) + 1, at_start >> (kLineBytes - first));
+    mask |= at_start << first;
+    if (first + bytes > kLineBytes) mark(line + 1, at_start >> (kLineBytes - first));
   }
+  mark(line, mask);
 }
 
-void TouchRecorder::mark_range(Access& access) {
+inline void TouchRecorder::mark_range(Access& access) {
   access.marker.add_range(access.begin, access.end);
   if (access.marks_written)
     for_each_line(access.begin, access.end, [&](uint64_t line, ByteMask mask) { mark_written(access, line, mask); });

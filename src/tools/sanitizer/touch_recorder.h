@@ -12,7 +12,7 @@ class TouchRecorder {
   TouchRecorder(const InstrumentedLayout& plan, Touches& touches, const std::vector<bool>& marks_written);
 
   // Most records continue the range of the last one from the same access, so such a range is only extended here.
-  void add(Record record) {
+  [[gnu::always_inline]] void add(Record record) {
     Access& access = accesses_[record.index()];
     if (access.bytes == 0) return;
     const uint32_t first = record.first_active_lane();
@@ -40,12 +40,12 @@ class TouchRecorder {
 
   // Holds this thread's state for one TracedAccess.
   struct Access {
-    TouchedBytes::Marker marker;
     uint32_t bytes = 0;  // This is 0 for shared memory, which the host never sees.
     bool marks_written = false;
     // These bytes are yet to be marked. If there are none, the range is one that no address can continue.
     uint64_t begin = UINT64_MAX;
     uint64_t end = 0;
+    TouchedBytes::Marker marker;
     std::shared_ptr<WrittenBits> written;  // This is the record that was used last.
   };
 
