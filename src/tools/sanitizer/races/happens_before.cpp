@@ -50,8 +50,9 @@ HappensBefore::HappensBefore(const InstrumentedLayout& plan, uint32_t subgroup_s
 
 void HappensBefore::start_workgroup(uint32_t number) {
   workgroup_ = number;
-  // Only a barrier changes what the whole workgroup knows, and most workgroups have passed none that was traced.
-  if (std::exchange(now_, 0) != 0) of_workgroup_ = {};
+  now_ = 0;
+  barrier_times_ = {};
+  if (needs_clocks_for_workgroup()) of_workgroup_ = {};
   of_others_.clear();
 }
 
@@ -149,6 +150,7 @@ bool HappensBefore::is_ordered(const Accessor& earlier, Party party, const Trace
   if (scope == Scope::invocation) return true;
   const TracedAccess& access = *earlier.access;
   if (access.is_private || later.is_private) return false;
+  if (scope != Scope::device && earlier.time < barrier_times_[static_cast<size_t>(access.storage)]) return true;
   // An access that is coherent in a scope that holds both needs no help. One that is coherent in the workgroup needs
   // someone to take the step to or from the device. Any other needs its own invocation to take part.
   const bool is_far = scope == Scope::device;
@@ -226,6 +228,13 @@ Knowledge HappensBefore::gather(std::span<const Party> members, const Fence& fen
 
 void HappensBefore::pass_barrier(std::span<const Party> members, const Fence& fence) {
   const Scope scope = std::max(members[0].scope(), Scope::subgroup);
+  if (scope == Scope::workgroup && !needs_clocks_for_workgroup()) {
+    ++now_;
+    for (size_t storage = 0; storage < kStorageClasses; ++storage) {
+      if (std::min(fence.releases[storage], fence.acquires[storage]) >= scope) barrier_times_[storage] = now_;
+    }
+    return;
+  }
   const Knowledge brought = gather(members, fence, scope);
   for (const Party member : members) {
     join(state_of(member).known, brought, fence.acquires, scope);

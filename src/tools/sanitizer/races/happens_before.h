@@ -62,6 +62,7 @@ class HappensBefore {
     ByScope received;  // An atomic read or a barrier has brought this, and the next fence may acquire it.
   };
 
+  bool needs_clocks_for_workgroup() const { return has_fences_ || model_.needs_visibility; }
   uint64_t key_of(Party party) const;
   uint64_t instance_of(Party party, Scope scope) const;
   size_t index_of(size_t storage, Availability availability = kNothing, bool is_from_device = false) const;
@@ -88,6 +89,9 @@ class HappensBefore {
   std::vector<Scope> scopes_;  // An acquire may have one of these scopes.
   uint32_t workgroup_ = 0;
   uint64_t now_ = 0;
+  // If nothing but barriers orders accesses, a workgroup barrier only sets these, one for each storage class. Every
+  // access of the workgroup before such a time is known to all of it.
+  std::array<uint64_t, kStorageClasses> barrier_times_{};
   State of_workgroup_;
   std::map<Party, State> of_others_;
 };
