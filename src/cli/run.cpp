@@ -15,6 +15,7 @@
 #include "support/error.h"
 #include "support/error_place.h"
 #include "support/files.h"
+#include "tools/finding_sink.h"
 #include "tools/load_settings.h"
 
 namespace lanewise::cli {
@@ -26,21 +27,29 @@ constexpr Extent kCorners = {4, 1};
 const std::set<std::string> kPictureExtensions = {".png", ".npy", ".npz"};
 
 // Sends the shader's printed text to the standard output, and its findings to the standard error.
-class Terminal final : public Sink {
+class Terminal final : public sanitizer::FindingSink {
  public:
+  explicit Terminal(const Settings& settings) : options_(settings.sanitizer.value_or(sanitizer::Options())) {}
+
   void print(std::string_view text) override { write_standard_output(text); }
 
   // Only the first access out of bounds is shown, since the rest often follow from it.
   void report(std::string_view finding) override {
-    if (!has_finding.exchange(true)) fmt::print(stderr, "lanewise: {}\n", finding);
+    if (!has_failed.exchange(true)) fmt::print(stderr, "lanewise: {}\n", finding);
   }
 
-  void diagnose(std::string_view finding) override {
-    has_finding = true;
-    fmt::print(stderr, "{}\n", finding);
+  // In a sweep, `lanewise check` prints and judges the findings.
+  void collect(const sanitizer::Finding& finding) override {
+    if (options_.sweep != sanitizer::Sweep::none) return;
+    if (!finding.is_warning || options_.is_strict) has_failed = true;
+    if (shown_.insert(finding.identity()).second) fmt::print(stderr, "{}\n", finding.text());
   }
 
-  std::atomic<bool> has_finding = false;
+  std::atomic<bool> has_failed = false;
+
+ private:
+  sanitizer::Options options_;
+  std::set<std::string> shown_;
 };
 
 // An output is something that the user asked to have written. Its contents are computed after the shader has run.
@@ -164,7 +173,7 @@ class Runner {
         fill_attributes({&ports_[stage], 1}, options_, false);
       }
       dispatch(stage, push_constants);
-      if (terminal_.has_finding) return Exit::failed;
+      if (terminal_.has_failed) return Exit::failed;
     }
     if (profiler_) add_profile(outputs, profiler_->lines());
     write(outputs);
@@ -216,7 +225,7 @@ class Runner {
     target.known_states = known_states(shader.module.interface, resources);
     const ShaderContext context{settings_.sanitizer ? sources() : Sources()};
     make_kernel(std::move(shader.module), settings_, {target, options_.passes, &context})
-        ->run({resources, push_constants, workgroups, {}, &terminal_, settings_.threads, &terminal_.has_finding});
+        ->run({resources, push_constants, workgroups, {}, &terminal_, settings_.threads, &terminal_.has_failed});
   }
 
   const RunOptions& options_;
@@ -227,7 +236,7 @@ class Runner {
   Bindings bindings_{stages_, addressed_.options(), settings_};
   std::vector<std::vector<const Descriptor*>> resources_;
   std::vector<Ports> ports_;
-  Terminal terminal_;
+  Terminal terminal_{settings_};
   std::optional<profiler::Profiler> profiler_;
 };
 

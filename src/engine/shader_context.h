@@ -40,8 +40,7 @@ struct ShaderContext {
   Sources sources;
   std::string code_hash;               // of the SPIR-V, if several modules may have one name
   std::vector<Robustness> robustness;  // by resource; empty if there is none
-  // This is set if the kernel is a stage of a draw. Vertices and fragments have no order, and may be shaded twice, so
-  // they are neither checked for races nor compared between sizes.
+  // This is set if the kernel is a stage of a draw, which runs it many times.
   bool is_drawn = false;
   // These two are null unless the shader came from a Vulkan program.
   std::shared_ptr<const DebugName> module_name;

@@ -33,6 +33,25 @@ OpStore %place %n
 OpReturn
 OpFunctionEnd
 """
+CYCLIC = """
+OpCapability Addresses
+OpCapability Kernel
+OpCapability Int64
+OpMemoryModel Physical64 OpenCL
+OpEntryPoint Kernel %main "main"
+%void = OpTypeVoid
+%uint = OpTypeInt 32 0
+%pointer = OpTypePointer CrossWorkgroup %uint
+%zero = OpConstant %uint 0
+%first = OpSpecConstantOp %pointer Bitcast %second
+%second = OpSpecConstantOp %pointer Bitcast %first
+%type = OpTypeFunction %void
+%main = OpFunction %void None %type
+%entry = OpLabel
+OpStore %first %zero
+OpReturn
+OpFunctionEnd
+"""
 REVERSE = "run k/a.CL -e reverse -D EXTRA=0 -l 2 -b data=iota:4 -p add=0,-1 -o data"
 
 
@@ -80,6 +99,10 @@ class Kernels(CommandTest):
         self.assertGreater(
             json.loads(self.call("compile k/a.CL -e reverse -D EXTRA=1 --target cpu --stats"))["instructions"], 0
         )
+
+    def test_constants_that_are_made_from_each_other_are_refused(self):
+        self.write("cyclic.spvasm", CYCLIC)
+        self.refused("compile cyclic.spvasm --target ir", "cyclic.spvasm", "in a cycle")
 
     @loads_a_driver
     def test_an_opencl_program_finds_the_driver(self):

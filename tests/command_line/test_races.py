@@ -207,6 +207,8 @@ class ReleasesAndAcquires(RaceTest):
         self.shader("s.comp", "data[0] = 7;", declarations=VULKAN_MODEL)
         done, _ = self.check("s.comp", "--sizes 32")
         self.assertEqual((done.returncode, "warning: data race" in done.stderr), (0, True), done.stderr)
+        self.assertEqual(self.call("run s.comp -b data=zeros:1 -o data --sanitize"), "data: 7\n")
+        self.assertIn("warning", self.call("run s.comp -b data=zeros:1 --sanitize", 1, LANEWISE_STRICT="1"))
 
     def test_a_relaxed_atomic_excuses_nothing(self):
         body = """volatile global uint* counter = data;

@@ -32,7 +32,6 @@ struct AddressConstant {
   const SpvType* type = nullptr;
   spv::Op op = spv::Op::OpNop;
   std::vector<uint32_t> operands;
-  uint32_t depth = 1;
 };
 
 struct GlobalVariable {

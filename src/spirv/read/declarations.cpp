@@ -174,13 +174,8 @@ std::optional<AddressConstant> read_address_constant(Context& context, const Wor
     constant.operands = operands_without_opcode(words);
   }
   bool has_address = is_operation && constant.type->kind == Kind::pointer;
-  for (const Id id : std::span(constant.operands).subspan(2)) {
-    const auto* inner = context.find<AddressConstant>(id);
-    has_address |= inner != nullptr || context.find<GlobalVariable>(id) != nullptr;
-    if (inner != nullptr) constant.depth = std::max(constant.depth, inner->depth + 1);
-    if (id == words.result()) fail("it is made from itself");
-  }
-  if (constant.depth > kMaxTypeDepth) fail("constants nest deeper than the limit of {}", kMaxTypeDepth);
+  for (const Id id : std::span(constant.operands).subspan(2))
+    has_address |= context.find<AddressConstant>(id) != nullptr || context.find<GlobalVariable>(id) != nullptr;
   return has_address ? std::optional(std::move(constant)) : std::nullopt;
 }
 

@@ -91,7 +91,10 @@ void Translator::translate(const Words& words) {
 
 Translator Translator::evaluate(const AddressConstant& constant) {
   const bool was_exact = out.is_exact();
+  if (constant_depth_ == kMaxTypeDepth)
+    fail("constants nest deeper than the limit of {}, or in a cycle", kMaxTypeDepth);
   Translator inner(context, out);
+  inner.constant_depth_ = constant_depth_ + 1;
   context.account_for(constant.operands.size());
   inner.translate({constant.op, constant.operands, out.location().offset});
   out.set_exact(was_exact);

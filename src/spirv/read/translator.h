@@ -91,6 +91,8 @@ class Translator {
 
   ArenaMap<Id, Object> objects_;
   ArenaMap<Id, Pointer> pointers_;
+  // This counts the constants that are being evaluated round this one. A module may make them refer to one another.
+  uint32_t constant_depth_ = 0;
 };
 
 using Translation = std::function<void(Translator&, const Words&)>;

@@ -1,5 +1,6 @@
 // Before: regions are simplified, so a counted loop tests its counter in an `if` that is directly in its body.
-// After: past that test, a counter with a constant start, step and limit is used through a minimum that changes nothing:
+// After: past that test, a counter with a constant start, step and limit is used through a minimum that changes
+// nothing:
 //
 //   if (k < 16) {} else break;  use(k)  ->  if (k < 16) {} else break;  use(umin(k, 15))
 //
@@ -42,7 +43,8 @@ class CounterLimiter final : public Rewriter {
       return false;
     const size_t index = loop.parameters.position_of(value);
     const Instruction* step = source().producer(repeat.operands[index], Op::iadd);
-    return is_small(loop.operands[index]) && step != nullptr && step->operands[0] == value && is_small(step->operands[1]);
+    return is_small(loop.operands[index]) && step != nullptr && step->operands[0] == value &&
+           is_small(step->operands[1]);
   }
 
   // If the instruction leaves its loop unless a counter is below a limit, returns that comparison.

@@ -47,8 +47,7 @@ class Record {
 
   // Returns where one lane's value of one operand is, if each value has this size.
   const std::byte* value(uint32_t operand, uint32_t lane, uint32_t bytes) const {
-    return start_ + TraceRecord::start_of_values(shape_.form, lanes()) +
-           (size_t{(operand * lanes()) + lane} * bytes);
+    return start_ + TraceRecord::start_of_values(shape_.form, lanes()) + (size_t{(operand * lanes()) + lane} * bytes);
   }
 
  private:

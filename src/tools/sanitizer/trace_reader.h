@@ -33,9 +33,9 @@ class TraceReader {
   void catch_up() { touches_.catch_up(); }
   // Lets the other threads go on, after a failure in this one.
   void abandon() {
- atomics_lock_ = {};
- detector_.abandon();
- }
+    atomics_lock_ = {};
+    detector_.abandon();
+  }
 
  private:
   void read_event(Record record);

@@ -64,8 +64,8 @@ Race LineChecker::race_of(const ShadowEntry& entry, const LineAccess& access, By
   Party later = access.owners[byte];
   if (later.scope() != Scope::invocation) later = access.examples[access.examples[0] == earlier ? 1 : 0];
   return {{access.access, order_.workgroup(), later, order_.now()},
-           accessor_of(entry, earlier),
-           (access.line * kLineBytes) + byte};
+          accessor_of(entry, earlier),
+          (access.line * kLineBytes) + byte};
 }
 
 void LineChecker::check_list(ShadowEntry* list, const LineAccess& access) {
@@ -167,8 +167,7 @@ ByteMask LineChecker::fold_ended_workgroups(ShadowEntry* list, const TracedAcces
 }
 
 void LineChecker::remember(ShadowEntry*& list, const LineAccess& access) {
-  if (!model_.synchronizes && (access.bytes & ~fold_ended_workgroups(list, access.access)) == 0)
-    return;
+  if (!model_.synchronizes && (access.bytes & ~fold_ended_workgroups(list, access.access)) == 0) return;
   bool is_merged = false;
   uint32_t skipped = 0;
   for (ShadowEntry** link = &list; *link != nullptr && !is_merged && skipped < kMostSkipped;) {
