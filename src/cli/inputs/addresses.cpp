@@ -120,9 +120,9 @@ void AddressedBuffers::take_buffers() {
     const bool is_held = holder && holder->fits_address() && !parse_number<uint32_t>(name);
     // A uniform block also goes by the name of its only member. If that is a pointer, the buffer is the one it points
     // to.
-    const bool is_bound = find_named(stages_, &Reflection::bindings, name) != nullptr &&
-                          !(is_held && find_named(stages_, &Reflection::pointees, name) != nullptr);
-    if (is_bound || !(is_held || referenced.contains(name))) {
+    const bool is_pointee = is_held && find_named(stages_, &Reflection::pointees, name) != nullptr;
+    const bool is_bound = find_named(stages_, &Reflection::bindings, name) != nullptr && !is_pointee;
+    if (is_bound || (!is_held && !referenced.contains(name))) {
       options_.buffers.push_back(text);
       continue;
     }

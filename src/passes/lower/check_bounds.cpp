@@ -52,13 +52,13 @@ class BoundsChecker final : public Guarder {
     const Value origin = advance != nullptr ? advance->operands[0] : access.base();
     const auto comes_from = [&](Op op) { return source().producer(origin, op) != nullptr; };
     // Three kinds of access need no check. image_texel has tested its own bounds. A Vulkan device address, which is
-    // cast from an integer, has no known bounds. A kernel's push constants are read only by code that Lanewise
-    // generates.
-    const bool is_exempt = comes_from(Op::image_texel) || comes_from(is_kernel() ? Op::push_constants : Op::bitcast);
-    const bool is_traced = !is_kernel() || starts_.contains(origin);
-    if (!is_kernel() && comes_from(Op::bitcast) && target_.checks_device_addresses) {
-      check_address(access);
-    } else if (is_exempt || !(is_traced || target_.checks_untraced_pointers)) {
+    // cast from an integer, has no bounds unless the target knows every buffer. A kernel's push constants are read only
+    // by code that Lanewise generates.
+    const bool is_device_address = !is_kernel() && comes_from(Op::bitcast);
+    const bool is_exempt = comes_from(Op::image_texel) || (is_kernel() && comes_from(Op::push_constants));
+    const bool is_traced = is_kernel() ? starts_.contains(origin) : !is_device_address;
+    const bool checks_untraced = is_device_address ? target_.checks_device_addresses : target_.checks_untraced_pointers;
+    if (is_exempt || (!is_traced && !checks_untraced)) {
       copy(access);
     } else if (is_traced) {
       check_offset(access, origin);

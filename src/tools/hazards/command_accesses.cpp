@@ -42,7 +42,7 @@ Ranges ranges_of(const Touches::Part& part) {
 
 std::function<Location(uintptr_t)> locations_of(const std::shared_ptr<const Touches>& touches,
                                                 const Touches::Part& part, const Ranges& ranges) {
-  const auto look_up = [touches, &part](uintptr_t address) {
+  auto look_up = [touches, &part](uintptr_t address) {
     return touches->location_of(part, std::bit_cast<const std::byte*>(address));
   };
   if (size_of(ranges) > kMostBytesWithCopiedLines) return look_up;

@@ -114,11 +114,13 @@ Moment OpenClChecker::start(EventState& event) {
   std::vector<Event> candidates = std::exchange(event.awaited, {});
   for (const Event& awaited : candidates) event.clock.join(awaited->clock);
   candidates.push_back(std::move(event.previous));
-  const auto continued = std::ranges::find_if(candidates, [&](const Event& it) {
-    return it && it->moment && event.follows(*it->moment) && strand_ends_[it->moment->strand] == it->moment->time;
-  });
-  const auto strand =
-      static_cast<uint32_t>(continued != candidates.end() ? (*continued)->moment->strand : strand_ends_.size());
+  auto strand = static_cast<uint32_t>(strand_ends_.size());
+  for (const Event& candidate : candidates) {
+    const auto moment = candidate ? candidate->moment : std::nullopt;
+    if (!moment || !event.follows(*moment) || strand_ends_[moment->strand] != moment->time) continue;
+    strand = moment->strand;
+    break;
+  }
   if (strand == strand_ends_.size()) strand_ends_.emplace_back();
   strand_ends_[strand] = ++now_;
   event.clock.add(strand, now_);

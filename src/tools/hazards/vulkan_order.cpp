@@ -154,8 +154,10 @@ void VulkanOrder::apply(Frontier& frontier, const Dependency& dependency, const 
 
 void VulkanOrder::apply(Frontier& frontier, std::span<const Barrier> barriers,
                         std::span<const Dependency> dependencies) {
-  for (size_t i = 0; i < barriers.size(); ++i)
-    apply(frontier, dependencies[i], barriers[i].range ? range_of(*barriers[i].range) : kAllMemory);
+  for (size_t i = 0; i < barriers.size(); ++i) {
+    const auto& bytes = barriers[i].range;
+    apply(frontier, dependencies[i], bytes ? range_of(*bytes) : kAllMemory);
+  }
 }
 
 Transitions VulkanOrder::barrier(uint32_t queue, const BarrierCommand& command) {

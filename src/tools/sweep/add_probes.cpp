@@ -49,11 +49,12 @@ class ProbeAdder final : public ReplayRewriter {
  private:
   // An atomic on an image is marked where its texel is found, so that instruction stands for it.
   const Instruction& writer_for(const Instruction& it) const {
-    if (it.op != Op::image_texel) return it;
-    for (const Position user : uses_.of(it.results[0])) {
-      if (is_write(source(), source()[user])) return source()[user];
+    if (it.op == Op::image_texel) {
+      for (const Position user : uses_.of(it.results[0])) {
+        if (is_write(source(), source()[user])) return source()[user];
+      }
     }
-    return it;
+    return source()[it.position];
   }
 
   Instruction numbered(Instruction it) {

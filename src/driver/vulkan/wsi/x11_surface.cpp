@@ -13,6 +13,7 @@ namespace {
 // Holds the functions of libxcb. It is loaded on first use, so that the driver also runs where X11 is not installed.
 struct Xcb {
   SharedLibrary library{"libxcb.so.1", "X11 windows"};
+  // NOLINTNEXTLINE(bugprone-macro-parentheses): the argument is the name of a member
 #define XCB_FUNCTION(name) decltype(&xcb_##name) name = library.find<decltype(xcb_##name)>("xcb_" #name)
   XCB_FUNCTION(create_gc);
   XCB_FUNCTION(depth_next);

@@ -62,7 +62,7 @@ class AsyncCopyCheck final : public Check {
     for (const Instruction& it : p_.source) {
       if (!is_hint(it, Hint::async_copy)) continue;
       const Table table{&it, p_.add_site({.kind = &kUnawaited}), p_.add_local(),
-                        p_.module.add_variable({.name = "sanitizer", .size = kEntries * kFields * sizeof(uint64_t)})};
+                        p_.module.add_variable({.name = "sanitizer", .size = sizeof(uint64_t) * kEntries * kFields})};
       p_.plan.sites[table.site].location = it.location;
       p_.set(table.in_use, p_.number(0));
       tables_.push_back(table);

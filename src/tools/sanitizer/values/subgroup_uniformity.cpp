@@ -58,9 +58,10 @@ class SubgroupUniformityCheck final : public Check {
     }
     if (is_hint(it, Hint::descriptor_index))
       site.subject = label_of(p_.module.interface.resources[p_.source.constant(it.operands[1]).value_or(0)]);
-    if (!uniformity_) uniformity_.emplace(p_.source, p_.request.subgroup_size, p_.request.subgroup_size);
+    const uint32_t size = p_.request.subgroup_size;
+    const Uniformity& uniformity = uniformity_ ? *uniformity_ : uniformity_.emplace(p_.source, size, size);
     for (const Value operand : it.operands) {
-      if (uniformity_->is_uniform(operand)) continue;
+      if (uniformity.is_uniform(operand)) continue;
       const Expr own = p_.map(operand);
       compare(site, own,
               is_hint(it, Hint::quad_lane)
